@@ -1,0 +1,104 @@
+# make          the static library, for this machine
+# make test     the tests, under the address and undefined-behaviour sanitisers
+# make test-avr the same on a simulated ATmega328P            (gcc-avr, avr-libc, libsimavr-dev)
+# make measure  cycles, flash and RAM there, as evidence rows (the same)
+# make cortex   compiles for the Cortex-M0+ and M4            (gcc-arm-none-eabi, libnewlib-dev)
+# make packages tries the CMake and Arduino packages         (cmake, arduino-builder, arduino-core-avr)
+# make lint                                                   (cppcheck)
+# VECTORS=DIR adds that folder's aead.jsonl and envelopes.jsonl to the known answers.
+
+BUILD ?= build
+FOR ?= $(BUILD)
+CFLAGS ?= -O2
+FUZZ_STEPS ?= 200000
+
+SOURCES := $(sort $(wildcard src/*/*.c))
+ASSEMBLY := $(sort $(wildcard src/*/*.S))
+HEADERS := $(wildcard src/*.h src/*/*.h test/*.h tools/*/*.h) Makefile
+
+STRICT := -std=c99 -Isrc -Werror -Wall -Wextra -Wpedantic -Wshadow -Wcast-qual -Wstrict-prototypes -Wvla -Wundef
+CHECKED := $(STRICT) -Wconversion -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+SECTIONS := -Os -ffunction-sections -fdata-sections
+AVR := avr-gcc -mmcu=atmega328p -DF_CPU=16000000UL $(STRICT) $(SECTIONS) -flto -mrelax -mcall-prologues -mstrict-X \
+	-Wl,--gc-sections
+CORTEX := arm-none-eabi-gcc -mthumb $(STRICT) -Wconversion $(SECTIONS)
+
+objects = $(patsubst %,$(BUILD)/$(1)/%.o,$(2))
+SUPPORT := test/support.c test/jsonl.c test/peer.c
+TESTS := $(patsubst test/%_test.c,%,$(wildcard test/*_test.c))
+
+CORE := ../prisec-core/src
+INPUT_suites := $(CORE)/main/resources/org/ubipri/prisec/envelope/internal/known-answers.jsonl $(VECTORS:=/aead.jsonl)
+INPUT_frames := $(CORE)/test/resources/frames.jsonl $(VECTORS:=/envelopes.jsonl)
+
+.PHONY: all test test-avr fuzz measure check-measurements cortex packages lint clean
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/host/libprisec.a
+
+# ---- The library, for each target ----
+
+define target
+$(BUILD)/$(1)/%.o: % $(HEADERS)
+	@mkdir -p $$(@D)
+	@$(2) -c $$< -o $$@
+$(BUILD)/$(1)/libprisec.a: $(call objects,$(1),$(SOURCES) $(4))
+	@rm -f $$@ && $(3) rcs $$@ $$^
+endef
+
+$(eval $(call target,host,$(CC) $(STRICT) $(CFLAGS),$(AR)))
+$(eval $(call target,checked,$(CC) $(CHECKED),$(AR)))
+$(eval $(call target,avr,$(AVR),avr-gcc-ar,$(ASSEMBLY)))
+$(eval $(call target,m0plus,$(CORTEX) -mcpu=cortex-m0plus,arm-none-eabi-ar))
+$(eval $(call target,m4,$(CORTEX) -mcpu=cortex-m4,arm-none-eabi-ar))
+
+cortex: $(BUILD)/m0plus/libprisec.a $(BUILD)/m4/libprisec.a
+
+# ---- Tests ----
+
+$(BUILD)/checked/%.run: $(call objects,checked,%.c $(SUPPORT)) $(BUILD)/checked/libprisec.a
+	@$(CC) $(CHECKED) $^ -o $@
+
+$(BUILD)/avr/%.elf: $(call objects,avr,%.c $(SUPPORT)) $(BUILD)/avr/libprisec.a
+	@$(AVR) $^ -o $@
+
+$(BUILD)/simulate: tools/simulate.c
+	@mkdir -p $(@D)
+	@$(CC) -std=gnu99 -O2 -Werror -Wall $< -lsimavr -o $@
+
+test: $(TESTS:%=host-%) fuzz
+test-avr: $(TESTS:%=avr-%)
+
+host-%: $(BUILD)/checked/test/%_test.run $(INPUT_suites) $(INPUT_frames)
+	@result=$$(cat /dev/null $(INPUT_$*) | $<); status=$$?; echo "host, $*: $$result"; exit $$status
+
+avr-%: $(BUILD)/avr/test/%_test.elf $(BUILD)/simulate $(INPUT_suites) $(INPUT_frames)
+	@result=$$(cat /dev/null $(INPUT_$*) | $(BUILD)/simulate $< 2>$<.log); status=$$?; \
+	echo "ATmega328P, $*: $$result"; [ $$status = 0 ] || cat $<.log; exit $$status
+
+fuzz: $(BUILD)/checked/test/fuzz.run
+	@$< $(FUZZ_STEPS)
+
+lint:
+	@cppcheck --quiet --error-exitcode=1 --std=c99 --enable=warning,style,performance,portability --inline-suppr \
+		-Isrc -UPRISEC_NAME_BYTES -U__ASSEMBLER__ -U__cplusplus src
+
+# ---- Examples, built against the credentials.h in the folder FOR ----
+
+$(FOR)/node.elf: examples/uno_node/node.c $(FOR)/credentials.h $(BUILD)/avr/libprisec.a
+	@$(AVR) -I$(FOR) $< $(BUILD)/avr/libprisec.a -o $@
+
+$(FOR)/echo: $(wildcard examples/posix_echo/*.c) $(FOR)/credentials.h $(BUILD)/checked/libprisec.a
+	@$(CC) $(CHECKED) -I$(FOR) $(filter-out %.h,$^) -o $@
+
+packages: $(BUILD)/simulate
+	@tools/try-packages.sh $(BUILD)
+
+# ---- Measurements ----
+
+measure check-measurements: $(BUILD)/simulate $(BUILD)/avr/libprisec.a $(BUILD)/checked/tools/measure/script.run
+	@AVR='$(AVR)' tools/measure/measure.sh $(BUILD) $(if $(filter measure,$@),write,check)
+
+clean:
+	rm -rf $(BUILD)

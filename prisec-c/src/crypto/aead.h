@@ -1,0 +1,94 @@
+/* What every suite offers the protocol: one sealing or opening, in place. */
+#ifndef PRISEC_AEAD_H
+#define PRISEC_AEAD_H
+
+#include "../prisec.h"
+#include "target.h"
+
+#include <string.h>
+
+#define PRISEC_BLOCK 16
+
+/* A message's header and its topic's length, or a reply's header. */
+#define PRISEC_MAX_HEAD 18
+
+typedef struct prisec_job prisec_job;
+
+typedef void prisec_block_cipher(uint8_t *out, const uint8_t *in, prisec_job *job);
+
+/* The assembly knows where these fields lie, through target.h. */
+struct prisec_job {
+    /* prisec_run sets these three. */
+    const uint8_t *round_keys;
+    uint8_t rounds;
+    prisec_block_cipher *encrypt;
+
+    bool opening;
+    uint8_t *data;
+    size_t length;
+    /* The associated data is the head and then the tail, of under 65,280 bytes together. */
+    const uint8_t *tail;
+    size_t tail_length;
+    uint8_t head_length;
+    const prisec_suite *suite;
+    const uint8_t *key;
+    prisec_cache *cache;
+    /* The nonce ends at byte 16. The modes build their counter blocks around it, where it lies. */
+    uint8_t nonce[20];
+    struct {
+        uint8_t tag[PRISEC_BLOCK], pad[PRISEC_BLOCK], spare[3];
+    } secret; /* wiped when the job is done; `expand` may borrow all of it */
+    uint8_t head[PRISEC_MAX_HEAD];
+};
+
+struct prisec_suite {
+    uint8_t id, key_bytes, tag_bytes, rounds;
+    /* Turns the data over, and leaves the right tag in job->secret.tag. */
+    void (*run)(prisec_job *job);
+    /* Only the block ciphers have these: to fill the cache, to use it, and to work out round keys on the way. */
+    void (*expand)(prisec_job *job);
+    prisec_block_cipher *encrypt, *encrypt_uncached;
+};
+
+/* Seals, and puts the tag after the data; or opens, and checks the tag there. A wrong tag wipes the data. */
+bool prisec_run(prisec_job *job);
+
+void prisec_ccm(prisec_job *job);
+void prisec_gcm(prisec_job *job);
+
+/* Its stores are never optimised away. */
+void prisec_wipe(void *secret, size_t length);
+
+/* `count` is from 1 to 255. */
+void prisec_xor(uint8_t *into, const uint8_t *from, uint_fast8_t count);
+
+/* Zero if they are equal, in the same time wherever they differ. `count` is from 1 to 255. */
+uint8_t prisec_differ(const uint8_t *a, const uint8_t *b, uint_fast8_t count);
+
+static inline uint8_t prisec_associated_byte(const prisec_job *job, size_t at) {
+    return at < job->head_length ? job->head[at] : job->tail[at - job->head_length];
+}
+
+static inline uint_fast8_t prisec_up_to(uint_fast8_t most, size_t left) {
+    return (uint_fast8_t)(left < most ? left : most);
+}
+
+/* Little-endian. Older compilers make far less code of a copy than of shifts. */
+static inline uint32_t prisec_load32(const uint8_t *bytes) {
+#if PRISEC_AVR
+    uint32_t value;
+    memcpy(&value, bytes, sizeof value);
+    return value;
+#else
+    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+#endif
+}
+
+static inline void prisec_store32(uint8_t *bytes, uint32_t value) {
+    bytes[0] = (uint8_t)value;
+    bytes[1] = (uint8_t)(value >> 8);
+    bytes[2] = (uint8_t)(value >> 16);
+    bytes[3] = (uint8_t)(value >> 24);
+}
+
+#endif

@@ -1,0 +1,64 @@
+/* Chooses between the AVR's code and the portable code. The assembly reads this file too. */
+#ifndef PRISEC_TARGET_H
+#define PRISEC_TARGET_H
+
+/* An AVR has no cache, so only there may a secret be the index into a table. */
+#if defined(__AVR_HAVE_MUL__) && defined(__AVR_HAVE_LPMX__) && !defined(PRISEC_PORTABLE)
+#define PRISEC_AVR 1
+#else
+#define PRISEC_AVR 0
+#endif
+
+/* Where the fields of a prisec_job lie on an AVR. aead.c checks them. */
+#define JOB_ROUND_KEYS 0
+#define JOB_ROUNDS 2
+#define JOB_ENCRYPT 3
+#define JOB_OPENING 5
+#define JOB_DATA 6
+#define JOB_LENGTH 8
+#define JOB_TAIL 10
+#define JOB_TAIL_LENGTH 12
+#define JOB_HEAD_LENGTH 14
+#define JOB_NONCE 21
+#define JOB_TAG 41
+#define JOB_PAD 57
+#define JOB_HEAD 76
+
+/* Keeps a rare path's registers and stack out of its caller. */
+#ifdef __GNUC__
+#define PRISEC_NOINLINE __attribute__((noinline))
+#else
+#define PRISEC_NOINLINE
+#endif
+
+#ifdef __ASSEMBLER__
+/* clang-format off */
+.macro function name
+    .section .text.\name, "ax", @progbits
+    .global \name
+    .type \name, @function
+\name:
+.endm
+
+/* Applies an instruction with one operand to each of several. */
+.macro each instruction, operands:vararg
+    .irp operand, \operands
+        \instruction \operand
+    .endr
+.endm
+
+.macro load pointer, registers:vararg
+    .irp register, \registers
+        ld \register, \pointer+
+    .endr
+.endm
+
+.macro store pointer, registers:vararg
+    .irp register, \registers
+        st \pointer+, \register
+    .endr
+.endm
+/* clang-format on */
+#endif
+
+#endif

@@ -1,0 +1,97 @@
+/* What a writer or a reader asks of the gateway, and when. */
+#include "keys.h"
+
+#define MOST_DOUBLINGS 5U
+
+/* A first try waits only for the second to end. Retries follow after 4, 8, 16, 32 and then every 64 seconds. */
+static bool is_due(const prisec_call *call) {
+    return (call->flags & PRISEC_DUE) && call->age >= (uint8_t)(call->tries ? 2U << call->tries : 1);
+}
+
+/* Returns the end of the field, or NULL if the frame is too small for it and the few bytes after it. */
+static uint8_t *put_text(const prisec_frame *frame, const char *text) {
+    size_t length = strlen(text);
+    if (length > PRISEC_MAX_TOPIC || frame->capacity < length + PRISEC_SHORTEST_TAG) {
+        return NULL;
+    }
+    uint8_t *end = prisec_put_var(frame->bytes, (uint32_t)length);
+    return (uint8_t *)memcpy(end, text, length) + length;
+}
+
+/* Seals the fields at the frame's start, and notes the sequence that a reply must have. */
+static prisec_status finish(const prisec_device *device, prisec_frame *frame, uint8_t type, const uint8_t *end,
+                            uint32_t *sequence) {
+    prisec_status status =
+        end ? prisec_request(device, frame, type, frame->bytes, (size_t)(end - frame->bytes)) : PRISEC_TOO_LARGE;
+    if (status == PRISEC_OK) {
+        *sequence = ((const prisec_link *)device->state)->sequence;
+    }
+    return status;
+}
+
+static prisec_status send(const prisec_device *device, prisec_frame *frame, prisec_call *call, uint8_t battery) {
+    uint8_t *end = NULL, type = call->role == PRISEC_FETCHING ? PRISEC_READ : PRISEC_RENEW;
+    if (call->role == PRISEC_ASKING) {
+        const prisec_key *key = (const prisec_key *)call;
+        type = PRISEC_WRITE;
+        if ((end = put_text(frame, key->names)) != NULL) {
+            end = prisec_put_var(end, key->trace.counter);
+        }
+    } else if (frame->capacity > sizeof call->id) {
+        end = prisec_copy_id(frame->bytes, call->id);
+    }
+    if (end && type != PRISEC_READ) {
+        *end++ = battery > 100 ? PRISEC_BATTERY_UNKNOWN : battery;
+    }
+    return finish(device, frame, type, end, &call->sequence);
+}
+
+prisec_status prisec_poll(const prisec_device *device, prisec_frame *request, uint8_t battery_percent, uint32_t now) {
+    request->length = 0;
+    if (!prisec_enter(device, now)) {
+        return PRISEC_NOT_STARTED;
+    }
+    PRISEC_FOR_EACH_CALL(call, device) {
+        /* A request that cannot be written waits like a lost one, so that it does not hold up the others. */
+        if (is_due(call)) {
+            call->sequence = 0;
+            call->age = 0;
+            call->flags &= PRISEC_DUE | PRISEC_HELD;
+            if (call->tries < MOST_DOUBLINGS) {
+                call->tries++;
+            }
+            return send(device, request, call, battery_percent);
+        }
+    }
+    return PRISEC_IDLE;
+}
+
+prisec_status prisec_listen(const prisec_device *device, prisec_frame *request, const char *filter) {
+    prisec_session *session = device->state;
+    request->length = 0;
+    if (!prisec_has_session(device)) {
+        return PRISEC_NOT_STARTED;
+    }
+    if (!*filter) {
+        return PRISEC_BAD_TOPIC;
+    }
+    return finish(device, request, PRISEC_LISTEN, put_text(request, filter), &session->listen_sequence);
+}
+
+void prisec_reconnected(const prisec_device *device) {
+    if (prisec_has_session(device)) {
+        /* What was sent may be lost, and what was refused may be allowed by now. */
+        PRISEC_FOR_EACH_CALL(call, device) {
+            call->age = PRISEC_AGES_AGO;
+            call->tries = 0;
+            call->flags |= PRISEC_HELD;
+        }
+    }
+}
+
+void prisec_end_leases(const prisec_device *device) {
+    prisec_reconnected(device);
+    if (prisec_has_session(device)) {
+        prisec_let_pass(device, UINT16_MAX);
+    }
+}

@@ -1,0 +1,132 @@
+#include "wire.h"
+
+uint8_t *prisec_take(prisec_reader *in, size_t count) {
+    uint8_t *start = in->at;
+    if (!start || count > in->left) {
+        in->at = NULL;
+        return NULL;
+    }
+    in->at += count;
+    in->left -= count;
+    return start;
+}
+
+uint8_t prisec_get_byte(prisec_reader *in) {
+    const uint8_t *byte = prisec_take(in, 1);
+    return byte ? *byte : 0;
+}
+
+const uint8_t *prisec_get_id(prisec_reader *in) {
+    const uint8_t *start = in->at;
+    uint8_t *place = in->number + 8, weight = 1, byte;
+    memset(in->number, 0, sizeof in->number);
+    /* Each group of seven bits starts one bit lower in its byte than the last. */
+    do {
+        byte = prisec_get_byte(in);
+        unsigned bits = (unsigned)(byte & 0x7F) * weight;
+        place[0] |= (uint8_t)bits;
+        place[-1] = (uint8_t)(bits >> 8);
+        place -= weight != 1;
+        weight = (uint8_t)(weight >> 1 | weight << 7);
+    } while ((byte & 0x80) && place != in->number);
+    bool padded = byte == 0 && in->at && in->at != start + 1;
+    if (padded || (byte & 0x80) || in->number[0]) {
+        in->at = NULL;
+    }
+    return in->at ? start : NULL;
+}
+
+uint32_t prisec_get_var(prisec_reader *in) {
+    prisec_get_id(in);
+    if (prisec_load32(in->number + 1)) {
+        in->at = NULL;
+    }
+    return prisec_get_be32(in->number + 5);
+}
+
+char *prisec_get_text(prisec_reader *in, char *out) {
+    uint32_t length = prisec_get_var(in);
+    const uint8_t *text = prisec_take(in, length > PRISEC_MAX_TOPIC ? SIZE_MAX : (size_t)length);
+    if (!text) {
+        return NULL;
+    }
+    while (text != in->at) {
+        if (!(*out++ = (char)*text++)) {
+            in->at = NULL;
+            return NULL;
+        }
+    }
+    *out++ = 0;
+    return out;
+}
+
+/* An 8-bit chip would shift by one bit seven times. */
+static uint32_t drop_seven_bits(uint32_t value) {
+    return (value >> 8) << 1 | (uint8_t)((uint8_t)value >> 7);
+}
+
+uint8_t *prisec_put_var(uint8_t *out, uint32_t value) {
+    for (; value > 0x7F; value = drop_seven_bits(value)) {
+        *out++ = (uint8_t)value | 0x80;
+    }
+    *out++ = (uint8_t)value;
+    return out;
+}
+
+uint8_t *prisec_copy_id(uint8_t *out, const uint8_t *id) {
+    while ((*out++ = *id++) & 0x80) {
+    }
+    return out;
+}
+
+bool prisec_same_id(const uint8_t *a, const uint8_t *b) {
+    for (; *a == *b; a++, b++) {
+        if (!(*a & 0x80)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Never, where a size_t has 16 bits. */
+static bool is_too_long(size_t payload) {
+    return payload >> 8 >> 8 != 0;
+}
+
+prisec_status prisec_seal_into(prisec_job *job, prisec_frame *frame, const uint8_t *payload, uint8_t copied,
+                               uint8_t header) {
+    size_t length = job->length, total = length + (uint8_t)(copied + job->suite->tag_bytes);
+    job->length += (uint8_t)(copied - header);
+    if (total < length || total > frame->capacity || is_too_long(job->length)) {
+        return PRISEC_TOO_LARGE;
+    }
+    frame->length = total;
+    job->data = frame->bytes + header;
+    job->opening = false;
+    if (length) {
+        memmove(frame->bytes + copied, payload, length);
+    }
+    memcpy(frame->bytes, job->head, copied);
+    prisec_run(job);
+    return PRISEC_OK;
+}
+
+prisec_status prisec_open_rest(prisec_job *job, const prisec_reader *in) {
+    job->data = in->at;
+    job->length = in->left - job->suite->tag_bytes;
+    job->opening = true;
+    if (!in->at || job->length > in->left) {
+        return PRISEC_MALFORMED;
+    }
+    if (is_too_long(job->length)) {
+        return PRISEC_TOO_LARGE;
+    }
+    return prisec_run(job) ? PRISEC_OK : PRISEC_BAD_TAG;
+}
+
+prisec_status prisec_foreign(uint8_t first) {
+    if ((first & 0xF0) != PRISEC_MESSAGE) {
+        return PRISEC_NOT_SEALED;
+    }
+    return first > PRISEC_HINT ? PRISEC_UNSUPPORTED_VERSION : PRISEC_MALFORMED;
+}

@@ -1,0 +1,68 @@
+#!/usr/bin/env bash
+# Measures every suite on the simulated ATmega328P. `make measure` runs it, with the compiler's command in AVR.
+#   measure.sh BUILD write   puts the figures in the evidence and the manual
+#   measure.sh BUILD check   fails if those differ from what it measures
+set -euo pipefail
+build=$1 mode=$2
+out=$build/measured
+sizes=(0 16 64 256)
+suites=(AES-{128,192,256}-GCM SPECK128-{128,192,256}-GCM CHACHA20-POLY1305 AES-{128,192,256}-CCM-8
+  SPECK128-{128,192,256}-CCM-8 ASCON-AEAD128 ACORN-128)
+
+# The firmware gets a frame for the largest size, but is charged for one that holds any suite's grant.
+frame_bytes=288 charged_frame_bytes=96
+
+key_bits() {
+  case $1 in
+  *-256-* | CHACHA*) echo 256 ;;
+  *-192-*) echo 192 ;;
+  *) echo 128 ;;
+  esac
+}
+
+# Prints one line: the suite, its key's bits, and NAME=VALUE for each figure.
+measure() {
+  local suite=$1 symbol compile cached=0 timed=(--time prisec_seal --time prisec_open --time prisec_run)
+  symbol=prisec_$(tr 'A-Z-' 'a-z_' <<<"$suite")
+  read -ra compile <<<"$AVR -Itools/measure -DMEASURED=$symbol -DKEY_BYTES=$(($(key_bits "$suite") / 8))"
+  [[ $suite != AES* && $suite != SPECK* ]] || cached=1
+  [[ $suite != SPECK* ]] || timed+=(--time prisec_speck_rounds)
+
+  # -u keeps a function whole, so that it can be timed.
+  "${compile[@]}" -Wl,-u,prisec_run examples/uno_node/node.c "$build/avr/libprisec.a" -o "$out/$suite-node.elf"
+  "${compile[@]}" -Wl,-u,prisec_seal,-u,prisec_open,-u,prisec_run -DFRAME_BYTES=$frame_bytes -DCACHED=$cached \
+    tools/measure/client.c "$build/avr/libprisec.a" -o "$out/$suite-client.elf"
+  "$build/simulate" "$out/$suite-node.elf" --seconds 1 --time prisec_run >/dev/null 2>"$out/$suite-node.log"
+  "$build/checked/tools/measure/script.run" "$suite" "${sizes[@]}" |
+    "$build/simulate" "$out/$suite-client.elf" "${timed[@]}" >/dev/null 2>"$out/$suite-client.log"
+  awk -f tools/measure/figures.awk -v suite="$suite" -v bits="$(key_bits "$suite")" -v sizes="${sizes[*]}" \
+    -v uncharged=$((frame_bytes - charged_frame_bytes)) "$out/$suite-node.log" "$out/$suite-client.log"
+}
+
+# Two at a time.
+measure_every_second() {
+  for ((i = $1; i < ${#suites[@]}; i += 2)); do
+    measure "${suites[i]}" >"$out/${suites[i]}"
+  done
+}
+
+mkdir -p "$out"
+measure_every_second 1 &
+measure_every_second 0
+wait $!
+(cd "$out" && cat "${suites[@]}") >"$out/all"
+
+stale=0
+for file in ../device-profiles/evidence/figures.csv ../docs/microcontrollers.md; do
+  awk -f tools/measure/publish.awk -v sizes="${sizes[*]}" "$out/all" "$file" >"$out/new"
+  if [ "$mode" = write ]; then
+    cp "$out/new" "$file"
+  else
+    diff -u "$file" "$out/new" || stale=1
+  fi
+done
+if [ $stale = 1 ]; then
+  echo "The figures are out of date. Run make measure, and write device-profiles/policy-table.csv again." >&2
+  exit 1
+fi
+awk -f tools/measure/budgets.awk "$out/all"
