@@ -1,0 +1,80 @@
+import { get, path } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { sentence, words } from "../lib/format.js";
+import { timeOf } from "../ui/badges.js";
+import { openDialog } from "../ui/dialog.js";
+import { field, form, input } from "../ui/forms.js";
+import { muted, notice, stack } from "../ui/layout.js";
+
+/**
+ * A form that asks what a device can do on a topic.
+ * @param {string} device
+ */
+export function accessCheck(device) {
+  const answer = h("div", { class: "stack", role: "status" });
+
+  /** @param {import("../ui/forms.js").Values} values */
+  async function submit({ topic = "" }) {
+    fill(answer);
+    const access = await accessOf(device, topic);
+    fill(answer, verdict(access, "read"), verdict(access, "write"), lastRefusal(access));
+  }
+
+  const topic = field("Topic", input("topic", { required: true, placeholder: "home/sensor/temperature" }));
+  const question = form(submit, topic, h("button", {}, "Check"));
+  question.className = "inline-form";
+  return stack(question, answer);
+}
+
+/**
+ * @param {Api.Right} right
+ * @param {"read" | "write"} verb
+ */
+export async function explainRight({ device, channel, topic }, verb) {
+  // The gateway explains single topics, so ask about one that would be its own.
+  // What it reads is written by others, so there the writer is left unnamed.
+  const segments = topic
+    .split("/")
+    .map((segment) => (verb === "read" && /^(\+|\{writer\})$/.test(segment) ? "any writer" : segment))
+    .map((segment) => (/^(\+|#|\{writer\}|\{reader\})$/.test(segment) ? device : segment));
+  const access = await accessOf(device, segments.join("/"));
+
+  openDialog(
+    { title: `Why can’t ${device} ${verb} ${channel}?`, confirm: "Close" },
+    verdict(access, verb),
+    lastRefusal(access),
+  );
+}
+
+/**
+ * @param {string} device
+ * @param {string} topic
+ * @returns {Promise<Api.Access>}
+ */
+function accessOf(device, topic) {
+  return get(path`devices/${device}/access`, { topic });
+}
+
+/**
+ * @param {Api.Access} access
+ * @param {"read" | "write"} verb
+ */
+function verdict({ readObstacle, writeObstacle, suite, channel, why }, verb) {
+  const obstacle = verb === "read" ? readObstacle : writeObstacle;
+  if (obstacle === null) {
+    const limit = verb === "read" && /Writers at \w+ or above[^.]*\./.exec(why)?.[0];
+    return notice(
+      limit ? "warning" : "good",
+      h("strong", {}, `It can ${verb}`),
+      verb === "write" ? `, in ${suite}.` : `, on channel ${channel}.`,
+      limit && h("p", {}, limit),
+    );
+  }
+  const mend = h("p", {}, `To mend that, ${obstacle.mend}.`);
+  return notice("bad", h("strong", {}, `It cannot ${verb}. `), sentence(obstacle.problem), mend);
+}
+
+/** @param {Api.Access} access */
+function lastRefusal({ lastRefusal: refusal }) {
+  return refusal && muted("Last refused at ", timeOf(refusal.time), `: ${words(refusal.code).toLowerCase()}.`);
+}

@@ -1,0 +1,38 @@
+import { ONLY_NEW, getAll, path, send } from "../lib/api.js";
+import { go } from "../lib/routes.js";
+import { may } from "../lib/session.js";
+import { openDialog } from "../ui/dialog.js";
+import { field, input, listOf, select, sideBySide } from "../ui/forms.js";
+import { handOver } from "./credentials.js";
+
+/** @returns {Promise<import("../ui/forms.js").Option[]>} */
+export async function profileOptions() {
+  /** @type {Api.BuiltInProfile[]} */
+  const profiles = await getAll("profiles");
+  return profiles.map(({ id, profile }) => [id, profile.name]);
+}
+
+export async function enrolDevice() {
+  const profiles = select("profile", [["", "Choose one…"], ...(await profileOptions())]);
+  profiles.required = true;
+  let created = "";
+
+  /** @param {import("../ui/forms.js").Values} values */
+  async function submit({ id = "", profile, owner, suites }) {
+    // If its credentials were refused, the next try may mend the device that this dialog made, but no other.
+    const headers = id === created ? {} : ONLY_NEW;
+    await send("PUT", path`devices/${id}`, { body: { profile, owner, suites: listOf(suites) }, headers });
+    created = id;
+    await handOver(id, () => may("read") && go(`devices/${id}`));
+  }
+
+  openDialog(
+    { title: "Enrol a device", confirm: "Enrol", submit },
+    sideBySide(
+      field("Id", input("id", { required: true, maxlength: 64 }), "Letters, digits, dots, dashes and underscores."),
+      field("Owner (optional)", input("owner", { maxlength: 64 }), "The user whose levels it gets."),
+    ),
+    field("Profile", profiles, "The hardware most like it, which decides its suites."),
+    field("Suites (optional)", input("suites"), "If its firmware has only some, name them, parted by commas."),
+  );
+}

@@ -1,0 +1,37 @@
+import { editChannel } from "../dialogs/channel.js";
+import { get } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { words } from "../lib/format.js";
+import { levelBadge, linkTo } from "../ui/badges.js";
+import { button } from "../ui/buttons.js";
+import { emptyState, pageHeader, panel } from "../ui/layout.js";
+import { paged, table } from "../ui/table.js";
+
+export function channelsPage() {
+  return [
+    pageHeader({
+      title: "Channels",
+      lead: "Sets of topics, each with the least level that it takes to write and to read them.",
+      actions: button("Add a channel", () => editChannel({}), { needs: "admin", look: "primary" }),
+    }),
+    panel(channelList()),
+  ];
+}
+
+/** @param {string} [environment] */
+export function channelList(environment) {
+  return paged(
+    25,
+    (paging) => get("channels", { environment, ...paging }),
+    (/** @type {Api.Page<Api.Channel>} */ { items }) =>
+      table(items, {
+        Channel: ({ id }) => linkTo("channels", id),
+        Topic: ({ topic }) => h("code", {}, topic),
+        ...(environment ? {} : { Environment: (channel) => linkTo("environments", channel.environment) }),
+        Kind: ({ kind }) => words(kind),
+        "To write": ({ write, writers }) => [levelBadge(write), writers && h("small", {}, "and listed")],
+        "To read": ({ read, readers }) => [levelBadge(read), readers && h("small", {}, "and listed")],
+      }),
+    () => emptyState("No channels yet", "Nothing can be sealed on a topic until a channel covers it."),
+  );
+}

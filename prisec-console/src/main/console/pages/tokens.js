@@ -1,0 +1,104 @@
+import { get, path, post, send } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { addressOf } from "../lib/routes.js";
+import { caller } from "../lib/session.js";
+import { actorOf, badge, timeOf } from "../ui/badges.js";
+import { button, copyButton } from "../ui/buttons.js";
+import { openDialog } from "../ui/dialog.js";
+import { toast } from "../ui/feedback.js";
+import { choice, field, group, input, listOf } from "../ui/forms.js";
+import { emptyState, muted, notice, pageHeader, panel, row } from "../ui/layout.js";
+import { paged, table } from "../ui/table.js";
+
+const SCOPES = {
+  read: "See everything but tokens and metrics. For a dashboard.",
+  presence: "Set and remove levels in any environment. For UbiPri’s server.",
+  enrol: "Create devices, name their owners, and get their first credentials.",
+  reports: "Pass on sealed reports. For a LoRaWAN network server.",
+  metrics: "Read metrics. For Prometheus.",
+  admin: "Do everything. For an operator.",
+};
+
+export function tokensPage() {
+  /** @type {ReturnType<typeof paged>} */
+  const list = paged(
+    25,
+    (paging) => get("tokens", paging),
+    (/** @type {Api.Page<Api.Token>} */ { items }) =>
+      table(items, {
+        Name: ({ name, id }) => [h("a", { href: addressOf("audit", { actor: id }) }, name), h("small", {}, id)],
+        Scopes: ({ scopes }) => row(scopes.map((scope) => badge(scope, scope === "admin" ? "amber" : "grey"))),
+        Created: ({ createdAt }) => timeOf(createdAt),
+        By: ({ createdBy }) => actorOf(createdBy),
+        Actions: (token) =>
+          row(
+            button("Revoke", () => revoke(token, list.reload), { look: "small danger", label: `Revoke ${token.name}` }),
+          ),
+      }),
+    () =>
+      emptyState("No tokens yet", "Give each person and program its own, so that the audit trail tells them apart."),
+  );
+  const actions = button("Create a token", () => create(list.restart), { look: "primary" });
+  return [
+    pageHeader({ title: "Tokens", lead: "What people and programs sign in with.", actions }),
+    panel(list),
+    muted("The gateway’s first token is not listed, and cannot be revoked here."),
+  ];
+}
+
+/** @param {() => unknown} done */
+function create(done) {
+  /** @param {import("../ui/forms.js").Values} values */
+  async function submit({ name, devices, ...ticked }) {
+    const scopes = [...Object.keys(ticked), ...(listOf(devices) ?? []).map((id) => `device:${id}`)];
+    showSecret(await post("tokens", { name, scopes }));
+    done();
+  }
+
+  openDialog(
+    { title: "Create a token", confirm: "Create", submit },
+    field(
+      "Name",
+      input("name", { required: true, maxlength: 64 }),
+      "The audit trail shows it beside all that the token does.",
+    ),
+    group(
+      "Scopes",
+      Object.entries(SCOPES).map(([scope, hint]) => choice(scope, { name: scope }, hint)),
+    ),
+    field(
+      "Act as devices (optional)",
+      input("devices"),
+      "Ids, parted by commas. The token can seal and open messages as these devices.",
+    ),
+  );
+}
+
+/** @param {Api.Token} token */
+function showSecret({ name, token = "" }) {
+  const secret = input("secret", { value: token, readonly: true, class: "secret", onfocus: () => secret.select() });
+  openDialog(
+    { title: `Token ${name} is ready`, confirm: "Done", shownOnce: true },
+    notice("warning", "Copy it now. The gateway keeps only its hash, so it cannot be shown again."),
+    field("Secret", secret),
+    row(copyButton("Copy", () => token)),
+  );
+}
+
+/**
+ * @param {Api.Token} token
+ * @param {() => unknown} done
+ */
+function revoke({ id, name }, done) {
+  async function submit() {
+    await send("DELETE", path`tokens/${id}`);
+    toast(`Token ${name} is revoked.`);
+    done();
+  }
+
+  openDialog(
+    { title: `Revoke ${name}?`, confirm: "Revoke", danger: true, submit },
+    h("p", {}, "Whoever uses this token is refused from their next call. This cannot be undone."),
+    caller.actor.startsWith(`token ${id} `) && notice("warning", "You are signed in with it, and will be signed out."),
+  );
+}

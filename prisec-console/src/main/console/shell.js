@@ -1,0 +1,113 @@
+import { fill, h } from "./lib/dom.js";
+import { addressOf, currentRoute } from "./lib/routes.js";
+import { caller, may, signOut } from "./lib/session.js";
+import { toggleTheme } from "./lib/theme.js";
+import { auditPage } from "./pages/audit.js";
+import { channelPage } from "./pages/channel.js";
+import { channelsPage } from "./pages/channels.js";
+import { devicePage } from "./pages/device.js";
+import { devicesPage } from "./pages/devices.js";
+import { environmentPage } from "./pages/environment.js";
+import { forbiddenPage, limitedHome, scopeNotice } from "./pages/limited.js";
+import { overviewPage } from "./pages/overview.js";
+import { policyPage } from "./pages/policy/page.js";
+import { tokensPage } from "./pages/tokens.js";
+import { whyPage } from "./pages/why/page.js";
+import { actorOf } from "./ui/badges.js";
+import { closeDialogs } from "./ui/dialog.js";
+import { failure, skeleton, toasts } from "./ui/feedback.js";
+import { icon } from "./ui/icons.js";
+import { pageHeader } from "./ui/layout.js";
+
+/** @typedef {import("./lib/dom.js").Content} Content */
+/** @typedef {(visit: import("./lib/routes.js").Visit) => Content | Promise<Content>} Page */
+/** @typedef {{ title: string, sign: import("./ui/icons.js").IconName, needs?: string, page: Page, item?: Page }} Section */
+
+/** @type {[route: string, section: Section][]} */
+const SECTIONS = [
+  ["", { title: "Overview", sign: "overview", page: (visit) => (may("read") ? overviewPage(visit) : limitedHome()) }],
+  ["policy", { title: "Policy", sign: "policy", needs: "read", page: policyPage }],
+  ["why", { title: "Why this cipher?", sign: "why", needs: "read", page: whyPage }],
+  ["devices", { title: "Devices", sign: "devices", needs: "read", page: devicesPage, item: devicePage }],
+  ["channels", { title: "Channels", sign: "channels", needs: "read", page: channelsPage, item: channelPage }],
+  ["audit", { title: "Audit", sign: "audit", needs: "read", page: auditPage }],
+  ["tokens", { title: "Tokens", sign: "tokens", needs: "admin", page: tokensPage }],
+];
+
+/** @type {Section} It is reached from the overview, and has no place in the menu. */
+const ENVIRONMENTS = { title: "Overview", sign: "overview", needs: "read", page: overviewPage, item: environmentPage };
+
+const menu = h("nav", { "aria-label": "Pages" });
+const main = h("main", { tabindex: -1 });
+let visit = new AbortController();
+
+export function showShell() {
+  const skip = h("button", { class: "skip", onclick: () => main.focus() }, "Skip to the page");
+  const brand = h("div", { class: "brand" }, h("img", { src: "console/logo.svg", alt: "" }), "PRISEC");
+  document.body.replaceChildren(h("header", { class: "sidebar" }, skip, brand, menu, account()), main, toasts);
+  addEventListener("hashchange", () => {
+    closeDialogs();
+    arrive();
+    main.focus();
+    scrollTo(0, 0);
+  });
+  arrive();
+}
+
+function account() {
+  return h(
+    "div",
+    { class: "account" },
+    h("p", {}, actorOf(caller.actor), h("small", {}, caller.scopes.join(", "))),
+    h("button", { onclick: toggleTheme, title: "Switch between light and dark" }, icon("theme")),
+    h("button", { onclick: () => signOut(), title: "Sign out" }, icon("leave")),
+  );
+}
+
+function arrive() {
+  const title = currentSection()?.title;
+  const links = SECTIONS.map(([route, each]) =>
+    h("a", { href: addressOf(route), "aria-current": each.title === title && "page" }, icon(each.sign), each.title),
+  );
+  fill(menu, links);
+  fill(main, skeleton());
+  draw();
+}
+
+function currentSection() {
+  const { section } = currentRoute();
+  return section === "environments" ? ENVIRONMENTS : new Map(SECTIONS).get(section);
+}
+
+async function draw() {
+  visit.abort();
+  visit = new AbortController();
+  const left = visit.signal;
+  main.ariaBusy = "true";
+  const content = await contentOf(left).catch((error) => [
+    pageHeader({ title: error.code === "NOT_FOUND" ? "Not found" : "This page did not load" }),
+    failure(error, draw),
+  ]);
+  if (!left.aborted) {
+    fill(main, scopeNotice(), content);
+    main.ariaBusy = "false";
+    document.title = `${main.querySelector("h1")?.textContent} · PRISEC`;
+  }
+}
+
+/**
+ * @param {AbortSignal} left
+ * @returns {Promise<Content>}
+ */
+async function contentOf(left) {
+  const { id, query } = currentRoute();
+  const section = currentSection();
+  const page = id ? section?.item : section?.page;
+  if (!section || !page) {
+    return pageHeader({ title: "Not found", lead: "The console has no page at this address. The menu has them all." });
+  }
+  if (section.needs && !may(section.needs)) {
+    return forbiddenPage(section.title, section.needs);
+  }
+  return page({ id, query, left, reload: draw });
+}

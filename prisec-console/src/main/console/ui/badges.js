@@ -1,0 +1,70 @@
+import { h } from "../lib/dom.js";
+import { LEVELS, timeLeft, words } from "../lib/format.js";
+import { addressOf } from "../lib/routes.js";
+import { icon } from "./icons.js";
+
+/** @typedef {import("../lib/dom.js").Content} Content */
+
+/** @type {Record<string, string>} */
+const FAMILY_COLOURS = { AES: "blue", CHACHA20: "green", SPECK128: "amber", ASCON: "violet" };
+
+/** @type {Record<string, string>} */
+const GRADE_COLOURS = { "measured here": "green", "measured on the platform": "green", estimated: "amber" };
+
+/**
+ * @param {Content} text
+ * @param {string} colour
+ */
+export function badge(text, colour = "grey") {
+  return h("span", { class: `badge ${colour}` }, text);
+}
+
+/** @param {string} suite */
+export function colourOf(suite) {
+  return FAMILY_COLOURS[suite.split("-")[0] ?? ""] ?? "grey";
+}
+
+/** @param {string} suite */
+export function suiteBadge(suite) {
+  return badge(suite, colourOf(suite));
+}
+
+/** @param {string} grade */
+export function gradeBadge(grade) {
+  return badge(grade, GRADE_COLOURS[grade]);
+}
+
+/** @param {string} level */
+export function levelBadge(level) {
+  const rank = LEVELS.indexOf(level);
+  const bars = LEVELS.map((_, index) => h("i", { class: index <= rank && "on" }));
+  const sign = rank < 0 ? icon("no") : h("span", { class: "bars" }, bars);
+  return h("span", { class: rank < 0 ? "level blocked" : "level" }, sign, words(level));
+}
+
+/** @param {Api.Level} level */
+export function levelOrigin({ setFor, endsAt }) {
+  const origin = setFor === "USER" ? "Its owner’s" : "Its own";
+  return endsAt ? `${origin}, for another ${timeLeft((Date.parse(endsAt) - Date.now()) / 1000)}` : origin;
+}
+
+/**
+ * @param {"devices" | "channels" | "environments"} section
+ * @param {string} id
+ */
+export function linkTo(section, id) {
+  return h("a", { href: addressOf(`${section}/${id}`) }, id);
+}
+
+/** @param {string} time shown in the browser's zone, with its day unless that is today */
+export function timeOf(time) {
+  const date = new Date(time);
+  const isToday = date.toDateString() === new Date().toDateString();
+  const text = date.toLocaleString("en-GB", { timeStyle: "medium", dateStyle: isToday ? undefined : "medium" });
+  return h("time", { datetime: time, title: time }, text);
+}
+
+/** @param {string} actor a token is shown by its name, with its id on hover */
+export function actorOf(actor) {
+  return h("span", { title: actor }, actor.replace(/^token [0-9a-f]{16} /, "token "));
+}
