@@ -23,6 +23,8 @@
     <module>prisec-core</module>
     <module>prisec-mqtt</module>
     <module>prisec-coap</module>
+    <module>prisec-keys</module>
+    <module>examples</module>
     <module>prisec-gateway</module>
     <module>prisec-bench</module>
   </modules>
@@ -33,6 +35,11 @@
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <!-- Modules that ship inside Android apps switch this off. -->
     <android.check.skip>true</android.check.skip>
+    <!-- So do the libraries, which get jars of their sources and their Javadoc. -->
+    <library.jars.skip>true</library.jars.skip>
+    <!-- Where the ciphers' fast path finds the JDK's AES and GHASH. -->
+    <fast.path.package>java.base/com.sun.crypto.provider</fast.path.package>
+    <argLine>--add-opens=${fast.path.package}=ALL-UNNAMED</argLine>
   </properties>
 
   <dependencyManagement>
@@ -137,6 +144,32 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.11.0</version>
+          <executions>
+            <execution>
+              <!-- In no phase: .ci/fuzz asks for it. -->
+              <id>fuzz</id>
+              <configuration>
+                <outputDirectory>target/fuzz/lib</outputDirectory>
+                <stripVersion>true</stripVersion>
+                <artifactItems>
+                  <artifactItem>
+                    <groupId>com.code-intelligence</groupId>
+                    <artifactId>jazzer</artifactId>
+                    <version>0.30.0</version>
+                  </artifactItem>
+                  <artifactItem>
+                    <groupId>com.code-intelligence</groupId>
+                    <artifactId>jazzer-api</artifactId>
+                    <version>0.30.0</version>
+                  </artifactItem>
+                  <artifactItem>
+                    <groupId>org.assertj</groupId>
+                    <artifactId>assertj-core</artifactId>
+                  </artifactItem>
+                </artifactItems>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -159,6 +192,53 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>jars</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <configuration>
+              <skipSource>${library.jars.skip}</skipSource>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>verify</phase>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <skip>${library.jars.skip}</skip>
+              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+              <doclint>all,-missing</doclint>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <quiet>true</quiet>
+              <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>verify</phase>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <!-- On unless -Dquick is given, as the launcher does when it only needs the jars. -->
       <id>checks</id>
@@ -245,6 +325,9 @@
                 <artifactId>gummy-bears-api-21</artifactId>
                 <version>0.15.0</version>
               </signature>
+              <annotations>
+                <annotation>org.ubipri.prisec.suite.internal.JdkOnly</annotation>
+              </annotations>
               <ignores>
                 <!-- Android's build tools turn records into plain classes. -->
                 <ignore>java.lang.Record</ignore>

@@ -31,3 +31,11 @@ channels:
     write: ADMIN
     read: BASIC
     readers: [lock]
+  lock-resources:
+    environment: home
+    topic: lock/#
+    kind: commands
+    write: BASIC
+    read: BASIC
+    writers: [lock, resident]
+    readers: [lock, resident]

@@ -26,9 +26,25 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <!-- Only the process that seeds a database has it on its class path. -->
+      <groupId>org.ubipri.prisec</groupId>
+      <artifactId>prisec-gateway</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.californium</groupId>
+      <artifactId>californium-core</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.google.crypto.tink</groupId>
+      <artifactId>tink</artifactId>
+      <version>1.24.0</version>
     </dependency>
   </dependencies>
 

@@ -15,6 +15,7 @@
 
   <properties>
     <android.check.skip>false</android.check.skip>
+    <library.jars.skip>false</library.jars.skip>
   </properties>
 
   <dependencies>

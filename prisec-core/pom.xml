@@ -11,10 +11,11 @@
 
   <artifactId>prisec-core</artifactId>
   <name>PRISEC core</name>
-  <description>Suites, selection, envelopes, the key service and the transport-free client.</description>
+  <description>Suites, selection, envelopes, shared secrets and the transport-free client.</description>
 
   <properties>
     <android.check.skip>false</android.check.skip>
+    <library.jars.skip>false</library.jars.skip>
   </properties>
 
   <dependencies>
@@ -43,6 +44,59 @@
           <parameters>false</parameters>
           <compilerArgument>-XDstringConcat=inline</compilerArgument>
         </configuration>
+      </plugin>
+      <plugin>
+        <!-- Android's build tools refuse JdkPlatform. They skip META-INF/versions, where a JDK still finds it. -->
+        <artifactId>maven-resources-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>hide-fast-path-from-android</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>copy-resources</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.outputDirectory}/META-INF/versions/17</outputDirectory>
+              <resources>
+                <resource>
+                  <directory>${project.build.outputDirectory}</directory>
+                  <includes>
+                    <include>org/**/JdkPlatform*.class</include>
+                  </includes>
+                </resource>
+              </resources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <excludes>
+            <exclude>org/**/JdkPlatform*.class</exclude>
+          </excludes>
+          <archive>
+            <manifestEntries>
+              <Multi-Release>true</Multi-Release>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>portable</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <argLine>-Dprisec.portable=true</argLine>
+              <groups>ciphers</groups>
+              <reportNameSuffix>portable</reportNameSuffix>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

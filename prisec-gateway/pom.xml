@@ -13,6 +13,12 @@
   <name>PRISEC gateway</name>
   <description>The gateway service and the prisec command.</description>
 
+  <properties>
+    <!-- These tests mostly wait for sockets and start processes, so two JVMs with the quick compiler end far sooner. -->
+    <forkCount>2</forkCount>
+    <argLine>--add-opens=${fast.path.package}=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <dependency>
@@ -42,6 +48,16 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>org.ubipri.prisec</groupId>
+      <artifactId>prisec-keys</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.californium</groupId>
+      <artifactId>cf-oscore</artifactId>
+      <version>3.14.0</version>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
@@ -53,6 +69,20 @@
     <dependency>
       <groupId>org.flywaydb</groupId>
       <artifactId>flyway-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.flywaydb</groupId>
+      <artifactId>flyway-database-postgresql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+    </dependency>
+    <dependency>
+      <!-- The driver's annotations, without which the compiler warns. -->
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
     </dependency>
     <dependency>
       <groupId>io.micrometer</groupId>
@@ -77,8 +107,27 @@
       <artifactId>artemis-mqtt-protocol</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>chart.js</artifactId>
+      <!-- prisec-console/package.json takes its types from the same version. -->
+      <version>4.5.1</version>
+      <scope>runtime</scope>
+      <exclusions>
+        <!-- The bundle that is served includes it. -->
+        <exclusion>
+          <groupId>org.webjars.npm</groupId>
+          <artifactId>kurkle__color</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.eclipse.paho</groupId>
       <artifactId>org.eclipse.paho.mqttv5.client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.ubipri.prisec</groupId>
+      <artifactId>prisec-examples</artifactId>
+      <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -86,6 +135,22 @@
       <artifactId>json-schema-validator</artifactId>
       <version>1.5.9</version>
       <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.openapitools.openapidiff</groupId>
+      <artifactId>openapi-diff-core</artifactId>
+      <version>2.1.7</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>io.swagger.parser.v3</groupId>
+          <artifactId>swagger-parser-v2-converter</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.slf4j</groupId>
+          <artifactId>jcl-over-slf4j</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
@@ -97,6 +162,14 @@
 
   <build>
     <finalName>prisec</finalName>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>../prisec-console/src/main</directory>
+      </resource>
+    </resources>
     <plugins>
       <!-- A thin jar beside its libraries starts faster than a nested one, and most commands need few of them. -->
       <plugin>
@@ -109,6 +182,9 @@
               <classpathPrefix>lib/</classpathPrefix>
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
             </manifest>
+            <manifestEntries>
+              <Add-Opens>${fast.path.package}</Add-Opens>
+            </manifestEntries>
           </archive>
         </configuration>
       </plugin>
@@ -140,4 +216,55 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.cyclonedx</groupId>
+            <artifactId>cyclonedx-maven-plugin</artifactId>
+            <version>2.9.3</version>
+            <configuration>
+              <projectType>application</projectType>
+              <includeProvidedScope>false</includeProvidedScope>
+              <outputFormat>json</outputFormat>
+              <outputName>sbom</outputName>
+              <skipAttach>true</skipAttach>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>makeBom</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.8.0</version>
+            <configuration>
+              <descriptors>
+                <descriptor>src/assembly/release.xml</descriptor>
+              </descriptors>
+              <finalName>prisec-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <tarLongFileMode>posix</tarLongFileMode>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

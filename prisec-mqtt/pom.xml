@@ -15,6 +15,7 @@
 
   <properties>
     <android.check.skip>false</android.check.skip>
+    <library.jars.skip>false</library.jars.skip>
   </properties>
 
   <dependencies>
@@ -26,6 +27,12 @@
     <dependency>
       <groupId>org.eclipse.paho</groupId>
       <artifactId>org.eclipse.paho.client.mqttv3</artifactId>
+    </dependency>
+    <dependency>
+      <!-- Only for MQTT 5. An app that speaks nothing else may exclude the library above. -->
+      <groupId>org.eclipse.paho</groupId>
+      <artifactId>org.eclipse.paho.mqttv5.client</artifactId>
+      <optional>true</optional>
     </dependency>
   </dependencies>
 </project>

@@ -23,7 +23,9 @@ public enum Reason {
     UNREACHABLE("there was no answer; check the address, that the gateway runs, and that the credentials are current"),
     LOGIN_REFUSED("the login was refused; check that the credentials are current"),
     OUTCOME_UNKNOWN("it was sent, but its arrival was not confirmed"),
-    CLOSED("the client has been closed");
+    CLOSED("the client has been closed"),
+    WRONG_RESPONDER("another device answered than the one that was called"),
+    NO_BROKER("this CoAP server hands out keys but carries no messages; publish over MQTT, or send a direct request");
 
     private final String explanation;
 

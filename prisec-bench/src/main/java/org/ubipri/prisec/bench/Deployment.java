@@ -1,6 +1,7 @@
 package org.ubipri.prisec.bench;
 
 import java.io.IOException;
+import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -23,7 +24,7 @@ import java.util.stream.Stream;
 import org.ubipri.prisec.client.Credentials;
 
 /** Mosquitto and {@code ./prisec serve} as processes on loopback, with their files in a temporary directory. */
-final class Deployment implements AutoCloseable {
+public final class Deployment implements AutoCloseable {
     private static final String TOKEN = "a-token-for-the-benchmark-" + UUID.randomUUID();
 
     private final Path directory = Files.createTempDirectory("prisec-bench");
@@ -32,10 +33,12 @@ final class Deployment implements AutoCloseable {
     private final HttpClient http =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private final Deque<Process> servers = new ArrayDeque<>();
+    private final int coapPort = freeUdpPort();
 
-    Deployment() throws IOException {}
+    public Deployment() throws IOException {}
 
-    void start() throws IOException, InterruptedException {
+    /** The gateway gets these options for Java after those in {@code JAVA_OPTS}. */
+    public void start(String... javaOptions) throws IOException, InterruptedException {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> servers.forEach(Process::destroy)));
         Path settings = Files.write(
                 directory.resolve("mosquitto.conf"),
@@ -43,23 +46,38 @@ final class Deployment implements AutoCloseable {
                         "listener " + brokerPort + " 127.0.0.1",
                         "allow_anonymous true",
                         "set_tcp_nodelay true",
+                        "max_inflight_messages 0",
                         "max_queued_messages 0"));
-        serve("running", "mosquitto", "-c", settings.toString());
-        serve(
-                "ready",
+        serve("running", List.of("mosquitto", "-c", settings.toString()), Map.of());
+        String options = System.getenv().getOrDefault("JAVA_OPTS", "") + " " + String.join(" ", javaOptions);
+        List<String> command = List.of(
                 "./prisec",
                 "serve",
                 "--data",
-                directory.resolve("data").toString(),
+                data().toString(),
                 "--broker",
                 brokerUrl(),
                 "--http-port",
                 Integer.toString(httpPort),
                 "--coap-port",
-                "0");
+                Integer.toString(coapPort));
+        serve("ready", command, Map.of("JAVA_OPTS", options));
     }
 
-    String brokerUrl() {
+    /** The gateway's data directory, which may be filled before the start. */
+    public Path data() {
+        return directory.resolve("data");
+    }
+
+    public ProcessHandle gateway() {
+        return servers.getFirst().toHandle();
+    }
+
+    public InetSocketAddress coapAddress() {
+        return new InetSocketAddress(InetAddress.getLoopbackAddress(), coapPort);
+    }
+
+    public String brokerUrl() {
         return "mqtt://127.0.0.1:" + brokerPort;
     }
 
@@ -71,16 +89,9 @@ final class Deployment implements AutoCloseable {
     void apply(String site) throws IOException, InterruptedException {
         Path file = Files.writeString(directory.resolve("site"), site);
         Path log = directory.resolve("apply.log");
-        Process apply = launch(
-                log,
-                "./prisec",
-                "apply",
-                file.toString(),
-                "--url",
-                httpUrl(),
-                "--credentials-dir",
-                directory.toString());
-        if (apply.waitFor() != 0) {
+        List<String> command = List.of(
+                "./prisec", "apply", file.toString(), "--url", httpUrl(), "--credentials-dir", directory.toString());
+        if (launch(log, command, Map.of()).waitFor() != 0) {
             throw new IllegalStateException(Files.readString(log));
         }
     }
@@ -89,7 +100,7 @@ final class Deployment implements AutoCloseable {
         return Credentials.parse(Files.readString(directory.resolve(device + ".json")));
     }
 
-    void put(String path, String body) throws IOException, InterruptedException {
+    public void put(String path, String body) throws IOException, InterruptedException {
         HttpRequest request = HttpRequest.newBuilder(URI.create(httpUrl() + "/api/v1/" + path))
                 .header("Authorization", "Bearer " + TOKEN)
                 .PUT(BodyPublishers.ofString(body))
@@ -117,22 +128,30 @@ final class Deployment implements AutoCloseable {
         return "http://127.0.0.1:" + httpPort;
     }
 
-    private void serve(String readyWord, String... command) throws IOException, InterruptedException {
+    private void serve(String readyWord, List<String> command, Map<String, String> variables)
+            throws IOException, InterruptedException {
         Path log = Files.createTempFile(directory, "server", ".log");
-        Process server = launch(log, command);
+        Process server = launch(log, command, variables);
         servers.push(server);
         while (!Files.readString(log).contains(readyWord)) {
             if (server.waitFor(100, TimeUnit.MILLISECONDS)) {
-                throw new IllegalStateException(command[0] + " did not start: " + Files.readString(log));
+                throw new IllegalStateException(command.get(0) + " did not start: " + Files.readString(log));
             }
         }
     }
 
-    private static Process launch(Path log, String... command) throws IOException {
+    private static Process launch(Path log, List<String> command, Map<String, String> variables) throws IOException {
         ProcessBuilder builder =
                 new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
         builder.environment().putAll(Map.of("PRISEC_ADMIN_TOKEN", TOKEN, "PRISEC_TOKEN", TOKEN));
+        builder.environment().putAll(variables);
         return builder.start();
+    }
+
+    public static int freeUdpPort() throws IOException {
+        try (DatagramSocket socket = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        }
     }
 
     private static int freePort() throws IOException {

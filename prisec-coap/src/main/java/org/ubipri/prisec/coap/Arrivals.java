@@ -5,9 +5,9 @@ import java.util.Deque;
 import org.eclipse.californium.core.coap.Response;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.client.internal.Inbox;
-import org.ubipri.prisec.coap.internal.Node;
 import org.ubipri.prisec.coap.internal.Notification;
 import org.ubipri.prisec.envelope.internal.BadFrameException;
+import org.ubipri.prisec.internal.Daemons;
 
 /**
  * Hands notifications to the inbox in the order in which they began to arrive. It has a thread of its own, because the
@@ -19,7 +19,7 @@ final class Arrivals implements AutoCloseable {
 
     private final Gateway gateway;
     private final Inbox inbox;
-    private final Thread thread = Node.daemons("prisec-coap-inbox").newThread(this::deliver);
+    private final Thread thread = Daemons.named("prisec-coap-inbox").newThread(this::deliver);
     private final Deque<Place> line = new ArrayDeque<>();
     private long bytes;
 

@@ -3,10 +3,12 @@ package org.ubipri.prisec.coap;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.eclipse.californium.core.coap.BlockOption;
 import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
+import org.eclipse.californium.core.coap.MessageObserverAdapter;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.coap.option.StandardOptionRegistry;
@@ -55,14 +57,21 @@ final class Upload {
                 request.getOptions().setSize1(envelope.length);
             }
         }
+        AtomicBoolean repeated = new AtomicBoolean();
+        request.addMessageObserver(new MessageObserverAdapter() {
+            @Override
+            public void onRetransmission() {
+                repeated.set(true);
+            }
+        });
         gateway.ask(
                 request,
                 offset == 0 ? gateway.timeout() : Gateway.MID_TRANSFER_PATIENCE,
-                response -> answered(response, end, szx),
+                response -> answered(response, end, szx, repeated.get()),
                 () -> done.accept(Outcome.LOST));
     }
 
-    private void answered(Response response, int sent, int szx) {
+    private void answered(Response response, int sent, int szx, boolean repeated) {
         BlockOption wanted = response.getOptions().getBlock1();
         if (response.getCode() == ResponseCode.CONTINUE && wanted != null && sent < envelope.length) {
             send(sent, Math.min(szx, wanted.getSzx()));
@@ -71,8 +80,11 @@ final class Upload {
         done.accept(
                 switch (response.getCode()) {
                     case CHANGED -> sent == envelope.length ? Outcome.DELIVERED : Outcome.LOST;
-                    case UNAUTHORIZED -> Outcome.UNAUTHORIZED;
+                    // A gateway that is busy or has restarted forgets its answers, so an earlier copy may have got
+                    // through.
+                    case UNAUTHORIZED -> repeated ? Outcome.LOST : Outcome.UNAUTHORIZED;
                     case REQUEST_ENTITY_TOO_LARGE -> Outcome.TOO_LARGE;
+                    case NOT_IMPLEMENTED -> Outcome.NO_BROKER;
                     default -> Outcome.LOST;
                 });
     }

@@ -3,6 +3,7 @@ package org.ubipri.prisec.client;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.client.internal.DeviceSecrets;
 import org.ubipri.prisec.internal.Fields;
+import org.ubipri.prisec.internal.Text;
 
 /** A device's identity and long-term keys, as the gateway issued them. They never print. */
 public final class Credentials {
@@ -23,6 +24,15 @@ public final class Credentials {
      */
     public static Credentials parse(String json) {
         return new Credentials(DeviceSecrets.read(Fields.parse(json)));
+    }
+
+    /**
+     * As {@link #parse}, from the bytes of a file in UTF-8, or in UTF-16 as Windows PowerShell saves it.
+     *
+     * @throws InvalidInputException naming the line or field at fault, and never quoting a secret
+     */
+    public static Credentials read(byte[] file) {
+        return parse(Text.decode(file));
     }
 
     /** The device's id. */

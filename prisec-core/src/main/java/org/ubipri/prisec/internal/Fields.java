@@ -87,7 +87,7 @@ public final class Fields {
 
     /** Reads text, or a number as its digits, without the spaces around it. */
     public <T> T parsed(String name, Function<String, T> parser) {
-        return value(name, value -> parser.apply(asText(value).trim()));
+        return value(name, value -> parser.apply(Text.trim(asText(value))));
     }
 
     public <T> Optional<T> optionalParsed(String name, Function<String, T> parser) {
@@ -103,7 +103,8 @@ public final class Fields {
     }
 
     public boolean flag(String name) {
-        return value(name, value -> switch (Names.fold(value.toString())) {
+        return value(name, value -> switch (Names.fold(
+                value instanceof Map || value instanceof List ? "" : value.toString())) {
             case "true", "yes" -> true;
             case "false", "no" -> false;
             default -> throw new InvalidInputException("expected true or false");
@@ -121,7 +122,7 @@ public final class Fields {
 
     /** A list of texts, each read as {@link #parsed} does. */
     public <T> List<T> list(String name, Function<String, T> parser) {
-        return items(name, item -> parser.apply(asText(item).trim()));
+        return items(name, item -> parser.apply(Text.trim(asText(item))));
     }
 
     /** Runs {@code read}, and reports what it refuses at {@code field}. */
@@ -153,8 +154,11 @@ public final class Fields {
 
     private static long asWholeNumber(Object value, long least, long most) {
         String expected = "expected a whole number from " + least + " to " + most;
+        String digits = Text.trim(value.toString());
+        if (digits.matches("[1-9]\\d{0,2}\\.000")) {
+            throw new InvalidInputException(digits + " could be thousands or a decimal; write it without the point");
+        }
         try {
-            String digits = value.toString().trim();
             BigDecimal number = digits.length() > 64 ? null : new BigDecimal(digits);
             // A huge exponent would make the exact conversion run for minutes.
             if (number == null || Math.abs((long) number.scale()) > 64) {

@@ -5,10 +5,12 @@ import com.google.gson.stream.JsonReader;
 import com.google.gson.stream.JsonToken;
 import com.google.gson.stream.JsonWriter;
 import java.io.IOException;
+import java.io.Reader;
 import java.io.StringReader;
 import java.io.StringWriter;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +26,18 @@ public final class Json {
     private static final int LONGEST_NUMBER = 64;
     private static final Pattern POSITION = Pattern.compile("line \\d+ column \\d+");
 
+    /** What copying and editing leave in a document. */
+    private static final Pattern SLIP = Pattern.compile("```|(?<![^\\s,{])/[/*]|[\u00a0\u201c\u201d\\x1a]");
+
+    /** An object too large to hold as a tree. Its members are made as they are written, so it can be written once. */
+    public static final class Members {
+        private final Iterator<? extends Map.Entry<?, ?>> each;
+
+        public Members(Iterator<? extends Map.Entry<?, ?>> each) {
+            this.each = each;
+        }
+    }
+
     private Json() {}
 
     public static @Nullable Object parse(String text) {
@@ -31,17 +45,27 @@ public final class Json {
         if (document.trim().isEmpty()) {
             throw new InvalidInputException("expected a JSON document, but found nothing");
         }
-        JsonReader reader = new JsonReader(new StringReader(document));
+        return parse(new StringReader(document), document);
+    }
+
+    /** For a document too large to hold as text beside its tree. It must have no byte-order mark. */
+    public static @Nullable Object parse(Reader document) {
+        return parse(document, "");
+    }
+
+    /** {@code document} is the same text if it is at hand, to explain a fault with. */
+    private static @Nullable Object parse(Reader source, String document) {
+        JsonReader reader = new JsonReader(source);
         reader.setStrictness(Strictness.STRICT);
         try {
             Object tree = read(reader, 0);
             if (reader.peek() != JsonToken.END_DOCUMENT) {
-                throw notJson(reader);
+                throw notJson(reader, document);
             }
             return tree;
         } catch (IOException | NumberFormatException e) {
             // Gson's own message may quote the input, which can be a key.
-            throw notJson(reader);
+            throw notJson(reader, document);
         }
     }
 
@@ -111,10 +135,25 @@ public final class Json {
         return Text.printable(reader.getPreviousPath().replaceFirst("^\\$\\.?", ""));
     }
 
-    private static InvalidInputException notJson(JsonReader reader) {
+    private static InvalidInputException notJson(JsonReader reader, String document) {
         Matcher position = POSITION.matcher(reader.toString());
-        return new InvalidInputException("not valid JSON" + (position.find() ? " near " + position.group() : "")
-                + "; look for a missing or extra quote, comma or brace");
+        return new InvalidInputException(
+                "not valid JSON" + (position.find() ? " near " + position.group() : "") + "; " + likelyCure(document));
+    }
+
+    private static String likelyCure(String document) {
+        Matcher slip = SLIP.matcher(document);
+        if (!slip.find()) {
+            return "look for a missing or extra quote, comma or brace";
+        }
+        return "line " + Text.lineAt(document, slip.start()) + " has "
+                + switch (slip.group().charAt(0)) {
+                    case '`' -> "a code block's ``` marks: remove them";
+                    case 0x1a -> "a Ctrl-Z character, which may be invisible: remove it";
+                    case '/' -> "a comment, and JSON has none: remove it";
+                    case '\u00a0' -> "a no-break space, as text from a web page may: make it an ordinary one";
+                    default -> "curly quotes, as a word processor makes them: use straight ones";
+                };
     }
 
     private static String render(Object tree, String indent) {
@@ -132,8 +171,11 @@ public final class Json {
         if (value == null) {
             writer.nullValue();
         } else if (value instanceof Map<?, ?> members) {
+            emit(writer, new Members(members.entrySet().iterator()));
+        } else if (value instanceof Members members) {
             writer.beginObject();
-            for (Map.Entry<?, ?> member : members.entrySet()) {
+            while (members.each.hasNext()) {
+                Map.Entry<?, ?> member = members.each.next();
                 emit(writer.name(String.valueOf(member.getKey())), member.getValue());
             }
             writer.endObject();

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
 import java.util.Locale;
 import org.ubipri.prisec.InvalidInputException;
 
@@ -20,14 +21,49 @@ public final class Text {
     /** Decodes UTF-8, or UTF-16 with a byte-order mark as Windows tools write it. */
     public static String decode(byte[] file) {
         int mark = file.length < 2 ? 0 : ((file[0] & 0xff) << 8) | (file[1] & 0xff);
+        Charset charset = mark == 0xfeff || mark == 0xfffe ? UTF_16 : UTF_8;
+        ByteBuffer bytes = ByteBuffer.wrap(file);
         try {
-            return withoutByteOrderMark((mark == 0xfeff || mark == 0xfffe ? UTF_16 : UTF_8)
-                    .newDecoder()
-                    .decode(ByteBuffer.wrap(file))
-                    .toString());
+            String text = charset.newDecoder().decode(bytes).toString();
+            // UTF-16 without its mark passes for UTF-8, with a zero beside each letter.
+            if (text.indexOf(0) >= 0) {
+                throw notText(text.substring(0, text.indexOf(0)));
+            }
+            return withoutByteOrderMark(text);
         } catch (CharacterCodingException e) {
-            throw new InvalidInputException("this is not UTF-8 text; save it again as UTF-8");
+            throw notText(new String(file, 0, bytes.position(), charset));
         }
+    }
+
+    private static InvalidInputException notText(String before) {
+        return new InvalidInputException("line " + lineAt(before, before.length())
+                + " is not UTF-8 text; save the file again as UTF-8 (in a spreadsheet, as CSV UTF-8)");
+    }
+
+    /** The line that a character is on, from 1, with any line ending. */
+    public static int lineAt(String text, int index) {
+        int line = 1;
+        for (int i = 0; i < index; i++) {
+            line += text.charAt(i) == '\n' || (text.charAt(i) == '\r' && !text.startsWith("\n", i + 1)) ? 1 : 0;
+        }
+        return line;
+    }
+
+    /** Without the spaces around it, and what passes for one in text from a web page or a spreadsheet. */
+    public static String trim(String text) {
+        int start = 0;
+        int end = text.length();
+        while (start < end && isSpace(text.charAt(start))) {
+            start++;
+        }
+        while (start < end && isSpace(text.charAt(end - 1))) {
+            end--;
+        }
+        return text.substring(start, end);
+    }
+
+    private static boolean isSpace(char c) {
+        return c <= ' ' || Character.isSpaceChar(c) || c == '\u200b' || c == '\uFEFF';
     }
 
     /** A text file that ships in PRISEC's jars. */

@@ -1,6 +1,6 @@
 package org.ubipri.prisec.client;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,7 +10,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.ubipri.prisec.client.internal.DeviceSecrets;
-import org.ubipri.prisec.internal.Text;
 
 class CredentialsTest {
     private static final String KEY = "5ec2e7".repeat(5) + "00";
@@ -35,11 +34,13 @@ class CredentialsTest {
 
         for (String saved : List.of(
                 "\uFEFF" + FILE.replace("\n", "\r\n"),
-                Text.decode(FILE.getBytes(UTF_16)),
+                FILE.replace(KEY, KEY + "\u00a0"),
                 FILE.replace(KEY, " " + KEY.toUpperCase(Locale.ROOT)),
                 FILE.replace("{", "{\"fromALaterRelease\": true,"))) {
             assertThat(DeviceSecrets.of(Credentials.parse(saved))).isEqualTo(clean);
         }
+        assertThat(DeviceSecrets.of(Credentials.read(("\uFEFF" + FILE).getBytes(UTF_16LE))))
+                .isEqualTo(clean);
     }
 
     @ParameterizedTest
@@ -49,6 +50,10 @@ class CredentialsTest {
             "version": 1  | "version": 2  | upgrade this client
             "number": 7,  | ''            | number: this field is required
             "}            | ''            | not valid JSON
+            "upKey"       | “upKey”       | line 2 has curly quotes
+            "upKey"       | /* */ "upKey" | line 2 has a comment
+            {             | ```json {     | line 1 has a code block
+            "number": 7   | "number": 7.000 | number: 7.000 could be thousands
             """)
     void aFaultIsNamedWithoutQuotingASecret(String good, String bad, String message) {
         assertThatThrownBy(() -> Credentials.parse(FILE.replace(good, bad)))

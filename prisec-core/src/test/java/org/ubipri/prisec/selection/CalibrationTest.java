@@ -137,6 +137,11 @@ class CalibrationTest {
                 CSV.replace(',', '\t').toLowerCase(Locale.ROOT),
                 CSV.replaceAll("[^,\n]+", " \"$0\" ").replace("\n", ",,\n,,,\n"),
                 CSV.replace("\n", ",Remarks,,fine\n"),
+                "My phone, in June\n\n# bytes, and times\n" + CSV.replace(',', ';'),
+                "Details,Values\n" + CSV,
+                CSV.replaceAll("(?m)^", ","),
+                CSV.replaceAll("\\d+\\.\\d+", "\"$0\"").replace('.', ','),
+                CSV.replace(",", "\u200b,\u202f"),
                 CSV.replace("9000", "9.00E+03").replace("sealNanos", "Seal nanos"));
 
         assertThat(saved).allSatisfy(text -> assertThat(Calibration.parse(text)).isEqualTo(Calibration.parse(CSV)));
@@ -168,7 +173,7 @@ class CalibrationTest {
             suite,bytes,sealNanos,openNanos,stupNanos  | line 1, column 5: unknown heading 'stupNanos'; did you mean setupNanos?
             suite,bytes,sealNanos,openNanos,setup (ns) | line 1, column 5: unknown heading 'setup (ns)'
             suite,bytes,sealNanos,openNanos,Bytes      | line 1, column 5: bytes is given twice
-            My phone                                   | line 1: the column suite is missing; the first line must be a heading
+            My phone                                   | line 1: the column suite is missing; the file needs a heading
             """)
     void aSlipInTheHeadingIsNotTakenForAColumnOfRemarks(String heading, String message) {
         assertThatThrownBy(() -> Calibration.parse(heading + "\nACORN-128,1,1,1,1"))
@@ -178,6 +183,8 @@ class CalibrationTest {
     @Test
     void doesNotGuessWhetherACommaMarksThousands() {
         assertThatThrownBy(() -> Calibration.parse("suite;bytes;sealNanos;openNanos\nAES-128-GCM;16;1,250;900"))
+                .hasMessageStartingWith("line 2, column 3 (sealNanos): '1,250' could be");
+        assertThatThrownBy(() -> Calibration.parse("suite,bytes,sealNanos,openNanos\nAES-128-GCM,16,\"1,250\",900"))
                 .hasMessageStartingWith("line 2, column 3 (sealNanos): '1,250' could be");
     }
 

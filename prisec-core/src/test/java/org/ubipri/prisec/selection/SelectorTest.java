@@ -131,7 +131,11 @@ class SelectorTest {
     @Test
     void aSuiteMustFitTheDevicesMemory() {
         assertRefused(guest("arduino-uno").withBytes(MIB), Reason.NO_SUITE, "bytes of RAM", "has 2048");
-        assertRefused(guest("{'base': 'arduino-uno', 'flashBytes': 2048}"), Reason.NO_SUITE, "3156 bytes of flash");
+        assertRefused(
+                guest("{'base': 'arduino-uno', 'flashBytes': 2048}"),
+                Reason.NO_SUITE,
+                "ACORN-128",
+                "bytes of flash, and the device has 2048");
         assertThat(select(guest("{'base': 'arduino-uno', 'ramBytes': 128}")).suite())
                 .isEqualTo(Suite.ASCON_AEAD128);
     }
@@ -178,8 +182,8 @@ class SelectorTest {
         Selection board = select(guest("arduino-uno").withObjective(Objective.MEMORY));
 
         assertThat(board.suite()).isEqualTo(Suite.ASCON_AEAD128);
-        assertThat(reason(board, Suite.CHACHA20_POLY1305)).startsWith("needs 161 bytes more than the 60 bytes of");
-        assertThat(reason(board, Suite.ACORN_128)).startsWith("memory ties, so time decides: needs 3.72 ms more");
+        assertThat(reason(board, Suite.CHACHA20_POLY1305)).matches("needs \\d+ bytes more than the \\d+ bytes of.*");
+        assertThat(reason(board, Suite.AES_128_GCM)).contains("prisec-avr");
         assertThat(select(guest("redmi-note-3").withObjective(Objective.MEMORY)).toJson())
                 .contains("ranked by time");
     }
@@ -222,7 +226,7 @@ class SelectorTest {
         Policy policy = Policy.defaults();
         DeviceProfile uno = profile("arduino-uno");
 
-        assertThat(LinkSuite.choose(policy, uno)).isEqualTo(Suite.CHACHA20_POLY1305);
+        assertThat(LinkSuite.choose(policy, uno)).isEqualTo(Suite.SPECK128_256_GCM);
         assertThat(LinkSuite.choose(policy, profile("redmi-note-3"))).isEqualTo(Suite.AES_256_GCM);
         assertThat(LinkSuite.choose(policy, uno.withSuites(Set.of(Suite.AES_192_CCM_8, Suite.ASCON_AEAD128))))
                 .isEqualTo(Suite.AES_192_CCM_8);

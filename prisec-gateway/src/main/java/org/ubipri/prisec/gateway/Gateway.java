@@ -17,6 +17,8 @@ import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.MapPropertySource;
 import org.springframework.core.env.StandardEnvironment;
 import org.ubipri.prisec.gateway.broker.Broker;
+import org.ubipri.prisec.gateway.broker.OutsideBroker;
+import org.ubipri.prisec.gateway.reports.ReportDesk;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
 import org.ubipri.prisec.gateway.storage.Database;
 import org.ubipri.prisec.gateway.telemetry.Health;
@@ -41,36 +43,52 @@ public final class Gateway implements AutoCloseable {
     private Gateway(ConfigurableEnvironment properties, Deque<AutoCloseable> parts) {
         this.parts = parts;
         Settings settings = new Settings(properties);
+        settings.broker.ifPresent(address -> OutsideBroker.tryOut(address, settings.brokerLogin.orElse(null)));
         PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
         parts.push(meters::close);
         DataDirectory data = own(DataDirectory.claim(settings.data));
+        Ports.checkFree(settings);
         Database database =
                 own(Database.open(data, settings.database.orElse(null), settings.masterKey.orElse(null), meters));
         firstToken = settings.adminToken.orElseGet(() -> FirstToken.keptIn(data));
 
         KeyService service = new KeyService(database, settings.keyLimits, new SteadyClock());
+        own(database.followReplicas(service));
         KeyMeters keyMeters = new KeyMeters(meters);
         service.watch(keyMeters);
         LinkService link = new TimedLinkService(service, meters);
 
         // The broker and Spring each take seconds to load, so they do it side by side.
         CompletableFuture<Transports> starting = CompletableFuture.supplyAsync(
-                () -> Transports.start(settings, data, link, service.resumeListeners(), meters, parts::push),
+                () -> Transports.start(settings, data, service, link, service.resumeListeners(), meters, parts::push),
                 task -> new Thread(task, "prisec-start").start());
         Health health = new Health(
                 database::isUp,
                 () -> starting.join().broker().isUp(),
                 () -> starting.join().coap().isUp());
+        ReportDesk.Source reports = () -> starting.join().reports();
         List<Object> shared = List.of(
-                database, service, meters, keyMeters, health, firstToken, settings.webLimits, settings.auditLimits);
+                reports,
+                database,
+                service,
+                meters,
+                keyMeters,
+                health,
+                firstToken,
+                settings.webLimits,
+                settings.auditLimits);
         RestServer rest;
         try {
             // It listens last, so that no change of access is taken before its hints can be sent.
-            rest = own(RestServer.start(settings.http, properties, shared, () -> Futures.outcomeOf(starting)));
+            rest = own(RestServer.start(settings, properties, shared, () -> Futures.outcomeOf(starting)));
         } finally {
             transports = Futures.outcomeOf(starting);
         }
         httpUrl = Transports.url(rest.scheme(), settings.http, rest.port());
+        if (settings.exposesPlainBroker) {
+            LOG.warn("The embedded broker has no TLS, so the network sees devices' MQTT passwords; give the certificate"
+                    + " with --tls-cert and --tls-key, or add --allow-no-tls");
+        }
     }
 
     /**
@@ -99,6 +117,7 @@ public final class Gateway implements AutoCloseable {
     private static Gateway start(ConfigurableEnvironment environment) {
         Logs.captureJavaLogging();
         Logs.keepTrafficOut();
+        Logs.throttlePeers();
         Deque<AutoCloseable> parts = new ConcurrentLinkedDeque<>();
         try {
             return new Gateway(environment, parts);

@@ -42,6 +42,8 @@ public final class LogSetup extends ContextAwareBase implements Configurator {
         root.setLevel(Level.WARN);
         root.addAppender(console);
         REPETITIVE.forEach(name -> logs.getLogger(name).setLevel(Level.ERROR));
+        // It logs an error for each malformed datagram, so any stranger could fill the log.
+        logs.getLogger("org.eclipse.californium.oscore").setLevel(Level.OFF);
         return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
     }
 }

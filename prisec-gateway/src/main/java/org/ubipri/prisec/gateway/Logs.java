@@ -2,7 +2,9 @@ package org.ubipri.prisec.gateway;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.LoggerContext;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.slf4j.LoggerFactory;
 import org.slf4j.bridge.SLF4JBridgeHandler;
 import org.springframework.boot.context.properties.bind.Bindable;
@@ -20,7 +22,9 @@ final class Logs {
             "org.apache.tomcat",
             "org.eclipse.californium",
             "org.springframework.http",
-            "org.springframework.web");
+            "org.springframework.web",
+            // Its subclasses of Spring's log under its name.
+            "org.ubipri.prisec.gateway.web.WebSetup");
 
     private Logs() {}
 
@@ -33,6 +37,16 @@ final class Logs {
                                 ? logger.getEffectiveLevel()
                                 : Level.WARN);
             }
+        }
+    }
+
+    /** Whatever the logging set-up, and once for all the gateways of a process. */
+    static synchronized void throttlePeers() {
+        if (LoggerFactory.getILoggerFactory() instanceof LoggerContext logs
+                && logs.getTurboFilterList().stream().noneMatch(LogThrottle.class::isInstance)) {
+            LogThrottle throttle = new LogThrottle(() -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()));
+            throttle.start();
+            logs.addTurboFilter(throttle);
         }
     }
 

@@ -10,6 +10,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.ssl.DefaultSslBundleRegistry;
+import org.springframework.boot.ssl.SslBundle;
+import org.springframework.boot.ssl.SslBundleKey;
+import org.springframework.boot.ssl.SslStoreBundle;
 import org.springframework.boot.tomcat.autoconfigure.servlet.TomcatServletWebServerAutoConfiguration;
 import org.springframework.boot.web.server.Ssl;
 import org.springframework.boot.web.server.autoconfigure.ServerProperties;
@@ -25,6 +29,7 @@ import org.springframework.scheduling.annotation.EnableScheduling;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 import org.ubipri.prisec.gateway.storage.StoreException;
 import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.mqtt.internal.Identity;
 
 /** The Spring context: Tomcat, the scheduled chores, and every component in the packages below this one. */
 final class RestServer implements AutoCloseable {
@@ -79,17 +84,20 @@ final class RestServer implements AutoCloseable {
 
     /** Components can ask for any of {@code parts} by its type. The context does not close them. */
     static RestServer start(
-            InetSocketAddress bind, ConfigurableEnvironment properties, List<Object> parts, Runnable beforeListening) {
+            Settings settings, ConfigurableEnvironment properties, List<Object> parts, Runnable beforeListening) {
+        InetSocketAddress bind = settings.http;
         Map<String, Object> address =
                 Map.of("server.address", bind.getAddress().getHostAddress(), "server.port", bind.getPort());
         properties.getPropertySources().addFirst(new MapPropertySource("address", address));
         properties.getPropertySources().addLast(new MapPropertySource("usual", USUAL));
+        properties.getPropertySources().addLast(new MapPropertySource("limits", settings.webLimits.forTomcat()));
         ConfigurationPropertySources.attach(properties);
 
         var context = new Context(beforeListening);
         context.setEnvironment(properties);
         parts.forEach(part ->
                 context.getBeanFactory().registerSingleton(part.getClass().getName(), part));
+        settings.identity.ifPresent(identity -> secure(context, identity));
         context.register(Components.class);
         try {
             context.refresh();
@@ -97,6 +105,16 @@ final class RestServer implements AutoCloseable {
         } catch (RuntimeException e) {
             throw cannotStart(bind, e);
         }
+    }
+
+    private static void secure(Context context, Identity identity) {
+        SslBundle bundle = SslBundle.of(
+                SslStoreBundle.of(identity.exposeAsKeyStore(), Identity.STORE_PASSWORD, null),
+                SslBundleKey.of(Identity.STORE_PASSWORD));
+        context.getBeanFactory().registerSingleton("sslBundles", new DefaultSslBundleRegistry("prisec", bundle));
+        context.getEnvironment()
+                .getPropertySources()
+                .addLast(new MapPropertySource("tls", Map.of("server.ssl.bundle", "prisec")));
     }
 
     String scheme() {

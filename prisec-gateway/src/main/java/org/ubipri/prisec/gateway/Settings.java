@@ -6,28 +6,35 @@ import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import javax.net.ssl.SSLSocketFactory;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.web.server.Ssl;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.EnumerablePropertySource;
 import org.springframework.core.env.PropertySource;
 import org.springframework.util.unit.DataSize;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.audit.AuditLimits;
+import org.ubipri.prisec.gateway.remote.PemFiles;
 import org.ubipri.prisec.gateway.storage.PrivateFiles;
 import org.ubipri.prisec.gateway.tokens.FirstToken;
 import org.ubipri.prisec.gateway.web.WebLimits;
 import org.ubipri.prisec.internal.Fields;
+import org.ubipri.prisec.internal.Json;
 import org.ubipri.prisec.internal.Names;
 import org.ubipri.prisec.internal.Text;
 import org.ubipri.prisec.keys.internal.Limits;
-import org.ubipri.prisec.mqtt.internal.Authorities;
 import org.ubipri.prisec.mqtt.internal.BrokerAddress;
+import org.ubipri.prisec.mqtt.internal.Identity;
 import org.ubipri.prisec.mqtt.internal.Login;
 
 /** The properties under {@code prisec}, all checked before anything is opened. An empty one counts as absent. */
@@ -40,6 +47,8 @@ final class Settings {
     final InetSocketAddress http;
     final InetSocketAddress coap;
     final InetSocketAddress mqtt;
+    final Optional<Identity> identity;
+    final boolean exposesPlainBroker;
     final Optional<BrokerAddress> broker;
     final Optional<Login> brokerLogin;
     final Optional<String> database;
@@ -48,6 +57,7 @@ final class Settings {
     final Limits keyLimits;
     final WebLimits webLimits;
     final AuditLimits auditLimits;
+    final Duration sessionAbsence;
 
     private final ConfigurableEnvironment properties;
     private final Set<String> known = new LinkedHashSet<>();
@@ -58,9 +68,10 @@ final class Settings {
                 .orElseThrow(() -> new InvalidInputException(
                         "name the directory that the gateway keeps its data in, as in --data prisec-data"));
         InetAddress bind = read("bind", Settings::parseHost).orElse(InetAddress.getLoopbackAddress());
-        http = new InetSocketAddress(bind, number("http-port", 0, LAST_PORT, 8080));
+        identity = Optional.ofNullable(PemFiles.identity(file("tls-cert"), file("tls-key")));
+        http = new InetSocketAddress(bind, number("http-port", 0, LAST_PORT, identity.isPresent() ? 8443 : 8080));
         coap = new InetSocketAddress(bind, number("coap-port", 0, LAST_PORT, 5683));
-        mqtt = new InetSocketAddress(bind, number("mqtt-port", 0, LAST_PORT, 1883));
+        mqtt = new InetSocketAddress(bind, number("mqtt-port", 0, LAST_PORT, identity.isPresent() ? 8883 : 1883));
         broker = readBroker();
         brokerLogin = readLogin();
         database = read("database", url -> url);
@@ -69,21 +80,60 @@ final class Settings {
         keyLimits = new Limits(
                 positive("limits.writes-per-second", Limits.DEFAULT.writesPerSecond()),
                 positive("limits.write-burst", Limits.DEFAULT.writeBurst()),
-                positive("limits.active-keys", Limits.DEFAULT.activeKeys()));
-        webLimits = new WebLimits(size("limits.rest-body", 1024 * MIB, 24 * MIB), positive("limits.failed-logins", 10));
+                positive("limits.active-keys", Limits.DEFAULT.activeKeys()),
+                size("limits.payload", Limits.DEFAULT.payloadBytes(), Limits.DEFAULT.payloadBytes()));
+        webLimits = new WebLimits(
+                size("limits.rest-body", 1024 * MIB, 24 * MIB),
+                size("limits.imported-file", 16 * MIB, 16 * MIB),
+                number("limits.nesting", 1, Json.MAX_NESTING, Json.MAX_NESTING),
+                positive("limits.failed-logins", 10),
+                number("limits.rest-connections", 8, 10_000, WebLimits.usualConnections()));
         auditLimits = new AuditLimits(
                 Duration.ofDays(positive("limits.audit-days", 90)), positive("limits.audit-events", 1_000_000));
+        sessionAbsence = Duration.ofDays(positive("limits.session-days", 30));
+        boolean guarded = !read("allow-no-tls", Settings::parseSwitch).orElse(false) && !bind.isLoopbackAddress();
         refuseUnknown();
+        if (!servesHttps() && guarded) {
+            throw new InvalidInputException(
+                    "on " + bind.getHostAddress() + " tokens and passwords would cross the network"
+                            + " in the clear; add --tls-cert FILE --tls-key FILE, or --allow-no-tls if the network is trusted");
+        }
+        exposesPlainBroker = guarded && identity.isEmpty() && broker.isEmpty();
+    }
+
+    /** Spring Boot's own properties count too. */
+    private boolean servesHttps() {
+        Ssl spring = Binder.get(properties).bind("server.ssl", Ssl.class).orElse(null);
+        if (spring == null) {
+            return identity.isPresent();
+        }
+        if (identity.isPresent()
+                && Stream.of(spring.getCertificate(), spring.getKeyStore(), spring.getBundle())
+                        .anyMatch(Objects::nonNull)) {
+            throw new InvalidInputException(PREFIX + "tls-cert", "server.ssl.* names a certificate too; keep one");
+        }
+        return spring.isEnabled();
     }
 
     private Optional<BrokerAddress> readBroker() {
         Optional<BrokerAddress> address = read("broker", BrokerAddress::parse);
-        return read("broker-ca", file -> address.orElseThrow(Settings::noBroker).trusting(readAuthorities(file)))
-                .or(() -> address);
+        for (String name : List.of("broker-ca", "broker-cert", "broker-key", "broker-mqtt-version")) {
+            read(name, text -> address.orElseThrow(Settings::noBroker));
+        }
+        return address.map(plain -> plain.secured(
+                        PemFiles.client(file("broker-ca"), file("broker-cert"), file("broker-key")))
+                .speaking(read("broker-mqtt-version", BrokerAddress::isMqtt5).orElse(false)));
     }
 
-    private static SSLSocketFactory readAuthorities(String file) {
-        return Authorities.trusting(PrivateFiles.readText(Path.of(file), "broker's CA", MIB));
+    private @Nullable Path file(String name) {
+        return read(name, Path::of).orElse(null);
+    }
+
+    private static boolean parseSwitch(String text) {
+        if (!text.matches("(?i)true|false|yes|no|on|off|1|0")) {
+            throw new InvalidInputException("expected true or false");
+        }
+        return text.matches("(?i)true|yes|on|1");
     }
 
     private static InvalidInputException noBroker() {
@@ -131,7 +181,10 @@ final class Settings {
 
     /** A misspelt limit would otherwise leave the default in force. The process's variables hold other things too. */
     private void refuseUnknown() {
-        Set<String> folded = known.stream().map(Names::fold).collect(Collectors.toSet());
+        // The ciphers read that one themselves.
+        Set<String> folded = Stream.concat(known.stream(), Stream.of("prisec.portable"))
+                .map(Names::fold)
+                .collect(Collectors.toSet());
         for (PropertySource<?> source : properties.getPropertySources()) {
             if (source instanceof EnumerablePropertySource<?> listed) {
                 for (String name : listed.getPropertyNames()) {

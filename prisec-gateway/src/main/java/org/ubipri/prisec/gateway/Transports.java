@@ -2,24 +2,34 @@ package org.ubipri.prisec.gateway;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
+import javax.net.ssl.SSLContext;
 import org.ubipri.prisec.gateway.broker.Broker;
 import org.ubipri.prisec.gateway.broker.EmbeddedBroker;
 import org.ubipri.prisec.gateway.broker.Hosts;
+import org.ubipri.prisec.gateway.broker.LastingBroker;
 import org.ubipri.prisec.gateway.broker.MqttLink;
 import org.ubipri.prisec.gateway.broker.OutsideBroker;
 import org.ubipri.prisec.gateway.coap.CoapGateway;
+import org.ubipri.prisec.gateway.coap.Doors;
+import org.ubipri.prisec.gateway.oscore.OscoreDoor;
+import org.ubipri.prisec.gateway.reports.ReportDesk;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
+import org.ubipri.prisec.gateway.storage.Database;
+import org.ubipri.prisec.keys.internal.KeyService;
 import org.ubipri.prisec.keys.internal.LinkService;
 import org.ubipri.prisec.keys.internal.LinkService.Listener;
+import org.ubipri.prisec.mqtt.internal.Tls;
 
 /** What devices talk to: the broker, the link over it, and the CoAP server. */
-record Transports(Broker broker, String mqttUrl, CoapGateway coap, String coapUrl) {
+record Transports(Broker broker, String mqttUrl, CoapGateway coap, String coapUrl, ReportDesk reports) {
     /** Each part is given to {@code owner} as it opens, so that it is closed even if a later one fails. */
     static Transports start(
             Settings settings,
             DataDirectory data,
+            KeyService service,
             LinkService link,
             List<Listener> earlier,
             MeterRegistry meters,
@@ -27,21 +37,34 @@ record Transports(Broker broker, String mqttUrl, CoapGateway coap, String coapUr
         Broker broker;
         String mqttUrl;
         if (settings.broker.isPresent()) {
-            broker = OutsideBroker.connect(settings.broker.get(), settings.brokerLogin.orElse(null));
+            OutsideBroker outside = OutsideBroker.connect(settings.broker.get(), settings.brokerLogin.orElse(null));
+            broker = settings.database.filter(Database::isShared).isPresent() ? outside.share() : outside;
             mqttUrl = settings.broker.get().toString();
         } else {
-            EmbeddedBroker embedded = EmbeddedBroker.startWithoutDevices(data.directory("broker"), settings.mqtt, link);
+            SSLContext tls = settings.identity
+                    .map(identity -> Tls.PLATFORM.showing(identity).context())
+                    .orElse(null);
+            Path directory = data.directory("broker");
+            LastingBroker embedded = new LastingBroker(directory, settings.mqtt, bind -> {
+                EmbeddedBroker started = EmbeddedBroker.startWithoutDevices(directory, bind, tls, link);
+                started.expireSessionsAfter(settings.sessionAbsence);
+                started.bindTo(meters);
+                return started;
+            });
             broker = embedded;
-            mqttUrl = url("mqtt", settings.mqtt, embedded.port());
+            mqttUrl = url(tls == null ? "mqtt" : "mqtts", settings.mqtt, embedded.port());
         }
         owner.accept(broker);
-        owner.accept(MqttLink.start(broker, link));
-        CoapGateway coap = CoapGateway.start(settings.coap, link, broker, earlier, meters);
+        ReportDesk reports = new ReportDesk(service, broker);
+        owner.accept(reports);
+        owner.accept(MqttLink.start(broker, link, reports::offerFromMqtt));
+        CoapGateway coap = CoapGateway.start(
+                settings.coap, link, new Doors(reports, new OscoreDoor(service)), broker, earlier, meters);
         owner.accept(coap);
-        if (broker instanceof EmbeddedBroker embedded) {
+        if (broker instanceof LastingBroker embedded) {
             embedded.admitDevices();
         }
-        return new Transports(broker, mqttUrl, coap, url("coap", settings.coap, coap.port()));
+        return new Transports(broker, mqttUrl, coap, url("coap", settings.coap, coap.port()), reports);
     }
 
     static String url(String scheme, InetSocketAddress bind, int port) {

@@ -20,6 +20,9 @@ class ModuleBoundariesTest {
     private static final String MQTT = ROOT + ".mqtt..";
     private static final String COAP = ROOT + ".coap..";
     private static final String GATEWAY = ROOT + ".gateway..";
+    private static final String SERVING = ROOT + ".keys.internal.serving..";
+    private static final String EMBEDDED = ROOT + ".keys";
+    private static final String EXAMPLES = ROOT + ".examples..";
     private static final JavaClasses ALL = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
             .importPackages(ROOT);
@@ -28,12 +31,13 @@ class ModuleBoundariesTest {
     void coreKnowsNoTransportAndNoFramework() {
         classes()
                 .that()
-                .resideOutsideOfPackages(MQTT, COAP, GATEWAY)
+                .resideOutsideOfPackages(MQTT, COAP, GATEWAY, SERVING, EMBEDDED, EXAMPLES)
                 .should()
                 .onlyDependOnClassesThat(resideInAnyPackage(
                                 ROOT + "..",
                                 "java..",
                                 "javax.crypto..",
+                                "com.sun.management..",
                                 "org.jspecify..",
                                 "org.bouncycastle.crypto..",
                                 "org.bouncycastle.util..",
@@ -64,7 +68,7 @@ class ModuleBoundariesTest {
     void transportsOnlyCarryBytes() {
         noClasses()
                 .that()
-                .resideInAnyPackage(MQTT, COAP, ROOT + ".gateway.broker..", ROOT + ".gateway.coap..")
+                .resideInAnyPackage(MQTT, COAP, SERVING, ROOT + ".gateway.broker..", ROOT + ".gateway.coap..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(ROOT + ".suite.internal..", "org.bouncycastle.crypto..", "javax.crypto..")
@@ -85,6 +89,17 @@ class ModuleBoundariesTest {
     @Test
     void theGatewaysFeaturesFormNoCycle() {
         slices().matching(ROOT + ".gateway.(*)..").should().beFreeOfCycles().check(ALL);
+    }
+
+    @Test
+    void theExamplesUseOnlyThePublicApi() {
+        noClasses()
+                .that()
+                .resideInAPackage(EXAMPLES)
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(ROOT + "..internal..")
+                .check(ALL);
     }
 
     @Test

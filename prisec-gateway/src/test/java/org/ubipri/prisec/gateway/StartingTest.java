@@ -45,7 +45,7 @@ class StartingTest {
             prisec.broker-user        | me               | add --broker
             prisec.broker-ca          | ca.crt           | add --broker
             prisec.broker-password    | sesame           | needs a user
-            prisec.database           | jdbc:x:sesame    | only H2
+            prisec.database           | jdbc:x:sesame    | jdbc:postgresql:
             prisec.master-key         | no-such-file     | openssl rand -hex 32
             prisec.admin-token        | open sesame      | one word
             prisec.limits.rest-body   | lots             | such as 512KB

@@ -2,22 +2,36 @@ package org.ubipri.prisec.mqtt;
 
 import static java.util.Objects.requireNonNull;
 
-import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.access.internal.Ids;
 import org.ubipri.prisec.client.ClientOptions;
-import org.ubipri.prisec.mqtt.internal.Authorities;
+import org.ubipri.prisec.internal.Fields;
+import org.ubipri.prisec.mqtt.internal.BrokerAccess;
+import org.ubipri.prisec.mqtt.internal.BrokerAddress;
+import org.ubipri.prisec.mqtt.internal.Endpoint;
+import org.ubipri.prisec.mqtt.internal.Identity;
 import org.ubipri.prisec.mqtt.internal.Login;
+import org.ubipri.prisec.mqtt.internal.MqttTransport;
+import org.ubipri.prisec.mqtt.internal.Pem;
+import org.ubipri.prisec.mqtt.internal.Setup;
+import org.ubipri.prisec.mqtt.internal.Tls;
 import org.ubipri.prisec.mqtt.internal.Will;
 
 /** Settings of an MQTT client. Immutable: each {@code with} method returns a changed copy. */
 public final class MqttOptions {
+    static {
+        BrokerAccess.readOptionsWith((url, options) -> options.forServing(url));
+    }
+
     final ClientOptions client;
     final @Nullable String session;
     final @Nullable Will will;
     final String prefix;
     final @Nullable Login login;
-    final @Nullable SSLSocketFactory trust;
+    final Tls tls;
+    final boolean mqtt5;
+    final int qos;
 
     private MqttOptions(
             ClientOptions client,
@@ -25,23 +39,27 @@ public final class MqttOptions {
             @Nullable Will will,
             String prefix,
             @Nullable Login login,
-            @Nullable SSLSocketFactory trust) {
+            Tls tls,
+            boolean mqtt5,
+            int qos) {
         this.client = client;
         this.session = session;
         this.will = will;
         this.prefix = prefix;
         this.login = login;
-        this.trust = trust;
+        this.tls = tls;
+        this.mqtt5 = mqtt5;
+        this.qos = qos;
     }
 
-    /** A clean session with no will and no prefix, logged in with the device's id and MQTT password. */
+    /** MQTT 3.1.1 and a clean session with no will and no prefix, logged in with the device's id and MQTT password. */
     public static MqttOptions defaults() {
-        return new MqttOptions(ClientOptions.defaults(), null, null, "", null, null);
+        return new MqttOptions(ClientOptions.defaults(), null, null, "", null, Tls.PLATFORM, false, 1);
     }
 
     /** The settings that every transport has. */
     public MqttOptions withClient(ClientOptions newClient) {
-        return new MqttOptions(requireNonNull(newClient), session, will, prefix, login, trust);
+        return new MqttOptions(requireNonNull(newClient), session, will, prefix, login, tls, mqtt5, qos);
     }
 
     /**
@@ -49,12 +67,12 @@ public final class MqttOptions {
      * device id and belongs to this device; one client at a time may use it.
      */
     public MqttOptions withPersistentSession(String name) {
-        return new MqttOptions(client, Ids.check(name), will, prefix, login, trust);
+        return new MqttOptions(client, Ids.check(name), will, prefix, login, tls, mqtt5, qos);
     }
 
     /** Has the broker publish this, sealed and retained, if the client vanishes. The channel's kind must be state. */
     public MqttOptions withWill(String topic, byte[] payload) {
-        return new MqttOptions(client, session, Will.checked(topic, payload), prefix, login, trust);
+        return new MqttOptions(client, session, Will.checked(topic, payload), prefix, login, tls, mqtt5, qos);
     }
 
     /**
@@ -62,18 +80,64 @@ public final class MqttOptions {
      * application names and sees topics without them.
      */
     public MqttOptions withTopicPrefix(String newPrefix) {
-        String segments = newPrefix.isEmpty() || newPrefix.endsWith("/") ? newPrefix : newPrefix + "/";
-        return new MqttOptions(
-                client, session, will, segments.isEmpty() ? "" : Will.checkTopic(segments), login, trust);
+        return new MqttOptions(client, session, will, Setup.checkPrefix(newPrefix), login, tls, mqtt5, qos);
     }
 
     /** An outside broker's own login, in place of the device's. */
     public MqttOptions withLogin(String user, String password) {
-        return new MqttOptions(client, session, will, prefix, new Login(user, password), trust);
+        return new MqttOptions(client, session, will, prefix, new Login(user, password), tls, mqtt5, qos);
     }
 
     /** For {@code mqtts://}: trusts the certificates in this PEM text, such as a CA file's, in place of the platform's. */
     public MqttOptions withCertificateAuthority(String pem) {
-        return new MqttOptions(client, session, will, prefix, login, Authorities.trusting(pem));
+        return new MqttOptions(client, session, will, prefix, login, tls.trusting(pem), mqtt5, qos);
+    }
+
+    /**
+     * For {@code mqtts://}: shows the broker this certificate. Both are PEM text, and may be the same text.
+     *
+     * @param certificatePem the certificate, and any between it and the CA
+     * @param keyPem its private key in PKCS #8, PKCS #1 or SEC 1, with no passphrase
+     * @throws InvalidInputException if the two do not match, or the certificate has expired
+     */
+    public MqttOptions withClientCertificate(String certificatePem, String keyPem) {
+        Identity identity = Identity.of(
+                Fields.at("certificate", () -> Pem.certificates(certificatePem)),
+                Fields.at("key", () -> Pem.key(keyPem)));
+        return new MqttOptions(client, session, will, prefix, login, tls.showing(identity), mqtt5, qos);
+    }
+
+    /** Speaks MQTT 5, which needs the dependency {@code org.eclipse.paho:org.eclipse.paho.mqttv5.client}. */
+    public MqttOptions withMqtt5() {
+        return new MqttOptions(client, session, will, prefix, login, tls, true, qos);
+    }
+
+    /**
+     * Publishes at QoS 0. A message then counts as delivered once it is written to the socket: nothing tells if the
+     * broker refuses it or it is lost on the way. Requests for keys, subscriptions and the will stay at QoS 1.
+     */
+    public MqttOptions withQos0() {
+        return new MqttOptions(client, session, will, prefix, login, tls, mqtt5, 0);
+    }
+
+    BrokerAddress address(String url) {
+        return BrokerAddress.parse(url).secured(tls).speaking(mqtt5);
+    }
+
+    private BrokerAccess forServing(String url) {
+        if (session != null || will != null || qos == 0) {
+            throw new InvalidInputException("a session, will or QoS 0 is for a device's client; leave it out here");
+        }
+        return new BrokerAccess(
+                new Endpoint(address(url), login, client.timeout(), MqttTransport.CONNECTION_WINDOW), prefix);
+    }
+
+    /** These options, for a connection that the application has made. */
+    MqttOptions forBorrowing() {
+        if (session != null || will != null || login != null || !tls.isPlatform() || qos == 0) {
+            throw new InvalidInputException("a session, will, login, CA, certificate or QoS 0 is for a connection that"
+                    + " PRISEC makes; leave it out here, or use PrisecMqtt.connect");
+        }
+        return this;
     }
 }

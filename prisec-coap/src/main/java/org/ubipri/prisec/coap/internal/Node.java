@@ -10,7 +10,6 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -33,6 +32,7 @@ import org.eclipse.californium.elements.UDPConnector;
 import org.eclipse.californium.elements.config.Configuration;
 import org.eclipse.californium.elements.config.SystemConfig;
 import org.eclipse.californium.elements.config.UdpConfig;
+import org.ubipri.prisec.internal.Daemons;
 
 /**
  * A Californium endpoint and the one thread that runs it. State that is only touched on that thread needs no locks.
@@ -44,6 +44,7 @@ public final class Node implements Executor, AutoCloseable {
     private static final Logger LOG = Logger.getLogger(Node.class.getName());
     private static final int LARGEST_DATAGRAM_BYTES = 8192;
     private static final int WAITING_DATAGRAMS = 2048;
+    private static final int BYTES_PER_PLACE = 2048;
     private static final int RECEIVE_BUFFER_BYTES = 1 << 20;
 
     private final ScheduledThreadPoolExecutor thread;
@@ -53,7 +54,8 @@ public final class Node implements Executor, AutoCloseable {
     @SuppressWarnings("deprecation") // The builder takes no other type of stack factory.
     public Node(InetSocketAddress bind, Duration ackTimeout, Deduplicator deduplicator) {
         Configuration config = configuration(ackTimeout);
-        thread = new ScheduledThreadPoolExecutor(1, daemons("prisec-coap"), new ThreadPoolExecutor.DiscardPolicy());
+        thread = new ScheduledThreadPoolExecutor(
+                1, Daemons.named("prisec-coap"), new ThreadPoolExecutor.DiscardPolicy());
         thread.setRemoveOnCancelPolicy(true);
         exchanges = new InMemoryMessageExchangeStore(config);
         exchanges.setDeduplicator(deduplicator);
@@ -66,14 +68,6 @@ public final class Node implements Executor, AutoCloseable {
                 .setCoapStackFactory((protocol, tag, settings, outbox, argument) -> new MessageStack(settings, outbox))
                 .build();
         endpoint.setExecutors(thread, thread);
-    }
-
-    public static ThreadFactory daemons(String name) {
-        return task -> {
-            Thread daemon = new Thread(task, name);
-            daemon.setDaemon(true);
-            return daemon;
-        };
     }
 
     public CoapEndpoint endpoint() {
@@ -168,11 +162,12 @@ public final class Node implements Executor, AutoCloseable {
 
         @Override
         public void processDatagram(DatagramPacket datagram) {
-            if (room.tryAcquire()) {
+            int places = 1 + datagram.getLength() / BYTES_PER_PLACE;
+            if (room.tryAcquire(places)) {
                 try {
                     super.processDatagram(datagram);
                 } finally {
-                    thread.execute(room::release);
+                    thread.execute(() -> room.release(places));
                 }
             }
         }

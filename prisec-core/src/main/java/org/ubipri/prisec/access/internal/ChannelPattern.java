@@ -14,11 +14,13 @@ public final class ChannelPattern {
     private static final String AS_LONG_AS_AN_ID = String.format("%64s", "");
 
     private final String text;
+    private final int writerSegment;
     private final int readerSegment;
     private final TopicFilter filter;
 
     private ChannelPattern(String text) {
         this.text = text;
+        this.writerSegment = TopicFilter.split(text).indexOf(WRITER);
         this.readerSegment = TopicFilter.split(text).indexOf(READER);
         this.filter = fill(ANYONE, ANYONE);
     }
@@ -67,6 +69,14 @@ public final class ChannelPattern {
     /** What stands for {@code {reader}} in one of the channel's topics or scopes. */
     public Optional<String> addressee(TopicFilter topic) {
         return isAddressed() ? Optional.of(topic.segments().get(readerSegment)) : Optional.empty();
+    }
+
+    /** The one device that can write the channel's topics under this filter, if the filter names it. */
+    public Optional<String> onlyWriterUnder(TopicFilter topics) {
+        List<String> segments = topics.segments();
+        return writerSegment >= 0 && writerSegment < segments.size()
+                ? Optional.of(segments.get(writerSegment)).filter(Ids::isValid)
+                : Optional.empty();
     }
 
     private TopicFilter fill(String writer, String reader) {

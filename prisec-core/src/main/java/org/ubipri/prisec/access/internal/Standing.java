@@ -11,10 +11,11 @@ import org.ubipri.prisec.suite.Suite;
 /**
  * All that decides one device's rights at one moment.
  *
- * @param link null while the device has no credentials
+ * @param link null while the device has none
+ * @param hasCredentials whether it has a link or an OSCORE context
  * @param presences by environment: the device's own where it has one, else its owner's
  */
-public record Standing(Device device, @Nullable Link link, Map<String, Presence> presences) {
+public record Standing(Device device, @Nullable Link link, boolean hasCredentials, Map<String, Presence> presences) {
     /** The checks that a right must pass, in order. */
     public enum Check {
         CREDENTIALS,
@@ -25,6 +26,10 @@ public record Standing(Device device, @Nullable Link link, Map<String, Presence>
 
     public String id() {
         return device.id();
+    }
+
+    public Standing withoutCredentials() {
+        return new Standing(device, null, false, presences);
     }
 
     public AccessLevel levelIn(String environment) {
@@ -67,7 +72,7 @@ public record Standing(Device device, @Nullable Link link, Map<String, Presence>
     }
 
     private @Nullable Check failedCheck(Role role, Channel channel) {
-        if (link == null) {
+        if (!hasCredentials) {
             return Check.CREDENTIALS;
         }
         if (!levelIn(channel.environment()).isAtLeast(channel.leastLevel(role))) {

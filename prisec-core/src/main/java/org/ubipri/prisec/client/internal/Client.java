@@ -122,6 +122,10 @@ public final class Client implements PrisecClient {
         }
     }
 
+    SessionThread thread() {
+        return thread;
+    }
+
     private synchronized void finishClosing() {
         if (closed) {
             return;

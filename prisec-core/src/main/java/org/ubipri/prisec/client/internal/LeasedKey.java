@@ -5,6 +5,9 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.internal.ChannelKind;
 import org.ubipri.prisec.access.internal.TopicFilter;
+import org.ubipri.prisec.client.Message;
+import org.ubipri.prisec.envelope.internal.BadFrameException;
+import org.ubipri.prisec.envelope.internal.Envelope;
 import org.ubipri.prisec.envelope.internal.MessageCipher;
 import org.ubipri.prisec.envelope.internal.Reply;
 import org.ubipri.prisec.envelope.internal.Request;
@@ -59,6 +62,18 @@ final class LeasedKey {
             renewAt(nextRenewalAt);
         }
         return !hasEnded() && (!held || link.isSilent());
+    }
+
+    /** Checks the scope and then the tag. The counter is the caller's to record. */
+    Message open(Envelope envelope, String topic, byte[] binding) throws BadFrameException {
+        if (!scope.matches(topic) || !TopicFilter.isTopic(topic)) {
+            throw new BadFrameException(Reason.WRONG_TOPIC);
+        }
+        return new OpenedMessage(topic, writer, suite, envelope.retained(), cipher.open(envelope, topic, binding));
+    }
+
+    long confirmedAt() {
+        return confirmedAt;
     }
 
     boolean hasEnded() {

@@ -47,6 +47,13 @@ final class Outgoing {
         return kind != Kind.PLAIN;
     }
 
+    void failAtBroker() {
+        outcome.fail(new PrisecException(
+                Reason.DENIED,
+                "the broker refuses a message on " + Text.quote(topic)
+                        + "; check the device's level and the broker's ACL"));
+    }
+
     void fail(Reason reason) {
         String advice = switch (reason) {
             case NO_SUITE -> ", with a payload of " + payload.length + " bytes" + WHERE_TO_LOOK;

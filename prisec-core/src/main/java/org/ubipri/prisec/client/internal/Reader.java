@@ -10,7 +10,6 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.internal.LinkTopics;
-import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.internal.ReadKeys.ReadKey;
 import org.ubipri.prisec.envelope.internal.BadFrameException;
@@ -94,16 +93,13 @@ final class Reader {
             return null;
         }
         LeasedKey lease = key.lease();
-        if (!lease.scope.matches(topic) || !TopicFilter.isTopic(topic)) {
-            throw new BadFrameException(Reason.WRONG_TOPIC);
-        }
-        byte[] payload = lease.cipher.open(envelope, topic, MessageCipher.NO_BINDING);
+        Message message = lease.open(envelope, topic, MessageCipher.NO_BINDING);
         if (!envelope.retained()) {
             key.window().accept(envelope.counter());
         } else if (!lease.kind.isRetainable()) {
             throw new BadFrameException(Reason.NOT_RETAINABLE);
         }
-        return new OpenedMessage(topic, lease.writer, lease.suite, envelope.retained(), payload);
+        return message;
     }
 
     private void prefetch(Iterator<Incoming> rest) {

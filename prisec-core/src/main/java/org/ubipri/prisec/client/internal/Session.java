@@ -20,6 +20,7 @@ final class Session {
     final Writer writer;
     final Reader reader;
     final Subscriptions subscriptions;
+    final DirectKeys direct;
 
     private final ClientOptions options;
     private final LinkClient link;
@@ -43,6 +44,8 @@ final class Session {
         this.writer =
                 new Writer(link, writeKeys, transport, self, options.timeout().toMillis());
         this.reader = new Reader(link, readKeys, subscriptions, application);
+        this.direct =
+                new DirectKeys(link, writeKeys, readKeys, options.timeout().toMillis());
     }
 
     /** Comes before each batch of events. */
@@ -57,8 +60,9 @@ final class Session {
         writer.failOverdue();
         writer.pump();
         reader.pump();
+        direct.pump();
         long untilDue = Math.min(Math.min(link.nextDueAt(), writer.nextDueAt()), now + IDLE_TICK_MILLIS) - now;
-        return reader.isWaiting() ? Math.min(untilDue, BUSY_TICK_MILLIS) : untilDue;
+        return reader.isWaiting() || direct.isWaiting() ? Math.min(untilDue, BUSY_TICK_MILLIS) : untilDue;
     }
 
     void onLinkFrame(byte[] frame) {
@@ -90,6 +94,7 @@ final class Session {
 
     void close() {
         writer.close();
+        direct.close();
         subscriptions.close();
     }
 

@@ -15,7 +15,7 @@ import org.ubipri.prisec.envelope.internal.Request;
 
 /** Keeps each filter that the application wants both listened for at the key service and subscribed at the broker. */
 final class Subscriptions {
-    /** A persistent session's backlog comes with the first subscription, before the application has made the rest. */
+    /** A persistent session's backlog comes with the first filter that is allowed, before the application has made the rest. */
     private static final long START_UP_MILLIS = 3000;
 
     /** In case the hint that would end a refusal is lost. */
@@ -49,7 +49,6 @@ final class Subscriptions {
     }
 
     void add(Subscriber subscriber) {
-        startUpEndsAt = Math.min(startUpEndsAt, link.now() + START_UP_MILLIS);
         Filter filter = filters.computeIfAbsent(subscriber.filter.toString(), any -> new Filter(subscriber.filter));
         filter.subscribers.add(subscriber);
         listenAt(link.now(), filter);
@@ -115,6 +114,7 @@ final class Subscriptions {
             onRefusal(filter, refused.reason());
             listenAt(link.now() + REFUSED_RETRY_MILLIS, filter);
         } else {
+            startUpEndsAt = Math.min(startUpEndsAt, link.now() + START_UP_MILLIS);
             Runnable started = () -> filter.subscribers.forEach(subscriber -> subscriber.settle(null));
             transport.subscribe(filter.topics.toString(), () -> session.execute(started));
         }

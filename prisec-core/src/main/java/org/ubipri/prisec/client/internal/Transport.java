@@ -19,7 +19,11 @@ public interface Transport {
         LOST,
         /** Not a byte of it left, as while disconnected. The client will seal it anew and try until its timeout. */
         NOT_SENT,
-        TOO_LARGE
+        /** The broker says that this login may not publish it, as only MQTT 5 can. */
+        FORBIDDEN,
+        TOO_LARGE,
+        /** The server hands out keys and carries no messages: CoAP's 5.01. */
+        NO_BROKER
     }
 
     /**

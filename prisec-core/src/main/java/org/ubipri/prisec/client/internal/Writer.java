@@ -10,6 +10,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.internal.Outgoing.Sealed;
 import org.ubipri.prisec.client.internal.Transport.Outcome;
+import org.ubipri.prisec.envelope.internal.MessageCipher;
 
 /**
  * Seals and sends messages in the order of their publishing. A message that waits for its key holds up the rest; only
@@ -139,7 +140,7 @@ final class Writer {
             message.fail(Reason.NOT_RETAINABLE);
             return true;
         }
-        byte[] envelope = key.seal(message.topic, message.payload, message.isRetained());
+        byte[] envelope = key.seal(message.topic, MessageCipher.NO_BINDING, message.payload, message.isRetained());
         if (message.kind == Outgoing.Kind.WILL) {
             message.outcome.complete(envelope);
         } else {
@@ -162,12 +163,15 @@ final class Writer {
         return false;
     }
 
-    /** Anyone on the path can forge the gateway's refusal, so only the key service's word allows a second sealing. */
+    /**
+     * Anyone on the path can forge the gateway's refusal, so only the key service's word allows a second sealing. If an
+     * earlier copy may have got through, nothing does: readers would take the two envelopes for two messages.
+     */
     private boolean afterTurningAway(Outgoing message, WriteKey key) {
         if (key.lease.isHeld()) {
             return false;
         }
-        if (key.isCommandKey() || !key.isWithdrawn() || message.sealedAgain) {
+        if (key.isCommandKey() || !key.isWithdrawn() || message.sealedAgain || message.mayHaveArrived) {
             message.fail(Reason.OUTCOME_UNKNOWN);
             return true;
         }
@@ -195,7 +199,9 @@ final class Writer {
                 noteProgress(message);
                 message.outcome.complete(sealed.envelope());
             }
+            case FORBIDDEN -> message.failAtBroker();
             case TOO_LARGE -> message.fail(Reason.TOO_LARGE);
+            case NO_BROKER -> message.fail(Reason.NO_BROKER);
             case UNAUTHORIZED -> {
                 noteProgress(message);
                 message.turnedAway = true;

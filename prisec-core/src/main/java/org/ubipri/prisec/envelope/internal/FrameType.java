@@ -16,7 +16,10 @@ public enum FrameType {
     private static final FrameType[] KNOWN = values();
 
     public static FrameType of(byte[] frame) throws BadFrameException {
-        int first = frame.length == 0 ? 0 : frame[0] & 0xff;
+        return of(frame.length == 0 ? 0 : frame[0] & 0xff);
+    }
+
+    static FrameType of(int first) throws BadFrameException {
         if (first < FIRST || first > LAST_RESERVED) {
             throw new BadFrameException(Reason.NOT_SEALED);
         }
@@ -26,9 +29,13 @@ public enum FrameType {
         return KNOWN[first - FIRST];
     }
 
+    int firstByte() {
+        return FIRST + ordinal();
+    }
+
     /** A writer that holds this type's first byte. */
     WireWriter begin() {
-        return new WireWriter().u8(FIRST + ordinal());
+        return new WireWriter().u8(firstByte());
     }
 
     /** A reader placed after the first byte, which must be this type's. */

@@ -28,7 +28,7 @@ public final class KnownAnswers {
     }
 
     public static List<Result> runBuiltIn() {
-        return run(Text.resource(KnownAnswers.class, "known-answers.jsonl"));
+        return run(Text.resource(KnownAnswers.class, "/org/ubipri/prisec/envelope/internal/known-answers.jsonl"));
     }
 
     public static List<Result> run(String jsonLines) {
@@ -115,11 +115,14 @@ public final class KnownAnswers {
     }
 
     private boolean sharedHolds() throws BadFrameException {
-        SharedCipher.Header header = SharedCipher.Header.parse(bytes("frame"));
+        byte[] expected = bytes("frame");
+        SharedCipher.Header header = new SharedCipher.Header().read(expected, 0, expected.length);
         KeyMaterial secret = answer.parsed("secret", hex -> KeyMaterial.parseHex(hex, 256));
         SharedCipher cipher = new SharedCipher(secret, suite, header.salt());
         byte[] frame = cipher.seal(counter("counter"), topic(), plaintext("payload"));
-        return is("frame", frame) && is("payload", cipher.open(header, frame, topic()));
+        byte[] opened = new byte[Math.max(0, header.payloadBytes())];
+        cipher.open(header, expected, topic(), opened, 0);
+        return is("frame", frame) && is("payload", opened);
     }
 
     private boolean is(String field, byte[] actual) {

@@ -12,12 +12,24 @@ public final class WireReader {
     static final int MAX_STRING_BYTES = 1024;
     static final long MAX_COUNTER = 0xFFFF_FFFFL;
 
-    private final byte[] bytes;
+    private byte[] bytes;
     private int position;
+    private int end;
 
     public WireReader(byte[] bytes, int position) {
         this.bytes = bytes;
         this.position = position;
+        this.end = bytes.length;
+    }
+
+    /** Starts over, on part of a buffer. */
+    void reset(byte[] buffer, int offset, int length) {
+        if (offset < 0 || length < 0 || length > buffer.length - offset) {
+            throw new IndexOutOfBoundsException(length + " bytes at " + offset + " do not fit in " + buffer.length);
+        }
+        bytes = buffer;
+        position = offset;
+        end = offset + length;
     }
 
     public int position() {
@@ -25,7 +37,7 @@ public final class WireReader {
     }
 
     public int remaining() {
-        return bytes.length - position;
+        return end - position;
     }
 
     public int u8() throws BadFrameException {

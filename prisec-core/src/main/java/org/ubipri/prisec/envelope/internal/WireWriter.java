@@ -33,18 +33,55 @@ public final class WireWriter {
     }
 
     public WireWriter bytes(byte[] values) {
-        reserve(values.length);
-        System.arraycopy(values, 0, bytes, length, values.length);
-        length += values.length;
+        return bytes(values, 0, values.length);
+    }
+
+    WireWriter bytes(byte[] values, int offset, int count) {
+        reserve(count);
+        System.arraycopy(values, offset, bytes, length, count);
+        length += count;
         return this;
     }
 
+    /** Copies ASCII straight across, so that the usual topic allocates nothing. */
     public WireWriter str(String text) {
+        int start = length;
+        int count = text.length();
+        stringLength(count).reserve(count);
+        int allBits = 0;
+        for (int i = 0; i < count; i++) {
+            char letter = text.charAt(i);
+            allBits |= letter;
+            bytes[length + i] = (byte) letter;
+        }
+        if (allBits < 0x80) {
+            length += count;
+            return this;
+        }
+        length = start;
         byte[] encoded = text.getBytes(UTF_8);
-        if (encoded.length > WireReader.MAX_STRING_BYTES) {
+        return stringLength(encoded.length).bytes(encoded);
+    }
+
+    private WireWriter stringLength(int count) {
+        if (count > WireReader.MAX_STRING_BYTES) {
             throw new IllegalArgumentException("a string on the wire holds at most 1,024 bytes");
         }
-        return var(encoded.length).bytes(encoded);
+        return var(count);
+    }
+
+    WireWriter clear() {
+        length = 0;
+        return this;
+    }
+
+    int length() {
+        return length;
+    }
+
+    /** Holds what was written, and spare room after it. */
+    byte[] buffer() {
+        return bytes;
     }
 
     public byte[] toBytes() {

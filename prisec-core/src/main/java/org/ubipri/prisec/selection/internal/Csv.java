@@ -6,8 +6,12 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.internal.Fields;
 import org.ubipri.prisec.internal.Names;
@@ -19,19 +23,26 @@ public final class Csv {
     private static final Pattern GROUPED = Pattern.compile("[1-9]\\d{0,2}[.,]\\d{3}");
 
     private static final String IGNORED = "";
+    private static final List<Character> SEPARATORS = List.of(',', ';', '\t');
+
+    /** As many as a spreadsheet has. */
+    private static final int MOST_COLUMNS = 16_384;
+
+    /** How far down the heading is looked for. */
+    private static final int TOP_LINES = 20;
 
     private final String text;
     private final char separator;
     private int position;
     private int line = 1;
 
-    private Csv(String text) {
+    private Csv(String text, char separator) {
         this.text = text;
-        this.separator = separatorOf(text);
+        this.separator = separator;
     }
 
     /** One line under the heading. Errors name its line and column. */
-    public record Row(int line, List<String> heading, List<String> cells, boolean decimalComma) {
+    public record Row(int line, List<String> heading, List<String> cells, char separator) {
         /** The cell without the spaces around it; empty if the column or the cell is missing. */
         public String text(String column) {
             int index = heading.indexOf(column);
@@ -47,13 +58,14 @@ public final class Csv {
         }
 
         public double number(String column, double least, double most) {
+            boolean decimalComma = separator != ',' || text(column).contains(",");
             if (decimalComma && GROUPED.matcher(text(column)).matches()) {
                 throw problem(
                         column,
                         Text.quote(text(column))
                                 + " could be thousands or a decimal; write it without a thousands separator");
             }
-            String digits = decimalComma ? text(column).replace(',', '.') : text(column);
+            String digits = text(column).replace(',', '.');
             double number = digits.length() <= 40 && NUMBER.matcher(digits).matches() ? Double.parseDouble(digits) : -1;
             if (number < least || number > most) {
                 throw problem(
@@ -70,50 +82,97 @@ public final class Csv {
         }
     }
 
+    private record Line(int number, char separator, List<String> cells) {
+        InvalidInputException problem(int index, String problem) {
+            return new InvalidInputException("line " + number + ", column " + (index + 1), problem);
+        }
+    }
+
     /** Columns may come in any order and letter case. Others are ignored, unless they look like a slip for one of these. */
-    public static List<Row> read(String text, List<String> required, List<String> optional) {
-        return read(text, required, optional, false);
+    public static void read(String text, List<String> required, List<String> optional, Consumer<Row> reader) {
+        read(text, required, optional, false, reader);
     }
 
     /** For files whose columns restrict, so that none may be dropped in silence. Only a heading with # is ignored. */
-    public static List<Row> readStrictly(String text, List<String> required, List<String> optional) {
-        return read(text, required, optional, true);
+    public static void readStrictly(String text, List<String> required, List<String> optional, Consumer<Row> reader) {
+        read(text, required, optional, true, reader);
     }
 
-    private static List<Row> read(String text, List<String> required, List<String> optional, boolean strict) {
-        Csv csv = new Csv(Text.withoutByteOrderMark(text));
-        List<String> heading = null;
-        List<Row> rows = new ArrayList<>();
-        while (csv.position < csv.text.length()) {
-            int line = csv.line;
-            List<String> cells = csv.nextLine();
-            if (cells.isEmpty() || (heading == null && cells.get(0).startsWith("sep="))) {
-                continue;
+    private static void read(
+            String file, List<String> required, List<String> optional, boolean strict, Consumer<Row> reader) {
+        String text = Text.withoutByteOrderMark(file);
+        Line top = findHeading(text, required);
+        List<String> heading = heading(top, required, optional);
+        if (strict) {
+            refuseIgnored(top, heading, optional);
+        }
+        Csv csv = new Csv(text, top.separator);
+        for (Line line = csv.nextFilled(); line != null; line = csv.nextFilled()) {
+            if (line.number < top.number) {
+                requireTitle(line, top, required);
+            } else if (line.number > top.number) {
+                requireHeadings(line, top, strict);
+                reader.accept(new Row(line.number, heading, line.cells, top.separator));
             }
-            if (heading == null) {
-                heading = heading(line, cells, required, optional);
-                if (strict) {
-                    refuseIgnored(line, cells, heading, optional);
+        }
+    }
+
+    /** The line, and the separator, that give the most of the required columns. */
+    private static Line findHeading(String text, List<String> required) {
+        Line best = null;
+        InvalidInputException fault =
+                new InvalidInputException("line 1", "expected the heading " + String.join(",", required));
+        for (char separator : SEPARATORS) {
+            Csv csv = new Csv(text, separator);
+            try {
+                Line line = csv.nextFilled();
+                for (int i = 0; i < TOP_LINES && line != null; i++, line = csv.nextFilled()) {
+                    best = best == null || countIn(line, required) > countIn(best, required) ? line : best;
                 }
-            } else if (cells.size() > heading.size()) {
-                throw new InvalidInputException(
-                        "line " + line + ", column " + cells.size(),
-                        "there are more cells than headings; put quotes around a cell that holds a separator");
-            } else {
-                rows.add(new Row(line, heading, cells, csv.separator != ','));
+            } catch (InvalidInputException e) {
+                // If this separator wins, the same fault is met again.
+                fault = e;
             }
         }
-        if (heading == null) {
-            throw new InvalidInputException("line 1", "expected the heading " + String.join(",", required));
+        if (best == null) {
+            throw fault;
         }
-        return rows;
+        return best;
+    }
+
+    private static long countIn(Line line, List<String> columns) {
+        Set<String> cells = line.cells.stream().map(Names::fold).collect(Collectors.toSet());
+        return columns.stream().map(Names::fold).filter(cells::contains).count();
+    }
+
+    /** A sheet that was sorted with its heading has rows above it, and none may be lost. */
+    private static void requireTitle(Line line, Line top, List<String> required) {
+        long filled = line.cells.stream().filter(cell -> !cell.isEmpty()).count();
+        if (filled >= required.size() && !line.cells.get(0).startsWith("#")) {
+            throw new InvalidInputException(
+                    "line " + line.number,
+                    "it stands above the heading on line " + top.number + "; move it below, or put # before a title");
+        }
+    }
+
+    private static void requireHeadings(Line line, Line top, boolean strict) {
+        if (line.cells.size() > top.cells.size()) {
+            throw line.problem(
+                    line.cells.size() - 1,
+                    "there are more cells than headings; put quotes around a cell that holds a separator");
+        }
+        for (int i = 0; strict && i < line.cells.size(); i++) {
+            if (top.cells.get(i).isEmpty() && !line.cells.get(i).isEmpty()) {
+                throw line.problem(i, "this column has no heading; give it one, or # to have it ignored");
+            }
+        }
     }
 
     /** One line, with its line feed. Text that a spreadsheet would run as a formula gets an apostrophe in front. */
     public static String line(Collection<?> cells) {
         List<String> written = new ArrayList<>();
         for (Object cell : cells) {
-            String text = cell.toString().matches("(?s)[=+@-].*") ? "'" + cell : cell.toString();
+            String text = cell.toString().matches("(?s)\\s*[=+@-].*") ? "'" + cell : cell.toString();
             written.add(text.matches("(?s).*[\",;\t\r\n].*") ? '"' + text.replace("\"", "\"\"") + '"' : text);
         }
         return String.join(",", written) + "\n";
@@ -124,12 +183,12 @@ public final class Csv {
         return BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
     }
 
-    private static List<String> heading(int line, List<String> cells, List<String> required, List<String> optional) {
+    private static List<String> heading(Line top, List<String> required, List<String> optional) {
         List<String> known = new ArrayList<>(required);
         known.addAll(optional);
         List<String> heading = new ArrayList<>();
-        for (String cell : cells) {
-            String where = "line " + line + ", column " + (heading.size() + 1);
+        for (String cell : top.cells) {
+            String where = "line " + top.number + ", column " + (heading.size() + 1);
             String column = !cell.startsWith("#") && resembles(cell, known)
                     ? Fields.at(where, () -> Names.find("heading", cell, known, Map.of()))
                     : IGNORED;
@@ -141,20 +200,20 @@ public final class Csv {
         for (String column : required) {
             if (!heading.contains(column)) {
                 throw new InvalidInputException(
-                        "line " + line,
-                        "the column " + column + " is missing; the first line must be a heading with "
-                                + Names.join(required));
+                        "line " + top.number,
+                        "the column " + column + " is missing; the file needs a heading with " + Names.join(required));
             }
         }
         return heading;
     }
 
-    private static void refuseIgnored(int line, List<String> cells, List<String> heading, List<String> optional) {
-        for (int i = 0; i < cells.size(); i++) {
-            if (heading.get(i).equals(IGNORED) && !cells.get(i).startsWith("#")) {
-                throw new InvalidInputException(
-                        "line " + line + ", column " + (i + 1),
-                        "unknown heading " + Text.quote(cells.get(i)) + "; use one of " + Names.join(optional)
+    private static void refuseIgnored(Line top, List<String> heading, List<String> optional) {
+        for (int i = 0; i < heading.size(); i++) {
+            String cell = top.cells.get(i);
+            if (heading.get(i).equals(IGNORED) && !cell.isEmpty() && !cell.startsWith("#")) {
+                throw top.problem(
+                        i,
+                        "unknown heading " + Text.quote(cell) + "; use one of " + Names.join(optional)
                                 + ", or put # before it to have the column ignored");
             }
         }
@@ -166,19 +225,25 @@ public final class Csv {
                 || known.stream().anyMatch(name -> Names.fold(name).regionMatches(0, typed, 0, 5));
     }
 
-    private static char separatorOf(String text) {
-        for (int i = 0; i < text.length(); i++) {
-            if (",;\t".indexOf(text.charAt(i)) >= 0) {
-                return text.charAt(i);
+    /** The next line that has something in a cell; null at the end. */
+    private @Nullable Line nextFilled() {
+        while (position < text.length()) {
+            Line next = new Line(line, separator, nextLine());
+            if (!next.cells.isEmpty()) {
+                return next;
             }
         }
-        return ',';
+        return null;
     }
 
     /** The cells of the next line, less the empty ones at its end. */
     private List<String> nextLine() {
         List<String> cells = new ArrayList<>();
         do {
+            if (cells.size() == MOST_COLUMNS) {
+                throw new InvalidInputException(
+                        "line " + line, "there are more cells than the limit of " + MOST_COLUMNS);
+            }
             cells.add(nextCell(cells.size() + 1));
         } while (skip(separator));
         skip('\r');
@@ -199,9 +264,7 @@ public final class Csv {
         while (position < text.length() && !endsCell(text.charAt(position))) {
             position++;
         }
-        return quoted.concat(text.substring(start, position))
-                .replace('\u00a0', ' ')
-                .trim();
+        return Text.trim(quoted.concat(text.substring(start, position)).replace('\u00a0', ' '));
     }
 
     private String restOfQuoted(int column) {
@@ -212,7 +275,7 @@ public final class Csv {
             if (c == '"' && !skip('"')) {
                 return cell.toString();
             }
-            line += c == '\n' ? 1 : 0;
+            line += c == '\n' || (c == '\r' && !text.startsWith("\n", position)) ? 1 : 0;
             cell.append(c);
         }
         throw new InvalidInputException(where, "this quote is never closed; the file may be cut short");

@@ -28,14 +28,13 @@ public record Timing(
 
     /** All of the file's rows by suite and size, or an error for the first bad one. */
     public static List<Timing> readCsv(String csv) {
-        List<Csv.Row> rows = Csv.read(csv, REQUIRED, OPTIONAL);
-        if (rows.isEmpty() || rows.size() > MOST_ROWS) {
-            throw new InvalidInputException(
-                    "expected 1 to " + MOST_ROWS + " rows of measurements under the heading, not " + rows.size());
-        }
         Map<String, Integer> lines = new HashMap<>();
         List<Timing> timings = new ArrayList<>();
-        for (Csv.Row row : rows) {
+        Csv.read(csv, REQUIRED, OPTIONAL, row -> {
+            if (timings.size() == MOST_ROWS) {
+                throw new InvalidInputException(
+                        "line " + row.line(), "there are more rows than the limit of " + MOST_ROWS);
+            }
             Timing timing = read(row);
             String subject = timing.suite + " at " + timing.bytes + " bytes";
             Integer earlier = lines.put(subject, row.line());
@@ -43,6 +42,10 @@ public record Timing(
                 throw row.problem("bytes", subject + " is also on line " + earlier + "; keep one");
             }
             timings.add(timing);
+        });
+        if (timings.isEmpty()) {
+            throw new InvalidInputException(
+                    "expected 1 to " + MOST_ROWS + " rows of measurements under the heading, not 0");
         }
         timings.sort(Comparator.comparing(Timing::suite).thenComparingInt(Timing::bytes));
         return List.copyOf(timings);

@@ -1,18 +1,15 @@
 package org.ubipri.prisec.suite.internal;
 
-import java.util.Arrays;
-import org.bouncycastle.util.Pack;
-
 /**
  * ACORN-128, version 3 (Hongjun Wu, CAESAR). The specification steps a 293-bit register one bit at a time. No bit that
  * is fed back is read again within 32 steps, so this takes up to 32 steps at once.
  */
-final class Acorn128 implements Aead {
+final class Acorn128 extends Aead {
     private static final int TAG_BYTES = 16;
     private static final int ON = -1;
     private static final int OFF = 0;
 
-    private final int[] key = new int[4];
+    private final int[] key;
     private final byte[] tag = new byte[TAG_BYTES];
 
     // The register in seven pieces, each named for the position of its lowest bit.
@@ -24,44 +21,42 @@ final class Acorn128 implements Aead {
     private long s230;
     private long s289;
 
-    Acorn128(KeyMaterial key) {
-        Pack.littleEndianToInt(key.exposeBytes(), 0, this.key);
+    Acorn128(byte[] key) {
+        super(16, TAG_BYTES);
+        this.key = Words.ints(key);
     }
 
     @Override
-    public void seal(
-            byte[] nonce, byte[] associatedData, byte[] in, int inOffset, int length, byte[] out, int outOffset) {
-        start(nonce, associatedData);
+    void encrypt(
+            byte[] nonce, byte[] aad, int aadBytes, byte[] in, int inOffset, int length, byte[] out, int outOffset) {
+        start(nonce, aad, aadBytes);
         crypt(in, inOffset, length, out, outOffset, OFF);
         finish(out, outOffset + length);
     }
 
     @Override
-    public boolean open(
-            byte[] nonce, byte[] associatedData, byte[] in, int inOffset, int length, byte[] out, int outOffset) {
-        start(nonce, associatedData);
+    boolean decrypt(
+            byte[] nonce, byte[] aad, int aadBytes, byte[] in, int inOffset, int length, byte[] out, int outOffset) {
+        start(nonce, aad, aadBytes);
         crypt(in, inOffset, length, out, outOffset, ON);
         finish(tag, 0);
-        boolean right = org.bouncycastle.util.Arrays.constantTimeAreEqual(TAG_BYTES, tag, 0, in, inOffset + length);
-        if (!right) {
-            Arrays.fill(out, outOffset, outOffset + length, (byte) 0);
-        }
-        return right;
+        return Words.isTag(in, inOffset + length, Words.longAt(tag, 0), Words.longAt(tag, 8));
     }
 
-    private void start(byte[] nonce, byte[] associatedData) {
+    private void start(byte[] nonce, byte[] aad, int aadBytes) {
         s0 = s61 = s107 = s154 = s193 = s230 = s289 = 0;
         for (int word : key) {
             step(32, word, ON, ON, OFF);
         }
         for (int at = 0; at < 16; at += 4) {
-            step(32, Pack.littleEndianToInt(nonce, at), ON, ON, OFF);
+            step(32, Words.intAt(nonce, at), ON, ON, OFF);
         }
         for (int word = 0; word < 48; word++) {
             step(32, key[word % 4] ^ (word == 0 ? 1 : 0), ON, ON, OFF);
         }
-        for (byte value : associatedData) {
-            step(8, value, ON, ON, OFF);
+        for (int at = 0; at < aadBytes; at += 4) {
+            int count = Math.min(4, aadBytes - at);
+            step(8 * count, (int) Words.partAt(aad, at, count), ON, ON, OFF);
         }
         pad(ON);
     }
@@ -69,8 +64,8 @@ final class Acorn128 implements Aead {
     private void crypt(byte[] in, int inOffset, int length, byte[] out, int outOffset, int opening) {
         int done = 0;
         for (; done + 4 <= length; done += 4) {
-            int word = Pack.littleEndianToInt(in, inOffset + done);
-            Pack.intToLittleEndian(step(32, word, ON, OFF, opening), out, outOffset + done);
+            int word = Words.intAt(in, inOffset + done);
+            Words.putInt(out, outOffset + done, step(32, word, ON, OFF, opening));
         }
         for (; done < length; done++) {
             out[outOffset + done] = (byte) step(8, in[inOffset + done], ON, OFF, opening);
@@ -83,7 +78,7 @@ final class Acorn128 implements Aead {
             step(32, 0, ON, ON, OFF);
         }
         for (int at = 0; at < TAG_BYTES; at += 4) {
-            Pack.intToLittleEndian(step(32, 0, ON, ON, OFF), out, offset + at);
+            Words.putInt(out, offset + at, step(32, 0, ON, ON, OFF));
         }
     }
 
@@ -120,7 +115,12 @@ final class Acorn128 implements Aead {
         long feedback = s0 ^ ~s107 ^ majority(s244, s23, s160) ^ (ca & s196) ^ (cb & keystream);
         long plaintext = input ^ (opening & keystream);
         s289 ^= ((feedback ^ plaintext) & mask) << 4;
+        shift(bits, mask);
+        return (int) (input ^ keystream);
+    }
 
+    /** Apart from {@link #step}, so that each is small enough to be inlined and have its constants folded. */
+    private void shift(int bits, long mask) {
         s0 = (s0 >>> bits) | ((s61 & mask) << (61 - bits));
         s61 = (s61 >>> bits) | ((s107 & mask) << (46 - bits));
         s107 = (s107 >>> bits) | ((s154 & mask) << (47 - bits));
@@ -128,10 +128,9 @@ final class Acorn128 implements Aead {
         s193 = (s193 >>> bits) | ((s230 & mask) << (37 - bits));
         s230 = (s230 >>> bits) | ((s289 & mask) << (59 - bits));
         s289 >>>= bits;
-        return (int) (input ^ keystream);
     }
 
     private static long majority(long x, long y, long z) {
-        return (x & y) ^ (x & z) ^ (y & z);
+        return (x & y) | (z & (x | y));
     }
 }

@@ -5,6 +5,7 @@ import java.security.SecureRandom;
 import org.bouncycastle.util.encoders.Hex;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.internal.Text;
 
 /** Secret bytes that never print. Searching for "expose" finds every place where they leave. */
 public final class KeyMaterial {
@@ -28,7 +29,7 @@ public final class KeyMaterial {
 
     /** Reads a key of exactly {@code bits}; the error never quotes what it was given. */
     public static KeyMaterial parseHex(String hex, int bits) {
-        String digits = hex.trim();
+        String digits = Text.trim(hex);
         if (digits.length() != bits / 4) {
             throw new InvalidInputException("expected " + bits / 4 + " hex digits, but found " + digits.length());
         }

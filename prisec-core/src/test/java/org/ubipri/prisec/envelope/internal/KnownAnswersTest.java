@@ -8,13 +8,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.Security;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.envelope.internal.KnownAnswers.Result;
+import org.ubipri.prisec.internal.Fields;
 import org.ubipri.prisec.internal.Text;
 import org.ubipri.prisec.suite.Suite;
 
+@Tag("ciphers")
 class KnownAnswersTest {
     private static final String FRAMES = Text.resource(KnownAnswersTest.class, "/frames.jsonl");
 
@@ -25,6 +28,17 @@ class KnownAnswersTest {
         assertThat(Security.getProviders()).containsExactly(providers);
     }
 
+    /** Shorter messages reach neither the batches nor the portable GHASH's tables. */
+    @ParameterizedTest
+    @ValueSource(strings = {"SPECK128-128-GCM", "LEA-128-GCM", "CHACHA20-POLY1305"})
+    void eachBatchedCipherHasALongBuiltInAnswer(String suite) {
+        assertThat(Text.resource(KnownAnswers.class, "known-answers.jsonl")
+                        .lines()
+                        .map(Fields::parse))
+                .anyMatch(answer -> answer.text("suite").equals(suite)
+                        && answer.text("plaintext").length() >= 2000);
+    }
+
     @Test
     void everyFrameHasItsKnownBytes() {
         assertAllPassInEverySuite(KnownAnswers.run(FRAMES));
@@ -33,8 +47,8 @@ class KnownAnswersTest {
     @ParameterizedTest
     @ValueSource(strings = {"aead.jsonl", "envelopes.jsonl"})
     void everyPublishedAnswerHolds(String name) throws Exception {
-        String folder = System.getProperty("prisec.vectors", "");
-        assumeFalse(folder.isEmpty(), "give -Dprisec.vectors=FOLDER to run published answers");
+        String folder = System.getProperty("test.vectors", "");
+        assumeFalse(folder.isEmpty(), "give -Dtest.vectors=FOLDER to run published answers");
         String file = Files.readString(Path.of(folder, name));
 
         List<Result> results = KnownAnswers.run(file);

@@ -7,11 +7,13 @@ import java.security.Security;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.ubipri.prisec.suite.Suite;
 
+@Tag("ciphers")
 class CiphersTest {
     private static final byte[] HEADER = {1, 2, 3};
 

@@ -15,7 +15,6 @@ import org.ubipri.prisec.access.internal.Ids;
 import org.ubipri.prisec.gateway.storage.Database;
 import org.ubipri.prisec.gateway.storage.Row;
 import org.ubipri.prisec.gateway.storage.Select;
-import org.ubipri.prisec.gateway.web.Page;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.internal.Fields;
 import org.ubipri.prisec.internal.Names;
@@ -44,10 +43,9 @@ public final class AuditTrail {
                 .findFirst();
     }
 
-    List<Resource> newestFirst(Page page) {
-        Fields filters = page.filters();
+    List<Resource> newestFirst(Fields filters, Optional<Long> before, int most) {
         Select select = new Select(EVENTS)
-                .where("id < ?", page.afterNumber())
+                .where("id < ?", before)
                 .where("device = ?", filters.optionalParsed("device", Ids::check))
                 .where("channel = ?", filters.optionalParsed("channel", Ids::check))
                 .where(
@@ -63,7 +61,7 @@ public final class AuditTrail {
                 .where("happened_at < ?", filters.optionalParsed("until", AuditTrail::parseTime));
         // Naming the fixed column too lets H2 read its index backwards and stop at the end of the page.
         String fixed = filters.has("device") ? "device DESC, " : filters.has("channel") ? "channel DESC, " : "";
-        return database.browse(sql -> select.first(page.toFetch(), fixed + "id DESC", sql, AuditTrail::describe));
+        return database.browse(sql -> select.first(most, fixed + "id DESC", sql, AuditTrail::describe));
     }
 
     /** A token acts as "token ID NAME", and is found by either part too. */

@@ -1,5 +1,14 @@
 package org.ubipri.prisec.gateway.audit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
@@ -7,20 +16,59 @@ import org.ubipri.prisec.gateway.web.Allows;
 import org.ubipri.prisec.gateway.web.Answers;
 import org.ubipri.prisec.gateway.web.Call;
 import org.ubipri.prisec.gateway.web.Page;
+import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.internal.Fields;
+import org.ubipri.prisec.selection.internal.Csv;
 
 @RestController
 final class EventsController {
+    private static final List<String> COLUMNS =
+            List.of("id", "time", "type", "code", "actor", "device", "channel", "keyId", "suite", "detail");
+
+    private static final int ROWS_AT_A_TIME = 1000;
+
     private final AuditTrail trail;
 
     EventsController(AuditTrail trail) {
         this.trail = trail;
     }
 
+    /** Null once the answer has been written. */
     @Allows(Scope.READ)
     @GetMapping("/api/v1/events")
-    ResponseEntity<byte[]> list(Call call) {
-        Page page = call.page("device", "channel", "type", "code", "actor", "keyId", "since", "until");
-        return Answers.ok(page.of(trail.newestFirst(page), "id"));
+    @Nullable
+    ResponseEntity<byte[]> list(Call call, HttpServletResponse response) throws IOException {
+        Page page = call.page("device", "channel", "type", "code", "actor", "keyId", "since", "until", "format");
+        Fields filters = page.filters();
+        if (!call.wantsCsv(filters)) {
+            return Answers.ok(page.of(trail.newestFirst(filters, page.afterNumber(), page.toFetch()), "id"));
+        }
+        export(page, filters.has("limit") ? page.limit() : Long.MAX_VALUE, response);
+        return null;
+    }
+
+    /** The trail may be too long to hold, so it is sent as it is read. A bad filter fails before the first byte. */
+    private void export(Page page, long most, HttpServletResponse response) throws IOException {
+        int atATime = (int) Math.min(most, ROWS_AT_A_TIME);
+        List<Resource> events = trail.newestFirst(page.filters(), page.afterNumber(), atATime);
+        response.setContentType(Answers.CSV.toString());
+        OutputStream out = response.getOutputStream();
+        out.write(Csv.line(COLUMNS).getBytes(UTF_8));
+        for (long written = 0; !events.isEmpty(); ) {
+            for (Resource event : events) {
+                out.write(lineOf(event).getBytes(UTF_8));
+            }
+            written += events.size();
+            Optional<Long> oldest =
+                    Optional.ofNullable((Long) events.get(events.size() - 1).get("id"));
+            events = written < most ? trail.newestFirst(page.filters(), oldest, atATime) : List.of();
+        }
+    }
+
+    private static String lineOf(Resource event) {
+        return Csv.line(COLUMNS.stream()
+                .map(column -> Objects.toString(event.get(column), ""))
+                .toList());
     }
 }

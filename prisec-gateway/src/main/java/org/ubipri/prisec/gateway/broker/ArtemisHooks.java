@@ -1,5 +1,7 @@
 package org.ubipri.prisec.gateway.broker;
 
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.apache.activemq.artemis.api.core.Message;
 import org.apache.activemq.artemis.core.protocol.mqtt.MQTTStateManager;
@@ -7,14 +9,17 @@ import org.apache.activemq.artemis.core.protocol.mqtt.MQTTUtil;
 import org.apache.activemq.artemis.core.server.ActiveMQServer;
 import org.apache.activemq.artemis.core.server.LargeServerMessage;
 import org.apache.activemq.artemis.core.server.MessageReference;
+import org.apache.activemq.artemis.core.server.Queue;
 import org.apache.activemq.artemis.core.server.RoutingContext;
 import org.apache.activemq.artemis.core.server.ServerConsumer;
 import org.apache.activemq.artemis.core.server.ServerSession;
+import org.apache.activemq.artemis.core.server.impl.AckReason;
 import org.apache.activemq.artemis.core.server.plugin.ActiveMQServerConnectionPlugin;
 import org.apache.activemq.artemis.core.server.plugin.ActiveMQServerConsumerPlugin;
 import org.apache.activemq.artemis.core.server.plugin.ActiveMQServerMessagePlugin;
 import org.apache.activemq.artemis.core.transaction.Transaction;
 import org.apache.activemq.artemis.spi.core.protocol.RemotingConnection;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,20 +28,26 @@ final class ArtemisHooks
         implements ActiveMQServerConnectionPlugin, ActiveMQServerConsumerPlugin, ActiveMQServerMessagePlugin {
     private static final Logger LOG = LoggerFactory.getLogger(ArtemisHooks.class);
     private static final long[] PROMPT_AFTER_MILLIS = {20, 500, 5000};
+    private static final long PROMPT_OTHERS_AFTER_MILLIS = 50;
 
     private final ActiveMQServer server;
     private final BrokerRights rights;
+    private final Guards guards;
+    private final LargeDeliveries deliveries;
     private final RetainedWrites retainedWrites;
+    private final Set<String> sessionsToPrompt = ConcurrentHashMap.newKeySet();
 
-    ArtemisHooks(ActiveMQServer server, BrokerRights rights) {
+    ArtemisHooks(ActiveMQServer server, BrokerRights rights, Guards guards, LargeDeliveries deliveries) {
         this.server = server;
         this.rights = rights;
+        this.guards = guards;
+        this.deliveries = deliveries;
         this.retainedWrites = new RetainedWrites(server);
     }
 
     @Override
     public void afterCreateConnection(RemotingConnection connection) {
-        Gate.install(connection, clientId -> dropWill(connection, clientId));
+        Gate.install(connection, guards, clientId -> dropWill(connection, clientId));
     }
 
     @SuppressWarnings("ReferenceEquality")
@@ -71,6 +82,16 @@ final class ArtemisHooks
         }
     }
 
+    @Override
+    public void beforeDeliver(ServerConsumer consumer, MessageReference reference) {
+        deliveries.begin(reference.getMessage());
+    }
+
+    @Override
+    public void afterDeliver(ServerConsumer consumer, MessageReference reference) {
+        deliveries.end();
+    }
+
     /** The last moment before a new subscription is given the retained messages. */
     @Override
     public void afterCreateConsumer(ServerConsumer consumer) {
@@ -86,6 +107,34 @@ final class ArtemisHooks
     private void promptLater(ServerConsumer consumer) {
         for (long millis : PROMPT_AFTER_MILLIS) {
             server.getScheduledPool().schedule(consumer::promptDelivery, millis, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    /**
+     * A client's subscriptions share its window of deliveries, but Artemis offers a freed place only to the one that had
+     * it. What the others could not send would stay in their queues until more came. The place is freed after this call.
+     */
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored")
+    public void messageAcknowledged(
+            @Nullable Transaction tx, MessageReference reference, AckReason reason, @Nullable ServerConsumer consumer) {
+        if (consumer != null && sessionsToPrompt.add(consumer.getSessionID())) {
+            String id = consumer.getSessionID();
+            server.getScheduledPool()
+                    .schedule(() -> promptWaiting(id), PROMPT_OTHERS_AFTER_MILLIS, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    private void promptWaiting(String sessionId) {
+        sessionsToPrompt.remove(sessionId);
+        ServerSession session = server.getSessionByID(sessionId);
+        if (session != null) {
+            for (ServerConsumer consumer : session.getServerConsumers()) {
+                Queue queue = consumer.getQueue();
+                if (queue.getMessageCount() > queue.getDeliveringCount()) {
+                    consumer.promptDelivery();
+                }
+            }
         }
     }
 

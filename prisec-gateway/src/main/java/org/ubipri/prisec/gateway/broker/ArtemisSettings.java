@@ -2,11 +2,11 @@ package org.ubipri.prisec.gateway.broker;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
-import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
+import javax.net.ssl.SSLContext;
 import org.apache.activemq.artemis.api.core.TransportConfiguration;
 import org.apache.activemq.artemis.core.config.Configuration;
 import org.apache.activemq.artemis.core.config.impl.ConfigurationImpl;
@@ -14,7 +14,9 @@ import org.apache.activemq.artemis.core.remoting.impl.netty.NettyAcceptorFactory
 import org.apache.activemq.artemis.core.server.JournalType;
 import org.apache.activemq.artemis.core.settings.impl.AddressFullMessagePolicy;
 import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
+import org.ubipri.prisec.keys.internal.HeapPlan;
 
 /** How Artemis is set up as the embedded broker. */
 final class ArtemisSettings {
@@ -27,13 +29,13 @@ final class ArtemisSettings {
 
     private ArtemisSettings() {}
 
-    static Configuration of(Path dataDir, InetSocketAddress bind, long sweepMillis) {
+    static Configuration of(Path dataDir, @Nullable SSLContext tls, int packetBytes, long sweepMillis) {
         ConfigurationImpl settings = new ConfigurationImpl();
         settings.setBrokerInstance(dataDir.toAbsolutePath().toFile());
         settings.setName("prisec")
                 .setJMXManagementEnabled(false)
                 .setCriticalAnalyzer(false)
-                .addAcceptorConfiguration(acceptor(bind))
+                .addAcceptorConfiguration(acceptor(tls, packetBytes))
                 .addAddressSetting("#", addresses(sweepMillis))
                 .setAddressQueueScanPeriod(sweepMillis);
         // A remembered answer would outlast a change of level. Artemis's cluster login passes every check.
@@ -53,26 +55,32 @@ final class ArtemisSettings {
                 .setJournalBufferTimeout_NIO(0)
                 .setJournalFileSize(2 * MIB)
                 .setJournalPoolFiles(10)
+                .setDiskScanPeriod(1000)
                 .setJournalLockAcquisitionTimeout(1000);
         // By default Artemis stops at a disk that is 90% full, however large it is.
-        settings.setGlobalMaxSize(Math.min(256L * MIB, Runtime.getRuntime().maxMemory() / 4))
+        settings.setGlobalMaxSize(HeapPlan.OF_THIS_PROCESS.brokerQueueBytes())
                 .setMaxDiskUsage(-1)
                 .setMinDiskFree(64L * MIB);
         return settings;
     }
 
-    private static TransportConfiguration acceptor(InetSocketAddress bind) {
+    private static TransportConfiguration acceptor(@Nullable SSLContext tls, int packetBytes) {
         Map<String, Object> network = new HashMap<>();
         network.put("protocols", "MQTT");
-        network.put("host", bind.getAddress().getHostAddress());
-        network.put("port", bind.getPort());
+        // With this it opens no port, and is handed its connections.
+        network.put("httpUpgradeEnabled", true);
+        network.put("remotingThreads", 1);
+        network.put("handshake-timeout", 0);
         network.put("autoStart", false);
         network.put("quietPeriod", 0);
         network.put("useEpoll", false);
         network.put("useKQueue", false);
+        if (tls != null) {
+            ArtemisTls.secure(network, tls);
+        }
         Map<String, Object> mqtt = new HashMap<>();
         mqtt.put("closeMqttConnectionOnPublishAuthorizationFailure", false);
-        mqtt.put("maximumPacketSize", Gate.MAX_PACKET_BYTES);
+        mqtt.put("maximumPacketSize", packetBytes);
         mqtt.put("defaultMaximumInFlightPublishMessages", DELIVERIES_IN_FLIGHT);
         mqtt.put("topicAliasMaximum", 0);
         // MQTT 3.1.1 cannot tell a client to ping more often than it chose to.
@@ -90,6 +98,12 @@ final class ArtemisSettings {
                 .setAutoDeleteQueuesSkipUsageCheck(true)
                 .setAutoDeleteQueuesDelay(sweepMillis)
                 .setAddressFullMessagePolicy(AddressFullMessagePolicy.PAGE)
+                // The page that is being written stays in memory, one for each filter, and by default it has 10 MiB.
+                .setPageSizeBytes(64 << 10)
+                // By default each queue that is paged out may read 20 MB back in.
+                .setMaxReadPageBytes(2 * MIB)
+                // Of that, what it reads ahead of its reader, even of one that is away.
+                .setPrefetchPageBytes(16 << 10)
                 .setMaxDeliveryAttempts(-1);
     }
 

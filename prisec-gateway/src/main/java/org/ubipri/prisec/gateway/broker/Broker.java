@@ -16,6 +16,11 @@ public interface Broker extends AutoCloseable {
 
     boolean isUp();
 
+    /** Whether other gateways may use it too. Each link request then reaches only one of them. */
+    default boolean isShared() {
+        return false;
+    }
+
     @Override
     void close();
 

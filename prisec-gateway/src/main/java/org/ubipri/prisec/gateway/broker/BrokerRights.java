@@ -33,11 +33,13 @@ final class BrokerRights implements ActiveMQSecurityManager3, MQTTInterceptor {
     private static final Logger LOG = LoggerFactory.getLogger(BrokerRights.class);
 
     private final LinkService service;
+    private final LargeDeliveries deliveries;
     private final Login gatewayLogin = new Login(GATEWAY, UUID.randomUUID() + "-" + UUID.randomUUID());
     private volatile boolean admitsDevices;
 
-    BrokerRights(LinkService service) {
+    BrokerRights(LinkService service, LargeDeliveries deliveries) {
         this.service = service;
+        this.deliveries = deliveries;
     }
 
     /** The gateway's own, which exists only in this process. */
@@ -115,7 +117,7 @@ final class BrokerRights implements ActiveMQSecurityManager3, MQTTInterceptor {
         Gate gate = Gate.of(connection);
         try {
             if (gate != null && mayRead(gate, publish.variableHeader().topicName())) {
-                gate.deliver(publish);
+                gate.deliver(deliveries.fromFile(publish));
                 return false;
             }
             if (gate != null && publish.fixedHeader().qosLevel() != MqttQoS.AT_MOST_ONCE) {

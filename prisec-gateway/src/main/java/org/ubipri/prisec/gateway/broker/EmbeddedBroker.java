@@ -1,19 +1,25 @@
 package org.ubipri.prisec.gateway.broker;
 
+import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.apache.activemq.artemis.core.postoffice.QueueBinding;
+import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLContext;
 import org.apache.activemq.artemis.core.protocol.mqtt.MQTTStateManager;
+import org.apache.activemq.artemis.core.remoting.impl.netty.NettyAcceptor;
 import org.apache.activemq.artemis.core.server.ActiveMQServer;
 import org.apache.activemq.artemis.core.server.Queue;
 import org.apache.activemq.artemis.core.server.impl.ActiveMQServerImpl;
 import org.apache.activemq.artemis.spi.core.protocol.RemotingConnection;
 import org.apache.activemq.artemis.spi.core.remoting.Acceptor;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.InvalidInputException;
@@ -30,16 +36,24 @@ public final class EmbeddedBroker implements Broker {
     private static final Duration SWEEP = Duration.ofMinutes(1);
     private static final Duration GOODBYE = Duration.ofSeconds(3);
 
+    /** Beside TLS, the gateway's own way in, since the certificate need not name any address that it can dial. */
+    private static final InetSocketAddress INNER = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+
     private final ActiveMQServer server;
+    private final MqttSockets sockets;
     private final int port;
     private final Broker own;
     private final BrokerRights rights;
+    private final Refusals refusals;
 
-    private EmbeddedBroker(ActiveMQServer server, int port, Broker own, BrokerRights rights) {
+    private EmbeddedBroker(
+            ActiveMQServer server, MqttSockets sockets, int port, Broker own, BrokerRights rights, Refusals refusals) {
         this.server = server;
+        this.sockets = sockets;
         this.port = port;
         this.own = own;
         this.rights = rights;
+        this.refusals = refusals;
     }
 
     /**
@@ -54,44 +68,53 @@ public final class EmbeddedBroker implements Broker {
 
     /** {@code sweep} is how long what Artemis keeps for a topic stays after its last use. */
     static EmbeddedBroker start(Path dataDir, InetSocketAddress bind, LinkService service, Duration sweep) {
-        EmbeddedBroker broker = startWithoutDevices(dataDir, bind, service, sweep);
+        EmbeddedBroker broker = startWithoutDevices(dataDir, bind, null, service, sweep);
         broker.admitDevices();
         return broker;
     }
 
-    /** As {@link #start}, but it hangs up on devices until {@link #admitDevices}, so that taps can miss nothing. */
-    public static EmbeddedBroker startWithoutDevices(Path dataDir, InetSocketAddress bind, LinkService service) {
-        return startWithoutDevices(dataDir, bind, service, SWEEP);
+    /**
+     * As {@link #start}, but it hangs up on devices until {@link #admitDevices}, so that taps can miss nothing. With
+     * {@code tls}, devices must speak it.
+     */
+    public static EmbeddedBroker startWithoutDevices(
+            Path dataDir, InetSocketAddress bind, @Nullable SSLContext tls, LinkService service) {
+        return startWithoutDevices(dataDir, bind, tls, service, SWEEP);
     }
 
     private static EmbeddedBroker startWithoutDevices(
-            Path dataDir, InetSocketAddress bind, LinkService service, Duration sweep) {
+            Path dataDir, InetSocketAddress bind, @Nullable SSLContext tls, LinkService service, Duration sweep) {
         if (bind.isUnresolved()) {
             throw new InvalidInputException("cannot serve MQTT on " + bind.getHostString() + ": the host is unknown");
         }
         checkDirectory(dataDir);
         ArtemisSettings.letNettyFreeBuffers();
         ArtemisSettings.quietenLogs();
-        BrokerRights rights = new BrokerRights(service);
-        ActiveMQServer server = new ActiveMQServerImpl(ArtemisSettings.of(dataDir, bind, sweep.toMillis()), rights);
-        server.registerBrokerPlugin(new ArtemisHooks(server, rights));
+        Guards guards = Guards.of(service.limits());
+        LargeDeliveries deliveries = new LargeDeliveries();
+        BrokerRights rights = new BrokerRights(service, deliveries);
+        ActiveMQServer server = new ActiveMQServerImpl(
+                ArtemisSettings.of(dataDir, tls, guards.packetBytes(), sweep.toMillis()), rights);
+        server.registerBrokerPlugin(new ArtemisHooks(server, rights, guards, deliveries));
+        MqttSockets sockets = new MqttSockets(guards);
         server.getServiceRegistry().addOutgoingInterceptor(rights);
         try {
             activate(server, dataDir);
-            service.watch(new LinkService.Watcher() {
-                @Override
-                public void loggedOut(String device) {
-                    logOut(server, device);
-                }
-            });
-            int port = listen(server, bind);
+            service.watch(loggingOut(new WeakReference<>(server)));
+            NettyAcceptor acceptor = acceptorOf(server);
+            int port = sockets.listen(bind, tls != null, acceptor);
+            InetSocketAddress inner = tls == null ? bind : INNER;
+            int innerPort = tls == null ? port : sockets.listen(inner, false, acceptor);
+            BrokerAddress own = new BrokerAddress(Hosts.reaching(inner), innerPort, false);
             return new EmbeddedBroker(
                     server,
+                    sockets,
                     port,
-                    OutsideBroker.connect(new BrokerAddress(Hosts.reaching(bind), port, false), rights.gatewayLogin()),
-                    rights);
+                    OutsideBroker.connect(own, rights.gatewayLogin()),
+                    rights,
+                    guards.refusals());
         } catch (RuntimeException e) {
-            stop(server);
+            stop(server, sockets);
             throw e;
         }
     }
@@ -118,21 +141,29 @@ public final class EmbeddedBroker implements Broker {
         }
     }
 
-    private static int listen(ActiveMQServer server, InetSocketAddress bind) {
-        Acceptor acceptor = server.getRemotingService().getAcceptor(ArtemisSettings.ACCEPTOR);
+    private static NettyAcceptor acceptorOf(ActiveMQServer server) {
+        NettyAcceptor acceptor = (NettyAcceptor) server.getRemotingService().getAcceptor(ArtemisSettings.ACCEPTOR);
         try {
             acceptor.start();
-            return acceptor.getActualPort();
+            return acceptor;
         } catch (Exception e) {
-            Throwable cause = e.getCause() == null ? e : e.getCause();
-            throw new InvalidInputException("cannot serve MQTT on " + bind.getHostString() + ":" + bind.getPort() + " ("
-                    + cause.getMessage() + "); stop what uses the port, or choose another port or address");
+            throw new IllegalStateException("the MQTT broker cannot take connections", e);
         }
     }
 
+    /** The service outlives a broker that is restarted, and must not keep each old one in memory. */
+    private static LinkService.Watcher loggingOut(WeakReference<ActiveMQServer> server) {
+        return new LinkService.Watcher() {
+            @Override
+            public void loggedOut(String device) {
+                logOut(server.get(), device);
+            }
+        };
+    }
+
     /** Ends a device's connections, and empties its sessions, which would otherwise collect messages for ever. */
-    private static void logOut(ActiveMQServer server, String device) {
-        if (!server.isActive()) {
+    private static void logOut(@Nullable ActiveMQServer server, String device) {
+        if (server == null || !server.isActive()) {
             return;
         }
         for (RemotingConnection connection : server.getRemotingService().getConnections()) {
@@ -141,24 +172,12 @@ public final class EmbeddedBroker implements Broker {
                 gate.logOut();
             }
         }
-        String prefix = ArtemisNames.queuesOf(device);
-        List<Queue> queues = server.getPostOffice()
-                .getAllBindings()
-                .filter(binding -> binding.getUniqueName().toString().startsWith(prefix))
-                .map(binding -> ((QueueBinding) binding).getQueue())
-                .toList();
-        server.getThreadPool().execute(() -> queues.forEach(EmbeddedBroker::delete));
+        List<Queue> queues = SessionExpiry.queuesStartingWith(ArtemisNames.queuesOf(device), server);
+        server.getThreadPool().execute(() -> queues.forEach(SessionExpiry::delete));
     }
 
-    private static void delete(Queue queue) {
-        try {
-            queue.deleteQueue(true);
-        } catch (Exception e) {
-            LOG.debug("The queue {} went with its session", queue.getName(), e);
-        }
-    }
-
-    private static void stop(ActiveMQServer server) {
+    private static void stop(ActiveMQServer server, MqttSockets sockets) {
+        sockets.stopListening();
         try {
             if (server.isActive()) {
                 endSessions(server);
@@ -167,11 +186,14 @@ public final class EmbeddedBroker implements Broker {
         } catch (Exception e) {
             LOG.warn("The MQTT broker did not stop cleanly", e);
         }
+        sockets.close();
     }
 
     /** Artemis would close its journal while sessions were still tidying up, and leave their queues behind. */
     private static void endSessions(ActiveMQServer server) throws Exception {
-        server.getRemotingService().getAcceptor(ArtemisSettings.ACCEPTOR).stop();
+        for (Acceptor acceptor : server.getRemotingService().getAcceptors().values()) {
+            acceptor.stop();
+        }
         MQTTStateManager sessions = MQTTStateManager.getInstance(server);
         long deadline = System.nanoTime() + GOODBYE.toNanos();
         while (!sessions.getConnectedClients().isEmpty() && deadline - System.nanoTime() > 0) {
@@ -183,8 +205,24 @@ public final class EmbeddedBroker implements Broker {
         rights.admitDevices();
     }
 
+    /** From now on, a session ends when its client has been away this long. */
+    @SuppressWarnings("FutureReturnValueIgnored") // It ends with the server.
+    public void expireSessionsAfter(Duration absence) {
+        long period = Math.min(absence.toMillis(), SWEEP.toMillis());
+        server.getScheduledPool()
+                .scheduleWithFixedDelay(new SessionExpiry(server, absence), period, period, TimeUnit.MILLISECONDS);
+    }
+
+    public void bindTo(MeterRegistry registry) {
+        refusals.bindTo(registry);
+    }
+
     public int port() {
         return port;
+    }
+
+    List<Queue> queuesOf(String device) {
+        return SessionExpiry.queuesStartingWith(ArtemisNames.queuesOf(device), server);
     }
 
     /** The addresses that Artemis has made. */
@@ -206,12 +244,16 @@ public final class EmbeddedBroker implements Broker {
 
     @Override
     public boolean isUp() {
-        return server.isActive() && own.isUp();
+        return server.isActive() && !server.getPagingManager().isDiskFull() && own.isUp();
+    }
+
+    boolean hasStopped() {
+        return server.getState() == ActiveMQServer.SERVER_STATE.STOPPED;
     }
 
     @Override
     public void close() {
         own.close();
-        stop(server);
+        stop(server, sockets);
     }
 }

@@ -1,18 +1,19 @@
 package org.ubipri.prisec.gateway.broker;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.ChannelPipeline;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.handler.codec.mqtt.MqttConnAckMessage;
 import io.netty.handler.codec.mqtt.MqttConnectMessage;
 import io.netty.handler.codec.mqtt.MqttConnectReturnCode;
 import io.netty.handler.codec.mqtt.MqttDecoder;
+import io.netty.handler.codec.mqtt.MqttEncoder;
 import io.netty.handler.codec.mqtt.MqttFixedHeader;
 import io.netty.handler.codec.mqtt.MqttMessage;
 import io.netty.handler.codec.mqtt.MqttMessageBuilders;
@@ -23,63 +24,64 @@ import io.netty.handler.codec.mqtt.MqttPubAckMessage;
 import io.netty.handler.codec.mqtt.MqttPublishMessage;
 import io.netty.handler.codec.mqtt.MqttQoS;
 import io.netty.handler.codec.mqtt.MqttReasonCodeAndPropertiesVariableHeader;
+import io.netty.handler.codec.mqtt.MqttReasonCodes;
+import io.netty.handler.codec.mqtt.MqttVersion;
 import io.netty.util.AttributeKey;
 import io.netty.util.ReferenceCountUtil;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import org.apache.activemq.artemis.core.remoting.impl.netty.NettyConnection;
 import org.apache.activemq.artemis.spi.core.protocol.RemotingConnection;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.access.internal.Ids;
-import org.ubipri.prisec.envelope.internal.Envelope;
+import org.ubipri.prisec.access.internal.LinkTopics;
+import org.ubipri.prisec.envelope.internal.RequestHeader;
 
 /**
- * Stands between one client and Artemis. It knows who logged in, lets nothing pass before that, and translates names.
+ * Stands between one client and Artemis. It knows who logged in, holds payloads to their limit, and translates names.
  * It runs on the network thread, so what needs the key service is left to {@link BrokerRights}.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Netty reports a failed write or close to the pipeline.
 final class Gate extends ChannelDuplexHandler {
-    /** The largest envelope, with room for its topic and MQTT 5 properties. */
-    static final int MAX_PACKET_BYTES = Envelope.MAX_BYTES + 16_384;
-
     private static final AttributeKey<Gate> KEY = AttributeKey.valueOf(Gate.class, "gate");
-    private static final int LOGIN_SECONDS = 30;
-    private static final int MOST_BYTES_BEFORE_LOGIN = 1 << 20;
-    private static final int PACKET_OVERHEAD = 256;
+    private static final Logger LOG = LoggerFactory.getLogger(Gate.class);
 
     /** Artemis answers a packet that no client may send by ending the session, after those before it. */
     private static final MqttMessage BREAK_OFF = MqttMessage.PINGRESP;
 
     private final Channel channel;
+    private final Guards guards;
     private final Consumer<String> dropWill;
-    private final List<MqttMessage> early = new ArrayList<>();
+    private final LargeDeliveries.Splicer splicer = new LargeDeliveries.Splicer();
     private volatile @Nullable ChannelHandlerContext context;
     private volatile String user = "";
     private volatile boolean loggedOut;
-    private @Nullable Future<?> loginDeadline;
     private @Nullable String session;
     private @Nullable String assignedId;
-    private long earlyBytes;
+    private boolean mqtt5;
     private boolean admitted;
+    private boolean brokenOff;
     private boolean readAPacket;
 
-    private Gate(Channel channel, Consumer<String> dropWill) {
+    private Gate(Channel channel, Guards guards, Consumer<String> dropWill) {
         this.channel = channel;
+        this.guards = guards;
         this.dropWill = dropWill;
     }
 
     /** {@code dropWill} is given the client id of a session whose will must not be published. */
-    static void install(RemotingConnection connection, Consumer<String> dropWill) {
+    static void install(RemotingConnection connection, Guards guards, Consumer<String> dropWill) {
         Channel channel = channelOf(connection);
-        Gate gate = new Gate(channel, dropWill);
+        Gate gate = new Gate(channel, guards, dropWill);
         channel.attr(KEY).set(gate);
         // Otherwise the end of the stream overtakes the last packets, and they are lost.
         channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
-        channel.pipeline().replace(MqttDecoder.class, "decoder", new MqttDecoder(MAX_PACKET_BYTES, 1024));
-        channel.pipeline().addAfter("decoder", "gate", gate);
+        ChannelPipeline pipeline = channel.pipeline();
+        pipeline.replace(MqttDecoder.class, "decoder", new MqttDecoder(guards.packetBytes(), 1024));
+        pipeline.addAfter("decoder", "gate", gate);
+        pipeline.addBefore(pipeline.context(MqttEncoder.class).name(), "splicer", gate.splicer);
     }
 
     /** Null only while a connection is being set up. */
@@ -124,34 +126,34 @@ final class Gate extends ChannelDuplexHandler {
     @Override
     public void handlerAdded(ChannelHandlerContext ctx) {
         context = ctx;
-        loginDeadline = ctx.executor().schedule(this::hangUp, LOGIN_SECONDS, SECONDS);
-    }
-
-    @Override
-    public void handlerRemoved(ChannelHandlerContext ctx) {
-        requireNonNull(loginDeadline).cancel(false);
-        early.forEach(ReferenceCountUtil::release);
-        early.clear();
     }
 
     @Override
     public void channelRead(ChannelHandlerContext ctx, Object message) {
         MqttMessage packet = (MqttMessage) message;
         readAPacket = true;
-        if (packet.decoderResult().isFailure()) {
+        if (brokenOff) {
+            ReferenceCountUtil.release(packet);
+        } else if (packet.decoderResult().isFailure()) {
             ctx.fireChannelRead(packet);
-        } else if (session == null && packet instanceof MqttConnectMessage connect) {
-            ctx.fireChannelRead(introduce(connect));
         } else if (admitted) {
             pass(ctx, packet);
+        } else if (session == null && packet instanceof MqttConnectMessage connect && hasRoomForWill(connect)) {
+            ctx.fireChannelRead(introduce(connect));
         } else {
-            // Artemis would act on these even after it had refused the login.
-            early.add(packet);
-            earlyBytes += PACKET_OVERHEAD + packet.fixedHeader().remainingLength();
-            if (earlyBytes > MOST_BYTES_BEFORE_LOGIN) {
-                hangUp();
-            }
+            ReferenceCountUtil.release(packet);
+            hangUp();
         }
+    }
+
+    private boolean hasRoomForWill(MqttConnectMessage connect) {
+        boolean fits = !connect.variableHeader().isWillFlag()
+                || connect.payload().willMessageInBytes().length
+                        <= guards.limits().envelopeBytes();
+        if (!fits) {
+            guards.refusals().count(Refusals.Cause.TOO_LARGE);
+        }
+        return fits;
     }
 
     private MqttConnectMessage introduce(MqttConnectMessage connect) {
@@ -162,21 +164,48 @@ final class Gate extends ChannelDuplexHandler {
             clientId = UUID.randomUUID().toString();
             assignedId = clientId;
         }
+        mqtt5 = connect.variableHeader().version() == MqttVersion.MQTT_5.protocolLevel();
         session = ArtemisNames.clientId(user, clientId);
         return PacketRewriter.connect(connect, user, clientId);
     }
 
     private void pass(ChannelHandlerContext ctx, MqttMessage packet) {
-        boolean forbidden = switch (packet.fixedHeader().messageType()) {
-            case CONNECT -> true;
-            case PUBLISH -> ((MqttPublishMessage) packet).payload().readableBytes() > Envelope.MAX_BYTES;
-            case DISCONNECT -> !saysGoodbye(packet);
-            default -> false;
-        };
-        if (forbidden) {
-            ReferenceCountUtil.release(packet);
+        MqttMessageType type = packet.fixedHeader().messageType();
+        if (packet instanceof MqttPublishMessage publish && isTooLarge(publish)) {
+            publish.release();
+            refuseAsTooLarge(ctx);
+        } else if (type == MqttMessageType.CONNECT || (type == MqttMessageType.DISCONNECT && !saysGoodbye(packet))) {
+            ctx.fireChannelRead(BREAK_OFF);
+        } else {
+            ctx.fireChannelRead(PacketRewriter.incoming(packet, guards.packetBytes()));
         }
-        ctx.fireChannelRead(forbidden ? BREAK_OFF : PacketRewriter.incoming(packet));
+    }
+
+    /** The limit may be set lower than the longest frame on a link. */
+    private boolean isTooLarge(MqttPublishMessage publish) {
+        int bytes = publish.payload().readableBytes();
+        return bytes > guards.limits().envelopeBytes()
+                && (bytes > RequestHeader.MAX_FRAME_BYTES
+                        || !LinkTopics.ALL.matches(publish.variableHeader().topicName()));
+    }
+
+    /** Once the packets before it have been dealt with. MQTT 3.1.1 has no way to give the reason, so the log does. */
+    private void refuseAsTooLarge(ChannelHandlerContext ctx) {
+        brokenOff = true;
+        String why = guards.limits().describePayload();
+        guards.refusals().count(Refusals.Cause.TOO_LARGE);
+        LOG.warn("Disconnecting {}: {}", user, why);
+        MqttProperties reason = new MqttProperties();
+        reason.add(new MqttProperties.StringProperty(MqttProperties.REASON_STRING, why));
+        ctx.fireChannelRead(new Marker(() -> {
+            if (mqtt5) {
+                ctx.writeAndFlush(MqttMessageBuilders.disconnect()
+                        .reasonCode(MqttReasonCodes.Disconnect.PACKET_TOO_LARGE.byteValue())
+                        .properties(reason)
+                        .build());
+            }
+            ctx.fireChannelRead(BREAK_OFF);
+        }));
     }
 
     /** Drops the will at once: Artemis would keep it for the session's next connection, or lose a race to a reset. */
@@ -207,6 +236,8 @@ final class Gate extends ChannelDuplexHandler {
             } else {
                 channelRead(ctx, BREAK_OFF);
             }
+        } else if (event == Intake.Event.TOO_LARGE && !brokenOff) {
+            refuseAsTooLarge(ctx);
         }
         ctx.fireUserEventTriggered(event);
     }
@@ -214,22 +245,28 @@ final class Gate extends ChannelDuplexHandler {
     @Override
     public void write(ChannelHandlerContext ctx, Object message, ChannelPromise promise) {
         if (message instanceof MqttPublishMessage publish) {
-            ctx.write(PacketRewriter.outgoing(publish), promise);
+            MqttPublishMessage renamed = PacketRewriter.outgoing(publish);
+            boolean large = renamed.payload().readableBytes() >= Intake.LARGE_BYTES;
+            ctx.write(large ? splicer.takePayload(renamed) : renamed, promise);
         } else if (message instanceof MqttConnAckMessage connack
                 && connack.variableHeader().connectReturnCode() == MqttConnectReturnCode.CONNECTION_ACCEPTED) {
             ctx.write(withAssignedId(connack), promise);
-            admit(ctx);
+            admit();
         } else {
+            if (message instanceof MqttConnAckMessage) {
+                guards.refusals().count(Refusals.Cause.LOGIN);
+            }
             ctx.write(message, promise);
         }
     }
 
-    private void admit(ChannelHandlerContext ctx) {
+    private void admit() {
         admitted = true;
-        requireNonNull(loginDeadline).cancel(false);
-        List<MqttMessage> waiting = List.copyOf(early);
-        early.clear();
-        waiting.forEach(packet -> pass(ctx, packet));
+        // The handlers are gone if the connection has closed meanwhile.
+        Intake intake = channel.pipeline().get(Intake.class);
+        if (intake != null) {
+            intake.loggedIn(user.equals(BrokerRights.GATEWAY) ? null : user);
+        }
     }
 
     private MqttConnAckMessage withAssignedId(MqttConnAckMessage connack) {

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.access.internal.LinkTopics;
 import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.envelope.internal.Envelope;
 import org.ubipri.prisec.mqtt.internal.BrokerAddress;
@@ -17,14 +18,19 @@ import org.ubipri.prisec.mqtt.internal.Endpoint;
 import org.ubipri.prisec.mqtt.internal.Line;
 import org.ubipri.prisec.mqtt.internal.Login;
 
-/** A broker that is reached over MQTT 3.1.1. It reconnects by itself; meanwhile publishing fails at once. */
+/** A broker that is reached as an MQTT client. It reconnects by itself; meanwhile publishing fails at once. */
 public final class OutsideBroker implements Broker {
     private static final Duration TIMEOUT = Duration.ofSeconds(15);
+    private static final Duration FIRST_TIMEOUT = Duration.ofSeconds(6);
     private static final int WINDOW = 30_000;
+
+    /** Mosquitto hangs up on a topic or filter with more, and other devices' messages share the connection. */
+    private static final int MOST_SLASHES = 200;
 
     private final Endpoint endpoint;
     private final Line publisher;
     private final List<TapLane> lanes = new CopyOnWriteArrayList<>();
+    private volatile boolean shared;
     private boolean closed;
 
     private OutsideBroker(Endpoint endpoint) {
@@ -42,21 +48,33 @@ public final class OutsideBroker implements Broker {
         return connect(BrokerAddress.parse(url), null);
     }
 
-    /** As {@link #connect(String)}, with the broker's own login. */
-    public static OutsideBroker connect(String url, String user, String password) {
-        return connect(BrokerAddress.parse(url), new Login(user, password));
-    }
-
     public static OutsideBroker connect(BrokerAddress address, @Nullable Login login) {
         OutsideBroker broker = new OutsideBroker(new Endpoint(address, login, TIMEOUT, WINDOW));
         broker.publisher.open();
         return broker;
     }
 
+    /** For a gateway that has replicas. Call it before the link is tapped. */
+    public OutsideBroker share() {
+        shared = true;
+        return this;
+    }
+
+    @Override
+    public boolean isShared() {
+        return shared;
+    }
+
+    /** Fails as {@link #connect} would, but sooner, for a start that has yet to open anything else. */
+    public static void tryOut(BrokerAddress address, @Nullable Login login) {
+        Connection.open(new Endpoint(address, login, FIRST_TIMEOUT, 1), arrival -> {})
+                .close();
+    }
+
     @Override
     public CompletableFuture<Void> publish(String topic, byte[] payload, boolean retained) {
         // A broker would answer either of these by ending the connection that all publications share.
-        if (!TopicFilter.isTopic(topic)) {
+        if (!TopicFilter.isTopic(topic) || isTooDeep(topic)) {
             return CompletableFuture.failedFuture(new InvalidInputException("topic", "it cannot be published on"));
         }
         if (payload.length > Envelope.MAX_BYTES) {
@@ -80,12 +98,24 @@ public final class OutsideBroker implements Broker {
         if (closed) {
             throw new PrisecException(Reason.CLOSED, "the broker has been closed");
         }
+        if (isTooDeep(filter.toString())) {
+            throw new PrisecException(Reason.TOO_LARGE, "the filter has more than " + MOST_SLASHES + " slashes");
+        }
         return laneFor(filter).tap(filter, receiver);
     }
 
+    private static boolean isTooDeep(String topic) {
+        return topic.length() > MOST_SLASHES
+                && topic.chars().filter(c -> c == '/').count() > MOST_SLASHES;
+    }
+
     private TapLane laneFor(TopicFilter filter) {
+        boolean oneOfUs = shared && filter.equals(LinkTopics.EVERY_UP);
         List<TapLane> fitting = new ArrayList<>();
         for (TapLane lane : lanes) {
+            if (lane.isShared() != oneOfUs) {
+                continue;
+            }
             if (lane.carries(filter)) {
                 return lane;
             }
@@ -96,7 +126,7 @@ public final class OutsideBroker implements Broker {
         if (!fitting.isEmpty()) {
             return fitting.get(0);
         }
-        TapLane lane = TapLane.open(endpoint);
+        TapLane lane = TapLane.open(endpoint, oneOfUs ? "$share/prisec/" : "");
         lanes.add(lane);
         return lane;
     }

@@ -3,6 +3,7 @@ package org.ubipri.prisec.gateway.broker;
 import io.netty.handler.codec.mqtt.MqttConnectMessage;
 import io.netty.handler.codec.mqtt.MqttConnectPayload;
 import io.netty.handler.codec.mqtt.MqttConnectVariableHeader;
+import io.netty.handler.codec.mqtt.MqttFixedHeader;
 import io.netty.handler.codec.mqtt.MqttMessage;
 import io.netty.handler.codec.mqtt.MqttProperties;
 import io.netty.handler.codec.mqtt.MqttProperties.IntegerProperty;
@@ -19,6 +20,7 @@ import java.util.List;
 final class PacketRewriter {
     private static final int LONGEST_KEEP_ALIVE = 65_535;
     private static final int NEVER = -1;
+    private static final int ROOM_BYTES = 8192;
 
     private PacketRewriter() {}
 
@@ -49,10 +51,11 @@ final class PacketRewriter {
     }
 
     /** Any packet after the CONNECT. */
-    static MqttMessage incoming(MqttMessage packet) {
+    static MqttMessage incoming(MqttMessage packet, int mostBytes) {
         if (packet instanceof MqttPublishMessage publish) {
             return withTopic(
-                    publish, ArtemisNames.topic(publish.variableHeader().topicName()));
+                    withRoom(publish, mostBytes),
+                    ArtemisNames.topic(publish.variableHeader().topicName()));
         }
         if (packet instanceof MqttSubscribeMessage subscribe) {
             List<MqttTopicSubscription> filters = subscribe.payload().topicSubscriptions().stream()
@@ -83,6 +86,24 @@ final class PacketRewriter {
                 .filter(property -> !List.of(ids).contains(property.propertyId()))
                 .forEach(kept::add);
         return kept;
+    }
+
+    /** Artemis sizes its buffer by the header's length, and would copy a large payload again to add its properties. */
+    private static MqttPublishMessage withRoom(MqttPublishMessage publish, int mostBytes) {
+        MqttFixedHeader header = publish.fixedHeader();
+        int length = header.remainingLength();
+        if (length < Intake.LARGE_BYTES || length + ROOM_BYTES + Long.BYTES > mostBytes) {
+            return publish;
+        }
+        return new MqttPublishMessage(
+                new MqttFixedHeader(
+                        header.messageType(),
+                        header.isDup(),
+                        header.qosLevel(),
+                        header.isRetain(),
+                        length + ROOM_BYTES),
+                publish.variableHeader(),
+                publish.payload());
     }
 
     private static MqttPublishMessage withTopic(MqttPublishMessage publish, String topic) {

@@ -26,19 +26,26 @@ final class TapLane {
     private static final Logger LOG = LoggerFactory.getLogger(TapLane.class);
 
     private final Endpoint endpoint;
+    private final String group;
     private final Line line;
     private final Map<TopicFilter, List<LaneTap>> taps = new ConcurrentHashMap<>();
     private volatile @Nullable Connection subscribed;
 
-    private TapLane(Endpoint endpoint) {
+    private TapLane(Endpoint endpoint, String group) {
+        this.group = group;
         this.endpoint = endpoint;
         this.line = new Line(() -> Connection.open(endpoint, this::receive), this::resubscribe);
     }
 
-    static TapLane open(Endpoint endpoint) {
-        TapLane lane = new TapLane(endpoint);
+    /** {@code group} goes before each filter: nothing, or the name of a shared subscription. */
+    static TapLane open(Endpoint endpoint, String group) {
+        TapLane lane = new TapLane(endpoint, group);
         lane.line.open();
         return lane;
+    }
+
+    boolean isShared() {
+        return !group.isEmpty();
     }
 
     boolean carries(TopicFilter filter) {
@@ -61,7 +68,7 @@ final class TapLane {
                 throw new PrisecException(
                         Reason.UNREACHABLE, "the broker at " + endpoint.address() + " is away; try again shortly");
             }
-            connection.subscribeAndWait(filter.toString());
+            connection.subscribeAndWait(group + filter);
             return tap;
         } catch (PrisecException e) {
             tap.close();
@@ -82,7 +89,7 @@ final class TapLane {
         taps.values().forEach(sharing -> sharing.forEach(LaneTap::forget));
         try {
             for (TopicFilter filter : taps.keySet()) {
-                connection.subscribeAndWait(filter.toString());
+                connection.subscribeAndWait(group + filter);
             }
             subscribed = connection;
         } catch (PrisecException e) {
@@ -105,7 +112,7 @@ final class TapLane {
         if (sharing != null && sharing.remove(tap) && sharing.isEmpty()) {
             Connection connection = line.current();
             if (connection != null) {
-                connection.unsubscribe(tap.filter.toString(), agreed -> {});
+                connection.unsubscribe(group + tap.filter, agreed -> {});
             }
             taps.remove(tap.filter);
         }

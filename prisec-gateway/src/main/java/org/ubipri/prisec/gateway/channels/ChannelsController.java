@@ -44,7 +44,9 @@ final class ChannelsController {
     @PutMapping("/{id}")
     ResponseEntity<byte[]> put(@PathVariable String id, Call call) {
         Channel channel = Channel.read(id, call.fields());
-        return Answers.saved(call.administer(site -> site.putChannel(channel)), channel.toDocument());
+        return Answers.saved(
+                call.administer(site -> call.createdIfAsked(site.putChannel(channel), "channel " + id)),
+                channel.toDocument());
     }
 
     @DeleteMapping("/{id}")

@@ -7,6 +7,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.remote.RemoteGateway;
+import org.ubipri.prisec.gateway.storage.InputFiles;
 import org.ubipri.prisec.internal.Fields;
 import org.ubipri.prisec.internal.Text;
 import picocli.CommandLine.Command;
@@ -32,6 +33,9 @@ final class ApplyCommand implements Runnable {
             description = "Issues credentials to the file's devices that have none, and writes them to DIR/ID.json.")
     private @Nullable Path credentialsDirectory;
 
+    @Option(names = "--c-headers", description = "Also writes each device's new credentials to DIR/ID.h, for prisec-c.")
+    private boolean cHeaders;
+
     @Option(names = "--dry-run", description = "Shows what would change, and changes nothing.")
     private boolean dryRun;
 
@@ -40,15 +44,24 @@ final class ApplyCommand implements Runnable {
 
     @Override
     public void run() {
+        if (cHeaders && credentialsDirectory == null) {
+            throw new InvalidInputException("--c-headers", "add --credentials-dir DIR, to say where they go");
+        }
         RemoteGateway gateway = target.gateway();
         String site = InputFiles.parse(file, text -> text);
         CredentialFiles files =
-                credentialsDirectory == null || dryRun ? null : CredentialFiles.prepare(credentialsDirectory);
+                credentialsDirectory == null || dryRun ? null : CredentialFiles.prepare(credentialsDirectory, cHeaders);
+        if (files != null && files.finished() > 0) {
+            spec.commandLine()
+                    .getOut()
+                    .println("Wrote " + files.finished() + " credentials that an interrupted run had left.");
+        }
         Fields report = send(gateway, site);
         if (files != null) {
             files.write(report.value("credentials", issued -> (List<?>) issued), gateway);
         }
         print(report, spec.commandLine().getOut());
+        warn(report, files, spec.commandLine().getErr());
     }
 
     private Fields send(RemoteGateway gateway, String site) {
@@ -79,6 +92,21 @@ final class ApplyCommand implements Runnable {
         }
     }
 
+    /** An older gateway reports neither of these. */
+    private static void warn(Fields report, @Nullable CredentialFiles files, PrintWriter err) {
+        listIn(report, "warnings").forEach(warning -> err.println("prisec: " + Text.printable(warning)));
+        List<String> missing = files == null ? List.of() : files.missingOf(listIn(report, "hadCredentials"));
+        if (!missing.isEmpty()) {
+            err.println("prisec: " + missing.size() + " of these devices, such as " + missing.get(0)
+                    + ", had credentials already and have no file in the directory. If they are lost, revoke them with"
+                    + " DELETE /api/v1/devices/ID/credentials, and run this again");
+        }
+    }
+
+    private static List<String> listIn(Fields report, String name) {
+        return report.has(name) ? report.list(name, text -> text) : List.of();
+    }
+
     private List<String> describe(Fields change) {
         String kind = change.text("kind");
         String id = change.text("id");
@@ -87,6 +115,7 @@ final class ApplyCommand implements Runnable {
                 kind,
                 kind.equals("credentials") && credentialsDirectory != null
                         ? CredentialFiles.fileOf(credentialsDirectory, id).toString()
-                        : id);
+                        : id,
+                Text.printable(change.optional("detail", change::text).orElse("")));
     }
 }

@@ -27,6 +27,7 @@ import org.ubipri.prisec.selection.internal.Bridge;
 import org.ubipri.prisec.selection.internal.Timing;
 import org.ubipri.prisec.selection.internal.evidence.Line;
 import org.ubipri.prisec.suite.Suite;
+import org.ubipri.prisec.suite.internal.Ciphers;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -104,6 +105,12 @@ final class BenchCommand implements Callable<Integer> {
     }
 
     private Calibration measure() throws InterruptedException {
+        if (!Ciphers.isOnFastPath()) {
+            spec.commandLine()
+                    .getErr()
+                    .println("prisec: timing the portable code, since this JVM or processor does not lend its AES and"
+                            + " GHASH; docs/performance.md says when it does");
+        }
         LongSupplier clock = clock();
         long start = clock.getAsLong();
         long wallStart = System.nanoTime();

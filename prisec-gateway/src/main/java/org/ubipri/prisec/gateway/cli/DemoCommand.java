@@ -12,7 +12,7 @@ import picocli.CommandLine.Spec;
 final class DemoCommand implements Callable<Integer> {
     @Option(
             names = "--stay",
-            description = "Keeps the gateway and the thermometer running afterwards, to try commands on.")
+            description = "Keeps the gateway and the devices running afterwards, and says how to open the console.")
     private boolean stay;
 
     @Spec

@@ -5,17 +5,18 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.access.internal.Ids;
 import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.client.Rejection;
 import org.ubipri.prisec.coap.CoapOptions;
 import org.ubipri.prisec.coap.PrisecCoap;
-import org.ubipri.prisec.mqtt.MqttOptions;
-import org.ubipri.prisec.mqtt.PrisecMqtt;
+import org.ubipri.prisec.gateway.storage.InputFiles;
+import org.ubipri.prisec.mqtt.internal.BrokerAddress;
+import org.ubipri.prisec.mqtt.internal.Setup;
 import picocli.CommandLine.Option;
 
 /** Says which device a command acts as, and how it reaches the gateway. */
@@ -49,55 +50,67 @@ final class DeviceOptions {
     @Option(names = "--broker-ca", paramLabel = "FILE", description = "The CA that its certificate is checked against.")
     private @Nullable Path brokerCa;
 
+    @Option(names = "--broker-cert", paramLabel = "FILE", description = "A client certificate for it, in PEM.")
+    private @Nullable Path brokerCertificate;
+
+    @Option(names = "--broker-key", paramLabel = "FILE", description = "That certificate's private key.")
+    private @Nullable Path brokerKey;
+
+    @Option(names = "--broker-mqtt-version", paramLabel = "VERSION", description = "3.1.1 or 5. Default: 3.1.1.")
+    private @Nullable String version;
+
     @Option(
             names = "--topic-prefix",
             paramLabel = "PREFIX",
             description = "What a bridge puts before every topic at this broker, such as house1/.")
     private @Nullable String topicPrefix;
 
+    Credentials credentials() {
+        return InputFiles.parseBytes(credentialsFile, Credentials::read);
+    }
+
     /** {@code session} names a persistent MQTT session. */
     PrisecClient connect(Consumer<Rejection> rejections, @Nullable String session) {
-        if (timeoutSeconds < 1) {
-            throw new InvalidInputException("--timeout", "expected a number of seconds from 1");
+        Credentials credentials = credentials();
+        if (hasScheme("mqtt")) {
+            return mqtt(rejections, session).connect(credentials).client();
         }
-        Credentials credentials = InputFiles.parse(credentialsFile, Credentials::parse);
-        ClientOptions options = ClientOptions.defaults()
-                .withTimeout(Duration.ofSeconds(timeoutSeconds))
-                .withRejections(rejections);
-        String scheme = url.strip().toLowerCase(Locale.ROOT);
-        if (scheme.startsWith("mqtt")) {
-            return PrisecMqtt.connect(url, credentials, mqttOptions(session).withClient(options));
-        }
-        if (!scheme.startsWith("coap")) {
+        if (!hasScheme("coap")) {
             throw new InvalidInputException(
                     "--url", "expected mqtt://HOST:PORT, mqtts://HOST:PORT or coap://HOST:PORT");
         }
-        if (Stream.of(brokerUser, brokerPasswordFile, brokerCa, topicPrefix, session)
-                .anyMatch(Objects::nonNull)) {
-            throw new InvalidInputException("CoAP has no broker login, CA, topic prefix or session; leave them out");
+        if (broker().anyGiven() || topicPrefix != null || session != null) {
+            throw new InvalidInputException("CoAP has no broker, topic prefix or session; leave them out");
         }
-        return PrisecCoap.connect(url, credentials, CoapOptions.defaults().withClient(options));
+        return PrisecCoap.connect(url, credentials, CoapOptions.defaults().withClient(clientOptions(rejections)));
     }
 
-    private MqttOptions mqttOptions(@Nullable String session) {
-        MqttOptions options = MqttOptions.defaults();
-        if (brokerUser != null) {
-            options = options.withLogin(brokerUser, brokerPassword());
-        } else if (brokerPasswordFile != null) {
-            throw new InvalidInputException("--broker-password-file", "the password needs a user; add --broker-user");
-        }
-        if (brokerCa != null) {
-            options = InputFiles.parse(brokerCa, options::withCertificateAuthority);
-        }
-        if (topicPrefix != null) {
-            options = options.withTopicPrefix(topicPrefix);
-        }
-        return session == null ? options : options.withPersistentSession(session);
+    /** For a URL that must name a broker. */
+    Setup mqtt(Consumer<Rejection> rejections, @Nullable String session) {
+        return new Setup(
+                broker().applyTo(BrokerAddress.parse(url), false),
+                broker().login(),
+                clientOptions(rejections),
+                Setup.checkPrefix(Objects.requireNonNullElse(topicPrefix, "")),
+                session == null ? null : Ids.check(session),
+                null);
     }
 
-    private String brokerPassword() {
-        return brokerPasswordFile == null
-                ? Objects.requireNonNullElse(System.getenv("PRISEC_BROKER_PASSWORD"), "")
-                : InputFiles.parse(brokerPasswordFile, String::strip);
+    private BrokerOptions broker() {
+        return new BrokerOptions(
+                "broker", brokerUser, brokerPasswordFile, brokerCa, brokerCertificate, brokerKey, version);
+    }
+
+    private ClientOptions clientOptions(Consumer<Rejection> rejections) {
+        if (timeoutSeconds < 1) {
+            throw new InvalidInputException("--timeout", "expected a number of seconds from 1");
+        }
+        return ClientOptions.defaults()
+                .withTimeout(Duration.ofSeconds(timeoutSeconds))
+                .withRejections(rejections);
+    }
+
+    private boolean hasScheme(String start) {
+        return url.strip().toLowerCase(Locale.ROOT).startsWith(start);
     }
 }

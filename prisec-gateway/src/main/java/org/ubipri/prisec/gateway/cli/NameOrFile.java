@@ -4,6 +4,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Function;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.gateway.storage.InputFiles;
 
 /** An argument that is either the name of something built in, or a file. */
 final class NameOrFile {

@@ -29,13 +29,18 @@ import picocli.CommandLine.ScopeType;
             ServeCommand.class,
             ApplyCommand.class,
             ExportCommand.class,
+            BackupCommand.class,
+            RestoreCommand.class,
+            RotateCommand.class,
             PublishCommand.class,
             SubscribeCommand.class,
+            RelayCommand.class,
             SelectCommand.class,
             TableCommand.class,
             CipherCommand.class,
             BenchCommand.class,
             SelftestCommand.class,
+            CompletionCommand.class,
             CommandLine.HelpCommand.class,
         })
 public final class Prisec {

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.client.Delivery;
 import org.ubipri.prisec.client.PrisecClient;
+import org.ubipri.prisec.gateway.storage.InputFiles;
 import org.ubipri.prisec.internal.Fields;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;

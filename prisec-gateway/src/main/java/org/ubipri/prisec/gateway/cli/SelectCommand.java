@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
 import org.ubipri.prisec.gateway.documents.Documents;
+import org.ubipri.prisec.gateway.storage.InputFiles;
 import org.ubipri.prisec.internal.Fields;
 import org.ubipri.prisec.selection.Calibration;
 import org.ubipri.prisec.selection.DeviceProfile;

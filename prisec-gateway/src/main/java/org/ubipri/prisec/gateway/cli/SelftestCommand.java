@@ -7,6 +7,7 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.envelope.internal.KnownAnswers;
 import org.ubipri.prisec.envelope.internal.KnownAnswers.Result;
+import org.ubipri.prisec.gateway.storage.InputFiles;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;

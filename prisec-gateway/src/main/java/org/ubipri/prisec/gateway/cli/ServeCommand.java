@@ -32,7 +32,28 @@ final class ServeCommand implements Callable<Integer> {
         properties.put("prisec.bind", address);
     }
 
-    @Option(names = "--http-port", paramLabel = "N", description = "Default: 8080. 0 picks a free port.")
+    @Option(
+            names = "--tls-cert",
+            paramLabel = "FILE",
+            description = "Serves HTTPS and mqtts:// with this PEM certificate.")
+    void tlsCertificate(String file) {
+        properties.put("prisec.tls-cert", file);
+    }
+
+    @Option(names = "--tls-key", paramLabel = "FILE", description = "Its private key, unless the same file has it.")
+    void tlsKey(String file) {
+        properties.put("prisec.tls-key", file);
+    }
+
+    @Option(names = "--allow-no-tls", description = "Lets --bind go beyond loopback without TLS.")
+    void allowNoTls(boolean allowed) {
+        properties.put("prisec.allow-no-tls", Boolean.toString(allowed));
+    }
+
+    @Option(
+            names = "--http-port",
+            paramLabel = "N",
+            description = "Default: 8080, or 8443 with --tls-cert. 0 picks a free port.")
     void httpPort(String port) {
         properties.put("prisec.http-port", port);
     }
@@ -42,7 +63,10 @@ final class ServeCommand implements Callable<Integer> {
         properties.put("prisec.coap-port", port);
     }
 
-    @Option(names = "--mqtt-port", paramLabel = "N", description = "That of the embedded broker. Default: 1883.")
+    @Option(
+            names = "--mqtt-port",
+            paramLabel = "N",
+            description = "That of the embedded broker. Default: 1883, or 8883 with --tls-cert.")
     void mqttPort(String port) {
         properties.put("prisec.mqtt-port", port);
     }
@@ -55,6 +79,21 @@ final class ServeCommand implements Callable<Integer> {
     @Option(names = "--broker-ca", paramLabel = "FILE", description = "The CA that its certificate is checked against.")
     void brokerCa(String file) {
         properties.put("prisec.broker-ca", file);
+    }
+
+    @Option(names = "--broker-cert", paramLabel = "FILE", description = "A client certificate for it, in PEM.")
+    void brokerCertificate(String file) {
+        properties.put("prisec.broker-cert", file);
+    }
+
+    @Option(names = "--broker-key", paramLabel = "FILE", description = "That certificate's private key.")
+    void brokerKey(String file) {
+        properties.put("prisec.broker-key", file);
+    }
+
+    @Option(names = "--broker-mqtt-version", paramLabel = "VERSION", description = "3.1.1 or 5. Default: 3.1.1.")
+    void brokerVersion(String version) {
+        properties.put("prisec.broker-mqtt-version", version);
     }
 
     @Option(names = "--broker-user", paramLabel = "NAME", description = "The gateway's login there.")
@@ -70,7 +109,10 @@ final class ServeCommand implements Callable<Integer> {
         properties.put("prisec.broker-password-file", file);
     }
 
-    @Option(names = "--database", paramLabel = "JDBC-URL", description = "An H2 database. Default: one in DIR.")
+    @Option(
+            names = "--database",
+            paramLabel = "JDBC-URL",
+            description = "PostgreSQL, which gateways can share, or H2. Default: H2 in DIR.")
     void database(String url) {
         properties.put("prisec.database", url);
     }

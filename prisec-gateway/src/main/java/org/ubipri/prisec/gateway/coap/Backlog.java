@@ -6,7 +6,6 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.internal.Notification;
 import org.ubipri.prisec.envelope.internal.BadFrameException;
@@ -18,26 +17,24 @@ import org.ubipri.prisec.gateway.coap.BridgeMeters.Traffic;
  * only once, so one that the observer may not read yet is kept aside for when its rights change.
  */
 final class Backlog {
-    /** An estimate of the objects around a message, which makes the bounds on bytes bound the count too. */
-    private static final int ENTRY_BYTES = 256;
-
     private final Deque<Notification> queue = new ArrayDeque<>();
     private final Map<String, Notification> withheld = new LinkedHashMap<>();
     private final int mostMessages;
     private final BridgeMeters meters;
-    private final LongConsumer growth;
+    private final QueueMemory memory;
     private long bytes;
 
-    /** {@code growth} hears of each change in the bytes held, which include a message taken and not yet settled. */
-    Backlog(int mostMessages, BridgeMeters meters, LongConsumer growth) {
+    /** A message counts in {@code memory} until it is settled, which is after it is taken. */
+    Backlog(int mostMessages, BridgeMeters meters, QueueMemory memory) {
         this.mostMessages = mostMessages;
         this.meters = meters;
-        this.growth = growth;
+        this.memory = memory;
     }
 
     void add(Notification message) {
         queue.add(message);
-        grow(weightOf(message));
+        bytes += QueueMemory.weightOf(message);
+        memory.hold(message);
         boolean dropped = true;
         while (dropped && (queue.size() + withheld.size() > mostMessages || bytes > Limits.QUEUED_BYTES_PER_OBSERVER)) {
             dropped = dropOldest();
@@ -59,7 +56,8 @@ final class Backlog {
 
     void settle(Notification taken, Traffic outcome) {
         meters.count(outcome, taken.frame().length);
-        grow(-weightOf(taken));
+        bytes -= QueueMemory.weightOf(taken);
+        memory.free(taken);
     }
 
     void putBack(Notification taken) {
@@ -114,15 +112,6 @@ final class Backlog {
 
     long bytes() {
         return bytes;
-    }
-
-    private void grow(long by) {
-        bytes += by;
-        growth.accept(by);
-    }
-
-    private static int weightOf(Notification message) {
-        return ENTRY_BYTES + message.length();
     }
 
     private static boolean isRetained(Notification message) {

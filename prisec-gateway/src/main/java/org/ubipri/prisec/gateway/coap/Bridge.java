@@ -8,8 +8,10 @@ import org.ubipri.prisec.keys.internal.LinkService;
 record Bridge(
         Node node,
         LinkService link,
+        Doors doors,
         Broker broker,
         Workers workers,
         Downloads downloads,
+        KnownPeers known,
         BridgeMeters meters,
         Limits limits) {}

@@ -30,14 +30,19 @@ public final class CoapGateway implements AutoCloseable {
     private final AtomicBoolean closed = new AtomicBoolean();
 
     private CoapGateway(
-            InetSocketAddress bind, LinkService link, Broker broker, MeterRegistry registry, Limits limits) {
+            InetSocketAddress bind,
+            LinkService link,
+            Doors doors,
+            Broker broker,
+            MeterRegistry registry,
+            Limits limits) {
         RecentRequests recent = new RecentRequests();
         node = new Node(bind, limits.ackTimeout(), recent);
         workers = new Workers(node);
         meters = new BridgeMeters(registry);
-        Uploads uploads = new Uploads(limits);
         Downloads downloads = new Downloads();
-        Bridge bridge = new Bridge(node, link, broker, workers, downloads, meters, limits);
+        Bridge bridge = new Bridge(node, link, doors, broker, workers, downloads, new KnownPeers(), meters, limits);
+        Uploads uploads = new Uploads(bridge);
         observers = new Observers(bridge);
         node.endpoint().setMessageDeliverer(new Routes(bridge, recent, uploads, observers));
         node.endpoint().addInterceptor(new ParserErrorsWithoutText());
@@ -54,19 +59,25 @@ public final class CoapGateway implements AutoCloseable {
      * @param earlier who listened before a restart; their messages are kept until they are back, for a short time
      */
     public static CoapGateway start(
-            InetSocketAddress bind, LinkService link, Broker broker, List<Listener> earlier, MeterRegistry registry) {
-        return start(bind, link, broker, earlier, registry, Limits.standard());
+            InetSocketAddress bind,
+            LinkService link,
+            Doors doors,
+            Broker broker,
+            List<Listener> earlier,
+            MeterRegistry registry) {
+        return start(bind, link, doors, broker, earlier, registry, Limits.standard());
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The hold ends by itself, or with the node.
     static CoapGateway start(
             InetSocketAddress bind,
             LinkService link,
+            Doors doors,
             Broker broker,
             List<Listener> earlier,
             MeterRegistry registry,
             Limits limits) {
-        CoapGateway gateway = new CoapGateway(bind, link, broker, registry, limits);
+        CoapGateway gateway = new CoapGateway(bind, link, doors, broker, registry, limits);
         link.watch(gateway.observers);
         // Before the port opens, so that no publication gets ahead of the taps.
         CompletableFuture.completedFuture(earlier)

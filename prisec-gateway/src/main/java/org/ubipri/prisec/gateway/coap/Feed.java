@@ -3,7 +3,6 @@ package org.ubipri.prisec.gateway.coap;
 import java.util.concurrent.CompletableFuture;
 import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.coap.internal.Notification;
-import org.ubipri.prisec.envelope.internal.Envelope;
 import org.ubipri.prisec.envelope.internal.Hint;
 import org.ubipri.prisec.gateway.broker.Broker;
 import org.ubipri.prisec.gateway.coap.BridgeMeters.Traffic;
@@ -27,7 +26,8 @@ final class Feed {
 
     /** Completes once messages flow. */
     CompletableFuture<?> open(TopicFilter filter) {
-        Broker.Receiver receiver = (topic, payload) -> bridge.node().execute(() -> receive(topic, payload));
+        Broker.Receiver receiver =
+                (topic, payload) -> bridge.workers().handOver(payload.length, () -> receive(topic, payload));
         bridge.workers()
                 .tap(
                         () -> tap.complete(bridge.broker().tap(filter, receiver)),
@@ -68,7 +68,7 @@ final class Feed {
     private void receive(String topic, byte[] payload) {
         if (payload.length == 0) {
             backlog.forgetRetained(topic);
-        } else if (payload.length > Envelope.MAX_BYTES || !TopicFilter.isTopic(topic)) {
+        } else if (payload.length > bridge.link().limits().envelopeBytes() || !TopicFilter.isTopic(topic)) {
             bridge.meters().count(Traffic.DROPPED, payload.length);
         } else if (!closed) {
             backlog.add(new Notification(topic, payload));

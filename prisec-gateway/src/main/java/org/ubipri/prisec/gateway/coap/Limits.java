@@ -2,11 +2,12 @@ package org.ubipri.prisec.gateway.coap;
 
 import java.time.Duration;
 import org.ubipri.prisec.coap.internal.Notification;
+import org.ubipri.prisec.keys.internal.HeapPlan;
 
 /**
  * What peers can make the server hold, and for how long.
  *
- * @param uploadBytes request bodies, half-sent or waiting for the key service or the broker, in all
+ * @param uploadBytes block-wise request bodies, half-sent or waiting for the key service or the broker, in all
  * @param queuedBytes messages waiting for observers, in all
  * @param ackTimeout the wait before the first of four retransmissions; it doubles each time
  * @param stall how long a block-wise transfer may stand still
@@ -25,10 +26,9 @@ record Limits(
     static final long QUEUED_BYTES_PER_OBSERVER = 3L * Notification.MAX_BYTES;
 
     static Limits standard() {
-        long share = Math.max(2L * Notification.MAX_BYTES, Runtime.getRuntime().maxMemory() / 8);
         return new Limits(
-                Math.min(share, 128L << 20),
-                Math.min(2 * share, 256L << 20),
+                HeapPlan.OF_THIS_PROCESS.coapBodyBytes(),
+                HeapPlan.OF_THIS_PROCESS.coapQueueBytes(),
                 10_000,
                 128,
                 Duration.ofSeconds(2),

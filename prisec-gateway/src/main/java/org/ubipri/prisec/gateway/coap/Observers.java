@@ -27,13 +27,15 @@ final class Observers implements LinkService.Watcher {
 
     private static final Duration LOGOUT_MEMORY = Duration.ofMinutes(10);
 
+    private static final long MOST_FREED_AHEAD = 512 << 10;
+
     private final Bridge bridge;
     private final Map<String, Map<Listener, Observer>> byDevice = new HashMap<>();
     private final Map<Address, Observer> byAddress = new HashMap<>();
     private final Map<Listener, Feed> awaited = new HashMap<>();
     private final Map<String, Long> loggedOutAt = new HashMap<>();
     private final AtomicInteger count = new AtomicInteger();
-    private long queuedBytes;
+    private final QueueMemory queued = new QueueMemory();
     private boolean closed;
 
     Observers(Bridge bridge) {
@@ -61,6 +63,7 @@ final class Observers implements LinkService.Watcher {
     void admit(Call call, Listen listen, long askedAt) {
         LinkService.Registration registration = listen.registration();
         Listener key = new Listener(registration.device(), registration.run(), registration.filter());
+        bridge.known().note(call.peer(), key.device());
         Observer known = byDevice.getOrDefault(key.device(), Map.of()).get(key);
         Long logout = loggedOutAt.get(key.device());
         if (closed || (logout != null && logout - askedAt >= 0) || (known != null && known.isPast(listen))) {
@@ -145,14 +148,14 @@ final class Observers implements LinkService.Watcher {
     }
 
     private Feed newFeed() {
-        Backlog backlog = new Backlog(bridge.limits().queuedPerObserver(), bridge.meters(), by -> queuedBytes += by);
+        Backlog backlog = new Backlog(bridge.limits().queuedPerObserver(), bridge.meters(), queued);
         return new Feed(bridge, backlog, this::shed);
     }
 
     /** The observers that are furthest behind pay. Freeing a little more than needed keeps the searches rare. */
     private void shed() {
         long limit = bridge.limits().queuedBytes();
-        while (queuedBytes > limit) {
+        while (queued.bytes() > limit) {
             Optional<Backlog> longest = Stream.concat(all().stream().map(Observer::feed), awaited.values().stream())
                     .map(Feed::backlog)
                     .filter(backlog -> !backlog.isEmpty())
@@ -160,7 +163,8 @@ final class Observers implements LinkService.Watcher {
             if (longest.isEmpty()) {
                 return;
             }
-            while (queuedBytes > limit - limit / 16 && !longest.get().isEmpty()) {
+            while (queued.bytes() > limit - Math.min(limit / 16, MOST_FREED_AHEAD)
+                    && !longest.get().isEmpty()) {
                 longest.get().dropOldest();
             }
         }

@@ -6,18 +6,23 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.ScheduledExecutorService;
 import org.eclipse.californium.core.coap.Request;
+import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.core.network.KeyMID;
 import org.eclipse.californium.core.network.deduplication.Deduplicator;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.keys.internal.HeapPlan;
 
 /**
  * Remembers requests, so that a retransmission gets the first answer again and has no second effect. Californium's own
  * deduplicators have no overall bound; this one forgets the oldest once it holds too many bytes.
  */
 final class RecentRequests implements Deduplicator {
-    private static final long MOST_BYTES = 32 << 20;
+    private static final long MOST_BYTES = HeapPlan.OF_THIS_PROCESS.coapRecentBytes();
     private static final Duration LIFETIME = Duration.ofSeconds(247);
+
+    /** Twice the retransmissions of a client. A request's source can be forged, so a long answer is repeated no more. */
+    private static final int MOST_LONG_REPEATS = 8;
 
     // Estimates from above of the objects behind an exchange with its response, and behind a parsed option.
     private static final int EXCHANGE_BYTES = 4096;
@@ -26,15 +31,22 @@ final class RecentRequests implements Deduplicator {
     private final Map<KeyMID, Remembered> requests = new LinkedHashMap<>();
     private long bytes;
 
-    private record Remembered(Exchange exchange, int bytes, long since) {}
+    private record Remembered(Exchange exchange, int bytes, long since, int longRepeats) {}
 
     /** A fast client's message ids come round within the lifetime, so a retransmission must match in every byte. */
     @Override
     public synchronized @Nullable Exchange findPrevious(KeyMID key, Exchange exchange) {
-        Exchange previous = find(key);
-        byte[] datagram = exchange.getRequest().getBytes();
-        if (previous != null && Arrays.equals(previous.getRequest().getBytes(), datagram)) {
-            return previous;
+        Remembered known = requests.get(key);
+        Request request = exchange.getRequest();
+        if (known != null
+                && known.longRepeats() < MOST_LONG_REPEATS
+                && Arrays.equals(known.exchange().getRequest().getBytes(), request.getBytes())) {
+            Response answer = known.exchange().getCurrentResponse();
+            if (answer != null && Call.amplifies(request, answer.getPayloadSize())) {
+                requests.put(
+                        key, new Remembered(known.exchange(), known.bytes(), known.since(), known.longRepeats() + 1));
+            }
+            return known.exchange();
         }
         remember(key, exchange);
         return null;
@@ -105,7 +117,7 @@ final class RecentRequests implements Deduplicator {
 
     private void remember(KeyMID key, Exchange exchange) {
         remove(key);
-        Remembered entry = new Remembered(exchange, weightOf(exchange.getRequest()), System.nanoTime());
+        Remembered entry = new Remembered(exchange, weightOf(exchange.getRequest()), System.nanoTime(), 0);
         requests.put(key, entry);
         bytes += entry.bytes();
         sweep();

@@ -6,17 +6,14 @@ import static org.eclipse.californium.core.coap.CoAP.ResponseCode.CHANGED;
 import static org.eclipse.californium.core.coap.CoAP.ResponseCode.CONTENT;
 import static org.eclipse.californium.core.coap.CoAP.ResponseCode.METHOD_NOT_ALLOWED;
 import static org.eclipse.californium.core.coap.CoAP.ResponseCode.NOT_FOUND;
-import static org.eclipse.californium.core.coap.CoAP.ResponseCode.REQUEST_ENTITY_TOO_LARGE;
 import static org.eclipse.californium.core.coap.CoAP.ResponseCode.UNAUTHORIZED;
 
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.eclipse.californium.core.coap.BlockOption;
 import org.eclipse.californium.core.coap.CoAP.Code;
-import org.eclipse.californium.core.coap.Option;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.core.server.MessageDeliverer;
@@ -26,21 +23,27 @@ import org.ubipri.prisec.envelope.internal.BadFrameException;
 import org.ubipri.prisec.envelope.internal.Envelope;
 import org.ubipri.prisec.envelope.internal.RequestHeader;
 import org.ubipri.prisec.gateway.coap.BridgeMeters.Traffic;
+import org.ubipri.prisec.keys.internal.LinkService.Answer;
 
 /** What each request means. */
 final class Routes implements MessageDeliverer {
-    private static final long BROKER_SECONDS = 25;
+    static final long BROKER_SECONDS = 25;
+
+    /** Up to this size, checking a tag costs about as much as handing it to a worker would. */
+    private static final int SHORT_ENVELOPE_BYTES = 2048;
 
     private final Bridge bridge;
     private final RecentRequests recent;
     private final Uploads uploads;
     private final Observers observers;
+    private final OscoreRoute oscore;
 
     Routes(Bridge bridge, RecentRequests recent, Uploads uploads, Observers observers) {
         this.bridge = bridge;
         this.recent = recent;
         this.uploads = uploads;
         this.observers = observers;
+        this.oscore = new OscoreRoute(bridge, uploads);
     }
 
     @Override
@@ -48,8 +51,10 @@ final class Routes implements MessageDeliverer {
         Call call = new Call(exchange, recent);
         List<String> path = call.options().getUriPath();
         Code method = call.request().getCode();
-        if (call.options().getOthers().stream().anyMatch(Option::isCritical)) {
+        if (call.hasUnknownCriticalOption()) {
             call.refuse(BAD_OPTION);
+        } else if (call.options().hasOscore()) {
+            oscore.receive(call);
         } else if (path.equals(List.of(Resources.LINK)) && method == Code.POST) {
             link(call);
         } else if (path.equals(List.of(Resources.PUBSUB)) && method == Code.FETCH) {
@@ -66,11 +71,50 @@ final class Routes implements MessageDeliverer {
     public void deliverResponse(Exchange exchange, Response response) {}
 
     private void link(Call call) {
-        askKeyService(call, bridge.link()::answer, answer -> {
-            Response response = call.response(CHANGED);
-            response.setPayload(answer.reply());
+        linkFrame(call)
+                .ifPresent(body -> bridge.workers()
+                        .await(
+                                bridge.doors().reports().offer(call.peer(), body.bytes()),
+                                toReport -> {
+                                    if (toReport.isPresent()) {
+                                        body.release();
+                                        reply(call, body.bytes(), toReport.get());
+                                    } else {
+                                        answer(call, body);
+                                    }
+                                },
+                                () -> giveUp(call, body)));
+    }
+
+    private void answer(Call call, Uploads.Whole body) {
+        bridge.workers()
+                .begin(
+                        () -> Workers.<Optional<Answer>>outcomeOf(
+                                callback -> bridge.link().answer(body.bytes(), callback)),
+                        orUnauthorized(call, body, answer -> reply(call, body.bytes(), answer)),
+                        () -> giveUp(call, body));
+    }
+
+    /** Anyone can replay a request from a forged address, so only a new one gets a reply much longer than itself. */
+    private void reply(Call call, byte[] request, Answer answer) {
+        boolean isNew = bridge.known().noteIfNew(call.peer(), answer.device(), headerOf(request));
+        Response response = call.response(CHANGED);
+        response.setPayload(answer.reply());
+        if (isNew) {
             call.answer(response);
-        });
+        } else if (Call.amplifies(call.request(), answer.reply().length)) {
+            call.refuse(UNAUTHORIZED);
+        } else {
+            call.answerAndForget(response);
+        }
+    }
+
+    private static RequestHeader headerOf(byte[] authentic) {
+        try {
+            return RequestHeader.parse(authentic);
+        } catch (BadFrameException e) {
+            throw new IllegalStateException("the key service answered what is no request", e);
+        }
     }
 
     private void observe(Call call) {
@@ -82,7 +126,12 @@ final class Routes implements MessageDeliverer {
             call.answer(CONTENT);
         } else if (call.request().isObserve() || call.options().hasBlock1()) {
             long asked = System.nanoTime();
-            askKeyService(call, this::register, listen -> observers.admit(call, listen, asked));
+            linkFrame(call)
+                    .ifPresent(body -> bridge.workers()
+                            .request(
+                                    () -> register(body.bytes()),
+                                    orUnauthorized(call, body, listen -> observers.admit(call, listen, asked)),
+                                    () -> giveUp(call, body)));
         } else {
             call.badRequest("Observe is missing");
         }
@@ -97,22 +146,20 @@ final class Routes implements MessageDeliverer {
         }
     }
 
-    private <T> void askKeyService(Call call, Function<byte[], Optional<T>> question, Consumer<T> answered) {
-        if (isOver(RequestHeader.MAX_FRAME_BYTES, call)) {
-            return;
-        }
-        uploads.receive(call)
-                .ifPresent(body -> bridge.workers()
-                        .request(
-                                () -> question.apply(body.bytes()),
-                                answer -> {
-                                    body.release();
-                                    answer.ifPresentOrElse(answered, () -> call.answer(UNAUTHORIZED));
-                                },
-                                () -> {
-                                    body.release();
-                                    call.unavailable();
-                                }));
+    private Optional<Uploads.Whole> linkFrame(Call call) {
+        return call.refuseIfOver(RequestHeader.MAX_FRAME_BYTES) ? Optional.empty() : uploads.receive(call);
+    }
+
+    private static <T> Consumer<Optional<T>> orUnauthorized(Call call, Uploads.Whole body, Consumer<T> answered) {
+        return answer -> {
+            body.release();
+            answer.ifPresentOrElse(answered, () -> call.refuse(UNAUTHORIZED));
+        };
+    }
+
+    private static void giveUp(Call call, Uploads.Whole body) {
+        body.release();
+        call.unavailable();
     }
 
     private void publish(Call call, List<String> segments) {
@@ -122,7 +169,7 @@ final class Routes implements MessageDeliverer {
         }
         try {
             String topic = Resources.topicOf(segments);
-            if (isOver(Envelope.MAX_BYTES, call)) {
+            if (call.refuseIfOver(bridge.link().limits().envelopeBytes())) {
                 bridge.meters().count(Traffic.TOO_LARGE, call.request().getPayloadSize());
             } else {
                 uploads.receive(call).ifPresent(body -> publish(call, topic, body));
@@ -139,42 +186,39 @@ final class Routes implements MessageDeliverer {
             bridge.meters().count(outcome, body.bytes().length);
             switch (outcome) {
                 case PUBLISHED -> call.answer(CHANGED);
-                case UNAUTHORIZED -> call.answer(UNAUTHORIZED);
+                case UNAUTHORIZED -> call.refuse(UNAUTHORIZED);
                 default -> call.unavailable();
             }
         };
         Runnable failed = () -> finish.accept(Traffic.FAILED);
         Workers workers = bridge.workers();
-        workers.request(() -> forward(topic, body.bytes()), sent -> workers.await(sent, finish, failed), failed);
+        byte[] frame = body.bytes();
+        if (frame.length <= SHORT_ENVELOPE_BYTES) {
+            workers.begin(
+                    () -> Workers.<Boolean>outcomeOf(callback -> bridge.link().vouchesFor(topic, frame, callback))
+                            .thenCompose(vouched -> forward(vouched, topic, frame)),
+                    finish,
+                    failed);
+        } else {
+            workers.request(
+                    () -> forward(bridge.link().vouchesFor(topic, frame), topic, frame),
+                    sent -> workers.await(sent, finish, failed),
+                    failed);
+        }
     }
 
-    /** Runs on a worker. */
-    private CompletableFuture<Traffic> forward(String topic, byte[] frame) {
+    /** Runs on any thread. */
+    private CompletableFuture<Traffic> forward(boolean vouched, String topic, byte[] frame) {
+        if (!vouched) {
+            return CompletableFuture.completedFuture(Traffic.UNAUTHORIZED);
+        }
         try {
-            boolean retained = Envelope.parse(frame).retained();
-            if (!bridge.link().vouchesFor(topic, frame)) {
-                return CompletableFuture.completedFuture(Traffic.UNAUTHORIZED);
-            }
             return bridge.broker()
-                    .publish(topic, frame, retained)
+                    .publish(topic, frame, Envelope.parse(frame).retained())
                     .thenApply(stored -> Traffic.PUBLISHED)
                     .orTimeout(BROKER_SECONDS, SECONDS);
         } catch (BadFrameException e) {
-            return CompletableFuture.completedFuture(Traffic.UNAUTHORIZED);
+            throw new IllegalStateException("the key service vouched for what is no envelope", e);
         }
-    }
-
-    /** Answers 4.13 if the body is, or is announced to be, larger than {@code mostBytes}. */
-    private static boolean isOver(int mostBytes, Call call) {
-        BlockOption block = call.options().getBlock1();
-        long reached = (block == null ? 0L : block.getOffset()) + call.request().getPayloadSize();
-        Integer announced = call.options().getSize1();
-        if (reached <= mostBytes && (announced == null || Integer.toUnsignedLong(announced) <= mostBytes)) {
-            return false;
-        }
-        Response response = call.response(REQUEST_ENTITY_TOO_LARGE);
-        response.getOptions().setSize1(mostBytes);
-        call.answerAndForget(response);
-        return true;
     }
 }

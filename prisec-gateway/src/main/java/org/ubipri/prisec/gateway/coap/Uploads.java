@@ -1,54 +1,68 @@
 package org.ubipri.prisec.gateway.coap;
 
+import static java.util.Objects.requireNonNullElse;
 import static org.eclipse.californium.core.coap.CoAP.ResponseCode.CONTINUE;
 import static org.eclipse.californium.core.coap.CoAP.ResponseCode.REQUEST_ENTITY_INCOMPLETE;
 
-import java.net.InetSocketAddress;
 import java.util.HexFormat;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.eclipse.californium.core.coap.BlockOption;
 import org.eclipse.californium.core.coap.Option;
+import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.option.StandardOptionRegistry;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.internal.Body;
+import org.ubipri.prisec.gateway.coap.BodyMemory.Partial;
+import org.ubipri.prisec.gateway.oscore.Verified;
+import org.ubipri.prisec.keys.internal.Shares;
 
 /**
- * Puts request bodies together (Block1). Nothing is known of a sender until its last block, so all bodies share one
- * allowance of memory. When that runs out, the one that has been silent longest goes.
+ * Puts request bodies together (Block1), and bounds those that are whole and wait for the key service or the broker.
+ * Known devices and strangers have places of their own there, and each sender only a share.
  */
 final class Uploads {
-    /** An estimate from above of a key with the longest topic, and the objects around it. */
-    private static final int ENTRY_BYTES = 4096;
+    static final int MOST_WAITING = 2048;
+    static final int MOST_WAITING_OF_ONE = 512;
 
-    private final Limits limits;
-    private final Map<Key, Partial> longestSilentFirst = new LinkedHashMap<>();
-    private long bytes;
+    private static final String NO_MEMORY = "over the limit of memory for bodies";
+    private static final String NO_PLACE = "over the limit of waiting requests";
 
-    /** Not the token, which a client may change from block to block. */
-    private record Key(InetSocketAddress peer, String path, String requestTag) {
+    /** A plain request then takes one place. */
+    private static final int WEIGHT_PER_PLACE_BYTE = 12;
+
+    private final Bridge bridge;
+    private final BodyMemory memory;
+    private final Shares ofDevices = new Shares(MOST_WAITING, MOST_WAITING_OF_ONE);
+    private final Shares ofStrangers = new Shares(MOST_WAITING, MOST_WAITING_OF_ONE);
+
+    /**
+     * Not the token, which a client may change from block to block. Outer blocks of OSCORE have no path, and are told
+     * apart by its option. Inner ones belong to their context, so that nobody else can add one.
+     */
+    private record Key(Object sender, String path, String requestTag) {
         static Key of(Call call) {
-            Option tag = call.options().getOtherOption(StandardOptionRegistry.REQUEST_TAG);
+            OptionSet options = call.options();
+            Option tag = options.getOtherOption(StandardOptionRegistry.REQUEST_TAG);
             String tagText = tag == null ? "none" : HexFormat.of().formatHex(tag.getValue());
-            return new Key(call.peer(), call.options().getUriPathString(), tagText);
+            Verified verified = call.verified();
+            if (verified != null) {
+                return new Key(verified.context(), options.getUriPathString(), tagText);
+            }
+            String path =
+                    options.hasOscore() ? HexFormat.of().formatHex(options.getOscore()) : options.getUriPathString();
+            return new Key(call.peer(), path, tagText);
         }
     }
 
-    private record Partial(Body body, long heardAt) {
-        int weight() {
-            return ENTRY_BYTES + body.capacity();
-        }
-    }
-
-    /** A whole body, which counts against the allowance until it is released. */
-    final class Whole {
+    /** A whole body, which keeps its place and its memory until it is released. */
+    static final class Whole {
         private final byte[] content;
-        private final int weight;
+        private final Runnable release;
 
-        private Whole(byte[] content, int weight) {
+        private Whole(byte[] content, Runnable release) {
             this.content = content;
-            this.weight = weight;
+            this.release = release;
         }
 
         byte[] bytes() {
@@ -56,28 +70,35 @@ final class Uploads {
         }
 
         void release() {
-            bytes -= weight;
+            release.run();
         }
     }
 
-    Uploads(Limits limits) {
-        this.limits = limits;
+    Uploads(Bridge bridge) {
+        this.bridge = bridge;
+        this.memory = new BodyMemory(bridge.limits());
     }
 
     /** Returns the body if this request completes it; otherwise the request has been answered. */
     Optional<Whole> receive(Call call) {
         BlockOption block = call.options().getBlock1();
         byte[] payload = call.request().getPayload();
+        String device = deviceOf(call);
         if (block == null) {
-            return admit(call, payload);
+            // The place accounts for a datagram, but not for what OSCORE took out of many.
+            return admit(call, device, payload.length > call.datagramBytes() ? payload.length : 0, () -> payload);
         }
         if (block.isM() && payload.length != block.getSize()) {
             call.badRequest("a block is short");
             return Optional.empty();
         }
         Key key = Key.of(call);
-        Partial earlier = remove(key);
-        Body body = earlier == null || block.getNum() == 0 ? new Body() : earlier.body();
+        Partial earlier = memory.remove(key);
+        Partial partial = earlier == null || block.getNum() == 0
+                ? new Partial(
+                        device, new Body(), requireNonNullElse(call.options().getSize1(), 0), System.nanoTime())
+                : new Partial(device, earlier.body(), earlier.announced(), System.nanoTime());
+        Body body = partial.body();
         boolean repeated = block.isM() && block.getOffset() + payload.length <= body.length();
         if (!repeated && block.getOffset() != body.length()) {
             call.refuse(REQUEST_ENTITY_INCOMPLETE);
@@ -87,30 +108,27 @@ final class Uploads {
             body.append(payload);
         }
         if (!block.isM()) {
-            return admit(call, body.toBytes());
+            return admit(call, device, body.length(), body::toBytes);
         }
-        awaitMore(call, key, new Partial(body, System.nanoTime()), block.getNum() == 0);
+        awaitMore(call, key, partial, block.getNum() == 0);
         return Optional.empty();
     }
 
     void sweep() {
-        while (!longestSilentFirst.isEmpty()) {
-            Map.Entry<Key, Partial> first =
-                    longestSilentFirst.entrySet().iterator().next();
-            if (!Limits.hasPassed(limits.stall(), first.getValue().heardAt())) {
-                return;
-            }
-            remove(first.getKey());
-        }
+        memory.sweep();
+    }
+
+    private @Nullable String deviceOf(Call call) {
+        Verified sender = call.verified();
+        return sender == null
+                ? bridge.known().deviceAt(call.peer())
+                : sender.context().device();
     }
 
     private void awaitMore(Call call, Key key, Partial partial, boolean isFirstBlock) {
-        if (!reserve(partial.weight())) {
-            call.unavailable();
-            return;
-        }
-        longestSilentFirst.put(key, partial);
-        if (isFirstBlock) {
+        if (!memory.tryPut(key, partial)) {
+            turnAway(call, NO_MEMORY);
+        } else if (isFirstBlock) {
             // Remembered, because a late copy of it would start the body again.
             call.answer(CONTINUE);
         } else {
@@ -118,31 +136,27 @@ final class Uploads {
         }
     }
 
-    private Optional<Whole> admit(Call call, byte[] content) {
-        int weight = content.length + RecentRequests.weightOf(call.request());
-        if (!reserve(weight)) {
-            call.unavailable();
+    private Optional<Whole> admit(Call call, @Nullable String device, int bytes, Supplier<byte[]> content) {
+        Shares places = device == null ? ofStrangers : ofDevices;
+        Object sender = device == null ? call.peer() : device;
+        int size = RecentRequests.weightOf(call.exchange().getRequest()) / WEIGHT_PER_PLACE_BYTE;
+        if (!places.tryTake(sender, size)) {
+            turnAway(call, NO_PLACE);
             return Optional.empty();
         }
-        return Optional.of(new Whole(content, weight));
+        if (!memory.tryReserve(device, bytes)) {
+            places.giveBack(sender, size);
+            turnAway(call, NO_MEMORY);
+            return Optional.empty();
+        }
+        return Optional.of(new Whole(content.get(), () -> {
+            places.giveBack(sender, size);
+            memory.release(device, bytes);
+        }));
     }
 
-    private boolean reserve(int weight) {
-        while (bytes + weight > limits.uploadBytes()) {
-            if (longestSilentFirst.isEmpty()) {
-                return false;
-            }
-            remove(longestSilentFirst.keySet().iterator().next());
-        }
-        bytes += weight;
-        return true;
-    }
-
-    private @Nullable Partial remove(Key key) {
-        Partial removed = longestSilentFirst.remove(key);
-        if (removed != null) {
-            bytes -= removed.weight();
-        }
-        return removed;
+    private void turnAway(Call call, String why) {
+        bridge.workers().warn(why);
+        call.overloaded(why);
     }
 }

@@ -9,12 +9,14 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.ubipri.prisec.coap.internal.Node;
+import org.ubipri.prisec.internal.Daemons;
+import org.ubipri.prisec.keys.internal.Callback;
 
 /**
  * Runs what may block. Each method calls {@code done} with the result, or else {@code failed}, on the node's thread.
@@ -22,16 +24,19 @@ import org.ubipri.prisec.coap.internal.Node;
  */
 final class Workers {
     private static final Logger LOG = LoggerFactory.getLogger(Workers.class);
-    private static final Duration BETWEEN_WARNINGS = Duration.ofSeconds(10);
+    private static final Duration BETWEEN_WARNINGS = Duration.ofMinutes(1);
     private static final long CLOSE_SECONDS = 2;
+    private static final int HANDOVER_PLACES = 2048;
+    private static final int BYTES_PER_PLACE = 4096;
 
-    /** Many at once, because the key service puts those that wait together into one commit. */
-    private final ThreadPoolExecutor requests = pool("prisec-coap-request", 64, 1024);
+    /** Many at once, because the key service puts those that wait together into one commit. {@link Uploads} bounds it. */
+    private final ThreadPoolExecutor requests = pool("prisec-coap-request", 64);
 
     // The number of observers bounds these two: each has one task at a time.
-    private final ThreadPoolExecutor checks = pool("prisec-coap-rights", 4, Integer.MAX_VALUE);
-    private final ThreadPoolExecutor taps = pool("prisec-coap-tap", 4, Integer.MAX_VALUE);
+    private final ThreadPoolExecutor checks = pool("prisec-coap-rights", 4);
+    private final ThreadPoolExecutor taps = pool("prisec-coap-tap", 4);
 
+    private final Semaphore handovers = new Semaphore(HANDOVER_PLACES, true);
     private final Executor node;
     private long warnedAt = System.nanoTime() - BETWEEN_WARNINGS.toNanos();
 
@@ -41,6 +46,41 @@ final class Workers {
 
     <T> void request(Supplier<T> work, Consumer<T> done, Runnable failed) {
         run(requests, work, done, failed);
+    }
+
+    /** As {@link #request}, for work that needs no thread of ours. */
+    <T> void begin(Supplier<CompletionStage<T>> work, Consumer<T> done, Runnable failed) {
+        CompletionStage<T> outcome;
+        try {
+            outcome = work.get();
+        } catch (RuntimeException e) {
+            outcome = CompletableFuture.failedFuture(e);
+        }
+        await(outcome, done, failed);
+    }
+
+    /**
+     * Passes a message from a tap's thread to the node's. While that is behind, the tap waits and the broker keeps the
+     * rest. The wait is short, since the node's thread never blocks, and it runs out only when that thread has ended.
+     */
+    void handOver(int bytes, Runnable task) {
+        int places = Math.min(1 + bytes / BYTES_PER_PLACE, HANDOVER_PLACES / 2);
+        try {
+            boolean placed = handovers.tryAcquire(places, CLOSE_SECONDS, SECONDS);
+            node.execute(() -> {
+                handovers.release(placed ? places : 0);
+                task.run();
+            });
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Makes a call of the key service, and gives what its callback is going to hear. */
+    static <T> CompletableFuture<T> outcomeOf(Consumer<Callback<T>> call) {
+        CompletableFuture<Supplier<T>> ended = new CompletableFuture<>();
+        call.accept(ended::complete);
+        return ended.thenApply(Supplier::get);
     }
 
     <T> void check(Supplier<T> work, Consumer<T> done, Runnable failed) {
@@ -89,22 +129,21 @@ final class Workers {
     private <T> void run(Executor pool, Supplier<T> work, Consumer<T> done, Runnable failed) {
         try {
             await(CompletableFuture.supplyAsync(work, pool), done, failed);
-        } catch (RejectedExecutionException full) {
-            warn("too many requests are waiting for the key service");
+        } catch (RejectedExecutionException closed) {
             failed.run();
         }
     }
 
-    private void warn(String cause) {
+    void warn(String cause) {
         if (Limits.hasPassed(BETWEEN_WARNINGS, warnedAt)) {
             warnedAt = System.nanoTime();
             LOG.warn("CoAP clients are being told to try again: {}", cause);
         }
     }
 
-    private static ThreadPoolExecutor pool(String name, int threads, int waiting) {
-        ThreadPoolExecutor pool = new ThreadPoolExecutor(
-                threads, threads, 30, SECONDS, new LinkedBlockingQueue<>(waiting), Node.daemons(name));
+    private static ThreadPoolExecutor pool(String name, int threads) {
+        ThreadPoolExecutor pool =
+                new ThreadPoolExecutor(threads, threads, 30, SECONDS, new LinkedBlockingQueue<>(), Daemons.named(name));
         pool.allowCoreThreadTimeOut(true);
         return pool;
     }

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.client.ClientOptions;
@@ -14,9 +15,11 @@ import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.client.Rejection;
-import org.ubipri.prisec.client.internal.Client;
+import org.ubipri.prisec.client.internal.Inbox;
 import org.ubipri.prisec.coap.CoapOptions;
 import org.ubipri.prisec.coap.PrisecCoap;
+import org.ubipri.prisec.mqtt.internal.BrokerAddress;
+import org.ubipri.prisec.mqtt.internal.Setup;
 
 /** One device in the story: a real client, and what it has opened and rejected. */
 final class Actor {
@@ -29,7 +32,7 @@ final class Actor {
     private final BlockingQueue<Message> messages = new LinkedBlockingQueue<>();
     private final BlockingQueue<Rejection> rejections = new LinkedBlockingQueue<>();
     private final PrisecClient client;
-    private @Nullable Eavesdropper eavesdropper;
+    private @Nullable Inbox inbox;
 
     private Actor(String id, String profile, String protocol, Function<ClientOptions, PrisecClient> connect) {
         this.id = id;
@@ -49,10 +52,13 @@ final class Actor {
     }
 
     static Actor overMqtt(String url, Credentials credentials, String profile) {
-        Eavesdropper transport = new Eavesdropper(url, credentials, PATIENCE);
-        Actor actor = new Actor(
-                credentials.device(), profile, "MQTT", options -> Client.connect(credentials, options, transport));
-        actor.eavesdropper = transport;
+        AtomicReference<Inbox> inbox = new AtomicReference<>();
+        Actor actor = new Actor(credentials.device(), profile, "MQTT", options -> {
+            Setup.Connected connected = new Setup(BrokerAddress.parse(url), options).connect(credentials);
+            inbox.set(connected.transport().inbox());
+            return connected.client();
+        });
+        actor.inbox = inbox.get();
         return actor;
     }
 
@@ -64,8 +70,9 @@ final class Actor {
         client.publish(topic, text.getBytes(UTF_8));
     }
 
+    /** Hands it an envelope that the broker would have kept from it. */
     void overhear(String topic, byte[] envelope) throws InterruptedException {
-        requireNonNull(eavesdropper).overhear(topic, envelope);
+        requireNonNull(inbox).message(topic, envelope, () -> {});
     }
 
     Message nextMessage() throws InterruptedException {
@@ -82,6 +89,11 @@ final class Actor {
 
     boolean hasNothingUnread() {
         return messages.isEmpty();
+    }
+
+    void dropUnread() {
+        messages.clear();
+        rejections.clear();
     }
 
     void close() {

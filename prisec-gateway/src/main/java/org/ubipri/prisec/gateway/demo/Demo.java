@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.ubipri.prisec.PrisecException;
@@ -18,7 +16,6 @@ import org.ubipri.prisec.suite.Suite;
 public final class Demo {
     private static final String READINGS = "apartment/+/temperature";
     private static final String THERMOMETER = "apartment/thermometer/temperature";
-    private static final Duration READING_INTERVAL = Duration.ofSeconds(2);
 
     private final Stage stage;
     private final Narrator narrator;
@@ -135,22 +132,21 @@ public final class Demo {
     }
 
     private void stay() throws InterruptedException {
-        Path files = stage.directory;
-        narrator.say("\nThe gateway stays up until Ctrl-C, and the thermometer keeps sending. In another terminal:\n");
-        narrator.say("  ./prisec subscribe --credentials " + files.resolve("owner-phone.json") + " --url "
+        // A token of its own, so that the first one stays out of any record of this output.
+        Object token = stage.rest
+                .post("tokens", "{\"name\": \"demo\", \"scopes\": [\"admin\"]}")
+                .get("token");
+        narrator.say("\nThe gateway stays up until Ctrl-C. The devices keep talking, and the guest comes and goes.");
+        narrator.say("To try the commands, in another terminal:\n");
+        narrator.say("  ./prisec subscribe --credentials " + stage.directory.resolve("owner-phone.json") + " --url "
                 + stage.gateway.mqttUrl() + " --topic '" + READINGS + "'");
         narrator.say("  export PRISEC_TOKEN=$(cat " + stage.gateway.adminTokenOrigin() + ")");
         narrator.say("  ./prisec export --url " + stage.gateway.httpUrl());
+        narrator.say("\nOpen the console, and sign in with this token, which ends with the demo:\n");
+        narrator.say("  " + stage.gateway.httpUrl() + "/");
+        narrator.say("  " + token + "\n\n");
         stage.stopWatching();
-        owner.close();
-        for (int tenths = 0; ; tenths = (tenths + 1) % 10) {
-            Thread.sleep(READING_INTERVAL.toMillis());
-            try {
-                thermometer.publish(THERMOMETER, "21." + tenths + " C");
-            } catch (PrisecException e) {
-                narrator.say("thermometer: " + e.getMessage());
-            }
-        }
+        new Routine(stage, narrator).play();
     }
 
     static void require(boolean holds, String otherwise) {

@@ -96,6 +96,17 @@ final class Stage implements AutoCloseable {
         return lastEnvelope;
     }
 
+    synchronized Actor actor(String device) {
+        return actors.stream()
+                .filter(actor -> actor.id.equals(device))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    synchronized void dropUnread() {
+        actors.forEach(Actor::dropUnread);
+    }
+
     void stopWatching() {
         tap.close();
     }

@@ -56,7 +56,10 @@ final class AccessController {
         String rights = Objects.equals(toWrite, toRead)
                 ? sentence(toWrite == null ? "write and read" : "write or read", toWrite)
                 : sentence("write", toWrite) + " " + sentence("read", toRead);
-        return selection == null ? rights : rights + " " + selection.why();
+        String limit = report.unreadableFrom() == null
+                ? ""
+                : " Writers at " + report.unreadableFrom() + " or above will use a suite that it lacks.";
+        return rights + limit + (selection == null ? "" : " " + selection.why());
     }
 
     private static String sentence(String verb, @Nullable Obstacle obstacle) {

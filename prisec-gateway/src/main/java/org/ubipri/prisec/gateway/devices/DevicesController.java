@@ -13,9 +13,9 @@ import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.access.internal.Device;
 import org.ubipri.prisec.access.internal.Ids;
 import org.ubipri.prisec.access.internal.Link;
-import org.ubipri.prisec.client.internal.DeviceSecrets;
 import org.ubipri.prisec.gateway.storage.Select;
 import org.ubipri.prisec.gateway.storage.Sql;
+import org.ubipri.prisec.gateway.tokens.Tokens;
 import org.ubipri.prisec.gateway.web.Allows;
 import org.ubipri.prisec.gateway.web.Answers;
 import org.ubipri.prisec.gateway.web.Call;
@@ -28,6 +28,12 @@ import org.ubipri.prisec.keys.internal.Site.Saved;
 @RestController
 @RequestMapping("/api/v1/devices")
 final class DevicesController {
+    private final Tokens tokens;
+
+    DevicesController(Tokens tokens) {
+        this.tokens = tokens;
+    }
+
     @Allows(Scope.READ)
     @GetMapping
     ResponseEntity<byte[]> list(Call call) {
@@ -55,7 +61,7 @@ final class DevicesController {
     ResponseEntity<byte[]> put(@PathVariable String id, Call call) {
         Device device = Device.read(id, call.fields());
         Saved outcome = call.administer(site -> {
-            Saved saved = site.putDevice(device);
+            Saved saved = call.createdIfAsked(site.putDevice(device), "device " + id);
             Enrolment.afterSaving(site, call.caller(), id, saved);
             return saved;
         });
@@ -64,18 +70,24 @@ final class DevicesController {
 
     @DeleteMapping("/{id}")
     ResponseEntity<byte[]> delete(@PathVariable String id, Call call) {
-        call.administer(site -> site.deleteDevice(id));
+        call.administer(site -> {
+            boolean existed = site.deleteDevice(id);
+            if (existed) {
+                tokens.forgetDevice(site, id);
+            }
+            return existed;
+        });
         return Answers.gone();
     }
 
     @Allows(Scope.ENROL)
     @PostMapping("/{id}/credentials")
     ResponseEntity<byte[]> issueCredentials(@PathVariable String id, Call call) {
-        DeviceSecrets secrets = call.administer(site -> {
+        CredentialsFormat format = CredentialsFormat.askedIn(call);
+        return call.administer(site -> {
             Enrolment.beforeIssuing(site, call.caller(), site.requireDevice(id).id());
-            return site.issueCredentials(id);
+            return format.show(site.issueCredentials(id));
         });
-        return Answers.saved(Saved.CREATED, secrets.exposeAsDocument());
     }
 
     @Allows(Scope.READ)

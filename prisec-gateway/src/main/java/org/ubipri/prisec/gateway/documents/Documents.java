@@ -55,6 +55,10 @@ public final class Documents {
         try {
             return Json.parse(text);
         } catch (InvalidInputException notJson) {
+            // YAML would take curly quotes for a part of the name.
+            if (text.stripLeading().substring(1).stripLeading().startsWith("\u201c")) {
+                throw notJson;
+            }
             try {
                 return YamlTree.parse(text);
             } catch (InvalidInputException notYaml) {

@@ -12,6 +12,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.internal.Json;
+import org.ubipri.prisec.internal.Names;
 import org.ubipri.prisec.internal.Text;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
@@ -24,6 +25,7 @@ import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.reader.ReaderException;
 
 /**
  * Turns YAML's nodes into JSON's tree. No object is ever constructed from a tag, and only what JSON would call a
@@ -32,6 +34,15 @@ import org.yaml.snakeyaml.nodes.Tag;
 final class YamlTree {
     private static final int MAX_CHARACTERS = 16 << 20;
     private static final int MAX_ALIASES = 10_000;
+
+    /** The parser's time grows with the square of a word's length. */
+    private static final int LONGEST_LINE = 100_000;
+
+    /** Fields that allow more when they are absent, which a blank one must not come to mean. */
+    private static final Set<String> RESTRICTIONS = Set.of("readers", "writers", "suites", "protectas");
+
+    /** What a line has before its value. Text from a web page has no-break spaces there. */
+    private static final Pattern LAYOUT = Pattern.compile("(?m)^[ \u00a0-]*+([\\w.-]++:[ \u00a0]++)?");
 
     /** How many more values than characters a document may unfold into through its aliases. */
     private static final int MAX_UNFOLDED = 200_000;
@@ -46,7 +57,11 @@ final class YamlTree {
         this.valuesLeft = valuesLeft;
     }
 
-    static @Nullable Object parse(String text) {
+    static @Nullable Object parse(String file) {
+        requireShortLines(file);
+        String text = file.indexOf('\u00a0') < 0
+                ? file
+                : LAYOUT.matcher(file).replaceAll(layout -> layout.group().replace('\u00a0', ' '));
         LoaderOptions limits = new LoaderOptions();
         limits.setCodePointLimit(MAX_CHARACTERS);
         limits.setMaxAliasesForCollections(MAX_ALIASES);
@@ -58,21 +73,44 @@ final class YamlTree {
             // The full message quotes the line, which can hold a secret.
             String problem = Text.printable(Objects.requireNonNullElse(e.getProblem(), "it cannot be read"));
             throw new InvalidInputException(
-                    position(e.getProblemMark()), "not valid YAML: " + problem + likelyCause(text));
+                    position(e.getProblemMark()),
+                    problem.equals("but found another document")
+                            ? "a second document begins here; remove the line of dashes, or give each a file of its own"
+                            : "not valid YAML: " + problem + likelyCause(text));
+        } catch (ReaderException e) {
+            throw new InvalidInputException(
+                    "line " + Text.lineAt(text, text.indexOf(e.getCodePoint())),
+                    "not valid YAML: it has the character U+%04X, which may be invisible; remove it"
+                            .formatted(e.getCodePoint()));
         } catch (YAMLException e) {
             throw new InvalidInputException("not valid YAML: " + Text.printable(String.valueOf(e.getMessage())));
         }
     }
 
-    /** The parser stumbles over these far from where they are, and nobody sees the second. */
+    private static void requireShortLines(String text) {
+        int length = 0;
+        for (int i = 0; i < text.length(); i++) {
+            length = text.charAt(i) == '\n' || text.charAt(i) == '\r' ? 0 : length + 1;
+            if (length > LONGEST_LINE) {
+                throw new InvalidInputException(
+                        "line " + Text.lineAt(text, i),
+                        "it is longer than the limit of " + LONGEST_LINE + " characters; break it up, or use JSON");
+            }
+        }
+    }
+
+    /** The parser stumbles over these far from where they are, and nobody sees the last. */
     private static String likelyCause(String text) {
         if (text.stripLeading().startsWith("//") || text.stripLeading().startsWith("/*")) {
             return "; JSON has no comments and YAML's start with #, so remove the one at the top";
         }
+        if (text.stripLeading().startsWith("```")) {
+            return "; remove the lines with a code block's ``` marks";
+        }
         int noBreakSpace = text.indexOf('\u00a0');
         return noBreakSpace < 0
                 ? ""
-                : "; line " + text.substring(0, noBreakSpace + 1).lines().count()
+                : "; line " + Text.lineAt(text, noBreakSpace)
                         + " has a no-break space, as text from a web page may: make it an ordinary one";
     }
 
@@ -108,6 +146,8 @@ final class YamlTree {
                 merged.addAll(value instanceof SequenceNode several ? several.getValue() : List.of(value));
             } else if (members.containsKey(key.getValue())) {
                 throw problem(key, Text.quote(key.getValue()) + " is given twice; keep one");
+            } else if (isBlank(value) && RESTRICTIONS.contains(Names.fold(key.getValue()))) {
+                throw problem(key, Text.quote(key.getValue()) + " is blank; give it a value, or remove it");
             } else {
                 members.put(key.getValue(), read(value, depth));
             }
@@ -120,6 +160,10 @@ final class YamlTree {
             members.putAll(inherited);
         }
         return members;
+    }
+
+    private static boolean isBlank(Node node) {
+        return node instanceof ScalarNode scalar && scalar.getValue().isEmpty();
     }
 
     private static @Nullable Object readScalar(ScalarNode scalar) {

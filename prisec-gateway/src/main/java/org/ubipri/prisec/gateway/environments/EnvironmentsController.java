@@ -41,7 +41,9 @@ final class EnvironmentsController {
         Fields body = call.fields().only("id", "type");
         Environment environment =
                 new Environment(Ids.ofDocument(id, body), body.parsed("type", EnvironmentType::parse));
-        return Answers.saved(call.administer(site -> site.putEnvironment(environment)), describe(environment));
+        return Answers.saved(
+                call.administer(site -> call.createdIfAsked(site.putEnvironment(environment), "environment " + id)),
+                describe(environment));
     }
 
     @DeleteMapping("/{id}")

@@ -61,7 +61,7 @@ final class EvidenceController {
     @PutMapping(ROUTE)
     ResponseEntity<byte[]> put(@PathVariable String kind, @PathVariable String id, Call call) {
         Calibrated subject = subject(kind, id);
-        Calibration calibration = Calibration.parse(call.text());
+        Calibration calibration = Calibration.parse(call.body().file());
         Saved saved = call.administer(site -> site.putCalibration(subject, calibration));
         return Answers.text(Answers.statusOf(saved), Answers.CSV, calibration.toCsv());
     }

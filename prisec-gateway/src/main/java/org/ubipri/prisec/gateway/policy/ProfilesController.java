@@ -21,13 +21,13 @@ import org.ubipri.prisec.selection.internal.Devices;
 @RestController
 @RequestMapping("/api/v1/profiles")
 final class ProfilesController {
-    @Allows(Scope.READ)
+    @Allows({Scope.READ, Scope.ENROL})
     @GetMapping
     ResponseEntity<byte[]> list(Call call) {
         return Answers.ok(call.page().within(Devices.builtInIds(), id -> id, ProfilesController::describe));
     }
 
-    @Allows(Scope.READ)
+    @Allows({Scope.READ, Scope.ENROL})
     @GetMapping("/{id}")
     ResponseEntity<byte[]> get(@PathVariable String id) {
         return Answers.ok(describe(require(id)));

@@ -1,9 +1,8 @@
 package org.ubipri.prisec.gateway.policy;
 
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import org.springframework.http.HttpHeaders;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -16,34 +15,21 @@ import org.ubipri.prisec.gateway.web.Answers;
 import org.ubipri.prisec.gateway.web.Call;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Scope;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.internal.Names;
 import org.ubipri.prisec.keys.internal.Site;
 import org.ubipri.prisec.keys.internal.SiteRecords.Calibrated;
 import org.ubipri.prisec.selection.Calibration;
 import org.ubipri.prisec.selection.Selection;
-import org.ubipri.prisec.selection.SelectionRequest;
 import org.ubipri.prisec.selection.Selector;
+import org.ubipri.prisec.selection.internal.CostTable;
 import org.ubipri.prisec.selection.internal.Devices;
+import org.ubipri.prisec.selection.internal.PolicyFormat;
 import org.ubipri.prisec.selection.internal.PolicyTable;
-import org.ubipri.prisec.selection.internal.ProfileFormat;
-import org.ubipri.prisec.selection.internal.SelectionFormat;
 
-/** Decisions under the policy in force and the evidence uploaded for profiles. They are worked out off the store's thread. */
+/** Decisions under the policy in force and the uploaded evidence. They are worked out off the store's thread. */
 @RestController
 @RequestMapping("/api/v1")
 final class SelectionsController {
     private final KeyMeters meters;
-
-    private record Grounds(Selector selector, Map<String, Calibration> byProfile) {
-        static Grounds of(Site site) {
-            Map<String, Calibration> byProfile = new HashMap<>();
-            for (String id : Devices.builtInIds()) {
-                site.records().calibration(new Calibrated(true, id)).ifPresent(found -> byProfile.put(id, found));
-            }
-            return new Grounds(site.selector(), byProfile);
-        }
-    }
 
     SelectionsController(KeyMeters meters) {
         this.meters = meters;
@@ -52,30 +38,55 @@ final class SelectionsController {
     @Allows(Scope.READ)
     @PostMapping("/selections")
     ResponseEntity<byte[]> select(Call call) {
-        Fields body = call.fields();
-        SelectionRequest request = SelectionFormat.readRequest(body);
-        Grounds grounds = call.administer(Grounds::of);
-        Selection selection = grounds.selector()
-                .select(body.value("profile", ProfileFormat::read)
-                        .base()
-                        .map(grounds.byProfile()::get)
-                        .map(request::withCalibration)
-                        .orElse(request));
+        Inquiry inquiry = Inquiry.read(call);
+        Selection selection = inquiry.selector().select(inquiry.request());
         meters.selectedOverRest(selection.suite());
         return Answers.text(ResponseEntity.ok(), MediaType.APPLICATION_JSON, selection.toJson() + "\n");
     }
 
     @Allows(Scope.READ)
+    @PostMapping("/selections/costs")
+    ResponseEntity<byte[]> costs(Call call) {
+        Inquiry inquiry = Inquiry.read(call);
+        Resource document = new Resource().with("calibration", describe(inquiry.calibrated()));
+        document.putAll(CostTable.write(inquiry.selector(), inquiry.request()));
+        return Answers.ok(document);
+    }
+
+    @Allows(Scope.READ)
     @GetMapping("/policy/table")
     ResponseEntity<byte[]> table(Call call) {
-        boolean csv = call.query("format")
-                .optionalParsed("format", name -> Names.find("format", name, List.of("json", "csv"), Map.of()))
-                .map("csv"::equals)
-                .orElseGet(() -> call.header(HttpHeaders.ACCEPT).orElse("").contains("text/csv"));
-        Grounds grounds = call.administer(Grounds::of);
-        PolicyTable table = PolicyTable.of(grounds.selector(), grounds.byProfile());
+        boolean csv = call.wantsCsv(call.query("format"));
+        return tableUnder(call.administer(Site::selector), csv, call);
+    }
+
+    @Allows(Scope.READ)
+    @PostMapping("/policy/table")
+    ResponseEntity<byte[]> tableOfDraft(Call call) {
+        boolean csv = call.wantsCsv(call.query("format"));
+        return tableUnder(Selector.of(PolicyFormat.read(call.fields())), csv, call);
+    }
+
+    private static ResponseEntity<byte[]> tableUnder(Selector selector, boolean csv, Call call) {
+        PolicyTable table = PolicyTable.of(selector, call.administer(SelectionsController::calibrationsByProfile));
         return csv
                 ? Answers.text(ResponseEntity.ok(), Answers.CSV, table.toCsv())
                 : Answers.ok(new Resource().with("items", table.toDocument()).with("next", null));
+    }
+
+    private static Map<String, Calibration> calibrationsByProfile(Site site) {
+        Map<String, Calibration> byProfile = new HashMap<>();
+        for (String id : Devices.builtInIds()) {
+            site.records().calibration(new Calibrated(true, id)).ifPresent(found -> byProfile.put(id, found));
+        }
+        return byProfile;
+    }
+
+    private static @Nullable Resource describe(@Nullable Calibrated subject) {
+        return subject == null
+                ? null
+                : new Resource()
+                        .with("kind", subject.isProfile() ? "PROFILE" : "DEVICE")
+                        .with("id", subject.id());
     }
 }

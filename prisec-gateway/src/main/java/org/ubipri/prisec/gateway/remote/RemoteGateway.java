@@ -10,6 +10,9 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.net.http.HttpResponse.BodySubscribers;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Map;
 import javax.net.ssl.SSLException;
@@ -18,6 +21,7 @@ import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.internal.Json;
 import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.mqtt.internal.Tls;
 
 /** Calls a gateway's REST API, and turns its problem documents into exceptions. Paths are under {@code /api/v1/}. */
 public final class RemoteGateway {
@@ -26,17 +30,28 @@ public final class RemoteGateway {
 
     private final String base;
     private final String token;
+    private final Tls tls;
     private final HttpClient http;
+    private volatile boolean greeted;
 
     public RemoteGateway(String url, String token) {
+        this(url, token, Tls.PLATFORM);
+    }
+
+    public RemoteGateway(String url, String token, Tls tls) {
         this.base = checkUrl(url.strip().replaceFirst("(/api/v1)?/*$", ""));
-        this.token = token.strip();
+        this.token = Text.trim(token);
         // The HTTP client's own complaint would quote it.
         if (!this.token.matches("[!-~]+")) {
             throw new InvalidInputException(
                     "the token has a space or another character that no token has; copy it again");
         }
+        if (!tls.isPlatform() && !base.matches("(?i)https:.*")) {
+            throw new InvalidInputException("a CA is given, but " + base + " is not TLS; write https:// for it");
+        }
+        this.tls = tls;
         this.http = HttpClient.newBuilder()
+                .sslContext(tls.context())
                 .version(HttpClient.Version.HTTP_1_1)
                 .connectTimeout(CONNECT_TIMEOUT)
                 .build();
@@ -50,25 +65,47 @@ public final class RemoteGateway {
         return call("POST", path, body);
     }
 
+    public void put(String path, String body) {
+        call("PUT", path, body);
+    }
+
     public void delete(String path) {
         call("DELETE", path, "");
     }
 
+    /** POSTs to a path that answers with a file, and writes that into {@code file}, which must exist. */
+    public void download(String path, Path file) {
+        HttpResponse<String> response = send(
+                request("POST", path, ""),
+                head -> head.statusCode() == 200
+                        ? BodySubscribers.mapping(BodySubscribers.ofFile(file, StandardOpenOption.WRITE), written -> "")
+                        : BodyHandlers.ofString().apply(head));
+        if (response.statusCode() != 200) {
+            throw problemOf(response);
+        }
+    }
+
     private Map<?, ?> call(String method, String path, String body) {
-        HttpResponse<String> response = send(HttpRequest.newBuilder(URI.create(base + "/api/v1/" + path))
+        HttpResponse<String> response = send(request(method, path, body), BodyHandlers.ofString());
+        if (response.statusCode() / 100 != 2) {
+            throw problemOf(response);
+        }
+        return response.statusCode() == 204 ? Map.of() : documentOf(response);
+    }
+
+    private HttpRequest request(String method, String path, String body) {
+        greet();
+        return HttpRequest.newBuilder(URI.create(base + "/api/v1/" + path))
                 .timeout(ANSWER_TIMEOUT)
                 .header("Authorization", "Bearer " + token)
                 .method(method, BodyPublishers.ofString(body))
-                .build());
-        if (response.statusCode() == 204) {
-            return Map.of();
-        }
+                .build();
+    }
+
+    private RuntimeException problemOf(HttpResponse<String> response) {
         Map<?, ?> document = documentOf(response);
-        if (response.statusCode() / 100 == 2) {
-            return document;
-        }
         String detail = Text.printable(String.valueOf(document.get("detail")));
-        throw switch (String.valueOf(document.get("code"))) {
+        return switch (String.valueOf(document.get("code"))) {
             case "INVALID_INPUT", "TOO_LARGE" -> new InvalidInputException(detail);
             case "NO_SUITE" -> new PrisecException(Reason.NO_SUITE, detail);
             case "UNAUTHORIZED", "FORBIDDEN" -> new PrisecException(Reason.LOGIN_REFUSED, detail);
@@ -77,20 +114,32 @@ public final class RemoteGateway {
         };
     }
 
-    private HttpResponse<String> send(HttpRequest request) {
+    /** A real call may rightly take minutes, so a port that answers wrongly or never is found out with a light one. */
+    private void greet() {
+        if (!greeted) {
+            HttpResponse<String> response = send(
+                    HttpRequest.newBuilder(URI.create(base + "/actuator/health"))
+                            .timeout(CONNECT_TIMEOUT)
+                            .build(),
+                    BodyHandlers.ofString());
+            if (response.statusCode() == 400 && response.body().matches("(?s).*(TLS|HTTPS).*")) {
+                throw new PrisecException(Reason.UNREACHABLE, base + " speaks TLS; write https:// for it");
+            }
+            greeted = true;
+        }
+    }
+
+    private HttpResponse<String> send(HttpRequest request, HttpResponse.BodyHandler<String> body) {
         try {
-            return http.send(request, BodyHandlers.ofString());
+            return http.send(request, body);
         } catch (ConnectException | HttpConnectTimeoutException e) {
             throw new PrisecException(
                     Reason.UNREACHABLE, "nothing answers at " + base + "; check the URL and that the gateway runs", e);
         } catch (SSLException e) {
-            throw new PrisecException(
-                    Reason.UNREACHABLE,
-                    "TLS to " + base + " failed (" + e.getMessage() + "); check the scheme and Java's trust store",
-                    e);
+            throw new PrisecException(Reason.UNREACHABLE, "cannot connect to " + base + ": " + tls.explain(e), e);
         } catch (IOException e) {
             throw new PrisecException(
-                    Reason.OUTCOME_UNKNOWN,
+                    greeted ? Reason.OUTCOME_UNKNOWN : Reason.UNREACHABLE,
                     base + " gave no HTTP answer; check that this is the gateway's REST port, and that it still runs",
                     e);
         } catch (InterruptedException e) {

@@ -1,15 +1,19 @@
 package org.ubipri.prisec.gateway.site;
 
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.access.internal.Channel;
 import org.ubipri.prisec.access.internal.Device;
+import org.ubipri.prisec.access.internal.Environment;
 import org.ubipri.prisec.access.internal.Presence;
 import org.ubipri.prisec.gateway.site.SiteFile.Entry;
 import org.ubipri.prisec.gateway.web.Resource;
@@ -18,28 +22,32 @@ import org.ubipri.prisec.keys.internal.Event;
 import org.ubipri.prisec.keys.internal.Site;
 import org.ubipri.prisec.keys.internal.Site.Saved;
 import org.ubipri.prisec.keys.internal.SiteException;
+import org.ubipri.prisec.keys.internal.Store;
+import org.ubipri.prisec.selection.Policy;
+import org.ubipri.prisec.selection.internal.PolicyFormat;
 
 /** Saves what a file holds, within one transaction, and notes what that changed. It deletes nothing. */
 final class Applying {
     private final Site site;
+    private final Store.Transaction records;
     private final List<Resource> changes = new ArrayList<>();
     private final List<Map<String, Object>> credentials = new ArrayList<>();
     private final List<String> withoutCredentials = new ArrayList<>();
+    private final List<String> hadCredentials = new ArrayList<>();
+    private final List<String> warnings;
     private int unchanged;
 
     Applying(Site site, SiteFile file, boolean issueCredentials) {
         this.site = site;
+        this.records = site.records();
         site.together(() -> save(file));
+        warnings = Lookalikes.in(file, records);
         for (Entry<Device> entry : file.devices) {
             String id = entry.value().id();
-            if (site.records().linkOf(id).isPresent()) {
-                continue;
-            }
-            if (issueCredentials) {
-                credentials.add(at(entry, device -> site.issueCredentials(id)).exposeAsDocument());
-                note("credentials", id, Saved.CREATED);
-            } else {
-                withoutCredentials.add(id);
+            if (records.linkOf(id).isPresent()) {
+                hadCredentials.add(id);
+            } else if (records.oscore().of(id).isEmpty()) {
+                provideFor(entry, issueCredentials);
             }
         }
     }
@@ -52,22 +60,62 @@ final class Applying {
                 .with("keysRetired", site.count(Event.Type.RETIREMENT))
                 .with("keysRevoked", site.count(Event.Type.REVOCATION))
                 .with("credentials", dryRun ? List.of() : credentials)
-                .with("withoutCredentials", withoutCredentials);
+                .with("withoutCredentials", withoutCredentials)
+                .with("hadCredentials", hadCredentials)
+                .with("warnings", warnings);
+    }
+
+    private void provideFor(Entry<Device> entry, boolean issueCredentials) {
+        String id = entry.value().id();
+        if (issueCredentials) {
+            credentials.add(at(entry, device -> site.issueCredentials(id)).exposeAsDocument());
+            changes.add(change(Saved.CREATED, "credentials", id));
+        } else {
+            withoutCredentials.add(id);
+        }
     }
 
     private void save(SiteFile file) {
-        if (file.policy != null) {
-            note("policy", "policy", site.putPolicy(file.policy));
+        Policy policy = file.policy;
+        if (policy != null) {
+            note(
+                    "policy",
+                    "policy",
+                    () -> Optional.of(PolicyFormat.write(records.policy().policy())),
+                    () -> site.putPolicy(policy));
         }
-        file.environments.forEach(entry -> note("environment", entry.value().id(), at(entry, site::putEnvironment)));
-        file.devices.forEach(entry -> note("device", entry.value().id(), at(entry, site::putDevice)));
+        file.environments.forEach(this::putEnvironment);
+        file.devices.forEach(this::putDevice);
         file.levels.forEach(this::putLevel);
         putChannels(file.channels);
     }
 
+    private void putEnvironment(Entry<Environment> entry) {
+        String id = entry.value().id();
+        note(
+                "environment",
+                id,
+                () -> records.environment(id).map(place -> Map.of("type", place.type())),
+                () -> at(entry, site::putEnvironment));
+    }
+
+    private void putDevice(Entry<Device> entry) {
+        String id = entry.value().id();
+        note("device", id, () -> records.device(id).map(Device::toDocument), () -> at(entry, site::putDevice));
+    }
+
     private void putLevel(Entry<Presence> entry) {
-        Saved saved = at(entry, level -> site.putLevel(level.environment(), level.subject(), level.level(), null));
-        note("level", entry.value().subject() + " in " + entry.value().environment(), saved);
+        Presence given = entry.value();
+        note(
+                "level",
+                given.subject() + " in " + given.environment(),
+                () -> site.presence(given.environment(), given.subject())
+                        .map(stay -> Map.of(
+                                "level",
+                                stay.level(),
+                                "ends",
+                                stay.endsAt() == Presence.OPEN_ENDED ? "never" : Instant.ofEpochMilli(stay.endsAt()))),
+                () -> at(entry, level -> site.putLevel(level.environment(), level.subject(), level.level(), null)));
     }
 
     /** One channel may take topics that another, further down the file, gives up. So overlaps get another turn. */
@@ -80,22 +128,36 @@ final class Applying {
                 waiting.add(entry);
                 putOffInARow++;
             } else {
-                note("channel", entry.value().id(), at(entry, site::putChannel));
+                String id = entry.value().id();
+                note(
+                        "channel",
+                        id,
+                        () -> records.channel(id).map(Channel::toDocument),
+                        () -> at(entry, site::putChannel));
                 putOffInARow = 0;
             }
         }
     }
 
     private boolean overlapsAnother(Channel channel) {
-        return site.records().channels().stream().anyMatch(channel::overlaps);
+        return records.channels().stream().anyMatch(channel::overlaps);
     }
 
-    private void note(String kind, String id, Saved saved) {
+    private void note(String kind, String id, Supplier<Optional<Map<String, ?>>> stored, Supplier<Saved> save) {
+        Optional<Map<String, ?>> before = stored.get();
+        Saved saved = save.get();
         if (saved == Saved.UNCHANGED) {
             unchanged++;
-        } else {
-            changes.add(new Resource().with("change", saved).with("kind", kind).with("id", id));
+            return;
         }
+        Resource change = change(saved, kind, id);
+        before.ifPresent(was ->
+                change.put("detail", Differences.between(was, stored.get().orElseThrow())));
+        changes.add(change);
+    }
+
+    private static Resource change(Saved saved, String kind, String id) {
+        return new Resource().with("change", saved).with("kind", kind).with("id", id);
     }
 
     /** Whatever the site refuses is a fault of the file, at this entry. */

@@ -18,7 +18,7 @@ import org.ubipri.prisec.selection.internal.Csv;
 /** Devices in CSV, one a line. A device with levels in several environments has a line for each. */
 final class DeviceSheet {
     private static final List<String> REQUIRED = List.of("id", "profile");
-    private static final List<String> OPTIONAL = List.of("owner", "suites", "environment", "level");
+    private static final List<String> OPTIONAL = List.of("owner", "suites", "reportTopic", "environment", "level");
 
     private final SiteFile file = new SiteFile();
     private final Map<String, Entry<Device>> devices = new HashMap<>();
@@ -28,26 +28,22 @@ final class DeviceSheet {
 
     static SiteFile read(String text) {
         DeviceSheet sheet = new DeviceSheet();
-        for (Csv.Row row : Csv.readStrictly(text, REQUIRED, OPTIONAL)) {
-            Device device = deviceOf(row);
-            addOnce(row, "id", device.id(), device, sheet.devices, sheet.file.devices);
-            if (!(row.text("environment").isEmpty() && row.text("level").isEmpty())) {
-                Presence level = levelOf(row, device);
-                addOnce(
-                        row,
-                        "level",
-                        List.of(level.environment(), device.id()),
-                        level,
-                        sheet.levels,
-                        sheet.file.levels);
-            }
-        }
+        Csv.readStrictly(text, REQUIRED, OPTIONAL, sheet::add);
         return sheet.file;
+    }
+
+    private void add(Csv.Row row) {
+        Device device = deviceOf(row);
+        addOnce(row, "id", device.id(), device, devices, file.devices);
+        if (!(row.text("environment").isEmpty() && row.text("level").isEmpty())) {
+            Presence level = levelOf(row, device);
+            addOnce(row, "level", List.of(level.environment(), device.id()), level, levels, file.levels);
+        }
     }
 
     private static Device deviceOf(Csv.Row row) {
         Resource fields = new Resource();
-        for (String column : List.of("profile", "owner")) {
+        for (String column : List.of("profile", "owner", "reportTopic")) {
             fields.put(column, row.text(column).isEmpty() ? null : row.text(column));
         }
         if (row.text("profile").startsWith("{")) {

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.access.AccessLevel;
@@ -19,7 +20,9 @@ import org.ubipri.prisec.access.internal.Presence.Subject;
 import org.ubipri.prisec.gateway.site.SiteFile.Entry;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.internal.Fields;
+import org.ubipri.prisec.internal.Json;
 import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.keys.internal.AllDevices;
 import org.ubipri.prisec.keys.internal.SiteRecords;
 import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.selection.internal.PolicyFormat;
@@ -46,18 +49,18 @@ final class SiteDocument {
         return file;
     }
 
-    static Resource write(SiteRecords records) {
+    /** As JSON, since a tree of a large site takes many times the memory of its text. */
+    static String write(SiteRecords records) {
         Resource document = new Resource();
         if (records.policy().version() > 0) {
             document.put("policy", PolicyFormat.write(records.policy().policy()));
         }
         Resource environments = new Resource();
         records.environments().forEach(place -> environments.put(place.id(), write(place, records)));
-        return document.with("environments", environments)
-                .with(
-                        "devices",
-                        byId(records.devices("", Integer.MAX_VALUE).stream().map(Device::toDocument)))
-                .with("channels", byId(records.channels().stream().map(Channel::toDocument)));
+        Stream<Device> devices = StreamSupport.stream(AllDevices.in(records).spliterator(), false);
+        return Json.write(document.with("environments", environments)
+                .with("devices", byId(devices.map(Device::toDocument)))
+                .with("channels", byId(records.channels().stream().map(Channel::toDocument))));
     }
 
     private static void readEnvironment(Member member, SiteFile file) {
@@ -89,10 +92,10 @@ final class SiteDocument {
         return document;
     }
 
-    private static Resource byId(Stream<Map<String, Object>> documents) {
-        Resource byId = new Resource();
-        documents.forEach(document -> byId.put(String.valueOf(document.remove("id")), document));
-        return byId;
+    private static Json.Members byId(Stream<Map<String, Object>> documents) {
+        return new Json.Members(documents
+                .map(document -> Map.entry(String.valueOf(document.remove("id")), document))
+                .iterator());
     }
 
     private static String listOf(Presence.Kind kind) {
@@ -108,8 +111,10 @@ final class SiteDocument {
         Object collection = parent.value(name, value -> value);
         Map<String, Member> members = new LinkedHashMap<>();
         if (collection instanceof Map<?, ?> byId) {
-            byId.forEach((id, value) ->
-                    add(members, new Member(where + "." + id, String.valueOf(id).strip(), value)));
+            byId.forEach((id, value) -> add(
+                    members,
+                    new Member(
+                            where + "." + Text.printable(String.valueOf(id)), Text.trim(String.valueOf(id)), value)));
         } else if (collection instanceof List<?> items) {
             for (Object item : items) {
                 String place = where + "[" + members.size() + "]";
@@ -125,8 +130,7 @@ final class SiteDocument {
 
     private static void add(Map<String, Member> members, Member member) {
         if (members.put(member.id(), member) != null) {
-            throw new InvalidInputException(
-                    Text.printable(member.where()), Text.quote(member.id()) + " is given twice; keep one");
+            throw new InvalidInputException(member.where(), Text.quote(member.id()) + " is given twice; keep one");
         }
     }
 

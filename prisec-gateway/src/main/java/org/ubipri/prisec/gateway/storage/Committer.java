@@ -17,6 +17,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.ubipri.prisec.internal.Daemons;
 import org.ubipri.prisec.keys.internal.Store;
 
 /**
@@ -31,11 +32,7 @@ final class Committer implements AutoCloseable {
     private final Timer commits;
     private final DistributionSummary batches;
     private final BlockingQueue<Job<?>> waiting = new LinkedBlockingQueue<>();
-    private final ExecutorService thread = Executors.newSingleThreadExecutor(task -> {
-        Thread writer = new Thread(task, "prisec-store");
-        writer.setDaemon(true);
-        return writer;
-    });
+    private final ExecutorService thread = Executors.newSingleThreadExecutor(Daemons.named("prisec-store"));
     private @Nullable Session session;
     private volatile boolean failing;
 
@@ -57,14 +54,14 @@ final class Committer implements AutoCloseable {
         return committer;
     }
 
-    <T> T run(Function<Store.Transaction, T> work) {
+    <T> Job<T> submit(Function<Store.Transaction, T> work) {
         Job<T> job = new Job<>(work);
         synchronized (this) {
             requireOpen();
             waiting.add(job);
             thread.execute(this::runWaiting);
         }
-        return job.outcome();
+        return job;
     }
 
     boolean isFailing() {
@@ -116,6 +113,7 @@ final class Committer implements AutoCloseable {
     private void commit(List<Job<?>> batch) {
         Session open = session == null ? sessions.get() : session;
         session = open;
+        open.begin();
         batch.forEach(open::run);
         long began = System.nanoTime();
         if (open.commit()) {

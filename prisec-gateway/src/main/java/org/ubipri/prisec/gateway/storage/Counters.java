@@ -5,7 +5,9 @@ enum Counters {
     KEY_ID,
     DEVICE_NUMBER,
     CHANNEL_VERSION,
-    TIME;
+    TIME,
+    /** Batches that wrote, where gateways share a database. */
+    GENERATION;
 
     long get(Sql sql) {
         return sql.one("SELECT reached FROM counters WHERE name = ?", row -> row.number("reached"), this)

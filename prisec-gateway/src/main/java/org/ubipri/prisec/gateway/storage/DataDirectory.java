@@ -7,9 +7,12 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** The directory of one gateway, which no other can use until it is closed. */
 public final class DataDirectory implements AutoCloseable {
+    static final String LOCK = "lock";
+
     /** Closing any channel on a file frees the process's lock on it, so a second one must never be opened. */
     private static final Set<Path> IN_USE = ConcurrentHashMap.newKeySet();
 
@@ -43,6 +46,13 @@ public final class DataDirectory implements AutoCloseable {
         return root.resolve(name);
     }
 
+    /** Whether it holds any of what a gateway or a restore leaves there. */
+    boolean hasBeenServed() {
+        return Stream.of(MasterKeyFile.NAME, "admin-token", "broker", "prisec.mv.db")
+                .map(this::file)
+                .anyMatch(Files::exists);
+    }
+
     /** Makes it if it is missing. */
     public Path directory(String name) {
         try {
@@ -71,7 +81,7 @@ public final class DataDirectory implements AutoCloseable {
     }
 
     private static FileChannel lock(Path root) throws IOException {
-        Path file = root.resolve("lock");
+        Path file = root.resolve(LOCK);
         FileChannel channel =
                 FileChannel.open(Files.exists(file) ? file : PrivateFiles.create(file), StandardOpenOption.WRITE);
         if (channel.tryLock() == null) {
@@ -83,6 +93,6 @@ public final class DataDirectory implements AutoCloseable {
 
     private static StoreException inUse(Path root) {
         return new StoreException(
-                "the data directory " + root + " is in use by another gateway; stop that one, or give --data another");
+                "the data directory " + root + " is in use by another gateway; stop that one, unless --data is wrong");
     }
 }

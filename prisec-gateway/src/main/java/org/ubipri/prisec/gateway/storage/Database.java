@@ -2,22 +2,34 @@ package org.ubipri.prisec.gateway.storage;
 
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.function.Function;
-import org.apache.activemq.artemis.core.transaction.Transaction;
+import org.flywaydb.core.api.MigrationVersion;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.ubipri.prisec.keys.internal.Callback;
+import org.ubipri.prisec.keys.internal.KeyService;
 import org.ubipri.prisec.keys.internal.Store;
 
-/** The key service's store on disk, which also holds the gateway's own tables. Thread-safe. */
+/** The key service's store in H2 or PostgreSQL, which also holds the gateway's own tables. Thread-safe. */
 public final class Database implements Store, AutoCloseable {
-    private final H2 h2;
+    private static final Logger LOG = LoggerFactory.getLogger(Database.class);
+
+    private final Engine engine;
+    private final MasterKey key;
+    private final boolean keyInData;
     private final Committer committer;
 
-    private Database(H2 h2, Committer committer) {
-        this.h2 = h2;
+    private Database(Engine engine, MasterKey key, boolean keyInData, Committer committer) {
+        this.key = key;
+        this.keyInData = keyInData;
+        this.engine = engine;
         this.committer = committer;
     }
 
@@ -29,22 +41,54 @@ public final class Database implements Store, AutoCloseable {
      */
     public static Database open(
             DataDirectory data, @Nullable String url, @Nullable Path masterKey, MeterRegistry meters) {
-        H2 h2 = url == null ? H2.in(data) : H2.at(url);
-        Optional<byte[]> checkValue = h2.checkValue();
+        Engine engine = Engine.of(data, url);
+        Optional<byte[]> checkValue = engine.checkValue();
+        if (checkValue.isEmpty() && data.hasBeenServed()) {
+            LOG.warn("The database is new and empty, but the data directory is not. If you expected a site here, stop,"
+                    + " and check --database or restore a backup");
+        }
         MasterKey key = masterKey == null
-                ? MasterKeyFile.readOrMake(data.file("master-key"), checkValue)
+                ? MasterKeyFile.readOrMake(data.file(MasterKeyFile.NAME), checkValue)
                 : MasterKeyFile.read(masterKey, checkValue);
-        try (Connection keptOpen = h2.migrate()) {
-            if (checkValue.isEmpty()) {
-                new Sql(keptOpen)
-                        .update("INSERT INTO master_key (id, check_value) VALUES (1, ?)", (Object) key.checkValue());
-            }
-            h2.sync(keptOpen);
-            Gauge.builder("prisec.store.size", h2::size)
+        try (Connection keptOpen = engine.migrate(MigrationVersion.LATEST)) {
+            Gauge.builder("prisec.store.size", engine::size)
                     .baseUnit("bytes")
                     .description("The database file")
                     .register(meters);
-            return new Database(h2, Committer.start(() -> Session.open(h2, key), meters));
+            Database database = new Database(
+                    engine, key, masterKey == null, Committer.start(() -> Session.open(engine, key), meters));
+            database.adoptKey();
+            return database;
+        } catch (SQLException e) {
+            throw StoreException.of(e);
+        }
+    }
+
+    /** In a transaction, since two gateways may find a new database at the same moment. */
+    private void adoptKey() {
+        try {
+            transact(records -> {
+                Sql sql = Sql.of(records);
+                if (MasterKey.storedCheckValue(sql).isEmpty()) {
+                    sql.update("INSERT INTO master_key (id, check_value) VALUES (1, ?)", (Object) key.checkValue());
+                }
+                return true;
+            });
+        } catch (StoreException e) {
+            close();
+            throw e;
+        }
+    }
+
+    /** Whether other gateways can be using the database at this URL too. */
+    public static boolean isShared(String url) {
+        return url.startsWith(Postgres.PREFIX);
+    }
+
+    /** Has the service hear of what the other gateways do, until the result is closed. */
+    public AutoCloseable followReplicas(KeyService service) {
+        try {
+            return engine instanceof Postgres shared ? Replicas.follow(shared, service) : () -> {};
         } catch (SQLException e) {
             throw StoreException.of(e);
         }
@@ -52,14 +96,29 @@ public final class Database implements Store, AutoCloseable {
 
     @Override
     public <T> T transact(Function<Transaction, T> work) {
-        return committer.run(work);
+        return committer.submit(work).outcome();
+    }
+
+    @Override
+    public <T> void transact(Function<Transaction, T> work, Callback<T> callback) {
+        committer.submit(work).whenReleased(callback);
     }
 
     /** Reads what is committed on a connection of its own, so that a long search holds up no key request. */
     public <T> T browse(Function<Sql, T> search) {
         committer.requireOpen();
-        try (Connection connection = h2.connect()) {
+        try (Connection connection = engine.connect()) {
             return search.apply(new Sql(connection));
+        } catch (SQLException e) {
+            throw StoreException.of(e);
+        }
+    }
+
+    /** Writes everything as it is at one moment, while transactions go on. */
+    public void backUp(OutputStream out) throws IOException {
+        committer.requireOpen();
+        try {
+            BackupWriter.write(engine, key, keyInData, out);
         } catch (SQLException e) {
             throw StoreException.of(e);
         }

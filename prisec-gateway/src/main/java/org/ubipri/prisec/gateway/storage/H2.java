@@ -2,6 +2,7 @@ package org.ubipri.prisec.gateway.storage;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,19 +11,22 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Optional;
-import org.flywaydb.core.Flyway;
-import org.flywaydb.core.api.FlywayException;
+import org.flywaydb.core.api.MigrationVersion;
 import org.h2.api.ErrorCode;
+import org.h2.jdbc.JdbcConnection;
 import org.h2.jdbcx.JdbcDataSource;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 
-/** All that is particular to H2: where it is, how it is opened, and how a commit is made durable. */
-final class H2 {
-    private static final String PREFIX = "jdbc:h2:";
+/** All that is particular to H2: where it is, and how it is opened. */
+final class H2 implements Engine {
+    static final String PREFIX = "jdbc:h2:";
 
     /** The gateway closes it last of all, and a trace file would quote rows. */
     private static final String SETTINGS = ";DB_CLOSE_ON_EXIT=FALSE;TRACE_LEVEL_FILE=0";
+
+    /** H2 would keep rewriting a large file until it is 90% full, and every commit would wait for each long pass. */
+    private static final String TIDYING = ";AUTO_COMPACT_FILL_RATE=50";
 
     private final String url;
     private final @Nullable Path file;
@@ -38,29 +42,21 @@ final class H2 {
             throw new InvalidInputException(
                     "--data", "H2 cannot keep a database under a path with a semicolon; choose another");
         }
-        return new H2(PREFIX + "file:" + name + SETTINGS, Path.of(name + ".mv.db"));
+        return new H2(PREFIX + "file:" + name + SETTINGS + TIDYING, Path.of(name + ".mv.db"));
     }
 
-    /** The URL is never quoted, since it may hold a password. */
     static H2 at(String url) {
-        if (!url.startsWith(PREFIX)) {
-            throw new InvalidInputException(
-                    "--database", "only H2 is supported; give a URL that starts with " + PREFIX + "file:");
-        }
         return new H2(url + SETTINGS, null);
     }
 
-    /** What tells the master key, read without changing a byte. Empty for a database that has never been used. */
-    Optional<byte[]> checkValue() {
+    @Override
+    public Optional<byte[]> checkValue() {
         if (file != null && size() == 0) {
             return Optional.empty();
         }
         try (Connection connection =
-                        source(url + ";IFEXISTS=TRUE;ACCESS_MODE_DATA=r").getConnection();
-                ResultSet table = connection.getMetaData().getTables(null, null, "MASTER_KEY", null)) {
-            return table.next()
-                    ? new Sql(connection).one("SELECT check_value FROM master_key", row -> row.bytes("check_value"))
-                    : Optional.empty();
+                source(url + ";IFEXISTS=TRUE;ACCESS_MODE_DATA=r").getConnection()) {
+            return hasTables(connection) ? MasterKey.storedCheckValue(new Sql(connection)) : Optional.empty();
         } catch (SQLException e) {
             if (e.getErrorCode() == ErrorCode.DATABASE_NOT_FOUND_WITH_IF_EXISTS_1) {
                 return Optional.empty();
@@ -69,25 +65,23 @@ final class H2 {
         }
     }
 
-    /** Creates the database if need be, and brings its schema up to date. It stays open while the result does. */
-    Connection migrate() {
+    @Override
+    public Connection migrate(MigrationVersion target) {
         try {
             if (file != null && !Files.exists(file)) {
                 PrivateFiles.syncDirectoryOf(PrivateFiles.create(file));
             }
             Connection connection = source(url).getConnection();
             try {
-                Flyway.configure(H2.class.getClassLoader())
-                        .dataSource(source(url))
-                        .ignoreMigrationPatterns(new String[0])
-                        .load()
-                        .migrate();
+                // H2 makes a file that a URL names with the usual permissions. One in use may be shared on purpose.
+                if (file == null && !hasTables(connection)) {
+                    fileOf(connection).ifPresent(PrivateFiles::restrict);
+                }
+                Engine.runMigrations(source(url), target);
                 return connection;
-            } catch (FlywayException e) {
+            } catch (SQLException | RuntimeException e) {
                 connection.close();
-                throw new StoreException(
-                        "the database's schema does not fit this release; if a later release has used it, run that one",
-                        e);
+                throw e;
             }
         } catch (IOException e) {
             throw DataDirectory.unusable(requireNonNull(file), e);
@@ -96,21 +90,55 @@ final class H2 {
         }
     }
 
-    /** A database that has vanished is a failure, never a reason to begin an empty one. */
-    Connection connect() throws SQLException {
+    @Override
+    public Connection connect() throws SQLException {
         return source(url + ";IFEXISTS=TRUE").getConnection();
     }
 
-    /** By itself H2 writes a commit up to half a second later, and leaves syncing to the system. */
-    void sync(Connection connection) throws SQLException {
+    @Override
+    public Commits writeOn(Connection connection) throws SQLException {
+        return new H2Commits(connection);
+    }
+
+    @Override
+    public void dropDeletedBytes(Connection connection) throws SQLException {
+        Path local = fileOf(connection).orElse(null);
         try (Statement statement = connection.createStatement()) {
-            statement.execute("CHECKPOINT SYNC");
+            Ownership before = local == null ? null : Ownership.of(local);
+            statement.execute("SHUTDOWN COMPACT");
+            if (local != null) {
+                // H2 has put a new file in its place, with the usual permissions.
+                PrivateFiles.restrict(local);
+                requireNonNull(before).giveTo(local);
+            }
+        } catch (IOException e) {
+            throw DataDirectory.unusable(requireNonNull(local), e);
         }
     }
 
-    /** In bytes; 0 for a database outside the data directory. */
-    long size() {
+    @Override
+    public long size() {
         return file == null ? 0 : file.toFile().length();
+    }
+
+    private static boolean hasTables(Connection connection) throws SQLException {
+        try (ResultSet table = connection.getMetaData().getTables(null, null, "MASTER_KEY", null)) {
+            return table.next();
+        }
+    }
+
+    /** Empty for a database in memory or on a server. */
+    private static Optional<Path> fileOf(Connection connection) throws SQLException {
+        if (connection.unwrap(JdbcConnection.class).getSession().isRemote()) {
+            return Optional.empty();
+        }
+        try (Statement statement = connection.createStatement();
+                ResultSet path = statement.executeQuery("SELECT DATABASE_PATH()")) {
+            return Optional.ofNullable(path.next() ? path.getString(1) : null)
+                    .map(name -> new File(name + ".mv.db"))
+                    .filter(File::isFile)
+                    .map(File::toPath);
+        }
     }
 
     private StoreException cannotOpen(SQLException failure) {

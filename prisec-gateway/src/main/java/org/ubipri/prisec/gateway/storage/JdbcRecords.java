@@ -1,31 +1,60 @@
 package org.ubipri.prisec.gateway.storage;
 
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.ubipri.prisec.access.internal.TopicFilter;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.envelope.internal.RequestHeader;
 import org.ubipri.prisec.keys.internal.Event;
 import org.ubipri.prisec.keys.internal.Key;
+import org.ubipri.prisec.keys.internal.LinkService;
 import org.ubipri.prisec.keys.internal.Observation;
+import org.ubipri.prisec.keys.internal.OscoreRecords;
 import org.ubipri.prisec.keys.internal.Readership;
 import org.ubipri.prisec.keys.internal.Registrations;
+import org.ubipri.prisec.keys.internal.ReportRecords;
 import org.ubipri.prisec.keys.internal.Store;
 import org.ubipri.prisec.suite.Suite;
 import org.ubipri.prisec.suite.internal.KeyMaterial;
 
-/** The records in SQL. It caches what most requests need, so it is thrown away when a write is rolled back. */
+/**
+ * The records in SQL. Every cache of stored state belongs to this object, which is cheap to make. So it is thrown away
+ * whenever the rows may have changed behind it, as when a write is rolled back.
+ */
 final class JdbcRecords extends JdbcSiteRecords implements Store.Transaction {
     private static final int LONGEST_DETAIL = 2000;
 
-    private final Map<String, List<Set<Suite>>> listenerSuites = new HashMap<>();
+    private final JdbcKeys keys = new JdbcKeys(sql, masterKey, channels);
+    private final JdbcReaderships readerships = new JdbcReaderships(sql);
+    private @Nullable Long savedTime;
 
-    JdbcRecords(Sql sql, MasterKey masterKey) {
+    private final Engine engine;
+
+    JdbcRecords(Sql sql, MasterKey masterKey, Engine engine) {
         super(sql, masterKey);
+        this.engine = engine;
+    }
+
+    @Override
+    public void tellReplicas(Consumer<LinkService.Watcher> news) {
+        if (engine instanceof Postgres shared) {
+            Notices notices = new Notices(shared.self);
+            news.accept(notices);
+            notices.send(sql);
+        }
+    }
+
+    @Override
+    public ReportRecords reports() {
+        return new JdbcReportRecords(sql);
+    }
+
+    @Override
+    public OscoreRecords oscore() {
+        return new JdbcOscoreRecords(sql, masterKey);
     }
 
     @Override
@@ -47,87 +76,58 @@ final class JdbcRecords extends JdbcSiteRecords implements Store.Transaction {
 
     @Override
     public long savedTime() {
-        return Counters.TIME.get(sql);
+        if (savedTime == null) {
+            savedTime = Counters.TIME.get(sql);
+        }
+        return savedTime;
     }
 
     @Override
     public void saveTime(long millis) {
         Counters.TIME.set(sql, millis);
+        savedTime = millis;
     }
 
     @Override
     public void deleteChannel(String id) {
         channels.delete(id);
-        sql.update("DELETE FROM readerships WHERE channel = ?", id);
-        listenerSuites.remove(id);
+        readerships.deleteAll(id);
     }
 
     @Override
     public long nextKeyId() {
-        return Counters.KEY_ID.get(sql) + 1;
+        return keys.lastId() + 1;
     }
 
     @Override
     public void addKey(Key key, KeyMaterial material, RequestHeader mintedFor) {
-        sql.update(
-                "INSERT INTO message_keys (id, channel, channel_version, writer, scope, suite, usual_bytes, minted_at,"
-                        + " state, retires_at, cause, due_at, request_link, request_run, request_sequence, material)"
-                        + " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                key.id(),
-                key.channel().id(),
-                channels.numberOf(key.channel()),
-                key.writer(),
-                key.scope().toString(),
-                key.suite(),
-                key.usualBytes(),
-                key.mintedAt(),
-                key.state(),
-                key.retiresAt(),
-                key.cause(),
-                key.dueAt(),
-                mintedFor.deviceNumber(),
-                mintedFor.run(),
-                mintedFor.sequence(),
-                masterKey.wrap(material, placeOf(key)));
-        Counters.KEY_ID.set(sql, key.id());
+        keys.add(key, material, mintedFor);
     }
 
     @Override
     public List<Key> keysChangedUnderLease(long now) {
-        return keys("leases_end_by > ?", now);
+        return keys.where("leases_end_by > ?", now);
     }
 
     @Override
     public void updateKey(Key key, long leasesEndBy) {
-        sql.update(
-                "UPDATE message_keys SET state = ?, retires_at = ?, cause = ?, due_at = ?, leases_end_by = ?"
-                        + (key.state() == Key.State.REVOKED ? ", material = NULL" : "") + " WHERE id = ?",
-                key.state(),
-                key.retiresAt(),
-                key.cause(),
-                key.dueAt(),
-                leasesEndBy,
-                key.id());
+        keys.update(key, leasesEndBy);
     }
 
     @Override
     public void deleteKey(long id) {
-        sql.update("DELETE FROM message_keys WHERE id = ?", id);
+        keys.delete(id);
         sql.update("DELETE FROM holders WHERE key_id = ?", id);
     }
 
     @Override
     public Optional<Key> key(long id) {
-        return sql.one("SELECT * FROM message_keys WHERE id = ?", this::readKey, id);
+        return keys.numbered(id);
     }
 
     @Override
     public KeyMaterial materialOf(Key key) {
-        return sql.one(
-                        "SELECT material FROM message_keys WHERE id = ? AND material IS NOT NULL",
-                        row -> masterKey.unwrap(row.bytes("material"), placeOf(key)),
-                        key.id())
-                .orElseThrow();
+        return keys.materialOf(key);
     }
 
     @Override
@@ -143,52 +143,42 @@ final class JdbcRecords extends JdbcSiteRecords implements Store.Transaction {
 
     @Override
     public List<Key> keysDue(long now, int limit) {
-        return keys("due_at <= ? ORDER BY due_at FETCH FIRST ? ROWS ONLY", now, limit);
+        return keys.where("due_at <= ? ORDER BY due_at FETCH FIRST ? ROWS ONLY", now, limit);
     }
 
     @Override
     public List<Key> unrevokedKeysOn(String channel) {
-        return keys("channel = ? AND state <> 'REVOKED'", channel);
+        return keys.where("channel = ? AND state <> 'REVOKED'", channel);
     }
 
     @Override
     public List<Key> unrevokedKeysOf(String writer, String channel) {
         // One state at a time, so that the writer's index fits better than the channel's.
         return Stream.of(Key.State.ACTIVE, Key.State.RETIRED)
-                .flatMap(state -> keys("writer = ? AND state = ? AND channel = ?", writer, state, channel).stream())
+                .flatMap(state ->
+                        keys.where("writer = ? AND state = ? AND channel = ?", writer, state, channel).stream())
                 .sorted(Comparator.comparingLong(Key::id))
                 .toList();
     }
 
     @Override
     public List<Key> activeKeysOn(String channel) {
-        return keys("channel = ? AND state = 'ACTIVE'", channel);
+        return keys.where("channel = ? AND state = 'ACTIVE'", channel);
     }
 
     @Override
     public List<Key> activeKeysOf(String writer) {
-        return keys("writer = ? AND state = 'ACTIVE'", writer);
+        return keys.where("writer = ? AND state = 'ACTIVE'", writer);
     }
 
     @Override
     public List<Key> excessKeysOf(String writer, int allowed) {
-        // Every WRITE asks, and the ids alone come from the index.
-        List<Long> active = sql.list(
-                "SELECT id FROM message_keys WHERE writer = ? AND state = 'ACTIVE'", row -> row.number("id"), writer);
-        return active.stream()
-                .sorted()
-                .limit(Math.max(0, active.size() - allowed))
-                .flatMap(id -> key(id).stream())
-                .toList();
+        return keys.excessOf(writer, allowed);
     }
 
     @Override
     public List<Key> activeKeysHeldBy(String reader, String channel) {
-        return keys(
-                "channel = ? AND state = 'ACTIVE'"
-                        + " AND EXISTS (SELECT 1 FROM holders WHERE key_id = message_keys.id AND reader = ?)",
-                channel,
-                reader);
+        return keys.activeHeldBy(reader, channel);
     }
 
     @Override
@@ -212,47 +202,27 @@ final class JdbcRecords extends JdbcSiteRecords implements Store.Transaction {
 
     @Override
     public Optional<Readership> readership(String channel, String device) {
-        return sql.one(
-                "SELECT * FROM readerships WHERE channel = ? AND device = ?",
-                row -> new Readership(
-                        channel,
-                        device,
-                        row.number("first_key_id"),
-                        row.number("listening_since"),
-                        StoredSuites.read(row.text("suites"))),
-                channel,
-                device);
+        return readerships.find(channel, device);
     }
 
     @Override
     public void putReadership(Readership readership) {
-        sql.upsert(
-                "UPDATE readerships SET first_key_id = ?, listening_since = ?, suites = ? WHERE channel = ? AND device = ?",
-                "INSERT INTO readerships (first_key_id, listening_since, suites, channel, device) VALUES (?, ?, ?, ?, ?)",
-                readership.firstKeyId(),
-                readership.listeningSince(),
-                StoredSuites.write(readership.suites()),
-                readership.channel(),
-                readership.device());
-        listenerSuites.remove(readership.channel());
+        readerships.put(readership);
     }
 
     @Override
     public void deleteReadership(String channel, String device) {
-        sql.update("DELETE FROM readerships WHERE channel = ? AND device = ?", channel, device);
-        listenerSuites.remove(channel);
+        readerships.delete(channel, device);
+    }
+
+    @Override
+    public long firstKeyForAllReaders(String channel) {
+        return readerships.firstKeyForAll(channel);
     }
 
     @Override
     public List<Set<Suite>> listenerSuites(String channel) {
-        return listenerSuites.computeIfAbsent(
-                channel,
-                absent -> List.copyOf(sql.list(
-                        "SELECT suites FROM readerships WHERE channel = ? AND listening_since <> ?"
-                                + " GROUP BY suites ORDER BY MIN(listening_since), suites",
-                        row -> StoredSuites.read(row.text("suites")),
-                        channel,
-                        Readership.NOT_LISTENING)));
+        return readerships.listenerSuites(channel);
     }
 
     @Override
@@ -308,31 +278,5 @@ final class JdbcRecords extends JdbcSiteRecords implements Store.Transaction {
                 link,
                 link,
                 most);
-    }
-
-    private List<Key> keys(String condition, Object... values) {
-        List<Key> keys = sql.list("SELECT * FROM message_keys WHERE " + condition, this::readKey, values);
-        keys.sort(Comparator.comparingLong(Key::id));
-        return keys;
-    }
-
-    private Key readKey(Row row) {
-        return new Key(
-                row.number("id"),
-                channels.numbered(row.number("channel_version")),
-                row.text("writer"),
-                TopicFilter.parse(row.text("scope")),
-                row.suite("suite"),
-                (int) row.number("usual_bytes"),
-                row.number("minted_at"),
-                Key.State.valueOf(row.text("state")),
-                row.number("retires_at"),
-                Key.Cause.valueOf(row.text("cause")));
-    }
-
-    /** Part of the stored format: a key opens only under the text that it was wrapped with. */
-    private static String placeOf(Key key) {
-        return "key " + key.id() + " of " + key.writer() + " on "
-                + key.channel().id() + " in suite " + key.suite().id();
     }
 }

@@ -19,6 +19,7 @@ import org.ubipri.prisec.access.internal.Presence;
 import org.ubipri.prisec.access.internal.Presence.Subject;
 import org.ubipri.prisec.internal.Json;
 import org.ubipri.prisec.internal.RecentMap;
+import org.ubipri.prisec.keys.internal.HeapPlan;
 import org.ubipri.prisec.keys.internal.SiteRecords;
 import org.ubipri.prisec.keys.internal.SiteRecords.Calibrated;
 import org.ubipri.prisec.keys.internal.SiteRecords.LinkSecrets;
@@ -31,7 +32,10 @@ import org.ubipri.prisec.suite.Suite;
 
 /** The half of {@link JdbcRecords} that holds the site. */
 abstract class JdbcSiteRecords implements SiteRecords {
-    private static final int REMEMBERED = 1024;
+    /** How many rows of each kind are kept in memory. */
+    static final int REMEMBERED = HeapPlan.OF_THIS_PROCESS.rows();
+
+    private static final int DOCUMENTS_REMEMBERED = 1024;
     private static final Comparator<Presence> PRESENCE_ORDER = Comparator.comparing(Presence::environment)
             .thenComparing(presence -> presence.subject().toString());
 
@@ -39,14 +43,22 @@ abstract class JdbcSiteRecords implements SiteRecords {
     final MasterKey masterKey;
     final ChannelVersions channels;
 
-    private final Map<Calibrated, Optional<Calibration>> calibrations = new RecentMap<>(REMEMBERED);
-    private final Map<String, DeviceProfile> profiles = new RecentMap<>(REMEMBERED);
+    private final Map<Calibrated, Optional<Calibration>> calibrations = new RecentMap<>(DOCUMENTS_REMEMBERED);
+    private final Map<String, DeviceProfile> profiles = new RecentMap<>(DOCUMENTS_REMEMBERED);
+    private final Map<String, Optional<Environment>> environments = new RecentMap<>(REMEMBERED);
+    private final Map<String, Optional<Device>> devices = new RecentMap<>(REMEMBERED);
+    private final Map<Subject, List<Presence>> presences = new RecentMap<>(REMEMBERED);
+    private final JdbcLinks links;
     private @Nullable VersionedPolicy policy;
+
+    /** Every transaction asks for the stays that are over, and mostly this is the answer. */
+    private long noStayEndsBefore = Long.MIN_VALUE;
 
     JdbcSiteRecords(Sql sql, MasterKey masterKey) {
         this.sql = sql;
         this.masterKey = masterKey;
         this.channels = new ChannelVersions(sql);
+        this.links = new JdbcLinks(sql, masterKey);
     }
 
     @Override
@@ -102,7 +114,8 @@ abstract class JdbcSiteRecords implements SiteRecords {
 
     @Override
     public Optional<Environment> environment(String id) {
-        return sql.one("SELECT * FROM environments WHERE id = ?", JdbcSiteRecords::readEnvironment, id);
+        return environments.computeIfAbsent(
+                id, absent -> sql.one("SELECT * FROM environments WHERE id = ?", JdbcSiteRecords::readEnvironment, id));
     }
 
     @Override
@@ -117,11 +130,13 @@ abstract class JdbcSiteRecords implements SiteRecords {
                 "INSERT INTO environments (type, id) VALUES (?, ?)",
                 environment.type(),
                 environment.id());
+        environments.remove(environment.id());
     }
 
     @Override
     public void deleteEnvironment(String id) {
         sql.update("DELETE FROM environments WHERE id = ?", id);
+        environments.remove(id);
     }
 
     @Override
@@ -141,7 +156,8 @@ abstract class JdbcSiteRecords implements SiteRecords {
 
     @Override
     public Optional<Device> device(String id) {
-        return sql.one("SELECT * FROM devices WHERE id = ?", this::readDevice, id);
+        return devices.computeIfAbsent(
+                id, absent -> sql.one("SELECT * FROM devices WHERE id = ?", this::readDevice, id));
     }
 
     @Override
@@ -162,22 +178,28 @@ abstract class JdbcSiteRecords implements SiteRecords {
     public void putDevice(Device device) {
         Set<Suite> suites = device.suites();
         sql.upsert(
-                "UPDATE devices SET owner = ?, profile = ?, suites = ? WHERE id = ?",
-                "INSERT INTO devices (owner, profile, suites, id) VALUES (?, ?, ?, ?)",
+                "UPDATE devices SET owner = ?, profile = ?, suites = ?, report_topic = ? WHERE id = ?",
+                "INSERT INTO devices (owner, profile, suites, report_topic, id) VALUES (?, ?, ?, ?, ?)",
                 device.owner(),
                 Json.write(ProfileFormat.write(device.profile())),
                 suites == null ? null : StoredSuites.write(suites),
+                device.reportTopic(),
                 device.id());
+        devices.remove(device.id());
     }
 
     @Override
     public void deleteDevice(String id) {
         sql.update("DELETE FROM devices WHERE id = ?", id);
+        devices.remove(id);
     }
 
     @Override
     public List<Presence> presencesOf(Subject subject) {
-        return presences("SELECT * FROM presences WHERE subject = ? AND kind = ?", subject.id(), subject.kind());
+        return presences.computeIfAbsent(
+                subject,
+                absent -> List.copyOf(presences(
+                        "SELECT * FROM presences WHERE subject = ? AND kind = ?", subject.id(), subject.kind())));
     }
 
     @Override
@@ -187,7 +209,13 @@ abstract class JdbcSiteRecords implements SiteRecords {
 
     @Override
     public List<Presence> presencesEndedBy(long now) {
-        return presences("SELECT * FROM presences WHERE ends_at <= ?", now);
+        if (now >= noStayEndsBefore) {
+            noStayEndsBefore = sql.one(
+                            "SELECT ends_at FROM presences ORDER BY ends_at FETCH FIRST ROW ONLY",
+                            row -> row.number("ends_at"))
+                    .orElse(Presence.OPEN_ENDED);
+        }
+        return now < noStayEndsBefore ? List.of() : presences("SELECT * FROM presences WHERE ends_at <= ?", now);
     }
 
     @Override
@@ -200,6 +228,8 @@ abstract class JdbcSiteRecords implements SiteRecords {
                 presence.environment(),
                 presence.subject().kind(),
                 presence.subject().id());
+        presences.remove(presence.subject());
+        noStayEndsBefore = Math.min(noStayEndsBefore, presence.endsAt());
     }
 
     @Override
@@ -209,6 +239,7 @@ abstract class JdbcSiteRecords implements SiteRecords {
                 environment,
                 subject.kind(),
                 subject.id());
+        presences.remove(subject);
     }
 
     @Override
@@ -218,38 +249,22 @@ abstract class JdbcSiteRecords implements SiteRecords {
 
     @Override
     public Optional<Link> linkOf(String device) {
-        return sql.one("SELECT * FROM links WHERE device = ?", JdbcSiteRecords::readLink, device);
+        return links.of(device);
     }
 
     @Override
     public Optional<Link> linkNumbered(long number) {
-        return sql.one("SELECT * FROM links WHERE number = ?", JdbcSiteRecords::readLink, number);
+        return links.numbered(number);
     }
 
     @Override
     public LinkSecrets secretsOf(Link link) {
-        return sql.one(
-                        "SELECT up_key, down_key, password_hash FROM links WHERE number = ?",
-                        row -> new LinkSecrets(
-                                masterKey.unwrap(row.bytes("up_key"), placeOf("up", link)),
-                                masterKey.unwrap(row.bytes("down_key"), placeOf("down", link)),
-                                row.bytes("password_hash")),
-                        link.number())
-                .orElseThrow();
+        return links.secretsOf(link);
     }
 
     @Override
     public void addLink(Link link, LinkSecrets secrets) {
-        sql.update(
-                "INSERT INTO links (number, device, suite, low_battery, up_key, down_key, password_hash)"
-                        + " VALUES (?, ?, ?, ?, ?, ?, ?)",
-                link.number(),
-                link.device(),
-                link.suite(),
-                link.lowBattery(),
-                masterKey.wrap(secrets.upKey(), placeOf("up", link)),
-                masterKey.wrap(secrets.downKey(), placeOf("down", link)),
-                secrets.passwordHash());
+        links.add(link, secrets);
         sql.update(
                 "UPDATE devices SET enrolling_token = NULL WHERE id = ? AND enrolling_token IS NOT NULL",
                 link.device());
@@ -257,19 +272,20 @@ abstract class JdbcSiteRecords implements SiteRecords {
 
     @Override
     public void updateLink(Link link) {
-        sql.update("UPDATE links SET low_battery = ? WHERE number = ?", link.lowBattery(), link.number());
+        links.update(link);
     }
 
     @Override
     public void deleteLink(Link link) {
-        sql.update("DELETE FROM links WHERE number = ?", link.number());
+        links.delete(link);
         sql.update("DELETE FROM registrations WHERE link = ?", link.number());
         sql.update("DELETE FROM observations WHERE link = ?", link.number());
+        new JdbcReportRecords(sql).forget(link.number());
     }
 
     /** Sorted here, since an ORDER BY can draw the planner away from the index that narrows the search. */
     private List<Presence> presences(String query, Object... values) {
-        List<Presence> presences = sql.list(
+        List<Presence> found = sql.list(
                 query,
                 row -> new Presence(
                         row.text("environment"),
@@ -277,8 +293,8 @@ abstract class JdbcSiteRecords implements SiteRecords {
                         AccessLevel.valueOf(row.text("level")),
                         row.number("ends_at")),
                 values);
-        presences.sort(PRESENCE_ORDER);
-        return presences;
+        found.sort(PRESENCE_ORDER);
+        return found;
     }
 
     private Device readDevice(Row row) {
@@ -287,24 +303,15 @@ abstract class JdbcSiteRecords implements SiteRecords {
                 profiles.computeIfAbsent(
                         row.text("profile"), json -> ProfileFormat.read(requireNonNull(Json.parse(json)))),
                 row.orNull("owner", row::text),
-                row.orNull("suites", column -> StoredSuites.read(row.text(column))));
+                row.orNull("suites", column -> StoredSuites.read(row.text(column))),
+                row.orNull("report_topic", row::text));
     }
 
     private static Environment readEnvironment(Row row) {
         return new Environment(row.text("id"), EnvironmentType.valueOf(row.text("type")));
     }
 
-    private static Link readLink(Row row) {
-        return new Link(row.text("device"), row.number("number"), row.suite("suite"), row.flag("low_battery"));
-    }
-
     private static String kindOf(Calibrated subject) {
         return subject.isProfile() ? "PROFILE" : "DEVICE";
-    }
-
-    /** Part of the stored format: a key opens only under the text that it was wrapped with. */
-    private static String placeOf(String direction, Link link) {
-        return direction + " key of link " + link.number() + " of " + link.device() + " in suite "
-                + link.suite().id();
     }
 }

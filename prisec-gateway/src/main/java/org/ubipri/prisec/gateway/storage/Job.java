@@ -6,6 +6,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.keys.internal.Callback;
 import org.ubipri.prisec.keys.internal.Store;
 
 /** One caller's transaction, whose outcome is held back until its batch is durable. */
@@ -40,6 +41,11 @@ final class Job<T> {
         released.complete(() -> {
             throw failure;
         });
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The outcome carries any failure.
+    void whenReleased(Callback<T> callback) {
+        released.thenAccept(callback::ended);
     }
 
     /** An interrupt does not end the wait, since the caller must learn whether its change was made. */

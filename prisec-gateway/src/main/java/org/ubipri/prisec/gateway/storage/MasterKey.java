@@ -6,8 +6,10 @@ import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.util.Optional;
 import javax.crypto.Cipher;
+import javax.crypto.Mac;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.suite.internal.KeyMaterial;
 
 /**
@@ -22,15 +24,19 @@ final class MasterKey {
     private static final int HEADER_BYTES = 1 + NONCE_BYTES;
     private static final int TAG_BYTES = 16;
     private static final String CHECK = "master key check";
+    private static final String HMAC = "HmacSHA256";
     private static final SecureRandom RANDOM = new SecureRandom();
 
     private final SecretKeySpec key;
+
+    /** Kept, since finding one and expanding the key take longer than a wrapping. */
+    private @Nullable Cipher cipher;
 
     MasterKey(KeyMaterial material) {
         this.key = new SecretKeySpec(material.exposeBytes(), "AES");
     }
 
-    byte[] wrap(KeyMaterial material, String place) {
+    synchronized byte[] wrap(KeyMaterial material, String place) {
         byte[] plain = material.exposeBytes();
         byte[] wrapped = new byte[HEADER_BYTES + plain.length + TAG_BYTES];
         RANDOM.nextBytes(wrapped);
@@ -48,15 +54,31 @@ final class MasterKey {
                 .orElseThrow(() -> new StoreException("the stored " + place + " was altered or moved"));
     }
 
+    static Optional<byte[]> storedCheckValue(Sql sql) {
+        return sql.one("SELECT check_value FROM master_key", row -> row.bytes("check_value"));
+    }
+
     byte[] checkValue() {
         return wrap(KeyMaterial.copyOf(new byte[0]), CHECK);
+    }
+
+    /** Under a key of its own that is derived from this one. */
+    Mac backupMac() {
+        try {
+            Mac mac = Mac.getInstance(HMAC);
+            mac.init(new SecretKeySpec(key.getEncoded(), HMAC));
+            mac.init(new SecretKeySpec(mac.doFinal("prisec backup 1".getBytes(UTF_8)), HMAC));
+            return mac;
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("this Java cannot do " + HMAC, e);
+        }
     }
 
     boolean made(byte[] checkValue) {
         return tryUnwrap(checkValue, CHECK).isPresent();
     }
 
-    private Optional<KeyMaterial> tryUnwrap(byte[] wrapped, String place) {
+    private synchronized Optional<KeyMaterial> tryUnwrap(byte[] wrapped, String place) {
         if (wrapped.length < HEADER_BYTES + TAG_BYTES || wrapped[0] != FORMAT) {
             return Optional.empty();
         }
@@ -69,7 +91,9 @@ final class MasterKey {
     }
 
     private Cipher cipher(int mode, byte[] wrapped, String place) throws GeneralSecurityException {
-        Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
+        if (cipher == null) {
+            cipher = Cipher.getInstance("AES/GCM/NoPadding");
+        }
         cipher.init(mode, key, new GCMParameterSpec(TAG_BYTES * 8, wrapped, 1, NONCE_BYTES));
         cipher.updateAAD(place.getBytes(UTF_8));
         return cipher;

@@ -8,6 +8,9 @@ import org.ubipri.prisec.suite.internal.KeyMaterial;
 
 /** Finds the master key that a database needs, or says what is wrong before anything is changed. */
 final class MasterKeyFile {
+    /** In the data directory, unless the operator keeps it elsewhere. */
+    static final String NAME = "master-key";
+
     private MasterKeyFile() {}
 
     /** One that the operator has named. It is never made, since a slip in its path would then go unnoticed. */
@@ -18,14 +21,32 @@ final class MasterKeyFile {
                             ? "the stored keys cannot be read without it, so put it back or name it with --master-key"
                             : "make it with 'openssl rand -hex 32', or leave --master-key out"));
         }
+        PrivateFiles.warnIfExposed(file);
         String hex = PrivateFiles.readSecret(file, "master key");
         MasterKey key =
                 new MasterKey(Fields.at("the master key " + file, () -> KeyMaterial.parseHex(hex, MasterKey.BITS)));
         if (checkValue.isPresent() && !key.made(checkValue.get())) {
             throw new StoreException("the master key " + file
-                    + " is not the one that this database was made with; name the right one with --master-key");
+                    + " is not the one that the stored keys are wrapped under; name the right one with --master-key");
         }
         return key;
+    }
+
+    static void copy(Path from, Path to) {
+        if (!Files.exists(to)) {
+            PrivateFiles.writeSecret(to, PrivateFiles.readSecret(from, "master key"));
+        }
+    }
+
+    /** The key that is to follow the one in {@code present}. It gets the same owner. */
+    static MasterKey makeSuccessor(Path file, Path present) {
+        PrivateFiles.replace(file, draft -> {
+            Files.writeString(draft, KeyMaterial.random(MasterKey.BITS).exposeHex() + "\n");
+            if (Files.isRegularFile(present)) {
+                Ownership.of(present).giveTo(draft);
+            }
+        });
+        return read(file, Optional.empty());
     }
 
     static MasterKey readOrMake(Path file, Optional<byte[]> checkValue) {

@@ -3,7 +3,6 @@ package org.ubipri.prisec.gateway.storage;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -13,8 +12,10 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.internal.Text;
 
@@ -27,34 +28,52 @@ public final class PrivateFiles {
 
     /** The text of a file that holds one secret, without the space around it. {@code what} names it in errors. */
     public static String readSecret(Path file, String what) {
-        return readText(file, what, LONGEST_SECRET);
+        return InputFiles.parse(file, text -> {
+            String secret = Text.trim(text);
+            if (secret.length() > LONGEST_SECRET || secret.lines().count() > 1) {
+                throw new InvalidInputException("expected the " + what + " alone, on one line; remove the rest");
+            }
+            return secret;
+        });
     }
 
-    public static String readText(Path file, String what, int mostBytes) {
-        try (InputStream in = Files.newInputStream(file)) {
-            byte[] bytes = in.readNBytes(mostBytes + 1);
-            if (bytes.length > mostBytes) {
-                throw new InvalidInputException("it is far too long to be the " + what);
+    /** For a secret that may have been copied into place. It is left as it is, since it may be shared on purpose. */
+    public static void warnIfExposed(Path file) {
+        try {
+            Path real = file.toRealPath();
+            if (isPosix(real)
+                    && Files.getPosixFilePermissions(real).contains(PosixFilePermission.OTHERS_READ)
+                    && Files.getPosixFilePermissions(requireNonNull(real.getParent()))
+                            .contains(PosixFilePermission.OTHERS_EXECUTE)) {
+                LoggerFactory.getLogger(PrivateFiles.class)
+                        .warn("Every user of this machine can read {}; keep it to its owner with chmod 600", file);
             }
-            return Text.decode(bytes).strip();
-        } catch (InvalidInputException e) {
-            throw e.at(file.toString());
         } catch (IOException e) {
-            throw new StoreException(
-                    "the " + what + " cannot be read from " + file + " (" + describe(e)
-                            + "); check the path and its permissions",
-                    e);
+            // Such as a pipe. Reading it tells of any fault.
         }
     }
 
-    /** After a crash the file is either whole or absent. */
+    public interface Contents {
+        void writeTo(Path emptyFile) throws IOException;
+    }
+
     public static void writeSecret(Path file, String secret) {
+        replace(file, draft -> Files.writeString(draft, secret + "\n", StandardOpenOption.WRITE));
+    }
+
+    /** After a crash or a failure the file is either whole or as it was. */
+    public static void replace(Path file, Contents contents) {
         Path draft = file.resolveSibling(file.getFileName() + ".new");
         try {
             Files.deleteIfExists(draft);
-            Files.writeString(create(draft), secret + "\n", StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-            syncDirectoryOf(file);
+            try (FileChannel channel = FileChannel.open(create(draft), StandardOpenOption.WRITE)) {
+                contents.writeTo(draft);
+                channel.force(true);
+                Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+            } finally {
+                Files.deleteIfExists(draft);
+            }
+            syncDirectoryOf(file.toAbsolutePath());
         } catch (IOException e) {
             throw new StoreException(
                     file + " cannot be written (" + describe(e) + "); check its disk and permissions", e);
@@ -63,6 +82,16 @@ public final class PrivateFiles {
 
     static Path create(Path file) throws IOException {
         return Files.createFile(file, permissions(file, "rw-------"));
+    }
+
+    static void restrict(Path file) {
+        try {
+            if (isPosix(file)) {
+                Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
+            }
+        } catch (IOException e) {
+            throw DataDirectory.unusable(file, e);
+        }
     }
 
     /** One that already holds files keeps its permissions, since it may be shared on purpose. */

@@ -9,32 +9,30 @@ import org.slf4j.LoggerFactory;
 final class Session {
     private static final Logger LOG = LoggerFactory.getLogger(Session.class);
 
-    private final H2 h2;
+    private final Engine engine;
     private final MasterKey masterKey;
     private final Connection connection;
     private final Sql sql;
-    private final FileSpace space;
+    private final Engine.Commits commits;
     private JdbcRecords records;
     private long syncedWrites;
 
-    private Session(H2 h2, MasterKey masterKey, Connection connection) throws SQLException {
-        this.h2 = h2;
+    private Session(Engine engine, MasterKey masterKey, Connection connection) throws SQLException {
+        this.engine = engine;
         this.masterKey = masterKey;
         this.connection = connection;
-        this.space = new FileSpace(connection);
+        this.commits = engine.writeOn(connection);
         this.sql = new Sql(connection);
-        this.records = new JdbcRecords(sql, masterKey);
+        this.records = new JdbcRecords(sql, masterKey, engine);
     }
 
-    static Session open(H2 h2, MasterKey masterKey) {
+    static Session open(Engine engine, MasterKey masterKey) {
         try {
-            Connection connection = h2.connect();
+            Connection connection = engine.connect();
             try {
                 connection.setAutoCommit(false);
-                // What an earlier session failed to sync may be there to read.
-                h2.sync(connection);
-                return new Session(h2, masterKey, connection);
-            } catch (SQLException e) {
+                return new Session(engine, masterKey, connection);
+            } catch (SQLException | StoreException e) {
                 connection.close();
                 throw e;
             }
@@ -43,14 +41,25 @@ final class Session {
         }
     }
 
+    void begin() {
+        if (commits.begin()) {
+            records = new JdbcRecords(sql, masterKey, engine);
+            if (MasterKey.storedCheckValue(sql)
+                    .filter(value -> !masterKey.made(value))
+                    .isPresent()) {
+                throw new StoreException("the database has another master key now; restart with that one");
+            }
+        }
+    }
+
     /** Runs one transaction of a batch. If it fails, only its own writes are undone. */
     void run(Job<?> job) {
         long writesBefore = sql.writes();
-        sql.update("SAVEPOINT job");
+        sql.savepointBeforeNext();
         if (!job.run(records)) {
             sql.update("ROLLBACK TO SAVEPOINT job");
             if (sql.writes() != writesBefore) {
-                records = new JdbcRecords(sql, masterKey);
+                records = new JdbcRecords(sql, masterKey, engine);
             }
         }
     }
@@ -58,14 +67,10 @@ final class Session {
     /** Returns whether anything had been written, and so was synced. */
     boolean commit() {
         try {
-            connection.commit();
-            if (sql.writes() == syncedWrites) {
-                return false;
-            }
-            h2.sync(connection);
-            space.afterSync();
+            boolean wrote = sql.writes() != syncedWrites;
+            commits.commit(wrote);
             syncedWrites = sql.writes();
-            return true;
+            return wrote;
         } catch (SQLException e) {
             throw StoreException.of(e);
         }
@@ -74,7 +79,7 @@ final class Session {
     /** Whatever is not committed is dropped. */
     void close() {
         try (connection) {
-            space.close();
+            commits.close();
             connection.rollback();
         } catch (SQLException e) {
             LOG.debug("The database had already gone", e);

@@ -19,6 +19,7 @@ public final class Sql {
     private final Connection connection;
     private final Map<String, PreparedStatement> prepared = new HashMap<>();
     private long writes;
+    private boolean savepointDue;
 
     Sql(Connection connection) {
         this.connection = connection;
@@ -47,7 +48,8 @@ public final class Sql {
 
     /** For a query with at most one row. */
     public <T> Optional<T> one(String query, Function<Row, T> mapper, @Nullable Object... values) {
-        return list(query, mapper, values).stream().findFirst();
+        List<T> rows = list(query, mapper, values);
+        return rows.isEmpty() ? Optional.empty() : Optional.of(rows.get(0));
     }
 
     /** Returns how many rows it changed. */
@@ -68,19 +70,33 @@ public final class Sql {
         }
     }
 
+    /** Sets the savepoint {@code job} once a statement comes, so that work that needs only the caches runs none. */
+    void savepointBeforeNext() {
+        savepointDue = true;
+    }
+
     /** Rises with every row that is changed. */
     long writes() {
         return writes;
     }
 
     private PreparedStatement bind(String text, @Nullable Object[] values) throws SQLException {
+        if (savepointDue) {
+            prepare("SAVEPOINT job").executeUpdate();
+            savepointDue = false;
+        }
+        PreparedStatement statement = prepare(text);
+        for (int i = 0; i < values.length; i++) {
+            statement.setObject(i + 1, stored(values[i]));
+        }
+        return statement;
+    }
+
+    private PreparedStatement prepare(String text) throws SQLException {
         PreparedStatement statement = prepared.get(text);
         if (statement == null) {
             statement = connection.prepareStatement(text);
             prepared.put(text, statement);
-        }
-        for (int i = 0; i < values.length; i++) {
-            statement.setObject(i + 1, stored(values[i]));
         }
         return statement;
     }

@@ -6,9 +6,12 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.ubipri.prisec.access.internal.TopicRights;
+import org.ubipri.prisec.keys.internal.Callback;
+import org.ubipri.prisec.keys.internal.Limits;
 import org.ubipri.prisec.keys.internal.LinkService;
 import org.ubipri.prisec.keys.internal.LinkService.Answer;
 import org.ubipri.prisec.keys.internal.LinkService.Registration;
@@ -32,6 +35,11 @@ public final class TimedLinkService implements LinkService {
     }
 
     @Override
+    public void answer(byte[] request, Callback<Optional<Answer>> callback) {
+        service.answer(request, timedUntil(requests, callback));
+    }
+
+    @Override
     public Optional<Registration> register(byte[] listenRequest) {
         return timed(requests, () -> service.register(listenRequest));
     }
@@ -39,6 +47,11 @@ public final class TimedLinkService implements LinkService {
     @Override
     public boolean vouchesFor(String topic, byte[] envelope) {
         return timed(checks, () -> service.vouchesFor(topic, envelope));
+    }
+
+    @Override
+    public void vouchesFor(String topic, byte[] envelope, Callback<Boolean> callback) {
+        service.vouchesFor(topic, envelope, timedUntil(checks, callback));
     }
 
     @Override
@@ -61,8 +74,21 @@ public final class TimedLinkService implements LinkService {
         service.watch(watcher);
     }
 
+    @Override
+    public Limits limits() {
+        return service.limits();
+    }
+
     private static <T> T timed(Timer timer, Supplier<T> call) {
         return requireNonNull(timer.record(call));
+    }
+
+    private static <T> Callback<T> timedUntil(Timer timer, Callback<T> callback) {
+        long start = System.nanoTime();
+        return outcome -> {
+            timer.record(System.nanoTime() - start, TimeUnit.NANOSECONDS);
+            callback.ended(outcome);
+        };
     }
 
     private static Timer timer(String call, MeterRegistry registry) {

@@ -7,6 +7,7 @@ import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
 import org.ubipri.prisec.gateway.storage.PrivateFiles;
+import org.ubipri.prisec.internal.Text;
 
 /**
  * The admin token that a gateway starts with. It is not in the database, so it works whatever has been revoked.
@@ -29,7 +30,7 @@ public record FirstToken(String secret, String origin) {
     }
 
     public static FirstToken given(String secret) {
-        return new FirstToken(secret.strip(), "PRISEC_ADMIN_TOKEN");
+        return new FirstToken(Text.trim(secret), "PRISEC_ADMIN_TOKEN");
     }
 
     /** Makes it if it is missing. */
@@ -38,6 +39,7 @@ public record FirstToken(String secret, String origin) {
         if (!Files.exists(file)) {
             PrivateFiles.writeSecret(file, Tokens.newSecret());
         }
+        PrivateFiles.warnIfExposed(file);
         return new FirstToken(PrivateFiles.readSecret(file, "admin token"), file.toString());
     }
 

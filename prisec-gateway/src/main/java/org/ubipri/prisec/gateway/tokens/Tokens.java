@@ -1,6 +1,7 @@
 package org.ubipri.prisec.gateway.tokens;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -20,7 +21,7 @@ import org.ubipri.prisec.suite.internal.KeyMaterial;
 
 /** The stored tokens. Each call looks its token up afresh, so a revocation counts at once. */
 @Component
-final class Tokens implements Caller.Directory {
+public final class Tokens implements Caller.Directory {
     private static final Pattern MADE = Pattern.compile("prisec_[0-9a-f]{64}");
     private static final Caller FIRST = new Caller("first", "first token", Set.of(Scope.ADMIN.toString()));
 
@@ -41,6 +42,10 @@ final class Tokens implements Caller.Directory {
     public Optional<Caller> holderOf(String token) {
         if (Passwords.matches(token, firstHash)) {
             return Optional.of(FIRST);
+        }
+        if (isGuessable(token)) {
+            // No stored token looks like it, so the store need not be asked.
+            return Optional.empty();
         }
         Object hash = Passwords.hash(token);
         return database.transact(records -> Sql.of(records)
@@ -94,6 +99,26 @@ final class Tokens implements Caller.Directory {
                     id + " " + Text.quote(String.valueOf(token.get().get("name"))));
         }
         return token.isPresent();
+    }
+
+    /** Takes a deleted device out of every token, so that a later device of that name is not theirs to act for. */
+    public void forgetDevice(Site site, String device) {
+        String scope = Scope.DEVICE + ":" + device;
+        Sql sql = Sql.of(site.records());
+        for (Map.Entry<String, List<String>> token : sql.list(
+                "SELECT id, scopes FROM tokens WHERE POSITION(? IN CONCAT(' ', scopes, ' ')) > 0",
+                row -> Map.entry(row.text("id"), scopesOf(row)),
+                " " + scope + " ")) {
+            List<String> left = token.getValue().stream()
+                    .filter(held -> !held.equals(scope))
+                    .toList();
+            if (left.isEmpty()) {
+                revoke(site, token.getKey());
+            } else {
+                sql.update("UPDATE tokens SET scopes = ? WHERE id = ?", String.join(" ", left), token.getKey());
+                site.audit("TOKEN_NARROWED", device, null, token.getKey() + " has lost " + scope);
+            }
+        }
     }
 
     /** Names can be shared and used again, so only the id tells who it was. */

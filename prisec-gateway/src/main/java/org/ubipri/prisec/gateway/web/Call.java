@@ -4,35 +4,40 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import jakarta.servlet.http.HttpServletRequest;
-import java.io.IOException;
 import java.net.URLDecoder;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.internal.Fields;
+import org.ubipri.prisec.internal.Names;
 import org.ubipri.prisec.internal.Text;
 import org.ubipri.prisec.keys.internal.KeyService;
 import org.ubipri.prisec.keys.internal.Site;
+import org.ubipri.prisec.keys.internal.Site.Saved;
 
 /** One request from a caller with a valid token. Read its input before the transaction, which others wait for. */
 public final class Call {
     private final HttpServletRequest request;
     private final Caller caller;
     private final KeyService service;
-    private final int bodyLimit;
+    private final Body body;
+    private final LongAnswer longAnswer;
     private boolean queryRead;
 
-    Call(HttpServletRequest request, Caller caller, KeyService service, int bodyLimit) {
+    Call(HttpServletRequest request, Caller caller, KeyService service, Body body, LongAnswer longAnswer) {
         this.request = request;
         this.caller = caller;
         this.service = service;
-        this.bodyLimit = bodyLimit;
+        this.body = body;
+        this.longAnswer = longAnswer;
     }
 
     public Caller caller() {
@@ -48,24 +53,46 @@ public final class Call {
         return service.administer(caller.actor(), work);
     }
 
-    /** The body as a JSON object, whatever its Content-Type says. */
-    public Fields fields() {
-        return Fields.parse(text());
+    /** Runs {@code work} as {@link #administer} does, and then undoes it. */
+    public <T> T rehearse(Function<Site, T> work) {
+        CompletableFuture<T> outcome = new CompletableFuture<>();
+        try {
+            return administer(site -> {
+                outcome.complete(work.apply(site));
+                throw new Undo();
+            });
+        } catch (Undo undone) {
+            return outcome.join();
+        }
     }
 
-    public String text() {
-        if (request.getContentLengthLong() > bodyLimit) {
-            throw tooLarge();
+    /** Honours {@code If-None-Match: *}, by which a PUT only creates. Call it in the transaction, which it undoes. */
+    public Saved createdIfAsked(Saved saved, String what) {
+        if (saved != Saved.CREATED
+                && header(HttpHeaders.IF_NONE_MATCH).filter("*"::equals).isPresent()) {
+            throw new Problem(Problem.Code.ALREADY_EXISTS, what + " exists already; choose another id");
         }
-        try {
-            byte[] body = request.getInputStream().readNBytes(bodyLimit + 1);
-            if (body.length > bodyLimit) {
-                throw tooLarge();
-            }
-            return Text.decode(body);
-        } catch (IOException e) {
-            throw new InvalidInputException("the body did not arrive whole; send it again");
-        }
+        return saved;
+    }
+
+    /** By the query's {@code format}, or else by the Accept header. */
+    public boolean wantsCsv(Fields query) {
+        return query.optionalParsed("format", name -> Names.find("format", name, List.of("json", "csv"), Map.of()))
+                .map("csv"::equals)
+                .orElseGet(() -> header(HttpHeaders.ACCEPT).orElse("").contains("text/csv"));
+    }
+
+    /** The body as a JSON object, whatever its Content-Type says. */
+    public Fields fields() {
+        return body.fields();
+    }
+
+    public Body body() {
+        return body;
+    }
+
+    public LongAnswer longAnswer() {
+        return longAnswer;
     }
 
     /** All of a header's lines as one list. */
@@ -101,6 +128,10 @@ public final class Call {
     }
 
     private static String decode(String encoded) {
+        if (encoded.contains("%00")) {
+            // PostgreSQL fails on it, even in a search.
+            throw new InvalidInputException("the query has a NUL character (%00); remove it");
+        }
         try {
             return URLDecoder.decode(encoded, UTF_8);
         } catch (IllegalArgumentException e) {
@@ -108,9 +139,9 @@ public final class Call {
         }
     }
 
-    private Problem tooLarge() {
-        return new Problem(
-                Problem.Code.TOO_LARGE,
-                "the body is larger than the limit of " + bodyLimit + " bytes (prisec.limits.rest-body)");
+    private static final class Undo extends RuntimeException {
+        Undo() {
+            super(null, null, false, false);
+        }
     }
 }

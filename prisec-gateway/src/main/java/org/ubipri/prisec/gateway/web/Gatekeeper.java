@@ -15,7 +15,6 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.servlet.HandlerInterceptor;
 import org.springframework.web.servlet.HandlerMapping;
-import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.web.Problem.Code;
 
 /** Checks the token against the route that was matched, not against its path, so no spelling of a path gets past. */
@@ -35,24 +34,22 @@ final class Gatekeeper implements HandlerInterceptor {
                 .register(meters);
     }
 
-    static Caller callerOf(HttpServletRequest request) {
-        return (Caller) requireNonNull(request.getAttribute(CALLER), "an open route has no caller");
+    /** Empty on an open route. */
+    static Optional<Caller> callerOf(HttpServletRequest request) {
+        return Optional.ofNullable((Caller) request.getAttribute(CALLER));
     }
 
     @Override
     public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {
         response.setHeader(HttpHeaders.CACHE_CONTROL, "no-store");
         response.setHeader("X-Content-Type-Options", "nosniff");
-        if (request.getRequestURI().contains(";")) {
-            // The framework would drop the rest of the segment, and so act on another id than was meant.
-            throw new InvalidInputException("the path has a semicolon, which no id has");
-        }
         if (handler instanceof HandlerMethod route && route.hasMethodAnnotation(Open.class)) {
             return true;
         }
         Caller caller = authenticate(request);
         List<String> sufficient = scopesThatOpen(handler, request);
-        if (Collections.disjoint(caller.scopes(), sufficient)) {
+        boolean anyWillDo = handler instanceof HandlerMethod route && route.hasMethodAnnotation(AnyToken.class);
+        if (!anyWillDo && Collections.disjoint(caller.scopes(), sufficient)) {
             throw new Problem(
                     Code.FORBIDDEN, "this call needs a token with the scope " + String.join(" or ", sufficient));
         }

@@ -2,6 +2,7 @@ package org.ubipri.prisec.gateway.web;
 
 import java.util.Map;
 import java.util.function.LongSupplier;
+import org.ubipri.prisec.gateway.peers.Networks;
 import org.ubipri.prisec.internal.RecentMap;
 import org.ubipri.prisec.internal.TokenBucket;
 
@@ -10,7 +11,7 @@ import org.ubipri.prisec.internal.TokenBucket;
  * right or wrong. One that has been right before is let in, so a faulty neighbour behind the same proxy shuts nobody out.
  */
 final class Guesses {
-    private static final int REMEMBERED_ADDRESSES = 10_000;
+    static final int REMEMBERED_ADDRESSES = 10_000;
 
     private final int burst;
     private final LongSupplier clock;
@@ -23,15 +24,15 @@ final class Guesses {
     }
 
     synchronized boolean mayLearnOutcome(String address, boolean isRight) {
-        if (isRight && rightBefore.getOrDefault(address, false)) {
+        if (isRight && rightBefore.getOrDefault(Networks.shortened(address), false)) {
             return true;
         }
         long now = clock.getAsLong();
         boolean allowed = byAddress
-                .computeIfAbsent(address, first -> new TokenBucket(1, burst, now))
+                .computeIfAbsent(Networks.of(address), first -> new TokenBucket(1, burst, now))
                 .tryTake(now);
         if (allowed && isRight) {
-            rightBefore.put(address, true);
+            rightBefore.put(Networks.shortened(address), true);
         }
         return allowed;
     }

@@ -12,11 +12,12 @@ final class OpenApiController {
     @Open
     @GetMapping({"/api/v1/openapi.json", "/v3/api-docs"})
     ResponseEntity<byte[]> describe() {
-        return Answers.ok(Description.DOCUMENT);
+        return Description.ANSWER;
     }
 
-    /** Read on first use, not at the start. */
+    /** Read on first use, not at the start. Callers share its bytes, however slowly they take them. */
     private static final class Description {
-        static final Object DOCUMENT = Documents.tree(Text.resource(OpenApiController.class, "openapi.yaml"));
+        static final ResponseEntity<byte[]> ANSWER =
+                Answers.ok(Documents.tree(Text.resource(OpenApiController.class, "openapi.yaml")));
     }
 }

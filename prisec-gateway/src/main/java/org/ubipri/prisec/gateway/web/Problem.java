@@ -5,6 +5,7 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
+import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.internal.Json;
 
 /** A refusal, which reaches the caller as an RFC 9457 problem document. */
@@ -21,12 +22,27 @@ public final class Problem extends RuntimeException {
         OVERLAP(409),
         IN_USE(409),
         VERSION_MISMATCH(412),
+        ALREADY_EXISTS(412),
         TOO_LARGE(413),
         BLOCKED(422),
         NO_SUITE(422),
         TOO_MANY_FAILURES(429),
         INTERNAL_ERROR(500),
-        UNAVAILABLE(503);
+        UNAVAILABLE(503),
+        DENIED(403),
+        BEFORE_JOIN(403),
+        REVOKED(403),
+        DUPLICATE(409),
+        TOO_OLD(409),
+        NO_CHANNEL(422),
+        NOT_RETAINABLE(422),
+        NOT_SEALED(422),
+        UNSUPPORTED_VERSION(422),
+        MALFORMED(422),
+        UNKNOWN_KEY(422),
+        WRONG_TOPIC(422),
+        BAD_TAG(422),
+        BUSY(429);
 
         private final int status;
 
@@ -60,6 +76,30 @@ public final class Problem extends RuntimeException {
         super(detail, null, false, false);
         this.code = code;
         this.status = status;
+    }
+
+    /** The code is the reason's name. A reason that no route gives of itself means that the broker failed. */
+    public static Problem of(PrisecException refusal) {
+        Code code = Stream.of(Code.values())
+                .filter(known -> known.name().equals(refusal.reason().name()))
+                .findFirst()
+                .orElse(Code.UNAVAILABLE);
+        Problem problem = new Problem(code, String.valueOf(refusal.getMessage()));
+        return problem.isPassing() ? problem.withHeader(HttpHeaders.RETRY_AFTER, "1") : problem;
+    }
+
+    /** Whether the same call may succeed in a moment. */
+    public boolean isPassing() {
+        return code == Code.BUSY || code == Code.UNAVAILABLE;
+    }
+
+    /** For a refusal within an answer that succeeds as a whole. */
+    public Resource toItem() {
+        return new Resource().with("code", code).with("detail", shortened(String.valueOf(getMessage())));
+    }
+
+    Code code() {
+        return code;
     }
 
     Problem at(String faultyField) {

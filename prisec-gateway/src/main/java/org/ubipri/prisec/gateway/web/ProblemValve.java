@@ -1,5 +1,6 @@
 package org.ubipri.prisec.gateway.web;
 
+import jakarta.servlet.ServletException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import org.apache.catalina.connector.Request;
@@ -9,6 +10,21 @@ import org.springframework.http.MediaType;
 
 /** Answers with a problem document where Tomcat refuses a request before any route sees it. */
 final class ProblemValve extends ErrorReportValve {
+    private final Refusals refusals;
+
+    ProblemValve(Refusals refusals) {
+        this.refusals = refusals;
+    }
+
+    /** Spring would drop the rest of the segment and so act on another id than was meant, or fail on what follows. */
+    @Override
+    public void invoke(Request request, Response response) throws IOException, ServletException {
+        if (hasSemicolon(request) && !response.isError()) {
+            response.sendError(400);
+        }
+        super.invoke(request, response);
+    }
+
     @Override
     protected void report(Request request, Response response, Throwable failure) {
         int status = response.getStatus();
@@ -19,14 +35,18 @@ final class ProblemValve extends ErrorReportValve {
         try {
             PrintWriter body = response.getReporter();
             if (body != null) {
-                body.write(new Problem(
-                                status,
-                                "the request cannot be served; check its method, its headers, and that its path and query are percent-encoded")
-                        .toJson());
+                String detail = hasSemicolon(request)
+                        ? "the path has a semicolon, which no id has"
+                        : "the request cannot be served; check its method, its headers, and that its path and query are percent-encoded";
+                body.write(refusals.counted(new Problem(status, detail)).toJson());
                 response.finishResponse();
             }
         } catch (IOException e) {
             containerLog.debug("The caller hung up", e);
         }
+    }
+
+    private static boolean hasSemicolon(Request request) {
+        return String.valueOf(request.getRequestURI()).contains(";");
     }
 }

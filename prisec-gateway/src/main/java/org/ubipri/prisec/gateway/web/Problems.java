@@ -17,7 +17,6 @@ import org.springframework.web.context.request.async.AsyncRequestNotUsableExcept
 import org.springframework.web.servlet.NoHandlerFoundException;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
-import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.gateway.storage.StoreException;
 import org.ubipri.prisec.gateway.web.Problem.Code;
 import org.ubipri.prisec.internal.Text;
@@ -28,9 +27,20 @@ import org.ubipri.prisec.keys.internal.SiteException;
 final class Problems {
     private static final Logger LOG = LoggerFactory.getLogger(Problems.class);
 
+    private final Refusals refusals;
+
+    Problems(Refusals refusals) {
+        this.refusals = refusals;
+    }
+
     @ExceptionHandler
-    ResponseEntity<byte[]> answer(Exception failure) {
-        return problemOf(failure).toResponse();
+    ResponseEntity<byte[]> answer(Exception failure, HttpServletResponse response) throws Exception {
+        if (response.isCommitted()) {
+            // The server then cuts the connection, so that half an export cannot pass for a whole one.
+            throw failure;
+        }
+        response.resetBuffer();
+        return refusals.counted(problemOf(failure)).toResponse();
     }
 
     /** The caller has hung up, so there is nobody to tell. */
@@ -51,10 +61,8 @@ final class Problems {
                 case OVERLAP -> new Problem(Code.OVERLAP, message).at("topic");
                 case IN_USE -> new Problem(Code.IN_USE, message);
             };
-        } else if (failure instanceof PrisecException refusal && refusal.reason() == Reason.BLOCKED) {
-            return new Problem(Code.BLOCKED, message);
-        } else if (failure instanceof PrisecException refusal && refusal.reason() == Reason.NO_SUITE) {
-            return new Problem(Code.NO_SUITE, message);
+        } else if (failure instanceof PrisecException refusal) {
+            return Problem.of(refusal);
         } else if (failure instanceof StoreException) {
             LOG.debug("The store failed a request", failure);
             return new Problem(Code.UNAVAILABLE, message).withHeader(HttpHeaders.RETRY_AFTER, "1");

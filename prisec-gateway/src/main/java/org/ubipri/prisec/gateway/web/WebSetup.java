@@ -6,6 +6,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
 import org.apache.catalina.core.StandardHost;
+import org.apache.coyote.ContinueResponseTiming;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
 import org.springframework.boot.web.server.WebServerFactoryCustomizer;
@@ -20,6 +21,7 @@ import org.springframework.web.method.support.HandlerMethodArgumentResolver;
 import org.springframework.web.method.support.ModelAndViewContainer;
 import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurationSupport;
+import org.springframework.web.servlet.mvc.method.annotation.ExceptionHandlerExceptionResolver;
 import org.ubipri.prisec.internal.SteadyClock;
 import org.ubipri.prisec.keys.internal.KeyService;
 
@@ -30,21 +32,46 @@ class WebSetup extends WebMvcConfigurationSupport {
     private final KeyService service;
     private final WebLimits limits;
     private final MeterRegistry meters;
+    private final Connections connections;
 
-    WebSetup(Caller.Directory callers, KeyService service, WebLimits limits, MeterRegistry meters) {
+    WebSetup(
+            Caller.Directory callers,
+            KeyService service,
+            WebLimits limits,
+            MeterRegistry meters,
+            Connections connections) {
         this.callers = callers;
         this.service = service;
         this.limits = limits;
         this.meters = meters;
+        this.connections = connections;
+    }
+
+    @Bean
+    static Connections connections(WebLimits limits, MeterRegistry meters) {
+        return new Connections(limits.connections(), meters);
+    }
+
+    @Bean
+    static WebServerFactoryCustomizer<TomcatServletWebServerFactory> watchedTomcat(Connections connections) {
+        return tomcat -> {
+            tomcat.setProtocol(WatchedProtocol.class.getName());
+            tomcat.addConnectorCustomizers(connector -> {
+                WatchedProtocol http = (WatchedProtocol) connector.getProtocolHandler();
+                http.reportTo(connections);
+                // A client that asks first is spared sending a body that will be refused.
+                http.setContinueResponseTiming(ContinueResponseTiming.ON_REQUEST_BODY_READ.toString());
+            });
+        };
     }
 
     /** It runs after Spring Boot has added its own error valve, and the last one added answers first. */
     @Bean
-    static WebServerFactoryCustomizer<TomcatServletWebServerFactory> problemsFromTomcat() {
+    static WebServerFactoryCustomizer<TomcatServletWebServerFactory> problemsFromTomcat(Refusals refusals) {
         return tomcat -> tomcat.addContextCustomizers(context -> {
             StandardHost host = (StandardHost) context.getParent();
             host.setErrorReportValveClass(ProblemValve.class.getName());
-            host.getPipeline().addValve(new ProblemValve());
+            host.getPipeline().addValve(new ProblemValve(refusals));
         });
     }
 
@@ -55,9 +82,21 @@ class WebSetup extends WebMvcConfigurationSupport {
                 .build();
     }
 
+    /** Spring would leave out its own handlers, such as that of a browser's preflight, and a refusal there be a 500. */
+    @Override
+    protected ExceptionHandlerExceptionResolver createExceptionHandlerExceptionResolver() {
+        return new ExceptionHandlerExceptionResolver() {
+            @Override
+            protected boolean shouldApplyTo(HttpServletRequest request, @Nullable Object handler) {
+                return true;
+            }
+        };
+    }
+
     @Override
     protected void addInterceptors(InterceptorRegistry registry) {
         registry.addInterceptor(new Gatekeeper(callers, new Guesses(limits.failedLogins(), new SteadyClock()), meters));
+        registry.addInterceptor(new Admission(service, limits, connections));
     }
 
     @Override
@@ -74,8 +113,7 @@ class WebSetup extends WebMvcConfigurationSupport {
                     @Nullable ModelAndViewContainer container,
                     NativeWebRequest web,
                     @Nullable WebDataBinderFactory binders) {
-                HttpServletRequest request = requireNonNull(web.getNativeRequest(HttpServletRequest.class));
-                return new Call(request, Gatekeeper.callerOf(request), service, limits.bodyBytes());
+                return Admission.callOf(requireNonNull(web.getNativeRequest(HttpServletRequest.class)));
             }
         });
     }

@@ -21,13 +21,28 @@ paths:
         required: true
         content:
           application/json:
-            schema: {$ref: "#/components/schemas/SelectionRequest"}
+            schema: &selectionRequest {$ref: "#/components/schemas/SelectionRequest"}
             example: {profile: redmi-note-3, level: ADMIN, environment: PUBLIC, bytes: 1024, intervalSeconds: 60}
       responses:
         "200":
           description: The decision, as `prisec select --json` prints it
           content: {application/json: {schema: {$ref: "#/components/schemas/Selection"}}}
         default: &problem {$ref: "#/components/responses/Problem"}
+  /api/v1/selections/costs:
+    post:
+      operationId: priceSelection
+      tags: [selection]
+      summary: The numbers behind a selection, and how they and the choice change with the size of a message
+      security: *read
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: *selectionRequest, example: {profile: arduino-uno, level: BASIC, environment: PRIVATE}}
+      responses:
+        "200":
+          description: The costs of the possible suites
+          content: {application/json: {schema: {$ref: "#/components/schemas/Costs"}}}
+        default: *problem
 
   /api/v1/environments:
     get:
@@ -59,6 +74,7 @@ paths:
       operationId: putEnvironment
       tags: [environments]
       summary: Create an environment or change its type
+      parameters: &onlyNew [{$ref: "#/components/parameters/ifNoneMatch"}]
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/Environment"}, example: {type: PRIVATE}}}
@@ -173,6 +189,7 @@ paths:
       operationId: putDevice
       tags: [devices]
       summary: Create or change a device
+      parameters: *onlyNew
       description: The scope enrol can create a device, but not change one.
       security: &enrol [{token: [admin]}, {token: [enrol]}]
       requestBody:
@@ -205,15 +222,61 @@ paths:
       summary: Issue credentials, in place of any earlier ones
       description: The scope enrol gets only the first credentials of a device that the same token created.
       security: *enrol
+      parameters:
+        - name: format
+          in: query
+          description: >-
+            `c` gives a header for prisec-c, or 422 and no change if that lacks the link's suite. `both` adds the header
+            to the JSON as `cHeader`; there, such a header is only an `#error` that says why.
+          schema: {type: string, enum: [json, c, both], default: json}
       responses:
         "201":
-          description: The credentials file. It is shown only this once.
-          content: {application/json: {schema: {$ref: "#/components/schemas/Credentials"}}}
+          description: The credentials. They are shown only this once.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Credentials"}}
+            text/x-c: {schema: {type: string}}
         default: *problem
     delete:
       operationId: revokeCredentials
       tags: [devices]
-      summary: Revoke a device's credentials
+      summary: Revoke a device's credentials, and its OSCORE context
+      responses: *gone
+  /api/v1/devices/{device}/oscore:
+    parameters: [*device]
+    get:
+      operationId: describeOscore
+      tags: [devices]
+      summary: Describe a device's OSCORE context, without its secret
+      security: *read
+      responses:
+        "200":
+          description: What is known of it
+          content: {application/json: {schema: {$ref: "#/components/schemas/Oscore"}}}
+        default: *problem
+    post:
+      operationId: issueOscore
+      tags: [devices]
+      summary: Issue an OSCORE context, in place of any earlier one
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                algorithm:
+                  description: By default the strongest that the device has and the policy allows
+                  type: string
+                  enum: &algorithms [AES-CCM-16-64-128, AES-CCM-16-64-256, A128GCM, A192GCM, A256GCM, ChaCha20/Poly1305]
+            example: {algorithm: A256GCM}
+      responses:
+        "201":
+          description: The context as the device sees it. Its secret is shown only this once.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Oscore"}}}
+        default: *problem
+    delete:
+      operationId: revokeOscore
+      tags: [devices]
+      summary: Revoke a device's OSCORE context
       responses: *gone
   /api/v1/devices/{device}/access:
     parameters: [*device]
@@ -227,6 +290,91 @@ paths:
         "200":
           description: The report
           content: {application/json: {schema: {$ref: "#/components/schemas/Access"}}}
+        default: *problem
+  /api/v1/devices/{device}/seal:
+    parameters: [*device]
+    post:
+      operationId: seal
+      tags: [sealing]
+      summary: Seal a payload, or a batch, with the device's rights. It publishes nothing.
+      security: &own [{token: [admin]}, {token: ["device:ID"]}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ToSeal"}
+            example: {topic: home/phone/temperature, payload: MjEuNQ==}
+      responses:
+        "200":
+          description: The envelope; for a batch, an envelope or a refusal in the place of each item
+          content: {application/json: {schema: {$ref: "#/components/schemas/Sealed"}}}
+        default: *problem
+  /api/v1/devices/{device}/open:
+    parameters: [*device]
+    post:
+      operationId: open
+      tags: [sealing]
+      summary: Open an envelope, or a batch, with the device's rights
+      description: It detects no replays, and so refuses commands. The example stands for an envelope of your own gateway.
+      security: *own
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ToOpen"}
+            example: {items: [{topic: home/phone/temperature, envelope: sAEAq1v0mE3Zx8pQ7cJdN2uYfTgWk5o=}]}
+      responses:
+        "200":
+          description: The message; for a batch, a message or a refusal in the place of each item
+          content: {application/json: {schema: {$ref: "#/components/schemas/Opened"}}}
+        default: *problem
+  /api/v1/devices/{device}/listen:
+    parameters: [*device]
+    post:
+      operationId: listen
+      tags: [sealing]
+      summary: Before subscribing, have writers move to keys that the device may have
+      security: *own
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [topic], properties: {topic: {type: string, description: An MQTT filter}}}
+            example: {topic: home/+/temperature}
+      responses:
+        "204": {description: The device may read some channel under the filter}
+        default: *problem
+  /api/v1/reports:
+    post:
+      operationId: report
+      tags: [sealing]
+      summary: Publish the report of a device that cannot receive, on its reportTopic
+      description: >-
+        A bare frame that is refused gets a problem. A webhook gets 200 with the refusal's code, so that the network server
+        keeps sending; it gets 429 or 503 only when the same uplink can succeed later.
+      security: [{token: [admin]}, {token: [reports]}]
+      parameters: [{name: event, in: query, description: ChirpStack adds it, schema: {type: string}}]
+      requestBody:
+        required: true
+        content:
+          application/octet-stream: {schema: {description: One REPORT frame}}
+          application/json:
+            schema: {type: object, description: An event from The Things Stack or ChirpStack}
+            example: {end_device_ids: {device_id: cellar}, uplink_message: {f_port: 1, frm_payload: sgEBAJ3k0Xq7bVw2hRtLmA==}}
+      responses:
+        "200":
+          description: What became of it
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [published]
+                properties:
+                  published: {type: boolean}
+                  device: *id
+                  topic: {type: string}
+                  code: &code {$ref: "#/components/schemas/Problem/properties/code"}
+                  detail: {type: string}
         default: *problem
 
   /api/v1/channels:
@@ -257,6 +405,7 @@ paths:
       operationId: putChannel
       tags: [channels]
       summary: Create or change a channel; a change retires its keys
+      parameters: *onlyNew
       requestBody:
         required: true
         content:
@@ -269,6 +418,99 @@ paths:
       tags: [channels]
       summary: Delete a channel and revoke its keys
       responses: *gone
+
+  /api/v1/summary:
+    get:
+      operationId: getSummary
+      tags: [standings]
+      summary: Count environments, channels, devices and active keys
+      security: *read
+      responses:
+        "200":
+          description: The counts
+          content: {application/json: {schema: {$ref: "#/components/schemas/Summary"}}}
+        default: *problem
+  /api/v1/standings:
+    get:
+      operationId: listStandings
+      tags: [standings]
+      summary: Search devices, each with the levels that count for it and the suites that it writes in
+      security: *read
+      parameters:
+        - *limit
+        - *after
+        - name: search
+          in: query
+          description: Words that must each be somewhere in the id, owner or profile, in any letter case
+          schema: {type: string, maxLength: 200}
+        - {name: environment, in: query, description: Only devices that have a level there, schema: *id}
+        - {name: level, in: query, description: Only with `environment`, schema: {$ref: "#/components/schemas/Level"}}
+      responses:
+        "200":
+          description: A page, by id, with totals
+          content: {application/json: {schema: {$ref: "#/components/schemas/StandingPage"}}}
+        default: *problem
+  /api/v1/standings/{device}:
+    parameters: [*device]
+    get:
+      operationId: getStanding
+      tags: [standings]
+      summary: One device with the levels that count for it
+      security: *read
+      responses:
+        "200":
+          description: Its standing
+          content: {application/json: {schema: {$ref: "#/components/schemas/Standing"}}}
+        default: *problem
+  /api/v1/devices/{device}/rights:
+    parameters: [*device]
+    get:
+      operationId: listDeviceRights
+      tags: [standings]
+      summary: What a device can do on each channel of the environments where it has a level
+      security: *read
+      parameters: *paging
+      responses: &rights
+        "200":
+          description: A page, by channel or by device
+          content: {application/json: {schema: {$ref: "#/components/schemas/RightPage"}}}
+        default: *problem
+  /api/v1/channels/{channel}/rights:
+    parameters: [{name: channel, in: path, required: true, schema: *id, example: readings}]
+    get:
+      operationId: listChannelRights
+      tags: [standings]
+      summary: What each device with a level in the channel's environment can do on it
+      security: *read
+      parameters: *paging
+      responses: *rights
+  /api/v1/rights/preview:
+    post:
+      operationId: previewRights
+      tags: [standings]
+      summary: Tell what a change of level or device, or a revocation, would do to rights and keys, and save nothing
+      parameters: *paging
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              description: It names a device, or for a level a user. CHANGE_DEVICE takes the body of the PUT as `to`.
+              required: [action]
+              properties:
+                action: {type: string, enum: [SET_LEVEL, REMOVE_LEVEL, REVOKE_CREDENTIALS, CHANGE_DEVICE]}
+                device: *id
+                user: *id
+                environment: *id
+                level: {$ref: "#/components/schemas/Level"}
+                to: {$ref: "#/components/schemas/Device"}
+            example: {action: SET_LEVEL, device: phone, environment: home, level: BLOCKED}
+      responses:
+        "200":
+          description: A page of the rights that would change, with totals
+          content: {application/json: {schema: {$ref: "#/components/schemas/RightsPreview"}}}
+        default: *problem
 
   /api/v1/policy:
     get:
@@ -362,24 +604,45 @@ paths:
       summary: The suite for every built-in profile, environment type and level
       security: *read
       parameters:
-        - name: format
+        - &format
+          name: format
           in: query
           description: "`Accept: text/csv` asks for CSV too."
           schema: {type: string, enum: [json, csv], default: json}
-      responses:
+      responses: &table
         "200":
           description: The whole table
           content:
             application/json: {schema: {$ref: "#/components/schemas/PolicyTable"}}
             text/csv: {schema: {type: string}}
         default: *problem
+    post:
+      operationId: draftPolicyTable
+      tags: [selection]
+      summary: The table that a policy would give; it saves nothing
+      security: *read
+      parameters: [*format]
+      requestBody: *policy
+      responses: *table
 
+  /api/v1/suites:
+    get:
+      operationId: listSuites
+      tags: [selection]
+      summary: List the suites
+      security: *read
+      parameters: *paging
+      responses:
+        "200":
+          description: A page, by name
+          content: {application/json: {schema: {$ref: "#/components/schemas/SuitePage"}}}
+        default: *problem
   /api/v1/profiles:
     get:
       operationId: listProfiles
       tags: [selection]
       summary: List the built-in profiles
-      security: *read
+      security: &readOrEnrol [{token: [admin]}, {token: [read]}, {token: [enrol]}]
       parameters: *paging
       responses:
         "200":
@@ -392,7 +655,7 @@ paths:
       operationId: getProfile
       tags: [selection]
       summary: Read a built-in profile
-      security: *read
+      security: *readOrEnrol
       responses:
         "200":
           description: The profile
@@ -513,12 +776,31 @@ paths:
         - {name: keyId, in: query, schema: {type: integer, minimum: 0}}
         - {name: since, in: query, description: "From this time, or this day in UTC", schema: {type: string}}
         - {name: until, in: query, description: Before this time or day, schema: {type: string}}
+        - *format
       responses:
         "200":
-          description: A page, newest first
-          content: {application/json: {schema: {$ref: "#/components/schemas/EventPage"}}}
+          description: A page, newest first. As CSV it has every event that matches, unless `limit` is given.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/EventPage"}}
+            text/csv: {schema: {type: string}}
         default: *problem
 
+  /api/v1/me:
+    get:
+      operationId: getCaller
+      tags: [tokens]
+      summary: Describe the token of this call; any valid token may ask
+      security: [{token: []}]
+      responses:
+        "200":
+          description: Its name in the audit trail, and its scopes
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [actor, scopes]
+                properties: {actor: {type: string}, scopes: {$ref: "#/components/schemas/Scopes"}}
+        default: *problem
   /api/v1/tokens:
     get:
       operationId: listTokens
@@ -568,6 +850,16 @@ paths:
       summary: Revoke a token at once
       responses: *gone
 
+  /api/v1/backups:
+    post:
+      operationId: takeBackup
+      tags: [site]
+      summary: Everything that is stored, as it is at one moment, for `prisec restore`. It lacks the master key.
+      responses:
+        "200":
+          description: The backup. One that does not unzip to its end was cut short.
+          content: {application/gzip: {}}
+        default: *problem
   /api/v1/site:
     get:
       operationId: exportSite
@@ -645,6 +937,11 @@ components:
     after: {name: after, in: query, description: The `next` of the page before, schema: {type: string}}
     environment: {name: environment, in: path, required: true, schema: *id, example: home}
     device: {name: device, in: path, required: true, schema: *id, example: phone}
+    ifNoneMatch:
+      name: If-None-Match
+      in: header
+      description: With `*` the PUT only creates. If the id is taken, the answer is 412 and nothing is saved.
+      schema: {const: "*"}
     ifMatch:
       name: If-Match
       in: header
@@ -682,7 +979,10 @@ components:
         code:
           type: string
           enum: [INVALID_INPUT, UNAUTHORIZED, FORBIDDEN, NOT_FOUND, METHOD_NOT_ALLOWED, OVERLAP, IN_USE,
-                 VERSION_MISMATCH, TOO_LARGE, BLOCKED, NO_SUITE, TOO_MANY_FAILURES, INTERNAL_ERROR, UNAVAILABLE]
+                 VERSION_MISMATCH, ALREADY_EXISTS, TOO_LARGE, BLOCKED, NO_SUITE,
+                 TOO_MANY_FAILURES, INTERNAL_ERROR, UNAVAILABLE,
+                 DENIED, BEFORE_JOIN, REVOKED, DUPLICATE, TOO_OLD, NO_CHANNEL, NOT_RETAINABLE, NOT_SEALED,
+                 UNSUPPORTED_VERSION, MALFORMED, UNKNOWN_KEY, WRONG_TOPIC, BAD_TAG, BUSY]
         detail: {type: string, description: "What is wrong, and how to mend it"}
         field: {type: string, description: "Where it is wrong, such as `profile.ramBytes` or `line 3, column 2`"}
 
@@ -707,6 +1007,40 @@ components:
         profile: {$ref: "#/components/schemas/Profile"}
         owner: *id
         suites: {type: array, items: *suite, description: Narrows the profile's}
+        reportTopic: {type: string, description: Where the gateway publishes its reports}
+    ToSeal:
+      type: object
+      description: Either a topic and a payload, or items that each have them
+      properties:
+        topic: {type: string}
+        payload: &base64 {type: string, contentEncoding: base64}
+        retained: {type: boolean, default: false, description: "For a retained message or a will, on a state channel"}
+        items: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/ToSeal"}}
+    Sealed:
+      type: object
+      properties:
+        envelope: *base64
+        suite: *suite
+        items: {type: array, items: {$ref: "#/components/schemas/Sealed"}}
+        code: *code
+        detail: {type: string}
+    ToOpen:
+      type: object
+      description: Either a topic and an envelope, or items that each have them
+      properties:
+        topic: {type: string}
+        envelope: *base64
+        items: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/ToOpen"}}
+    Opened:
+      type: object
+      properties:
+        payload: *base64
+        writer: *id
+        suite: *suite
+        retained: {type: boolean}
+        items: {type: array, items: {$ref: "#/components/schemas/Opened"}}
+        code: *code
+        detail: {type: string}
     Credentials:
       type: object
       required: [version, device, number, suite, upKey, downKey, mqttPassword]
@@ -718,6 +1052,16 @@ components:
         upKey: {type: string, pattern: "^[0-9a-f]+$"}
         downKey: {type: string, pattern: "^[0-9a-f]+$"}
         mqttPassword: {type: string}
+        cHeader: {type: string, description: "Only with `format=both`: the same credentials as a header for prisec-c"}
+    Oscore:
+      type: object
+      required: [algorithm, senderId, recipientId]
+      properties:
+        algorithm: {type: string, enum: *algorithms}
+        senderId: &hex {type: string, pattern: "^[0-9a-f]+$"}
+        recipientId: *hex
+        masterSecret: *hex
+        masterSalt: *hex
     Link:
       type: object
       required: [device, number, suite, lowBattery]
@@ -842,9 +1186,11 @@ components:
               why: {type: string}
     SelectionRequest:
       type: object
-      required: [profile, level, environment]
+      description: It names a profile, or an enrolled device, whose suites and uploaded evidence then count.
+      required: [level, environment]
       properties:
         profile: {$ref: "#/components/schemas/Profile"}
+        device: *id
         level: *level
         environment: *type
         bytes: {type: integer, minimum: 0, maximum: 16777216, description: The usual payload}
@@ -879,6 +1225,143 @@ components:
               reason: {type: string}
               grade: {type: string}
               evidence: {type: array, items: {type: object}}
+    Costs:
+      type: object
+      required: [calibration, bytes, choices, series]
+      properties:
+        calibration:
+          description: The uploaded evidence that counts, if any
+          oneOf: [{type: "null"}, {$ref: "#/components/schemas/Evidence"}]
+        bytes: {type: integer}
+        choices:
+          type: array
+          description: The suite chosen at each size up to 1 MiB that the device can carry
+          items: {type: object, required: [bytes, suite], properties: {bytes: {type: integer}, suite: *suite}}
+        series:
+          type: array
+          description: One measure from one study each, the most trusted first. Two studies' numbers cannot be compared.
+          items:
+            type: object
+            required: [measure, unit, source, platform, suites]
+            properties:
+              measure: {type: string, enum: [time, energy, relativeTime, memory]}
+              unit: {type: string, enum: [ns, uJ, ratio, bytes]}
+              source: {type: string}
+              platform: {type: string}
+              suites: {type: array, items: {$ref: "#/components/schemas/Cost"}}
+    Cost:
+      type: object
+      required: [suite, grade, cipher, radio, bySize]
+      properties:
+        suite: *suite
+        grade: {type: string, description: Of the cipher's figure at `bytes`}
+        cipher: {type: number, description: For one message of `bytes`}
+        radio: {type: number, description: What sending it adds}
+        bySize:
+          type: array
+          description: For time and energy. Away from the sizes measured they are estimates.
+          items:
+            type: object
+            required: [bytes, cost, cipher]
+            properties:
+              bytes: {type: integer}
+              cost: {type: number, description: Cipher and radio together}
+              cipher: {type: number}
+    SuitePage:
+      type: object
+      required: [items, next]
+      properties:
+        next: *next
+        items:
+          type: array
+          items:
+            type: object
+            required: [id, keyBits, tagBits, standard]
+            properties:
+              id: *suite
+              keyBits: {type: integer}
+              tagBits: {type: integer}
+              standard: {type: boolean, description: Whether the preset `standards` allows it}
+
+    Summary:
+      type: object
+      required: [environments, channels, devices, devicesWithCredentials, activeKeys]
+      properties:
+        environments: {type: integer}
+        channels: {type: integer}
+        devices: {type: integer}
+        devicesWithCredentials: {type: integer}
+        activeKeys: {type: integer}
+    Standing:
+      type: object
+      required: [id, profile, owner, hasCredentials, levels]
+      properties:
+        id: *id
+        profile: {$ref: "#/components/schemas/Profile"}
+        owner: *text
+        hasCredentials: {type: boolean}
+        levels:
+          type: array
+          items:
+            type: object
+            required: [environment, level, setFor, endsAt, suites]
+            properties:
+              environment: *id
+              level: *level
+              setFor: {type: string, enum: [USER, DEVICE]}
+              endsAt: *maybeTime
+              suites: {type: array, items: *suite, description: Those that it writes in on the channels there}
+    StandingPage:
+      type: object
+      required: [items, next, total, byLevel]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Standing"}}
+        next: *next
+        total: {type: integer, description: On all pages}
+        byLevel:
+          type: [object, "null"]
+          description: The total by level, if an environment was named
+          propertyNames: *level
+          additionalProperties: {type: integer}
+    RightPage:
+      type: object
+      required: [items, next]
+      properties:
+        next: *next
+        items:
+          type: array
+          items:
+            type: object
+            required: [device, channel, environment, topic, level, write, read, suite]
+            properties:
+              device: *id
+              channel: *id
+              environment: *id
+              topic: {type: string}
+              level: *level
+              write: {type: boolean}
+              read: {type: boolean}
+              suite: {type: [string, "null"], description: "That of its newest active key there, or else of its next"}
+    RightsPreview:
+      type: object
+      required: [items, next, rightsLost, rightsGained, keysRetired, keysRevoked]
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required: [device, channel, role, change]
+            properties:
+              device: *id
+              channel: *id
+              role: {type: string, enum: [WRITER, READER]}
+              change: {type: string, enum: [GAINED, LOST]}
+        next: *next
+        rightsLost: {type: integer}
+        rightsGained: {type: integer}
+        keysRetired: {type: integer, description: At once. A channel's `rekeySeconds` may put others off.}
+        keysRevoked: {type: integer}
+
     BuiltInProfile:
       type: object
       required: [id, profile]
@@ -948,12 +1431,18 @@ components:
           items:
             type: object
             required: [change, kind, id]
-            properties: {change: {type: string, enum: [CREATED, UPDATED]}, kind: {type: string}, id: {type: string}}
+            properties:
+              change: {type: string, enum: [CREATED, UPDATED]}
+              kind: {type: string}
+              id: {type: string}
+              detail: {type: string, description: "For people: the fields that changed, from what and to what"}
         unchanged: {type: integer}
         keysRetired: {type: integer}
         keysRevoked: {type: integer}
         credentials: {type: array, items: {$ref: "#/components/schemas/Credentials"}}
         withoutCredentials: {type: array, items: *id}
+        hadCredentials: {type: array, items: *id, description: The file's devices that had them already}
+        warnings: {type: array, items: {type: string}}
     Health:
       type: object
       required: [status, components]

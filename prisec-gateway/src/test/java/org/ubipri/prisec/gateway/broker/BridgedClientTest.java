@@ -6,16 +6,18 @@ import static org.ubipri.prisec.gateway.broker.MqttClientTest.subscribe;
 
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 
 class BridgedClientTest {
-    @Test
-    void opensBehindABridgeWithItsPrefixAndOnNoOtherTopic(@TempDir Path directory) {
-        try (Home home = new Home(Home.Kind.MOSQUITTO, directory);
+    @ParameterizedTest
+    @EnumSource(names = {"MOSQUITTO", "MOSQUITTO_MQTT_5"})
+    void opensBehindABridgeWithItsPrefixAndOnNoOtherTopic(Home.Kind kind, @TempDir Path directory) throws Exception {
+        try (Home home = new Home(kind, directory);
                 Mosquitto far = Mosquitto.start(
                         "connection house1", "address 127.0.0.1:" + home.port(), "topic # both 1 house1/ \"\"");
                 Broker farBroker = OutsideBroker.connect(far.url());
@@ -34,6 +36,14 @@ class BridgedClientTest {
             Mailbox doors = subscribe(sensor, "door/#");
             reader.publish("door/bell", bytes("ring"));
             assertThat(doors.next()).isEqualTo("door/bell=ring");
+
+            sensor.publishRetained("state/heat", bytes("on"));
+            assertThat(everything.next(2)).containsExactly("door/bell=ring", "state/heat=on retained");
+            StockClient.Version version = kind.isMqtt5() ? StockClient.Version.V5 : StockClient.Version.V3_1_1;
+            try (StockClient app = version.connect(far.port(), new StockClient.Visit(null, null, "app", false, null));
+                    PrisecClient late = app.attach(home.enrol("tablet"), home.options.withTopicPrefix("house1/"))) {
+                assertThat(subscribe(late, "state/#").next()).isEqualTo("state/heat=on retained");
+            }
         }
     }
 }

@@ -5,11 +5,13 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
 
-/** A way to a loopback port whose connections the test can cut. */
+/** A way to a loopback port whose connections the test can cut or stall. */
 final class Cable implements AutoCloseable {
     private final InetAddress loopback = InetAddress.getByName("127.0.0.1");
     private final ServerSocket entrance = new ServerSocket(0, 50, loopback);
@@ -19,29 +21,76 @@ final class Cable implements AutoCloseable {
     /** While set, no new connection gets through. */
     volatile boolean broken;
 
+    /** While set, an MQTT 5 login is answered as a broker does that knows only 3.1.1. */
+    volatile boolean refusesMqtt5;
+
+    private final AtomicLong fromBroker = new AtomicLong();
+    private volatile CompletableFuture<Void> flowing = CompletableFuture.completedFuture(null);
+
     Cable(int port) throws IOException {
         threads.submit(() -> {
             while (true) {
                 Socket near = entrance.accept();
-                if (broken) {
-                    near.close();
-                    continue;
-                }
-                Socket far = new Socket(loopback, port);
-                pump(near, far);
-                pump(far, near);
+                threads.submit(() -> join(near, port));
             }
         });
     }
 
-    private void pump(Socket from, Socket to) throws IOException {
+    private Void join(Socket near, int port) throws IOException {
+        try {
+            // A short CONNECT has its version in its ninth byte.
+            byte[] start = near.getInputStream().readNBytes(refusesMqtt5 ? 9 : 0);
+            if (refusesMqtt5 && start[8] == 5) {
+                near.getInputStream().readNBytes(start[1] - 7);
+                near.getOutputStream().write(new byte[] {0x20, 2, 0, 1});
+                near.close();
+            } else if (broken) {
+                near.close();
+            } else {
+                Socket far = new Socket(loopback, port);
+                far.getOutputStream().write(start);
+                pump(near, far, new AtomicLong());
+                pump(far, near, fromBroker);
+            }
+        } catch (IOException e) {
+            near.close();
+        }
+        return null;
+    }
+
+    private void pump(Socket from, Socket to, AtomicLong count) throws IOException {
         to.setTcpNoDelay(true);
         sockets.add(from);
         threads.submit(() -> {
+            byte[] buffer = new byte[8192];
             try (to) {
-                return from.getInputStream().transferTo(to.getOutputStream());
+                for (int read = from.getInputStream().read(buffer);
+                        read >= 0;
+                        read = from.getInputStream().read(buffer)) {
+                    flowing.join();
+                    count.addAndGet(read);
+                    to.getOutputStream().write(buffer, 0, read);
+                }
+                return null;
             }
         });
+    }
+
+    /** Nothing passes until {@link #resume}. */
+    void stall() {
+        flowing = new CompletableFuture<>();
+    }
+
+    void resume() {
+        flowing.complete(null);
+    }
+
+    long bytesFromBroker() {
+        return fromBroker.get();
+    }
+
+    int port() {
+        return entrance.getLocalPort();
     }
 
     String url() {

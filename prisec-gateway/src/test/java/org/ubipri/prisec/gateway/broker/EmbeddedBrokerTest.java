@@ -59,7 +59,7 @@ class EmbeddedBrokerTest extends BrokerContract {
     void namesAPortInUse(@TempDir Path other) {
         assertThatThrownBy(() -> EmbeddedBroker.start(other, loopback(broker.port()), service))
                 .isInstanceOf(InvalidInputException.class)
-                .hasMessageContainingAll("127.0.0.1:" + broker.port(), "another port")
+                .hasMessageContainingAll("127.0.0.1:" + broker.port(), "--mqtt-port")
                 .hasMessageNotContaining("\n");
     }
 
@@ -76,7 +76,7 @@ class EmbeddedBrokerTest extends BrokerContract {
     @Test
     void hangsUpOnDevicesWithoutRefusingThemUntilTheyAreAdmitted() throws Exception {
         stop();
-        broker = EmbeddedBroker.startWithoutDevices(directory, loopback(0), service);
+        broker = EmbeddedBroker.startWithoutDevices(directory, loopback(0), null, service);
         service.allow("phone", "home/#", "home/#");
         Mailbox written = tap("home/#");
 

@@ -25,11 +25,21 @@ import org.ubipri.prisec.keys.internal.MemoryStore;
 import org.ubipri.prisec.mqtt.MqttOptions;
 import org.ubipri.prisec.mqtt.PrisecMqtt;
 
-/** A real key service on a real broker, with the channels {@code kitchen/#}, {@code door/#} and {@code state/#}. */
+/** A real key service on a real broker, with the channels {@code kitchen/#}, {@code door/#}, {@code state/#} and {@code valve/#}. */
 final class Home implements AutoCloseable {
     enum Kind {
         EMBEDDED,
-        MOSQUITTO
+        MOSQUITTO,
+        EMBEDDED_MQTT_5,
+        MOSQUITTO_MQTT_5;
+
+        boolean isMosquitto() {
+            return this == MOSQUITTO || this == MOSQUITTO_MQTT_5;
+        }
+
+        boolean isMqtt5() {
+            return this == EMBEDDED_MQTT_5 || this == MOSQUITTO_MQTT_5;
+        }
     }
 
     final KeyService keys = new KeyService(new MemoryStore());
@@ -37,10 +47,7 @@ final class Home implements AutoCloseable {
     /** The rejections of every client that {@link #options} was given to. */
     final Mailbox rejections = new Mailbox();
 
-    final MqttOptions options = MqttOptions.defaults()
-            .withClient(ClientOptions.defaults()
-                    .withTimeout(Duration.ofMinutes(1))
-                    .withRejections(rejection -> rejections.add(rejection.topic() + " " + rejection.reason())));
+    final MqttOptions options;
 
     private final List<PrisecClient> clients = new ArrayList<>();
     private final Path directory;
@@ -49,11 +56,18 @@ final class Home implements AutoCloseable {
     private Broker broker;
     private MqttLink link;
 
-    Home(Kind kind, Path directory) {
+    /** {@code settings} are lines of mosquitto.conf. */
+    Home(Kind kind, Path directory, String... settings) {
+        MqttOptions usual = MqttOptions.defaults()
+                .withClient(ClientOptions.defaults()
+                        .withTimeout(Duration.ofMinutes(1))
+                        .withRejections(rejection -> rejections.add(rejection.topic() + " " + rejection.reason())));
+        this.options = kind.isMqtt5() ? usual.withMqtt5() : usual;
         this.directory = directory;
-        this.mosquitto = kind == Kind.MOSQUITTO ? Mosquitto.start() : null;
+        this.mosquitto = kind.isMosquitto() ? Mosquitto.start(settings) : null;
         keys.administer("test", site -> site.putEnvironment(new Environment("home", EnvironmentType.PRIVATE)));
-        Map.of("kitchen", "events", "door", "events", "state", "state").forEach(this::addChannel);
+        Map.of("kitchen", "events", "door", "events", "state", "state", "valve", "commands")
+                .forEach(this::addChannel);
         start();
     }
 
@@ -95,6 +109,10 @@ final class Home implements AutoCloseable {
         });
     }
 
+    void setLevel(String device, AccessLevel level) {
+        keys.administer("test", site -> site.putLevel("home", Subject.device(device), level, null));
+    }
+
     PrisecClient connect(String device) {
         return connect(url(), enrol(device), options);
     }
@@ -116,6 +134,12 @@ final class Home implements AutoCloseable {
             mosquitto.restart();
             eventually().until(broker::isUp);
         }
+    }
+
+    /** Mosquitto comes back with what it last saved. */
+    void crashMosquitto() {
+        mosquitto.kill();
+        restartBroker();
     }
 
     @Override

@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -31,7 +32,7 @@ import org.ubipri.prisec.client.Subscription;
 import org.ubipri.prisec.envelope.internal.Envelope;
 import org.ubipri.prisec.mqtt.MqttOptions;
 
-/** What only MQTT has, with the real client and key service, on both brokers. */
+/** What only MQTT has, with the real client and key service, on both brokers and in both versions. */
 @ParameterizedClass
 @EnumSource(Home.Kind.class)
 class MqttClientTest {
@@ -84,6 +85,39 @@ class MqttClientTest {
         assertThat(subscribe(phone(persistent), "kitchen/#").next(1000)).isEqualTo(sent);
     }
 
+    /** Four rounds, since the embedded broker looks at a new subscription's queue three times anyway. */
+    @Test
+    void aMessageBehindAnotherSubscriptionsBurstStillArrives() {
+        PrisecClient reader = phone(home.options);
+        Semaphore allowed = new Semaphore(0);
+        reader.subscribe("kitchen/#", message -> allowed.acquireUninterruptibly());
+        Mailbox door = subscribe(reader, "door/#");
+
+        for (int round = 0; round < 4; round++) {
+            publishMany("kitchen/temp", 0, 400);
+            sensor.publish("door/bell", bytes("" + round));
+            allowed.release(400);
+            assertThat(door.next()).isEqualTo("door/bell=" + round);
+        }
+    }
+
+    @Test
+    void atQos0MessagesArriveInOrderButAreNotKeptForAnAbsentReader() {
+        sensor = home.connect(home.url(), home.enrol("hasty"), home.options.withQos0());
+        try (PrisecClient reader = phone(persistent)) {
+            Mailbox kitchen = subscribe(reader, "kitchen/#");
+            List<String> sent = publishMany("kitchen/temp", 0, 600);
+            assertThat(kitchen.next(sent.size())).isEqualTo(sent);
+        }
+        if (kind.isMosquitto()) {
+            sensor.publish("kitchen/temp", bytes("missed"));
+            // Its request for this key goes behind the message, so the broker has dealt with that one.
+            sensor.publish("door/bell", bytes("ring"));
+            home.connect("patient").publish("kitchen/temp", bytes("kept"));
+            assertThat(subscribe(phone(persistent), "kitchen/#").next()).isEqualTo("kitchen/temp=kept");
+        }
+    }
+
     @Test
     void aKeyArrivesBehindABacklogLongerThanAnyWindow() {
         try (PrisecClient reader = phone(persistent)) {
@@ -100,10 +134,10 @@ class MqttClientTest {
         assertThat(door.next()).isEqualTo("door/bell=ring");
     }
 
-    /** Many times over, since it races the resuming of the session. */
+    /** Many times over, since it races the resuming of the session in the embedded broker. */
     @Test
     void aLoneQueuedMessageComesWithoutAnotherBehindIt() {
-        for (int i = 0; i < 60; i++) {
+        for (int i = 0; i < (kind == Home.Kind.EMBEDDED ? 60 : 5); i++) {
             try (PrisecClient reader = phone(persistent)) {
                 subscribe(reader, "kitchen/#");
                 Mailbox door = subscribe(reader, "door/#");

@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.keys.internal.LinkService.Answer;
+import org.ubipri.prisec.keys.internal.serving.MqttLinkServer;
 
 class MqttLinkTest {
     private final ScriptedService service = new ScriptedService();
@@ -73,17 +74,17 @@ class MqttLinkTest {
         // It shares the link's subscription, so it has each request just after the link has.
         Mailbox up = new Mailbox();
         broker.tap(TopicFilter.parse("prisec/+/up"), up);
-        int flood = MqttLink.MOST_PER_TOPIC + 100;
+        int flood = MqttLinkServer.MOST_PER_TOPIC + 100;
         for (int i = 0; i < flood; i++) {
             request("flooder", "junk");
         }
         request("phone", "mine");
         up.next(flood + 1);
-        eventually().until(() -> asked.get() == MqttLink.AT_ONCE);
+        eventually().until(() -> asked.get() == MqttLinkServer.AT_ONCE);
         commit.complete(null);
 
-        assertThat(down.next(MqttLink.MOST_PER_TOPIC + 1)).contains("prisec/phone/down=mine");
-        assertThat(asked).hasValue(MqttLink.MOST_PER_TOPIC + 1);
+        assertThat(down.next(MqttLinkServer.MOST_PER_TOPIC + 1)).contains("prisec/phone/down=mine");
+        assertThat(asked).hasValue(MqttLinkServer.MOST_PER_TOPIC + 1);
     }
 
     private void request(String device, String request) {

@@ -14,6 +14,8 @@ import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.gateway.testing.SelfSigned;
+import org.ubipri.prisec.mqtt.internal.BrokerAddress;
+import org.ubipri.prisec.mqtt.internal.Login;
 
 class OutsideBrokerTest extends BrokerContract {
     @AutoClose
@@ -48,6 +50,18 @@ class OutsideBrokerTest extends BrokerContract {
     }
 
     @Test
+    void aTopicTooDeepForMosquittoCostsNoConnection() {
+        String deepest = "a/".repeat(200) + "a";
+        Mailbox mailbox = tap(deepest);
+
+        assertThatThrownBy(() -> publish(deepest + "/a", "refused")).hasMessageContaining("cannot be published on");
+        assertThatThrownBy(() -> tap(deepest + "/+")).hasMessageContaining("200 slashes");
+        publish(deepest, "carried");
+
+        assertThat(mailbox.next()).isEqualTo(deepest + "=carried");
+    }
+
+    @Test
     void speaksTlsOnlyWithATrustedBrokerOfThatName(@TempDir Path directory) throws Exception {
         SelfSigned certificate = new SelfSigned(directory, "127.0.0.1");
         SSLContext usual = SSLContext.getDefault();
@@ -74,13 +88,17 @@ class OutsideBrokerTest extends BrokerContract {
                 .start()
                 .waitFor();
         try (Mosquitto guarded = Mosquitto.start("allow_anonymous false", "password_file " + file);
-                Broker admitted = OutsideBroker.connect(guarded.url(), "gateway", "sesame")) {
+                Broker admitted = logIn(guarded, "sesame")) {
             assertThat(admitted.isUp()).isTrue();
             assertThatThrownBy(() -> OutsideBroker.connect(guarded.url())).hasMessageContaining("wants a login");
-            assertThatThrownBy(() -> OutsideBroker.connect(guarded.url(), "gateway", "barley"))
+            assertThatThrownBy(() -> logIn(guarded, "barley"))
                     .isInstanceOfSatisfying(
                             PrisecException.class, e -> assertThat(e.reason()).isEqualTo(Reason.LOGIN_REFUSED))
                     .hasMessageNotContaining("barley");
         }
+    }
+
+    private static Broker logIn(Mosquitto guarded, String password) {
+        return OutsideBroker.connect(BrokerAddress.parse(guarded.url()), new Login("gateway", password));
     }
 }

@@ -3,6 +3,7 @@ package org.ubipri.prisec.gateway.broker;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
@@ -18,6 +19,11 @@ final class ScriptedService implements LinkService {
     final List<Watcher> watchers = new CopyOnWriteArrayList<>();
     volatile Function<byte[], Optional<Answer>> answers = request -> Optional.empty();
     volatile boolean failing;
+
+    /** Its rights are not found until {@link #heldUp} completes. */
+    volatile String slowDevice = "";
+
+    final CompletableFuture<Void> heldUp = new CompletableFuture<>();
 
     private final Map<String, TopicRights> devices = new ConcurrentHashMap<>();
 
@@ -61,6 +67,9 @@ final class ScriptedService implements LinkService {
 
     @Override
     public TopicRights rightsOf(String device) {
+        if (device.equals(slowDevice)) {
+            heldUp.join();
+        }
         if (failing) {
             throw new IllegalStateException("the store is down");
         }

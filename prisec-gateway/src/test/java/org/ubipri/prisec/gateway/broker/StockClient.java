@@ -13,6 +13,11 @@ import org.eclipse.paho.mqttv5.client.persist.MemoryPersistence;
 import org.eclipse.paho.mqttv5.common.MqttException;
 import org.eclipse.paho.mqttv5.common.MqttMessage;
 import org.eclipse.paho.mqttv5.common.packet.MqttProperties;
+import org.ubipri.prisec.client.Credentials;
+import org.ubipri.prisec.client.PrisecClient;
+import org.ubipri.prisec.mqtt.MqttOptions;
+import org.ubipri.prisec.mqtt.PrisecPaho3;
+import org.ubipri.prisec.mqtt.PrisecPaho5;
 
 /** An MQTT client as anyone would use it, which knows nothing of PRISEC. */
 abstract class StockClient implements AutoCloseable {
@@ -56,6 +61,10 @@ abstract class StockClient implements AutoCloseable {
 
     abstract boolean isConnected();
 
+    abstract PrisecClient attach(Credentials credentials, MqttOptions options);
+
+    abstract boolean reconnect() throws Exception;
+
     abstract void leave(boolean goodbye) throws Exception;
 
     boolean publish(String topic, String payload) throws Exception {
@@ -71,13 +80,13 @@ abstract class StockClient implements AutoCloseable {
 
     private static final class Three extends StockClient implements org.eclipse.paho.client.mqttv3.MqttCallback {
         private final org.eclipse.paho.client.mqttv3.MqttAsyncClient paho;
+        private final MqttConnectOptions options = new MqttConnectOptions();
 
         Three(String url, Visit visit) throws Exception {
             paho = new org.eclipse.paho.client.mqttv3.MqttAsyncClient(
                     url, visit.clientId(), new org.eclipse.paho.client.mqttv3.persist.MemoryPersistence());
-            MqttConnectOptions options = new MqttConnectOptions();
             options.setMqttVersion(MqttConnectOptions.MQTT_VERSION_3_1_1);
-            options.setMaxInflight(1000);
+            options.setMaxInflight(visit.clientId().equals("app") ? MqttConnectOptions.MAX_INFLIGHT_DEFAULT : 1000);
             options.setCleanSession(!visit.persistent());
             if (visit.user() != null) {
                 options.setUserName(visit.user());
@@ -107,6 +116,17 @@ abstract class StockClient implements AutoCloseable {
         }
 
         @Override
+        PrisecClient attach(Credentials credentials, MqttOptions chosen) {
+            return PrisecPaho3.attach(paho, credentials, chosen);
+        }
+
+        @Override
+        boolean reconnect() throws Exception {
+            paho.connect(options).waitForCompletion(PATIENCE_MILLIS);
+            return true;
+        }
+
+        @Override
         void leave(boolean goodbye) throws Exception {
             if (goodbye) {
                 paho.disconnect().waitForCompletion(PATIENCE_MILLIS);
@@ -131,10 +151,10 @@ abstract class StockClient implements AutoCloseable {
         private static final long SIXTY_DAYS = 60L * 24 * 3600;
 
         private final MqttAsyncClient paho;
+        private final MqttConnectionOptions options = new MqttConnectionOptions();
 
         Five(String url, Visit visit) throws Exception {
             paho = new MqttAsyncClient(url, visit.clientId(), new MemoryPersistence());
-            MqttConnectionOptions options = new MqttConnectionOptions();
             options.setCleanStart(!visit.persistent());
             options.setSessionExpiryInterval(visit.persistent() ? SIXTY_DAYS : 0);
             options.setTopicAliasMaximum(10);
@@ -164,6 +184,17 @@ abstract class StockClient implements AutoCloseable {
         @Override
         boolean isConnected() {
             return paho.isConnected();
+        }
+
+        @Override
+        PrisecClient attach(Credentials credentials, MqttOptions chosen) {
+            return PrisecPaho5.attach(paho, credentials, chosen);
+        }
+
+        @Override
+        boolean reconnect() throws Exception {
+            paho.connect(options).waitForCompletion(PATIENCE_MILLIS);
+            return true;
         }
 
         @Override

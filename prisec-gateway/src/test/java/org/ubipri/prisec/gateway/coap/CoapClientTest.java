@@ -29,7 +29,9 @@ import org.ubipri.prisec.client.Subscription;
 import org.ubipri.prisec.client.internal.DeviceSecrets;
 import org.ubipri.prisec.coap.CoapOptions;
 import org.ubipri.prisec.coap.PrisecCoap;
+import org.ubipri.prisec.envelope.internal.Envelope;
 import org.ubipri.prisec.gateway.broker.MqttLink;
+import org.ubipri.prisec.gateway.testing.LossyProxy;
 import org.ubipri.prisec.mqtt.PrisecMqtt;
 
 /** The Java client against the server. */
@@ -154,7 +156,7 @@ class CoapClientTest extends AtHome {
                 usual.stall(),
                 usual.idle(),
                 usual.hold()));
-        LossyProxy proxy = home.closeLater(new LossyProxy(home.port(), 2));
+        LossyProxy proxy = home.closeLater(new LossyProxy(home.port(), 2, new LossyProxy.Weather(4, 20, 0, 0, 0)));
         PrisecClient client = home.client(proxy.port(), 1024);
         BlockingQueue<Message> messages = Home.subscribe(client, "home/lossy");
 
@@ -166,6 +168,24 @@ class CoapClientTest extends AtHome {
             assertThat(Home.next(messages).payload()).isEqualTo(noise(burstSize(i)));
         }
         assertThat(proxy.lost).hasPositiveValue();
+    }
+
+    @Test
+    void aMessageIsNotSealedAgainIfAnEarlierCopyMayHaveGotThrough() throws Exception {
+        LossyProxy proxy = home.closeLater(new LossyProxy(home.port(), 1, LossyProxy.Weather.FAIR));
+        PrisecClient client = home.client(proxy.port(), 1024);
+        BlockingQueue<byte[]> envelopes = new LinkedBlockingQueue<>();
+        home.closeLater(home.broker.tap(TopicFilter.parse("home/silence"), (topic, bytes) -> envelopes.add(bytes)));
+        client.publish("home/silence", text("one"));
+        long key = Envelope.parse(Home.next(envelopes)).keyId();
+        home.keys.administer("test", site -> site.retireKey(key));
+
+        proxy.turn(new LossyProxy.Weather(100, 0, 0, 0, 0));
+        Delivery unanswered = client.publishAsync("home/silence", text("two"));
+        eventually().until(() -> proxy.lostOnTheWayUp.get() >= 1);
+        proxy.turn(LossyProxy.Weather.FAIR);
+
+        assertThatThrownBy(unanswered::await).hasFieldOrPropertyWithValue("reason", Reason.OUTCOME_UNKNOWN);
     }
 
     @Test

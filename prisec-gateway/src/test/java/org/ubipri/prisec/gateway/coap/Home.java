@@ -31,6 +31,8 @@ import org.ubipri.prisec.client.internal.DeviceSecrets;
 import org.ubipri.prisec.coap.CoapOptions;
 import org.ubipri.prisec.coap.PrisecCoap;
 import org.ubipri.prisec.gateway.broker.EmbeddedBroker;
+import org.ubipri.prisec.gateway.oscore.OscoreDoor;
+import org.ubipri.prisec.gateway.reports.ReportDesk;
 import org.ubipri.prisec.internal.Fields;
 import org.ubipri.prisec.internal.Json;
 import org.ubipri.prisec.keys.internal.KeyService;
@@ -43,6 +45,7 @@ final class Home implements AutoCloseable {
 
     final KeyService keys = new KeyService(new MemoryStore());
     final EmbeddedBroker broker;
+    final Doors doors;
     final Queue<Rejection> rejections = new ConcurrentLinkedQueue<>();
 
     private final Deque<AutoCloseable> opened = new ArrayDeque<>();
@@ -60,6 +63,7 @@ final class Home implements AutoCloseable {
             keys.administer("test", site -> site.putChannel(channel));
         }
         broker = EmbeddedBroker.start(brokerDirectory, loopback(0), keys);
+        doors = new Doors(new ReportDesk(keys, broker), new OscoreDoor(keys));
     }
 
     static InetSocketAddress loopback(int port) {
@@ -102,7 +106,7 @@ final class Home implements AutoCloseable {
             gateway.close();
         }
         meters = new SimpleMeterRegistry();
-        gateway = CoapGateway.start(loopback(port), keys, broker, earlier, meters, limits);
+        gateway = CoapGateway.start(loopback(port), keys, doors, broker, earlier, meters, limits);
     }
 
     int port() {
@@ -176,6 +180,7 @@ final class Home implements AutoCloseable {
 
     @Override
     public void close() {
+        doors.reports().close();
         broker.close();
     }
 }

@@ -30,7 +30,7 @@ import org.ubipri.prisec.envelope.internal.Request.Write;
 import org.ubipri.prisec.envelope.internal.RequestHeader;
 
 /** A device on a bare socket, which sends and acknowledges only what a test tells it to. */
-final class Peer implements AutoCloseable {
+public final class Peer implements AutoCloseable {
     /** Shared, so that two peers can be one run of a device at two addresses. */
     private static long sequence;
 
@@ -41,7 +41,7 @@ final class Peer implements AutoCloseable {
     private int messageId;
     private long counter;
 
-    Peer(int port, DeviceSecrets device) {
+    public Peer(int port, DeviceSecrets device) {
         this.device = device;
         try {
             socket = new DatagramSocket(Home.loopback(0));
@@ -85,7 +85,7 @@ final class Peer implements AutoCloseable {
     }
 
     /** Observes a filter, acknowledges the reply and returns it opened. */
-    Reply listen(String filter) throws IOException, BadFrameException {
+    public Reply listen(String filter) throws IOException, BadFrameException {
         byte[] listen = sealedListen(filter);
         Response response = ask(fetch(listen));
         assertThat(response.isNotification())
@@ -112,7 +112,7 @@ final class Peer implements AutoCloseable {
         return confirmables.remove();
     }
 
-    Notification take() throws IOException, BadFrameException {
+    public Notification take() throws IOException, BadFrameException {
         Response response = next();
         acknowledge(response);
         return Notification.parse(response.getPayload());

@@ -146,7 +146,12 @@ class PublishTest extends AtHome {
     @Test
     void aPortInUseIsOneLine() {
         assertThatThrownBy(() -> CoapGateway.start(
-                        Home.loopback(home.port()), home.keys, home.broker, List.of(), new SimpleMeterRegistry()))
+                        Home.loopback(home.port()),
+                        home.keys,
+                        home.doors,
+                        home.broker,
+                        List.of(),
+                        new SimpleMeterRegistry()))
                 .isInstanceOf(PrisecException.class)
                 .hasMessageContainingAll("UDP port " + home.port(), "--coap-port")
                 .hasMessageNotContaining("\n");

@@ -22,6 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.ubipri.prisec.gateway.testing.TestGateway;
+import org.ubipri.prisec.internal.Json;
 
 /** The packaged commands, as processes, against one gateway. */
 class CommandsIT {
@@ -134,6 +135,7 @@ class CommandsIT {
             publish --credentials missing --url MQTT --topic events/a --message x         | 2 | missing: there is no such file
             publish --credentials writer --url HTTP --topic events/a --message x          | 2 | expected mqtt://
             subscribe --credentials reader --url MQTT --topic nowhere                     | 3 | NO_CHANNEL
+            apply writer --url HTTP --c-headers                                           | 2 | add --credentials-dir
             export --url MQTT                                                             | 2 | REST address
             apply writer --url HTTP                                                       | 2 | writer: version: unknown field
             """)
@@ -149,7 +151,7 @@ class CommandsIT {
         Files.writeString(directory.resolve("devices.csv"), "id,profile,environment,level\r\nnew,esp32,home,basic\r\n");
         Path file = Files.createDirectory(directory.resolve("issued")).resolve("new.json");
         Files.writeString(file, "another gateway's");
-        String apply = "apply devices.csv --url HTTP --credentials-dir issued";
+        String apply = "apply devices.csv --url HTTP --credentials-dir issued --c-headers";
 
         assertThat(prisec(apply + " --dry-run").exits(0).out()).contains("3 would change");
         assertThat(prisec(apply).exits(0).out()).contains("3 changed");
@@ -157,6 +159,8 @@ class CommandsIT {
 
         assertThat(Files.getPosixFilePermissions(file)).hasSize(2);
         assertThat(file.resolveSibling("new.json.old1")).hasContent("another gateway's");
+        assertThat(file.resolveSibling("new.h")).content().contains("#define PRISEC_DEVICE_ID \"new\"");
+        assertThat(Files.getPosixFilePermissions(file.resolveSibling("new.h"))).hasSize(2);
         prisec("publish --credentials issued/new.json --url MQTT --topic events/a --message x")
                 .exits(0);
         prisec("export site.yaml --url HTTP").exits(0);
@@ -175,6 +179,55 @@ class CommandsIT {
 
         gateway.get("devices/kept/credentials");
         gateway.call("GET", "devices/lost/credentials", null).expect(404);
+    }
+
+    @Test
+    void applyFinishesARunThatWasCutOffAndNamesWhatIsLost() throws Exception {
+        Files.writeString(directory.resolve("cut.csv"), "id,profile\nwaiting,esp32\nunsent,esp32\n");
+        gateway.put("devices/waiting", "{'profile': 'esp32'}");
+        gateway.put("devices/unsent", "{'profile': 'esp32'}");
+        gateway.post("devices/unsent/credentials", null);
+        String issued = gateway.post("devices/waiting/credentials", null).body();
+        Path cut = Files.createDirectory(directory.resolve("cut"));
+        String stale = issued.replace("waiting", "mended");
+        Files.writeString(
+                cut.resolve(".unwritten"), "{\"cHeaders\": true, \"credentials\": [" + issued + "," + stale + "]}");
+        Files.writeString(cut.resolve("mended.json"), "newer");
+
+        Program again = prisec("apply cut.csv --url HTTP --credentials-dir cut").exits(0);
+
+        assertThat(cut.toFile().list()).containsExactlyInAnyOrder("waiting.json", "waiting.h", "mended.json");
+        assertThat(cut.resolve("mended.json")).hasContent("newer");
+        assertThat(again.out()).startsWith("Wrote 1 credentials");
+        assertThat(Json.parse(Files.readString(cut.resolve("waiting.json")))).isEqualTo(Json.parse(issued));
+        assertThat(again.err()).contains("1 of these devices, such as unsent", "revoke them");
+    }
+
+    @Test
+    void aBackupReplacesOnlyABackupAndIsRestoredAndRotatedUnderTheVariablesOfServe() throws Exception {
+        Path key = Files.copy(gateway.directory().resolve("master-key"), directory.resolve("key"));
+        assertThat(prisec("backup key --url HTTP").exits(2).err()).contains("key: that exists and is not a backup");
+        assertThat(key).hasSameBinaryContentAs(gateway.directory().resolve("master-key"));
+        prisec("backup site.backup --url HTTP").exits(0);
+        assertThat(prisec("backup site.backup --url HTTP").exits(0).out())
+                .contains("with " + gateway.get("summary").text("devices") + " devices");
+        try (TestGateway empty = TestGateway.start(Map.of("prisec.admin-token", gateway.adminToken()))) {
+            assertThat(prisec("backup site.backup --url " + empty.httpUrl())
+                            .exits(2)
+                            .err())
+                    .contains("the gateway has none, so it is kept");
+        }
+
+        variables.put("PRISEC_DATABASE", "jdbc:h2:file:./pa$$word");
+        prisec("restore site.backup --data restored --master-key key").exits(0);
+        assertThat(directory.resolve("pa$$word.mv.db")).exists();
+
+        Files.delete(directory.resolve("restored/master-key"));
+        variables.put("PRISEC_MASTER_KEY", "key");
+        assertThat(prisec("rotate-master-key --data restored --to next")
+                        .exits(0)
+                        .out())
+                .contains("now wrapped under next");
     }
 
     @Test

@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Iterator;
@@ -29,7 +27,7 @@ class ReadmeIT {
                         "#!/bin/sh\nexec '" + String.join("' '", Program.PRISEC) + "' \"$@\"\n")
                 .toFile()
                 .setExecutable(true);
-        String http = freePort();
+        String http = Integer.toString(Mosquitto.freePort());
         Map<String, String> variables = Map.of(
                 "PATH",
                 System.getenv("PATH") + ":" + Mosquitto.program("mosquitto").getParent() + ":"
@@ -38,7 +36,7 @@ class ReadmeIT {
                 http,
                 "PRISEC_COAP_PORT",
                 "0");
-        Iterator<String> steps = steps(http, freePort());
+        Iterator<String> steps = steps(http, Integer.toString(Mosquitto.freePort()));
 
         try (Program first = new Program(directory, variables, List.of("sh"));
                 Program second = new Program(directory, variables, List.of("sh"))) {
@@ -64,11 +62,5 @@ class ReadmeIT {
                 .results()
                 .map(block -> block.group(1))
                 .iterator();
-    }
-
-    private static String freePort() throws IOException {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return Integer.toString(socket.getLocalPort());
-        }
     }
 }

@@ -76,6 +76,49 @@ class DevicesTest extends OnGateway {
     }
 
     @Test
+    void judgesAReaderByTheWriterThatTheTopicNames() {
+        openChannel("hall", "home", "h/{writer}", "events");
+        PrisecClient high = connect(enrol("high", "esp32", "home", "ADMIN"));
+        PrisecClient low = connect(enrol("low", "esp32", "home", "GUEST"));
+        PrisecClient reader = connect(enrolWithOneSuite("narrow"));
+        String access = "devices/narrow/access?topic=h/";
+
+        Answer beforeAnyKey = get(access + "high");
+        assertThat(beforeAnyKey.json()).containsEntry("read", false);
+        assertThat(beforeAnyKey.text("readObstacle.check")).isEqualTo("SUITE");
+        assertThat(beforeAnyKey.text("why")).contains("the writer high");
+        assertThat(get(access + "low").text("why")).contains("It can read.").doesNotContain("Writers at");
+        assertThat(get(access + "absent").text("why")).contains("It can read. Writers at");
+
+        assertThat(exchange(low, reader, "h/low", "hello").suite()).hasToString("AES-128-GCM");
+        high.publish("h/high", new byte[1]);
+        assertThat(get(access + "high").json()).containsEntry("read", false);
+    }
+
+    @Test
+    void namesTheLevelFromWhichAnUnknownWriterCannotBeRead() {
+        openChannel("board", "home", "board", "events");
+        enrolWithOneSuite("slim");
+        enrol("able", "esp32", "home", "GUEST");
+
+        assertThat(get("devices/slim/access?topic=board").text("why"))
+                .contains("It can write and read. Writers at ADVANCED or above will use a suite that it lacks.");
+        assertThat(get("devices/able/access?topic=board").text("why")).doesNotContain("Writers at");
+
+        // Here the higher levels get no suite at all, so there is nothing that the reader misses.
+        put("channels/board", """
+                {'environment': 'home', 'topic': 'board', 'kind': 'events', 'write': 'GUEST', 'read': 'GUEST',
+                 'suites': ['AES-128-GCM']}""");
+        assertThat(get("devices/able/access?topic=board").text("why")).doesNotContain("Writers at");
+    }
+
+    private String enrolWithOneSuite(String device) {
+        put("devices/" + device, "{'profile': 'esp32', 'suites': ['AES-128-GCM']}");
+        setLevel("home", device, "GUEST");
+        return post("devices/" + device + "/credentials", null).body();
+    }
+
+    @Test
     void aStayEndsWhenItsTimeRunsOut() {
         put("environments/home/users/visitor", "{'level': 'GUEST', 'ttlSeconds': 1}");
 

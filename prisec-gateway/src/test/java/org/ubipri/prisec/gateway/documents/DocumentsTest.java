@@ -63,7 +63,13 @@ class DocumentsTest {
             a: 1\\n---\\nb: 2      | line 2
             a: b: secret           | line 1, column 5: not valid YAML
             // note\\n{\\n"a": 1} | JSON has no comments
-            a: 1\\nb:\u00a02\\nc: 3 | line 2 has a no-break space
+            a: 1\\nb:\u00a0[\u00a0 | line 2 has a no-break space
+            a: 1\\nb: 2\u009d3     | line 2: not valid YAML: it has the character U+009D
+            c:\\n  Readers: # lock | line 2, column 3: 'Readers' is blank
+            protectAs:             | 'protectAs' is blank
+            {“a”: 1}               | line 1 has curly quotes
+            {"a": 1}\u001a\\n     | line 1 has a Ctrl-Z
+            c: {suites: , a: 1}    | 'suites' is blank
             `# only a note`        | found nothing
             """)
     void saysWhereADocumentIsWrongWithoutQuotingIt(String text, String message) {
@@ -71,5 +77,23 @@ class DocumentsTest {
                 .isInstanceOf(InvalidInputException.class)
                 .hasMessageContaining(message)
                 .hasMessageNotContaining("secret");
+    }
+
+    @Test
+    void noBreakSpacesLayOutLikeOthers() {
+        String yaml = "a:\n  b: 1\n  c:\n    - x\n";
+
+        assertThat(Documents.tree(yaml.replace(' ', '\u00a0'))).isEqualTo(Documents.tree(yaml));
+    }
+
+    @Test
+    void aRestrictionMayBeLiftedInSoManyWords() {
+        assertThat(Documents.parse("readers: null").has("readers")).isFalse();
+    }
+
+    @Test
+    void refusesALineThatWouldTakeMinutesToRead() {
+        assertThatThrownBy(() -> Documents.parse("a: 1\nb: " + "x".repeat(15_000_000)))
+                .hasMessageStartingWith("line 2: it is longer than the limit");
     }
 }

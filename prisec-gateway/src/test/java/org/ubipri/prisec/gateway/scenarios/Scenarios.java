@@ -91,7 +91,11 @@ abstract class Scenarios {
         assertThat(stays.nextText() + " " + stays.nextText()).isEqualTo("before meanwhile");
         place.setLevel(leaves, "GUEST");
         eventually().until(() -> leaves.refusal() == null);
-        writer.send(place.events, "after");
+        // Until its hint arrives, an MQTT writer still seals with the key from before the reader came back.
+        eventually().until(() -> {
+            writer.send(place.events, "after");
+            return !leaves.messages.isEmpty();
+        });
 
         assertThat(leaves.nextText()).isEqualTo("after");
         assertThat(stays.nextText()).isEqualTo("after");

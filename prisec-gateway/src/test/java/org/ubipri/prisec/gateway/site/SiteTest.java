@@ -55,6 +55,36 @@ class SiteTest {
     }
 
     @Test
+    void anUpdateSaysWhichFieldsChange() {
+        Answer answer = apply("""
+                policy: {deny: [AES-192-GCM]}
+                environments: {home: {type: public, users: {resident: guest}}}
+                devices: {phone: {profile: redmi-note-3}}
+                channels: {temperature: {environment: home, topic: "home/{writer}/temperature", kind: state, write: basic, read: admin}}
+                """, "?dryRun=true").expect(200);
+
+        assertThat(answer.text("changes.0.detail"))
+                .contains("preset: standards -> prisec", "deny gains [AES-192-GCM]", "deny loses [RC6-128-GCM, ");
+        assertThat(answer.text("changes.1.detail")).isEqualTo("type: PRIVATE -> PUBLIC");
+        assertThat(answer.text("changes.2.detail")).isEqualTo("owner: resident -> (not set)");
+        assertThat(answer.text("changes.3.detail")).isEqualTo("level: ADMIN -> GUEST");
+        assertThat(answer.text("changes.4.detail")).isEqualTo("read: GUEST -> ADMIN");
+    }
+
+    @Test
+    void aNameThatMatchesOnlyInAnotherCaseGetsAWarning() {
+        Answer answer = apply("""
+                environments: {home: {type: private, users: {Resident: blocked, resident: admin, newcomer: guest}}}
+                channels: {c: {environment: home, topic: c, kind: state, write: basic, read: basic, readers: [LOCK, phone]}}
+                """, "?dryRun=true").expect(200);
+
+        assertThat(answer.at("warnings"))
+                .isEqualTo(List.of(
+                        "LOCK stands for no device, since letter case counts in ids; did you mean lock?",
+                        "Resident stands for no device, since letter case counts in ids; did you mean resident?"));
+    }
+
+    @Test
     void anExportAppliesToAnEmptyGatewayAndComesBackTheSameWithoutPassingVisits() {
         apply("""
                 environments: {"007": {type: public, users: {"no": 2, a-b: guest, a_b: admin, "1e3": basic}}}
@@ -84,7 +114,8 @@ class SiteTest {
                 {"devices": [{"id": "pump", "profile": "ESP32", "suites": ["acorn-128", "aes-128-gcm"]}],
                  "environments": [{"id": "shed", "type": 2, "devices": [{"id": "pump", "level": 3}]}]}
                 """,
-                "\uFEFFLevel;Environment;ID;Profile;Suites\r\nbasic; shed ;pump;esp32;\"ACORN-128, AES-128-GCM\"\r\n;;;;\r\n")) {
+                "\uFEFFLevel;Environment;ID;Profile;Suites\r\nbasic; shed ;pump;esp32;\"ACORN-128, AES-128-GCM\"\r\n;;;;\r\n",
+                "# Exported: today\nPumps, by shed\n\n;id;profile;;suites\n;pump;esp32;;acorn-128 aes-128-gcm")) {
             assertThat(apply(same, "").expect(200).json()).containsEntry("changes", List.of());
         }
     }
@@ -139,15 +170,27 @@ class SiteTest {
     @CsvSource(delimiter = '|', textBlock = """
             id,profile,place,access level   | line 1, column 3: unknown heading 'place'
             id,profile,user                 | line 1, column 3: unknown heading 'user'
-            Exported: today\\nid,profile    | line 1: the column id is missing
+            a,esp32\\nid,profile            | line 1: it stands above the heading on line 2
+            id,,profile                     | line 2, column 2: this column has no heading
             """)
     void noColumnIsDroppedInSilence(String heading, String message) {
         assertRefused(heading.replace("\\n", "\n") + "\nkid,esp32", message);
     }
 
     @Test
+    void aSecondDocumentIsNamed() {
+        assertRefused("devices: {}\n---\nchannels: {}", "line 2, column 1: a second document begins here");
+    }
+
+    @Test
+    void aFileInNoKnownFormatIsToldTheFormats() {
+        assertRefused("id|profile\na|esp32", "expected a site in YAML or JSON, or devices in CSV");
+    }
+
+    @Test
     void aColumnMarkedWithAHashIsIgnored() {
         apply("id,profile,# level of charge\nnoted,esp32,full", "").expect(200);
+        apply("# place,id,profile\nhall,noted,esp32", "").expect(200);
 
         assertThat(gateway.get("devices/noted").text("profile")).isEqualTo("esp32");
     }

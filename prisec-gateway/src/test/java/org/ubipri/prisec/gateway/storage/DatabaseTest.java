@@ -55,6 +55,7 @@ class DatabaseTest {
 
     @Test
     void aReadSyncsNothingAndWritesThatWaitShareASync() throws Exception {
+        long commitsAtOpening = meters.get("prisec.store.commit").timer().count();
         Semaphore gate = new Semaphore(0);
         CompletableFuture<?> reading = CompletableFuture.runAsync(() -> database.transact(records -> {
             gate.acquireUninterruptibly();
@@ -73,8 +74,8 @@ class DatabaseTest {
             writer.join();
         }
 
-        assertThat(meters.get("prisec.store.commit").timer().count()).isEqualTo(1);
-        assertThat(meters.get("prisec.store.batch").summary().totalAmount()).isEqualTo(20);
+        assertThat(meters.get("prisec.store.commit").timer().count()).isEqualTo(commitsAtOpening + 1);
+        assertThat(meters.get("prisec.store.batch").summary().max()).isEqualTo(20);
     }
 
     @Test

@@ -35,6 +35,7 @@ import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.envelope.internal.LinkCipher;
 import org.ubipri.prisec.envelope.internal.Request;
 import org.ubipri.prisec.envelope.internal.RequestHeader;
+import org.ubipri.prisec.gateway.testing.PostgresServer;
 import org.ubipri.prisec.internal.Fields;
 import org.ubipri.prisec.keys.internal.Key;
 import org.ubipri.prisec.keys.internal.KeyService;
@@ -55,7 +56,7 @@ import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.suite.Suite;
 import org.ubipri.prisec.suite.internal.KeyMaterial;
 
-/** What the key service relies on, asked of both stores. */
+/** What the key service relies on, asked of every store. */
 class StoreContractTest {
     private static final Channel NEWS = channel("news", "GUEST");
     private static final KeyMaterial MATERIAL = KeyMaterial.random(128);
@@ -70,7 +71,17 @@ class StoreContractTest {
     }
 
     @Nested
-    class OnDisk extends Contract {
+    class OnH2 extends OnDisk {}
+
+    @Nested
+    class OnPostgres extends OnDisk {
+        OnPostgres() {
+            url = PostgresServer.shared().newSite();
+        }
+    }
+
+    abstract static class OnDisk extends Contract {
+        String url;
         private DataDirectory data;
         private Database database;
 
@@ -86,7 +97,7 @@ class StoreContractTest {
             if (database != null) {
                 database.close();
             }
-            database = Database.open(data, null, null, new SimpleMeterRegistry());
+            database = Database.open(data, url, null, new SimpleMeterRegistry());
             store = database;
         }
 

@@ -29,7 +29,7 @@ public final class Description {
     private final Map<JsonNode, JsonSchema> compiled = new ConcurrentHashMap<>();
 
     public record Operation(String method, String path, JsonNode node, List<JsonNode> parameters, Set<String> scopes) {
-        /** The first type that it takes, with its schema and example. */
+        /** The first type that it takes, with its schema. */
         public Optional<Map.Entry<String, JsonNode>> body() {
             return node.at("/requestBody/content").properties().stream().findFirst();
         }

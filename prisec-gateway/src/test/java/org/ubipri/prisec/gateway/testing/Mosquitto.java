@@ -2,6 +2,7 @@ package org.ubipri.prisec.gateway.testing;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assumptions.abort;
 
@@ -15,6 +16,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.springframework.util.FileSystemUtils;
@@ -63,6 +65,21 @@ public final class Mosquitto implements AutoCloseable {
         return found.orElseGet(() -> abort(name + " is not installed"));
     }
 
+    /** Writes a password file, and returns the settings that admit only its users. */
+    public static String logins(Path file, Map<String, String> passwords) throws IOException, InterruptedException {
+        Files.write(
+                file,
+                passwords.entrySet().stream()
+                        .map(each -> each.getKey() + ":" + each.getValue())
+                        .toList());
+        assertEquals(
+                0,
+                new ProcessBuilder(program("mosquitto_passwd").toString(), "-U", file.toString())
+                        .start()
+                        .waitFor());
+        return "allow_anonymous false\npassword_file " + file;
+    }
+
     public String url() {
         return "mqtt://127.0.0.1:" + port;
     }
@@ -90,6 +107,11 @@ public final class Mosquitto implements AutoCloseable {
         process.destroyForcibly().onExit().join();
     }
 
+    /** As {@link #stop}, but it saves nothing. */
+    public void kill() {
+        process.destroyForcibly().onExit().join();
+    }
+
     @Override
     public void close() {
         stop();
@@ -104,7 +126,7 @@ public final class Mosquitto implements AutoCloseable {
                 "max_queued_messages 0",
                 "set_tcp_nodelay true",
                 "listener " + port + " 127.0.0.1"));
-        if (settings.stream().noneMatch(line -> line.startsWith("allow_anonymous"))) {
+        if (settings.stream().noneMatch(line -> line.contains("allow_anonymous"))) {
             lines.add("allow_anonymous true");
         }
         lines.addAll(settings);
@@ -123,7 +145,7 @@ public final class Mosquitto implements AutoCloseable {
         return Files.readString(directory.resolve("log"));
     }
 
-    private static int freePort() throws IOException {
+    public static int freePort() throws IOException {
         try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             return socket.getLocalPort();
         }

@@ -60,8 +60,8 @@ public abstract class OnGateway extends Rest {
     }
 
     @Override
-    public Answer call(String method, String path, String body, String token, String... headers) {
-        Answer answer = super.call(method, path, body, token, headers);
+    public Answer send(String method, String path, byte[] body, String token, String... headers) {
+        Answer answer = super.send(method, path, body, token, headers);
         description.check(method, (path.startsWith("/") ? path : "/api/v1/" + path).split("\\?")[0], answer);
         return answer;
     }

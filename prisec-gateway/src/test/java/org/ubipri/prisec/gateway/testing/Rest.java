@@ -1,5 +1,7 @@
 package org.ubipri.prisec.gateway.testing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -22,12 +24,19 @@ public abstract class Rest {
 
     /** The body and the token may be null. Headers are names and values in turn. */
     public Answer call(String method, String path, String body, String token, String... headers) {
+        return send(method, path, body == null ? null : body.getBytes(UTF_8), token, headers);
+    }
+
+    /** As {@link #call(String, String, String, String, String...)}, with any bytes. */
+    public Answer send(String method, String path, byte[] body, String token, String... headers) {
         HttpRequest.Builder request = HttpRequest.newBuilder(
                         URI.create(httpUrl() + (path.startsWith("/") ? path : "/api/v1/" + path)))
                 .timeout(Duration.ofMinutes(1))
                 .method(
                         method,
-                        body == null ? HttpRequest.BodyPublishers.noBody() : HttpRequest.BodyPublishers.ofString(body));
+                        body == null
+                                ? HttpRequest.BodyPublishers.noBody()
+                                : HttpRequest.BodyPublishers.ofByteArray(body));
         if (token != null) {
             request.header("Authorization", "Bearer " + token);
         }

@@ -26,10 +26,14 @@ public final class ServeProcess extends Rest implements AutoCloseable {
         log = home.resolve("serve.log");
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
                 "-Dsun.misc.unsafe.memory.access=allow",
                 "-jar",
                 Path.of("target", "prisec.jar").toAbsolutePath().toString()));
-        command.addAll(List.of("serve --data data --http-port 0 --coap-port 0 --mqtt-port 0".split(" ")));
+        command.addAll(List.of("serve", "--data", "data"));
+        for (String port : List.of("--http-port", "--coap-port", "--mqtt-port")) {
+            command.addAll(List.of(options).contains(port) ? List.of() : List.of(port, "0"));
+        }
         command.addAll(List.of(options));
         ProcessBuilder builder =
                 new ProcessBuilder(command).directory(home.toFile()).redirectError(log.toFile());
@@ -60,6 +64,10 @@ public final class ServeProcess extends Rest implements AutoCloseable {
     @Override
     public String adminToken() {
         return PrivateFiles.readSecret(data.resolve("admin-token"), "admin token");
+    }
+
+    public long pid() {
+        return process.pid();
     }
 
     /** Its standard error so far. */

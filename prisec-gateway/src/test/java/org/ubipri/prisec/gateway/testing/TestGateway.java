@@ -20,6 +20,9 @@ public final class TestGateway extends Rest implements AutoCloseable {
     private TestGateway(Path directory, Map<String, String> extra) {
         this.directory = directory;
         properties.putAll(onFreePorts(directory));
+        if (Boolean.getBoolean("test.postgres")) {
+            properties.put("prisec.database", PostgresServer.shared().newSite());
+        }
         properties.putAll(extra);
         gateway = Gateway.start(properties);
         properties.put("prisec.http-port", portOf(httpUrl()));

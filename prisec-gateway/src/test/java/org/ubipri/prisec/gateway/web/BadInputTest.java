@@ -12,7 +12,8 @@ import org.ubipri.prisec.gateway.testing.OnGateway;
 class BadInputTest extends OnGateway {
     @Override
     protected Map<String, String> properties() {
-        return Map.of("prisec.limits.rest-body", "64KB");
+        return Map.of(
+                "prisec.limits.rest-body", "64KB", "prisec.limits.imported-file", "2KB", "prisec.limits.nesting", "8");
     }
 
     @ParameterizedTest
@@ -48,6 +49,7 @@ class BadInputTest extends OnGateway {
             GET  | devices?limit=0         |                                          | limit            | 1 to 1000
             GET  | events?devcie=x         |                                          | devcie           | did you mean device
             GET  | events?since=yesterday  |                                          | since            | such as
+            GET  | events?actor=a%00       |                                          |                  | NUL
             GET  | keys/first              |                                          | id               | whole number
             GET  | devices/x/access        |                                          | topic            | required
             """)
@@ -68,6 +70,22 @@ class BadInputTest extends OnGateway {
                 .contains("65536", "prisec.limits.rest-body");
         assertThat(call("PUT", "environments/x", "[".repeat(60_000)).expect(400).text("detail"))
                 .contains("64 levels");
+        assertThat(call("POST", "site", " ".repeat(2049)).expect(413).text("detail"))
+                .contains("2048", "prisec.limits.imported-file");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '`',
+            value = {"selections | {'x': %s}", "reports | {'x': %s}", "site | {'x': %s}", "site | x: %s"})
+    void holdsEveryDocumentToALoweredNesting(String route, String form) {
+        assertThat(call("POST", route, form.formatted("[[[[[[[]]]]]]]")).text("detail"))
+                .doesNotContain("nested");
+        assertThat(call("POST", route, form.formatted("[[[[[[[[]]]]]]]]"))
+                        .expect(400)
+                        .text("detail"))
+                .contains("8 levels", "prisec.limits.nesting");
     }
 
     @Test
@@ -75,7 +93,7 @@ class BadInputTest extends OnGateway {
         assertThat(call("GET", "device", null).expect(404).text("detail")).contains("openapi.json");
         assertThat(call("POST", "environments/x", "{}").expect(405).header("Allow"))
                 .contains("PUT");
-        call("GET", "/", null, null).expect(404);
+        call("GET", "/nothing", null, null).expect(404);
     }
 
     @Test

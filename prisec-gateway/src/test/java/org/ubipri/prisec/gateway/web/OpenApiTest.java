@@ -64,6 +64,7 @@ class OpenApiTest extends OnGateway {
         each("PUT")
                 .forEach(operation ->
                         callExample(operation, urlOf(operation), adminToken()).expectSuccess());
+        post("devices/phone/oscore", null);
         PrisecClient phone = connect(post("devices/phone/credentials", null).body());
         exchange(phone, phone, "home/phone/temperature", "21.5");
         phone.close();
@@ -95,13 +96,14 @@ class OpenApiTest extends OnGateway {
             // With nothing to act on and no body, a call that is let in changes nothing.
             String url = operation.path().replaceAll("\\{\\w+}", "absent");
             boolean open = operation.scopes().isEmpty();
+            boolean anyToken = operation.scopes().contains("");
             assertThat(call(operation.method(), url, null, null).status() == 401)
                     .as("%s wants a token", operation)
                     .isEqualTo(!open);
             tokens.forEach((scope, token) -> assertThat(
                             call(operation.method(), url, null, token).status() != 403)
                     .as("%s lets %s in", operation, scope)
-                    .isEqualTo(open || operation.scopes().contains(scope)));
+                    .isEqualTo(open || anyToken || operation.scopes().contains(scope)));
         }
     }
 
@@ -160,9 +162,8 @@ class OpenApiTest extends OnGateway {
     }
 
     private Answer callExample(Operation operation, String url, String token) {
-        String body = operation
-                .body()
-                .map(type -> type.getValue().get("example"))
+        String body = operation.node().path("requestBody").findValues("example").stream()
+                .findFirst()
                 .map(example -> example.isTextual() ? example.asText() : example.toString())
                 .orElse(null);
         return call(operation.method(), url, body, token);

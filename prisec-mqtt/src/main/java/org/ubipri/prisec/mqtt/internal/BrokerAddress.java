@@ -9,20 +9,17 @@ import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLSocket;
-import javax.net.ssl.SSLSocketFactory;
-import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.internal.Text;
 
-/** Where a broker listens. An IPv6 host keeps its brackets. A null {@code trust} is the platform's. */
-public record BrokerAddress(
-        String host, int port, boolean tls, @Nullable SSLSocketFactory trust) {
+/** Where a broker listens, and how to speak to it. An IPv6 host keeps its brackets. */
+public record BrokerAddress(String host, int port, boolean tls, Tls security, boolean mqtt5) {
     // Not java.net.URI, which has no host for names such as Docker Compose's my_broker.
     private static final Pattern URL = Pattern.compile(
             "mqtt(s?)://([\\w.-]+|\\[[0-9a-f:.]+(?:%[\\w.-]+)?\\])(?::(\\d{1,5}))?/?", Pattern.CASE_INSENSITIVE);
 
     public BrokerAddress(String host, int port, boolean tls) {
-        this(host, port, tls, null);
+        this(host, port, tls, Tls.PLATFORM, false);
     }
 
     public static BrokerAddress parse(String url) {
@@ -43,32 +40,48 @@ public record BrokerAddress(
         return new BrokerAddress(parts.group(2), port, tls);
     }
 
-    /** Whoever names a CA expects TLS, so a clear connection is refused. */
-    public BrokerAddress trusting(SSLSocketFactory authorities) {
-        if (!tls) {
-            throw new InvalidInputException("a CA is given, but " + this + " is not TLS; write mqtts:// for it");
+    /** Whoever names a CA or a client certificate expects TLS, so a clear connection is refused. */
+    public BrokerAddress secured(Tls newSecurity) {
+        if (!tls && !newSecurity.isPlatform()) {
+            throw new InvalidInputException((newSecurity.identity() == null ? "a CA" : "a client certificate")
+                    + " is given, but " + this + " is not TLS; write mqtts:// for it");
         }
-        return new BrokerAddress(host, port, true, authorities);
+        return new BrokerAddress(host, port, tls, newSecurity, mqtt5);
     }
 
-    /** Connects {@code socket}, and returns what to speak MQTT on: itself, or TLS over it. */
+    public BrokerAddress speaking(boolean version5) {
+        return new BrokerAddress(host, port, tls, security, version5);
+    }
+
+    /** Reads a version as it was typed. */
+    public static boolean isMqtt5(String version) {
+        if (!version.trim().matches("(?i)v?(3\\.1\\.1|311|5|5\\.0)")) {
+            throw new InvalidInputException("expected 3.1.1 or 5");
+        }
+        return version.contains("5");
+    }
+
+    public String version() {
+        return mqtt5 ? "MQTT 5" : "MQTT 3.1.1";
+    }
+
+    /** Connects {@code socket}, and returns what to speak MQTT on: itself, or TLS over it. Its reads time out. */
     Socket connect(Socket socket, int timeoutMillis) throws IOException {
         socket.setTcpNoDelay(true);
         socket.connect(new InetSocketAddress(host, port), timeoutMillis);
+        socket.setSoTimeout(timeoutMillis);
         if (!tls) {
             return socket;
         }
         String name = host.replace("[", "").replace("]", "");
-        SSLSocketFactory factory = trust == null ? (SSLSocketFactory) SSLSocketFactory.getDefault() : trust;
-        SSLSocket secure = (SSLSocket) factory.createSocket(socket, name, port, true);
+        SSLSocket secure = (SSLSocket) security.sockets().createSocket(socket, name, port, true);
         boolean handshakeChecksName = checkNameInHandshake(secure);
         secure.setSoTimeout(timeoutMillis);
         secure.startHandshake();
         if (!handshakeChecksName
                 && !HttpsURLConnection.getDefaultHostnameVerifier().verify(name, secure.getSession())) {
-            throw new SSLPeerUnverifiedException("the certificate is for another host");
+            throw new SSLPeerUnverifiedException("the certificate is for another name");
         }
-        secure.setSoTimeout(0);
         return secure;
     }
 

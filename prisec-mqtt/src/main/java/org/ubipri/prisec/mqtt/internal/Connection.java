@@ -1,44 +1,44 @@
 package org.ubipri.prisec.mqtt.internal;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.io.IOException;
+import java.net.ProtocolException;
+import java.net.Socket;
 import java.security.SecureRandom;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Future;
+import java.util.function.IntFunction;
 import java.util.logging.Level;
 import java.util.logging.Logger;
-import org.bouncycastle.util.encoders.Hex;
-import org.eclipse.paho.client.mqttv3.IMqttActionListener;
-import org.eclipse.paho.client.mqttv3.IMqttDeliveryToken;
-import org.eclipse.paho.client.mqttv3.IMqttToken;
-import org.eclipse.paho.client.mqttv3.MqttAsyncClient;
-import org.eclipse.paho.client.mqttv3.MqttCallback;
-import org.eclipse.paho.client.mqttv3.MqttConnectOptions;
-import org.eclipse.paho.client.mqttv3.MqttDeliveryToken;
-import org.eclipse.paho.client.mqttv3.MqttException;
-import org.eclipse.paho.client.mqttv3.MqttMessage;
-import org.eclipse.paho.client.mqttv3.MqttToken;
-import org.eclipse.paho.client.mqttv3.internal.NetworkModule;
-import org.eclipse.paho.client.mqttv3.internal.wire.MqttSuback;
-import org.eclipse.paho.client.mqttv3.internal.wire.MqttWireMessage;
-import org.eclipse.paho.client.mqttv3.persist.MemoryPersistence;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.mqtt.internal.Dialect.Encoded;
+import org.ubipri.prisec.mqtt.internal.Dialect.Terms;
 
 /**
- * One MQTT 3.1.1 connection at QoS 1, from its CONNECT to its end. It is never reused, so no acknowledgement or unsent
- * packet can stray onto a later one. Thread-safe.
+ * One MQTT connection, from its CONNECT to its end, with a thread that reads and one that writes. It is never
+ * reused, so no acknowledgement or unsent packet can stray onto a later one. Thread-safe.
  */
 public final class Connection {
-    /** A message from the broker, which sends only so many before it wants them acknowledged. */
-    public record Arrival(String topic, byte[] payload, boolean retained, Runnable acknowledge) {}
+    /**
+     * A message from the broker, which sends only so many before it wants them acknowledged.
+     *
+     * @param stored whether it may be one that the broker had kept from before the subscription
+     */
+    public record Arrival(String topic, byte[] payload, boolean retained, boolean stored, Runnable acknowledge) {}
 
     /** Called in order. While it blocks, nothing else arrives or completes on the connection. */
     @FunctionalInterface
@@ -50,24 +50,61 @@ public final class Connection {
     @FunctionalInterface
     public interface Completion {
         void completed(boolean agreed);
+
+        /** In place of {@link #completed}, when the broker says that it will not take the packet. */
+        default void refused(boolean tooLarge) {
+            completed(false);
+        }
+    }
+
+    /** What a subscription asks for. The last two need {@link #keepsRetainFlags}. */
+    public enum Interest {
+        USUAL,
+        /** At QoS 0, so that nothing waits for an acknowledgement. */
+        GLANCE,
+        /** Retain flags as the publisher set them, and none of this connection's own messages. */
+        AS_PUBLISHED,
+        /** Follows {@link #AS_PUBLISHED} for the same filter. What is published from now on is not marked as stored. */
+        LIVE_FROM_NOW;
+
+        int qos() {
+            return this == GLANCE ? 0 : 1;
+        }
     }
 
     private static final Logger LOG = Logger.getLogger(Connection.class.getName());
     private static final SecureRandom RANDOM = new SecureRandom();
     private static final int GOODBYE_MILLIS = 2000;
+    private static final int HANG_UP_MILLIS = 200;
+    private static final int CHECKS_PER_INTERVAL = 8;
+    private static final int LAST_ID = 65_535;
+    private static final int PACKET_TOO_LARGE = 0x95;
+    private static final int QUOTA_EXCEEDED = 0x97;
 
     private final Endpoint endpoint;
+    private final Dialect dialect;
     private final Wire wire;
-    private final Paho paho;
-    private final Set<Pending> pending = new LinkedHashSet<>();
+    private final Terms terms;
+    private final Outbox outbox;
+    private final Thread reader;
+    private final Thread writer;
+    private final Map<Integer, Completion> pending = new LinkedHashMap<>();
+    private final Queue<Completion> unwritten = new ArrayDeque<>();
+    private @Nullable Future<?> checks;
     private @Nullable Runnable whenEnded;
-    private boolean ended;
-    private volatile boolean resumed;
+    private int lastId;
+    private long lastPing = System.nanoTime();
+    private volatile boolean leaving;
+    private volatile boolean ended;
 
-    private Connection(Endpoint endpoint, String clientId, Wire wire) throws MqttException {
+    private Connection(Endpoint endpoint, Dialect dialect, Wire wire, Terms terms, String id, Receiver receiver) {
         this.endpoint = endpoint;
+        this.dialect = dialect;
         this.wire = wire;
-        this.paho = new Paho(clientId, wire);
+        this.terms = terms;
+        this.outbox = new Outbox(terms.quota());
+        this.reader = Threads.daemon("prisec-mqtt-read " + id, () -> read(receiver));
+        this.writer = Threads.daemon("prisec-mqtt-write " + id, this::write);
     }
 
     /** Connects with a clean session and a client id of its own. */
@@ -81,74 +118,75 @@ public final class Connection {
      * @throws PrisecException with one line that names the cause and the cure
      */
     public static Connection open(Endpoint endpoint, @Nullable String session, @Nullable Will will, Receiver receiver) {
-        Wire wire = new Wire(endpoint.address());
+        Dialect dialect = Dialect.of(endpoint.address());
+        // 23 characters, the most that every broker must take.
+        String id = session != null ? session : String.format(Locale.ROOT, "prisec-%016x", RANDOM.nextLong());
+        Encoded connect = dialect.connect(endpoint, id, session != null, will);
+        Socket socket = new Socket();
         try {
-            wire.connect(endpoint.timeoutMillis());
-            Connection connection = new Connection(endpoint, session == null ? uniqueId() : session, wire);
-            connection.logIn(options(endpoint, session == null, will), receiver);
+            Socket speaking = endpoint.address().connect(socket, endpoint.timeoutMillis());
+            Wire wire = new Wire(socket, speaking);
+            Terms terms = dialect.terms(endpoint, wire.logIn(connect));
+            speaking.setSoTimeout(0);
+            Connection connection = new Connection(endpoint, dialect, wire, terms, id, receiver);
+            connection.start();
             return connection;
-        } catch (IOException | MqttException e) {
-            wire.stop();
-            throw ConnectFailures.explain(endpoint, e);
+        } catch (IOException e) {
+            PrisecException failure = ConnectFailures.explain(endpoint, e, socket.isConnected());
+            Wire.cut(socket);
+            throw failure;
         }
     }
 
-    private static MqttConnectOptions options(Endpoint endpoint, boolean clean, @Nullable Will will) {
-        MqttConnectOptions options = new MqttConnectOptions();
-        options.setMqttVersion(MqttConnectOptions.MQTT_VERSION_3_1_1);
-        options.setCleanSession(clean);
-        options.setKeepAliveInterval(endpoint.keepAliveSeconds());
-        // Paho's count lags behind its completions, so the window is kept here and Paho's limit is out of reach.
-        options.setMaxInflight(2 * endpoint.window());
-        Login login = endpoint.login();
-        if (login != null) {
-            options.setUserName(login.user());
-            options.setPassword(login.password().toCharArray());
-        }
-        if (will != null) {
-            options.setWill(will.topic(), will.payload(), 1, true);
-        }
-        return options;
-    }
-
-    /** 23 characters, the most that every broker must take. */
-    private static String uniqueId() {
-        byte[] random = new byte[8];
-        RANDOM.nextBytes(random);
-        return "prisec-" + Hex.toHexString(random);
-    }
-
-    private void logIn(MqttConnectOptions options, Receiver receiver) throws MqttException {
-        paho.setManualAcks(true);
-        paho.setCallback(new Events(receiver));
-        IMqttToken connack = paho.connect(options);
-        connack.waitForCompletion(endpoint.timeoutMillis());
-        resumed = connack.getSessionPresent();
+    private synchronized void start() {
+        long period = SECONDS.toNanos(terms.keepAliveSeconds()) / CHECKS_PER_INTERVAL;
+        checks = Threads.TIMER.scheduleWithFixedDelay(() -> keepAlive(period), period, period, NANOSECONDS);
+        writer.start();
+        reader.start();
     }
 
     /** Whether the broker still had the session, with its subscriptions. */
     public boolean resumed() {
-        return resumed;
+        return terms.resumed();
     }
 
-    public synchronized boolean isOpen() {
+    /** Whether the broker can tell that a live message was published as retained. MQTT 3.1.1 cannot. */
+    public boolean keepsRetainFlags() {
+        return terms.keepsFlags();
+    }
+
+    public boolean isOpen() {
         return !ended;
     }
 
     /** Never blocks. Fails at once while the endpoint's window is full. */
     public void publish(String topic, byte[] payload, boolean retained, Completion completion) {
-        send(Packets.publish(topic, payload, retained), new MqttDeliveryToken(paho.getClientId()), completion);
+        publish(topic, payload, 1, retained, completion);
+    }
+
+    /** At QoS 0 it completes once it is written to the socket, and until then takes a place in the window. */
+    void publish(String topic, byte[] payload, int qos, boolean retained, Completion completion) {
+        send(id -> dialect.publish(id, topic, payload, retained), qos > 0, completion);
     }
 
     /** Never blocks. */
     public void subscribe(String filter, Completion completion) {
-        send(Packets.subscribe(filter), new MqttToken(paho.getClientId()), completion);
+        subscribe(filter, Interest.USUAL, completion);
+    }
+
+    /** Never blocks. */
+    public void subscribe(String filter, Interest interest, Completion completion) {
+        send(id -> dialect.subscribe(id, filter, interest), true, completion);
     }
 
     /** Waits for the broker to agree, and throws {@link PrisecException} if it does not. */
     public void subscribeAndWait(String filter) {
+        subscribeAndWait(filter, Interest.USUAL);
+    }
+
+    public void subscribeAndWait(String filter, Interest interest) {
         BlockingQueue<Boolean> answer = new ArrayBlockingQueue<>(1);
-        subscribe(filter, answer::add);
+        subscribe(filter, interest, answer::add);
         Boolean agreed = null;
         try {
             agreed = answer.poll(endpoint.timeoutMillis(), MILLISECONDS);
@@ -169,34 +207,118 @@ public final class Connection {
 
     /** Never blocks. */
     public void unsubscribe(String filter, Completion completion) {
-        send(Packets.unsubscribe(filter), new MqttToken(paho.getClientId()), completion);
+        send(id -> dialect.unsubscribe(id, filter), true, completion);
     }
 
-    private void send(MqttWireMessage packet, MqttToken token, Completion completion) {
-        Pending sent = new Pending(completion);
-        boolean room;
+    private void send(IntFunction<Encoded> encoder, boolean answered, Completion completion) {
+        boolean tooLarge = false;
         synchronized (this) {
-            room = !ended && pending.size() < endpoint.window() && pending.add(sent);
+            if (!ended && pending.size() + unwritten.size() < endpoint.window()) {
+                do {
+                    lastId = lastId % LAST_ID + 1;
+                } while (pending.containsKey(lastId));
+                Encoded packet = encoder.apply(answered ? lastId : 0);
+                tooLarge = (long) packet.head().length + packet.payload().length > terms.largestPacket();
+                if (!tooLarge) {
+                    if (answered) {
+                        pending.put(lastId, completion);
+                    } else {
+                        unwritten.add(completion);
+                    }
+                    outbox.add(packet);
+                    return;
+                }
+            }
         }
-        if (!room) {
+        if (tooLarge) {
+            completion.refused(true);
+        } else {
             completion.completed(false);
+        }
+    }
+
+    private void write() {
+        try {
+            outbox.writeTo(wire, this::completeWritten);
+        } catch (IOException | InterruptedException e) {
+            LOG.log(Level.FINE, "the connection was lost", e);
+            end();
+        }
+    }
+
+    private void completeWritten(int count) {
+        for (int i = 0; i < count; i++) {
+            Completion completion;
+            synchronized (this) {
+                completion = unwritten.poll();
+            }
+            if (completion != null) {
+                completion.completed(true);
+            }
+        }
+    }
+
+    private void read(Receiver receiver) {
+        try {
+            while (!ended) {
+                Packet packet = wire.read();
+                switch (packet.type()) {
+                    case Packet.PUBLISH -> deliver(packet, receiver);
+                    case Packet.PUBACK, Packet.SUBACK, Packet.UNSUBACK -> complete(packet);
+                    case Packet.PINGRESP -> {}
+                    default -> throw new ProtocolException("the broker ended it with packet " + packet.type());
+                }
+            }
+        } catch (IOException | InterruptedException | RuntimeException e) {
+            LOG.log(Level.FINE, "the connection was lost", e);
+        } finally {
+            end();
+        }
+    }
+
+    private void deliver(Packet packet, Receiver receiver) throws InterruptedException {
+        String topic = packet.nextString();
+        int id = packet.qos() == 0 ? 0 : packet.nextShort();
+        boolean live = endpoint.address().mqtt5() && packet.skipProperties();
+        Runnable acknowledge = id == 0 ? () -> {} : () -> outbox.acknowledge(id);
+        if (!leaving) {
+            boolean retained = packet.retained();
+            receiver.receive(new Arrival(topic, packet.rest(), retained, retained && !live, acknowledge));
+        }
+    }
+
+    private void complete(Packet packet) {
+        int id = packet.nextShort();
+        if (packet.type() != Packet.PUBACK && endpoint.address().mqtt5()) {
+            packet.skipProperties();
+        }
+        int code = packet.nextCode();
+        Completion completion;
+        synchronized (this) {
+            completion = pending.remove(id);
+        }
+        if (completion == null) {
             return;
         }
-        token.setActionCallback(sent);
-        try {
-            paho.send(packet, token);
-        } catch (MqttException e) {
-            sent.finish(false);
+        if (packet.type() == Packet.PUBACK) {
+            outbox.publicationAnswered();
+        }
+        if (code < Packet.FIRST_REFUSAL || code == QUOTA_EXCEEDED) {
+            completion.completed(code < Packet.FIRST_REFUSAL);
+        } else {
+            completion.refused(code == PACKET_TOO_LARGE);
         }
     }
 
-    private void acknowledge(int id, int qos) {
-        try {
-            if (isOpen()) {
-                paho.messageArrivedComplete(id, qos);
-            }
-        } catch (MqttException e) {
-            LOG.log(Level.FINE, "the connection ended before an acknowledgement", e);
+    /** Pings a quiet broker, and gives up on a dead one. */
+    private void keepAlive(long period) {
+        long due = period * (CHECKS_PER_INTERVAL - 1);
+        long now = System.nanoTime();
+        if (wire.silenceNanos() > period * CHECKS_PER_INTERVAL * 3 / 2) {
+            end();
+        } else if (now - lastPing >= due && Math.max(wire.idleNanos(), wire.silenceNanos()) >= due) {
+            lastPing = now;
+            outbox.ping();
         }
     }
 
@@ -213,107 +335,49 @@ public final class Connection {
 
     /** Says goodbye, so the will is not published. */
     public void close() {
+        leaving = true;
+        outbox.close();
+        boolean interrupted = Thread.interrupted();
         try {
-            paho.disconnect(0).waitForCompletion(GOODBYE_MILLIS);
-        } catch (MqttException e) {
-            LOG.log(Level.FINE, "the connection ended without a goodbye", e);
+            writer.join(GOODBYE_MILLIS);
+            // Hanging up on unread bytes sends a reset, which can overtake the goodbye. So the broker hangs up first.
+            reader.join(HANG_UP_MILLIS);
+        } catch (InterruptedException e) {
+            interrupted = true;
         }
         end();
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
     }
 
-    /** Paho loses the completions that race with the end of a connection, so they are failed from here. */
+    /** Fails what is unanswered, in the order that it was sent. */
+    @SuppressWarnings("ReferenceEquality") // threads are compared by identity
     private void end() {
-        List<Pending> unanswered;
+        List<Completion> unanswered;
         Runnable action;
         synchronized (this) {
             ended = true;
-            unanswered = new ArrayList<>(pending);
+            unanswered = new ArrayList<>(pending.values());
+            unanswered.addAll(unwritten);
+            pending.clear();
+            unwritten.clear();
             action = whenEnded;
             whenEnded = null;
+            if (checks != null) {
+                checks.cancel(false);
+            }
         }
-        wire.stop();
-        for (Pending sent : unanswered) {
-            sent.finish(false);
+        wire.cut();
+        outbox.close();
+        if (Thread.currentThread() != reader) {
+            reader.interrupt();
+        }
+        for (Completion completion : unanswered) {
+            completion.completed(false);
         }
         if (action != null) {
             action.run();
-        }
-    }
-
-    private final class Pending implements IMqttActionListener {
-        private final Completion completion;
-
-        Pending(Completion completion) {
-            this.completion = completion;
-        }
-
-        @Override
-        public void onSuccess(IMqttToken token) {
-            finish(!(token.getResponse() instanceof MqttSuback suback && suback.getGrantedQos()[0] > 2));
-        }
-
-        @Override
-        public void onFailure(IMqttToken token, Throwable cause) {
-            // Only a dying connection fails a packet. Ending it here fails the rest too, in the order they were sent.
-            end();
-        }
-
-        void finish(boolean agreed) {
-            synchronized (Connection.this) {
-                if (!pending.remove(this)) {
-                    return;
-                }
-            }
-            completion.completed(agreed);
-        }
-    }
-
-    private final class Events implements MqttCallback {
-        private final Receiver receiver;
-
-        Events(Receiver receiver) {
-            this.receiver = receiver;
-        }
-
-        @Override
-        public void messageArrived(String topic, MqttMessage message) throws InterruptedException {
-            int id = message.getId();
-            int qos = message.getQos();
-            receiver.receive(new Arrival(
-                    IncomingPackets.restore(topic),
-                    message.getPayload(),
-                    message.isRetained(),
-                    () -> acknowledge(id, qos)));
-        }
-
-        @Override
-        public void connectionLost(Throwable cause) {
-            LOG.log(Level.FINE, "the connection was lost", cause);
-            end();
-        }
-
-        @Override
-        public void deliveryComplete(IMqttDeliveryToken token) {
-            // Each packet has its own listener.
-        }
-    }
-
-    /** Paho on our own socket, threads and packets. */
-    private static final class Paho extends MqttAsyncClient {
-        private final Wire wire;
-
-        Paho(String clientId, Wire wire) throws MqttException {
-            super("tcp://unused", clientId, new MemoryPersistence(), new KeepAlive(wire), Threads.FOR_PAHO);
-            this.wire = wire;
-        }
-
-        @Override
-        protected NetworkModule[] createNetworkModules(String address, MqttConnectOptions options) {
-            return new NetworkModule[] {wire};
-        }
-
-        void send(MqttWireMessage packet, MqttToken token) throws MqttException {
-            comms.sendNoWait(packet, token);
         }
     }
 }

@@ -5,10 +5,10 @@ import org.ubipri.prisec.InvalidInputException;
 /** A user name and password for a broker. The password never prints. */
 public record Login(String user, String password) {
     public Login {
-        if (user.trim().isEmpty() || !Packets.pahoAccepts(user)) {
+        if (user.trim().isEmpty() || !Will.pahoAccepts(user)) {
             throw new InvalidInputException("user", "it must be one line of text, not empty and without emoji");
         }
-        if (!Packets.pahoAccepts(password)) {
+        if (!Will.pahoAccepts(password)) {
             throw new InvalidInputException("password", "it must be one line of text without emoji");
         }
     }

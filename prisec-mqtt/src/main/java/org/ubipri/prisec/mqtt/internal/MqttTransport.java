@@ -17,6 +17,15 @@ import org.ubipri.prisec.client.internal.Transport.Outcome;
  * key never waits behind the messages that need it.
  */
 public final class MqttTransport implements Transport {
+    /** Hears what a client keeps from its application. */
+    public interface Watcher {
+        /** An empty payload arrived. Called in order with the client's handlers, on their thread. */
+        default void cleared(String topic) {}
+
+        /** It must not block. */
+        default void reconnected() {}
+    }
+
     private static final int SEND_WINDOW = 256;
 
     /** Leaves the link room beside a full window of publications. */
@@ -25,19 +34,26 @@ public final class MqttTransport implements Transport {
     private final Endpoint endpoint;
     private final String device;
     private final String prefix;
+    private final int qos;
     private final Line link;
     private final Subscriptions subscriptions;
     private final AtomicBoolean connectedBefore = new AtomicBoolean();
     private volatile @Nullable Inbox inbox;
+    private volatile Watcher watcher = new Watcher() {};
 
     /** {@code prefix} goes before every topic at the broker. {@code session} names a persistent session. */
-    public MqttTransport(Endpoint endpoint, String device, String prefix, @Nullable String session) {
+    public MqttTransport(Endpoint endpoint, String device, String prefix, @Nullable String session, int qos) {
         this.endpoint = endpoint;
         this.device = device;
         this.prefix = prefix;
+        this.qos = qos;
         this.link = new Line(this::dialLink, connection -> linkConnected());
         this.subscriptions = new Subscriptions(
-                endpoint, prefix, session == null ? null : "prisec:" + device + ":" + session, this::inbox);
+                endpoint,
+                prefix,
+                session == null ? null : "prisec:" + device + ":" + session,
+                this::inbox,
+                topic -> watcher.cleared(topic));
     }
 
     @Override
@@ -51,7 +67,17 @@ public final class MqttTransport implements Transport {
         subscriptions.openWith(will);
     }
 
-    private Inbox inbox() {
+    /** Whether it is connected, with every subscription in place. */
+    public boolean isUp() {
+        return link.current() != null && subscriptions.areInPlace();
+    }
+
+    public void watch(Watcher newWatcher) {
+        watcher = newWatcher;
+    }
+
+    /** That of the client, once it has connected. */
+    public Inbox inbox() {
         return requireNonNull(inbox);
     }
 
@@ -83,6 +109,7 @@ public final class MqttTransport implements Transport {
     private void linkConnected() {
         if (connectedBefore.getAndSet(true)) {
             inbox().reconnected();
+            watcher.reconnected();
         }
     }
 
@@ -118,8 +145,17 @@ public final class MqttTransport implements Transport {
             done.accept(Outcome.NOT_SENT);
             return;
         }
-        connection.publish(
-                prefix + topic, envelope, retained, agreed -> done.accept(agreed ? Outcome.DELIVERED : Outcome.LOST));
+        connection.publish(prefix + topic, envelope, qos, retained, new Connection.Completion() {
+            @Override
+            public void completed(boolean agreed) {
+                done.accept(agreed ? Outcome.DELIVERED : Outcome.LOST);
+            }
+
+            @Override
+            public void refused(boolean tooLarge) {
+                done.accept(tooLarge ? Outcome.TOO_LARGE : Outcome.FORBIDDEN);
+            }
+        });
     }
 
     @Override

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
@@ -18,6 +19,7 @@ final class Subscriptions {
     private final String prefix;
     private final @Nullable String session;
     private final Supplier<Inbox> inbox;
+    private final Consumer<String> cleared;
     private final Line line;
     private final Map<String, Wish> wishes = new HashMap<>();
     private final List<String> unwanted = new ArrayList<>();
@@ -35,11 +37,17 @@ final class Subscriptions {
         }
     }
 
-    Subscriptions(Endpoint endpoint, String prefix, @Nullable String session, Supplier<Inbox> inbox) {
+    Subscriptions(
+            Endpoint endpoint,
+            String prefix,
+            @Nullable String session,
+            Supplier<Inbox> inbox,
+            Consumer<String> cleared) {
         this.endpoint = endpoint;
         this.prefix = prefix;
         this.session = session;
         this.inbox = inbox;
+        this.cleared = cleared;
         this.line = new Line(this::dial, this::connected);
     }
 
@@ -86,6 +94,14 @@ final class Subscriptions {
         }
     }
 
+    synchronized boolean areInPlace() {
+        boolean inPlace = wishes.isEmpty() || (connection != null && connection.isOpen());
+        for (Wish wish : wishes.values()) {
+            inPlace &= wish.inPlace;
+        }
+        return inPlace;
+    }
+
     void close() {
         line.close();
     }
@@ -123,6 +139,8 @@ final class Subscriptions {
                 wish.asked = false;
                 wish.inPlace &= fresh.resumed();
                 if (wish.inPlace) {
+                    // A broker that crashed may have resumed an earlier copy of the session.
+                    fresh.subscribe(prefix + wish.filter, agreed -> {});
                     active.addAll(wish.waiting);
                     wish.waiting.clear();
                 }
@@ -159,11 +177,17 @@ final class Subscriptions {
     }
 
     private void receive(Arrival arrival) throws InterruptedException {
-        if (arrival.topic().startsWith(prefix)) {
-            inbox.get().message(arrival.topic().substring(prefix.length()), arrival.payload(), arrival.acknowledge());
-        } else {
+        if (!arrival.topic().startsWith(prefix)) {
             arrival.acknowledge().run();
+            return;
         }
+        String topic = arrival.topic().substring(prefix.length());
+        inbox.get().message(topic, arrival.payload(), () -> {
+            if (arrival.payload().length == 0) {
+                cleared.accept(topic);
+            }
+            arrival.acknowledge().run();
+        });
     }
 
     private static void runAll(List<Runnable> actions) {

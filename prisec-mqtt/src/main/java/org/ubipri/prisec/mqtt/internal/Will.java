@@ -22,10 +22,21 @@ public record Will(String topic, byte[] payload) {
 
     /** Returns {@code topic} if it can be a will's topic, or the start of one. */
     public static String checkTopic(String topic) {
-        if (!Packets.pahoAccepts(TopicFilter.checkTopic(topic))) {
+        if (!pahoAccepts(TopicFilter.checkTopic(topic))) {
             throw new InvalidInputException(
                     Text.quote(topic) + " has an emoji or another character above U+FDCF; leave it out here");
         }
         return topic;
+    }
+
+    /** Paho 1.2.5 for MQTT 3.1.1 takes every character from U+FDD0 up for invalid, emoji among them. */
+    static boolean pahoAccepts(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            if (c >= 0xFDD0 || Character.isSurrogate(c) || Character.isISOControl(c)) {
+                return false;
+            }
+        }
+        return true;
     }
 }

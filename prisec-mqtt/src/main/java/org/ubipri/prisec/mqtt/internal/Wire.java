@@ -1,35 +1,73 @@
 package org.ubipri.prisec.mqtt.internal;
 
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
 import java.io.FilterInputStream;
-import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InterruptedIOException;
 import java.io.OutputStream;
+import java.net.ProtocolException;
 import java.net.Socket;
-import java.util.concurrent.CountDownLatch;
 import java.util.logging.Level;
 import java.util.logging.Logger;
-import org.eclipse.paho.client.mqttv3.internal.NetworkModule;
+import org.ubipri.prisec.mqtt.internal.Dialect.Encoded;
 
-/** The socket under one connection. It knows how long the broker has kept silent. */
-final class Wire implements NetworkModule {
-    /** Paho's buffer: a write of this size is part of a long transfer. */
-    private static final int BULK_BYTES = 8192;
+/** The socket under one connection, for one reader and one writer. It knows how long each side has kept silent. */
+final class Wire {
+    /** A write of this size is part of a long transfer. */
+    private static final int BULK_BYTES = 16_384;
 
-    private final BrokerAddress address;
-    private final Socket socket = new Socket();
-    private final CountDownLatch spoken = new CountDownLatch(1);
-    private volatile Socket speaking = socket;
+    private final Socket socket;
+    private final DataInputStream in;
+    private final OutputStream out;
     private volatile boolean reading;
     private volatile long lastProgress;
+    private volatile long lastWrite = System.nanoTime();
 
-    Wire(BrokerAddress address) {
-        this.address = address;
+    /** {@code speaking} is {@code socket}, or TLS over it. */
+    Wire(Socket socket, Socket speaking) throws IOException {
+        this.socket = socket;
+        this.in = new DataInputStream(new BufferedInputStream(new Watched(speaking.getInputStream()), BULK_BYTES));
+        this.out = new BufferedOutputStream(speaking.getOutputStream(), BULK_BYTES);
     }
 
-    void connect(int timeoutMillis) throws IOException {
-        speaking = address.connect(socket, timeoutMillis);
+    /** Returns the body of the broker's answer. */
+    byte[] logIn(Encoded connect) throws IOException {
+        try {
+            write(connect);
+            flush();
+        } catch (IOException e) {
+            // A peer that has hung up may first have said why, as TLS does about a client's certificate.
+            in.readUnsignedByte();
+            throw e;
+        }
+        int first = in.readUnsignedByte();
+        byte[] body = first == Packet.CONNACK << 4 ? Packet.read(first, in).rest() : new byte[0];
+        if (body.length < 2) {
+            throw new ProtocolException("this is not MQTT");
+        }
+        return body;
+    }
+
+    Packet read() throws IOException {
+        return Packet.read(in.readUnsignedByte(), in);
+    }
+
+    void write(Encoded packet) throws IOException {
+        out.write(packet.head());
+        byte[] payload = packet.payload();
+        for (int sent = 0; sent < payload.length; sent += BULK_BYTES) {
+            out.write(payload, sent, Math.min(BULK_BYTES, payload.length - sent));
+            if (sent > 0) {
+                lastProgress = System.nanoTime();
+            }
+        }
+    }
+
+    void flush() throws IOException {
+        out.flush();
+        lastWrite = System.nanoTime();
     }
 
     /** Zero while the application is too busy to read, and while a long upload keeps moving. */
@@ -37,54 +75,16 @@ final class Wire implements NetworkModule {
         return reading ? System.nanoTime() - lastProgress : 0;
     }
 
-    @Override
-    public void start() {
-        // Already connected, by a caller that can explain a failure.
+    long idleNanos() {
+        return System.nanoTime() - lastWrite;
     }
 
-    @Override
-    public InputStream getInputStream() throws IOException {
-        return new IncomingPackets(new FilterInputStream(speaking.getInputStream()) {
-            @Override
-            public int read(byte[] target, int offset, int length) throws IOException {
-                awaitFirstWrite();
-                lastProgress = System.nanoTime();
-                reading = true;
-                try {
-                    return in.read(target, offset, length);
-                } finally {
-                    reading = false;
-                }
-            }
-        });
-    }
-
-    /** Paho waits for ever for its reader to start if the reader has already met the end of the stream. */
-    private void awaitFirstWrite() throws InterruptedIOException {
-        try {
-            spoken.await();
-        } catch (InterruptedException e) {
-            throw new InterruptedIOException();
-        }
-    }
-
-    @Override
-    public OutputStream getOutputStream() throws IOException {
-        return new FilterOutputStream(speaking.getOutputStream()) {
-            @Override
-            public void write(byte[] source, int offset, int length) throws IOException {
-                spoken.countDown();
-                out.write(source, offset, length);
-                if (length > BULK_BYTES / 2) {
-                    lastProgress = System.nanoTime();
-                }
-            }
-        };
+    void cut() {
+        cut(socket);
     }
 
     /** Closes beneath TLS, whose own goodbye would wait for a writer that is stuck. */
-    @Override
-    public void stop() {
+    static void cut(Socket socket) {
         try {
             socket.close();
         } catch (IOException e) {
@@ -92,8 +92,20 @@ final class Wire implements NetworkModule {
         }
     }
 
-    @Override
-    public String getServerURI() {
-        return address.toString();
+    private final class Watched extends FilterInputStream {
+        Watched(InputStream in) {
+            super(in);
+        }
+
+        @Override
+        public int read(byte[] target, int offset, int length) throws IOException {
+            lastProgress = System.nanoTime();
+            reading = true;
+            try {
+                return super.read(target, offset, length);
+            } finally {
+                reading = false;
+            }
+        }
     }
 }

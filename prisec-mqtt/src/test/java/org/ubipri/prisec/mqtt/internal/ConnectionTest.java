@@ -26,6 +26,8 @@ import org.ubipri.prisec.Reason;
 class ConnectionTest {
     private static final int CONNACK = 0x20;
     private static final int PUBLISH = 0x30;
+    private static final int PUBACK = 0x40;
+    private static final int SUBSCRIBE = 0x80;
     private static final int PINGREQ = 0xC0;
     private static final Duration PATIENCE = Duration.ofMinutes(1);
 
@@ -63,7 +65,7 @@ class ConnectionTest {
         assertThatThrownBy(opening::join).hasMessageContaining("does not answer in MQTT");
         await().atMost(PATIENCE)
                 .until(() -> Thread.getAllStackTraces().keySet().stream()
-                        .noneMatch(thread -> thread.getName().startsWith("MQTT")));
+                        .noneMatch(thread -> thread.getName().startsWith("prisec-mqtt-read")));
     }
 
     @Test
@@ -74,6 +76,19 @@ class ConnectionTest {
 
         assertThat(outcome.get(1, MINUTES)).isFalse();
         assertThat(connection.isOpen()).isFalse();
+        peer.close();
+    }
+
+    @Test
+    void atQos0AMessageIsDoneOnceWrittenAndFreesItsPlace() throws Exception {
+        Connection connection = connect(30, arrival -> {});
+        for (int i = 0; i < 25; i++) {
+            CompletableFuture<Boolean> outcome = new CompletableFuture<>();
+            connection.publish("a", new byte[1], 0, false, outcome::complete);
+
+            assertThat(outcome.get(1, MINUTES)).isTrue();
+            assertThat(readPacket()).isEqualTo(PUBLISH);
+        }
         peer.close();
     }
 
@@ -101,6 +116,32 @@ class ConnectionTest {
             publish(topic);
             assertThat(topics.poll(1, MINUTES)).isEqualTo(topic);
         }
+        peer.close();
+    }
+
+    @Test
+    void keepsToAnMqtt5BrokersQuotaAndTakesAnyProperties() throws Exception {
+        BlockingQueue<String> arrivals = new LinkedBlockingQueue<>();
+        Endpoint endpoint = new Endpoint(endpoint(PATIENCE, 30).address().speaking(true), null, PATIENCE, 10);
+        CompletableFuture<Connection> opening = CompletableFuture.supplyAsync(() -> Connection.open(
+                endpoint, arrival -> arrivals.add(arrival.topic() + "=" + new String(arrival.payload(), UTF_8))));
+        peer = server.accept();
+        readPacket();
+        peer.getOutputStream().write(new byte[] {CONNACK, 6, 0, 0, 3, 0x21, 0, 1});
+        Connection connection = opening.join();
+        CompletableFuture<Boolean> first = new CompletableFuture<>();
+        connection.publish("a", new byte[1], false, first::complete);
+        connection.publish("a", new byte[1], false, agreed -> {});
+        assertThat(readPacket() & 0xf0).isEqualTo(PUBLISH);
+        connection.subscribe("a", agreed -> {});
+        assertThat(readPacket() & 0xf0).isEqualTo(SUBSCRIBE);
+
+        // Refused; then a message whose user property has a control character.
+        peer.getOutputStream().write(new byte[] {PUBACK, 3, 0, 1, (byte) 0x87});
+        peer.getOutputStream().write(new byte[] {PUBLISH, 14, 0, 1, 'a', 9, 1, 1, 0x26, 0, 1, 7, 0, 1, 7, 'x'});
+        assertThat(first.get(1, MINUTES)).isFalse();
+        assertThat(readPacket() & 0xf0).isEqualTo(PUBLISH);
+        assertThat(arrivals.poll(1, MINUTES)).isEqualTo("a=x");
         peer.close();
     }
 

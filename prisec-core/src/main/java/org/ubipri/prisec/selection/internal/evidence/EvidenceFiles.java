@@ -1,5 +1,6 @@
 package org.ubipri.prisec.selection.internal.evidence;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -17,9 +18,9 @@ final class EvidenceFiles {
 
     static <T> List<T> read(String file, List<String> columns, Function<Csv.Row, T> reader) {
         try {
-            return Csv.read(DataFiles.text("evidence/" + file), columns, List.of()).stream()
-                    .map(reader)
-                    .collect(Collectors.toList());
+            List<T> rows = new ArrayList<>();
+            Csv.read(DataFiles.text("evidence/" + file), columns, List.of(), row -> rows.add(reader.apply(row)));
+            return rows;
         } catch (InvalidInputException e) {
             throw new IllegalStateException("device-profiles/evidence/" + file + ", " + e.getMessage(), e);
         }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -45,8 +46,9 @@ class EvidenceTest {
     void aBadCellIsRefusedWithItsLineAndColumn(int column, String cell, String advice) {
         String[] cells = "nist-lwc,esp32,C,Table 1,estimated,AES,128,GCM,time,16,9,us".split(",", -1);
         cells[column - 1] = cell;
-        Csv.Row row = Csv.read(Csv.line(Figure.COLUMNS) + String.join(",", cells), Figure.COLUMNS, List.of())
-                .get(0);
+        List<Csv.Row> rows = new ArrayList<>();
+        Csv.read(Csv.line(Figure.COLUMNS) + String.join(",", cells), Figure.COLUMNS, List.of(), rows::add);
+        Csv.Row row = rows.get(0);
 
         assertThatThrownBy(() -> Figure.readRanked(row))
                 .hasMessageStartingWith("line 2, column " + column + " (")

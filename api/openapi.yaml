@@ -1,0 +1,1492 @@
+# Written by hand. OpenApiTest calls every operation with its examples, and holds routes, scopes, parameters, fields
+# and answers to what is said here.
+openapi: 3.1.0
+info:
+  title: PRISEC gateway
+  version: "1"
+  description: >-
+    Administers the key service. Names of levels, types, kinds and suites are read in any letter case. An unknown field
+    or filter is refused. A change is on disk before it is answered. Each operation lists the scopes that open it.
+  license: {name: Apache-2.0, identifier: Apache-2.0}
+security: [{token: [admin]}]
+
+paths:
+  /api/v1/selections:
+    post:
+      operationId: select
+      tags: [selection]
+      summary: Choose a suite under the policy in force
+      security: &read [{token: [admin]}, {token: [read]}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: &selectionRequest {$ref: "#/components/schemas/SelectionRequest"}
+            example: {profile: redmi-note-3, level: ADMIN, environment: PUBLIC, bytes: 1024, intervalSeconds: 60}
+      responses:
+        "200":
+          description: The decision, as `prisec select --json` prints it
+          content: {application/json: {schema: {$ref: "#/components/schemas/Selection"}}}
+        default: &problem {$ref: "#/components/responses/Problem"}
+  /api/v1/selections/costs:
+    post:
+      operationId: priceSelection
+      tags: [selection]
+      summary: The numbers behind a selection, and how they and the choice change with the size of a message
+      security: *read
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: *selectionRequest, example: {profile: arduino-uno, level: BASIC, environment: PRIVATE}}
+      responses:
+        "200":
+          description: The costs of the possible suites
+          content: {application/json: {schema: {$ref: "#/components/schemas/Costs"}}}
+        default: *problem
+
+  /api/v1/environments:
+    get:
+      operationId: listEnvironments
+      tags: [environments]
+      summary: List environments
+      security: *read
+      parameters: &paging
+        - &limit {$ref: "#/components/parameters/limit"}
+        - &after {$ref: "#/components/parameters/after"}
+      responses:
+        "200":
+          description: A page, by id
+          content: {application/json: {schema: {$ref: "#/components/schemas/EnvironmentPage"}}}
+        default: *problem
+  /api/v1/environments/{environment}:
+    parameters: [&environment {$ref: "#/components/parameters/environment"}]
+    get:
+      operationId: getEnvironment
+      tags: [environments]
+      summary: Read an environment
+      security: *read
+      responses:
+        "200": &anEnvironment
+          description: The environment
+          content: {application/json: {schema: {$ref: "#/components/schemas/Environment"}}}
+        default: *problem
+    put:
+      operationId: putEnvironment
+      tags: [environments]
+      summary: Create an environment or change its type
+      parameters: &onlyNew [{$ref: "#/components/parameters/ifNoneMatch"}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Environment"}, example: {type: PRIVATE}}}
+      responses: {"200": *anEnvironment, "201": *anEnvironment, default: *problem}
+    delete:
+      operationId: deleteEnvironment
+      tags: [environments]
+      summary: Delete an environment that has no channels, with its levels
+      responses: &gone
+        "204": {description: "It is gone, or was never there"}
+        default: *problem
+
+  /api/v1/environments/{environment}/users:
+    parameters: [*environment]
+    get:
+      operationId: listUserLevels
+      tags: [levels]
+      summary: List the users that have a level here
+      security: *read
+      parameters: *paging
+      responses: &stays
+        "200":
+          description: A page, by id
+          content: {application/json: {schema: {$ref: "#/components/schemas/StayPage"}}}
+        default: *problem
+  /api/v1/environments/{environment}/users/{user}:
+    parameters:
+      - *environment
+      - {name: user, in: path, required: true, schema: &id {$ref: "#/components/schemas/Id"}, example: resident}
+    get:
+      operationId: getUserLevel
+      tags: [levels]
+      summary: Read a user's level
+      security: *read
+      responses:
+        "200": &aStay
+          description: The level
+          content: {application/json: {schema: {$ref: "#/components/schemas/Stay"}}}
+        default: *problem
+    put:
+      operationId: putUserLevel
+      tags: [levels]
+      summary: A user has entered or changed level; it counts for every device that they own
+      security: &presence [{token: [admin]}, {token: [presence]}]
+      requestBody: &stay
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/Stay"}, example: {level: ADMIN, ttlSeconds: 3600}}
+      responses: {"200": *aStay, "201": *aStay, default: *problem}
+    delete:
+      operationId: deleteUserLevel
+      tags: [levels]
+      summary: A user has left
+      security: *presence
+      responses: *gone
+  /api/v1/environments/{environment}/devices:
+    parameters: [*environment]
+    get:
+      operationId: listDeviceLevels
+      tags: [levels]
+      summary: List the devices that have a level of their own here
+      security: *read
+      parameters: *paging
+      responses: *stays
+  /api/v1/environments/{environment}/devices/{device}:
+    parameters: [*environment, &device {$ref: "#/components/parameters/device"}]
+    get:
+      operationId: getDeviceLevel
+      tags: [levels]
+      summary: Read a device's own level
+      security: *read
+      responses: {"200": *aStay, default: *problem}
+    put:
+      operationId: putDeviceLevel
+      tags: [levels]
+      summary: Give one device a level, which hides its owner's
+      security: *presence
+      requestBody: *stay
+      responses: {"200": *aStay, "201": *aStay, default: *problem}
+    delete:
+      operationId: deleteDeviceLevel
+      tags: [levels]
+      summary: Remove a device's own level
+      security: *presence
+      responses: *gone
+
+  /api/v1/devices:
+    get:
+      operationId: listDevices
+      tags: [devices]
+      summary: List devices
+      security: *read
+      parameters: [*limit, *after, {name: owner, in: query, schema: *id}]
+      responses:
+        "200":
+          description: A page, by id
+          content: {application/json: {schema: {$ref: "#/components/schemas/DevicePage"}}}
+        default: *problem
+  /api/v1/devices/{device}:
+    parameters: [*device]
+    get:
+      operationId: getDevice
+      tags: [devices]
+      summary: Read a device
+      security: *read
+      responses:
+        "200": &aDevice
+          description: The device
+          content: {application/json: {schema: {$ref: "#/components/schemas/Device"}}}
+        default: *problem
+    put:
+      operationId: putDevice
+      tags: [devices]
+      summary: Create or change a device
+      parameters: *onlyNew
+      description: The scope enrol can create a device, but not change one.
+      security: &enrol [{token: [admin]}, {token: [enrol]}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Device"}
+            example: {profile: redmi-note-3, owner: resident}
+      responses: {"200": *aDevice, "201": *aDevice, default: *problem}
+    delete:
+      operationId: deleteDevice
+      tags: [devices]
+      summary: Delete a device with its credentials, its own levels and its evidence
+      responses: *gone
+  /api/v1/devices/{device}/credentials:
+    parameters: [*device]
+    get:
+      operationId: describeCredentials
+      tags: [devices]
+      summary: Describe a device's credentials, without their secrets
+      security: *read
+      responses:
+        "200":
+          description: What is known of them
+          content: {application/json: {schema: {$ref: "#/components/schemas/Link"}}}
+        default: *problem
+    post:
+      operationId: issueCredentials
+      tags: [devices]
+      summary: Issue credentials, in place of any earlier ones
+      description: The scope enrol gets only the first credentials of a device that the same token created.
+      security: *enrol
+      parameters:
+        - name: format
+          in: query
+          description: >-
+            `c` gives a header for prisec-c, or 422 and no change if that lacks the link's suite. `both` adds the header
+            to the JSON as `cHeader`; there, such a header is only an `#error` that says why.
+          schema: {type: string, enum: [json, c, both], default: json}
+      responses:
+        "201":
+          description: The credentials. They are shown only this once.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Credentials"}}
+            text/x-c: {schema: {type: string}}
+        default: *problem
+    delete:
+      operationId: revokeCredentials
+      tags: [devices]
+      summary: Revoke a device's credentials, and its OSCORE context
+      responses: *gone
+  /api/v1/devices/{device}/oscore:
+    parameters: [*device]
+    get:
+      operationId: describeOscore
+      tags: [devices]
+      summary: Describe a device's OSCORE context, without its secret
+      security: *read
+      responses:
+        "200":
+          description: What is known of it
+          content: {application/json: {schema: {$ref: "#/components/schemas/Oscore"}}}
+        default: *problem
+    post:
+      operationId: issueOscore
+      tags: [devices]
+      summary: Issue an OSCORE context, in place of any earlier one
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                algorithm:
+                  description: By default the strongest that the device has and the policy allows
+                  type: string
+                  enum: &algorithms [AES-CCM-16-64-128, AES-CCM-16-64-256, A128GCM, A192GCM, A256GCM, ChaCha20/Poly1305]
+            example: {algorithm: A256GCM}
+      responses:
+        "201":
+          description: The context as the device sees it. Its secret is shown only this once.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Oscore"}}}
+        default: *problem
+    delete:
+      operationId: revokeOscore
+      tags: [devices]
+      summary: Revoke a device's OSCORE context
+      responses: *gone
+  /api/v1/devices/{device}/access:
+    parameters: [*device]
+    get:
+      operationId: explainAccess
+      tags: [devices]
+      summary: Say whether a device can write and read a topic, and what would mend it
+      security: [{token: [admin]}, {token: [read]}, {token: ["device:ID"]}]
+      parameters: [{name: topic, in: query, required: true, schema: {type: string}, example: home/phone/temperature}]
+      responses:
+        "200":
+          description: The report
+          content: {application/json: {schema: {$ref: "#/components/schemas/Access"}}}
+        default: *problem
+  /api/v1/devices/{device}/seal:
+    parameters: [*device]
+    post:
+      operationId: seal
+      tags: [sealing]
+      summary: Seal a payload, or a batch, with the device's rights. It publishes nothing.
+      security: &own [{token: [admin]}, {token: ["device:ID"]}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ToSeal"}
+            example: {topic: home/phone/temperature, payload: MjEuNQ==}
+      responses:
+        "200":
+          description: The envelope; for a batch, an envelope or a refusal in the place of each item
+          content: {application/json: {schema: {$ref: "#/components/schemas/Sealed"}}}
+        default: *problem
+  /api/v1/devices/{device}/open:
+    parameters: [*device]
+    post:
+      operationId: open
+      tags: [sealing]
+      summary: Open an envelope, or a batch, with the device's rights
+      description: It detects no replays, and so refuses commands. The example stands for an envelope of your own gateway.
+      security: *own
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ToOpen"}
+            example: {items: [{topic: home/phone/temperature, envelope: sAEAq1v0mE3Zx8pQ7cJdN2uYfTgWk5o=}]}
+      responses:
+        "200":
+          description: The message; for a batch, a message or a refusal in the place of each item
+          content: {application/json: {schema: {$ref: "#/components/schemas/Opened"}}}
+        default: *problem
+  /api/v1/devices/{device}/listen:
+    parameters: [*device]
+    post:
+      operationId: listen
+      tags: [sealing]
+      summary: Before subscribing, have writers move to keys that the device may have
+      security: *own
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [topic], properties: {topic: {type: string, description: An MQTT filter}}}
+            example: {topic: home/+/temperature}
+      responses:
+        "204": {description: The device may read some channel under the filter}
+        default: *problem
+  /api/v1/reports:
+    post:
+      operationId: report
+      tags: [sealing]
+      summary: Publish the report of a device that cannot receive, on its reportTopic
+      description: >-
+        A bare frame that is refused gets a problem. A webhook gets 200 with the refusal's code, so that the network server
+        keeps sending; it gets 429 or 503 only when the same uplink can succeed later.
+      security: [{token: [admin]}, {token: [reports]}]
+      parameters: [{name: event, in: query, description: ChirpStack adds it, schema: {type: string}}]
+      requestBody:
+        required: true
+        content:
+          application/octet-stream: {schema: {description: One REPORT frame}}
+          application/json:
+            schema: {type: object, description: An event from The Things Stack or ChirpStack}
+            example: {end_device_ids: {device_id: cellar}, uplink_message: {f_port: 1, frm_payload: sgEBAJ3k0Xq7bVw2hRtLmA==}}
+      responses:
+        "200":
+          description: What became of it
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [published]
+                properties:
+                  published: {type: boolean}
+                  device: *id
+                  topic: {type: string}
+                  code: &code {$ref: "#/components/schemas/Problem/properties/code"}
+                  detail: {type: string}
+        default: *problem
+
+  /api/v1/channels:
+    get:
+      operationId: listChannels
+      tags: [channels]
+      summary: List channels
+      security: *read
+      parameters: [*limit, *after, {name: environment, in: query, schema: *id}]
+      responses:
+        "200":
+          description: A page, by id
+          content: {application/json: {schema: {$ref: "#/components/schemas/ChannelPage"}}}
+        default: *problem
+  /api/v1/channels/{channel}:
+    parameters: [{name: channel, in: path, required: true, schema: *id, example: readings}]
+    get:
+      operationId: getChannel
+      tags: [channels]
+      summary: Read a channel
+      security: *read
+      responses:
+        "200": &aChannel
+          description: The channel, with its defaults filled in
+          content: {application/json: {schema: {$ref: "#/components/schemas/Channel"}}}
+        default: *problem
+    put:
+      operationId: putChannel
+      tags: [channels]
+      summary: Create or change a channel; a change retires its keys
+      parameters: *onlyNew
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Channel"}
+            example: {environment: home, topic: "home/{writer}/temperature", kind: state, write: BASIC, read: GUEST}
+      responses: {"200": *aChannel, "201": *aChannel, default: *problem}
+    delete:
+      operationId: deleteChannel
+      tags: [channels]
+      summary: Delete a channel and revoke its keys
+      responses: *gone
+
+  /api/v1/summary:
+    get:
+      operationId: getSummary
+      tags: [standings]
+      summary: Count environments, channels, devices and active keys
+      security: *read
+      responses:
+        "200":
+          description: The counts
+          content: {application/json: {schema: {$ref: "#/components/schemas/Summary"}}}
+        default: *problem
+  /api/v1/standings:
+    get:
+      operationId: listStandings
+      tags: [standings]
+      summary: Search devices, each with the levels that count for it and the suites that it writes in
+      security: *read
+      parameters:
+        - *limit
+        - *after
+        - name: search
+          in: query
+          description: Words that must each be somewhere in the id, owner or profile, in any letter case
+          schema: {type: string, maxLength: 200}
+        - {name: environment, in: query, description: Only devices that have a level there, schema: *id}
+        - {name: level, in: query, description: Only with `environment`, schema: {$ref: "#/components/schemas/Level"}}
+      responses:
+        "200":
+          description: A page, by id, with totals
+          content: {application/json: {schema: {$ref: "#/components/schemas/StandingPage"}}}
+        default: *problem
+  /api/v1/standings/{device}:
+    parameters: [*device]
+    get:
+      operationId: getStanding
+      tags: [standings]
+      summary: One device with the levels that count for it
+      security: *read
+      responses:
+        "200":
+          description: Its standing
+          content: {application/json: {schema: {$ref: "#/components/schemas/Standing"}}}
+        default: *problem
+  /api/v1/devices/{device}/rights:
+    parameters: [*device]
+    get:
+      operationId: listDeviceRights
+      tags: [standings]
+      summary: What a device can do on each channel of the environments where it has a level
+      security: *read
+      parameters: *paging
+      responses: &rights
+        "200":
+          description: A page, by channel or by device
+          content: {application/json: {schema: {$ref: "#/components/schemas/RightPage"}}}
+        default: *problem
+  /api/v1/channels/{channel}/rights:
+    parameters: [{name: channel, in: path, required: true, schema: *id, example: readings}]
+    get:
+      operationId: listChannelRights
+      tags: [standings]
+      summary: What each device with a level in the channel's environment can do on it
+      security: *read
+      parameters: *paging
+      responses: *rights
+  /api/v1/rights/preview:
+    post:
+      operationId: previewRights
+      tags: [standings]
+      summary: Tell what a change of level or device, or a revocation, would do to rights and keys, and save nothing
+      parameters: *paging
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              description: It names a device, or for a level a user. CHANGE_DEVICE takes the body of the PUT as `to`.
+              required: [action]
+              properties:
+                action: {type: string, enum: [SET_LEVEL, REMOVE_LEVEL, REVOKE_CREDENTIALS, CHANGE_DEVICE]}
+                device: *id
+                user: *id
+                environment: *id
+                level: {$ref: "#/components/schemas/Level"}
+                to: {$ref: "#/components/schemas/Device"}
+            example: {action: SET_LEVEL, device: phone, environment: home, level: BLOCKED}
+      responses:
+        "200":
+          description: A page of the rights that would change, with totals
+          content: {application/json: {schema: {$ref: "#/components/schemas/RightsPreview"}}}
+        default: *problem
+
+  /api/v1/policy:
+    get:
+      operationId: getPolicy
+      tags: [policy]
+      summary: Read the policy in force
+      security: *read
+      responses: &thePolicy
+        "200":
+          description: The policy in force, in full
+          headers: &etag {ETag: {description: The version of the policy in force, schema: {type: string}}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/Policy"}}}
+        default: *problem
+    put:
+      operationId: putPolicy
+      tags: [policy]
+      summary: Save a new version; keys whose suite changes are retired
+      parameters: &ifMatch [{$ref: "#/components/parameters/ifMatch"}]
+      requestBody: &policy
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Policy"}
+            example: {preset: standards, minimum: {PRIVATE: {GUEST: {keyBits: 128, tagBits: 128}}}}
+      responses: *thePolicy
+    delete:
+      operationId: resetPolicy
+      tags: [policy]
+      summary: Save the default policy as a new version
+      parameters: *ifMatch
+      responses:
+        "204": {description: The default is in force, headers: *etag}
+        default: *problem
+  /api/v1/policy/preview:
+    post:
+      operationId: previewPolicy
+      tags: [policy]
+      summary: List who would change suite or be locked out under a policy, and save nothing
+      parameters: *paging
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/Policy"}, example: {deny: [AES-256-GCM]}}
+      responses:
+        "200":
+          description: A page of effects, by device, with totals
+          headers: *etag
+          content: {application/json: {schema: {$ref: "#/components/schemas/Preview"}}}
+        default: *problem
+  /api/v1/policy/rollback:
+    post:
+      operationId: rollBackPolicy
+      tags: [policy]
+      summary: Save an earlier version as the newest
+      parameters: *ifMatch
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [version], properties: {version: {type: integer, minimum: 0}}}
+            example: {version: 0}
+      responses: *thePolicy
+  /api/v1/policy/versions:
+    get:
+      operationId: listPolicyVersions
+      tags: [policy]
+      summary: List the policy's history
+      security: *read
+      parameters: *paging
+      responses:
+        "200":
+          description: A page, newest first
+          content: {application/json: {schema: {$ref: "#/components/schemas/PolicyVersionPage"}}}
+        default: *problem
+  /api/v1/policy/versions/{version}:
+    parameters: [{name: version, in: path, required: true, schema: {type: integer, minimum: 0}, example: 1}]
+    get:
+      operationId: getPolicyVersion
+      tags: [policy]
+      summary: Read one version
+      security: *read
+      responses:
+        "200":
+          description: The version
+          content: {application/json: {schema: {$ref: "#/components/schemas/PolicyVersion"}}}
+        default: *problem
+  /api/v1/policy/table:
+    get:
+      operationId: getPolicyTable
+      tags: [selection]
+      summary: The suite for every built-in profile, environment type and level
+      security: *read
+      parameters:
+        - &format
+          name: format
+          in: query
+          description: "`Accept: text/csv` asks for CSV too."
+          schema: {type: string, enum: [json, csv], default: json}
+      responses: &table
+        "200":
+          description: The whole table
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/PolicyTable"}}
+            text/csv: {schema: {type: string}}
+        default: *problem
+    post:
+      operationId: draftPolicyTable
+      tags: [selection]
+      summary: The table that a policy would give; it saves nothing
+      security: *read
+      parameters: [*format]
+      requestBody: *policy
+      responses: *table
+
+  /api/v1/suites:
+    get:
+      operationId: listSuites
+      tags: [selection]
+      summary: List the suites
+      security: *read
+      parameters: *paging
+      responses:
+        "200":
+          description: A page, by name
+          content: {application/json: {schema: {$ref: "#/components/schemas/SuitePage"}}}
+        default: *problem
+  /api/v1/profiles:
+    get:
+      operationId: listProfiles
+      tags: [selection]
+      summary: List the built-in profiles
+      security: &readOrEnrol [{token: [admin]}, {token: [read]}, {token: [enrol]}]
+      parameters: *paging
+      responses:
+        "200":
+          description: A page, by id
+          content: {application/json: {schema: {$ref: "#/components/schemas/BuiltInProfilePage"}}}
+        default: *problem
+  /api/v1/profiles/{profile}:
+    parameters: [&profile {name: profile, in: path, required: true, schema: *id, example: esp32}]
+    get:
+      operationId: getProfile
+      tags: [selection]
+      summary: Read a built-in profile
+      security: *readOrEnrol
+      responses:
+        "200":
+          description: The profile
+          content: {application/json: {schema: {$ref: "#/components/schemas/BuiltInProfile"}}}
+        default: *problem
+  /api/v1/evidence:
+    get:
+      operationId: listEvidence
+      tags: [evidence]
+      summary: List the devices and profiles that have uploaded evidence
+      security: *read
+      parameters: *paging
+      responses:
+        "200":
+          description: A page, by kind and id
+          content: {application/json: {schema: {$ref: "#/components/schemas/EvidencePage"}}}
+        default: *problem
+  /api/v1/profiles/{profile}/evidence:
+    parameters: [*profile]
+    get:
+      operationId: getProfileEvidence
+      tags: [evidence]
+      summary: Read the evidence uploaded for a profile
+      security: *read
+      responses:
+        "200": &theEvidence {description: The measurements as they are kept, content: {text/csv: {schema: {type: string}}}}
+        default: *problem
+    put:
+      operationId: putProfileEvidence
+      tags: [evidence]
+      summary: Upload measurements for every device with this profile
+      requestBody: &evidence
+        description: What `prisec bench --csv` writes. The figures of the example are made up.
+        required: true
+        content:
+          text/csv:
+            schema: {type: string}
+            example: "suite,bytes,sealNanos,openNanos\nAES-256-GCM,64,900,950\nCHACHA20-POLY1305,64,1200,1250\n"
+      responses: {"200": *theEvidence, "201": *theEvidence, default: *problem}
+    delete:
+      operationId: deleteProfileEvidence
+      tags: [evidence]
+      summary: Go back to the published evidence
+      responses: *gone
+  /api/v1/devices/{device}/evidence:
+    parameters: [*device]
+    get:
+      operationId: getDeviceEvidence
+      tags: [evidence]
+      summary: Read the evidence uploaded for a device
+      security: *read
+      responses: {"200": *theEvidence, default: *problem}
+    put:
+      operationId: putDeviceEvidence
+      tags: [evidence]
+      summary: Upload measurements for one device, which outrank its profile's
+      requestBody: *evidence
+      responses: {"200": *theEvidence, "201": *theEvidence, default: *problem}
+    delete:
+      operationId: deleteDeviceEvidence
+      tags: [evidence]
+      summary: Go back to the profile's evidence
+      responses: *gone
+
+  /api/v1/keys:
+    get:
+      operationId: listKeys
+      tags: [keys]
+      summary: List message keys, never their bytes
+      security: *read
+      parameters:
+        - *limit
+        - *after
+        - {name: state, in: query, schema: {$ref: "#/components/schemas/KeyState"}}
+        - {name: channel, in: query, schema: *id}
+        - {name: writer, in: query, schema: *id}
+        - {name: holder, in: query, schema: *id}
+        - {name: suite, in: query, schema: &suite {$ref: "#/components/schemas/Suite"}}
+      responses:
+        "200":
+          description: A page, newest first, with up to 20 holders of each key
+          content: {application/json: {schema: {$ref: "#/components/schemas/KeyPage"}}}
+        default: *problem
+  /api/v1/keys/{key}:
+    parameters: [&key {name: key, in: path, required: true, schema: {type: integer, minimum: 0}, example: 1}]
+    get:
+      operationId: getKey
+      tags: [keys]
+      summary: Describe a key with all its holders
+      security: *read
+      responses: &aKey
+        "200":
+          description: The key as it is now
+          content: {application/json: {schema: {$ref: "#/components/schemas/Key"}}}
+        default: *problem
+  /api/v1/keys/{key}/retire:
+    parameters: [*key]
+    post:
+      operationId: retireKey
+      tags: [keys]
+      summary: Retire a key, so that its writer takes a new one
+      responses: *aKey
+
+  /api/v1/events:
+    get:
+      operationId: listEvents
+      tags: [audit]
+      summary: Search the audit trail
+      security: *read
+      parameters:
+        - *limit
+        - *after
+        - {name: device, in: query, schema: *id}
+        - {name: channel, in: query, schema: *id}
+        - {name: type, in: query, schema: {$ref: "#/components/schemas/EventType"}}
+        - {name: code, in: query, schema: {type: string}}
+        - {name: actor, in: query, description: "A whole actor, a token's id, or `token NAME`", schema: {type: string}}
+        - {name: keyId, in: query, schema: {type: integer, minimum: 0}}
+        - {name: since, in: query, description: "From this time, or this day in UTC", schema: {type: string}}
+        - {name: until, in: query, description: Before this time or day, schema: {type: string}}
+        - *format
+      responses:
+        "200":
+          description: A page, newest first. As CSV it has every event that matches, unless `limit` is given.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/EventPage"}}
+            text/csv: {schema: {type: string}}
+        default: *problem
+
+  /api/v1/me:
+    get:
+      operationId: getCaller
+      tags: [tokens]
+      summary: Describe the token of this call; any valid token may ask
+      security: [{token: []}]
+      responses:
+        "200":
+          description: Its name in the audit trail, and its scopes
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [actor, scopes]
+                properties: {actor: {type: string}, scopes: {$ref: "#/components/schemas/Scopes"}}
+        default: *problem
+  /api/v1/tokens:
+    get:
+      operationId: listTokens
+      tags: [tokens]
+      summary: List tokens, without their secrets
+      parameters: *paging
+      responses:
+        "200":
+          description: A page, by id
+          content: {application/json: {schema: {$ref: "#/components/schemas/TokenPage"}}}
+        default: *problem
+    post:
+      operationId: createToken
+      tags: [tokens]
+      summary: Make a token
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name, scopes]
+              properties:
+                name: {type: string, minLength: 1, maxLength: 64}
+                scopes: {$ref: "#/components/schemas/Scopes"}
+            example: {name: ubipri, scopes: [presence]}
+      responses:
+        "201":
+          description: The token with its secret, which is shown only this once
+          content: {application/json: {schema: {$ref: "#/components/schemas/Token"}}}
+        default: *problem
+  /api/v1/tokens/{token}:
+    parameters:
+      - {name: token, in: path, required: true, description: The token's id, schema: {type: string}, example: 5f3a9c0d1e2b4a67}
+    get:
+      operationId: getToken
+      tags: [tokens]
+      summary: Describe a token
+      responses:
+        "200":
+          description: The token, without its secret
+          content: {application/json: {schema: {$ref: "#/components/schemas/Token"}}}
+        default: *problem
+    delete:
+      operationId: revokeToken
+      tags: [tokens]
+      summary: Revoke a token at once
+      responses: *gone
+
+  /api/v1/backups:
+    post:
+      operationId: takeBackup
+      tags: [site]
+      summary: Everything that is stored, as it is at one moment, for `prisec restore`. It lacks the master key.
+      responses:
+        "200":
+          description: The backup. One that does not unzip to its end was cut short.
+          content: {application/gzip: {}}
+        default: *problem
+  /api/v1/site:
+    get:
+      operationId: exportSite
+      tags: [site]
+      summary: The whole site, as `prisec export` gives it
+      security: *read
+      responses:
+        "200":
+          description: The site, without credentials and without levels that have a time to live
+          content: {application/json: {schema: {$ref: "#/components/schemas/Site"}}}
+        default: *problem
+    post:
+      operationId: applySite
+      tags: [site]
+      summary: Save what a file holds, all or nothing, as `prisec apply` does. It deletes nothing.
+      parameters:
+        - {name: dryRun, in: query, description: Report and save nothing, schema: {type: boolean}}
+        - {name: credentials, in: query, description: Issue them for devices that have none, schema: {type: boolean}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Site"}
+            example: {environments: {hall: {type: PUBLIC, users: {resident: GUEST}}}, devices: {lamp: {profile: esp32}}}
+          application/yaml: {schema: {$ref: "#/components/schemas/Site"}}
+          text/csv: {schema: {type: string, description: A sheet of devices}}
+      responses:
+        "200":
+          description: What changed
+          content: {application/json: {schema: {$ref: "#/components/schemas/Applied"}}}
+        default: *problem
+
+  /actuator/health:
+    get:
+      operationId: getHealth
+      tags: [operations]
+      summary: Whether the database, the broker and CoAP work
+      security: []
+      responses:
+        "200": &health
+          description: 200 when all are up, otherwise 503
+          content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}
+        "503": *health
+  /actuator/prometheus:
+    get:
+      operationId: getMetrics
+      tags: [operations]
+      summary: Metrics in Prometheus's text format
+      security: [{token: [admin]}, {token: [metrics]}]
+      responses:
+        "200": {description: Every meter, content: {text/plain: {schema: {type: string}}}}
+        default: *problem
+  /api/v1/openapi.json:
+    get:
+      operationId: getOpenApi
+      tags: [operations]
+      summary: This description
+      security: []
+      responses: &description
+        "200": {description: OpenAPI 3.1, content: {application/json: {schema: {type: object}}}}
+  /v3/api-docs:
+    get:
+      operationId: getApiDocs
+      tags: [operations]
+      summary: This description, where tools for Spring look for it
+      security: []
+      responses: *description
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+
+  parameters:
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+    after: {name: after, in: query, description: The `next` of the page before, schema: {type: string}}
+    environment: {name: environment, in: path, required: true, schema: *id, example: home}
+    device: {name: device, in: path, required: true, schema: *id, example: phone}
+    ifNoneMatch:
+      name: If-None-Match
+      in: header
+      description: With `*` the PUT only creates. If the id is taken, the answer is 412 and nothing is saved.
+      schema: {const: "*"}
+    ifMatch:
+      name: If-Match
+      in: header
+      description: The ETag that was read. If the policy has changed since, the answer is 412 and nothing is saved.
+      schema: {type: string}
+
+  responses:
+    Problem:
+      description: An RFC 9457 problem. Nothing was changed, unless the status is 500 or 503.
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+
+  schemas:
+    Id: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$"}
+    Level: {type: string, enum: [BLOCKED, GUEST, BASIC, ADVANCED, ADMIN]}
+    EnvironmentType: {type: string, enum: [PRIVATE, PUBLIC, RESTRICTED]}
+    KeyState: {type: string, enum: [ACTIVE, RETIRED, REVOKED]}
+    EventType: {type: string, enum: [CHANGE, GRANT, REFUSAL, RETIREMENT, REVOCATION, DESTRUCTION]}
+    Suite: {type: string, examples: [AES-128-GCM, CHACHA20-POLY1305, SPECK128-128-CCM-8]}
+    Next: {type: [string, "null"], description: Pass it as `after` for the next page. Null on the last.}
+    Scopes:
+      type: array
+      minItems: 1
+      items: {type: string, pattern: "^(admin|read|presence|enrol|metrics|reports|device:.+)$"}
+    Profile:
+      description: A built-in profile's id, or an object that follows device-profiles/profile.schema.json
+      oneOf: [*id, {type: object}]
+
+    Problem:
+      type: object
+      required: [type, title, status, code, detail]
+      properties:
+        type: {type: string}
+        title: {type: string}
+        status: {type: integer}
+        code:
+          type: string
+          enum: [INVALID_INPUT, UNAUTHORIZED, FORBIDDEN, NOT_FOUND, METHOD_NOT_ALLOWED, OVERLAP, IN_USE,
+                 VERSION_MISMATCH, ALREADY_EXISTS, TOO_LARGE, BLOCKED, NO_SUITE,
+                 TOO_MANY_FAILURES, INTERNAL_ERROR, UNAVAILABLE,
+                 DENIED, BEFORE_JOIN, REVOKED, DUPLICATE, TOO_OLD, NO_CHANNEL, NOT_RETAINABLE, NOT_SEALED,
+                 UNSUPPORTED_VERSION, MALFORMED, UNKNOWN_KEY, WRONG_TOPIC, BAD_TAG, BUSY]
+        detail: {type: string, description: "What is wrong, and how to mend it"}
+        field: {type: string, description: "Where it is wrong, such as `profile.ramBytes` or `line 3, column 2`"}
+
+    Environment:
+      type: object
+      required: [type]
+      properties:
+        id: *id
+        type: &type {$ref: "#/components/schemas/EnvironmentType"}
+    Stay:
+      type: object
+      required: [level]
+      properties:
+        id: *id
+        level: &level {$ref: "#/components/schemas/Level"}
+        ttlSeconds: {type: integer, minimum: 1, description: "The level ends after this long, unless it is put again"}
+    Device:
+      type: object
+      required: [profile]
+      properties:
+        id: *id
+        profile: {$ref: "#/components/schemas/Profile"}
+        owner: *id
+        suites: {type: array, items: *suite, description: Narrows the profile's}
+        reportTopic: {type: string, description: Where the gateway publishes its reports}
+    ToSeal:
+      type: object
+      description: Either a topic and a payload, or items that each have them
+      properties:
+        topic: {type: string}
+        payload: &base64 {type: string, contentEncoding: base64}
+        retained: {type: boolean, default: false, description: "For a retained message or a will, on a state channel"}
+        items: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/ToSeal"}}
+    Sealed:
+      type: object
+      properties:
+        envelope: *base64
+        suite: *suite
+        items: {type: array, items: {$ref: "#/components/schemas/Sealed"}}
+        code: *code
+        detail: {type: string}
+    ToOpen:
+      type: object
+      description: Either a topic and an envelope, or items that each have them
+      properties:
+        topic: {type: string}
+        envelope: *base64
+        items: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/ToOpen"}}
+    Opened:
+      type: object
+      properties:
+        payload: *base64
+        writer: *id
+        suite: *suite
+        retained: {type: boolean}
+        items: {type: array, items: {$ref: "#/components/schemas/Opened"}}
+        code: *code
+        detail: {type: string}
+    Credentials:
+      type: object
+      required: [version, device, number, suite, upKey, downKey, mqttPassword]
+      properties:
+        version: {const: 1}
+        device: *id
+        number: {type: integer}
+        suite: *suite
+        upKey: {type: string, pattern: "^[0-9a-f]+$"}
+        downKey: {type: string, pattern: "^[0-9a-f]+$"}
+        mqttPassword: {type: string}
+        cHeader: {type: string, description: "Only with `format=both`: the same credentials as a header for prisec-c"}
+    Oscore:
+      type: object
+      required: [algorithm, senderId, recipientId]
+      properties:
+        algorithm: {type: string, enum: *algorithms}
+        senderId: &hex {type: string, pattern: "^[0-9a-f]+$"}
+        recipientId: *hex
+        masterSecret: *hex
+        masterSalt: *hex
+    Link:
+      type: object
+      required: [device, number, suite, lowBattery]
+      properties: {device: *id, number: {type: integer}, suite: *suite, lowBattery: {type: boolean}}
+    Channel:
+      type: object
+      required: [environment, topic, kind, write, read]
+      properties:
+        id: *id
+        environment: *id
+        topic: {type: string, description: "An MQTT filter, in which a segment may be {writer} or {reader}"}
+        kind: {type: string, enum: [state, events, commands]}
+        write: *level
+        read: *level
+        protectAs: *level
+        writers: {type: array, items: *id, description: The only devices and owners that may write}
+        readers: {type: array, items: *id, description: The only devices and owners that may read}
+        suites: {type: array, items: *suite}
+        leaseSeconds: {type: integer, minimum: 1, maximum: 31622400}
+        rekeySeconds: {type: integer, minimum: 0, maximum: 86400}
+        retentionSeconds: {type: integer, minimum: 1}
+    Access:
+      type: object
+      required: [channel, level, write, read, suite, why, levelSource, writeObstacle, readObstacle, lastRefusal]
+      properties:
+        channel: &text {type: [string, "null"]}
+        level: *level
+        write: {type: boolean}
+        read: {type: boolean}
+        suite: {type: [string, "null"], description: That of the device's next key on the topic}
+        why: {type: string}
+        levelSource:
+          type: [object, "null"]
+          required: [environment, kind, id, endsAt]
+          properties:
+            environment: *id
+            kind: {type: string, enum: [USER, DEVICE]}
+            id: *id
+            endsAt: &maybeTime {type: [string, "null"], format: date-time}
+        writeObstacle: {$ref: "#/components/schemas/Obstacle"}
+        readObstacle: {$ref: "#/components/schemas/Obstacle"}
+        lastRefusal: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Event"}]}
+    Obstacle:
+      type: [object, "null"]
+      required: [check, problem, mend]
+      properties:
+        check: {type: string, enum: [CHANNEL, CREDENTIALS, LEVEL, LISTED, TOPIC, SUITE]}
+        problem: {type: string}
+        mend: {type: string}
+
+    Strength:
+      type: object
+      properties: {keyBits: {type: integer}, tagBits: {type: integer}}
+    Policy:
+      type: object
+      description: What is left out comes from the preset, not from the policy in force.
+      properties:
+        preset: {type: string, enum: [prisec, standards], default: prisec}
+        minimum:
+          type: object
+          description: >-
+            A minimum also holds for higher levels, and PRIVATE's everywhere. A number below that floor is raised if it is
+            the preset's, and refused if it is not.
+          propertyNames: *type
+          additionalProperties:
+            type: object
+            propertyNames: *level
+            additionalProperties: {$ref: "#/components/schemas/Strength"}
+        deny:
+          type: array
+          description: Adds to what the preset denies. Answers list both, so changing only the preset never allows more.
+          items: *suite
+        pins: {type: object, description: A suite by built-in profile, additionalProperties: *suite}
+    PolicyVersion:
+      type: object
+      required: [version, savedAt, actor, policy]
+      properties:
+        version: {type: integer, description: "0 is the default, which nobody saved"}
+        savedAt: *maybeTime
+        actor: *text
+        policy: {$ref: "#/components/schemas/Policy"}
+    Preview:
+      type: object
+      required: [items, next, devicesChanged, devicesLockedOut]
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required: [device, channel, role, before, after, lockedOut]
+            properties:
+              device: *id
+              channel: *id
+              role: {type: string, enum: [WRITER, READER], description: A reader is listed only if it is locked out}
+              before: *text
+              after: *text
+              lockedOut: {type: boolean}
+        next: &next {$ref: "#/components/schemas/Next"}
+        devicesChanged: {type: integer}
+        devicesLockedOut: {type: integer}
+    PolicyTable:
+      type: object
+      required: [items, next]
+      properties:
+        next: *next
+        items:
+          type: array
+          items:
+            type: object
+            description: A row that is refused has no suite.
+            required: [profile, environment, level, why]
+            properties:
+              profile: *id
+              environment: *type
+              level: *level
+              suite: *suite
+              keyBits: {type: integer}
+              tagBits: {type: integer}
+              objective: &objective {type: string, enum: [energy, latency, memory]}
+              bytes: {type: integer}
+              grade: {type: string}
+              why: {type: string}
+    SelectionRequest:
+      type: object
+      description: It names a profile, or an enrolled device, whose suites and uploaded evidence then count.
+      required: [level, environment]
+      properties:
+        profile: {$ref: "#/components/schemas/Profile"}
+        device: *id
+        level: *level
+        environment: *type
+        bytes: {type: integer, minimum: 0, maximum: 16777216, description: The usual payload}
+        objective: *objective
+        battery: {type: integer, minimum: 0, maximum: 100}
+        intervalSeconds: {type: integer, minimum: 1, description: "Between messages, for an estimate of battery life"}
+    Selection:
+      type: object
+      required: [suite, keyBits, tagBits, why, candidates]
+      properties:
+        suite: *suite
+        keyBits: {type: integer}
+        tagBits: {type: integer}
+        why: {type: string}
+        grade: {type: string}
+        minimum: {$ref: "#/components/schemas/Strength"}
+        objective: *objective
+        bytes: {type: integer}
+        envelopeBytes: {type: integer}
+        assumptions: {type: array, items: {type: string}}
+        radio: {type: object}
+        batteryLife: {type: object}
+        sources: {type: array, items: {type: object}}
+        candidates:
+          type: array
+          items:
+            type: object
+            required: [suite, possible, reason]
+            properties:
+              suite: *suite
+              possible: {type: boolean}
+              reason: {type: string}
+              grade: {type: string}
+              evidence: {type: array, items: {type: object}}
+    Costs:
+      type: object
+      required: [calibration, bytes, choices, series]
+      properties:
+        calibration:
+          description: The uploaded evidence that counts, if any
+          oneOf: [{type: "null"}, {$ref: "#/components/schemas/Evidence"}]
+        bytes: {type: integer}
+        choices:
+          type: array
+          description: The suite chosen at each size up to 1 MiB that the device can carry
+          items: {type: object, required: [bytes, suite], properties: {bytes: {type: integer}, suite: *suite}}
+        series:
+          type: array
+          description: One measure from one study each, the most trusted first. Two studies' numbers cannot be compared.
+          items:
+            type: object
+            required: [measure, unit, source, platform, suites]
+            properties:
+              measure: {type: string, enum: [time, energy, relativeTime, memory]}
+              unit: {type: string, enum: [ns, uJ, ratio, bytes]}
+              source: {type: string}
+              platform: {type: string}
+              suites: {type: array, items: {$ref: "#/components/schemas/Cost"}}
+    Cost:
+      type: object
+      required: [suite, grade, cipher, radio, bySize]
+      properties:
+        suite: *suite
+        grade: {type: string, description: Of the cipher's figure at `bytes`}
+        cipher: {type: number, description: For one message of `bytes`}
+        radio: {type: number, description: What sending it adds}
+        bySize:
+          type: array
+          description: For time and energy. Away from the sizes measured they are estimates.
+          items:
+            type: object
+            required: [bytes, cost, cipher]
+            properties:
+              bytes: {type: integer}
+              cost: {type: number, description: Cipher and radio together}
+              cipher: {type: number}
+    SuitePage:
+      type: object
+      required: [items, next]
+      properties:
+        next: *next
+        items:
+          type: array
+          items:
+            type: object
+            required: [id, keyBits, tagBits, standard]
+            properties:
+              id: *suite
+              keyBits: {type: integer}
+              tagBits: {type: integer}
+              standard: {type: boolean, description: Whether the preset `standards` allows it}
+
+    Summary:
+      type: object
+      required: [environments, channels, devices, devicesWithCredentials, activeKeys]
+      properties:
+        environments: {type: integer}
+        channels: {type: integer}
+        devices: {type: integer}
+        devicesWithCredentials: {type: integer}
+        activeKeys: {type: integer}
+    Standing:
+      type: object
+      required: [id, profile, owner, hasCredentials, levels]
+      properties:
+        id: *id
+        profile: {$ref: "#/components/schemas/Profile"}
+        owner: *text
+        hasCredentials: {type: boolean}
+        levels:
+          type: array
+          items:
+            type: object
+            required: [environment, level, setFor, endsAt, suites]
+            properties:
+              environment: *id
+              level: *level
+              setFor: {type: string, enum: [USER, DEVICE]}
+              endsAt: *maybeTime
+              suites: {type: array, items: *suite, description: Those that it writes in on the channels there}
+    StandingPage:
+      type: object
+      required: [items, next, total, byLevel]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Standing"}}
+        next: *next
+        total: {type: integer, description: On all pages}
+        byLevel:
+          type: [object, "null"]
+          description: The total by level, if an environment was named
+          propertyNames: *level
+          additionalProperties: {type: integer}
+    RightPage:
+      type: object
+      required: [items, next]
+      properties:
+        next: *next
+        items:
+          type: array
+          items:
+            type: object
+            required: [device, channel, environment, topic, level, write, read, suite]
+            properties:
+              device: *id
+              channel: *id
+              environment: *id
+              topic: {type: string}
+              level: *level
+              write: {type: boolean}
+              read: {type: boolean}
+              suite: {type: [string, "null"], description: "That of its newest active key there, or else of its next"}
+    RightsPreview:
+      type: object
+      required: [items, next, rightsLost, rightsGained, keysRetired, keysRevoked]
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required: [device, channel, role, change]
+            properties:
+              device: *id
+              channel: *id
+              role: {type: string, enum: [WRITER, READER]}
+              change: {type: string, enum: [GAINED, LOST]}
+        next: *next
+        rightsLost: {type: integer}
+        rightsGained: {type: integer}
+        keysRetired: {type: integer, description: At once. A channel's `rekeySeconds` may put others off.}
+        keysRevoked: {type: integer}
+
+    BuiltInProfile:
+      type: object
+      required: [id, profile]
+      properties: {id: *id, profile: {type: object}}
+    Evidence:
+      type: object
+      required: [kind, id]
+      properties: {kind: {type: string, enum: [DEVICE, PROFILE]}, id: *id}
+
+    Key:
+      type: object
+      required: [id, channel, writer, scope, suite, state, cause, mintedAt, ageSeconds, retiresAt, destroysAt, holders,
+                 holderCount]
+      properties:
+        id: {type: integer}
+        channel: *id
+        writer: *id
+        scope: {type: string}
+        suite: *suite
+        state: {$ref: "#/components/schemas/KeyState"}
+        cause: {type: [string, "null"], description: Why it was retired or revoked}
+        mintedAt: &time {type: string, format: date-time}
+        ageSeconds: {type: integer}
+        retiresAt: *time
+        destroysAt: *maybeTime
+        holders: {type: array, items: *id, description: The readers that were given it}
+        holderCount: {type: integer}
+    Event:
+      type: object
+      required: [id, time, type, code, actor, device, channel, keyId, suite, detail]
+      properties:
+        id: {type: integer}
+        time: *time
+        type: {$ref: "#/components/schemas/EventType"}
+        code: {type: string, description: "What changed, the request granted, the reason refused, or why a key ended"}
+        actor: {type: string, examples: [token 5f3a9c0d1e2b4a67 ubipri, device phone, time]}
+        device: *text
+        channel: *text
+        keyId: {type: [integer, "null"]}
+        suite: *text
+        detail: {type: string}
+    Token:
+      type: object
+      required: [id, name, scopes, createdAt, createdBy]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        scopes: {$ref: "#/components/schemas/Scopes"}
+        createdAt: *time
+        createdBy: {type: string}
+        token: {type: string, description: The secret. Only the answer that creates the token has it.}
+    Site:
+      type: object
+      description: Each collection is keyed by id, or is a list whose items have one.
+      properties:
+        policy: {oneOf: [{type: string, description: A preset}, {$ref: "#/components/schemas/Policy"}]}
+        environments: {type: [object, array]}
+        devices: {type: [object, array], additionalProperties: {$ref: "#/components/schemas/Device"}}
+        channels: {type: [object, array], additionalProperties: {$ref: "#/components/schemas/Channel"}}
+    Applied:
+      type: object
+      required: [dryRun, changes, unchanged, keysRetired, keysRevoked, credentials, withoutCredentials]
+      properties:
+        dryRun: {type: boolean}
+        changes:
+          type: array
+          items:
+            type: object
+            required: [change, kind, id]
+            properties: {change: {type: string, enum: [CREATED, UPDATED]}, kind: {type: string}, id: {type: string}}
+        unchanged: {type: integer}
+        keysRetired: {type: integer}
+        keysRevoked: {type: integer}
+        credentials: {type: array, items: {$ref: "#/components/schemas/Credentials"}}
+        withoutCredentials: {type: array, items: *id}
+    Health:
+      type: object
+      required: [status, components]
+      properties:
+        status: &status {type: string, enum: [UP, DOWN]}
+        components:
+          type: object
+          required: [broker, coap, database]
+          properties:
+            broker: &part {type: object, required: [status], properties: {status: *status}}
+            coap: *part
+            database: *part
+
+    EnvironmentPage:
+      type: object
+      required: [items, next]
+      properties: {items: {type: array, items: {$ref: "#/components/schemas/Environment"}}, next: *next}
+    StayPage:
+      type: object
+      required: [items, next]
+      properties: {items: {type: array, items: {$ref: "#/components/schemas/Stay"}}, next: *next}
+    DevicePage:
+      type: object
+      required: [items, next]
+      properties: {items: {type: array, items: {$ref: "#/components/schemas/Device"}}, next: *next}
+    ChannelPage:
+      type: object
+      required: [items, next]
+      properties: {items: {type: array, items: {$ref: "#/components/schemas/Channel"}}, next: *next}
+    PolicyVersionPage:
+      type: object
+      required: [items, next]
+      properties: {items: {type: array, items: {$ref: "#/components/schemas/PolicyVersion"}}, next: *next}
+    BuiltInProfilePage:
+      type: object
+      required: [items, next]
+      properties: {items: {type: array, items: {$ref: "#/components/schemas/BuiltInProfile"}}, next: *next}
+    EvidencePage:
+      type: object
+      required: [items, next]
+      properties: {items: {type: array, items: {$ref: "#/components/schemas/Evidence"}}, next: *next}
+    KeyPage:
+      type: object
+      required: [items, next]
+      properties: {items: {type: array, items: {$ref: "#/components/schemas/Key"}}, next: *next}
+    EventPage:
+      type: object
+      required: [items, next]
+      properties: {items: {type: array, items: {$ref: "#/components/schemas/Event"}}, next: *next}
+    TokenPage:
+      type: object
+      required: [items, next]
+      properties: {items: {type: array, items: {$ref: "#/components/schemas/Token"}}, next: *next}

@@ -1,0 +1,140 @@
+package org.ubipri.prisec.bench.ciphers;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.openjdk.jmh.results.IterationResult;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
+import org.openjdk.jmh.runner.options.VerboseMode;
+
+/** Times every suite beside its peers, prints how the targets stand, and can write the docs' tables and chart. */
+public final class CipherSpeed {
+    private static final String USAGE = "usage: CipherSpeed LAUNCHES ROUNDS [PAGE], such as 7 12 docs/performance.md";
+    private static final String OPEN_PACKAGE = "--add-opens=java.base/com.sun.crypto.provider=ALL-UNNAMED";
+
+    private final Figures figures = new Figures();
+    private final int rounds;
+    private final Optional<Path> cryptopp;
+
+    /** The worst launch's, since the compiler may remove an allocation in one launch and not in the next. */
+    private double bytesPerMessage;
+
+    private CipherSpeed(int rounds, Optional<Path> cryptopp) {
+        this.rounds = rounds;
+        this.cryptopp = cryptopp;
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        if (arguments.length < 2
+                || arguments.length > 3
+                || !(arguments[0] + " " + arguments[1]).matches("[1-9]\\d? [1-9]\\d?")) {
+            System.err.println(USAGE);
+            System.exit(2);
+        }
+        int launches = Integer.parseInt(arguments[0]);
+        // Checked first, so that minutes of measuring are not lost to a mistyped path.
+        Optional<Page> page = arguments.length == 3 ? Optional.of(new Page(Path.of(arguments[2]))) : Optional.empty();
+        double selectNanos = selectNanos();
+        CipherSpeed run = new CipherSpeed(Integer.parseInt(arguments[1]), CryptoPp.compile());
+        if (run.cryptopp.isEmpty()) {
+            System.err.println("Going on without Crypto++. It needs g++ and libcrypto++-dev.");
+        }
+        for (int launch = 1; launch <= launches; launch++) {
+            System.err.println("Launch " + launch + " of " + launches);
+            run.launchBothPaths();
+        }
+        String report = Page.text(
+                run.figures, Targets.table(run.figures, run.bytesPerMessage, selectNanos), launches, run.rounds);
+        System.out.println(report);
+        if (page.isPresent()) {
+            page.get().write(report, run.figures);
+        }
+    }
+
+    private void launchBothPaths() throws RunnerException {
+        List<Library> libraries = new ArrayList<>(List.of(Library.values()));
+        libraries.removeIf(
+                library -> library == Library.PORTABLE || (library == Library.CRYPTOPP && cryptopp.isEmpty()));
+        launch(libraries, OPEN_PACKAGE);
+        launch(List.of(Library.PORTABLE), "-Dprisec.portable=true");
+    }
+
+    private void launch(List<Library> libraries, String option) throws RunnerException {
+        List<Cell> cells = Cell.of(libraries);
+        RunResult result = new Runner(new OptionsBuilder()
+                        .include(CipherBenchmark.class.getName())
+                        .param(
+                                "libraries",
+                                libraries.stream().map(Library::name).collect(joining(" ")))
+                        .param("cryptoppProgram", cryptopp.map(Path::toString).orElse("none"))
+                        .jvmArgsAppend(option, "-Xms1g", "-Xmx1g")
+                        .forks(1)
+                        .warmupIterations(0)
+                        .measurementIterations(rounds * cells.size())
+                        .measurementTime(TimeValue.milliseconds(3))
+                        .syncIterations(false)
+                        .shouldFailOnError(true)
+                        .verbosity(VerboseMode.SILENT)
+                        .build())
+                .runSingle();
+        Map<Cell, Double> best = new LinkedHashMap<>();
+        List<Double> allocations = new ArrayList<>();
+        int turn = 0;
+        for (IterationResult iteration :
+                result.getBenchmarkResults().iterator().next().getIterationResults()) {
+            Cell cell = cells.get(turn++ % cells.size());
+            best.merge(cell, reported(iteration, "nanos"), Math::min);
+            if (cell.equals(Targets.MESSAGE)) {
+                allocations.add(reported(iteration, "allocatedBytes"));
+            }
+        }
+        best.forEach(figures::add);
+        allocations.stream()
+                .min(Double::compare)
+                .ifPresent(least -> bytesPerMessage = Math.max(bytesPerMessage, least));
+    }
+
+    private static double reported(IterationResult iteration, String name) {
+        return Objects.requireNonNull(iteration.getSecondaryResults().get(name)).getScore();
+    }
+
+    /** The median of seven runs of the launcher, after one that may have to build it. */
+    private static double selectNanos() throws IOException, InterruptedException {
+        if (!Files.isExecutable(Path.of("prisec"))) {
+            return Double.NaN;
+        }
+        List<Double> times = new ArrayList<>();
+        for (int run = 0; run < 8; run++) {
+            long start = System.nanoTime();
+            Process select = new ProcessBuilder(
+                            "./prisec",
+                            "select",
+                            "--profile",
+                            "redmi-note-3",
+                            "--level",
+                            "basic",
+                            "--environment",
+                            "private")
+                    .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                    .redirectError(ProcessBuilder.Redirect.INHERIT)
+                    .start();
+            if (select.waitFor() != 0) {
+                return Double.NaN;
+            }
+            times.add((double) (System.nanoTime() - start));
+        }
+        return Figures.median(times.subList(1, times.size()));
+    }
+}

@@ -1,0 +1,2 @@
+/** Times the suites beside other libraries. {@link org.ubipri.prisec.bench.ciphers.CipherSpeed} is the command. */
+package org.ubipri.prisec.bench.ciphers;

@@ -1,0 +1,64 @@
+package org.ubipri.prisec.bench.network;
+
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
+import org.ubipri.prisec.bench.network.CoapClients.Post;
+import org.ubipri.prisec.client.internal.DeviceSecrets;
+import org.ubipri.prisec.envelope.internal.BadFrameException;
+import org.ubipri.prisec.envelope.internal.LinkCipher;
+import org.ubipri.prisec.envelope.internal.Reply;
+import org.ubipri.prisec.envelope.internal.Request;
+import org.ubipri.prisec.envelope.internal.RequestHeader;
+
+/** One run of a seeded device on its link. It opens every reply, and a refusal ends the benchmark. */
+final class Asker {
+    static final int PAYLOAD_BYTES = 64;
+
+    private static final List<String> LINK = List.of("link");
+
+    private final int device;
+    private final DeviceSecrets secrets;
+    private final LinkCipher cipher;
+    private final long run = ThreadLocalRandom.current().nextLong();
+    private long sequence;
+
+    Asker(int device) {
+        this.device = device;
+        this.secrets = SeededSite.secretsOf(device);
+        this.cipher = secrets.linkCipher();
+    }
+
+    Post write(Consumer<Reply.Grant> granted) {
+        return ask(
+                new Request.Write(SeededSite.topicOf(device), PAYLOAD_BYTES, Request.UNKNOWN_BATTERY),
+                reply -> granted.accept((Reply.Grant) reply));
+    }
+
+    Post renew(long keyId) {
+        return ask(new Request.Renew(keyId, Request.UNKNOWN_BATTERY), reply -> {});
+    }
+
+    Post read(long keyId) {
+        return ask(new Request.Read(keyId), reply -> {});
+    }
+
+    Post listen(String filter) {
+        return ask(new Request.Listen(filter), reply -> {});
+    }
+
+    private Post ask(Request request, Consumer<Reply> allowed) {
+        RequestHeader header = new RequestHeader(secrets.number(), run, sequence++);
+        return new Post(LINK, cipher.sealRequest(header, request.encode()), frame -> {
+            try {
+                Reply reply = Reply.parse(request, cipher.openReply(header, frame));
+                if (reply instanceof Reply.Refused) {
+                    throw new IllegalStateException(request + " got " + reply);
+                }
+                allowed.accept(reply);
+            } catch (BadFrameException e) {
+                throw new IllegalStateException("the reply to " + request + " does not open", e);
+            }
+        });
+    }
+}

@@ -1,0 +1,160 @@
+package org.ubipri.prisec.bench.network;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.Semaphore;
+import org.eclipse.paho.client.mqttv3.IMqttToken;
+import org.eclipse.paho.client.mqttv3.MqttAsyncClient;
+import org.eclipse.paho.client.mqttv3.MqttConnectOptions;
+import org.eclipse.paho.client.mqttv3.MqttException;
+import org.eclipse.paho.client.mqttv3.persist.MemoryPersistence;
+import org.ubipri.prisec.bench.Deployment;
+import org.ubipri.prisec.bench.network.Contender.Done;
+import org.ubipri.prisec.client.Credentials;
+import org.ubipri.prisec.client.PrisecClient;
+import org.ubipri.prisec.mqtt.MqttOptions;
+import org.ubipri.prisec.mqtt.PrisecMqtt;
+import org.ubipri.prisec.mqtt.PrisecPaho3;
+import org.ubipri.prisec.mqtt.internal.BorrowedTransport;
+
+/** Sealed messages from a publisher to a subscriber through Mosquitto, against Paho clients that send clear text. */
+final class MqttRace {
+    private static final byte[] PAYLOAD = new byte[Asker.PAYLOAD_BYTES];
+
+    private final Deployment deployment;
+    private int devices;
+
+    private interface Publisher {
+        void publish() throws MqttException;
+    }
+
+    /** Keeps the same number of messages between publisher and subscriber for everyone, and lets none be lost. */
+    private static final class Pipeline {
+        private static final int BURST = 32;
+        private static final int BURSTS = 8;
+
+        private final Semaphore room = new Semaphore(BURSTS);
+        private long received;
+
+        void receive(byte[] payload) {
+            if (payload.length == PAYLOAD.length && ++received % BURST == 0) {
+                room.release();
+            }
+        }
+
+        Contender fedBy(String name, Publisher publisher) {
+            return new Contender(name, ProcessHandle.current(), deadline -> {
+                long sent = 0;
+                for (; System.nanoTime() - deadline < 0; sent += BURST) {
+                    take(1);
+                    for (int i = 0; i < BURST; i++) {
+                        publisher.publish();
+                    }
+                }
+                take(BURSTS);
+                room.release(BURSTS);
+                return new Done(sent, new long[0]);
+            });
+        }
+
+        private void take(int bursts) throws InterruptedException {
+            if (!room.tryAcquire(bursts, 30, SECONDS)) {
+                throw new IllegalStateException("messages were lost");
+            }
+        }
+    }
+
+    private MqttRace(Deployment deployment) {
+        this.deployment = deployment;
+    }
+
+    static void run(Schedule schedule, Table table) throws Exception {
+        try (Deployment deployment = new Deployment()) {
+            new SeededSite(6, 1).plantIn(deployment.data());
+            deployment.start();
+            MqttRace race = new MqttRace(deployment);
+            for (int qos = 0; qos <= 1; qos++) {
+                Contender sealed = race.sealed(qos);
+                Contender clear = race.clear(qos);
+                schedule.run(List.of(sealed, clear));
+                table.rateAgainst("Sealed MQTT, QoS " + qos, sealed, "Paho in clear text", clear, 0.9);
+            }
+            Contender attached = race.attached();
+            Contender clear = race.clearWithFewInFlight();
+            schedule.run(List.of(attached, clear));
+            table.rateAgainst(
+                    "Sealed on the application's Paho, QoS 1",
+                    attached,
+                    "Paho in clear text, four in flight",
+                    clear,
+                    0.9);
+        }
+    }
+
+    private Contender sealed(int qos) {
+        MqttOptions options = qos == 0 ? MqttOptions.defaults().withQos0() : MqttOptions.defaults();
+        String url = deployment.brokerUrl();
+        return between(
+                "sealed, QoS " + qos,
+                PrisecMqtt.connect(url, nextDevice(), options),
+                PrisecMqtt.connect(url, nextDevice(), options));
+    }
+
+    private Contender attached() throws MqttException {
+        return between(
+                "sealed on Paho", PrisecPaho3.attach(paho(), nextDevice()), PrisecPaho3.attach(paho(), nextDevice()));
+    }
+
+    /** The publisher is the device before the last. */
+    private Contender between(String name, PrisecClient publisher, PrisecClient subscriber) {
+        String topic = SeededSite.topicOf(devices - 2);
+        Pipeline pipeline = new Pipeline();
+        subscriber.subscribe(topic, message -> pipeline.receive(message.payload()));
+        return pipeline.fedBy(name, () -> publisher.publishAsync(topic, PAYLOAD));
+    }
+
+    private Credentials nextDevice() {
+        return SeededSite.credentialsOf(devices++);
+    }
+
+    private Contender clear(int qos) throws MqttException {
+        String topic = "open/d" + qos + "/reading";
+        MqttAsyncClient publisher = paho();
+        return listening(topic, qos).fedBy("clear, QoS " + qos, () -> publisher.publish(topic, PAYLOAD, qos, false));
+    }
+
+    private Contender clearWithFewInFlight() throws MqttException {
+        String topic = "open/d2/reading";
+        MqttAsyncClient publisher = paho();
+        Queue<IMqttToken> inFlight = new ArrayDeque<>();
+        return listening(topic, 1).fedBy("clear, few in flight", () -> {
+            if (inFlight.size() == BorrowedTransport.SEND_WINDOW) {
+                inFlight.remove().waitForCompletion();
+            }
+            inFlight.add(publisher.publish(topic, PAYLOAD, 1, false));
+        });
+    }
+
+    private Pipeline listening(String topic, int qos) throws MqttException {
+        Pipeline pipeline = new Pipeline();
+        paho().subscribe(topic, qos, (arrivedOn, message) -> pipeline.receive(message.getPayload()))
+                .waitForCompletion();
+        return pipeline;
+    }
+
+    /** Paho's defaults would write each message to a file, allow ten in flight, and have TCP hold small packets back. */
+    private MqttAsyncClient paho() throws MqttException {
+        MqttAsyncClient client = new MqttAsyncClient(
+                deployment.brokerUrl().replace("mqtt:", "tcp:"),
+                MqttAsyncClient.generateClientId(),
+                new MemoryPersistence());
+        MqttConnectOptions options = new MqttConnectOptions();
+        options.setMaxInflight(60_000);
+        options.setSocketFactory(new PromptSockets());
+        client.connect(options).waitForCompletion();
+        return client;
+    }
+}

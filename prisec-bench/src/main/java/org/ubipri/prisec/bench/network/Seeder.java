@@ -1,0 +1,120 @@
+package org.ubipri.prisec.bench.network;
+
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.function.ObjIntConsumer;
+import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.access.EnvironmentType;
+import org.ubipri.prisec.access.internal.Channel;
+import org.ubipri.prisec.access.internal.Device;
+import org.ubipri.prisec.access.internal.Environment;
+import org.ubipri.prisec.access.internal.Link;
+import org.ubipri.prisec.access.internal.Presence;
+import org.ubipri.prisec.access.internal.TopicFilter;
+import org.ubipri.prisec.client.internal.DeviceSecrets;
+import org.ubipri.prisec.envelope.internal.RequestHeader;
+import org.ubipri.prisec.gateway.storage.DataDirectory;
+import org.ubipri.prisec.gateway.storage.Database;
+import org.ubipri.prisec.internal.Fields;
+import org.ubipri.prisec.keys.internal.Event;
+import org.ubipri.prisec.keys.internal.Key;
+import org.ubipri.prisec.keys.internal.Passwords;
+import org.ubipri.prisec.keys.internal.Readership;
+import org.ubipri.prisec.keys.internal.SiteRecords.LinkSecrets;
+import org.ubipri.prisec.keys.internal.Store;
+import org.ubipri.prisec.selection.Selector;
+import org.ubipri.prisec.suite.Suite;
+import org.ubipri.prisec.suite.internal.KeyMaterial;
+
+/** Writes a {@link SeededSite} through the gateway's own store, in transactions far larger than requests could make. */
+final class Seeder {
+    private static final int ROWS_AT_A_TIME = 10_000;
+    private static final Environment SITE = new Environment("site", EnvironmentType.PRIVATE);
+    private static final Channel READINGS = Channel.read("readings", Fields.parse("""
+            {"environment": "site", "topic": "site/{writer}/reading", "kind": "events", "write": "BASIC", "read": "BASIC"}
+            """));
+
+    private final SeededSite site;
+    private final Store store;
+    private final long now = System.currentTimeMillis();
+    private final Suite suite = Selector.standard()
+            .select(SeededSite.PROFILE, AccessLevel.BASIC, SITE.type())
+            .suite();
+
+    private Seeder(SeededSite site, Store store) {
+        this.site = site;
+        this.store = store;
+    }
+
+    /** Takes the data directory, the number of devices and the number of keys for each. */
+    public static void main(String[] arguments) {
+        SeededSite site = new SeededSite(Integer.parseInt(arguments[1]), Integer.parseInt(arguments[2]));
+        // As the gateway will, it takes a PostgreSQL from the environment.
+        String url = System.getenv("PRISEC_DATABASE");
+        try (DataDirectory data = DataDirectory.claim(Path.of(arguments[0]));
+                Database database = Database.open(data, url, null, new SimpleMeterRegistry())) {
+            new Seeder(site, database).seed();
+        }
+    }
+
+    private void seed() {
+        store.transact(records -> {
+            records.putEnvironment(SITE);
+            records.putChannel(READINGS);
+            return true;
+        });
+        repeat(site.devices(), Seeder::addDevice);
+        repeat(site.devices() * site.keysEach(), this::addKey);
+    }
+
+    private void repeat(int times, ObjIntConsumer<Store.Transaction> add) {
+        for (int start = 0; start < times; start += ROWS_AT_A_TIME) {
+            int from = start;
+            store.transact(records -> {
+                for (int i = from; i < Math.min(from + ROWS_AT_A_TIME, times); i++) {
+                    add.accept(records, i);
+                }
+                return true;
+            });
+        }
+    }
+
+    private static void addDevice(Store.Transaction records, int device) {
+        DeviceSecrets secrets = SeededSite.secretsOf(device);
+        String id = secrets.device();
+        records.putDevice(Device.read(id, Fields.of(Map.of("profile", SeededSite.PROFILE_ID))));
+        records.addLink(
+                new Link(id, records.takeDeviceNumber(), secrets.suite(), false),
+                new LinkSecrets(secrets.upKey(), secrets.downKey(), Passwords.hash(secrets.mqttPassword())));
+        records.putPresence(
+                new Presence(SITE.id(), Presence.Subject.device(id), AccessLevel.BASIC, Presence.OPEN_ENDED));
+        records.putReadership(new Readership(READINGS.id(), id, 1, device, SeededSite.PROFILE.suites()));
+    }
+
+    private void addKey(Store.Transaction records, int index) {
+        int device = index % site.devices();
+        int age = site.keysEach() - 1 - index / site.devices();
+        String writer = SeededSite.nameOf(device);
+        String topic = SeededSite.topicOf(device);
+        long day = Duration.ofDays(1).toMillis();
+        long mintedAt = now - age * day - site.devices() + device;
+        Key.State state = age == 0 ? Key.State.ACTIVE : Key.State.RETIRED;
+        Key key = new Key(
+                records.nextKeyId(),
+                READINGS,
+                writer,
+                TopicFilter.parse(topic),
+                suite,
+                0,
+                mintedAt,
+                state,
+                mintedAt + day,
+                Key.Cause.AGE);
+        records.addKey(key, KeyMaterial.random(suite.keyBits()), new RequestHeader(device + 1L, 0, index));
+        records.addHolder(key.id(), SeededSite.nameOf((device + 1) % site.devices()), 0);
+        records.record(new Event(
+                Event.Type.GRANT, "WRITE", "device " + writer, writer, READINGS.id(), key.id(), suite, topic));
+    }
+}

@@ -1,0 +1,37 @@
+package org.ubipri.prisec.bench.network;
+
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Prints the network's targets, with what was measured, as a Markdown table. Run it in the project's root, with the
+ * parts to run or with no argument for all of them.
+ */
+public final class Throughput {
+    private static final List<String> PARTS = List.of("mqtt", "gateway", "scale");
+
+    private Throughput() {}
+
+    public static void main(String[] arguments) throws Exception {
+        List<String> parts = arguments.length == 0 ? PARTS : List.of(arguments);
+        if (!PARTS.containsAll(parts)) {
+            System.err.println("Name any of " + String.join(", ", PARTS) + ", or none to run them all");
+            System.exit(2);
+        }
+        Schedule schedule = new Schedule(
+                Integer.getInteger("warmups", 4),
+                Integer.getInteger("rounds", 5),
+                Duration.ofMillis(Integer.getInteger("lapMillis", 1200)));
+        Table table = new Table(System.out);
+        if (parts.contains("mqtt")) {
+            MqttRace.run(schedule, table);
+        }
+        if (parts.contains("gateway")) {
+            GatewayRace.run(schedule, table);
+        }
+        if (parts.contains("scale")) {
+            ScaleRace.run(schedule, table);
+        }
+        System.exit(0);
+    }
+}

@@ -1,0 +1,56 @@
+package org.ubipri.prisec.coap;
+
+import java.util.List;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.eclipse.californium.core.coap.CoAP.ResponseCode;
+import org.eclipse.californium.core.coap.Request;
+import org.eclipse.californium.core.coap.Response;
+import org.eclipse.californium.core.network.Exchange;
+import org.eclipse.californium.core.server.MessageDeliverer;
+import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.access.internal.TopicFilter;
+import org.ubipri.prisec.client.internal.Exchanges;
+
+/** Stands before a server's own deliverer, which gets only opened requests and those for open paths. */
+record ProtectingDeliverer(
+        MessageDeliverer resources, Exchanges exchanges, TopicFilter paths, List<List<String>> openPaths)
+        implements MessageDeliverer {
+    private static final Logger LOG = Logger.getLogger(DirectCoap.class.getName());
+
+    @Override
+    public void deliverRequest(Exchange exchange) {
+        Request request = exchange.getRequest();
+        if (openPaths.contains(request.getOptions().getUriPath())) {
+            resources.deliverRequest(exchange);
+            return;
+        }
+        try {
+            Exchanges.Target target = Targets.of(request);
+            if (!paths.matches(target.topic())) {
+                refuse(exchange, Reason.NO_CHANNEL);
+                return;
+            }
+            exchanges.receive(
+                    target,
+                    request.getPayload(),
+                    opened -> exchange.execute(() -> resources.deliverRequest(ProtectedExchange.of(exchange, opened))),
+                    reason -> refuse(exchange, reason));
+        } catch (InvalidInputException e) {
+            refuse(exchange, Reason.MALFORMED);
+        }
+    }
+
+    @Override
+    public void deliverResponse(Exchange exchange, Response response) {
+        resources.deliverResponse(exchange, response);
+    }
+
+    private static void refuse(Exchange exchange, Reason reason) {
+        LOG.log(Level.FINE, "a request was refused as {0}", reason);
+        boolean passing = reason == Reason.BUSY || reason == Reason.UNREACHABLE || reason == Reason.CLOSED;
+        ProtectedExchange.answerUnsealed(
+                exchange, passing ? ResponseCode.SERVICE_UNAVAILABLE : ResponseCode.UNAUTHORIZED, reason);
+    }
+}

@@ -1,0 +1,122 @@
+package org.ubipri.prisec.client.internal;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.client.Message;
+import org.ubipri.prisec.client.internal.ReadKeys.ReadKey;
+import org.ubipri.prisec.envelope.internal.BadFrameException;
+import org.ubipri.prisec.envelope.internal.Envelope;
+
+/** Seals and opens for requests and responses that the application carries itself. Each waits for its own key only. */
+final class DirectKeys {
+    /** For {@link #seal}: the key's lease is proof enough. */
+    static final long ANY_TIME = Long.MIN_VALUE;
+
+    private final LinkClient link;
+    private final WriteKeys writeKeys;
+    private final ReadKeys readKeys;
+    private final long timeoutMillis;
+    private final List<Waiting<?>> line = new ArrayList<>();
+
+    record Sealed(WriteKey key, byte[] envelope) {}
+
+    /** @param keyConfirmedAt when the key service was last asked about the message's key */
+    record Opened(Message message, long keyConfirmedAt) {}
+
+    @FunctionalInterface
+    private interface Attempt<T> {
+        /** Null until the key service has answered. */
+        @Nullable
+        T make() throws BadFrameException;
+    }
+
+    private record Waiting<T>(Attempt<T> attempt, Promise<T> outcome, long timesOutAt) {
+        boolean finishes(long now) {
+            try {
+                T result = outcome.isDone() ? null : attempt.make();
+                if (result != null) {
+                    outcome.complete(result);
+                } else if (now >= timesOutAt) {
+                    fail(outcome, Reason.UNREACHABLE);
+                }
+            } catch (BadFrameException e) {
+                fail(outcome, e.reason());
+            }
+            return outcome.isDone();
+        }
+    }
+
+    DirectKeys(LinkClient link, WriteKeys writeKeys, ReadKeys readKeys, long timeoutMillis) {
+        this.link = link;
+        this.writeKeys = writeKeys;
+        this.readKeys = readKeys;
+        this.timeoutMillis = timeoutMillis;
+    }
+
+    /** Uses a key that the key service has vouched for at {@code confirmedSince} or later, unless the service is down. */
+    void seal(String topic, byte[] binding, byte[] payload, long confirmedSince, Promise<Sealed> outcome) {
+        await(outcome, () -> {
+            WriteKey key = writeKeys.find(topic, payload.length);
+            if (key == null) {
+                writeKeys.ask(topic, payload.length, refusal -> {
+                    if (refusal != Reason.BUSY) {
+                        fail(outcome, refusal);
+                    }
+                });
+                return null;
+            }
+            if (!key.lease.wasConfirmedSince(confirmedSince) && !key.lease.isHeld()) {
+                key.lease.confirm();
+            }
+            return key.lease.isReady() ? new Sealed(key, key.seal(topic, binding, payload, false)) : null;
+        });
+    }
+
+    /** Asks the key service whether the key has been retired or is refused. */
+    void isWithdrawn(WriteKey key, Promise<Boolean> outcome) {
+        key.lease.confirm();
+        await(outcome, () -> key.lease.isHeld() ? null : key.isWithdrawn());
+    }
+
+    /** A response needs no window: it is bound to a request, which takes only one. */
+    void open(String topic, byte[] binding, Envelope envelope, boolean isRequest, Promise<Opened> outcome) {
+        long arrival = readKeys.nextArrival();
+        await(outcome, () -> {
+            if (envelope.retained()) {
+                throw new BadFrameException(Reason.NOT_RETAINABLE);
+            }
+            ReadKey key = readKeys.ready(envelope.keyId(), arrival);
+            if (key == null) {
+                return null;
+            }
+            Message message = key.lease().open(envelope, topic, binding);
+            if (isRequest) {
+                key.window().accept(envelope.counter());
+            }
+            return new Opened(message, key.lease().confirmedAt());
+        });
+    }
+
+    boolean isWaiting() {
+        return !line.isEmpty();
+    }
+
+    void pump() {
+        line.removeIf(waiting -> waiting.finishes(link.now()));
+    }
+
+    void close() {
+        line.forEach(waiting -> fail(waiting.outcome(), Reason.CLOSED));
+    }
+
+    static void fail(Promise<?> outcome, Reason reason) {
+        outcome.fail(new PrisecException(reason, reason.explanation()));
+    }
+
+    private <T> void await(Promise<T> outcome, Attempt<T> attempt) {
+        line.add(new Waiting<>(attempt, outcome, link.now() + timeoutMillis));
+    }
+}

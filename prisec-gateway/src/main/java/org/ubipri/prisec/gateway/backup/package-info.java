@@ -1,0 +1,2 @@
+/** Backups of a running gateway. */
+package org.ubipri.prisec.gateway.backup;

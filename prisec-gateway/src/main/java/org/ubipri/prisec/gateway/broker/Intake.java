@@ -1,0 +1,322 @@
+package org.ubipri.prisec.gateway.broker;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelDuplexHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.gateway.broker.LargePackets.Ticket;
+import org.ubipri.prisec.gateway.broker.Refusals.Cause;
+import org.ubipri.prisec.gateway.peers.Pace;
+
+/**
+ * Decides when one connection's bytes may pass, by the length that each packet announces. Artemis would read all that
+ * it is sent, however far behind it is, and act on packets even after it had refused the login. It runs on the network
+ * thread.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // Netty reports a failed close to the pipeline.
+final class Intake extends ChannelDuplexHandler {
+    /** From here on a packet needs a ticket. */
+    static final int LARGE_BYTES = 64 << 10;
+
+    private static final int CONNECT = 0x10;
+    private static final int MOST_CONNECT_BYTES = 128 << 10;
+    private static final int LONGEST_HEADER_BYTES = 5;
+
+    /** For the login, and for a pause within a large packet. */
+    private static final int PATIENCE_SECONDS = 30;
+
+    /** How far a client may be ahead of Artemis. */
+    private static final int WINDOW_BYTES = 256 << 10;
+
+    private static final int PACKET_OVERHEAD_BYTES = 256;
+
+    /** What follows the last packet that may pass, if the next is over the limit. */
+    enum Event {
+        TOO_LARGE
+    }
+
+    private enum State {
+        CONNECTING,
+        AWAITING_LOGIN,
+        FLOWING,
+        AWAITING_TICKET,
+        OVER_THE_LIMIT,
+        ENDED
+    }
+
+    private final Channel channel;
+    private final Guards guards;
+    private final Deque<ByteBuf> held = new ArrayDeque<>();
+    private final List<Ticket> tickets = new ArrayList<>();
+    private final List<Ticket> unmarked = new ArrayList<>();
+    private @Nullable ChannelHandlerContext context;
+    private @Nullable Future<?> timer;
+    private @Nullable String device;
+    private @Nullable Ticket ticket;
+    private State state = State.CONNECTING;
+    private boolean pumping;
+    private boolean inputEnded;
+    private int silentSeconds;
+    private int readingSeconds;
+
+    // The packet that is being read.
+    private int headerBytes;
+    private int length;
+    private int remaining;
+
+    // The weight of all whole packets, of those before the latest marker, and of those that Artemis is done with.
+    private long passed;
+    private long marked;
+    private long done;
+
+    Intake(Channel channel, Guards guards) {
+        this.channel = channel;
+        this.guards = guards;
+    }
+
+    /** A null device is the gateway itself, whose large packets have had to find room on their way in. */
+    void loggedIn(@Nullable String name) {
+        if (state == State.AWAITING_LOGIN) {
+            device = name;
+            stopTimer();
+            guards.lobby().loggedIn(channel, name);
+            state = State.FLOWING;
+            resume();
+        }
+    }
+
+    @Override
+    public void handlerAdded(ChannelHandlerContext ctx) {
+        context = ctx;
+        timer = ctx.executor().schedule(() -> hangUp(Cause.TOO_SLOW), PATIENCE_SECONDS, SECONDS);
+        guards.lobby().enter(channel);
+    }
+
+    @Override
+    public void handlerRemoved(ChannelHandlerContext ctx) {
+        state = State.ENDED;
+        stopTimer();
+        dropHeld();
+        tickets.forEach(guards.largePackets()::giveBack);
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext ctx, Object message) {
+        ByteBuf bytes = (ByteBuf) message;
+        silentSeconds = 0;
+        held.add(bytes);
+        if (isStranger()) {
+            // Its capacity, since that is what holding it takes.
+            guards.lobby().received(channel, bytes.capacity());
+        }
+        pump();
+    }
+
+    /** A decoder that lacks the rest of a packet asks for more, whether or not reading is paused. */
+    @Override
+    public void read(ChannelHandlerContext ctx) {
+        if (channel.config().isAutoRead()) {
+            ctx.read();
+        }
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext ctx, Object event) {
+        if (event instanceof ChannelInputShutdownEvent) {
+            inputEnded = true;
+            pump();
+        } else {
+            ctx.fireUserEventTriggered(event);
+        }
+    }
+
+    /** Artemis would log each reset and each failed TLS handshake. */
+    @Override
+    public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
+        if (state == State.CONNECTING || state == State.ENDED) {
+            channel.close();
+        } else {
+            ctx.fireExceptionCaught(cause);
+        }
+    }
+
+    private void resume() {
+        pump();
+        requireNonNull(context).fireChannelReadComplete();
+    }
+
+    private void pump() {
+        if (pumping) {
+            return;
+        }
+        pumping = true;
+        ChannelHandlerContext ctx = requireNonNull(context);
+        while (!held.isEmpty() && mayPass()) {
+            ByteBuf bytes = held.element();
+            int count = scan(bytes);
+            if (state != State.ENDED) {
+                ctx.fireChannelRead(count == bytes.readableBytes() ? held.remove() : bytes.readRetainedSlice(count));
+                mark();
+            }
+        }
+        pumping = false;
+        if (state == State.OVER_THE_LIMIT) {
+            state = State.ENDED;
+            ctx.fireUserEventTriggered(Event.TOO_LARGE);
+        }
+        if (state == State.ENDED) {
+            dropHeld();
+        } else if (inputEnded && held.isEmpty() && state != State.AWAITING_LOGIN) {
+            inputEnded = false;
+            ctx.fireUserEventTriggered(ChannelInputShutdownEvent.INSTANCE);
+        }
+        // Reading goes on during the login, since a board may publish and hang up without waiting for it.
+        channel.config().setAutoRead(held.isEmpty() || state == State.AWAITING_LOGIN);
+    }
+
+    private boolean isStranger() {
+        return state == State.CONNECTING || state == State.AWAITING_LOGIN;
+    }
+
+    private boolean mayPass() {
+        return state == State.CONNECTING || (state == State.FLOWING && passed - done < WINDOW_BYTES);
+    }
+
+    /** Returns how many of the bytes may pass now. */
+    private int scan(ByteBuf bytes) {
+        int count = 0;
+        while (count < bytes.readableBytes() && mayPass()) {
+            if (remaining == 0) {
+                readHeader(bytes.getUnsignedByte(bytes.readerIndex() + count++));
+            } else {
+                int step = Math.min(remaining, bytes.readableBytes() - count);
+                count += step;
+                remaining -= step;
+                if (remaining == 0) {
+                    endPacket();
+                }
+            }
+        }
+        // Without the end of its length, the decoder does not refuse that packet in our stead.
+        return state == State.OVER_THE_LIMIT ? count - 1 : count;
+    }
+
+    private void readHeader(int next) {
+        if (++headerBytes == 1) {
+            length = 0;
+            if (state == State.CONNECTING && next != CONNECT) {
+                hangUp(Cause.NOT_MQTT);
+            }
+            return;
+        }
+        length |= (next & 0x7f) << (7 * (headerBytes - 2));
+        if (next < 0x80) {
+            headerBytes = 0;
+            beginPacket();
+        } else if (headerBytes == LONGEST_HEADER_BYTES) {
+            hangUp(Cause.NOT_MQTT);
+        }
+    }
+
+    private void beginPacket() {
+        remaining = length;
+        if (state == State.CONNECTING && length > MOST_CONNECT_BYTES) {
+            hangUp(Cause.TOO_LARGE);
+        } else if (state == State.FLOWING && length > guards.packetBytes()) {
+            state = State.OVER_THE_LIMIT;
+        } else if (length >= LARGE_BYTES && device != null) {
+            askForTicket(device);
+        } else if (length == 0) {
+            endPacket();
+        }
+    }
+
+    private void askForTicket(String name) {
+        state = State.AWAITING_TICKET;
+        ticket = new Ticket(
+                name, length, () -> later(() -> state = state == State.AWAITING_TICKET ? State.FLOWING : state));
+        tickets.add(ticket);
+        readingSeconds = 0;
+        timer = channel.eventLoop().scheduleAtFixedRate(this::watchLargePacket, 1, 1, SECONDS);
+        guards.largePackets().ask(ticket);
+    }
+
+    private void watchLargePacket() {
+        if (!mayPass()) {
+            // It is we who keep it waiting, so its keep-alive must not run out.
+            requireNonNull(context).fireChannelRead(new Marker(() -> {}));
+            silentSeconds = 0;
+            return;
+        }
+        boolean trickles = Pace.isTooSlow((long) length - remaining, SECONDS.toMillis(++readingSeconds));
+        if (++silentSeconds > PATIENCE_SECONDS
+                || (trickles && guards.largePackets().keepsOthersWaiting())) {
+            hangUp(Cause.TOO_SLOW);
+        }
+    }
+
+    private void endPacket() {
+        if (state == State.CONNECTING) {
+            state = State.AWAITING_LOGIN;
+            return;
+        }
+        passed += PACKET_OVERHEAD_BYTES + length;
+        if (ticket != null) {
+            stopTimer();
+            unmarked.add(ticket);
+            ticket = null;
+        }
+    }
+
+    private void mark() {
+        if (passed - marked >= LARGE_BYTES) {
+            marked = passed;
+            long upTo = passed;
+            List<Ticket> spent = List.copyOf(unmarked);
+            unmarked.clear();
+            requireNonNull(context)
+                    .fireChannelRead(new Marker(() -> later(() -> {
+                        done = upTo;
+                        tickets.removeAll(spent);
+                        spent.forEach(guards.largePackets()::giveBack);
+                    })));
+        }
+    }
+
+    /** From any thread. */
+    private void later(Runnable change) {
+        if (channel.isOpen()) {
+            channel.eventLoop().execute(() -> {
+                change.run();
+                if (state != State.ENDED && (!held.isEmpty() || inputEnded)) {
+                    resume();
+                }
+            });
+        }
+    }
+
+    private void hangUp(Cause cause) {
+        state = State.ENDED;
+        guards.refusals().count(cause);
+        channel.close();
+    }
+
+    private void stopTimer() {
+        requireNonNull(timer).cancel(false);
+    }
+
+    private void dropHeld() {
+        held.forEach(ByteBuf::release);
+        held.clear();
+    }
+}

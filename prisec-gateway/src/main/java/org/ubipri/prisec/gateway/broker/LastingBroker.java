@@ -1,0 +1,144 @@
+package org.ubipri.prisec.gateway.broker;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.ubipri.prisec.access.internal.TopicFilter;
+import org.ubipri.prisec.internal.Daemons;
+
+/**
+ * Keeps an embedded broker running. Artemis stops for good at the first write that fails, so once the disk works again
+ * a new one takes over its journal, its port and its taps.
+ */
+public final class LastingBroker implements Broker {
+    private static final Logger LOG = LoggerFactory.getLogger(LastingBroker.class);
+
+    /** For the few journal files that a start makes. */
+    private static final long ROOM_TO_START_BYTES = 16 << 20;
+
+    private final Path directory;
+    private final InetSocketAddress address;
+    private final Function<InetSocketAddress, EmbeddedBroker> starter;
+    private final Set<LastingTap> taps = ConcurrentHashMap.newKeySet();
+    private final ScheduledExecutorService watch =
+            Executors.newSingleThreadScheduledExecutor(Daemons.named("prisec-broker-watch"));
+    private volatile EmbeddedBroker current;
+    private boolean stopped;
+
+    /** {@code starter} starts a broker in {@code directory}, on the address that it is given and without devices. */
+    public LastingBroker(Path directory, InetSocketAddress bind, Function<InetSocketAddress, EmbeddedBroker> starter) {
+        this.directory = directory;
+        this.starter = starter;
+        this.current = starter.apply(bind);
+        this.address = new InetSocketAddress(bind.getAddress(), current.port());
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Failures are logged.
+    public void admitDevices() {
+        current.admitDevices();
+        watch.scheduleWithFixedDelay(this::replaceIfStopped, 1, 1, SECONDS);
+    }
+
+    public int port() {
+        return address.getPort();
+    }
+
+    @Override
+    public CompletableFuture<Void> publish(String topic, byte[] payload, boolean retained) {
+        return current.publish(topic, payload, retained);
+    }
+
+    @Override
+    public synchronized Tap tap(TopicFilter filter, Receiver receiver) {
+        LastingTap tap = new LastingTap(filter, receiver);
+        taps.add(tap);
+        return tap;
+    }
+
+    @Override
+    public boolean isUp() {
+        return current.isUp();
+    }
+
+    @Override
+    public synchronized void close() {
+        watch.shutdown();
+        current.close();
+    }
+
+    private synchronized void replaceIfStopped() {
+        if (watch.isShutdown() || !current.hasStopped()) {
+            return;
+        }
+        if (!stopped) {
+            stopped = true;
+            LOG.error("The MQTT broker has stopped, and starts again once it can write to {}", directory);
+            current.close();
+        }
+        if (canWrite()) {
+            try {
+                current = successor();
+                stopped = false;
+                LOG.warn("The MQTT broker works again");
+            } catch (RuntimeException e) {
+                LOG.warn("The MQTT broker did not start again: {}", e.getMessage());
+            }
+        }
+    }
+
+    private EmbeddedBroker successor() {
+        EmbeddedBroker next = starter.apply(address);
+        try {
+            taps.forEach(tap -> tap.moveTo(next));
+            next.admitDevices();
+            return next;
+        } catch (RuntimeException e) {
+            next.close();
+            throw e;
+        }
+    }
+
+    private boolean canWrite() {
+        try {
+            Files.delete(Files.write(directory.resolve("probe"), new byte[1]));
+            return Files.getFileStore(directory).getUsableSpace() >= ROOM_TO_START_BYTES;
+        } catch (IOException stillFailing) {
+            return false;
+        }
+    }
+
+    private final class LastingTap implements Tap {
+        private final TopicFilter filter;
+        private final Receiver receiver;
+        private Tap attached;
+
+        LastingTap(TopicFilter filter, Receiver receiver) {
+            this.filter = filter;
+            this.receiver = receiver;
+            this.attached = current.tap(filter, receiver);
+        }
+
+        synchronized void moveTo(Broker next) {
+            if (taps.contains(this)) {
+                attached = next.tap(filter, receiver);
+            }
+        }
+
+        @Override
+        public synchronized void close() {
+            taps.remove(this);
+            attached.close();
+        }
+    }
+}

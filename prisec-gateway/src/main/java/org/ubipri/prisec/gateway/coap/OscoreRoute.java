@@ -1,0 +1,143 @@
+package org.ubipri.prisec.gateway.coap;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.eclipse.californium.core.coap.CoAP.Code;
+import org.eclipse.californium.core.coap.CoAP.ResponseCode;
+import org.eclipse.californium.core.coap.Request;
+import org.eclipse.californium.core.coap.Response;
+import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.coap.internal.Resources;
+import org.ubipri.prisec.gateway.coap.BridgeMeters.Traffic;
+import org.ubipri.prisec.gateway.oscore.OscoreDoor;
+import org.ubipri.prisec.gateway.oscore.Verified;
+
+/** Takes a request under OSCORE through its steps: outer blocks, verifying, inner blocks, sealing and publishing. */
+final class OscoreRoute {
+    /** Room beside the payload for the code, the longest topic, other options and the tag. */
+    private static final int OUTER_BYTES = 4096;
+
+    private final Bridge bridge;
+    private final Uploads uploads;
+
+    OscoreRoute(Bridge bridge, Uploads uploads) {
+        this.bridge = bridge;
+        this.uploads = uploads;
+    }
+
+    void receive(Call outer) {
+        Code method = outer.request().getCode();
+        if (method != Code.POST && method != Code.FETCH) {
+            outer.refuse(ResponseCode.METHOD_NOT_ALLOWED);
+        } else if (!outer.refuseIfOver(bridge.link().limits().payloadBytes() + OUTER_BYTES)) {
+            uploads.receive(outer).ifPresent(body -> verify(outer, body));
+        }
+    }
+
+    private void verify(Call outer, Uploads.Whole body) {
+        byte[] option = outer.options().getOscore();
+        bridge.workers()
+                .request(
+                        () -> bridge.doors().oscore().verify(option, body.bytes()),
+                        verdict -> {
+                            body.release();
+                            if (verdict instanceof Verified sender) {
+                                route(outer, sender);
+                            } else if (verdict instanceof OscoreDoor.Unverified refusal) {
+                                bridge.meters().count(Traffic.UNAUTHORIZED, body.bytes().length);
+                                refuse(outer, refusal);
+                            }
+                        },
+                        () -> {
+                            body.release();
+                            outer.unavailable();
+                        });
+    }
+
+    private static void refuse(Call outer, OscoreDoor.Unverified refusal) {
+        Response response = outer.response(refusal.code());
+        response.getOptions().setMaxAge(0);
+        outer.refuse(response, refusal.diagnostic());
+    }
+
+    private void route(Call outer, Verified sender) {
+        bridge.known().note(outer.peer(), sender.context().device());
+        Call call = outer.within(sender, sender.inner().orElseGet(Request::newPost));
+        List<String> path = call.options().getUriPath();
+        if (sender.inner().isEmpty() || call.hasUnknownCriticalOption()) {
+            call.refuse(ResponseCode.BAD_OPTION);
+        } else if (path.isEmpty() || !path.get(0).equals(Resources.PUBSUB)) {
+            call.refuse(ResponseCode.NOT_FOUND);
+        } else if (call.request().getCode() != Code.POST) {
+            call.refuse(ResponseCode.METHOD_NOT_ALLOWED);
+        } else if (call.options().hasBlock1() && sender.isOvertaken()) {
+            // Someone may have held it back from an earlier body, to have it end up in this one.
+            call.refuse(ResponseCode.REQUEST_ENTITY_INCOMPLETE);
+        } else {
+            receiveInner(call, sender, path.subList(1, path.size()));
+        }
+    }
+
+    private void receiveInner(Call call, Verified sender, List<String> segments) {
+        String topic;
+        try {
+            topic = Resources.topicOf(segments);
+        } catch (InvalidInputException e) {
+            bridge.meters().count(Traffic.BAD_TOPIC, call.request().getPayloadSize());
+            call.badRequest(String.valueOf(e.getMessage()));
+            return;
+        }
+        if (call.refuseIfOver(bridge.link().limits().payloadBytes())) {
+            bridge.meters().count(Traffic.TOO_LARGE, call.request().getPayloadSize());
+        } else {
+            uploads.receive(call).ifPresent(body -> publish(call, sender, topic, body));
+        }
+    }
+
+    private void publish(Call call, Verified sender, String topic, Uploads.Whole body) {
+        Consumer<Traffic> finish = outcome -> {
+            body.release();
+            bridge.meters().count(outcome, body.bytes().length);
+        };
+        Runnable failed = () -> {
+            finish.accept(Traffic.FAILED);
+            call.unavailable();
+        };
+        Consumer<Optional<PrisecException>> done = refusal -> {
+            finish.accept(refusal.isEmpty() ? Traffic.PUBLISHED : Traffic.UNAUTHORIZED);
+            call.answer(refusal.map(why -> explain(call, why)).orElseGet(() -> call.response(ResponseCode.CHANGED)));
+        };
+        Workers workers = bridge.workers();
+        workers.request(() -> forward(sender, topic, body.bytes()), sent -> workers.await(sent, done, failed), failed);
+    }
+
+    /** Runs on a worker. Gives the refusal, or nothing once the broker has the message. */
+    private CompletableFuture<Optional<PrisecException>> forward(Verified sender, String topic, byte[] payload) {
+        byte[] envelope;
+        try {
+            envelope = bridge.doors().oscore().seal(sender, topic, payload);
+        } catch (PrisecException refusal) {
+            return CompletableFuture.completedFuture(Optional.of(refusal));
+        }
+        return bridge.broker()
+                .publish(topic, envelope, false)
+                .thenApply(stored -> Optional.<PrisecException>empty())
+                .orTimeout(Routes.BROKER_SECONDS, SECONDS);
+    }
+
+    private static Response explain(Call call, PrisecException refusal) {
+        Response response = call.response(
+                switch (refusal.reason()) {
+                    case NO_CHANNEL -> ResponseCode.NOT_FOUND;
+                    case BUSY -> ResponseCode.TOO_MANY_REQUESTS;
+                    default -> ResponseCode.FORBIDDEN;
+                });
+        response.setPayload(refusal.reason() + ": " + refusal.getMessage());
+        return response;
+    }
+}

@@ -1,0 +1,2 @@
+/** Serves the console's files, whose sources are in {@code prisec-console}. */
+package org.ubipri.prisec.gateway.console;

@@ -1,0 +1,74 @@
+package org.ubipri.prisec.gateway.oscore;
+
+import java.util.HexFormat;
+import java.util.Optional;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.gateway.web.Allows;
+import org.ubipri.prisec.gateway.web.Answers;
+import org.ubipri.prisec.gateway.web.Call;
+import org.ubipri.prisec.gateway.web.Problem;
+import org.ubipri.prisec.gateway.web.Resource;
+import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.keys.internal.OscoreRecords;
+import org.ubipri.prisec.keys.internal.Site.Saved;
+import org.ubipri.prisec.selection.DeviceProfile;
+import org.ubipri.prisec.selection.Policy;
+
+@RestController
+@RequestMapping("/api/v1/devices/{id}/oscore")
+final class OscoreController {
+    @PostMapping
+    ResponseEntity<byte[]> issue(@PathVariable String id, Call call) {
+        Optional<Algorithm> wanted = call.body().isBlank()
+                ? Optional.empty()
+                : call.fields().only("algorithm").optionalParsed("algorithm", Algorithm::parse);
+        OscoreRecords.Keyed keyed = call.administer(site -> {
+            DeviceProfile profile = site.requireDevice(id).narrowedProfile();
+            Policy policy = site.selector().policy();
+            Algorithm algorithm = wanted.orElseGet(() -> Algorithm.strongestFor(profile, policy));
+            if (!policy.allows(algorithm.suite)) {
+                throw new PrisecException(
+                        Reason.NO_SUITE,
+                        algorithm + " is the suite " + algorithm.suite
+                                + ", which the policy denies; name another algorithm");
+            }
+            return site.issueOscore(id, algorithm.suite);
+        });
+        return Answers.saved(
+                Saved.CREATED,
+                describe(keyed.context())
+                        .with("masterSecret", keyed.masterSecret().exposeHex())
+                        .with("masterSalt", HexFormat.of().formatHex(keyed.masterSalt())));
+    }
+
+    @Allows(Scope.READ)
+    @GetMapping
+    ResponseEntity<byte[]> get(@PathVariable String id, Call call) {
+        return Answers.ok(describe(call.administer(site ->
+                        site.records().oscore().of(site.requireDevice(id).id()))
+                .orElseThrow(() -> new Problem(
+                        Problem.Code.NOT_FOUND, "device " + id + " has no OSCORE context; POST here to issue one"))));
+    }
+
+    @DeleteMapping
+    ResponseEntity<byte[]> revoke(@PathVariable String id, Call call) {
+        call.administer(site -> site.revokeOscore(site.requireDevice(id).id()));
+        return Answers.gone();
+    }
+
+    /** As the device sees it. */
+    private static Resource describe(OscoreRecords.Context context) {
+        return new Resource()
+                .with("algorithm", Algorithm.of(context.suite()))
+                .with("senderId", HexFormat.of().formatHex(SenderIds.of(context.number())))
+                .with("recipientId", HexFormat.of().formatHex(SenderIds.ofGateway()));
+    }
+}

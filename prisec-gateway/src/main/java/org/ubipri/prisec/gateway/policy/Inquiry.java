@@ -1,0 +1,68 @@
+package org.ubipri.prisec.gateway.policy;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.access.internal.Ids;
+import org.ubipri.prisec.gateway.web.Call;
+import org.ubipri.prisec.internal.Fields;
+import org.ubipri.prisec.internal.Json;
+import org.ubipri.prisec.keys.internal.Site;
+import org.ubipri.prisec.keys.internal.SiteRecords.Calibrated;
+import org.ubipri.prisec.selection.Calibration;
+import org.ubipri.prisec.selection.DeviceProfile;
+import org.ubipri.prisec.selection.SelectionRequest;
+import org.ubipri.prisec.selection.Selector;
+import org.ubipri.prisec.selection.internal.ProfileFormat;
+import org.ubipri.prisec.selection.internal.SelectionFormat;
+
+/**
+ * A request for a selection, with the policy in force and the uploaded evidence that counts for it.
+ *
+ * @param calibrated whose evidence that is; null if the published evidence stands alone
+ */
+record Inquiry(
+        Selector selector,
+        SelectionRequest request,
+        @Nullable Calibrated calibrated) {
+    private static final List<String> CONDITIONS =
+            List.of("level", "environment", "bytes", "objective", "battery", "intervalSeconds");
+
+    /** The body names a profile, or an enrolled device. */
+    static Inquiry read(Call call) {
+        Fields body = call.fields()
+                .only(Stream.concat(Stream.of("profile", "device"), CONDITIONS.stream())
+                        .toArray(String[]::new));
+        Optional<String> device = body.optionalParsed("device", Ids::check);
+        if (device.isPresent() && body.has("profile")) {
+            throw new InvalidInputException("device", "a device brings its own profile; name only one of the two");
+        }
+        DeviceProfile profile = device.map(
+                        id -> call.administer(site -> site.requireDevice(id)).narrowedProfile())
+                .orElseGet(() -> body.value("profile", ProfileFormat::read));
+
+        Map<String, Object> question = new HashMap<>(Map.of("profile", ProfileFormat.write(profile)));
+        CONDITIONS.stream().filter(body::has).forEach(name -> question.put(name, body.value(name, value -> value)));
+        SelectionRequest request = SelectionFormat.readRequest(Fields.parse(Json.write(question)));
+
+        List<Calibrated> nearestFirst = Stream.concat(
+                        device.map(id -> new Calibrated(false, id)).stream(),
+                        profile.base().map(id -> new Calibrated(true, id)).stream())
+                .toList();
+        return call.administer(site -> withEvidence(site, request, nearestFirst));
+    }
+
+    private static Inquiry withEvidence(Site site, SelectionRequest request, List<Calibrated> nearestFirst) {
+        for (Calibrated subject : nearestFirst) {
+            Optional<Calibration> calibration = site.records().calibration(subject);
+            if (calibration.isPresent()) {
+                return new Inquiry(site.selector(), request.withCalibration(calibration.get()), subject);
+            }
+        }
+        return new Inquiry(site.selector(), request, null);
+    }
+}

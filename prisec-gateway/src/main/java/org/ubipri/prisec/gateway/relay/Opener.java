@@ -1,0 +1,54 @@
+package org.ubipri.prisec.gateway.relay;
+
+import org.ubipri.prisec.client.Message;
+import org.ubipri.prisec.gateway.relay.RetainedValues.Side;
+
+/** From the sealed side to the plain one. Each call returns once the plain broker has the message. Thread-safe. */
+final class Opener {
+    private final Relay.Plan plan;
+    private final String device;
+    private final PlainBroker plain;
+    private final RetainedValues values;
+    private final Echoes ownClearings;
+
+    Opener(Relay.Plan plan, String device, PlainBroker plain, RetainedValues values, Echoes ownClearings) {
+        this.plan = plan;
+        this.device = device;
+        this.plain = plain;
+        this.values = values;
+        this.ownClearings = ownClearings;
+    }
+
+    synchronized void open(Message message) {
+        String topic = message.topic();
+        if (message.writer().equals(device) && plan.sealed().match(topic)) {
+            if (message.retained()) {
+                values.note(topic);
+            }
+            return;
+        }
+        if (message.retained()) {
+            values.put(topic, Side.SEALED, message.payload());
+        }
+        plain.publish(topic, message.payload(), message.retained());
+    }
+
+    /** Nothing vouches for an empty payload, so it can do no more than take away a value that was relayed. */
+    synchronized void clear(String topic) {
+        if (!ownClearings.take(topic, new byte[0]) && values.remove(topic)) {
+            plain.publish(topic, new byte[0], true);
+        }
+    }
+
+    /** For a plain broker that may have lost its retained values. */
+    void restore() {
+        values.topics().forEach(this::restore);
+    }
+
+    private synchronized void restore(String topic) {
+        byte[] payload = values.get(topic, Side.SEALED);
+        if (payload != null) {
+            plain.publish(topic, payload, true);
+        }
+    }
+}

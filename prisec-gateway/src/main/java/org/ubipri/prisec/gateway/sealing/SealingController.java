@@ -1,0 +1,124 @@
+package org.ubipri.prisec.gateway.sealing;
+
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
+import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.access.internal.TopicFilter;
+import org.ubipri.prisec.gateway.web.Allows;
+import org.ubipri.prisec.gateway.web.Answers;
+import org.ubipri.prisec.gateway.web.Base64Text;
+import org.ubipri.prisec.gateway.web.Call;
+import org.ubipri.prisec.gateway.web.Problem;
+import org.ubipri.prisec.gateway.web.Resource;
+import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.internal.Fields;
+import org.ubipri.prisec.keys.internal.Behalf;
+import org.ubipri.prisec.keys.internal.KeyService;
+import org.ubipri.prisec.keys.internal.Outcome;
+
+@RestController
+@RequestMapping("/api/v1/devices/{id}")
+final class SealingController {
+    /** A batch is one transaction, which key requests wait for. */
+    private static final int MOST_ITEMS = 1000;
+
+    private static final String ITEMS = "items";
+
+    private final Behalf behalf;
+
+    SealingController(KeyService service) {
+        this.behalf = new Behalf(service);
+    }
+
+    @Allows(Scope.DEVICE)
+    @PostMapping("/seal")
+    void seal(@PathVariable String id, Call call, HttpServletResponse response) throws IOException {
+        Fields body = bodyOf(call).only("topic", "payload", "retained", ITEMS);
+        List<Behalf.Clear> messages = read(
+                body,
+                item -> new Behalf.Clear(
+                        topicOf(item.only("topic", "payload", "retained")),
+                        item.value("payload", Base64Text::decode),
+                        item.optional("retained", item::flag).orElse(false)));
+        Resource answer = answer(
+                body,
+                behalf.seal(call.caller().actor(), id, messages),
+                result -> new Resource().with("envelope", result.envelope()).with("suite", result.suite()));
+        Base64Answer.send(answer, call, response);
+    }
+
+    @Allows(Scope.DEVICE)
+    @PostMapping("/open")
+    void open(@PathVariable String id, Call call, HttpServletResponse response) throws IOException {
+        Fields body = bodyOf(call).only("topic", "envelope", ITEMS);
+        List<Behalf.Received> messages = read(
+                body,
+                item -> new Behalf.Received(
+                        topicOf(item.only("topic", "envelope")), item.value("envelope", Base64Text::decode)));
+        Resource answer = answer(
+                body,
+                behalf.open(call.caller().actor(), id, messages),
+                opened -> new Resource()
+                        .with("payload", opened.payload())
+                        .with("writer", opened.writer())
+                        .with("suite", opened.suite())
+                        .with("retained", opened.retained()));
+        Base64Answer.send(answer, call, response);
+    }
+
+    @Allows(Scope.DEVICE)
+    @PostMapping("/listen")
+    ResponseEntity<byte[]> listen(@PathVariable String id, Call call) {
+        String filter = bodyOf(call).only("topic").text("topic");
+        behalf.listen(call.caller().actor(), id, Fields.at("topic", () -> TopicFilter.parse(filter)));
+        return Answers.gone();
+    }
+
+    private static Fields bodyOf(Call call) {
+        call.query();
+        return call.body().fields("payload", "envelope");
+    }
+
+    /** Not trimmed: spaces are part of a topic, and the tag covers them. */
+    private static String topicOf(Fields item) {
+        String topic = item.text("topic");
+        return Fields.at("topic", () -> TopicFilter.checkTopic(topic));
+    }
+
+    private static <T> List<T> read(Fields body, Function<Fields, T> reader) {
+        if (!body.has(ITEMS)) {
+            return List.of(reader.apply(body));
+        }
+        if (body.names().size() > 1) {
+            throw new InvalidInputException(ITEMS, "a batch has no other field; put them in each item");
+        }
+        if (body.value(ITEMS, items -> items instanceof List<?> list && list.size() > MOST_ITEMS)) {
+            throw new Problem(Problem.Code.TOO_LARGE, "a batch is limited to " + MOST_ITEMS + " items; send several");
+        }
+        return body.objects(ITEMS, reader);
+    }
+
+    private static <T> Resource answer(Fields body, List<Outcome<T>> outcomes, Function<T, Resource> writer) {
+        if (!body.has(ITEMS)) {
+            return writer.apply(outcomes.get(0).get());
+        }
+        List<Resource> items = new ArrayList<>();
+        for (Outcome<T> outcome : outcomes) {
+            try {
+                items.add(writer.apply(outcome.get()));
+            } catch (PrisecException refusal) {
+                items.add(Problem.of(refusal).toItem());
+            }
+        }
+        return new Resource().with(ITEMS, items);
+    }
+}

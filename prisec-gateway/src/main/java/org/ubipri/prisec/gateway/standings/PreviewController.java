@@ -1,0 +1,123 @@
+package org.ubipri.prisec.gateway.standings;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RestController;
+import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.access.internal.Channel;
+import org.ubipri.prisec.access.internal.Device;
+import org.ubipri.prisec.access.internal.Ids;
+import org.ubipri.prisec.access.internal.Presence;
+import org.ubipri.prisec.access.internal.Presence.Subject;
+import org.ubipri.prisec.access.internal.Role;
+import org.ubipri.prisec.access.internal.Standing;
+import org.ubipri.prisec.gateway.web.Answers;
+import org.ubipri.prisec.gateway.web.Call;
+import org.ubipri.prisec.gateway.web.Page;
+import org.ubipri.prisec.gateway.web.Resource;
+import org.ubipri.prisec.internal.Fields;
+import org.ubipri.prisec.internal.Names;
+import org.ubipri.prisec.keys.internal.Event;
+import org.ubipri.prisec.keys.internal.Rights;
+import org.ubipri.prisec.keys.internal.Site;
+
+/** Tells what a change of access would do by making it and undoing it, so the answer comes from the real rules. */
+@RestController
+final class PreviewController {
+    private enum Action {
+        SET_LEVEL,
+        REMOVE_LEVEL,
+        REVOKE_CREDENTIALS,
+        CHANGE_DEVICE
+    }
+
+    private record Right(String device, String channel, Role role) {
+        String cursor() {
+            return device + "," + channel + "," + role;
+        }
+    }
+
+    @PostMapping("/api/v1/rights/preview")
+    ResponseEntity<byte[]> preview(Call call) {
+        Page page = call.page();
+        Fields body = call.fields().only("action", "device", "user", "environment", "level", "to");
+        Action action = body.parsed("action", name -> Names.find("action", name, List.of(Action.values()), Map.of()));
+        Subject subject = subjectOf(body);
+        Consumer<Site> change = changeOf(action, subject, body);
+        return Answers.ok(call.rehearse(site -> {
+            if (subject.kind() == Presence.Kind.DEVICE) {
+                site.requireDevice(subject.id());
+            }
+            Set<Right> before = rightsOf(subject, site);
+            change.accept(site);
+            Set<Right> after = rightsOf(subject, site);
+            List<Right> lost =
+                    before.stream().filter(right -> !after.contains(right)).toList();
+            List<Right> gained =
+                    after.stream().filter(right -> !before.contains(right)).toList();
+            List<Right> changed = Stream.concat(lost.stream(), gained.stream()).toList();
+            return page.within(changed, Right::cursor, right -> describe(right, after.contains(right)))
+                    .with("rightsLost", lost.size())
+                    .with("rightsGained", gained.size())
+                    .with("keysRetired", site.count(Event.Type.RETIREMENT))
+                    .with("keysRevoked", site.count(Event.Type.REVOCATION));
+        }));
+    }
+
+    private static Subject subjectOf(Fields body) {
+        if (body.has("device") == body.has("user")) {
+            throw new InvalidInputException("device", "name either a device or a user");
+        }
+        return body.has("device")
+                ? Subject.device(body.parsed("device", Ids::check))
+                : Subject.user(body.parsed("user", Ids::check));
+    }
+
+    private static Consumer<Site> changeOf(Action action, Subject subject, Fields body) {
+        if (action == Action.REVOKE_CREDENTIALS) {
+            body.only("action", "device");
+            return site -> site.revokeCredentials(subject.id());
+        }
+        if (action == Action.CHANGE_DEVICE) {
+            Device changed = body.only("action", "device", "to").object("to", to -> Device.read(subject.id(), to));
+            return site -> site.putDevice(changed);
+        }
+        String environment = body.parsed("environment", Ids::check);
+        if (action == Action.REMOVE_LEVEL) {
+            body.only("action", "device", "user", "environment");
+            return site -> site.deleteLevel(site.requireEnvironment(environment).id(), subject);
+        }
+        AccessLevel level =
+                body.only("action", "device", "user", "environment", "level").parsed("level", AccessLevel::parse);
+        return site -> site.putLevel(environment, subject, level, null);
+    }
+
+    private static Set<Right> rightsOf(Subject subject, Site site) {
+        Rights rights = site.rights();
+        Set<Right> held = new HashSet<>();
+        for (String id : rights.devicesOf(subject)) {
+            Standing device = rights.standing(id).orElseThrow();
+            for (Channel channel : site.records().channels()) {
+                Stream.of(Role.values())
+                        .filter(role -> rights.can(role, device, channel))
+                        .forEach(role -> held.add(new Right(id, channel.id(), role)));
+            }
+        }
+        return held;
+    }
+
+    private static Resource describe(Right right, boolean gained) {
+        return new Resource()
+                .with("device", right.device())
+                .with("channel", right.channel())
+                .with("role", right.role())
+                .with("change", gained ? "GAINED" : "LOST");
+    }
+}

@@ -1,0 +1,103 @@
+package org.ubipri.prisec.gateway.storage;
+
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.access.internal.Link;
+import org.ubipri.prisec.internal.RecentMap;
+import org.ubipri.prisec.keys.internal.SiteRecords.LinkSecrets;
+
+/** The part of {@link JdbcRecords} that holds links. Every request needs one, so the recent ones stay unwrapped. */
+final class JdbcLinks {
+    private final Sql sql;
+    private final MasterKey masterKey;
+    private final Map<Long, Stored> byNumber = new RecentMap<>(JdbcSiteRecords.REMEMBERED);
+    private final Map<String, Long> numbers = new RecentMap<>(JdbcSiteRecords.REMEMBERED);
+
+    private final class Stored {
+        final Link link;
+        private final byte[] upKey;
+        private final byte[] downKey;
+        private final byte[] passwordHash;
+        private @Nullable LinkSecrets secrets;
+
+        Stored(Row row) {
+            link = new Link(row.text("device"), row.number("number"), row.suite("suite"), row.flag("low_battery"));
+            upKey = row.bytes("up_key");
+            downKey = row.bytes("down_key");
+            passwordHash = row.bytes("password_hash");
+        }
+
+        LinkSecrets secrets() {
+            if (secrets == null) {
+                secrets = new LinkSecrets(
+                        masterKey.unwrap(upKey, placeOf(Wrapped.UP_KEY, link)),
+                        masterKey.unwrap(downKey, placeOf(Wrapped.DOWN_KEY, link)),
+                        passwordHash);
+            }
+            return secrets;
+        }
+    }
+
+    JdbcLinks(Sql sql, MasterKey masterKey) {
+        this.sql = sql;
+        this.masterKey = masterKey;
+    }
+
+    Optional<Link> of(String device) {
+        Long number = numbers.get(device);
+        return (number == null ? load("SELECT * FROM links WHERE device = ?", device) : stored(number))
+                .map(stored -> stored.link);
+    }
+
+    Optional<Link> numbered(long number) {
+        return stored(number).map(stored -> stored.link);
+    }
+
+    LinkSecrets secretsOf(Link link) {
+        return stored(link.number()).orElseThrow().secrets();
+    }
+
+    void add(Link link, LinkSecrets secrets) {
+        sql.update(
+                "INSERT INTO links (number, device, suite, low_battery, up_key, down_key, password_hash)"
+                        + " VALUES (?, ?, ?, ?, ?, ?, ?)",
+                link.number(),
+                link.device(),
+                link.suite(),
+                link.lowBattery(),
+                masterKey.wrap(secrets.upKey(), placeOf(Wrapped.UP_KEY, link)),
+                masterKey.wrap(secrets.downKey(), placeOf(Wrapped.DOWN_KEY, link)),
+                secrets.passwordHash());
+    }
+
+    void update(Link link) {
+        sql.update("UPDATE links SET low_battery = ? WHERE number = ?", link.lowBattery(), link.number());
+        byNumber.remove(link.number());
+    }
+
+    void delete(Link link) {
+        sql.update("DELETE FROM links WHERE number = ?", link.number());
+        byNumber.remove(link.number());
+        numbers.remove(link.device());
+    }
+
+    private Optional<Stored> stored(long number) {
+        Stored known = byNumber.get(number);
+        return known == null ? load("SELECT * FROM links WHERE number = ?", number) : Optional.of(known);
+    }
+
+    /** Absence is not remembered, or anyone could push out the true links by naming false ones. */
+    private Optional<Stored> load(String query, Object value) {
+        Optional<Stored> found = sql.one(query, Stored::new, value);
+        found.ifPresent(stored -> {
+            byNumber.put(stored.link.number(), stored);
+            numbers.put(stored.link.device(), stored.link.number());
+        });
+        return found;
+    }
+
+    private static String placeOf(Wrapped key, Link link) {
+        return key.placeOf(link.number(), link.device(), link.suite());
+    }
+}

@@ -1,0 +1,205 @@
+package org.ubipri.prisec.gateway.storage;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.UUID;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.flywaydb.core.api.MigrationVersion;
+import org.postgresql.Driver;
+import org.postgresql.PGProperty;
+import org.postgresql.ds.PGSimpleDataSource;
+import org.ubipri.prisec.InvalidInputException;
+
+/**
+ * All that is particular to PostgreSQL, which several gateways can share. They take turns under one lock, so that every
+ * transaction still runs as if nothing else did.
+ */
+final class Postgres implements Engine {
+    static final String PREFIX = "jdbc:postgresql:";
+
+    /** Locks and notices belong to a whole database. One of our tables' numbers keeps sites in two schemas apart. */
+    static final String SITE_OID = "'counters'::regclass::oid";
+
+    /** As a lock's key. */
+    private static final String SITE = SITE_OID + "::int";
+
+    /** The lock that every gateway's writing connection shares for as long as it lives. */
+    static final int PRESENT = 1;
+
+    private static final int TURN = 0;
+
+    /** So that lists come in H2's order, whatever the server's locale. */
+    private static final String ORDER_BY_BYTES = """
+            DO $$ DECLARE text_column record; BEGIN
+              PERFORM pg_advisory_xact_lock(%s, %d);
+              FOR text_column IN
+                SELECT attrelid::regclass AS owner, attname, format_type(atttypid, atttypmod) AS type
+                FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid
+                WHERE relnamespace = current_schema()::regnamespace AND relkind = 'r' AND relname NOT LIKE 'flyway%%'
+                  AND atttypid = 'varchar'::regtype AND attcollation <> '"C"'::regcollation
+              LOOP
+                EXECUTE format('ALTER TABLE %%s ALTER %%I TYPE %%s COLLATE "C"',
+                  text_column.owner, text_column.attname, text_column.type);
+              END LOOP;
+            END $$""".formatted(SITE, TURN);
+
+    /** The driver's warnings quote the URL. Held here, since a logger that nobody holds forgets its level. */
+    private static final Logger DRIVER_LOG = Logger.getLogger("org.postgresql");
+
+    /** Tells this gateway's notices from the others'. */
+    final String self = UUID.randomUUID().toString();
+
+    private final PGSimpleDataSource source;
+
+    /** For migrating, restoring and compacting, whose statements take as long as the tables are large. */
+    private final PGSimpleDataSource patient;
+
+    Postgres(String url) {
+        DRIVER_LOG.setLevel(Level.OFF);
+        source = sourceOf(url);
+        patient = sourceOf(url);
+        patient.setSocketTimeout(0);
+        patient.setTcpKeepAlive(true);
+    }
+
+    private static PGSimpleDataSource sourceOf(String url) {
+        Properties given = Driver.parseURL(url, null);
+        if (given == null) {
+            throw new InvalidInputException("--database", "write it as jdbc:postgresql://HOST:PORT/NAME?user=USER");
+        }
+        PGSimpleDataSource source = new PGSimpleDataSource();
+        // A URL never replaces a property that is set already, so it goes first.
+        source.setUrl(url);
+        Map.of(PGProperty.LOGIN_TIMEOUT, "5", PGProperty.SOCKET_TIMEOUT, "60", PGProperty.APPLICATION_NAME, "prisec")
+                .forEach((property, usual) ->
+                        source.setProperty(property, given.getProperty(property.getName(), usual)));
+        // A standby grants locks of its own, and would answer from rights that have since been taken away.
+        source.setTargetServerType("primary");
+        return source;
+    }
+
+    @Override
+    public Optional<byte[]> checkValue() {
+        try (Connection connection = connect()) {
+            Sql sql = new Sql(connection);
+            if (sql.one("SELECT 1 WHERE to_regclass('master_key') IS NOT NULL", row -> true)
+                    .isPresent()) {
+                return MasterKey.storedCheckValue(sql);
+            }
+            requireUnicode(sql);
+            return Optional.empty();
+        } catch (SQLException e) {
+            throw cannotOpen(e);
+        }
+    }
+
+    /** Only of a new site, so that one which is there already still opens. */
+    private static void requireUnicode(Sql sql) {
+        String encoding = sql.one("SHOW server_encoding", row -> row.text("server_encoding"))
+                .orElseThrow();
+        if (!encoding.equals("UTF8")) {
+            throw new InvalidInputException(
+                    "--database",
+                    "its encoding is " + encoding + ", which cannot hold every topic; create it with ENCODING 'UTF8'");
+        }
+    }
+
+    @Override
+    public Connection migrate(MigrationVersion target) {
+        Engine.runMigrations(patient, target);
+        try {
+            try (Connection connection = patient.getConnection();
+                    Statement statement = connection.createStatement()) {
+                statement.execute(ORDER_BY_BYTES);
+            }
+            return patient.getConnection();
+        } catch (SQLException e) {
+            throw cannotOpen(e);
+        }
+    }
+
+    @Override
+    public Connection connect() throws SQLException {
+        return source.getConnection();
+    }
+
+    @Override
+    public Commits writeOn(Connection connection) throws SQLException {
+        // Each statement must see what the gateway before us committed while we waited for the lock.
+        connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+        try (Statement statement = connection.createStatement()) {
+            statement.execute("""
+                    SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
+                    -- A gateway that freezes or vanishes in its turn must not stop the others for long.
+                    SET idle_in_transaction_session_timeout = '20s';
+                    SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 3;
+                    -- Neither of those ends a connection on which the server is still sending.
+                    SET tcp_user_timeout = '11s';
+                    SELECT pg_advisory_lock_shared(%s, %d)""".formatted(SITE, PRESENT));
+        }
+        connection.commit();
+        return new Turns(connection);
+    }
+
+    @Override
+    public void dropDeletedBytes(Connection connection) throws SQLException {
+        connection.setAutoCommit(true);
+        try (Statement statement = connection.createStatement()) {
+            // The planner's statistics hold samples of every column.
+            statement.execute("VACUUM FULL ANALYZE " + String.join(", ", BackupWriter.tablesOf(connection)));
+        }
+    }
+
+    @Override
+    public long size() {
+        return 0;
+    }
+
+    private StoreException cannotOpen(SQLException failure) {
+        String state = String.valueOf(failure.getSQLState());
+        String cause = switch (state) {
+            case "28P01", "28000", "08004" -> "refused the login; check the user, and the password in PGPASSFILE";
+            case "3D000" -> "has no such database; create it, or check its name";
+            default ->
+                "cannot be reached (SQL state " + state
+                        + "); check its host and port, and that it runs and is no standby";
+        };
+        return new StoreException("the PostgreSQL server named by --database " + cause, failure);
+    }
+
+    private static final class Turns implements Commits {
+        private final Connection connection;
+        private final Sql sql;
+        private long generation = -1;
+
+        Turns(Connection connection) {
+            this.connection = connection;
+            this.sql = new Sql(connection);
+        }
+
+        @Override
+        public boolean begin() {
+            sql.one("SELECT pg_advisory_xact_lock(" + SITE + ", " + TURN + ")", row -> true);
+            long ours = generation;
+            generation = Counters.GENERATION.get(sql);
+            return generation != ours;
+        }
+
+        @Override
+        public void commit(boolean wrote) throws SQLException {
+            if (wrote) {
+                Counters.GENERATION.set(sql, ++generation);
+            }
+            connection.commit();
+        }
+
+        /** Its locks end with the connection. */
+        @Override
+        public void close() {}
+    }
+}

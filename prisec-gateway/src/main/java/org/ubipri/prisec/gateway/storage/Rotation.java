@@ -1,0 +1,132 @@
+package org.ubipri.prisec.gateway.storage;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.flywaydb.core.api.MigrationVersion;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.InvalidInputException;
+
+/** Wraps every stored key under a new master key, in one transaction. Neither key's file is ever overwritten. */
+public final class Rotation {
+    private static final int ROWS_AT_ONCE = 1000;
+
+    private final Sql sql;
+    private final MasterKey from;
+    private final MasterKey to;
+
+    private record Rewrapped(long id, byte[] bytes) {}
+
+    private Rotation(Sql sql, MasterKey from, MasterKey to) {
+        this.sql = sql;
+        this.from = from;
+        this.to = to;
+    }
+
+    /**
+     * Returns how many keys it wrapped anew.
+     *
+     * @param url null for H2 in the data directory
+     * @param oldFile null for the one in the data directory
+     * @param newFile made if it is missing
+     */
+    public static long run(Path directory, @Nullable String url, @Nullable Path oldFile, Path newFile) {
+        if (!Files.isDirectory(directory)) {
+            throw new InvalidInputException("--data", "there is no directory " + directory + "; give the gateway's");
+        }
+        try (DataDirectory data = DataDirectory.claim(directory)) {
+            Engine engine = Engine.of(data, url);
+            Optional<byte[]> check = engine.checkValue();
+            if (check.isEmpty()) {
+                throw new InvalidInputException("no gateway has used this database; check --data and --database");
+            }
+            // Read once, since it may be a pipe.
+            Optional<MasterKey> given =
+                    Optional.of(newFile).filter(Files::exists).map(file -> MasterKeyFile.read(file, Optional.empty()));
+            if (given.isPresent() && given.get().made(check.get())) {
+                throw new InvalidInputException(
+                        "--to", "that is the present master key; keep it and serve with it, or name a new file");
+            }
+            Path present = oldFile == null ? data.file(MasterKeyFile.NAME) : oldFile;
+            MasterKey from = MasterKeyFile.read(present, check);
+            try (Connection connection = engine.migrate(MigrationVersion.LATEST)) {
+                connection.setAutoCommit(false);
+                long count = rotate(
+                        engine,
+                        connection,
+                        from,
+                        () -> given.orElseGet(() -> MasterKeyFile.makeSuccessor(newFile, present)));
+                dropOldWrappings(engine, connection, newFile);
+                return count;
+            } catch (SQLException e) {
+                throw StoreException.of(e);
+            }
+        }
+    }
+
+    /** The rotation has been made by now, and whoever took it for failed might delete the only key that works. */
+    private static void dropOldWrappings(Engine engine, Connection connection, Path newFile) {
+        try {
+            engine.dropDeletedBytes(connection);
+        } catch (SQLException | StoreException e) {
+            throw new StoreException(
+                    "the keys are now wrapped under " + newFile + ", so keep that file and serve with it. But the"
+                            + " database could not be compacted, and its files may still hold the old wrappings;"
+                            + " run VACUUM FULL in PostgreSQL, or SHUTDOWN COMPACT in H2",
+                    e);
+        }
+    }
+
+    /** The new key is asked for last: one left behind by a refusal could be moved over the only key that works. */
+    private static long rotate(Engine engine, Connection connection, MasterKey from, Supplier<MasterKey> to)
+            throws SQLException {
+        Sql sql = new Sql(connection);
+        Engine.Commits commits = engine.writeOn(connection);
+        try {
+            commits.begin();
+            if (engine instanceof Postgres && Replicas.present(sql).size() > 1) {
+                throw new StoreException("a gateway is using this database; stop every one first");
+            }
+            long count = new Rotation(sql, from, to.get()).rewrapAll();
+            commits.commit(true);
+            return count;
+        } finally {
+            commits.close();
+        }
+    }
+
+    private long rewrapAll() {
+        long count = 0;
+        for (Wrapped column : Wrapped.values()) {
+            count += rewrap(column);
+        }
+        sql.update("UPDATE master_key SET check_value = ?", (Object) to.checkValue());
+        return count;
+    }
+
+    private long rewrap(Wrapped column) {
+        String query = "SELECT * FROM %1$s WHERE %2$s > ? AND %3$s IS NOT NULL ORDER BY %2$s FETCH FIRST ? ROWS ONLY"
+                .formatted(column.table, column.id, column.column);
+        String update = "UPDATE %s SET %s = ? WHERE %s = ?".formatted(column.table, column.column, column.id);
+        long count = 0;
+        long after = -1;
+        List<Rewrapped> page;
+        do {
+            page = sql.list(query, row -> rewrapped(column, row), after, ROWS_AT_ONCE);
+            for (Rewrapped row : page) {
+                count += sql.update(update, row.bytes(), row.id());
+                after = row.id();
+            }
+        } while (!page.isEmpty());
+        return count;
+    }
+
+    private Rewrapped rewrapped(Wrapped column, Row row) {
+        String place = column.placeOf(row);
+        return new Rewrapped(row.number(column.id), to.wrap(from.unwrap(row.bytes(column.column), place), place));
+    }
+}

@@ -1,0 +1,72 @@
+package org.ubipri.prisec.gateway.web;
+
+import static java.util.Objects.requireNonNull;
+
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.servlet.HandlerInterceptor;
+import org.ubipri.prisec.internal.SteadyClock;
+import org.ubipri.prisec.keys.internal.HeapPlan;
+import org.ubipri.prisec.keys.internal.KeyService;
+
+/** Gives a call that {@link Gatekeeper} has let in its turn and its memory, until its answer has been written. */
+final class Admission implements HandlerInterceptor {
+    private static final String ADMITTED = Admitted.class.getName();
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    private final KeyService service;
+    private final WebLimits limits;
+    private final Connections connections;
+    private final Turns turns;
+    private final BodyMemory memory = new BodyMemory(HeapPlan.OF_THIS_PROCESS);
+    private final LongSupplier clock = new SteadyClock();
+
+    private record Admitted(Call call, Turns.Turn turn, BodyMemory.Claim claim) {}
+
+    Admission(KeyService service, WebLimits limits, Connections connections) {
+        this.service = service;
+        this.limits = limits;
+        this.connections = connections;
+        this.turns = new Turns(limits.connections() / 2, PATIENCE);
+    }
+
+    static Call callOf(HttpServletRequest request) {
+        return ((Admitted) requireNonNull(request.getAttribute(ADMITTED), "an open route has no caller")).call();
+    }
+
+    @Override
+    public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {
+        Optional<Caller> caller = Gatekeeper.callerOf(request);
+        if (caller.isEmpty()) {
+            return true;
+        }
+        Turns.Turn turn = turns.join(caller.get().tokenId());
+        try {
+            connections.vouch(caller.get().tokenId());
+            turn.await();
+        } catch (Problem busy) {
+            turn.close();
+            throw busy;
+        }
+        BodyMemory.Claim claim = memory.new Claim(turn);
+        Call call = new Call(
+                request, caller.get(), service, new Body(request, limits, claim, clock), new LongAnswer(claim, clock));
+        request.setAttribute(ADMITTED, new Admitted(call, turn, claim));
+        return true;
+    }
+
+    @Override
+    public void afterCompletion(
+            HttpServletRequest request, HttpServletResponse response, Object handler, @Nullable Exception failure) {
+        if (request.getAttribute(ADMITTED) instanceof Admitted admitted) {
+            // Tomcat may keep the request for a while yet, to read and drop the rest of its body.
+            request.removeAttribute(ADMITTED);
+            admitted.claim().close();
+            admitted.turn().close();
+        }
+    }
+}

@@ -1,0 +1,18 @@
+package org.ubipri.prisec.gateway.web;
+
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+/** Lets a program learn what its token may do, without trying each route. */
+@RestController
+final class CallerController {
+    @AnyToken
+    @GetMapping("/api/v1/me")
+    ResponseEntity<byte[]> describe(Call call) {
+        Caller caller = call.caller();
+        return Answers.ok(new Resource()
+                .with("actor", caller.actor())
+                .with("scopes", caller.scopes().stream().sorted().toList()));
+    }
+}

@@ -1,0 +1,86 @@
+package org.ubipri.prisec.gateway.compatibility;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.ubipri.prisec.client.Credentials;
+import org.ubipri.prisec.client.Message;
+import org.ubipri.prisec.client.PrisecClient;
+import org.ubipri.prisec.gateway.storage.Restore;
+import org.ubipri.prisec.gateway.testing.TestGateway;
+import org.ubipri.prisec.internal.Fields;
+import org.ubipri.prisec.internal.Json;
+import org.ubipri.prisec.mqtt.PrisecMqtt;
+
+/** What earlier versions stored still opens, whole. A fixture is never changed or removed; the script beside them adds one. */
+class StoredDataTest {
+    @TempDir
+    Path directory;
+
+    static Stream<Path> fixtures() throws IOException {
+        return Files.list(Path.of("src/test/resources/stored"))
+                .filter(file -> file.toString().endsWith(".zip"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("fixtures")
+    void opens(Path fixture) throws Exception {
+        unzip(fixture);
+        try (TestGateway gateway = serve("data");
+                PrisecClient phone = PrisecMqtt.connect(gateway.mqttUrl(), Credentials.parse(read("phone.json")));
+                PrisecClient sensor = PrisecMqtt.connect(gateway.mqttUrl(), Credentials.parse(read("sensor.json")))) {
+            assertThat(gateway.adminToken()).isEqualTo(read("data/admin-token").strip());
+            assertHasTheSite(gateway);
+            CompletableFuture<Message> retained = new CompletableFuture<>();
+            phone.subscribe("home/+/küche", retained::complete);
+            assertThat(retained.get(1, MINUTES).payload()).asString(UTF_8).isEqualTo("21.5");
+            sensor.publish("home/sensor/küche", new byte[1]);
+        }
+        if (Files.exists(directory.resolve("backup"))) {
+            Restore.run(
+                    directory.resolve("backup"),
+                    directory.resolve("restored"),
+                    directory.resolve("data/master-key"),
+                    null);
+            try (TestGateway gateway = serve("restored")) {
+                assertHasTheSite(gateway);
+            }
+        }
+    }
+
+    private void assertHasTheSite(TestGateway gateway) throws IOException {
+        String token = Fields.parse(read("token.json")).text("token");
+        assertThat((Object) gateway.call("GET", "site", null, token).json()).isEqualTo(Json.parse(read("site.json")));
+    }
+
+    private TestGateway serve(String data) {
+        return TestGateway.start(Map.of("prisec.data", directory.resolve(data).toString()));
+    }
+
+    private String read(String name) throws IOException {
+        return Files.readString(directory.resolve(name));
+    }
+
+    private void unzip(Path fixture) throws IOException {
+        try (FileSystem zip = FileSystems.newFileSystem(fixture);
+                Stream<Path> entries = Files.walk(zip.getPath("/"))) {
+            for (Path entry : entries.filter(Files::isRegularFile).toList()) {
+                Path file = directory.resolve(entry.toString().substring(1));
+                Files.createDirectories(file.getParent());
+                Files.copy(entry, file);
+            }
+        }
+    }
+}

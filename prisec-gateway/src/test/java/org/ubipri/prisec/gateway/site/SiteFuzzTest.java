@@ -1,0 +1,74 @@
+package org.ubipri.prisec.gateway.site;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.access.EnvironmentType;
+import org.ubipri.prisec.access.internal.Environment;
+import org.ubipri.prisec.gateway.documents.Documents;
+import org.ubipri.prisec.internal.Json;
+import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.keys.internal.KeyService;
+import org.ubipri.prisec.keys.internal.MemoryStore;
+
+/** Any file is refused in one printable line, or sets up a site whose export sets up the same site. */
+class SiteFuzzTest {
+    static Stream<String> site() throws IOException {
+        return Stream.of(
+                Files.readString(Path.of("../examples/site.yaml")),
+                """
+                policy: {deny: [ACORN-128], minimum: {public: {guest: {keyBits: 256}}}}
+                devices:
+                  - &a {id: "007", profile: {base: esp32, name: 'a: b'}, reportTopic: n/1}
+                  - {<<: *a, id: b}
+                channels:
+                  c: {environment: home, topic: "n/+", kind: events, write: 2, read: 2, protectAs: 5, leaseSeconds: 60}
+                """,
+                "{\"environments\": [{\"id\": \"e\", \"type\": 2, \"users\": [{\"id\": \"u\", \"level\": 3}]}]}",
+                "environments: {\"e\\n\": {type: 2, devices: {ghost: 2}}}",
+                "environments: {\"e\\n\": {type: 2, users: 2}}");
+    }
+
+    @ParameterizedTest(name = "{index}")
+    @MethodSource
+    void site(String text) {
+        exportAfter(text).ifPresent(export -> {
+            assertThat(exportAfter(Documents.toYaml(Json.parse(export)))).contains(export);
+            assertThat(exportAfter(export)).contains(export);
+        });
+    }
+
+    static Stream<String> deviceList() throws IOException {
+        return Stream.of(
+                Files.readString(Path.of("../examples/devices.csv")),
+                "Title\r\nID;Profile;# note;reportTopic\r\na;\"{\"\"base\"\": \"\"esp32\"\"}\";x;n/1\r\n;;\r\nb;{architecture: avr, aesInstructions: no}");
+    }
+
+    @ParameterizedTest(name = "{index}")
+    @MethodSource
+    void deviceList(String text) {
+        site(text);
+    }
+
+    private static Optional<String> exportAfter(String text) {
+        try {
+            SiteFile file = SiteFile.parse(text, Documents::parse);
+            return new KeyService(new MemoryStore()).administer("test", site -> {
+                site.putEnvironment(new Environment("home", EnvironmentType.PRIVATE));
+                new Applying(site, file, false);
+                return Optional.of(SiteDocument.write(site.records()));
+            });
+        } catch (InvalidInputException | PrisecException refusal) {
+            assertThat(refusal.getMessage()).isEqualTo(Text.printable(refusal.getMessage()));
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package org.ubipri.prisec.gateway.storage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import org.flywaydb.core.api.MigrationVersion;
+import org.junit.jupiter.api.Test;
+import org.ubipri.prisec.gateway.testing.PostgresServer;
+
+/** Where the defaults of PostgreSQL and its driver are not what the store needs. */
+class PostgresTest {
+    private final String url = PostgresServer.shared().newSite();
+
+    @Test
+    void theUrlSetsTheTimeoutAndWorkOnWholeTablesHasNone() throws SQLException {
+        Postgres tuned = new Postgres(url + "&socketTimeout=90&ApplicationName=north");
+        try (Connection usual = new Postgres(url).connect();
+                Connection chosen = tuned.connect();
+                Connection migrated = tuned.migrate(MigrationVersion.LATEST)) {
+            assertThat(usual.getNetworkTimeout()).isEqualTo(60_000);
+            assertThat(chosen.getNetworkTimeout()).isEqualTo(90_000);
+            assertThat(chosen.getClientInfo("ApplicationName")).isEqualTo("north");
+            assertThat(migrated.getNetworkTimeout()).isZero();
+        }
+    }
+
+    @Test
+    void aServerThatCannotWriteIsNotRead() {
+        Postgres readOnly = new Postgres(url + "&options=-c%20default_transaction_read_only%3Don");
+
+        assertThatThrownBy(readOnly::checkValue).hasMessageContaining("standby");
+    }
+
+    @Test
+    void noSiteIsBegunInADatabaseThatCannotHoldEveryTopic() throws SQLException {
+        try (Connection connection = new Postgres(url).connect()) {
+            new Sql(connection).update("CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0");
+        }
+        Postgres latin = new Postgres(PostgresServer.shared().url("latin", "prisec"));
+
+        assertThatThrownBy(latin::checkValue).hasMessageContainingAll("LATIN1", "ENCODING 'UTF8'");
+    }
+
+    @Test
+    void aViewInTheSchemaIsNotBackedUp() throws SQLException {
+        try (Connection connection = new Postgres(url).connect()) {
+            Sql sql = new Sql(connection);
+            sql.update("CREATE TABLE ours (id INT)");
+            sql.update("CREATE VIEW theirs AS SELECT 1 AS id");
+
+            assertThat(BackupWriter.tablesOf(connection)).containsExactly("ours");
+        }
+    }
+
+    @Test
+    void compactingReplacesThePlannersSamplesOfOldValues() throws SQLException {
+        Postgres postgres = new Postgres(url);
+        try (Connection connection = postgres.connect()) {
+            Sql sql = new Sql(connection);
+            sql.update("CREATE TABLE wrappings AS SELECT 'old' || n AS wrapped FROM generate_series(1, 2) n");
+            sql.update("ANALYZE wrappings");
+            sql.update("UPDATE wrappings SET wrapped = replace(wrapped, 'old', 'new')");
+            assertThat(samples(sql)).containsExactly("{old1,old2}");
+
+            postgres.dropDeletedBytes(connection);
+
+            assertThat(samples(sql)).containsExactly("{new1,new2}");
+        }
+    }
+
+    private static List<String> samples(Sql sql) {
+        return sql.list(
+                "SELECT histogram_bounds::text AS samples FROM pg_stats WHERE schemaname = CURRENT_SCHEMA",
+                row -> row.text("samples"));
+    }
+}

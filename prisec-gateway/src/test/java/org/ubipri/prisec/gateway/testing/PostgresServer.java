@@ -1,0 +1,114 @@
+package org.ubipri.prisec.gateway.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.springframework.util.FileSystemUtils;
+
+/** One real PostgreSQL for the whole test run, on a free loopback port. Skipped or failed as {@link Mosquitto} is. */
+public final class PostgresServer {
+    private static final boolean ROOT = System.getProperty("user.name").equals("root");
+    private static PostgresServer running;
+
+    private final Path programs = programs();
+    private final Path directory = Files.createTempDirectory("prisec-postgres");
+    private final int port = Mosquitto.freePort();
+
+    private PostgresServer() throws IOException {
+        if (ROOT) {
+            Files.setOwner(
+                    directory,
+                    directory.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("postgres"));
+        }
+        run(
+                "initdb",
+                "--no-sync",
+                "--auth=trust",
+                "--username=prisec",
+                "--encoding=UTF8",
+                "--locale=C",
+                "--locale-provider=icu",
+                "--icu-locale=en",
+                "data");
+        start();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            crash();
+            FileSystemUtils.deleteRecursively(directory.toFile());
+        }));
+    }
+
+    public static synchronized PostgresServer shared() {
+        try {
+            running = running == null ? new PostgresServer() : running;
+            return running;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The URL of an empty schema. */
+    public String newSite() {
+        String schema = "site_" + UUID.randomUUID().toString().substring(0, 8);
+        try (Connection connection = DriverManager.getConnection(url("postgres", "prisec"))) {
+            connection.createStatement().execute("CREATE SCHEMA " + schema);
+            return url("postgres", "prisec") + "&currentSchema=" + schema;
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    public String url(String database, String user) {
+        return "jdbc:postgresql://127.0.0.1:" + port + "/" + database + "?user=" + user;
+    }
+
+    /** Ends it with no checkpoint, until {@link #start}. */
+    public void crash() {
+        run("pg_ctl", "-D", "data", "-m", "immediate", "stop");
+    }
+
+    public void start() {
+        run("pg_ctl", "-D", "data", "-l", "log", "-o", "-h 127.0.0.1 -k '' -p " + port, "start");
+    }
+
+    /** PostgreSQL refuses to run as root. */
+    private void run(String program, String... arguments) {
+        List<String> command = new ArrayList<>(ROOT ? List.of("runuser", "-u", "postgres", "--") : List.of());
+        command.add(programs.resolve(program).toString());
+        command.addAll(List.of(arguments));
+        try {
+            Path output = Files.createTempFile(directory, program, ".log");
+            Process process = new ProcessBuilder(command)
+                    .directory(directory.toFile())
+                    .redirectErrorStream(true)
+                    .redirectOutput(output.toFile())
+                    .start();
+            assertThat(process.onExit().join().exitValue())
+                    .as(Files.readString(output))
+                    .isZero();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Debian keeps the server's programs off the path. */
+    private static Path programs() throws IOException {
+        Path debian = Path.of("/usr/lib/postgresql");
+        try (Stream<Path> versions = Files.isDirectory(debian) ? Files.list(debian) : Stream.empty()) {
+            return versions.map(version -> version.resolve("bin"))
+                    .filter(bin -> Files.exists(bin.resolve("initdb")))
+                    .max(Comparator.naturalOrder())
+                    .orElseGet(() -> Mosquitto.program("initdb").getParent());
+        }
+    }
+}

@@ -1,0 +1,37 @@
+package org.ubipri.prisec.keys.internal;
+
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.access.internal.Channel;
+import org.ubipri.prisec.access.internal.Role;
+import org.ubipri.prisec.access.internal.Standing;
+import org.ubipri.prisec.access.internal.TopicFilter;
+
+/** One turn in one device's stead: its rights, and the trail of its refusals. */
+record Acting(Turn turn, Standing device) {
+    /** Throws {@link SiteException} if there is no such device. */
+    static Acting as(String device, Turn turn) {
+        return new Acting(turn, turn.standing(device).orElseThrow(() -> SiteException.notFound("device", device)));
+    }
+
+    /** The channel of a topic on which the device has this role. */
+    Channel channelFor(Role role, String topic, String what) {
+        Channel channel = turn.channelOf(topic)
+                .orElseThrow(() ->
+                        refuse(Reason.NO_CHANNEL, null, null, what, "no channel covers the topic; create one for it"));
+        AccessReport.obstacle(role, channel, device, TopicFilter.parse(topic)).ifPresent(obstacle -> {
+            throw refuse(Reason.DENIED, channel, null, what, obstacle.problem() + "; " + obstacle.mend());
+        });
+        return channel;
+    }
+
+    /** Notes a refusal in the audit trail, and returns it for throwing. */
+    PrisecException refuse(Reason reason, @Nullable Channel channel, @Nullable Long keyId, String what, String why) {
+        String detail = what + ": " + why;
+        String channelId = channel == null ? null : channel.id();
+        turn.recordRepeatable(new Event(
+                Event.Type.REFUSAL, reason.name(), turn.actor(), device.id(), channelId, keyId, null, detail));
+        return new PrisecException(reason, detail);
+    }
+}

@@ -1,0 +1,55 @@
+package org.ubipri.prisec.keys.internal;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.ubipri.prisec.access.internal.TopicFilter;
+import org.ubipri.prisec.suite.Suite;
+
+/**
+ * Seals and opens for devices that cannot. No lease is involved: each call checks rights and keys in a transaction, so a
+ * change of access counts from the next call. Thread-safe. Topics must have passed {@link TopicFilter#checkTopic}.
+ */
+public final class Behalf {
+    public record Clear(String topic, byte[] payload, boolean retained) {}
+
+    public record Sealed(byte[] envelope, Suite suite) {}
+
+    public record Received(String topic, byte[] envelope) {}
+
+    public record Opened(byte[] payload, String writer, Suite suite, boolean retained) {}
+
+    private final KeyService service;
+
+    public Behalf(KeyService service) {
+        this.service = service;
+    }
+
+    /** Counters rise in the order of the list. */
+    public List<Outcome<Sealed>> seal(String actor, String device, List<Clear> messages) {
+        return finish(service.inTurn(turn ->
+                each(messages, service.sealing(Acting.as(device, turn.by(actor)), "SEAL")::prepare)));
+    }
+
+    /** It keeps no replay window, and so refuses commands. */
+    public List<Outcome<Opened>> open(String actor, String device, List<Received> messages) {
+        return finish(service.inTurn(turn -> each(messages, new Opening(Acting.as(device, turn.by(actor)))::prepare)));
+    }
+
+    /** Has writers move to keys that the device may have. Throws {@link PrisecException} if it may read nothing there. */
+    public void listen(String actor, String device, TopicFilter filter) {
+        service.inTurn(turn -> Outcome.of(() -> new Opening(Acting.as(device, turn.by(actor))).listen(filter)))
+                .get();
+    }
+
+    private static <T> List<Outcome<T>> finish(List<Outcome<Supplier<T>>> prepared) {
+        return each(prepared, work -> work.get().get());
+    }
+
+    private static <T, R> List<Outcome<R>> each(List<T> items, Function<T, R> work) {
+        List<Outcome<R>> outcomes = new ArrayList<>();
+        items.forEach(item -> outcomes.add(Outcome.of(() -> work.apply(item))));
+        return outcomes;
+    }
+}

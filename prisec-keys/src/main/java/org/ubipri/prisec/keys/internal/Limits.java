@@ -1,0 +1,22 @@
+package org.ubipri.prisec.keys.internal;
+
+import org.ubipri.prisec.envelope.internal.Envelope;
+
+/** What one device may ask of the key service, and send through the gateway. */
+public record Limits(int writesPerSecond, int writeBurst, int activeKeys, int payloadBytes) {
+    public static final Limits DEFAULT = new Limits(10, 200, 1000);
+
+    public Limits(int writesPerSecond, int writeBurst, int activeKeys) {
+        this(writesPerSecond, writeBurst, activeKeys, Envelope.MAX_PAYLOAD_BYTES);
+    }
+
+    /** The largest payload, under the longest header and tag. */
+    public int envelopeBytes() {
+        return payloadBytes + Envelope.MAX_OVERHEAD_BYTES;
+    }
+
+    public String describePayload() {
+        String size = payloadBytes % (1 << 20) == 0 ? (payloadBytes >> 20) + " MiB" : payloadBytes + " bytes";
+        return "the payload is larger than the limit of " + size;
+    }
+}

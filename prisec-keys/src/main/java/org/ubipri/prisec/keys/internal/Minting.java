@@ -1,0 +1,43 @@
+package org.ubipri.prisec.keys.internal;
+
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.access.internal.Channel;
+import org.ubipri.prisec.access.internal.Standing;
+import org.ubipri.prisec.access.internal.TopicFilter;
+import org.ubipri.prisec.envelope.internal.RequestHeader;
+import org.ubipri.prisec.suite.Suite;
+import org.ubipri.prisec.suite.internal.KeyMaterial;
+
+/** Makes write keys, for a device or on its behalf. */
+final class Minting {
+    record Minted(Key key, KeyMaterial material) {}
+
+    private final Turn turn;
+    private final WriteQuota quota;
+
+    Minting(Turn turn, WriteQuota quota) {
+        this.turn = turn;
+        this.quota = quota;
+    }
+
+    /**
+     * For a writer that has the right.
+     *
+     * @throws PrisecException with NO_SUITE or BUSY
+     */
+    Minted mint(Channel channel, Standing writer, TopicFilter scope, int usualBytes, RequestHeader request) {
+        Suite suite =
+                new SuiteChoice(turn).select(channel, writer, scope, usualBytes).suite();
+        if (!quota.tryTake(writer.id(), turn.now())) {
+            throw new PrisecException(Reason.BUSY, quota.describeRate());
+        }
+        Store.Transaction records = turn.records();
+        Key key = KeyRules.mint(records.nextKeyId(), channel, writer.id(), scope, suite, usualBytes, turn.now());
+        KeyMaterial material = KeyMaterial.random(suite.keyBits());
+        records.addKey(key, material, request);
+        turn.record(Event.about(key, Event.Type.GRANT, "WRITE", turn.actor(), writer.id()));
+        turn.apply(Key.Cause.TOO_MANY_KEYS, records.excessKeysOf(writer.id(), quota.activeKeys()));
+        return new Minted(key, material);
+    }
+}

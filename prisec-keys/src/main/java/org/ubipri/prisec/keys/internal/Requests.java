@@ -1,0 +1,218 @@
+package org.ubipri.prisec.keys.internal;
+
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.access.internal.Channel;
+import org.ubipri.prisec.access.internal.ChannelKind;
+import org.ubipri.prisec.access.internal.Link;
+import org.ubipri.prisec.access.internal.Role;
+import org.ubipri.prisec.access.internal.Standing;
+import org.ubipri.prisec.access.internal.TopicFilter;
+import org.ubipri.prisec.envelope.internal.BadFrameException;
+import org.ubipri.prisec.envelope.internal.Reply;
+import org.ubipri.prisec.envelope.internal.Request;
+import org.ubipri.prisec.envelope.internal.RequestHeader;
+import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.suite.internal.KeyMaterial;
+
+/** Answers one authentic request. */
+final class Requests {
+    private final Turn turn;
+    private final Store.Transaction records;
+    private final WriteQuota quota;
+    private final RequestHeader header;
+    private Link link;
+
+    Requests(Turn turn, WriteQuota quota, Link link, RequestHeader header) {
+        this.turn = turn.by("device " + link.device());
+        this.records = turn.records();
+        this.quota = quota;
+        this.link = link;
+        this.header = header;
+    }
+
+    /** Empty for a replayed WRITE: a second key would be useless, and the same key would repeat its nonces. */
+    Optional<Reply> answer(byte[] body) {
+        if (Reports.isReport(body)) {
+            // Reports are taken in their order of arrival, and so apart from other requests.
+            return asker().device().reportTopic() == null
+                    ? Optional.of(refuse(Reason.NO_CHANNEL, null, null, "REPORT: " + Reports.NO_TOPIC))
+                    : Optional.empty();
+        }
+        try {
+            Request request = Request.parse(body);
+            if (request instanceof Request.Write write) {
+                return records.hasKeyMintedFor(header) ? Optional.empty() : Optional.of(write(write));
+            } else if (request instanceof Request.Read read) {
+                return Optional.of(read(read.keyId()));
+            } else if (request instanceof Request.Renew renew) {
+                return Optional.of(renew(renew));
+            }
+            return Optional.of(listen(TopicFilter.parse(((Request.Listen) request).filter())));
+        } catch (BadFrameException | InvalidInputException e) {
+            return Optional.of(refuse(Reason.MALFORMED, null, null, "a request that could not be read"));
+        }
+    }
+
+    private Reply write(Request.Write request) {
+        TopicFilter topic = TopicFilter.parse(TopicFilter.checkTopic(request.topic()));
+        String what = "WRITE " + Text.quote(request.topic());
+        Channel channel = turn.channelOf(request.topic()).orElse(null);
+        if (channel == null) {
+            return refuse(Reason.NO_CHANNEL, null, null, what);
+        }
+        noteBattery(request.batteryPercent());
+        Standing writer = asker();
+        if (!writer.is(Role.WRITER, channel, topic)) {
+            return refuse(Reason.DENIED, channel.id(), null, what);
+        }
+        TopicFilter scope = channel.topic().scope(writer.id(), topic);
+        try {
+            Minting.Minted minted = new Minting(turn, quota).mint(channel, writer, scope, request.usualBytes(), header);
+            return grant(minted.key(), minted.material());
+        } catch (PrisecException refusal) {
+            return refuse(refusal.reason(), channel.id(), null, what + ": " + refusal.getMessage());
+        }
+    }
+
+    private Reply read(long keyId) {
+        Key key = turn.key(keyId).orElse(null);
+        if (key == null) {
+            return refuse(Reason.UNKNOWN_KEY, null, keyId, "READ");
+        }
+        Standing reader = asker();
+        Optional<Long> heldInRun = records.holdingRun(keyId, reader.id());
+        Optional<Reason> refusal = turn.refusalToRead(key, reader, isAnotherRun(heldInRun));
+        if (refusal.isPresent()) {
+            return refuse(refusal.get(), key.channel().id(), keyId, "READ " + key.scope());
+        }
+        if (!reader.suites().contains(key.suite())) {
+            startListening(key.channel().id());
+            return refuse(Reason.NO_SUITE, key.channel().id(), keyId, "READ " + key.scope() + " in " + key.suite());
+        }
+        Event granted = Event.about(key, Event.Type.GRANT, "READ", turn.actor(), reader.id());
+        if (heldInRun.isEmpty()) {
+            records.addHolder(keyId, reader.id(), header.run());
+            turn.record(granted);
+        } else {
+            turn.recordRepeatable(granted);
+        }
+        return grant(key, records.materialOf(key));
+    }
+
+    private Reply renew(Request.Renew request) {
+        noteBattery(request.batteryPercent());
+        Key key = turn.key(request.keyId()).orElse(null);
+        if (key == null) {
+            return refuse(Reason.UNKNOWN_KEY, null, request.keyId(), "RENEW");
+        }
+        Optional<Reason> refusal = refusalToRenew(key);
+        return refusal.isPresent()
+                ? refuse(refusal.get(), key.channel().id(), key.id(), "RENEW " + key.scope())
+                : KeyRules.lease(key, link.device(), turn.now());
+    }
+
+    private Reply listen(TopicFilter filter) {
+        Standing reader = asker();
+        Channel refused = null;
+        Reason reason = Reason.NO_CHANNEL;
+        boolean allowed = false;
+        for (Channel channel : records.channels()) {
+            if (!channel.topic().filter().overlaps(filter)) {
+                continue;
+            }
+            boolean mine = reader.is(Role.READER, channel)
+                    && channel.topic().topicsOf(Role.READER, reader.id()).overlaps(filter);
+            if (mine && new SuiteChoice(turn).canServe(channel, filter, reader)) {
+                listenOn(channel, filter, reader);
+                allowed = true;
+            } else if (mine || refused == null) {
+                refused = channel;
+                reason = mine ? Reason.NO_SUITE : Reason.DENIED;
+            }
+        }
+        return allowed
+                ? new Reply.Listening()
+                : refuse(
+                        reason, refused == null ? null : refused.id(), null, "LISTEN " + Text.quote(filter.toString()));
+    }
+
+    private void listenOn(Channel channel, TopicFilter filter, Standing reader) {
+        Readership readership = readership(channel.id());
+        // No reader comes too late for state, so those keys need not be fetched.
+        List<Key> keys = channel.kind() == ChannelKind.STATE ? List.of() : turn.activeKeysFor(reader, channel, filter);
+        for (Key key : keys) {
+            KeyRules.cameTooLate(key, channel, readership, isAnotherRun(records.holdingRun(key.id(), reader.id())))
+                    .ifPresent(cause -> turn.apply(cause, key));
+        }
+        startListening(channel.id());
+    }
+
+    private void startListening(String channel) {
+        records.readership(channel, link.device())
+                .filter(known -> !known.isListening())
+                .ifPresent(readership -> {
+                    // Writers already allow for a listener that has the suites of an earlier one.
+                    boolean narrows = asker().lacksSomeSuite()
+                            && !records.listenerSuites(channel).contains(readership.suites());
+                    records.putReadership(readership.listeningFrom(turn.now()));
+                    if (narrows) {
+                        new SuiteChoice(turn).review(records.activeKeysOn(channel));
+                    }
+                });
+    }
+
+    /** A writer that has lost its right finds its keys revoked, so the key's state is all that it must pass. */
+    private Optional<Reason> refusalToRenew(Key key) {
+        if (key.state() == Key.State.REVOKED) {
+            return Optional.of(Reason.REVOKED);
+        }
+        if (key.writer().equals(link.device())) {
+            return Optional.empty();
+        }
+        boolean holds = records.holdingRun(key.id(), link.device()).isPresent();
+        return holds ? turn.refusalToRead(key, asker(), false) : Optional.of(Reason.DENIED);
+    }
+
+    private void noteBattery(int percent) {
+        Link reported = link.afterReporting(percent);
+        if (!reported.equals(link)) {
+            link = reported;
+            records.updateLink(link);
+            new SuiteChoice(turn).review(records.activeKeysOf(link.device()));
+        }
+    }
+
+    private boolean isAnotherRun(Optional<Long> heldInRun) {
+        return heldInRun.isPresent() && heldInRun.get() != header.run();
+    }
+
+    private Standing asker() {
+        return turn.standing(link.device()).orElseThrow();
+    }
+
+    private Readership readership(String channel) {
+        return records.readership(channel, link.device()).orElseThrow();
+    }
+
+    private Reply grant(Key key, KeyMaterial material) {
+        return new Reply.Grant(
+                KeyRules.lease(key, link.device(), turn.now()),
+                key.id(),
+                key.suite(),
+                key.channel().kind(),
+                material,
+                key.scope().toString(),
+                key.writer());
+    }
+
+    private Reply refuse(Reason reason, @Nullable String channel, @Nullable Long keyId, String what) {
+        turn.recordRepeatable(
+                new Event(Event.Type.REFUSAL, reason.name(), turn.actor(), link.device(), channel, keyId, null, what));
+        return new Reply.Refused(reason);
+    }
+}

@@ -1,0 +1,138 @@
+package org.ubipri.prisec.keys.internal;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.access.internal.Channel;
+import org.ubipri.prisec.access.internal.ChannelKind;
+import org.ubipri.prisec.access.internal.Role;
+import org.ubipri.prisec.access.internal.TopicFilter;
+import org.ubipri.prisec.envelope.internal.MessageCipher;
+import org.ubipri.prisec.envelope.internal.RequestHeader;
+import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.keys.internal.OwnKeys.Own;
+import org.ubipri.prisec.keys.internal.OwnKeys.Use;
+import org.ubipri.prisec.selection.Policy;
+import org.ubipri.prisec.suite.Strength;
+import org.ubipri.prisec.suite.Suite;
+import org.ubipri.prisec.suite.internal.KeyMaterial;
+
+/** Finds keys and counters for what is sealed on one device's behalf, by its rights as they are in this turn. */
+final class Sealing {
+    private static final int LARGEST_FOR_EVERY_SUITE = Suite.AES_128_CCM_8.maxPayloadBytes();
+
+    private final Acting acting;
+    private final Turn turn;
+    private final WriteQuota quota;
+    private final OwnKeys own;
+    private final String verb;
+    private final Map<String, Outcome<Channel>> channels = new HashMap<>();
+    private final Map<Use, Outcome<Ready>> checked = new HashMap<>();
+
+    private record Ready(Own own, Suite suite, MessageCipher cipher) {}
+
+    /** {@code verb} names the way in, for the audit trail. */
+    Sealing(Acting acting, WriteQuota quota, OwnKeys own, String verb) {
+        this.acting = acting;
+        this.turn = acting.turn();
+        this.quota = quota;
+        this.own = own;
+        this.verb = verb;
+    }
+
+    /** Refuses a payload that has crossed the network under a suite that the policy would not give its channel. */
+    void requireStrongEnough(Suite arrivedUnder, String topic) {
+        Channel channel = channelOf(topic);
+        Policy policy = turn.selector().policy();
+        Strength minimum = policy.minimum(
+                channel.protection(acting.device().levelIn(channel.environment())),
+                turn.records().environment(channel.environment()).orElseThrow().type());
+        if (!policy.allows(arrivedUnder) || !arrivedUnder.strength().meets(minimum)) {
+            String fault = policy.allows(arrivedUnder)
+                    ? "channel " + channel.id() + " needs a " + minimum
+                    : "the policy denies that";
+            throw acting.refuse(
+                    Reason.NO_SUITE,
+                    channel,
+                    null,
+                    what(topic),
+                    "it came under " + arrivedUnder + ", but " + fault
+                            + "; give the device credentials in a suite that meets the policy");
+        }
+    }
+
+    /** Takes a counter now, and leaves the cipher's work until the store is free again. Call the result once. */
+    Supplier<Behalf.Sealed> prepare(Behalf.Clear message) {
+        String topic = message.topic();
+        int bytes = message.payload().length;
+        Channel channel = channelOf(topic);
+        if (bytes > turn.limits().payloadBytes()) {
+            throw new PrisecException(Reason.TOO_LARGE, turn.limits().describePayload());
+        }
+        if (message.retained() && !channel.kind().isRetainable()) {
+            throw new PrisecException(Reason.NOT_RETAINABLE, Reason.NOT_RETAINABLE.explanation());
+        }
+        TopicFilter scope = channel.topic().scope(acting.device().id(), TopicFilter.parse(topic));
+        Use use = new Use(acting.device().id(), scope.toString(), bytes > LARGEST_FOR_EVERY_SUITE);
+        Ready key = checked.computeIfAbsent(
+                        use, any -> Outcome.of(() -> usable(use).orElseGet(() -> mint(use, channel, scope, message))))
+                .get();
+        long counter = key.own().takeCounter(bytes);
+        return () -> new Behalf.Sealed(
+                key.cipher().seal(counter, message.retained(), topic, MessageCipher.NO_BINDING, message.payload()),
+                key.suite());
+    }
+
+    private Channel channelOf(String topic) {
+        return channels.computeIfAbsent(
+                        topic, any -> Outcome.of(() -> acting.channelFor(Role.WRITER, topic, what(topic))))
+                .get();
+    }
+
+    private Optional<Ready> usable(Use use) {
+        return own.find(use)
+                .filter(known -> turn.records().hasKeyMintedFor(known.mintedFor))
+                .flatMap(known -> turn.key(known.keyId)
+                        .flatMap(key -> afterOwnRules(key, known))
+                        .filter(Key::isActive)
+                        .map(key -> ready(known, key, turn.records().materialOf(key))));
+    }
+
+    /** Moving on when a reader joins, and not only when it asks, spares it the loss of its first message. */
+    private Optional<Key> afterOwnRules(Key key, Own known) {
+        if (!known.isSpent() && !precedesAJoin(key)) {
+            return Optional.of(key);
+        }
+        turn.apply(known.isSpent() ? Key.Cause.AGE : Key.Cause.READER_JOINED, key);
+        return turn.key(key.id());
+    }
+
+    private boolean precedesAJoin(Key key) {
+        return key.channel().kind() != ChannelKind.STATE
+                && key.id() < turn.records().firstKeyForAllReaders(key.channel().id());
+    }
+
+    private Ready mint(Use use, Channel channel, TopicFilter scope, Behalf.Clear first) {
+        RequestHeader request = own.nextRequest();
+        try {
+            Minting.Minted minted = new Minting(turn, quota)
+                    .mint(channel, acting.device(), scope, use.large() ? first.payload().length : 0, request);
+            Own key = new Own(minted.key().id(), request);
+            own.keep(use, key);
+            return ready(key, minted.key(), minted.material());
+        } catch (PrisecException e) {
+            throw acting.refuse(e.reason(), channel, null, what(first.topic()), String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static Ready ready(Own own, Key key, KeyMaterial material) {
+        return new Ready(own, key.suite(), new MessageCipher(key.id(), key.suite(), material));
+    }
+
+    private String what(String topic) {
+        return verb + " " + Text.quote(topic);
+    }
+}

@@ -1,0 +1,95 @@
+package org.ubipri.prisec.keys.internal;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import org.ubipri.prisec.access.internal.Channel;
+import org.ubipri.prisec.access.internal.Device;
+import org.ubipri.prisec.access.internal.Environment;
+import org.ubipri.prisec.access.internal.Link;
+import org.ubipri.prisec.access.internal.Presence;
+import org.ubipri.prisec.access.internal.Presence.Subject;
+import org.ubipri.prisec.selection.Calibration;
+import org.ubipri.prisec.selection.Policy;
+import org.ubipri.prisec.suite.internal.KeyMaterial;
+
+/** What operators and UbiPri have told the key service. Lists are in the order of their ids. */
+public interface SiteRecords {
+    /** The secrets of a link. The password is random and long, so a plain SHA-256 hides it. */
+    record LinkSecrets(KeyMaterial upKey, KeyMaterial downKey, byte[] passwordHash) {}
+
+    /** A policy and how many have been saved up to it; the default policy is version 0. */
+    record VersionedPolicy(long version, Policy policy) {}
+
+    /** What a calibration was measured for: one device, or every device with a built-in profile. */
+    record Calibrated(boolean isProfile, String id) {}
+
+    VersionedPolicy policy();
+
+    /** Saves the next version. */
+    void savePolicy(Policy policy, String actor);
+
+    Optional<Calibration> calibration(Calibrated subject);
+
+    void putCalibration(Calibrated subject, Calibration calibration);
+
+    void deleteCalibration(Calibrated subject);
+
+    Optional<Environment> environment(String id);
+
+    List<Environment> environments();
+
+    void putEnvironment(Environment environment);
+
+    void deleteEnvironment(String id);
+
+    Optional<Channel> channel(String id);
+
+    /** Asked for on most requests, so a store should keep them in memory. Later writes leave the result as it is. */
+    Collection<Channel> channels();
+
+    void putChannel(Channel channel);
+
+    /** With its readerships. */
+    void deleteChannel(String id);
+
+    Optional<Device> device(String id);
+
+    /** Up to {@code limit} devices whose ids follow {@code afterId}; the empty string comes before all. */
+    List<Device> devices(String afterId, int limit);
+
+    List<String> devicesOwnedBy(String user);
+
+    void putDevice(Device device);
+
+    void deleteDevice(String id);
+
+    List<Presence> presencesOf(Subject subject);
+
+    List<Presence> presencesIn(String environment);
+
+    List<Presence> presencesEndedBy(long now);
+
+    void putPresence(Presence presence);
+
+    void deletePresence(String environment, Subject subject);
+
+    /** A number from 1 that this store has never given before. */
+    long takeDeviceNumber();
+
+    Optional<Link> linkOf(String device);
+
+    Optional<Link> linkNumbered(long number);
+
+    /** Of a link that exists. */
+    LinkSecrets secretsOf(Link link);
+
+    /** For a device that has none. */
+    void addLink(Link link, LinkSecrets secrets);
+
+    /** Saves its battery state. */
+    void updateLink(Link link);
+
+    /** With its secrets, its registrations and what is kept of its reports. */
+    void deleteLink(Link link);
+}

@@ -1,0 +1,118 @@
+package org.ubipri.prisec.keys.internal.serving;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.eclipse.californium.core.coap.CoAP.Code;
+import org.eclipse.californium.core.coap.CoAP.ResponseCode;
+import org.eclipse.californium.core.coap.Request;
+import org.eclipse.californium.core.coap.Response;
+import org.eclipse.californium.core.network.Exchange;
+import org.eclipse.californium.core.network.deduplication.NoDeduplicator;
+import org.eclipse.californium.core.server.MessageDeliverer;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.coap.internal.Node;
+import org.ubipri.prisec.coap.internal.Resources;
+import org.ubipri.prisec.internal.RecentMap;
+import org.ubipri.prisec.keys.internal.LinkService;
+import org.ubipri.prisec.keys.internal.LinkService.Listener;
+import org.ubipri.prisec.keys.internal.LinkService.Registration;
+
+/**
+ * Serves the link over CoAP with no broker behind it: keys and hints, and no messages. It asks the service on the
+ * network's thread, so the store must be in memory.
+ */
+public final class CoapLinkServer implements MessageDeliverer, LinkService.Watcher, AutoCloseable {
+    private static final Duration ACK_TIMEOUT = Duration.ofSeconds(1);
+    private static final int OBSERVERS_PER_DEVICE = 128;
+
+    private final Node node;
+    private final LinkService service;
+    private final Map<String, Map<Listener, HintObserver>> observers = new HashMap<>();
+
+    private CoapLinkServer(InetSocketAddress bind, LinkService service) {
+        // A device never sends a link request twice, so nothing need be remembered for strangers.
+        this.node = new Node(bind, ACK_TIMEOUT, new NoDeduplicator());
+        this.service = service;
+    }
+
+    public static CoapLinkServer start(InetSocketAddress bind, LinkService service) {
+        CoapLinkServer server = new CoapLinkServer(bind, service);
+        server.node.endpoint().setMessageDeliverer(server);
+        try {
+            server.node.start();
+        } catch (IOException e) {
+            throw new PrisecException(
+                    Reason.UNREACHABLE,
+                    "CoAP cannot listen on UDP port " + bind.getPort() + " of " + bind.getHostString() + " ("
+                            + e.getMessage() + "); free that port or choose another",
+                    e);
+        }
+        service.watch(server);
+        return server;
+    }
+
+    public InetSocketAddress address() {
+        return node.endpoint().getAddress();
+    }
+
+    @Override
+    public void deliverRequest(Exchange exchange) {
+        Request request = exchange.getRequest();
+        List<String> path = request.getOptions().getUriPath();
+        if (request.getCode() == Code.POST && path.equals(List.of(Resources.LINK))) {
+            exchange.sendResponse(service.answer(request.getPayload())
+                    .map(answer -> response(ResponseCode.CHANGED, answer.reply()))
+                    .orElseGet(() -> new Response(ResponseCode.UNAUTHORIZED)));
+        } else if (request.getCode() == Code.FETCH && path.equals(List.of(Resources.PUBSUB))) {
+            exchange.sendResponse(request.isObserve() ? observe(request) : new Response(ResponseCode.CONTENT));
+        } else {
+            boolean publication = !path.isEmpty() && path.get(0).equals(Resources.PUBSUB);
+            exchange.sendResponse(new Response(publication ? ResponseCode.NOT_IMPLEMENTED : ResponseCode.NOT_FOUND));
+        }
+    }
+
+    /** The server sends no requests, so no response is ever matched. */
+    @Override
+    public void deliverResponse(Exchange exchange, Response response) {}
+
+    @Override
+    public void hint(String device, byte[] frame) {
+        node.execute(() -> observers.getOrDefault(device, Map.of()).values().forEach(each -> each.hint(frame)));
+    }
+
+    @Override
+    public void loggedOut(String device) {
+        node.execute(() -> observers.remove(device));
+    }
+
+    @Override
+    public void close() {
+        node.close();
+    }
+
+    private Response observe(Request request) {
+        Registration listen = service.register(request.getPayload()).orElse(null);
+        if (listen == null) {
+            return new Response(ResponseCode.UNAUTHORIZED);
+        }
+        HintObserver observer = observers
+                .computeIfAbsent(listen.device(), first -> new RecentMap<>(OBSERVERS_PER_DEVICE))
+                .compute(
+                        new Listener(listen.device(), listen.run(), listen.filter()),
+                        (same, known) -> known == null || known.hasMissedAHint()
+                                ? new HintObserver(node, request)
+                                : known.reachedBy(request));
+        return observer.numbered(response(ResponseCode.CONTENT, listen.reply()));
+    }
+
+    static Response response(ResponseCode code, byte[] payload) {
+        Response response = new Response(code);
+        response.setPayload(payload);
+        return response;
+    }
+}

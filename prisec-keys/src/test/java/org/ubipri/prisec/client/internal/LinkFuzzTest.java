@@ -1,0 +1,217 @@
+package org.ubipri.prisec.client.internal;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.access.internal.ChannelKind;
+import org.ubipri.prisec.coap.internal.Notification;
+import org.ubipri.prisec.envelope.internal.BadFrameException;
+import org.ubipri.prisec.envelope.internal.Binding;
+import org.ubipri.prisec.envelope.internal.Envelope;
+import org.ubipri.prisec.envelope.internal.Hint;
+import org.ubipri.prisec.envelope.internal.MessageCipher;
+import org.ubipri.prisec.envelope.internal.Reply;
+import org.ubipri.prisec.envelope.internal.Request;
+import org.ubipri.prisec.envelope.internal.RequestHeader;
+import org.ubipri.prisec.keys.internal.Reports;
+import org.ubipri.prisec.suite.Suite;
+import org.ubipri.prisec.suite.internal.KeyMaterial;
+
+/**
+ * Any bytes inside a valid seal, against the real key service and the real client. An input is a row of steps, each a
+ * byte that says what happens and then its bytes.
+ */
+class LinkFuzzTest {
+    private static final String BETWEEN_STEPS = "\u00fe\u00fe";
+    private static final List<String> SENDERS = List.of("guest", "node", "outsider", "admin");
+    private static final String TOPIC = "home/admin/t";
+    private static final KeyMaterial KEY = KeyMaterial.copyOf(new byte[16]);
+    private static final byte[] DIRECT = Binding.ofRequest(1, "");
+    private static final byte[] PAYLOAD = Simulation.bytes("21.5");
+
+    private final Simulation world = new Simulation();
+
+    /** A step's low two bits choose the sender, and the next two the door: link, observe, report, or link unsealed. */
+    static Stream<byte[]> requests() {
+        byte[] write = new Request.Write("home/guest/t", 16, 80).encode();
+        return Stream.of(
+                steps(step(0, write), step(1, new Request.Read(2).encode()), step(0, new Request.Renew(2, 5).encode())),
+                steps(
+                        step(3, new Request.Write("locks/node/c", 0, 255).encode()),
+                        step(0, new Request.Read(2).encode())),
+                steps(step(4, new Request.Listen("home/#").encode()), step(2, new Request.Listen("+/+/c").encode())),
+                steps(step(9, new byte[] {5, 'x'}), step(8, new byte[] {5}), step(12, new byte[] {
+                    (byte) 0xB2, 1, 1, 1, 0
+                })));
+    }
+
+    @ParameterizedTest(name = "{index}")
+    @MethodSource
+    void requests(byte[] input) {
+        world.channel("t", "home/{writer}/t", "state", "");
+        world.channel("c", "locks/{reader}/c", "commands", "'write': 'ADMIN', 'read': 'BASIC'");
+        world.enter("guest", AccessLevel.GUEST);
+        world.enter("node", AccessLevel.BASIC, "{'profile': 'esp32', 'reportTopic': 'home/node/t'}");
+        world.enter("outsider", AccessLevel.BLOCKED);
+        assertThat(world.enter("admin", AccessLevel.ADMIN).send(TOPIC, "first")).isNull();
+        Reports reports = new Reports(world.service);
+        long sequence = 0;
+        for (byte[] step : stepsOf(input)) {
+            DeviceSecrets sender = world.secrets.get(SENDERS.get(step[0] & 3));
+            byte[] body = Arrays.copyOfRange(step, 1, step.length);
+            RequestHeader header = new RequestHeader(sender.number(), 1, sequence++);
+            byte[] frame = sender.linkCipher().sealRequest(header, body);
+            switch (step[0] >> 2 & 3) {
+                case 0 ->
+                    world.service.answer(frame).ifPresent(answer -> checkReply(sender, header, body, answer.reply()));
+                case 1 ->
+                    world.service.register(frame).ifPresent(answer -> checkReply(sender, header, body, answer.reply()));
+                case 2 ->
+                    checkReport(reports, frame, sender.device().equals("node") && body.length > 0 && body[0] == 5);
+                default -> {
+                    assertThat(world.service.answer(body)).isEmpty();
+                    assertThat(world.service.vouchesFor("home/guest/t", body)).isFalse();
+                    checkReport(reports, body, false);
+                }
+            }
+            world.flush();
+        }
+    }
+
+    static Stream<byte[]> replies() {
+        byte[] grant = new Reply.Grant(
+                        new Reply.Lease(false, 60), 7, Suite.AES_128_GCM, ChannelKind.STATE, KEY, "home/+/t", "admin")
+                .encode();
+        byte[] hint = new Hint(List.of(7L)).encode();
+        byte[] renewal = new Reply.Lease(true, 1).encode();
+        return Stream.of(
+                steps(step(1), step(0, grant), step(2, hint), step(0, renewal), step(6, new byte[] {20}), step(1)),
+                steps(
+                        step(3, new byte[] {7, 0}),
+                        step(0, grant),
+                        step(3, new byte[] {7, 1}),
+                        step(2, hint),
+                        step(0, new byte[] {5})),
+                steps(step(4, new byte[] {7, 2}), step(0, grant), step(7), step(0, new byte[] {0})),
+                steps(
+                        step(
+                                5,
+                                new Notification(TOPIC, message(new byte[] {7, 3}, MessageCipher.NO_BINDING))
+                                        .slice(0, 99)),
+                        step(0, grant)),
+                steps(step(2, new byte[] {(byte) 0xB4}), step(0, new byte[] {7})));
+    }
+
+    @ParameterizedTest(name = "{index}")
+    @MethodSource
+    void replies(byte[] input) throws BadFrameException {
+        world.channel("t", "home/{writer}/t", "state", "");
+        Peer client = world.enter("admin", AccessLevel.ADMIN).listening("home/#");
+        world.gatewayUp = false;
+        List<Promise<?>> outcomes = new ArrayList<>();
+        for (byte[] step : stepsOf(input)) {
+            byte[] bytes = Arrays.copyOfRange(step, 1, step.length);
+            switch (step[0] & 7) {
+                case 0 ->
+                    client.onLinkFrame(client.secrets
+                            .linkCipher()
+                            .sealReply(RequestHeader.parse(world.requests.get(world.requests.size() - 1)), bytes));
+                case 1 -> outcomes.add(client.enqueue(TOPIC, PAYLOAD, Outgoing.Kind.PLAIN).outcome);
+                case 2 -> client.onLinkFrame(bytes);
+                case 3 -> client.onMessage(new Simulation.Sent(TOPIC, message(bytes, MessageCipher.NO_BINDING)));
+                case 4 -> {
+                    Promise<DirectKeys.Opened> opened = new Promise<>();
+                    client.session.direct.open(TOPIC, DIRECT, Envelope.parse(message(bytes, DIRECT)), true, opened);
+                    outcomes.add(opened);
+                }
+                case 5 -> notify(client, bytes);
+                case 6 -> world.pass(bytes.length == 0 ? 100 : 500L * (bytes[0] & 0xff));
+                default -> client.session.onReconnect();
+            }
+            world.flush();
+        }
+        world.pass(60_000);
+        assertThat(outcomes).allMatch(Promise::isDone);
+        assertThat(client.messages)
+                .allSatisfy(message -> assertThat(message.payload()).isEqualTo(PAYLOAD));
+    }
+
+    private static void checkReply(DeviceSecrets sender, RequestHeader header, byte[] body, byte[] frame) {
+        try {
+            byte[] answer = sender.linkCipher().openReply(header, frame);
+            if (answer[0] == 0 && Reply.parse(Request.parse(body), answer) instanceof Reply.Grant grant) {
+                assertThat(sender.device()).isNotEqualTo("outsider");
+                if (grant.kind() == ChannelKind.COMMANDS) {
+                    assertThat(grant.writer()).isEqualTo("admin");
+                    assertThat(sender.device())
+                            .isNotEqualTo("guest")
+                            .isIn("admin", grant.scope().split("/", -1)[1]);
+                } else {
+                    assertThat(grant.scope()).isEqualTo("home/" + grant.writer() + "/t");
+                }
+            }
+        } catch (BadFrameException e) {
+            throw new AssertionError("the reply does not open, or agrees to what is no request", e);
+        }
+    }
+
+    private void checkReport(Reports reports, byte[] frame, boolean isNodesReport) {
+        Reports.Taken taken =
+                reports.take(List.of(new Reports.Arrival(frame, false))).get(0);
+        try {
+            assertThat(world.service.vouchesFor(
+                            "home/node/t", taken.publication().envelope()))
+                    .isTrue();
+            assertThat(isNodesReport).isTrue();
+        } catch (PrisecException refusal) {
+            assertThat(isNodesReport
+                            && frame.length <= RequestHeader.MAX_FRAME_BYTES
+                            && refusal.reason() != Reason.BUSY)
+                    .isFalse();
+        }
+    }
+
+    private static void notify(Peer client, byte[] body) {
+        try {
+            Notification notification = Notification.parse(body);
+            client.onMessage(new Simulation.Sent(notification.topic(), notification.frame()));
+        } catch (BadFrameException refusal) {
+            assertThat(refusal.reason()).isEqualTo(Reason.MALFORMED);
+        }
+    }
+
+    /** Sealed under the key that the seeds grant. The bytes give its key id and counter. */
+    private static byte[] message(byte[] bytes, byte[] binding) {
+        byte[] fields = Arrays.copyOf(bytes, 2);
+        return new MessageCipher(fields[0], Suite.AES_128_GCM, KEY)
+                .seal((fields[1] & 0x7fL) << 7, fields[1] < 0, TOPIC, binding, PAYLOAD);
+    }
+
+    private static String step(int kind) {
+        return step(kind, new byte[0]);
+    }
+
+    private static String step(int kind, byte[] bytes) {
+        return (char) kind + new String(bytes, ISO_8859_1);
+    }
+
+    private static byte[] steps(String... steps) {
+        return String.join(BETWEEN_STEPS, steps).getBytes(ISO_8859_1);
+    }
+
+    private static List<byte[]> stepsOf(byte[] input) {
+        return Stream.of(new String(input, ISO_8859_1).split(BETWEEN_STEPS, -1))
+                .filter(step -> !step.isEmpty())
+                .map(step -> step.getBytes(ISO_8859_1))
+                .toList();
+    }
+}

@@ -1,0 +1,183 @@
+package org.ubipri.prisec.client.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.access.internal.TopicFilter;
+import org.ubipri.prisec.client.ClientOptions;
+import org.ubipri.prisec.client.Message;
+import org.ubipri.prisec.client.Rejection;
+import org.ubipri.prisec.client.internal.Simulation.Sent;
+import org.ubipri.prisec.client.internal.Transport.Outcome;
+
+/** One client process in a {@link Simulation}. */
+final class Peer implements Transport {
+    final DeviceSecrets secrets;
+    final Session session;
+    final List<Message> messages = new ArrayList<>();
+    final List<Rejection> rejections = new ArrayList<>();
+
+    /** What the next publications end in, in place of delivery. */
+    final Deque<Outcome> scripted = new ArrayDeque<>();
+
+    /** As over CoAP: no hints, one message at a time, and the gateway checks each. */
+    boolean bridged;
+
+    int battery = -1;
+    long clockError;
+    int acknowledged;
+
+    private final Simulation simulation;
+    private final Set<TopicFilter> subscribed = new HashSet<>();
+
+    Peer(Simulation simulation, DeviceSecrets secrets) {
+        this.simulation = simulation;
+        this.secrets = secrets;
+        ClientOptions options = ClientOptions.defaults()
+                .withClock(() -> simulation.now + clockError)
+                .withBattery(() -> battery)
+                .withRejections(rejections::add);
+        this.session = new Session(secrets, options, this, simulation.network::add, Runnable::run);
+    }
+
+    String device() {
+        return secrets.device();
+    }
+
+    Peer listening(String filter) {
+        session.subscriptions.add(
+                new Subscriber(TopicFilter.parse(filter), messages::add, session.subscriptions::remove));
+        simulation.settle();
+        return this;
+    }
+
+    Outgoing enqueue(String topic, byte[] payload, Outgoing.Kind kind) {
+        Outgoing message = new Outgoing(topic, payload, kind);
+        session.readClock();
+        session.writer.add(message);
+        return message;
+    }
+
+    /** Returns why it failed, or null. */
+    Reason send(String topic, String text) {
+        return outcome(enqueue(topic, Simulation.bytes(text), Outgoing.Kind.PLAIN));
+    }
+
+    Reason retain(String topic, String text) {
+        return outcome(enqueue(topic, Simulation.bytes(text), Outgoing.Kind.RETAINED));
+    }
+
+    Reason outcome(Outgoing message) {
+        simulation.settle();
+        if (!message.outcome.isDone()) {
+            throw new AssertionError("a publication outlived its timeout");
+        }
+        try {
+            message.outcome.await();
+            return null;
+        } catch (PrisecException e) {
+            return e.reason();
+        }
+    }
+
+    List<String> texts() {
+        return messages.stream()
+                .map(message -> new String(message.payload(), UTF_8))
+                .toList();
+    }
+
+    List<Reason> reasons() {
+        return rejections.stream().map(Rejection::reason).toList();
+    }
+
+    Message lastMessage() {
+        return messages.get(messages.size() - 1);
+    }
+
+    boolean isWaiting() {
+        return session.writer.isWaiting() || session.reader.isWaiting();
+    }
+
+    void advance() {
+        session.advance();
+    }
+
+    void onLinkFrame(byte[] frame) {
+        if (!bridged || frame[0] != (byte) 0xB4) {
+            session.readClock();
+            session.onLinkFrame(frame);
+        }
+    }
+
+    void onMessage(Sent sent) {
+        if (subscribed.stream().anyMatch(filter -> filter.matches(sent.topic()))) {
+            session.reader.add(sent.topic(), sent.frame(), () -> acknowledged++);
+        }
+    }
+
+    @Override
+    public void connect(Inbox inbox) {
+        throw new UnsupportedOperationException("the simulation calls the session itself");
+    }
+
+    @Override
+    public boolean bringsHints() {
+        return !bridged;
+    }
+
+    @Override
+    public int sendWindow() {
+        return bridged ? 1 : 16;
+    }
+
+    @Override
+    public void request(byte[] frame) {
+        simulation.requests.add(frame);
+        simulation.up(frame);
+    }
+
+    @Override
+    public void listen(String filter, byte[] frame) {
+        request(frame);
+    }
+
+    @Override
+    public void subscribe(String filter, Runnable active) {
+        subscribed.add(TopicFilter.parse(filter));
+        active.run();
+    }
+
+    @Override
+    public void unsubscribe(String filter) {
+        subscribed.remove(TopicFilter.parse(filter));
+    }
+
+    @Override
+    public void publish(String topic, byte[] envelope, boolean retained, Consumer<Outcome> done) {
+        Outcome outcome = scripted.poll();
+        if (outcome == null) {
+            outcome = bridged && !simulation.service.vouchesFor(topic, envelope)
+                    ? Outcome.UNAUTHORIZED
+                    : Outcome.DELIVERED;
+        }
+        if (outcome == Outcome.DELIVERED || outcome == Outcome.LOST) {
+            // The worst kind of loss: the message arrived, and only its acknowledgement did not.
+            simulation.wire.add(new Sent(topic, envelope));
+            simulation.broadcast(simulation.last());
+        }
+        done.accept(outcome);
+    }
+
+    @Override
+    public void close() {
+        simulation.peers.remove(this);
+    }
+}

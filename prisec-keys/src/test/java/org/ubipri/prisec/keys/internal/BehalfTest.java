@@ -1,0 +1,166 @@
+package org.ubipri.prisec.keys.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.access.EnvironmentType;
+import org.ubipri.prisec.access.internal.Channel;
+import org.ubipri.prisec.access.internal.Device;
+import org.ubipri.prisec.access.internal.Environment;
+import org.ubipri.prisec.access.internal.Presence;
+import org.ubipri.prisec.client.internal.DeviceSecrets;
+import org.ubipri.prisec.envelope.internal.BadFrameException;
+import org.ubipri.prisec.envelope.internal.Envelope;
+import org.ubipri.prisec.envelope.internal.Request;
+import org.ubipri.prisec.envelope.internal.RequestHeader;
+import org.ubipri.prisec.internal.Fields;
+import org.ubipri.prisec.selection.DeviceProfile;
+
+class BehalfTest {
+    private static final String TOPIC = "home/t";
+
+    private final MemoryStore memory = new MemoryStore();
+    private boolean commitsFail;
+    private long now;
+    private final KeyService service = new KeyService(
+            new Store() {
+                @Override
+                public <T> T transact(Function<Transaction, T> work) {
+                    return memory.transact(records -> {
+                        T result = work.apply(records);
+                        if (commitsFail) {
+                            throw new IllegalStateException("the disk is full");
+                        }
+                        return result;
+                    });
+                }
+            },
+            Limits.DEFAULT,
+            () -> now);
+    private final Reports reports = new Reports(service);
+    private final DeviceSecrets device = service.administer("test", site -> {
+        site.putEnvironment(new Environment("home", EnvironmentType.PRIVATE));
+        site.putChannel(Channel.read(
+                "all",
+                Fields.of(Map.of(
+                        "environment",
+                        "home",
+                        "topic",
+                        "home/#",
+                        "kind",
+                        "events",
+                        "write",
+                        "GUEST",
+                        "read",
+                        "GUEST"))));
+        site.putDevice(new Device("node", DeviceProfile.builtIn("esp32"), null, null, TOPIC));
+        site.putLevel("home", Presence.Subject.device("node"), AccessLevel.BASIC, null);
+        return site.issueCredentials("node");
+    });
+
+    @Test
+    void theIdOfAnUndoneMintingIsNotMistakenForOurs() throws Exception {
+        commitsFail = true;
+        assertThatThrownBy(this::seal).hasMessage("the disk is full");
+        commitsFail = false;
+        // Stands for a store that gives the id again: the device's own key is stored under the one that we remember.
+        service.answer(frame(0, new Request.Write(TOPIC, 0, 255).encode())).orElseThrow();
+        memory.transact(records -> {
+            Key own = records.activeKeysOf("node").get(0);
+            records.addKey(
+                    KeyRules.mint(1, own.channel(), "node", own.scope(), own.suite(), 0, now),
+                    records.materialOf(own),
+                    new RequestHeader(device.number(), 1, 1));
+            records.deleteKey(own.id());
+            return true;
+        });
+
+        assertThat(seal().keyId()).isNotEqualTo(1);
+    }
+
+    @Test
+    void aKeyIsLeftWhenItsTimeHasComeThoughNoSweepHasRun() throws Exception {
+        Envelope first = seal();
+        assertThat(seal()).extracting(Envelope::keyId, Envelope::counter).containsExactly(first.keyId(), 1L);
+        now += Duration.ofDays(1).toMillis();
+        assertThat(seal()).extracting(Envelope::keyId, Envelope::counter).containsExactly(first.keyId() + 1, 0L);
+    }
+
+    @Test
+    void anUnpublishedReportGivesTheSameEnvelopeUntilALaterOneIsPublished() {
+        Reports.Publication first = take(1);
+        Reports.Publication second = take(2);
+        assertThat(take(1).envelope()).isEqualTo(first.envelope());
+
+        reports.published(List.of(second.report()));
+        assertRefused(1, Reason.TOO_OLD);
+        assertRefused(2, Reason.DUPLICATE);
+    }
+
+    @Test
+    void onlyTheLastUnpublishedReportsAreKeptAndNoneOutlivesItsKey() {
+        for (int sequence = 0; sequence <= 64; sequence++) {
+            take(sequence);
+        }
+        assertRefused(0, Reason.TOO_OLD);
+        assertThat(take(1).topic()).isEqualTo(TOPIC);
+
+        for (AccessLevel level : List.of(AccessLevel.BLOCKED, AccessLevel.BASIC)) {
+            service.administer("test", site -> site.putLevel("home", Presence.Subject.device("node"), level, null));
+        }
+        assertRefused(1, Reason.REVOKED);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aReportTopicThatAnotherGatewayGaveCountsHereToo(boolean newsArrives) {
+        KeyService other = new KeyService(memory, Limits.DEFAULT, () -> now);
+        if (newsArrives) {
+            other.watch(service.elsewhere());
+        }
+        DeviceProfile profile = DeviceProfile.builtIn("esp32");
+        byte[] report = frame(0, new byte[] {5, 42});
+        other.administer("test", site -> site.putDevice(new Device("node", profile, null, null, null)));
+        reports.take(List.of(new Reports.Arrival(report, true)));
+        assertThat(reports.mayBeReport(report)).isFalse();
+
+        other.administer("test", site -> site.putDevice(new Device("node", profile, null, null, TOPIC)));
+        if (!newsArrives) {
+            service.catchUp();
+        }
+
+        assertThat(reports.mayBeReport(report)).isTrue();
+    }
+
+    private Envelope seal() throws BadFrameException {
+        List<Behalf.Clear> message = List.of(new Behalf.Clear(TOPIC, new byte[1], false));
+        return Envelope.parse(
+                new Behalf(service).seal("test", "node", message).get(0).get().envelope());
+    }
+
+    private Reports.Publication take(long sequence) {
+        return reports.take(List.of(new Reports.Arrival(frame(sequence, new byte[] {5, 42}), false)))
+                .get(0)
+                .publication();
+    }
+
+    private void assertRefused(long sequence, Reason reason) {
+        assertThatThrownBy(() -> take(sequence))
+                .isInstanceOfSatisfying(
+                        PrisecException.class, e -> assertThat(e.reason()).isEqualTo(reason));
+    }
+
+    private byte[] frame(long sequence, byte[] body) {
+        return device.linkCipher().sealRequest(new RequestHeader(device.number(), 1, sequence), body);
+    }
+}

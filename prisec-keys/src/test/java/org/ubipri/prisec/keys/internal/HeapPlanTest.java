@@ -1,0 +1,25 @@
+package org.ubipri.prisec.keys.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class HeapPlanTest {
+    private static final long MIB = 1 << 20;
+
+    @Test
+    void theSharesLeaveRoomForTheProgramAndForCopiesOnEveryHeap() {
+        for (long heap = 256 * MIB; heap <= 32_768 * MIB; heap += 16 * MIB) {
+            HeapPlan plan = new HeapPlan(heap);
+            long shares = heap / 4
+                    + plan.pageCacheBytes()
+                    + (long) plan.rows() * HeapPlan.BYTES_PER_ROW
+                    + plan.coapBodyBytes()
+                    + plan.coapQueueBytes()
+                    + plan.coapRecentBytes()
+                    + plan.brokerQueueBytes();
+
+            assertThat(heap - shares).as("left of %d MiB", heap / MIB).isGreaterThanOrEqualTo(85 * MIB);
+        }
+    }
+}

@@ -1,0 +1,296 @@
+package org.ubipri.prisec.mqtt.internal;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.access.internal.LinkTopics;
+import org.ubipri.prisec.client.ClientOptions;
+import org.ubipri.prisec.client.internal.Inbox;
+import org.ubipri.prisec.client.internal.Transport;
+import org.ubipri.prisec.internal.Text;
+
+/**
+ * Carries a client's bytes on the application's one connection. Only the application's callback hears of a lost
+ * connection, so this looks for itself. Its state belongs to one thread, which holds no lock while it calls Paho.
+ */
+public final class BorrowedTransport implements Transport {
+    /** With the requests, six of the ten places in flight that Paho has by default. The rest are the application's. */
+    public static final int SEND_WINDOW = 4;
+
+    private static final int REQUESTS_IN_FLIGHT = 2;
+    private static final int MOST_WAITING_REQUESTS = 1024;
+    private static final long MOST_WAITING_BYTES = 64 << 20;
+    private static final long STUCK_MILLIS = 500;
+    private static final long LOOK_MILLIS = 50;
+    private static final long GOODBYE_MILLIS = 2000;
+
+    private final Borrowed paho;
+    private final String up;
+    private final String down;
+    private final String prefix;
+    private final long timeoutMillis;
+    private final Overflow overflow = new Overflow(MOST_WAITING_BYTES, MILLISECONDS.toNanos(STUCK_MILLIS));
+    private final ScheduledExecutorService thread = Threads.timer("prisec-paho");
+    private final Thread feeder = Threads.daemon("prisec-paho-feed", () -> overflow.feed(inbox()));
+    private final Queue<Once> unanswered = new ConcurrentLinkedQueue<>();
+    private final Map<String, Wish> wishes = new HashMap<>();
+    private final Deque<byte[]> requests = new ArrayDeque<>();
+    private int requestsInFlight;
+    private boolean relinking;
+    private volatile boolean linked;
+    private volatile @Nullable Inbox inbox;
+    private volatile @Nullable Future<?> looks;
+    private volatile @Nullable Object lastMessage;
+
+    private static final class Wish {
+        final List<Runnable> waiting = new ArrayList<>();
+        boolean asked;
+        boolean inPlace;
+    }
+
+    /** Passes on the first outcome only. */
+    private final class Once implements Consumer<Outcome> {
+        private final Consumer<Outcome> done;
+
+        Once(Consumer<Outcome> done) {
+            this.done = done;
+        }
+
+        @Override
+        public void accept(Outcome outcome) {
+            if (unanswered.remove(this)) {
+                done.accept(outcome);
+            }
+        }
+    }
+
+    public BorrowedTransport(Borrowed paho, String device, String prefix, ClientOptions options) {
+        this.paho = paho;
+        this.up = prefix + LinkTopics.up(device);
+        this.down = prefix + LinkTopics.down(device);
+        this.prefix = prefix;
+        this.timeoutMillis = options.timeout().toMillis();
+    }
+
+    @Override
+    public void connect(Inbox newInbox) {
+        inbox = newInbox;
+        BlockingQueue<Outcome> answer = new ArrayBlockingQueue<>(1);
+        paho.subscribe(down, this::linkFrameArrived, once(answer::add));
+        Outcome outcome = null;
+        try {
+            outcome = answer.poll(timeoutMillis, MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        if (outcome == Outcome.FORBIDDEN) {
+            throw new PrisecException(
+                    Reason.LOGIN_REFUSED,
+                    "the broker does not let this login read " + Text.quote(down) + "; allow it in the broker's ACL");
+        }
+        if (outcome != Outcome.DELIVERED) {
+            throw new PrisecException(
+                    Reason.UNREACHABLE,
+                    "the Paho client did not subscribe; wait until it is connected, and attach outside its callbacks");
+        }
+        linked = true;
+        feeder.start();
+        looks = thread.scheduleWithFixedDelay(this::look, LOOK_MILLIS, LOOK_MILLIS, MILLISECONDS);
+    }
+
+    @Override
+    public void checkTopic(String topic) {
+        if (!paho.carries(topic)) {
+            throw new InvalidInputException(Text.quote(topic)
+                    + " has an emoji or another character that this Paho client refuses; use PrisecMqtt.connect");
+        }
+    }
+
+    @Override
+    public int sendWindow() {
+        return SEND_WINDOW;
+    }
+
+    @Override
+    public void request(byte[] frame) {
+        thread.execute(() -> {
+            if (linked && requests.size() < MOST_WAITING_REQUESTS) {
+                requests.add(frame);
+                sendRequests();
+            }
+        });
+    }
+
+    @Override
+    public void listen(String filter, byte[] frame) {
+        request(frame);
+    }
+
+    @Override
+    public void subscribe(String filter, Runnable active) {
+        thread.execute(() -> {
+            wishes.putIfAbsent(filter, new Wish());
+            Wish wish = requireNonNull(wishes.get(filter));
+            wish.waiting.add(active);
+            advance(filter, wish);
+        });
+    }
+
+    @Override
+    public void unsubscribe(String filter) {
+        thread.execute(() -> {
+            if (wishes.remove(filter) != null) {
+                paho.unsubscribe(prefix + filter, outcome -> {});
+            }
+        });
+    }
+
+    @Override
+    public void publish(String topic, byte[] envelope, boolean retained, Consumer<Outcome> done) {
+        // Paho could otherwise put it into the application's offline buffer, and send it under a key that has gone.
+        if (linked && paho.isConnected()) {
+            paho.publish(prefix + topic, envelope, retained, once(done));
+        } else {
+            done.accept(Outcome.NOT_SENT);
+        }
+    }
+
+    @Override
+    public void close() {
+        Future<?> looking = looks;
+        if (looking != null) {
+            looking.cancel(false);
+        }
+        feeder.interrupt();
+        CountDownLatch gone = new CountDownLatch(1);
+        thread.execute(() -> {
+            linked = false;
+            for (String filter : wishes.keySet()) {
+                paho.unsubscribe(prefix + filter, outcome -> {});
+            }
+            wishes.clear();
+            paho.unsubscribe(down, outcome -> gone.countDown());
+        });
+        try {
+            gone.await(GOODBYE_MILLIS, MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void look() {
+        if (!paho.isConnected()) {
+            lose();
+        } else if (linked) {
+            sendRequests();
+        } else if (!relinking) {
+            relinking = true;
+            paho.subscribe(down, this::linkFrameArrived, later(this::relinked));
+        }
+    }
+
+    private void lose() {
+        linked = false;
+        requests.clear();
+        for (Wish wish : wishes.values()) {
+            wish.inPlace = false;
+        }
+        for (Once each : new ArrayList<>(unanswered)) {
+            each.accept(Outcome.LOST);
+        }
+    }
+
+    private void relinked(Outcome outcome) {
+        relinking = false;
+        if (outcome == Outcome.DELIVERED) {
+            linked = true;
+            wishes.forEach(this::advance);
+            inbox().reconnected();
+        }
+    }
+
+    private void advance(String filter, Wish wish) {
+        if (wish.inPlace) {
+            wish.waiting.forEach(Runnable::run);
+            wish.waiting.clear();
+        } else if (linked && !wish.asked) {
+            wish.asked = true;
+            paho.subscribe(prefix + filter, this::messageArrived, later(outcome -> {
+                wish.asked = false;
+                wish.inPlace = linked && outcome == Outcome.DELIVERED;
+                if (wish.inPlace) {
+                    advance(filter, wish);
+                }
+            }));
+        }
+    }
+
+    /** One that finds Paho's places taken waits for the next look. */
+    private void sendRequests() {
+        while (requestsInFlight < REQUESTS_IN_FLIGHT && !requests.isEmpty() && paho.isConnected()) {
+            byte[] frame = requests.remove();
+            requestsInFlight++;
+            overflow.expectReply(true);
+            paho.publish(up, frame, false, later(outcome -> {
+                requestsInFlight--;
+                if (outcome == Outcome.NOT_SENT) {
+                    requests.addFirst(frame);
+                } else {
+                    sendRequests();
+                }
+            }));
+        }
+    }
+
+    @SuppressWarnings("unused") // as the listener has them
+    private void linkFrameArrived(String topic, byte[] frame, Object message) {
+        overflow.expectReply(false);
+        inbox().linkFrame(frame);
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private void messageArrived(String topic, byte[] envelope, Object message) throws InterruptedException {
+        if (message != lastMessage && topic.startsWith(prefix)) {
+            lastMessage = message;
+            overflow.add(topic.substring(prefix.length()), envelope);
+        }
+    }
+
+    private Consumer<Outcome> once(Consumer<Outcome> done) {
+        Once once = new Once(done);
+        unanswered.add(once);
+        return once;
+    }
+
+    /** A packet that is lost shows a reconnection that was too quick to be seen. */
+    private Consumer<Outcome> later(Consumer<Outcome> done) {
+        return once(outcome -> thread.execute(() -> {
+            done.accept(outcome);
+            if (outcome == Outcome.LOST && linked) {
+                lose();
+            }
+        }));
+    }
+
+    private Inbox inbox() {
+        return requireNonNull(inbox);
+    }
+}

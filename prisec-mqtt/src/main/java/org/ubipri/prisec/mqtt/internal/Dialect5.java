@@ -1,0 +1,137 @@
+package org.ubipri.prisec.mqtt.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.net.ProtocolException;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import org.eclipse.paho.mqttv5.common.MqttException;
+import org.eclipse.paho.mqttv5.common.MqttMessage;
+import org.eclipse.paho.mqttv5.common.MqttSubscription;
+import org.eclipse.paho.mqttv5.common.packet.MqttConnect;
+import org.eclipse.paho.mqttv5.common.packet.MqttProperties;
+import org.eclipse.paho.mqttv5.common.packet.MqttPublish;
+import org.eclipse.paho.mqttv5.common.packet.MqttReturnCode;
+import org.eclipse.paho.mqttv5.common.packet.MqttSubscribe;
+import org.eclipse.paho.mqttv5.common.packet.MqttUnsubscribe;
+import org.eclipse.paho.mqttv5.common.packet.MqttWireMessage;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.mqtt.internal.Connection.Interest;
+
+/** MQTT 5 in Paho's packets, with no topic aliases either way. */
+final class Dialect5 implements Dialect {
+    private static final long NEVER_EXPIRES = 0xFFFF_FFFFL;
+    private static final int DELIVERIES_IN_FLIGHT = 256;
+    private static final int SEND_NO_RETAINED = 2;
+    private static final int SERVER_KEEP_ALIVE = 0x13;
+    private static final int RECEIVE_MAXIMUM = 0x21;
+    private static final int MAXIMUM_PACKET_SIZE = 0x27;
+    private static final int SUBSCRIPTION_IDS_AVAILABLE = 0x29;
+
+    /** How a broker that knows only 3.1.1 answers. */
+    private static final int OLD_WRONG_VERSION = 1;
+
+    private Dialect5() {}
+
+    static Dialect create() {
+        return new Dialect5();
+    }
+
+    @Override
+    public Encoded connect(Endpoint endpoint, String clientId, boolean persistent, @Nullable Will will) {
+        MqttProperties properties = new MqttProperties();
+        properties.setReceiveMaximum(DELIVERIES_IN_FLIGHT);
+        if (persistent) {
+            properties.setSessionExpiryInterval(NEVER_EXPIRES);
+        }
+        MqttConnect connect = new MqttConnect(
+                clientId, 5, !persistent, endpoint.keepAliveSeconds(), properties, new MqttProperties());
+        Login login = endpoint.login();
+        if (login != null) {
+            connect.setUserName(login.user());
+            connect.setPassword(login.password().getBytes(UTF_8));
+        }
+        if (will != null) {
+            connect.setWillDestination(will.topic());
+            connect.setWillMessage(new MqttMessage(will.payload(), 1, true, null));
+        }
+        return encode(0, connect);
+    }
+
+    @Override
+    public Terms terms(Endpoint endpoint, byte[] connack) throws IOException {
+        checkAccepted(connack[1] & 0xff);
+        Map<Integer, Long> properties = propertiesOf(connack);
+        long keepAlive = properties.getOrDefault(SERVER_KEEP_ALIVE, 0L);
+        long quota = properties.getOrDefault(RECEIVE_MAXIMUM, (long) Integer.MAX_VALUE);
+        long largest = properties.getOrDefault(MAXIMUM_PACKET_SIZE, Long.MAX_VALUE);
+        if (quota == 0 || largest == 0) {
+            throw new ProtocolException("its answer to the login lets nothing be sent");
+        }
+        return new Terms(
+                (connack[0] & 1) != 0,
+                keepAlive == 0 ? endpoint.keepAliveSeconds() : (int) Math.min(keepAlive, endpoint.keepAliveSeconds()),
+                (int) quota,
+                largest,
+                properties.getOrDefault(SUBSCRIPTION_IDS_AVAILABLE, 1L) != 0);
+    }
+
+    /** Not by Paho, which allocates whatever length it is told. */
+    private static Map<Integer, Long> propertiesOf(byte[] connack) throws ProtocolException {
+        Packet answer = new Packet(Packet.CONNACK << 4, ByteBuffer.wrap(connack, 2, connack.length - 2), false);
+        try {
+            return connack.length == 2 ? Map.of() : answer.nextProperties();
+        } catch (BufferUnderflowException e) {
+            throw new ProtocolException("its answer to the login is malformed");
+        }
+    }
+
+    private static void checkAccepted(int code) throws Declined {
+        switch (code) {
+            case MqttReturnCode.RETURN_CODE_SUCCESS -> {}
+            case MqttReturnCode.RETURN_CODE_BAD_USERNAME_OR_PASSWORD,
+                    MqttReturnCode.RETURN_CODE_NOT_AUTHORIZED,
+                    MqttReturnCode.RETURN_CODE_BANNED -> throw new Declined(Declined.Why.LOGIN, code);
+            case MqttReturnCode.RETURN_CODE_UNSUPPORTED_PROTOCOL_VERSION, OLD_WRONG_VERSION ->
+                throw new Declined(Declined.Why.VERSION, code);
+            default -> throw new Declined(Declined.Why.OTHER, code);
+        }
+    }
+
+    @Override
+    public Encoded publish(int id, String topic, byte[] payload, boolean retained) {
+        MqttMessage message = new MqttMessage(payload, id == 0 ? 0 : 1, retained, null);
+        return encode(id, new MqttPublish(topic, message, new MqttProperties()));
+    }
+
+    @Override
+    public Encoded subscribe(int id, String filter, Interest interest) {
+        MqttSubscription subscription = new MqttSubscription(filter, interest.qos());
+        MqttProperties properties = new MqttProperties();
+        if (interest == Interest.AS_PUBLISHED || interest == Interest.LIVE_FROM_NOW) {
+            subscription.setNoLocal(true);
+            subscription.setRetainAsPublished(true);
+        }
+        if (interest == Interest.LIVE_FROM_NOW) {
+            subscription.setRetainHandling(SEND_NO_RETAINED);
+            properties.setSubscriptionIdentifier(1);
+        }
+        return encode(id, new MqttSubscribe(new MqttSubscription[] {subscription}, properties));
+    }
+
+    @Override
+    public Encoded unsubscribe(int id, String filter) {
+        return encode(id, new MqttUnsubscribe(new String[] {filter}, new MqttProperties()));
+    }
+
+    private static Encoded encode(int id, MqttWireMessage packet) {
+        packet.setMessageId(id);
+        try {
+            return new Encoded(packet.getHeader(), packet.getPayload());
+        } catch (MqttException e) {
+            throw new IllegalStateException("Paho failed to write to memory", e);
+        }
+    }
+}

@@ -1,0 +1,105 @@
+package org.ubipri.prisec.mqtt.internal;
+
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.KeyStore;
+import java.security.PrivateKey;
+import java.security.Signature;
+import java.security.cert.X509Certificate;
+import java.security.spec.PKCS8EncodedKeySpec;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.InvalidInputException;
+
+/** A certificate that is valid now, the chain above it, and the key that matches it. The key never prints. */
+public final class Identity {
+    /** A key store insists on one. This store never leaves memory. */
+    public static final String STORE_PASSWORD = "in memory";
+
+    private final PrivateKey key;
+    private final List<X509Certificate> chain;
+
+    private Identity(PrivateKey key, List<X509Certificate> chain) {
+        this.key = key;
+        this.chain = chain;
+    }
+
+    /** The certificates may come in any order. */
+    public static Identity of(List<X509Certificate> certificates, Pem.Key pem) {
+        for (X509Certificate certificate : certificates) {
+            PrivateKey key = keyOf(certificate, pem);
+            if (key != null) {
+                checkDates(certificate);
+                return new Identity(key, chainFrom(certificate, certificates));
+            }
+        }
+        throw new InvalidInputException(
+                "the key does not match the certificate; give the key that the certificate was issued for");
+    }
+
+    public KeyStore exposeAsKeyStore() {
+        try {
+            KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+            store.load(null, null);
+            store.setKeyEntry("prisec", key, STORE_PASSWORD.toCharArray(), chain.toArray(new X509Certificate[0]));
+            return store;
+        } catch (GeneralSecurityException | IOException e) {
+            throw new IllegalStateException("this platform cannot hold the key: " + e.getMessage(), e);
+        }
+    }
+
+    /** Null unless the certificate verifies what the key signs. */
+    private static @Nullable PrivateKey keyOf(X509Certificate certificate, Pem.Key pem) {
+        String algorithm = certificate.getPublicKey().getAlgorithm();
+        try {
+            PrivateKey key = KeyFactory.getInstance(algorithm)
+                    .generatePrivate(new PKCS8EncodedKeySpec(pem.exposeAsPkcs8(certificate)));
+            Signature signature = Signature.getInstance(
+                    switch (algorithm) {
+                        case "RSA" -> "SHA256withRSA";
+                        case "EC" -> "SHA256withECDSA";
+                        default -> algorithm;
+                    });
+            signature.initSign(key);
+            signature.update((byte) 0);
+            byte[] signed = signature.sign();
+            signature.initVerify(certificate.getPublicKey());
+            signature.update((byte) 0);
+            return signature.verify(signed) ? key : null;
+        } catch (GeneralSecurityException e) {
+            return null;
+        }
+    }
+
+    @SuppressWarnings("JavaUtilDate") // as certificates give them
+    private static void checkDates(X509Certificate certificate) {
+        Instant from = Instant.ofEpochMilli(certificate.getNotBefore().getTime());
+        Instant until = Instant.ofEpochMilli(certificate.getNotAfter().getTime());
+        if (Instant.now().isAfter(until)) {
+            throw new InvalidInputException(
+                    "the certificate expired at " + until + "; renew it, or check this machine's clock");
+        }
+        if (Instant.now().isBefore(from)) {
+            throw new InvalidInputException(
+                    "the certificate is not valid until " + from + "; check this machine's clock");
+        }
+    }
+
+    private static List<X509Certificate> chainFrom(X509Certificate first, List<X509Certificate> certificates) {
+        List<X509Certificate> chain = new ArrayList<>();
+        chain.add(first);
+        for (int i = 0; i < chain.size(); i++) {
+            for (X509Certificate other : certificates) {
+                if (other.getSubjectX500Principal().equals(chain.get(i).getIssuerX500Principal())
+                        && !chain.contains(other)) {
+                    chain.add(other);
+                    break;
+                }
+            }
+        }
+        return chain;
+    }
+}

@@ -1,0 +1,61 @@
+package org.ubipri.prisec.mqtt.internal;
+
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.client.ClientOptions;
+import org.ubipri.prisec.client.Credentials;
+import org.ubipri.prisec.client.PrisecClient;
+import org.ubipri.prisec.client.internal.Client;
+import org.ubipri.prisec.client.internal.DeviceSecrets;
+
+/** All that it takes to connect a device, for the callers that also need the transport under its client. */
+public record Setup(
+        BrokerAddress address,
+        @Nullable Login login,
+        ClientOptions client,
+        String prefix,
+        @Nullable String session,
+        @Nullable Will will) {
+    public record Connected(PrisecClient client, MqttTransport transport) {}
+
+    /** With a clean session and the device's own login. */
+    public Setup(BrokerAddress address, ClientOptions client) {
+        this(address, null, client, "", null, null);
+    }
+
+    /** A prefix as it was typed, with or without its last slash. */
+    public static String checkPrefix(String prefix) {
+        return prefix.isEmpty() ? "" : Will.checkTopic(prefix.endsWith("/") ? prefix : prefix + "/");
+    }
+
+    public Setup with(ClientOptions newClient) {
+        return new Setup(address, login, newClient, prefix, session, will);
+    }
+
+    public Connected connect(Credentials credentials) {
+        return connect(credentials, 1);
+    }
+
+    /** {@code qos} is that of the application's publications. */
+    public Connected connect(Credentials credentials, int qos) {
+        Endpoint endpoint = new Endpoint(
+                address,
+                login != null
+                        ? login
+                        : new Login(
+                                credentials.device(),
+                                DeviceSecrets.of(credentials).mqttPassword()),
+                client.timeout(),
+                MqttTransport.CONNECTION_WINDOW);
+        MqttTransport transport = new MqttTransport(endpoint, credentials.device(), prefix, session, qos);
+        PrisecClient connected = Client.connect(credentials, client, transport);
+        try {
+            if (will != null) {
+                transport.leave(will);
+            }
+            return new Connected(connected, transport);
+        } catch (RuntimeException e) {
+            connected.close();
+            throw e;
+        }
+    }
+}

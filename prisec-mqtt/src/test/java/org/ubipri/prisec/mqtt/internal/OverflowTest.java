@@ -1,0 +1,49 @@
+package org.ubipri.prisec.mqtt.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.time.Duration;
+import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.Test;
+
+class OverflowTest {
+    private static final byte[] LARGE = new byte[300_000];
+
+    private final Overflow overflow = new Overflow(1 << 20, Duration.ofHours(1).toNanos());
+
+    @Test
+    void holdsPahoBackUntilAMessageLeavesOrAReplyIsDue() throws Exception {
+        overflow.add("a", LARGE);
+        FutureTask<Boolean> second = addAndSeeItWait("b");
+        assertThat(overflow.take().topic()).isEqualTo("a");
+        second.get();
+
+        FutureTask<Boolean> third = addAndSeeItWait("c");
+        overflow.expectReply(true);
+        third.get();
+    }
+
+    @Test
+    void dropsOnlyWhatIsPastItsLimit() throws Exception {
+        overflow.expectReply(true);
+        for (String topic : new String[] {"a", "b", "c", "dropped"}) {
+            overflow.add(topic, LARGE);
+        }
+        overflow.add("small", new byte[1]);
+
+        for (String topic : new String[] {"a", "b", "c", "small"}) {
+            assertThat(overflow.take().topic()).isEqualTo(topic);
+        }
+    }
+
+    private FutureTask<Boolean> addAndSeeItWait(String topic) {
+        FutureTask<Boolean> adding = new FutureTask<>(() -> {
+            overflow.add(topic, LARGE);
+            return true;
+        });
+        Thread paho = Threads.start("paho", adding);
+        await().until(() -> paho.getState() == Thread.State.TIMED_WAITING);
+        return adding;
+    }
+}
