@@ -1,0 +1,13 @@
+# The ids are those of the examples in the OpenAPI description.
+policy: prisec
+environments:
+  home:
+    type: PRIVATE
+    users: {resident: ADMIN}
+    devices: {phone: ADMIN, lock: BASIC}
+devices:
+  phone: {profile: redmi-note-3, owner: resident}
+  lock: {profile: esp32}
+channels:
+  readings: {environment: home, topic: "home/{writer}/temperature", kind: state, write: BASIC, read: GUEST}
+  orders: {environment: home, topic: "home/{reader}/orders", kind: commands, write: ADMIN, read: BASIC}
