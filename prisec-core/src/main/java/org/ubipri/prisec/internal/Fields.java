@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 
@@ -17,6 +18,8 @@ import org.ubipri.prisec.InvalidInputException;
  * match in any letter case, and a null counts as absent.
  */
 public final class Fields {
+    private static final Pattern THOUSANDS_OR_DECIMAL = Pattern.compile("[1-9]\\d{0,2}\\.000");
+
     private final Map<String, Object> valuesByFoldedName = new LinkedHashMap<>();
     private final List<String> names = new ArrayList<>();
 
@@ -155,7 +158,7 @@ public final class Fields {
     private static long asWholeNumber(Object value, long least, long most) {
         String expected = "expected a whole number from " + least + " to " + most;
         String digits = Text.trim(value.toString());
-        if (digits.matches("[1-9]\\d{0,2}\\.000")) {
+        if (THOUSANDS_OR_DECIMAL.matcher(digits).matches()) {
             throw new InvalidInputException(digits + " could be thousands or a decimal; write it without the point");
         }
         try {

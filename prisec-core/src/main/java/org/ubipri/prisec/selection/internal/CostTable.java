@@ -3,6 +3,7 @@ package org.ubipri.prisec.selection.internal;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -104,8 +105,9 @@ public final class CostTable {
     }
 
     private void addSeries(Measure measure, Study study, Quantity quantity, @Nullable Platform platform) {
-        Function<Decision, CostComparison> costsFor =
-                choice -> new CostComparison(choice.situation, study, quantity, platform);
+        Map<Decision, CostComparison> priced = new HashMap<>();
+        Function<Decision, CostComparison> costsFor = choice -> priced.computeIfAbsent(
+                choice, absent -> new CostComparison(choice.situation, study, quantity, platform));
         CostComparison costs = costsFor.apply(decision);
         List<Object> suites = new ArrayList<>();
         for (Suite suite : decision.order) {

@@ -53,6 +53,9 @@ final class CredentialFiles {
 
     /** Those that cannot be written are revoked, so that the next run issues them again. */
     void write(List<?> issued, RemoteGateway gateway) {
+        if (issued.isEmpty()) {
+            return;
+        }
         int written = 0;
         try {
             PrivateFiles.writeSecret(

@@ -61,7 +61,7 @@ public record AccessReport(
                 .filter(named -> named.is(Role.WRITER, channel))
                 .orElse(null);
         Obstacle toRead = obstacle(Role.READER, channel, device, exact)
-                .or(() -> lackOfSuite(turn, channel, exact, writer, device))
+                .or(() -> lackOfSuite(turn, choice, channel, exact, writer, device))
                 .orElse(null);
         AccessLevel unreadableFrom = toRead == null && writer == null
                 ? choice.levelBeyond(channel, device).orElse(null)
@@ -78,8 +78,12 @@ public record AccessReport(
     }
 
     private static Optional<Obstacle> lackOfSuite(
-            Turn turn, Channel channel, TopicFilter topic, @Nullable Standing writer, Standing reader) {
-        SuiteChoice choice = new SuiteChoice(turn);
+            Turn turn,
+            SuiteChoice choice,
+            Channel channel,
+            TopicFilter topic,
+            @Nullable Standing writer,
+            Standing reader) {
         if (!choice.canServe(channel, topic, reader)) {
             return Optional.of(noSuite("it has none of the suites that the channel's writers can be given"));
         }
