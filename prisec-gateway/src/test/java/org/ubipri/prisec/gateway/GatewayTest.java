@@ -49,17 +49,11 @@ class GatewayTest {
     @Test
     void usesAnOutsideBrokerWithItsOwnCaAndLogin(@TempDir Path directory) throws Exception {
         SelfSigned certificate = new SelfSigned(directory, "127.0.0.1");
-        String passwords = directory.resolve("passwords").toString();
-        new ProcessBuilder(Mosquitto.program("mosquitto_passwd").toString(), "-c", "-b", passwords, "site", "se${same}")
-                .start()
-                .waitFor();
+        String logins = Mosquitto.logins(directory.resolve("passwords"), Map.of("site", "se${same}"));
         // As Notepad saves it.
         String pem = "\uFEFF" + Files.readString(certificate.file).replaceAll("\r?\n", "\r\n");
-        try (Mosquitto broker = Mosquitto.start(
-                        "certfile " + certificate.file,
-                        "keyfile " + certificate.keyFile,
-                        "password_file " + passwords,
-                        "allow_anonymous false");
+        try (Mosquitto broker =
+                        Mosquitto.start("certfile " + certificate.file, "keyfile " + certificate.keyFile, logins);
                 TestGateway gateway = TestGateway.start(Map.of(
                         "prisec.broker",
                         "mqtts://127.0.0.1:" + broker.port(),

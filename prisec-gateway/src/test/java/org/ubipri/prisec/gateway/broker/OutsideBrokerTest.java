@@ -6,6 +6,7 @@ import static org.ubipri.prisec.gateway.broker.Mailbox.eventually;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -83,11 +84,8 @@ class OutsideBrokerTest extends BrokerContract {
 
     @Test
     void usesTheBrokersLoginAndNeverPrintsIt(@TempDir Path directory) throws Exception {
-        String file = directory.resolve("passwords").toString();
-        new ProcessBuilder(Mosquitto.program("mosquitto_passwd").toString(), "-c", "-b", file, "gateway", "sesame")
-                .start()
-                .waitFor();
-        try (Mosquitto guarded = Mosquitto.start("allow_anonymous false", "password_file " + file);
+        String logins = Mosquitto.logins(directory.resolve("passwords"), Map.of("gateway", "sesame"));
+        try (Mosquitto guarded = Mosquitto.start(logins);
                 Broker admitted = logIn(guarded, "sesame")) {
             assertThat(admitted.isUp()).isTrue();
             assertThatThrownBy(() -> OutsideBroker.connect(guarded.url())).hasMessageContaining("wants a login");

@@ -140,13 +140,7 @@ abstract class OnSmallHeap {
 
     /** The value of the series that starts with this name and labels. */
     long metric(String series) {
-        return gateway.get("/actuator/prometheus")
-                .body()
-                .lines()
-                .filter(line -> line.startsWith(series))
-                .mapToLong(line -> (long) Double.parseDouble(line.substring(line.lastIndexOf(' '))))
-                .findFirst()
-                .orElseThrow();
+        return (long) gateway.metrics(series).findFirst().orElseThrow();
     }
 
     long brokerRefusals(String reason) {

@@ -227,12 +227,7 @@ class ReplicasIT {
     }
 
     private static double requestsTo(ServeProcess gateway) {
-        return gateway.get("/actuator/prometheus")
-                .body()
-                .lines()
-                .filter(line -> line.startsWith("prisec_link_seconds_count{call=\"request\""))
-                .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
-                .sum();
+        return gateway.metrics("prisec_link_seconds_count{call=\"request\"").sum();
     }
 
     private PrisecClient mqtt(String device) {

@@ -197,19 +197,13 @@ class BackupTest {
     @Test
     void aDatabaseThatIsLostOrNoLongerNamedIsNotBegunAgainInSilence() {
         Path restored = directory.resolve("restored");
-        Logger log = (Logger) LoggerFactory.getLogger(Database.class);
-        ListAppender<ILoggingEvent> warnings = new ListAppender<>();
-        warnings.start();
-        log.addAppender(warnings);
-        try {
+        try (Warnings warnings = new Warnings(Database.class)) {
             Restore.run(backup, restored, masterKey, "jdbc:h2:file:" + directory.resolve("elsewhere"));
             openAndClose(directory.resolve("first start"));
             assertThat(warnings.list).isEmpty();
 
             openAndClose(restored);
             assertThat(warnings.list).singleElement().asString().contains("new and empty", "--database");
-        } finally {
-            log.detachAppender(warnings);
         }
     }
 
@@ -217,18 +211,12 @@ class BackupTest {
     void aMasterKeyThatEveryoneCanReadGetsAWarning() throws IOException {
         Path copy = Files.copy(masterKey, directory.resolve("copy"));
         Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwxr-xr-x"));
-        Logger log = (Logger) LoggerFactory.getLogger(PrivateFiles.class);
-        ListAppender<ILoggingEvent> warnings = new ListAppender<>();
-        warnings.start();
-        log.addAppender(warnings);
-        try {
+        try (Warnings warnings = new Warnings(PrivateFiles.class)) {
             MasterKeyFile.read(copy, Optional.empty());
             Files.setPosixFilePermissions(copy, PosixFilePermissions.fromString("rw-r--r--"));
             MasterKeyFile.read(copy, Optional.empty());
 
             assertThat(warnings.list).singleElement().asString().contains(copy.toString(), "chmod 600");
-        } finally {
-            log.detachAppender(warnings);
         }
     }
 
@@ -307,5 +295,21 @@ class BackupTest {
             settings.put("prisec.database", url);
         }
         return TestGateway.start(settings);
+    }
+
+    /** What one class logs, until this is closed. */
+    private static final class Warnings extends ListAppender<ILoggingEvent> implements AutoCloseable {
+        private final Logger log;
+
+        Warnings(Class<?> source) {
+            log = (Logger) LoggerFactory.getLogger(source);
+            start();
+            log.addAppender(this);
+        }
+
+        @Override
+        public void close() {
+            log.detachAppender(this);
+        }
     }
 }

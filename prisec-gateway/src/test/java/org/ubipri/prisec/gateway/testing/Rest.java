@@ -11,6 +11,7 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.DoubleStream;
 import org.ubipri.prisec.internal.Json;
 
 /** Calls a gateway's REST API. A path that does not start with a slash is under {@code /api/v1/}. */
@@ -99,6 +100,15 @@ public abstract class Rest {
                 "channels/" + id,
                 "{'environment': '%s', 'topic': '%s', 'kind': '%s', 'write': 'GUEST', 'read': 'GUEST'}"
                         .formatted(environment, topic, kind));
+    }
+
+    /** The values on the lines of the gateway's metrics that start so. */
+    public DoubleStream metrics(String start) {
+        return get("/actuator/prometheus")
+                .body()
+                .lines()
+                .filter(line -> line.startsWith(start))
+                .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))));
     }
 
     /** Makes a token and returns its secret. */

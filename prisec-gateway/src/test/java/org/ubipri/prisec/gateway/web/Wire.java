@@ -36,12 +36,7 @@ final class Wire implements AutoCloseable {
 
     /** The sum of the lines of the gateway's metrics that start so. */
     static int metric(Rest gateway, String start) {
-        return (int) gateway.get("/actuator/prometheus")
-                .body()
-                .lines()
-                .filter(line -> line.startsWith(start))
-                .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
-                .sum();
+        return (int) gateway.metrics(start).sum();
     }
 
     Wire send(String text) throws IOException {
