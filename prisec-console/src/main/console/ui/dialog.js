@@ -2,6 +2,7 @@ import { h } from "../lib/dom.js";
 import { askBeforeUnload } from "../lib/session.js";
 import { button } from "./buttons.js";
 import { form } from "./forms.js";
+import { stack } from "./layout.js";
 
 /** @typedef {import("../lib/dom.js").Content} Content */
 
@@ -40,7 +41,7 @@ export function openDialog(
     await submit?.(values);
     dialog.close();
   };
-  dialog.append(form(submitAndClose, [h("h2", {}, title), h("div", { class: "stack" }, ...content)], buttons));
+  dialog.append(form(submitAndClose, [h("h2", {}, title), stack(...content)], buttons));
   document.body.append(dialog);
   dialog.showModal();
   return dialog;

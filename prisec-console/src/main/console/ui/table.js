@@ -2,7 +2,7 @@ import { h } from "../lib/dom.js";
 import { whole } from "../lib/format.js";
 import { button } from "./buttons.js";
 import { region } from "./feedback.js";
-import { row } from "./layout.js";
+import { row, stack } from "./layout.js";
 
 /** @typedef {import("../lib/dom.js").Content} Content */
 
@@ -47,7 +47,7 @@ export function paged(limit, fetchPage, show, whenEmpty) {
     if (page.items.length === 0 && trail.length === 0) {
       return whenEmpty();
     }
-    return h("div", { class: "stack" }, await show(page), pager(page, trail));
+    return stack(await show(page), pager(page, trail));
   });
 
   /** @param {string[]} trail */

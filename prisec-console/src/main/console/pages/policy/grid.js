@@ -22,9 +22,10 @@ export function policyGrid(rows, inForce) {
   const [shown, saved] = [byCell(rows), byCell(inForce)];
   const profileRow = (/** @type {string} */ profile) => {
     const keys = CELLS.map(({ type, level }) => [profile, type, level].join());
-    const cells = keys
-      .map((key) => shown.get(key))
-      .map((row, index) => h("td", {}, row && cell(row, saved.get(keys[index] ?? ""))));
+    const cells = keys.map((key) => {
+      const row = shown.get(key);
+      return h("td", {}, row && cell(row, saved.get(key)));
+    });
     return h("tr", {}, h("th", { scope: "row" }, profile), cells);
   };
   const types = ENVIRONMENT_TYPES.map((type) => h("th", { scope: "colgroup", colspan: LEVELS.length }, words(type)));

@@ -18,7 +18,6 @@ import org.apache.activemq.artemis.core.server.ActiveMQServer;
 import org.apache.activemq.artemis.core.server.Queue;
 import org.apache.activemq.artemis.core.server.impl.ActiveMQServerImpl;
 import org.apache.activemq.artemis.spi.core.protocol.RemotingConnection;
-import org.apache.activemq.artemis.spi.core.remoting.Acceptor;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -191,9 +190,7 @@ public final class EmbeddedBroker implements Broker {
 
     /** Artemis would close its journal while sessions were still tidying up, and leave their queues behind. */
     private static void endSessions(ActiveMQServer server) throws Exception {
-        for (Acceptor acceptor : server.getRemotingService().getAcceptors().values()) {
-            acceptor.stop();
-        }
+        server.getRemotingService().getAcceptor(ArtemisSettings.ACCEPTOR).stop();
         MQTTStateManager sessions = MQTTStateManager.getInstance(server);
         long deadline = System.nanoTime() + GOODBYE.toNanos();
         while (!sessions.getConnectedClients().isEmpty() && deadline - System.nanoTime() > 0) {

@@ -4,6 +4,7 @@ import java.util.Collection;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.keys.internal.HeapPlan;
 
 /**
  * What a REST client may ask.
@@ -15,7 +16,7 @@ import org.ubipri.prisec.InvalidInputException;
 public record WebLimits(int bodyBytes, int fileBytes, int nesting, int failedLogins, int connections) {
     /** A connection with a request in it takes about 100 kB. */
     public static int usualConnections() {
-        return (int) Math.max(128, Math.min(1024, Runtime.getRuntime().maxMemory() >> 20));
+        return (int) Math.max(128, Math.min(1024, HeapPlan.OF_THIS_PROCESS.heapBytes() >> 20));
     }
 
     /** Tomcat's share in the limits, as Spring Boot's properties. */

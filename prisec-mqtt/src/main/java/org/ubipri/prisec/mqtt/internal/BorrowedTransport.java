@@ -147,8 +147,7 @@ public final class BorrowedTransport implements Transport {
     @Override
     public void subscribe(String filter, Runnable active) {
         thread.execute(() -> {
-            wishes.putIfAbsent(filter, new Wish());
-            Wish wish = requireNonNull(wishes.get(filter));
+            Wish wish = wishes.computeIfAbsent(filter, absent -> new Wish());
             wish.waiting.add(active);
             advance(filter, wish);
         });

@@ -179,6 +179,17 @@ public final class Connection {
         send(id -> dialect.subscribe(id, filter, interest), true, completion);
     }
 
+    /** As {@link #subscribeAndWait}, for a new connection that is of no use without it: a failure closes it too. */
+    public Connection subscribedOrClosed(String filter) {
+        try {
+            subscribeAndWait(filter);
+            return this;
+        } catch (PrisecException e) {
+            close();
+            throw e;
+        }
+    }
+
     /** Waits for the broker to agree, and throws {@link PrisecException} if it does not. */
     public void subscribeAndWait(String filter) {
         subscribeAndWait(filter, Interest.USUAL);

@@ -82,14 +82,7 @@ public final class MqttTransport implements Transport {
     }
 
     private Connection dialLink() {
-        Connection connection = logIn();
-        try {
-            connection.subscribeAndWait(prefix + LinkTopics.down(device));
-            return connection;
-        } catch (PrisecException e) {
-            connection.close();
-            throw e;
-        }
+        return logIn().subscribedOrClosed(prefix + LinkTopics.down(device));
     }
 
     private Connection logIn() {

@@ -1,7 +1,6 @@
 package org.ubipri.prisec.keys.internal.serving;
 
 import java.util.function.Consumer;
-import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.access.internal.LinkTopics;
 import org.ubipri.prisec.keys.internal.LinkService;
 import org.ubipri.prisec.mqtt.internal.BrokerAccess;
@@ -18,7 +17,9 @@ public final class BrokerLink implements Downlink, AutoCloseable {
     private BrokerLink(Endpoint endpoint, String prefix, LinkService service) {
         this.prefix = prefix;
         this.server = new MqttLinkServer(this, service);
-        this.line = new Line(() -> subscribed(Connection.open(endpoint, this::receive)), connection -> {});
+        this.line = new Line(
+                () -> Connection.open(endpoint, this::receive).subscribedOrClosed(prefix + LinkTopics.EVERY_UP),
+                connection -> {});
     }
 
     /** Returns once requests are being answered. */
@@ -43,16 +44,6 @@ public final class BrokerLink implements Downlink, AutoCloseable {
     public void close() {
         server.close();
         line.close();
-    }
-
-    private Connection subscribed(Connection connection) {
-        try {
-            connection.subscribeAndWait(prefix + LinkTopics.EVERY_UP);
-            return connection;
-        } catch (PrisecException e) {
-            connection.close();
-            throw e;
-        }
     }
 
     private void receive(Connection.Arrival arrival) {
