@@ -91,4 +91,13 @@ static inline void prisec_store32(uint8_t *bytes, uint32_t value) {
     bytes[3] = (uint8_t)(value >> 24);
 }
 
+static inline uint64_t prisec_load64(const uint8_t *bytes) {
+    return prisec_load32(bytes) | (uint64_t)prisec_load32(bytes + 4) << 32;
+}
+
+static inline void prisec_store64(uint8_t *bytes, uint64_t word) {
+    prisec_store32(bytes, (uint32_t)word);
+    prisec_store32(bytes + 4, (uint32_t)(word >> 32));
+}
+
 #endif

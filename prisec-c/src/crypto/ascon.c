@@ -20,7 +20,7 @@ static uint64_t diffuse(uint64_t word, int near, int far) {
 static void prisec_ascon_permute(uint8_t *state, uint8_t constant) {
     uint64_t x[5], t[5];
     for (size_t i = 0; i < 5; i++) {
-        x[i] = prisec_load32(state + 8 * i) | (uint64_t)prisec_load32(state + 8 * i + 4) << 32;
+        x[i] = prisec_load64(state + 8 * i);
     }
     for (; constant >= 0x4B; constant = (uint8_t)(constant - 15)) {
         x[2] ^= x[1] ^ constant;
@@ -38,8 +38,7 @@ static void prisec_ascon_permute(uint8_t *state, uint8_t constant) {
         x[4] = diffuse(t[4], 7, 41);
     }
     for (size_t i = 0; i < 5; i++) {
-        prisec_store32(state + 8 * i, (uint32_t)x[i]);
-        prisec_store32(state + 8 * i + 4, (uint32_t)(x[i] >> 32));
+        prisec_store64(state + 8 * i, x[i]);
     }
     prisec_wipe(x, sizeof x);
     prisec_wipe(t, sizeof t);

@@ -17,36 +17,27 @@ void prisec_speck_keys(uint8_t *round_keys, schedule *from, uint8_t count);
 
 #else
 
-static uint64_t load64(const uint8_t *bytes) {
-    return prisec_load32(bytes) | (uint64_t)prisec_load32(bytes + 4) << 32;
-}
-
-static void store64(uint8_t *bytes, uint64_t word) {
-    prisec_store32(bytes, (uint32_t)word);
-    prisec_store32(bytes + 4, (uint32_t)(word >> 32));
-}
-
 static void prisec_speck_rounds(uint8_t *out, const uint8_t *in, prisec_job *job) {
-    uint64_t y = load64(in), x = load64(in + 8);
+    uint64_t y = prisec_load64(in), x = prisec_load64(in + 8);
     for (size_t round = 0; round < job->rounds; round++) {
-        x = ((x >> 8 | x << 56) + y) ^ load64(job->round_keys + 8 * round);
+        x = ((x >> 8 | x << 56) + y) ^ prisec_load64(job->round_keys + 8 * round);
         y = (y << 3 | y >> 61) ^ x;
     }
-    store64(out, y);
-    store64(out + 8, x);
+    prisec_store64(out, y);
+    prisec_store64(out + 8, x);
 }
 
 static void prisec_speck_keys(uint8_t *round_keys, schedule *from, uint8_t count) {
-    uint64_t key = load64(from->words);
+    uint64_t key = prisec_load64(from->words);
     for (; count; count--, round_keys += 8) {
-        store64(round_keys, key);
-        uint64_t word = load64(from->words + from->next);
+        prisec_store64(round_keys, key);
+        uint64_t word = prisec_load64(from->words + from->next);
         word = ((word >> 8 | word << 56) + key) ^ from->round++;
         key = (key << 3 | key >> 61) ^ word;
-        store64(from->words + from->next, word);
+        prisec_store64(from->words + from->next, word);
         from->next = (uint8_t)(from->next + 8 == from->end ? 8 : from->next + 8);
     }
-    store64(from->words, key);
+    prisec_store64(from->words, key);
 }
 
 #endif
