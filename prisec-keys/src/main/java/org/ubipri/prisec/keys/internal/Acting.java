@@ -29,9 +29,7 @@ record Acting(Turn turn, Standing device) {
     /** Notes a refusal in the audit trail, and returns it for throwing. */
     PrisecException refuse(Reason reason, @Nullable Channel channel, @Nullable Long keyId, String what, String why) {
         String detail = what + ": " + why;
-        String channelId = channel == null ? null : channel.id();
-        turn.recordRepeatable(new Event(
-                Event.Type.REFUSAL, reason.name(), turn.actor(), device.id(), channelId, keyId, null, detail));
+        turn.recordRefusal(reason, device.id(), channel == null ? null : channel.id(), keyId, detail);
         return new PrisecException(reason, detail);
     }
 }

@@ -126,9 +126,7 @@ public final class KeyService implements LinkService {
         try {
             Envelope envelope = Envelope.parse(frame);
             // It may be long, so it is opened after the turn, with a cipher of its own.
-            return inTurn(turn -> keyOf(turn, topic, envelope)
-                            .map(key -> new MessageCipher(
-                                    key.id(), key.suite(), turn.records().materialOf(key))))
+            return inTurn(turn -> keyOf(turn, topic, envelope).map(turn::newCipher))
                     .filter(cipher -> opens(cipher, topic, envelope))
                     .isPresent();
         } catch (BadFrameException e) {

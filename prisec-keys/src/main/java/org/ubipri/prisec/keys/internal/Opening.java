@@ -70,7 +70,8 @@ final class Opening {
                     && reader.is(Role.READER, channel)
                     && channel.topic().topicsOf(Role.READER, reader.id()).overlaps(filter)) {
                 allowed = true;
-                turn.activeKeysFor(reader, channel, filter).forEach(key -> turn.refusalToRead(key, reader, false));
+                turn.keysToCheckOnListening(reader, channel, filter)
+                        .forEach(key -> turn.refusalToRead(key, reader, false));
             } else if (channel.topic().filter().overlaps(filter)) {
                 refused = channel;
             }
@@ -103,7 +104,7 @@ final class Opening {
             turn.records().addHolder(id, reader, NO_RUN);
             turn.record(Event.about(key, Event.Type.GRANT, "READ", turn.actor(), reader));
         }
-        return new Ready(key, new MessageCipher(id, key.suite(), turn.records().materialOf(key)));
+        return new Ready(key, turn.newCipher(key));
     }
 
     private void refuseCommands(Channel channel, String topic) {

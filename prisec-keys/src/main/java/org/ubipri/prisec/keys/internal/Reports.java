@@ -203,8 +203,7 @@ public final class Reports {
             Key key = turn.key(envelope.keyId())
                     .filter(known -> known.state() != Key.State.REVOKED)
                     .orElseThrow(() -> new BadFrameException(Reason.REVOKED));
-            new MessageCipher(key.id(), key.suite(), turn.records().materialOf(key))
-                    .open(envelope, topic, MessageCipher.NO_BINDING);
+            turn.newCipher(key).open(envelope, topic, MessageCipher.NO_BINDING);
         } catch (BadFrameException e) {
             throw acting.refuse(
                     Reason.REVOKED, null, null, "REPORT", "its key or its topic has gone since the first attempt");

@@ -1,13 +1,11 @@
 package org.ubipri.prisec.keys.internal;
 
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.internal.Channel;
-import org.ubipri.prisec.access.internal.ChannelKind;
 import org.ubipri.prisec.access.internal.Link;
 import org.ubipri.prisec.access.internal.Role;
 import org.ubipri.prisec.access.internal.Standing;
@@ -143,9 +141,7 @@ final class Requests {
 
     private void listenOn(Channel channel, TopicFilter filter, Standing reader) {
         Readership readership = readership(channel.id());
-        // No reader comes too late for state, so those keys need not be fetched.
-        List<Key> keys = channel.kind() == ChannelKind.STATE ? List.of() : turn.activeKeysFor(reader, channel, filter);
-        for (Key key : keys) {
+        for (Key key : turn.keysToCheckOnListening(reader, channel, filter)) {
             KeyRules.cameTooLate(key, channel, readership, isAnotherRun(records.holdingRun(key.id(), reader.id())))
                     .ifPresent(cause -> turn.apply(cause, key));
         }
@@ -211,8 +207,7 @@ final class Requests {
     }
 
     private Reply refuse(Reason reason, @Nullable String channel, @Nullable Long keyId, String what) {
-        turn.recordRepeatable(
-                new Event(Event.Type.REFUSAL, reason.name(), turn.actor(), link.device(), channel, keyId, null, what));
+        turn.recordRefusal(reason, link.device(), channel, keyId, what);
         return new Reply.Refused(reason);
     }
 }

@@ -5,8 +5,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.internal.Channel;
+import org.ubipri.prisec.access.internal.ChannelKind;
 import org.ubipri.prisec.access.internal.Device;
 import org.ubipri.prisec.access.internal.Link;
 import org.ubipri.prisec.access.internal.Presence;
@@ -14,6 +16,7 @@ import org.ubipri.prisec.access.internal.Presence.Subject;
 import org.ubipri.prisec.access.internal.Role;
 import org.ubipri.prisec.access.internal.Standing;
 import org.ubipri.prisec.access.internal.TopicFilter;
+import org.ubipri.prisec.envelope.internal.MessageCipher;
 import org.ubipri.prisec.keys.internal.Key.Cause;
 import org.ubipri.prisec.selection.Selector;
 
@@ -50,6 +53,10 @@ record Turn(
         } else {
             aftermath.happenedUnwritten(event);
         }
+    }
+
+    void recordRefusal(Reason reason, String device, @Nullable String channel, @Nullable Long keyId, String detail) {
+        recordRepeatable(new Event(Event.Type.REFUSAL, reason.name(), actor, device, channel, keyId, null, detail));
     }
 
     Optional<Standing> standing(String id) {
@@ -95,6 +102,11 @@ record Turn(
         return keys;
     }
 
+    /** Those of them that it may have come too late for. No reader is too late for state, so those are not fetched. */
+    List<Key> keysToCheckOnListening(Standing reader, Channel channel, TopicFilter topics) {
+        return channel.kind() == ChannelKind.STATE ? List.of() : activeKeysFor(reader, channel, topics);
+    }
+
     /** Also retires a key that the reader came too late for, so that it can read the next. */
     Optional<Reason> refusalToRead(Key key, Standing reader, boolean heldInAnotherRun) {
         Channel channel = records.channel(key.channel().id()).orElse(null);
@@ -106,6 +118,11 @@ record Turn(
         Optional<Cause> late = KeyRules.cameTooLate(key, channel, readership, heldInAnotherRun);
         late.ifPresent(cause -> apply(cause, key));
         return late.map(cause -> Reason.BEFORE_JOIN);
+    }
+
+    /** The caller's own, so it may outlast the turn. */
+    MessageCipher newCipher(Key key) {
+        return new MessageCipher(key.id(), key.suite(), records.materialOf(key));
     }
 
     /** A key as it is now, whether or not the sweep has reached it. */
