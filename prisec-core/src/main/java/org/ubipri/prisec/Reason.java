@@ -25,7 +25,10 @@ public enum Reason {
     OUTCOME_UNKNOWN("it was sent, but its arrival was not confirmed"),
     CLOSED("the client has been closed"),
     WRONG_RESPONDER("another device answered than the one that was called"),
-    NO_BROKER("this CoAP server hands out keys but carries no messages; publish over MQTT, or send a direct request");
+    NO_BROKER("this CoAP server hands out keys but carries no messages; publish over MQTT, or send a direct request"),
+    MISSED("messages were lost on their way to this reader, or may have been"),
+    NO_HANDLER("the broker kept it for a filter that this program does not subscribe to"),
+    EXPIRED("it is a command that waited for longer than its key's lease");
 
     private final String explanation;
 

@@ -7,6 +7,7 @@ import java.util.function.LongSupplier;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.internal.SteadyClock;
 
 /** Settings of a client on any transport. Immutable: each {@code with} method returns a changed copy. */
@@ -28,7 +29,12 @@ public final class ClientOptions {
         Logger log = Logger.getLogger(PrisecClient.class.getName());
         return new ClientOptions(
                 Duration.ofSeconds(8),
-                rejection -> log.log(rejection.isOfSubscription() ? Level.WARNING : Level.FINE, "{0}", rejection),
+                rejection -> log.log(
+                        rejection.isOfSubscription() || rejection.reason() == Reason.MISSED
+                                ? Level.WARNING
+                                : Level.FINE,
+                        "{0}",
+                        rejection),
                 new SteadyClock(),
                 () -> -1);
     }

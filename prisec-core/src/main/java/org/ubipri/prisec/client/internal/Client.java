@@ -2,6 +2,7 @@ package org.ubipri.prisec.client.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.OptionalLong;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -199,6 +200,11 @@ public final class Client implements PrisecClient {
                     acknowledge.run();
                 }));
             }
+        }
+
+        @Override
+        public void missed(String filter, OptionalLong count) {
+            thread.execute(() -> session.reader.addGap(filter, count));
         }
 
         @Override

@@ -1,5 +1,6 @@
 package org.ubipri.prisec.client.internal;
 
+import java.util.OptionalLong;
 import org.ubipri.prisec.PrisecException;
 
 /** Where a {@link Transport} hands over what happens. Any thread may call it. */
@@ -15,6 +16,12 @@ public interface Inbox {
      * once the message has been handled or rejected, and not at all if the client closes first.
      */
     void message(String topic, byte[] envelope, Runnable acknowledge) throws InterruptedException;
+
+    /**
+     * Messages under a filter, or on one topic, will never arrive. The application is told, with their number if it is
+     * known. Never blocks.
+     */
+    void missed(String filter, OptionalLong count);
 
     /** Hints may have been missed: the client renews its keys, and repeats each LISTEN. Never blocks. */
     void reconnected();

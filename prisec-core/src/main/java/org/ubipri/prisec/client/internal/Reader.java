@@ -5,6 +5,7 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,10 @@ final class Reader {
         line.add(new Incoming(keys.nextArrival(), topic, frame, done));
     }
 
+    void addGap(String filter, OptionalLong count) {
+        application.reject(Rejected.gap(filter, count), () -> {});
+    }
+
     boolean isWaiting() {
         return !line.isEmpty();
     }
@@ -78,7 +83,7 @@ final class Reader {
             }
             application.deliver(message, handlers, incoming.done());
         } catch (BadFrameException e) {
-            application.reject(new Rejected(incoming.topic(), e.reason(), false), incoming.done());
+            application.reject(Rejected.message(incoming.topic(), e.reason()), incoming.done());
         }
         return true;
     }

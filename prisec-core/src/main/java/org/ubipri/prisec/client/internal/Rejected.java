@@ -1,12 +1,30 @@
 package org.ubipri.prisec.client.internal;
 
+import java.util.OptionalLong;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.Rejection;
 import org.ubipri.prisec.internal.Text;
 
-record Rejected(String topic, Reason reason, boolean isOfSubscription) implements Rejection {
+record Rejected(String topic, Reason reason, boolean isOfSubscription, OptionalLong count) implements Rejection {
+    static Rejected message(String topic, Reason reason) {
+        return new Rejected(topic, reason, false, OptionalLong.of(1));
+    }
+
+    static Rejected subscription(String filter, Reason reason) {
+        return new Rejected(filter, reason, true, OptionalLong.empty());
+    }
+
+    static Rejected gap(String filter, OptionalLong count) {
+        return new Rejected(filter, Reason.MISSED, false, count);
+    }
+
     @Override
     public String toString() {
-        return reason + " on " + Text.quote(topic) + ": " + reason.explanation();
+        String what = reason.explanation();
+        if (reason == Reason.MISSED && count.isPresent()) {
+            what = count.getAsLong() + (count.getAsLong() == 1 ? " message was" : " messages were")
+                    + " lost on the way to this reader";
+        }
+        return reason + " on " + Text.quote(topic) + ": " + what;
     }
 }

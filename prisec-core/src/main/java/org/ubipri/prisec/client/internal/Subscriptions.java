@@ -126,7 +126,7 @@ final class Subscriptions {
             news |= subscriber.settle(reason);
         }
         if (news) {
-            application.reject(new Rejected(filter.topics.toString(), reason, true), () -> {});
+            application.reject(Rejected.subscription(filter.topics.toString(), reason), () -> {});
         }
     }
 
