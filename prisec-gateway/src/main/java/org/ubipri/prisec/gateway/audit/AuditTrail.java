@@ -33,12 +33,13 @@ public final class AuditTrail {
         this.database = database;
     }
 
-    /** On one channel, or anywhere. */
+    /** On one channel, or anywhere. A failed login is left out, since anybody can give the device's name. */
     public Optional<Resource> lastRefusal(String device, Optional<String> channel) {
         Select select = new Select(EVENTS)
                 .where("device = ?", Optional.of(device))
                 .where("channel = ?", channel)
-                .where("type = ?", Optional.of(Event.Type.REFUSAL));
+                .where("type = ?", Optional.of(Event.Type.REFUSAL))
+                .where("code <> ?", Optional.of(Event.LOGIN_FAILED));
         return database.browse(sql -> select.first(1, "device DESC, id DESC", sql, AuditTrail::describe)).stream()
                 .findFirst();
     }

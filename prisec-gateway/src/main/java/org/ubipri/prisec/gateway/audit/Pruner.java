@@ -1,18 +1,52 @@
 package org.ubipri.prisec.gateway.audit;
 
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 import org.ubipri.prisec.gateway.storage.Database;
 import org.ubipri.prisec.gateway.storage.Sql;
 
-/** Drops the oldest events, a few at a time so that key requests get their turn between. */
+/**
+ * Drops the oldest events, a block of ids at a time so that key requests get their turn between. Each category has the
+ * limit to itself, so no flood of one displaces another.
+ *
+ * <p>Each event is counted once, in memory, which spares the table an index that every grant would pay for. Only the
+ * oldest are ever dropped, so the counts of the newer blocks hold whatever other gateways drop.
+ */
 @Component
 final class Pruner {
-    private static final int AT_A_TIME = 1000;
+    private static final int BLOCK = 1000;
+
+    /** Revoking one device revokes each of its keys, so those lines could displace the very change that caused them. */
+    private static final String CATEGORY = "CASE WHEN code = 'LOGIN_FAILED' THEN 'logins'"
+            + " WHEN type = 'CHANGE' OR code = 'BY_HAND' THEN 'changes'"
+            + " WHEN type = 'REVOCATION' THEN 'revocations'"
+            + " WHEN type = 'REFUSAL' THEN 'refusals'"
+            + " ELSE 'routine' END";
 
     private final Database database;
     private final AuditLimits limits;
+    private final Map<String, Counts> categories = new HashMap<>();
+    private long lastCounted;
+
+    private record Ids(long first, long last) {}
+
+    /** Of one category, by the id at which a block begins. */
+    private static final class Counts {
+        final NavigableMap<Long, Long> byBlock = new TreeMap<>();
+        long total;
+
+        void add(long block, long events) {
+            byBlock.merge(block, events, Long::sum);
+            byBlock.remove(block, 0L);
+            total += events;
+        }
+    }
 
     Pruner(Database database, AuditLimits limits) {
         this.database = database;
@@ -21,24 +55,83 @@ final class Pruner {
 
     @Scheduled(fixedDelay = 1, timeUnit = TimeUnit.SECONDS)
     void prune() {
-        long oldestKept = System.currentTimeMillis() - limits.age().toMillis();
-        int dropped;
-        do {
-            dropped = database.transact(records -> pruneSome(Sql.of(records), oldestKept));
-        } while (dropped > 0);
+        try {
+            dropByAge();
+            Ids ids = database.transact(records -> idsIn(Sql.of(records)));
+            if (ids.last() - ids.first() >= limits.events()) {
+                countUpTo(ids);
+                categories.forEach(this::dropExcess);
+            }
+        } catch (RuntimeException e) {
+            // The database that comes back may be another copy, with other events under these ids.
+            categories.clear();
+            lastCounted = 0;
+            throw e;
+        }
     }
 
     /** Ids rise with time, so only the start of the table is looked at. */
-    private int pruneSome(Sql sql, long oldestKept) {
-        record Ids(long first, long last) {}
-        Ids ids = sql.one(
+    private void dropByAge() {
+        long oldestKept = System.currentTimeMillis() - limits.age().toMillis();
+        int dropped;
+        do {
+            dropped = database.transact(records -> {
+                Sql sql = Sql.of(records);
+                return sql.update(
+                        "DELETE FROM events WHERE id < ? AND happened_at < ?",
+                        idsIn(sql).first() + BLOCK,
+                        oldestKept);
+            });
+        } while (dropped > 0);
+    }
+
+    private void countUpTo(Ids ids) {
+        record Count(String category, long events) {}
+        while (lastCounted < ids.last()) {
+            long from = database.transact(records -> Sql.of(records)
+                    .one(
+                            "SELECT id FROM events WHERE id > ? ORDER BY id FETCH FIRST 1 ROWS ONLY",
+                            row -> row.number("id"),
+                            lastCounted)
+                    .orElse(ids.last()));
+            long block = from - from % BLOCK;
+            long to = Math.min(block + BLOCK - 1, ids.last());
+            List<Count> counts = database.transact(records -> Sql.of(records)
+                    .list(
+                            "SELECT category, COUNT(*) AS n FROM (SELECT " + CATEGORY
+                                    + " AS category FROM events WHERE id BETWEEN ? AND ?) AS counted GROUP BY category",
+                            row -> new Count(row.text("category"), row.number("n")),
+                            from,
+                            to));
+            counts.forEach(count -> categories
+                    .computeIfAbsent(count.category(), first -> new Counts())
+                    .add(block, count.events()));
+            lastCounted = to;
+        }
+    }
+
+    /** It names how many of the oldest block stay, so that two gateways doing the same drop no more than one would. */
+    private void dropExcess(String category, Counts counts) {
+        while (counts.total > limits.events()) {
+            Map.Entry<Long, Long> oldest = counts.byBlock.firstEntry();
+            long block = oldest.getKey();
+            long excess = Math.min(counts.total - limits.events(), oldest.getValue());
+            database.transact(records -> Sql.of(records)
+                    .update(
+                            "DELETE FROM events WHERE id IN (SELECT id FROM events WHERE id BETWEEN ? AND ? AND "
+                                    + CATEGORY + " = ? ORDER BY id DESC OFFSET ? ROWS)",
+                            block,
+                            Math.min(block + BLOCK - 1, lastCounted),
+                            category,
+                            oldest.getValue() - excess));
+            counts.add(block, -excess);
+        }
+    }
+
+    private static Ids idsIn(Sql sql) {
+        return sql.one(
                         "SELECT MIN(id) AS low, MAX(id) AS high FROM events",
                         row -> new Ids(row.number("low"), row.number("high")))
                 .orElseThrow();
-        return sql.update(
-                "DELETE FROM events WHERE id < ? AND (id <= ? OR happened_at < ?)",
-                ids.first() + AT_A_TIME,
-                ids.last() - limits.events(),
-                oldestKept);
     }
 }

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.keys.internal.Event;
 import org.ubipri.prisec.keys.internal.Store;
 import org.ubipri.prisec.suite.Suite;
 
@@ -18,6 +19,10 @@ import org.ubipri.prisec.suite.Suite;
 public final class Sql {
     private final Connection connection;
     private final Map<String, PreparedStatement> prepared = new HashMap<>();
+
+    /** The changes to the site that are recorded and not yet committed. */
+    final List<Event> changes = new ArrayList<>();
+
     private long writes;
     private boolean savepointDue;
 

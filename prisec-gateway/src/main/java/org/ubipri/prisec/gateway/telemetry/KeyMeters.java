@@ -32,6 +32,10 @@ public final class KeyMeters implements LinkService.Watcher {
 
     @Override
     public void happened(Event event) {
+        if (event.code().equals(Event.LOGIN_FAILED)) {
+            // REST and the broker count their own.
+            return;
+        }
         counter(event.type(), event.code()).increment();
         Suite suite = event.suite();
         if (event.type() == Event.Type.GRANT && event.code().equals(WRITE) && suite != null) {

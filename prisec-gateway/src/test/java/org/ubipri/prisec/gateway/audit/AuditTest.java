@@ -81,10 +81,10 @@ class AuditTest extends OnGateway {
     @Test
     void keepsTheNewestEventsAndPagesThroughThem() {
         IntStream.range(0, KEPT + 10).forEach(n -> put("environments/room-" + n, "{'type': 'PUBLIC'}"));
-        await().until(() -> get("events").each("id").size() == KEPT);
+        await().until(() -> get("events?type=change").each("id").size() == KEPT);
 
-        Answer first = get("events?limit=30");
-        Answer second = get("events?limit=30&after=" + first.text("next"));
+        Answer first = get("events?type=change&limit=30");
+        Answer second = get("events?type=change&limit=30&after=" + first.text("next"));
 
         assertThat(first.each("detail")).startsWith("room-59 is PUBLIC").endsWith("room-30 is PUBLIC");
         assertThat(second.each("detail")).startsWith("room-29 is PUBLIC").endsWith("room-10 is PUBLIC");

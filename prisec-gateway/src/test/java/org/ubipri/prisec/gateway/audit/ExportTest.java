@@ -14,11 +14,16 @@ import org.ubipri.prisec.selection.internal.Csv;
 class ExportTest extends OnGateway {
     @Test
     void exportsEveryMatchingEventOnce() {
-        post(
-                "site",
-                IntStream.range(0, 2100)
-                        .mapToObj(n -> "d" + n + ",esp32\n")
-                        .collect(Collectors.joining("", "id,profile\n", "")));
+        call(
+                        "POST",
+                        "site",
+                        IntStream.range(0, 2100)
+                                .mapToObj(n -> "d" + n + ",esp32\n")
+                                .collect(Collectors.joining("", "id,profile\n", "")),
+                        adminToken(),
+                        "Content-Type",
+                        "text/csv")
+                .expect(200);
 
         List<String> lines =
                 get("events?code=device_saved&format=csv").body().lines().toList();

@@ -1,6 +1,7 @@
 package org.ubipri.prisec.keys.internal;
 
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.internal.Text;
 import org.ubipri.prisec.suite.Suite;
 
 /**
@@ -22,6 +23,9 @@ public record Event(
     /** The actor when a stay or a key simply runs out. */
     public static final String TIME = "time";
 
+    /** The code of the refusal that a wrong token or a wrong MQTT login gets. */
+    public static final String LOGIN_FAILED = "LOGIN_FAILED";
+
     public enum Type {
         CHANGE,
         GRANT,
@@ -34,6 +38,22 @@ public record Event(
     public static Event change(
             String code, String actor, @Nullable String device, @Nullable String channel, String detail) {
         return new Event(Type.CHANGE, code, actor, device, channel, null, null, detail);
+    }
+
+    /**
+     * @param protocol REST or MQTT
+     * @param device null unless the name given is a device's, since any other may be a secret in the wrong field
+     */
+    static Event loginFailed(String protocol, @Nullable String device, String address) {
+        return new Event(
+                Type.REFUSAL,
+                LOGIN_FAILED,
+                protocol + " client",
+                device,
+                null,
+                null,
+                null,
+                "from " + Text.printable(address));
     }
 
     static Event about(Key key, Type type, String code, String actor, String device) {

@@ -40,7 +40,7 @@ final class Repeats {
         }
     }
 
-    /** One device in one period. */
+    /** One allowance in one period. */
     private static final class Tally {
         private final long endsAt;
         private final Map<String, Omitted> omittedByCode = new LinkedHashMap<>();
@@ -80,14 +80,23 @@ final class Repeats {
     /** Whether the event is to be written now. If not, it will be counted in a line from {@link #takeDue}. */
     synchronized boolean admits(Event event, long now) {
         Tally tally = tallies.compute(
-                String.valueOf(event.device()),
-                (device, known) -> known == null || now >= known.endsAt ? new Tally(now) : known);
+                allowanceOf(event), (name, known) -> known == null || now >= known.endsAt ? new Tally(now) : known);
         if (tally.tryWrite(event)) {
             return true;
         }
         tally.omit(event, now);
         owing.add(tally);
         return false;
+    }
+
+    /**
+     * Strangers choose the address and the name of a failed login, so neither earns an allowance of its own, and none is
+     * taken from a device's. Logins under made-up names are kept apart, so that they hide no attempt on a device.
+     */
+    private static String allowanceOf(Event event) {
+        return event.code().equals(Event.LOGIN_FAILED)
+                ? event.actor() + (event.device() == null ? "" : " with a device's name")
+                : String.valueOf(event.device());
     }
 
     synchronized List<Event> takeDue(long now) {
