@@ -1,6 +1,7 @@
 package org.ubipri.prisec.envelope.internal;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.internal.ChannelKind;
 import org.ubipri.prisec.suite.Suite;
@@ -16,13 +17,13 @@ public sealed interface Reply {
         try {
             int status = in.u8();
             if (status != 0) {
-                return Refused.ofStatus(status);
+                return Refused.read(status, in);
             }
             if (request instanceof Request.Listen) {
                 return new Listening();
             }
             Lease lease = Lease.read(in);
-            return request instanceof Request.Renew ? lease : Grant.read(lease, in);
+            return request instanceof Request.Renew ? lease.readTerms(in) : Grant.read(lease, in);
         } catch (BadFrameException e) {
             return new Refused(e.reason());
         }
@@ -32,7 +33,19 @@ public sealed interface Reply {
         return new BadFrameException(Reason.UNSUPPORTED_VERSION);
     }
 
-    record Refused(Reason reason) implements Reply {
+    /**
+     * Ids that no key has, from {@code first} to {@code last}. With them a reader need not ask about each made-up id.
+     * {@link Long#MAX_VALUE} stands for all higher ids too.
+     */
+    record UnusedIds(long first, long last) {
+        /** Ids are unsigned, and no key has one that Java takes for negative. */
+        public static long placeOf(long keyId) {
+            return keyId < 0 ? Long.MAX_VALUE : keyId;
+        }
+    }
+
+    /** @param unused comes with UNKNOWN_KEY in answer to READ */
+    record Refused(Reason reason, @Nullable UnusedIds unused) implements Reply {
         /** In the order of their status bytes, from 1. */
         public static final List<Reason> ON_THE_WIRE = List.of(
                 Reason.DENIED,
@@ -44,8 +57,17 @@ public sealed interface Reply {
                 Reason.BUSY,
                 Reason.MALFORMED);
 
-        private static Refused ofStatus(int status) {
-            return new Refused(status <= ON_THE_WIRE.size() ? ON_THE_WIRE.get(status - 1) : Reason.UNSUPPORTED_VERSION);
+        public Refused(Reason reason) {
+            this(reason, null);
+        }
+
+        private static Refused read(int status, WireReader in) {
+            Reason reason = status <= ON_THE_WIRE.size() ? ON_THE_WIRE.get(status - 1) : Reason.UNSUPPORTED_VERSION;
+            try {
+                return new Refused(reason, reason == Reason.UNKNOWN_KEY ? new UnusedIds(in.var(), in.var()) : null);
+            } catch (BadFrameException leftOut) {
+                return new Refused(reason);
+            }
         }
 
         @Override
@@ -53,7 +75,8 @@ public sealed interface Reply {
             if (!ON_THE_WIRE.contains(reason)) {
                 throw new IllegalStateException(reason + " has no status on the wire");
             }
-            return new WireWriter().u8(ON_THE_WIRE.indexOf(reason) + 1).toBytes();
+            WireWriter out = new WireWriter().u8(ON_THE_WIRE.indexOf(reason) + 1);
+            return (unused == null ? out : out.var(unused.first()).var(unused.last())).toBytes();
         }
     }
 
@@ -65,8 +88,36 @@ public sealed interface Reply {
         }
     }
 
+    /**
+     * What follows the lease in the answer to RENEW.
+     *
+     * @param keyCheck the start of the key's {@link KeyFingerprint}, which shows an id that was issued twice
+     * @param channelLeaseSeconds how old a command may be
+     */
+    record Terms(long keyCheck, int channelLeaseSeconds) {
+        public static Terms of(KeyMaterial key, int channelLeaseSeconds) {
+            return new Terms(KeyFingerprint.check(KeyFingerprint.of(key)), channelLeaseSeconds);
+        }
+    }
+
     /** The answer to RENEW: for how long the key may be used, counted from when the request was sent. */
-    record Lease(boolean retired, int seconds) implements Reply {
+    record Lease(boolean retired, int seconds, @Nullable Terms terms) implements Reply {
+        public Lease(boolean retired, int seconds) {
+            this(retired, seconds, null);
+        }
+
+        public Lease with(Terms newTerms) {
+            return new Lease(retired, seconds, newTerms);
+        }
+
+        private Lease readTerms(WireReader in) {
+            try {
+                return with(new Terms(in.var(), in.amount(Integer.MAX_VALUE)));
+            } catch (BadFrameException leftOut) {
+                return this;
+            }
+        }
+
         private static Lease read(WireReader in) throws BadFrameException {
             int state = in.u8();
             if (state > 1) {
@@ -77,7 +128,12 @@ public sealed interface Reply {
 
         @Override
         public byte[] encode() {
-            return new WireWriter().u8(0).u8(retired ? 1 : 0).var(seconds).toBytes();
+            WireWriter out = begin();
+            return (terms == null ? out : out.var(terms.keyCheck()).var(terms.channelLeaseSeconds())).toBytes();
+        }
+
+        private WireWriter begin() {
+            return new WireWriter().u8(0).u8(retired ? 1 : 0).var(seconds);
         }
     }
 
@@ -94,8 +150,7 @@ public sealed interface Reply {
 
         @Override
         public byte[] encode() {
-            return new WireWriter()
-                    .bytes(lease.encode())
+            return lease.begin()
                     .var(keyId)
                     .u8(suite.id())
                     .u8(kind.id())
