@@ -7,12 +7,10 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.net.Socket;
-import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -37,13 +35,24 @@ public final class Connection {
      * A message from the broker, which sends only so many before it wants them acknowledged.
      *
      * @param stored whether it may be one that the broker had kept from before the subscription
+     * @param skipped how many messages the broker seems to have dropped before it; see {@link PacketIds}. The embedded
+     *     broker also numbers what it keeps from a device that may not read it
      */
-    public record Arrival(String topic, byte[] payload, boolean retained, boolean stored, Runnable acknowledge) {}
+    public record Arrival(
+            String topic, byte[] payload, boolean retained, boolean stored, int skipped, Runnable acknowledge) {}
 
     /** Called in order. While it blocks, nothing else arrives or completes on the connection. */
     @FunctionalInterface
     public interface Receiver {
         void receive(Arrival arrival) throws InterruptedException;
+
+        /**
+         * Called before a packet is read into memory, and may wait for room. What it returns runs once the packet has
+         * been dealt with.
+         */
+        default Runnable roomFor(int packetBytes) throws InterruptedException {
+            return () -> {};
+        }
     }
 
     /** Called exactly once: with true if the broker agreed, and false if it refused or the connection ended. */
@@ -73,7 +82,6 @@ public final class Connection {
     }
 
     private static final Logger LOG = Logger.getLogger(Connection.class.getName());
-    private static final SecureRandom RANDOM = new SecureRandom();
     private static final int GOODBYE_MILLIS = 2000;
     private static final int HANG_UP_MILLIS = 200;
     private static final int CHECKS_PER_INTERVAL = 8;
@@ -90,6 +98,7 @@ public final class Connection {
     private final Thread writer;
     private final Map<Integer, Completion> pending = new LinkedHashMap<>();
     private final Queue<Completion> unwritten = new ArrayDeque<>();
+    private final PacketIds deliveries = new PacketIds();
     private @Nullable Future<?> checks;
     private @Nullable Runnable whenEnded;
     private int lastId;
@@ -118,17 +127,22 @@ public final class Connection {
      * @throws PrisecException with one line that names the cause and the cure
      */
     public static Connection open(Endpoint endpoint, @Nullable String session, @Nullable Will will, Receiver receiver) {
+        return openSession(
+                endpoint, session == null ? BrokerSession.clean() : BrokerSession.named(session), will, receiver);
+    }
+
+    /** As {@link #open(Endpoint, String, Will, Receiver)}, for any kind of session. */
+    public static Connection openSession(
+            Endpoint endpoint, BrokerSession session, @Nullable Will will, Receiver receiver) {
         Dialect dialect = Dialect.of(endpoint.address());
-        // 23 characters, the most that every broker must take.
-        String id = session != null ? session : String.format(Locale.ROOT, "prisec-%016x", RANDOM.nextLong());
-        Encoded connect = dialect.connect(endpoint, id, session != null, will);
+        Encoded connect = dialect.connect(endpoint, session, will);
         Socket socket = new Socket();
         try {
             Socket speaking = endpoint.address().connect(socket, endpoint.timeoutMillis());
             Wire wire = new Wire(socket, speaking);
             Terms terms = dialect.terms(endpoint, wire.logIn(connect));
             speaking.setSoTimeout(0);
-            Connection connection = new Connection(endpoint, dialect, wire, terms, id, receiver);
+            Connection connection = new Connection(endpoint, dialect, wire, terms, session.clientId(), receiver);
             connection.start();
             return connection;
         } catch (IOException e) {
@@ -272,18 +286,30 @@ public final class Connection {
     private void read(Receiver receiver) {
         try {
             while (!ended) {
-                Packet packet = wire.read();
-                switch (packet.type()) {
-                    case Packet.PUBLISH -> deliver(packet, receiver);
-                    case Packet.PUBACK, Packet.SUBACK, Packet.UNSUBACK -> complete(packet);
-                    case Packet.PINGRESP -> {}
-                    default -> throw new ProtocolException("the broker ended it with packet " + packet.type());
-                }
+                readOne(receiver);
             }
         } catch (IOException | InterruptedException | RuntimeException e) {
             LOG.log(Level.FINE, "the connection was lost", e);
         } finally {
             end();
+        }
+    }
+
+    /** Apart from the loop, so that no packet stays in memory while the next is awaited. */
+    private void readOne(Receiver receiver) throws IOException, InterruptedException {
+        int first = wire.readByte();
+        int length = wire.readLength();
+        Runnable giveBack = receiver.roomFor(length);
+        try {
+            Packet packet = wire.readBody(first, length);
+            switch (packet.type()) {
+                case Packet.PUBLISH -> deliver(packet, receiver);
+                case Packet.PUBACK, Packet.SUBACK, Packet.UNSUBACK -> complete(packet);
+                case Packet.PINGRESP -> {}
+                default -> throw new ProtocolException("the broker ended it with packet " + packet.type());
+            }
+        } finally {
+            giveBack.run();
         }
     }
 
@@ -294,7 +320,8 @@ public final class Connection {
         Runnable acknowledge = id == 0 ? () -> {} : () -> outbox.acknowledge(id);
         if (!leaving) {
             boolean retained = packet.retained();
-            receiver.receive(new Arrival(topic, packet.rest(), retained, retained && !live, acknowledge));
+            receiver.receive(new Arrival(
+                    topic, packet.rest(), retained, retained && !live, deliveries.skippedBefore(id), acknowledge));
         }
     }
 
@@ -346,7 +373,19 @@ public final class Connection {
 
     /** Says goodbye, so the will is not published. */
     public void close() {
+        leave(false);
+    }
+
+    /** As {@link #close}, and on MQTT 5 the session ends too. */
+    public void closeAndEndSession() {
+        leave(endpoint.address().mqtt5());
+    }
+
+    private void leave(boolean endSession) {
         leaving = true;
+        if (endSession) {
+            outbox.endSession();
+        }
         outbox.close();
         boolean interrupted = Thread.interrupted();
         try {

@@ -44,7 +44,7 @@ interface Dialect {
         }
     }
 
-    Encoded connect(Endpoint endpoint, String clientId, boolean persistent, @Nullable Will will);
+    Encoded connect(Endpoint endpoint, BrokerSession session, @Nullable Will will);
 
     Terms terms(Endpoint endpoint, byte[] connack) throws IOException;
 

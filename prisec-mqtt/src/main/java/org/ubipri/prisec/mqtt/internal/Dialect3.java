@@ -25,14 +25,14 @@ final class Dialect3 implements Dialect {
     }
 
     @Override
-    public Encoded connect(Endpoint endpoint, String clientId, boolean persistent, @Nullable Will will) {
+    public Encoded connect(Endpoint endpoint, BrokerSession session, @Nullable Will will) {
         Login login = endpoint.login();
         return encode(
                 0,
                 new MqttConnect(
-                        clientId,
+                        session.clientId(),
                         MqttConnectOptions.MQTT_VERSION_3_1_1,
-                        !persistent,
+                        !session.persistent(),
                         endpoint.keepAliveSeconds(),
                         login == null ? null : login.user(),
                         login == null ? null : login.password().toCharArray(),

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.Map;
 import org.eclipse.paho.mqttv5.common.MqttException;
 import org.eclipse.paho.mqttv5.common.MqttMessage;
@@ -40,14 +41,20 @@ final class Dialect5 implements Dialect {
     }
 
     @Override
-    public Encoded connect(Endpoint endpoint, String clientId, boolean persistent, @Nullable Will will) {
+    public Encoded connect(Endpoint endpoint, BrokerSession session, @Nullable Will will) {
         MqttProperties properties = new MqttProperties();
         properties.setReceiveMaximum(DELIVERIES_IN_FLIGHT);
-        if (persistent) {
-            properties.setSessionExpiryInterval(NEVER_EXPIRES);
+        if (session.persistent()) {
+            Duration expiry = session.expiry();
+            properties.setSessionExpiryInterval(expiry == null ? NEVER_EXPIRES : expiry.getSeconds());
         }
         MqttConnect connect = new MqttConnect(
-                clientId, 5, !persistent, endpoint.keepAliveSeconds(), properties, new MqttProperties());
+                session.clientId(),
+                5,
+                !session.persistent(),
+                endpoint.keepAliveSeconds(),
+                properties,
+                new MqttProperties());
         Login login = endpoint.login();
         if (login != null) {
             connect.setUserName(login.user());

@@ -13,8 +13,12 @@ final class Outbox {
     private static final Encoded PING = bare(0xC0, 0);
     private static final Encoded GOODBYE = bare(0xE0, 0);
 
+    /** MQTT 5's, with a session expiry interval of 0. */
+    private static final Encoded LAST_GOODBYE = bare(0xE0, 7, 0, 5, 0x11, 0, 0, 0, 0);
+
     private final Deque<Encoded> control = new ArrayDeque<>();
     private final Deque<Encoded> publications = new ArrayDeque<>();
+    private volatile Encoded goodbye = GOODBYE;
     private long quota;
     private boolean closed;
 
@@ -45,6 +49,10 @@ final class Outbox {
         }
     }
 
+    void endSession() {
+        goodbye = LAST_GOODBYE;
+    }
+
     /** The writer sends what can leave now, and then a goodbye. */
     synchronized void close() {
         closed = true;
@@ -65,7 +73,7 @@ final class Outbox {
             wire.flush();
             left.accept(atQos0);
         }
-        wire.write(GOODBYE);
+        wire.write(goodbye);
         wire.flush();
     }
 

@@ -34,19 +34,23 @@ record Packet(int first, ByteBuffer body, boolean tooLarge) {
     private static final int HEAD_BYTES = 1 << 20;
 
     static Packet read(int first, DataInputStream in) throws IOException {
+        return readBody(first, readLength(in), in);
+    }
+
+    static int readLength(DataInputStream in) throws IOException {
         int length = 0;
         for (int shift = 0; shift < 28; shift += 7) {
             int next = in.readUnsignedByte();
             length |= (next & 0x7f) << shift;
             if (next < 0x80) {
-                return readBody(first, length, in);
+                return length;
             }
         }
         throw new ProtocolException("this is not MQTT");
     }
 
     /** A broker passes on up to 256 MiB from anyone, which must cost neither the heap nor the connection. */
-    private static Packet readBody(int first, int length, DataInputStream in) throws IOException {
+    static Packet readBody(int first, int length, DataInputStream in) throws IOException {
         boolean tooLarge = length > HEAD_BYTES + Envelope.MAX_BYTES;
         byte[] body = new byte[tooLarge ? HEAD_BYTES : length];
         in.readFully(body);

@@ -50,8 +50,16 @@ final class Wire {
         return body;
     }
 
-    Packet read() throws IOException {
-        return Packet.read(in.readUnsignedByte(), in);
+    int readByte() throws IOException {
+        return in.readUnsignedByte();
+    }
+
+    int readLength() throws IOException {
+        return Packet.readLength(in);
+    }
+
+    Packet readBody(int first, int length) throws IOException {
+        return Packet.readBody(first, length, in);
     }
 
     void write(Encoded packet) throws IOException {

@@ -1,0 +1,29 @@
+package org.ubipri.prisec.mqtt.internal;
+
+/**
+ * Finds gaps in the packet ids of one connection's deliveries. Mosquitto numbers a message before it drops it from a
+ * full queue, and says nothing else. Other brokers reuse ids, so a jump counts only once the ids have been seen to
+ * count up.
+ */
+final class PacketIds {
+    private static final int LAST_ID = 65_535;
+    private static final int CONVINCING_RUN = 16;
+
+    private int last;
+    private int run;
+
+    /** How many ids were left out before this one. The id 0 stands for QoS 0. */
+    int skippedBefore(int id) {
+        if (id == 0) {
+            return 0;
+        }
+        int skipped = (id - last - 1 + LAST_ID) % LAST_ID;
+        last = id;
+        if (skipped == 0) {
+            run = Math.min(run + 1, CONVINCING_RUN);
+        } else if (run < CONVINCING_RUN || skipped > LAST_ID - LAST_ID / 8) {
+            run = 0;
+        }
+        return run == CONVINCING_RUN ? skipped : 0;
+    }
+}
