@@ -38,6 +38,7 @@ import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.access.internal.Ids;
 import org.ubipri.prisec.access.internal.LinkTopics;
 import org.ubipri.prisec.envelope.internal.RequestHeader;
+import org.ubipri.prisec.mqtt.internal.BrokerSession;
 
 /**
  * Stands between one client and Artemis. It knows who logged in, holds payloads to their limit, and translates names.
@@ -60,6 +61,7 @@ final class Gate extends ChannelDuplexHandler {
     private volatile boolean loggedOut;
     private @Nullable String session;
     private @Nullable String assignedId;
+    private boolean isLink;
     private boolean mqtt5;
     private boolean admitted;
     private boolean brokenOff;
@@ -164,6 +166,8 @@ final class Gate extends ChannelDuplexHandler {
             clientId = UUID.randomUUID().toString();
             assignedId = clientId;
         }
+        isLink = clientId.startsWith(BrokerSession.LINK_PREFIX)
+                && connect.variableHeader().isCleanSession();
         mqtt5 = connect.variableHeader().version() == MqttVersion.MQTT_5.protocolLevel();
         session = ArtemisNames.clientId(user, clientId);
         return PacketRewriter.connect(connect, user, clientId);
@@ -250,7 +254,7 @@ final class Gate extends ChannelDuplexHandler {
             ctx.write(large ? splicer.takePayload(renamed) : renamed, promise);
         } else if (message instanceof MqttConnAckMessage connack
                 && connack.variableHeader().connectReturnCode() == MqttConnectReturnCode.CONNECTION_ACCEPTED) {
-            ctx.write(withAssignedId(connack), promise);
+            ctx.write(isLink ? withSessionPresent(connack) : withAssignedId(connack), promise);
             admit();
         } else {
             if (message instanceof MqttConnAckMessage) {
@@ -267,6 +271,15 @@ final class Gate extends ChannelDuplexHandler {
         if (intake != null) {
             intake.loggedIn(user.equals(BrokerRights.GATEWAY) ? null : user);
         }
+    }
+
+    /** Tells a PRISEC client which broker this is; see {@link BrokerSession#LINK_PREFIX}. */
+    private static MqttConnAckMessage withSessionPresent(MqttConnAckMessage connack) {
+        return MqttMessageBuilders.connAck()
+                .returnCode(MqttConnectReturnCode.CONNECTION_ACCEPTED)
+                .sessionPresent(true)
+                .properties(connack.variableHeader().properties())
+                .build();
     }
 
     private MqttConnAckMessage withAssignedId(MqttConnAckMessage connack) {
