@@ -315,7 +315,7 @@ paths:
       operationId: open
       tags: [sealing]
       summary: Open an envelope, or a batch, with the device's rights
-      description: It detects no replays, and so refuses commands. The example stands for an envelope of your own gateway.
+      description: It marks replays, and refuses commands. The example stands for an envelope of your own gateway.
       security: *own
       requestBody:
         required: true
@@ -1038,6 +1038,11 @@ components:
         writer: *id
         suite: *suite
         retained: {type: boolean}
+        replay:
+          type: boolean
+          description: >-
+            Whether the gateway has opened this envelope for the device before, or it is too far behind under its key to
+            tell. Act only on messages where it is false.
         items: {type: array, items: {$ref: "#/components/schemas/Opened"}}
         code: *code
         detail: {type: string}

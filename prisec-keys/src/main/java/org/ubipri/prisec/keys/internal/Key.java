@@ -45,11 +45,13 @@ public record Key(
         WRITER_LEFT,
         CHANNEL_DELETED,
         BECAME_COMMANDS,
+        READER_DELETED,
+        OVERTAKEN,
         RESTORED;
 
         /** The others only retire a key. */
         public boolean revokes() {
-            return this == WRITER_LEFT || this == CHANNEL_DELETED || this == BECAME_COMMANDS;
+            return this == WRITER_LEFT || this == CHANNEL_DELETED || this == BECAME_COMMANDS || this == READER_DELETED;
         }
     }
 
