@@ -17,7 +17,7 @@ import org.ubipri.prisec.gateway.web.Call;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Scope;
 import org.ubipri.prisec.keys.internal.AccessReport;
-import org.ubipri.prisec.keys.internal.AccessReport.Obstacle;
+import org.ubipri.prisec.keys.internal.Obstacle;
 import org.ubipri.prisec.selection.Selection;
 
 /** Answers "why can't this device read?". */

@@ -76,6 +76,13 @@ final class JdbcReaderships {
                         .orElseThrow());
     }
 
+    Set<Set<Suite>> readerSuites(String channel) {
+        return Set.copyOf(sql.list(
+                "SELECT DISTINCT suites FROM readerships WHERE channel = ?",
+                row -> StoredSuites.read(row.text("suites")),
+                channel));
+    }
+
     List<Set<Suite>> listenerSuites(String channel) {
         List<Group> groups = groupsByChannel.computeIfAbsent(
                 channel,

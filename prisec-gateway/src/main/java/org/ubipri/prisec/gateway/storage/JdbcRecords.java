@@ -7,6 +7,8 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.access.internal.Link;
+import org.ubipri.prisec.envelope.internal.Reply;
 import org.ubipri.prisec.envelope.internal.RequestHeader;
 import org.ubipri.prisec.keys.internal.Event;
 import org.ubipri.prisec.keys.internal.Key;
@@ -15,6 +17,7 @@ import org.ubipri.prisec.keys.internal.Observation;
 import org.ubipri.prisec.keys.internal.OscoreRecords;
 import org.ubipri.prisec.keys.internal.Readership;
 import org.ubipri.prisec.keys.internal.Registrations;
+import org.ubipri.prisec.keys.internal.ReplayRecords;
 import org.ubipri.prisec.keys.internal.ReportRecords;
 import org.ubipri.prisec.keys.internal.Store;
 import org.ubipri.prisec.suite.Suite;
@@ -25,10 +28,9 @@ import org.ubipri.prisec.suite.internal.KeyMaterial;
  * whenever the rows may have changed behind it, as when a write is rolled back.
  */
 final class JdbcRecords extends JdbcSiteRecords implements Store.Transaction {
-    private static final int LONGEST_DETAIL = 2000;
-
     private final JdbcKeys keys = new JdbcKeys(sql, masterKey, channels);
     private final JdbcReaderships readerships = new JdbcReaderships(sql);
+    private final JdbcReplayRecords replays = new JdbcReplayRecords(sql);
     private @Nullable Long savedTime;
 
     private final Engine engine;
@@ -58,20 +60,13 @@ final class JdbcRecords extends JdbcSiteRecords implements Store.Transaction {
     }
 
     @Override
+    public ReplayRecords replays() {
+        return replays;
+    }
+
+    @Override
     public void record(Event event) {
-        String detail = event.detail();
-        sql.update(
-                "INSERT INTO events (happened_at, type, code, actor, device, channel, key_id, suite, detail)"
-                        + " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                System.currentTimeMillis(),
-                event.type(),
-                event.code(),
-                event.actor(),
-                event.device(),
-                event.channel(),
-                event.keyId(),
-                event.suite(),
-                detail.length() > LONGEST_DETAIL ? detail.substring(0, LONGEST_DETAIL) + "..." : detail);
+        JdbcEvents.record(sql, event);
     }
 
     @Override
@@ -92,6 +87,12 @@ final class JdbcRecords extends JdbcSiteRecords implements Store.Transaction {
     public void deleteChannel(String id) {
         channels.delete(id);
         readerships.deleteAll(id);
+    }
+
+    @Override
+    public void deleteLink(Link link) {
+        super.deleteLink(link);
+        replays.forgetLink(link.number());
     }
 
     @Override
@@ -117,12 +118,27 @@ final class JdbcRecords extends JdbcSiteRecords implements Store.Transaction {
     @Override
     public void deleteKey(long id) {
         keys.delete(id);
+        replays.forgetKey(id);
         sql.update("DELETE FROM holders WHERE key_id = ?", id);
     }
 
     @Override
     public Optional<Key> key(long id) {
         return keys.numbered(id);
+    }
+
+    @Override
+    public Reply.UnusedIds unusedIdsAround(long id) {
+        return new Reply.UnusedIds(
+                nearestId("id < ? ORDER BY id DESC", id).map(below -> below + 1).orElse(0L),
+                nearestId("id > ? ORDER BY id", id).map(above -> above - 1).orElse(Long.MAX_VALUE));
+    }
+
+    private Optional<Long> nearestId(String condition, long id) {
+        return sql.one(
+                "SELECT id FROM message_keys WHERE " + condition + " FETCH FIRST ROW ONLY",
+                row -> row.number("id"),
+                id);
     }
 
     @Override
@@ -218,6 +234,11 @@ final class JdbcRecords extends JdbcSiteRecords implements Store.Transaction {
     @Override
     public long firstKeyForAllReaders(String channel) {
         return readerships.firstKeyForAll(channel);
+    }
+
+    @Override
+    public Set<Set<Suite>> readerSuites(String channel) {
+        return readerships.readerSuites(channel);
     }
 
     @Override

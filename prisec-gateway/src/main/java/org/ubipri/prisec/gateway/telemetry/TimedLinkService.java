@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.internal.TopicRights;
 import org.ubipri.prisec.keys.internal.Callback;
 import org.ubipri.prisec.keys.internal.Limits;
@@ -40,6 +41,11 @@ public final class TimedLinkService implements LinkService {
     }
 
     @Override
+    public Optional<Answer> answerOverMqtt(byte[] request) {
+        return timed(requests, () -> service.answerOverMqtt(request));
+    }
+
+    @Override
     public Optional<Registration> register(byte[] listenRequest) {
         return timed(requests, () -> service.register(listenRequest));
     }
@@ -57,6 +63,11 @@ public final class TimedLinkService implements LinkService {
     @Override
     public boolean admits(String device, String mqttPassword) {
         return service.admits(device, mqttPassword);
+    }
+
+    @Override
+    public void loginFailed(String protocol, @Nullable String user, String address) {
+        service.loginFailed(protocol, user, address);
     }
 
     @Override

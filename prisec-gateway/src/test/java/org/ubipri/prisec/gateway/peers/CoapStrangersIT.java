@@ -182,16 +182,19 @@ class CoapStrangersIT extends OnSmallHeap {
     }
 
     @Test
-    void replaysAreCountedInAFewLinesOfTheTrail() throws Exception {
+    void repeatsAreCountedInAFewLinesOfTheTrailAndReplaysNotAtAll() throws Exception {
         Device device = enrol();
         RawCoap stranger = udp();
-        byte[] refused = device.seal(new Read(1L << 40).encode());
-        byte[] granted = device.seal(new Read(device.keyFor("home/a", udp()).keyId()).encode());
+        List<Read> reads = List.of(
+                new Read(1L << 40), new Read(device.keyFor("home/a", udp()).keyId()));
         long counted = metric("prisec_refusals_total{reason=\"UNKNOWN_KEY");
 
         for (int i = 0; i < 500; i++) {
-            stranger.post(refused, "link");
-            stranger.post(granted, "link");
+            for (Read read : reads) {
+                byte[] request = device.seal(read.encode());
+                stranger.post(request, "link");
+                assertThat(stranger.post(request, "link").getCode()).isEqualTo(UNAUTHORIZED);
+            }
         }
 
         assertThat(metric("prisec_refusals_total{reason=\"UNKNOWN_KEY")).isEqualTo(counted + 500);

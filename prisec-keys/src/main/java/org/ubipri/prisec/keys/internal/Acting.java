@@ -17,13 +17,17 @@ record Acting(Turn turn, Standing device) {
 
     /** The channel of a topic on which the device has this role. */
     Channel channelFor(Role role, String topic, String what) {
-        Channel channel = turn.channelOf(topic)
-                .orElseThrow(() ->
-                        refuse(Reason.NO_CHANNEL, null, null, what, "no channel covers the topic; create one for it"));
-        AccessReport.obstacle(role, channel, device, TopicFilter.parse(topic)).ifPresent(obstacle -> {
-            throw refuse(Reason.DENIED, channel, null, what, obstacle.problem() + "; " + obstacle.mend());
-        });
+        Channel channel = turn.channelOf(topic).orElseThrow(() -> refuse(Obstacles.noChannel(topic), null, what));
+        new Rights(turn)
+                .obstacleTo(role, channel, device, TopicFilter.parse(topic))
+                .ifPresent(obstacle -> {
+                    throw refuse(obstacle, channel, what);
+                });
         return channel;
+    }
+
+    PrisecException refuse(Obstacle obstacle, @Nullable Channel channel, String what) {
+        return refuse(obstacle.reason(), channel, null, what, obstacle.describe());
     }
 
     /** Notes a refusal in the audit trail, and returns it for throwing. */

@@ -18,7 +18,8 @@ public final class Behalf {
 
     public record Received(String topic, byte[] envelope) {}
 
-    public record Opened(byte[] payload, String writer, Suite suite, boolean retained) {}
+    /** A {@code replay} has been opened for this device before, or is too far behind to tell. */
+    public record Opened(byte[] payload, String writer, Suite suite, boolean retained, boolean replay) {}
 
     private final KeyService service;
 
@@ -32,9 +33,12 @@ public final class Behalf {
                 each(messages, service.sealing(Acting.as(device, turn.by(actor)), "SEAL")::prepare)));
     }
 
-    /** It keeps no replay window, and so refuses commands. */
+    /** It refuses commands, whose order it cannot hold to. */
     public List<Outcome<Opened>> open(String actor, String device, List<Received> messages) {
-        return finish(service.inTurn(turn -> each(messages, new Opening(Acting.as(device, turn.by(actor)))::prepare)));
+        List<Outcome<Opening.Checked>> checked =
+                finish(service.inTurn(turn -> each(messages, new Opening(Acting.as(device, turn.by(actor)))::prepare)));
+        // Only now, so that a forgery uses up no counter.
+        return service.inTurn(turn -> each(checked, message -> message.get().record(turn, device)));
     }
 
     /** Has writers move to keys that the device may have. Throws {@link PrisecException} if it may read nothing there. */

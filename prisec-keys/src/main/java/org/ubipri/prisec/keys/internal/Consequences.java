@@ -9,7 +9,6 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.internal.Channel;
-import org.ubipri.prisec.access.internal.Presence;
 import org.ubipri.prisec.access.internal.Role;
 import org.ubipri.prisec.access.internal.Standing;
 import org.ubipri.prisec.keys.internal.Key.Cause;
@@ -62,7 +61,7 @@ final class Consequences {
 
     void ofDeleting(Channel channel) {
         turn.apply(Cause.CHANNEL_DELETED, records.unrevokedKeysOn(channel.id()));
-        for (Standing device : standingsOf(devicesIn(channel.environment()))) {
+        for (Standing device : standingsOf(turn.devicesIn(channel.environment()))) {
             if (hasRole(device, channel)) {
                 turn.aftermath().rightsChanged(device.id());
             }
@@ -70,10 +69,10 @@ final class Consequences {
     }
 
     private void followChannel(@Nullable Channel before, Channel after, Map<String, Standing> standingsBefore) {
-        Set<String> devices = devicesIn(after.environment());
+        Set<String> devices = turn.devicesIn(after.environment());
         devices.addAll(standingsBefore.keySet());
         if (before != null) {
-            devices.addAll(devicesIn(before.environment()));
+            devices.addAll(turn.devicesIn(before.environment()));
             for (Key key : records.unrevokedKeysOn(after.id())) {
                 turn.apply(KeyRules.afterChannelChange(key, after, turn.standing(key.writer())), key);
             }
@@ -127,14 +126,6 @@ final class Consequences {
 
     private static boolean hasRole(Standing device, Channel channel) {
         return device.is(Role.WRITER, channel) || device.is(Role.READER, channel);
-    }
-
-    private Set<String> devicesIn(String environment) {
-        Set<String> devices = new LinkedHashSet<>();
-        for (Presence presence : records.presencesIn(environment)) {
-            devices.addAll(turn.devicesOf(presence.subject()));
-        }
-        return devices;
     }
 
     private List<Standing> standingsOf(Collection<String> devices) {

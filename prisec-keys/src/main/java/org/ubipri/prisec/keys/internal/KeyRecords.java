@@ -3,6 +3,7 @@ package org.ubipri.prisec.keys.internal;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.ubipri.prisec.envelope.internal.Reply;
 import org.ubipri.prisec.envelope.internal.RequestHeader;
 import org.ubipri.prisec.suite.Suite;
 import org.ubipri.prisec.suite.internal.KeyMaterial;
@@ -24,6 +25,9 @@ public interface KeyRecords {
     void deleteKey(long id);
 
     Optional<Key> key(long id);
+
+    /** The ids between the stored keys below and above this id, which is itself left aside. */
+    Reply.UnusedIds unusedIdsAround(long id);
 
     /** Of a key that exists and is not revoked. */
     KeyMaterial materialOf(Key key);
@@ -62,6 +66,9 @@ public interface KeyRecords {
 
     /** The first key that every one of a channel's readers may have; 0 if it has none. */
     long firstKeyForAllReaders(String channel);
+
+    /** The distinct sets of suites among a channel's readers, in no order. */
+    Set<Set<Suite>> readerSuites(String channel);
 
     /** The distinct sets of suites among a channel's listeners, that of the earliest listener first. */
     List<Set<Suite>> listenerSuites(String channel);

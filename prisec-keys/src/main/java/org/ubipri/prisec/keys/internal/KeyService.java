@@ -9,6 +9,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.access.internal.Channel;
 import org.ubipri.prisec.access.internal.Ids;
@@ -36,6 +37,9 @@ import org.ubipri.prisec.selection.Selector;
  * committed before its reply and cannot race a change of access. Thread-safe. Call {@link #sweep} about once a second.
  */
 public final class KeyService implements LinkService {
+    /** Stands for a device number where the service mints a key for itself. No device has it. */
+    public static final long OWN_NUMBER = 0;
+
     private static final int KEYS_PER_SWEEP = 500;
 
     private final Store store;
@@ -44,6 +48,7 @@ public final class KeyService implements LinkService {
     private final WriteQuota quota;
     private final Repeats repeats = new Repeats();
     private final RightsCache rights = new RightsCache();
+    private final RequestHistory history = new RequestHistory();
     private final OwnKeys ownKeys = new OwnKeys();
     private final KeyedCiphers ciphers = new KeyedCiphers();
     private final List<Watcher> watchers = new CopyOnWriteArrayList<>();
@@ -85,7 +90,7 @@ public final class KeyService implements LinkService {
 
     @Override
     public Optional<Answer> answer(byte[] request) {
-        return whenAuthentic(request, this::answerTo);
+        return whenAuthentic(request, (turn, asked) -> answerTo(turn, asked, false));
     }
 
     @Override
@@ -94,8 +99,15 @@ public final class KeyService implements LinkService {
         if (header.isEmpty()) {
             callback.ended(Optional::empty);
         } else {
-            inTurn(turn -> authenticate(turn, header.get(), request).flatMap(asked -> answerTo(turn, asked)), callback);
+            inTurn(
+                    turn -> authenticate(turn, header.get(), request).flatMap(asked -> answerTo(turn, asked, false)),
+                    callback);
         }
+    }
+
+    @Override
+    public Optional<Answer> answerOverMqtt(byte[] request) {
+        return whenAuthentic(request, (turn, asked) -> answerTo(turn, asked, true));
     }
 
     @Override
@@ -103,16 +115,15 @@ public final class KeyService implements LinkService {
         return whenAuthentic(listenRequest, (turn, asked) -> {
             RequestHeader header = asked.header();
             Optional<TopicFilter> filter = filterOf(asked.body());
-            if (filter.isEmpty() || !new Registry(turn).add(header, filter.get())) {
-                return Optional.empty();
-            }
-            return replyTo(turn, asked)
-                    .map(reply -> new Registration(
-                            asked.link().device(),
-                            header.run(),
-                            filter.get(),
-                            reply instanceof Reply.Listening,
-                            seal(asked, reply)));
+            return filter.flatMap(topics -> replyTo(turn, asked, false).map(reply -> {
+                new Registry(turn).add(header, topics);
+                return new Registration(
+                        asked.link().device(),
+                        header.run(),
+                        topics,
+                        reply instanceof Reply.Listening,
+                        seal(asked, reply));
+            }));
         });
     }
 
@@ -154,6 +165,17 @@ public final class KeyService implements LinkService {
                 && store.transact(records -> records.linkOf(device).map(records::secretsOf))
                         .filter(secrets -> Passwords.matches(mqttPassword, secrets.passwordHash()))
                         .isPresent();
+    }
+
+    @Override
+    public void loginFailed(String protocol, @Nullable String user, String address) {
+        inTurn(turn -> {
+            boolean known = user != null
+                    && Ids.isValid(user)
+                    && turn.records().device(user).isPresent();
+            turn.recordRepeatable(Event.loginFailed(protocol, known ? user : null, address));
+            return true;
+        });
     }
 
     @Override
@@ -250,8 +272,9 @@ public final class KeyService implements LinkService {
         }
     }
 
-    private Optional<Answer> answerTo(Turn turn, Authentic asked) {
-        return replyTo(turn, asked).map(reply -> new Answer(asked.link().device(), seal(asked, reply)));
+    private Optional<Answer> answerTo(Turn turn, Authentic asked, boolean overMqtt) {
+        return replyTo(turn, asked, overMqtt)
+                .map(reply -> new Answer(asked.link().device(), seal(asked, reply)));
     }
 
     Optional<Authentic> authenticate(Turn turn, RequestHeader header, byte[] frame) {
@@ -266,8 +289,8 @@ public final class KeyService implements LinkService {
         });
     }
 
-    private Optional<Reply> replyTo(Turn turn, Authentic asked) {
-        return new Requests(turn, quota, asked.link(), asked.header()).answer(asked.body());
+    private Optional<Reply> replyTo(Turn turn, Authentic asked, boolean overMqtt) {
+        return new Requests(turn, quota, asked.link(), asked.header(), overMqtt).answer(asked.body(), history);
     }
 
     private byte[] seal(Authentic asked, Reply reply) {

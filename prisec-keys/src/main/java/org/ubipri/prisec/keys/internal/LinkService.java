@@ -2,6 +2,7 @@ package org.ubipri.prisec.keys.internal;
 
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.access.internal.TopicRights;
 
@@ -19,12 +20,17 @@ public interface LinkService {
     /** One run of a device that has registered for one filter. */
     record Listener(String device, long run, TopicFilter filter) {}
 
-    /** Answers a request frame, unless it is not authentic or is a replayed WRITE. */
+    /** Answers a request frame, unless it is not authentic or is a replay. A RENEW may be answered again. */
     Optional<Answer> answer(byte[] request);
 
     /** As {@link #answer(byte[])}, but it waits for no disk, so a network thread may call it. */
     default void answer(byte[] request, Callback<Optional<Answer>> callback) {
         callback.after(() -> answer(request));
+    }
+
+    /** As {@link #answer(byte[])}, for a request that came over MQTT. */
+    default Optional<Answer> answerOverMqtt(byte[] request) {
+        return answer(request);
     }
 
     /** As {@link #answer}, for a LISTEN that asks for messages to be sent to its sender: a replay of it gets nothing. */
@@ -43,6 +49,9 @@ public interface LinkService {
 
     /** Whether this is the MQTT password of the device's current credentials. */
     boolean admits(String device, String mqttPassword);
+
+    /** Notes a wrong MQTT login or REST token in the audit trail. {@code user} is written only if a device has that name. */
+    default void loginFailed(String protocol, @Nullable String user, String address) {}
 
     /** Quick when the device's rights have not changed since the last call, so it can be asked for each message. */
     TopicRights rightsOf(String device);

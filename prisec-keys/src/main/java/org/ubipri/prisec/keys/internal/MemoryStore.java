@@ -11,6 +11,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.ubipri.prisec.access.internal.Link;
+import org.ubipri.prisec.envelope.internal.Reply;
 import org.ubipri.prisec.envelope.internal.RequestHeader;
 import org.ubipri.prisec.suite.Suite;
 import org.ubipri.prisec.suite.internal.KeyMaterial;
@@ -54,6 +55,7 @@ public final class MemoryStore implements Store {
         private final MemoryTable<Observed, Observation> observations = new MemoryTable<>(undo);
         private final MemoryReportRecords reports = new MemoryReportRecords(undo);
         private final MemoryOscoreRecords oscore = new MemoryOscoreRecords(undo);
+        private final MemoryReplayRecords replays = new MemoryReplayRecords(undo, mintedFor);
         private long lastKeyId;
         private long savedTime;
 
@@ -65,6 +67,11 @@ public final class MemoryStore implements Store {
         @Override
         public OscoreRecords oscore() {
             return oscore;
+        }
+
+        @Override
+        public ReplayRecords replays() {
+            return replays;
         }
 
         @Override
@@ -92,6 +99,7 @@ public final class MemoryStore implements Store {
         public void deleteLink(Link link) {
             super.deleteLink(link);
             reports.forget(link.number());
+            replays.forgetLink(link.number());
             registrations.removeKeys(run -> run.deviceNumber() == link.number());
             observations.removeKeys(observed -> observed.deviceNumber() == link.number());
         }
@@ -131,12 +139,22 @@ public final class MemoryStore implements Store {
             materials.remove(id);
             mintedFor.get(id).ifPresent(keyIdsByRequest::remove);
             mintedFor.remove(id);
+            replays.forgetKey(id);
             holders.removeKeys(holding -> holding.keyId() == id);
         }
 
         @Override
         public Optional<Key> key(long id) {
             return keys.get(id);
+        }
+
+        @Override
+        public Reply.UnusedIds unusedIdsAround(long id) {
+            List<Key> below = keysWhere(key -> key.id() < id);
+            List<Key> above = keysWhere(key -> key.id() > id);
+            return new Reply.UnusedIds(
+                    below.isEmpty() ? 0 : below.get(below.size() - 1).id() + 1,
+                    above.isEmpty() ? Long.MAX_VALUE : above.get(0).id() - 1);
         }
 
         @Override
@@ -228,6 +246,13 @@ public final class MemoryStore implements Store {
             List<Readership> readers =
                     readerships.where(reader -> reader.channel().equals(channel), comparing(Readership::firstKeyId));
             return readers.isEmpty() ? 0 : readers.get(readers.size() - 1).firstKeyId();
+        }
+
+        @Override
+        public Set<Set<Suite>> readerSuites(String channel) {
+            return readerships.where(reader -> reader.channel().equals(channel), comparing(Readership::device)).stream()
+                    .map(Readership::suites)
+                    .collect(Collectors.toSet());
         }
 
         @Override

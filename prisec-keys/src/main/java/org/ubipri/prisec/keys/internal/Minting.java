@@ -1,5 +1,7 @@
 package org.ubipri.prisec.keys.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.internal.Channel;
@@ -27,8 +29,10 @@ final class Minting {
      * @throws PrisecException with NO_SUITE or BUSY
      */
     Minted mint(Channel channel, Standing writer, TopicFilter scope, int usualBytes, RequestHeader request) {
-        Suite suite =
-                new SuiteChoice(turn).select(channel, writer, scope, usualBytes).suite();
+        Rights.Writing next = new Rights(turn).nextKey(channel, writer, scope, usualBytes);
+        Suite suite = next.suite()
+                .orElseThrow(() -> new PrisecException(
+                        Reason.NO_SUITE, requireNonNull(next.obstacle()).describe()));
         if (!quota.tryTake(writer.id(), turn.now())) {
             throw new PrisecException(Reason.BUSY, quota.describeRate());
         }

@@ -2,6 +2,7 @@ package org.ubipri.prisec.keys.internal;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
@@ -27,13 +28,26 @@ final class Opening {
 
     private record Ready(Key key, MessageCipher cipher) {}
 
+    /** A message whose tag was right. */
+    record Checked(Key key, Envelope envelope, byte[] payload) {
+        Behalf.Opened record(Turn turn, String reader) {
+            if (turn.key(key.id()).isEmpty()) {
+                throw plainly(Reason.UNKNOWN_KEY);
+            }
+            ReplayRecords records = turn.records().replays();
+            Optional<SeenNumbers> news = records.opened(key.id(), reader).adding(envelope.counter());
+            news.ifPresent(counters -> records.putOpened(key.id(), reader, counters));
+            return new Behalf.Opened(payload, key.writer(), key.suite(), envelope.retained(), news.isEmpty());
+        }
+    }
+
     Opening(Acting acting) {
         this.acting = acting;
         this.turn = acting.turn();
     }
 
     /** Leaves the cipher's work until the store is free again. */
-    Supplier<Behalf.Opened> prepare(Behalf.Received message) {
+    Supplier<Checked> prepare(Behalf.Received message) {
         String topic = message.topic();
         if (message.envelope().length > turn.limits().envelopeBytes()) {
             throw new PrisecException(Reason.TOO_LARGE, turn.limits().describePayload());
@@ -53,7 +67,7 @@ final class Opening {
         return () -> {
             try {
                 byte[] payload = ready.cipher().open(envelope, topic, MessageCipher.NO_BINDING);
-                return new Behalf.Opened(payload, key.writer(), key.suite(), envelope.retained());
+                return new Checked(key, envelope, payload);
             } catch (BadFrameException e) {
                 throw plainly(e.reason());
             }
@@ -114,7 +128,7 @@ final class Opening {
                     channel,
                     null,
                     what(topic),
-                    "the gateway opens no commands, since it cannot tell a replay; read them with a client");
+                    "the gateway opens no commands, since it cannot keep their order; read them with a client");
         }
     }
 

@@ -14,9 +14,6 @@ import org.ubipri.prisec.internal.RecentMap;
 final class OwnKeys {
     private static final int KEYS_REMEMBERED = 100_000;
 
-    /** No device has this number. */
-    private static final long OWN_NUMBER = 0;
-
     /** What a key is kept for. Payloads that some suites cannot seal have a key of their own. */
     record Use(String device, String scope, boolean large) {}
 
@@ -55,6 +52,6 @@ final class OwnKeys {
     }
 
     synchronized RequestHeader nextRequest() {
-        return new RequestHeader(OWN_NUMBER, run, sequence++);
+        return new RequestHeader(KeyService.OWN_NUMBER, run, sequence++);
     }
 }

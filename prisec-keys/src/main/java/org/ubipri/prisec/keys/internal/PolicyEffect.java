@@ -1,18 +1,20 @@
 package org.ubipri.prisec.keys.internal;
 
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.internal.Channel;
 import org.ubipri.prisec.access.internal.Device;
 import org.ubipri.prisec.access.internal.Role;
 import org.ubipri.prisec.access.internal.Standing;
-import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.suite.Suite;
 
 /**
- * What another policy would do to one device on one channel. A reader is listed only when it would be locked out.
+ * What another policy would do to one device on one channel. A reader is listed when it would be locked out of the
+ * channel, or of what one of its writers seals.
  *
  * @param before a writer's suite now, for a payload of the usual size; null if it has none, and for a reader
  * @param after likewise under the other policy
@@ -28,40 +30,33 @@ public record PolicyEffect(
     }
 
     static List<PolicyEffect> ofChanging(Turn now, Turn then) {
-        SuiteChoice before = new SuiteChoice(now);
-        SuiteChoice after = new SuiteChoice(then);
+        Rights before = new Rights(now);
+        Rights after = new Rights(then);
         List<PolicyEffect> effects = new ArrayList<>();
-        for (Device device : AllDevices.in(now.records())) {
-            Standing standing = now.standing(device);
+        List<String> writers = new ArrayList<>();
+        Set<Audience.Reader> lockedOut = new HashSet<>();
+        for (Device each : AllDevices.in(now.records())) {
+            Standing device = now.standing(each);
+            writers.add(device.id());
             for (Channel channel : now.records().channels()) {
-                onWriter(standing, channel, before, after).ifPresent(effects::add);
-                onReader(standing, channel, before, after).ifPresent(effects::add);
+                if (device.is(Role.WRITER, channel)) {
+                    Suite was = before.writing(channel, device).suite().orElse(null);
+                    Suite is = after.writing(channel, device).suite().orElse(null);
+                    if (was != is) {
+                        effects.add(new PolicyEffect(device.id(), channel.id(), Role.WRITER, was, is));
+                    }
+                }
+                if (before.can(Role.READER, device, channel) && !after.can(Role.READER, device, channel)) {
+                    lockedOut.add(new Audience.Reader(device.id(), channel.id()));
+                }
             }
         }
+        lockedOut.addAll(new Audience(before, writers).lostUnder(after));
+        lockedOut.forEach(
+                reader -> effects.add(new PolicyEffect(reader.device(), reader.channel(), Role.READER, null, null)));
+        effects.sort(Comparator.comparing(PolicyEffect::device)
+                .thenComparing(PolicyEffect::channel)
+                .thenComparing(PolicyEffect::role));
         return effects;
-    }
-
-    private static Optional<PolicyEffect> onWriter(
-            Standing device, Channel channel, SuiteChoice before, SuiteChoice after) {
-        if (!device.is(Role.WRITER, channel)) {
-            return Optional.empty();
-        }
-        TopicFilter scope = channel.topic().topicsOf(Role.WRITER, device.id());
-        Suite was = before.suiteFor(channel, device, scope, 0).orElse(null);
-        Suite is = after.suiteFor(channel, device, scope, 0).orElse(null);
-        return was == is
-                ? Optional.empty()
-                : Optional.of(new PolicyEffect(device.id(), channel.id(), Role.WRITER, was, is));
-    }
-
-    private static Optional<PolicyEffect> onReader(
-            Standing device, Channel channel, SuiteChoice before, SuiteChoice after) {
-        if (!device.is(Role.READER, channel)) {
-            return Optional.empty();
-        }
-        TopicFilter topics = channel.topic().topicsOf(Role.READER, device.id());
-        return before.canServe(channel, topics, device) && !after.canServe(channel, topics, device)
-                ? Optional.of(new PolicyEffect(device.id(), channel.id(), Role.READER, null, null))
-                : Optional.empty();
     }
 }

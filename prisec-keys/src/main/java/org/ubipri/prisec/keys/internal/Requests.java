@@ -23,18 +23,20 @@ final class Requests {
     private final Store.Transaction records;
     private final WriteQuota quota;
     private final RequestHeader header;
+    private final boolean overMqtt;
     private Link link;
 
-    Requests(Turn turn, WriteQuota quota, Link link, RequestHeader header) {
+    Requests(Turn turn, WriteQuota quota, Link link, RequestHeader header, boolean overMqtt) {
         this.turn = turn.by("device " + link.device());
         this.records = turn.records();
         this.quota = quota;
         this.link = link;
         this.header = header;
+        this.overMqtt = overMqtt;
     }
 
-    /** Empty for a replayed WRITE: a second key would be useless, and the same key would repeat its nonces. */
-    Optional<Reply> answer(byte[] body) {
+    /** Empty for a replay, which must change nothing. */
+    Optional<Reply> answer(byte[] body, RequestHistory history) {
         if (Reports.isReport(body)) {
             // Reports are taken in their order of arrival, and so apart from other requests.
             return asker().device().reportTopic() == null
@@ -43,8 +45,15 @@ final class Requests {
         }
         try {
             Request request = Request.parse(body);
+            RequestHistory.Verdict verdict = history.admit(turn, link, header, request);
+            if (verdict == RequestHistory.Verdict.IGNORE) {
+                return Optional.empty();
+            }
+            if (verdict == RequestHistory.Verdict.NEWEST) {
+                noteBattery(RequestHistory.batteryOf(request));
+            }
             if (request instanceof Request.Write write) {
-                return records.hasKeyMintedFor(header) ? Optional.empty() : Optional.of(write(write));
+                return Optional.of(write(write));
             } else if (request instanceof Request.Read read) {
                 return Optional.of(read(read.keyId()));
             } else if (request instanceof Request.Renew renew) {
@@ -63,14 +72,16 @@ final class Requests {
         if (channel == null) {
             return refuse(Reason.NO_CHANNEL, null, null, what);
         }
-        noteBattery(request.batteryPercent());
         Standing writer = asker();
-        if (!writer.is(Role.WRITER, channel, topic)) {
+        if (new Rights(turn).obstacleTo(Role.WRITER, channel, writer, topic).isPresent()) {
             return refuse(Reason.DENIED, channel.id(), null, what);
         }
         TopicFilter scope = channel.topic().scope(writer.id(), topic);
         try {
             Minting.Minted minted = new Minting(turn, quota).mint(channel, writer, scope, request.usualBytes(), header);
+            if (overMqtt && channel.kind().isRetainable()) {
+                records.replays().noteAskedOverMqtt(minted.key().id());
+            }
             return grant(minted.key(), minted.material());
         } catch (PrisecException refusal) {
             return refuse(refusal.reason(), channel.id(), null, what + ": " + refusal.getMessage());
@@ -80,7 +91,8 @@ final class Requests {
     private Reply read(long keyId) {
         Key key = turn.key(keyId).orElse(null);
         if (key == null) {
-            return refuse(Reason.UNKNOWN_KEY, null, keyId, "READ");
+            turn.recordRefusal(Reason.UNKNOWN_KEY, link.device(), null, keyId, "READ");
+            return new Reply.Refused(Reason.UNKNOWN_KEY, records.unusedIdsAround(Reply.UnusedIds.placeOf(keyId)));
         }
         Standing reader = asker();
         Optional<Long> heldInRun = records.holdingRun(keyId, reader.id());
@@ -103,7 +115,6 @@ final class Requests {
     }
 
     private Reply renew(Request.Renew request) {
-        noteBattery(request.batteryPercent());
         Key key = turn.key(request.keyId()).orElse(null);
         if (key == null) {
             return refuse(Reason.UNKNOWN_KEY, null, request.keyId(), "RENEW");
@@ -111,7 +122,9 @@ final class Requests {
         Optional<Reason> refusal = refusalToRenew(key);
         return refusal.isPresent()
                 ? refuse(refusal.get(), key.channel().id(), key.id(), "RENEW " + key.scope())
-                : KeyRules.lease(key, link.device(), turn.now());
+                : KeyRules.lease(key, link.device(), turn.now())
+                        .with(Reply.Terms.of(
+                                records.materialOf(key), key.channel().leaseSeconds()));
     }
 
     private Reply listen(TopicFilter filter) {
@@ -125,10 +138,14 @@ final class Requests {
             }
             boolean mine = reader.is(Role.READER, channel)
                     && channel.topic().topicsOf(Role.READER, reader.id()).overlaps(filter);
-            if (mine && new SuiteChoice(turn).canServe(channel, filter, reader)) {
+            if (mine && new Rights(turn).mayListen(channel, reader, filter)) {
                 listenOn(channel, filter, reader);
                 allowed = true;
             } else if (mine || refused == null) {
+                if (mine) {
+                    // It takes its place among the listeners now, so that previews know of it.
+                    startListening(channel.id());
+                }
                 refused = channel;
                 reason = mine ? Reason.NO_SUITE : Reason.DENIED;
             }

@@ -15,8 +15,6 @@ import org.ubipri.prisec.envelope.internal.RequestHeader;
 import org.ubipri.prisec.internal.Text;
 import org.ubipri.prisec.keys.internal.OwnKeys.Own;
 import org.ubipri.prisec.keys.internal.OwnKeys.Use;
-import org.ubipri.prisec.selection.Policy;
-import org.ubipri.prisec.suite.Strength;
 import org.ubipri.prisec.suite.Suite;
 import org.ubipri.prisec.suite.internal.KeyMaterial;
 
@@ -46,22 +44,11 @@ final class Sealing {
     /** Refuses a payload that has crossed the network under a suite that the policy would not give its channel. */
     void requireStrongEnough(Suite arrivedUnder, String topic) {
         Channel channel = channelOf(topic);
-        Policy policy = turn.selector().policy();
-        Strength minimum = policy.minimum(
-                channel.protection(acting.device().levelIn(channel.environment())),
-                turn.records().environment(channel.environment()).orElseThrow().type());
-        if (!policy.allows(arrivedUnder) || !arrivedUnder.strength().meets(minimum)) {
-            String fault = policy.allows(arrivedUnder)
-                    ? "channel " + channel.id() + " needs a " + minimum
-                    : "the policy denies that";
-            throw acting.refuse(
-                    Reason.NO_SUITE,
-                    channel,
-                    null,
-                    what(topic),
-                    "it came under " + arrivedUnder + ", but " + fault
-                            + "; give the device credentials in a suite that meets the policy");
-        }
+        new Rights(turn)
+                .obstacleToArriving(verb, arrivedUnder, channel, acting.device())
+                .ifPresent(obstacle -> {
+                    throw acting.refuse(obstacle, channel, what(topic));
+                });
     }
 
     /** Takes a counter now, and leaves the cipher's work until the store is free again. Call the result once. */

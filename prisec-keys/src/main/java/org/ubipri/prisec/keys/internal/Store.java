@@ -22,6 +22,8 @@ public interface Store {
 
         OscoreRecords oscore();
 
+        ReplayRecords replays();
+
         void record(Event event);
 
         /** The last time saved, or 0, so that the service's clock does not step back across a restart. */

@@ -7,11 +7,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
 import org.ubipri.prisec.access.internal.Channel;
 import org.ubipri.prisec.access.internal.Link;
+import org.ubipri.prisec.access.internal.Role;
 import org.ubipri.prisec.access.internal.Standing;
 import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.keys.internal.SiteRecords.Calibrated;
@@ -26,10 +28,17 @@ import org.ubipri.prisec.suite.Suite;
 /** Selection on a channel, where the writer's suite must also suit those who read it. Make one after each change. */
 final class SuiteChoice {
     private final Turn turn;
+    private final @Nullable String reissued;
     private final Map<String, List<Set<Suite>>> listenersByChannel = new HashMap<>();
 
     SuiteChoice(Turn turn) {
+        this(turn, null);
+    }
+
+    /** As if the link of the device {@code reissued} could carry a key of any length. */
+    SuiteChoice(Turn turn, @Nullable String reissued) {
         this.turn = turn;
+        this.reissued = reissued;
     }
 
     /**
@@ -64,16 +73,16 @@ final class SuiteChoice {
 
     /** Whether a reader of these topics could have any of their keys: of those in use, if there are some. */
     boolean canServe(Channel channel, TopicFilter topics, Standing reader) {
-        if (Collections.disjoint(suitesLeft(channel, channel.write()), reader.suites())) {
+        if (Collections.disjoint(suitesLeft(channel, channel.write()), suitesOf(reader))) {
             return false;
         }
         List<Key> keys = reader.lacksSomeSuite() ? turn.activeKeysFor(reader, channel, topics) : List.of();
         return keys.isEmpty() || keys.stream().anyMatch(key -> couldServe(key, reader));
     }
 
-    /** Whether the first key that this writer takes for the topic could be in a suite that the reader has. */
-    boolean couldServeFirstKey(Channel channel, TopicFilter topic, Standing writer, Standing reader) {
-        return couldServe(channel, writer, channel.topic().scope(writer.id(), topic), 0, reader);
+    /** Whether what this writer seals at the usual size could be in one of these suites, were a listener to have them. */
+    boolean serves(Channel channel, Standing writer, Set<Suite> reader) {
+        return couldServe(channel, writer, channel.topic().topicsOf(Role.WRITER, writer.id()), 0, reader);
     }
 
     /** The lowest level whose writers can be given a suite, but none that this reader has. */
@@ -81,7 +90,7 @@ final class SuiteChoice {
         for (AccessLevel level : AccessLevel.values()) {
             if (level.isAtLeast(channel.write())) {
                 Set<Suite> left = suitesLeft(channel, level);
-                if (!left.isEmpty() && Collections.disjoint(left, reader.suites())) {
+                if (!left.isEmpty() && Collections.disjoint(left, suitesOf(reader))) {
                     return Optional.of(level);
                 }
             }
@@ -89,10 +98,14 @@ final class SuiteChoice {
         return Optional.empty();
     }
 
+    Strength minimum(Channel channel, AccessLevel writerLevel) {
+        return turn.selector().policy().minimum(channel.protection(writerLevel), typeOf(channel));
+    }
+
     /** The suites that the channel, its earlier listeners and the policy leave to writers at this level. */
     private Set<Suite> suitesLeft(Channel channel, AccessLevel writerLevel) {
         Policy policy = turn.selector().policy();
-        Strength minimum = policy.minimum(channel.protection(writerLevel), typeOf(channel));
+        Strength minimum = minimum(channel, writerLevel);
         Set<Suite> possible = suitesOf(channel);
         possible.removeIf(suite -> !policy.allows(suite) || !suite.strength().meets(minimum));
         for (Set<Suite> listener : listenersOf(channel)) {
@@ -106,13 +119,13 @@ final class SuiteChoice {
     /** Whether the writer of this key could be given a suite that this reader has, were it the next listener. */
     private boolean couldServe(Key key, Standing reader) {
         Standing writer = turn.standing(key.writer()).orElseThrow();
-        return couldServe(key.channel(), writer, key.scope(), key.usualBytes(), reader);
+        return couldServe(key.channel(), writer, key.scope(), key.usualBytes(), suitesOf(reader));
     }
 
-    private boolean couldServe(Channel channel, Standing writer, TopicFilter scope, int usualBytes, Standing reader) {
+    private boolean couldServe(Channel channel, Standing writer, TopicFilter scope, int usualBytes, Set<Suite> reader) {
         try {
-            Selection next = select(channel, writer, scope, usualBytes, reader.suites());
-            return reader.suites().contains(next.suite());
+            Selection next = select(channel, writer, scope, usualBytes, reader);
+            return reader.contains(next.suite());
         } catch (PrisecException noSuite) {
             return false;
         }
@@ -120,8 +133,8 @@ final class SuiteChoice {
 
     private Selection select(Channel channel, Standing writer, TopicFilter scope, int usualBytes, Set<Suite> newcomer) {
         SelectionRequest request = request(channel, writer).withBytes(usualBytes);
-        Set<Suite> possible = both(suitesOf(channel), writer.suites());
-        channel.topic().addressee(scope).flatMap(turn::standing).ifPresent(to -> possible.retainAll(to.suites()));
+        Set<Suite> possible = both(suitesOf(channel), suitesOf(writer));
+        channel.topic().addressee(scope).flatMap(turn::standing).ifPresent(to -> possible.retainAll(suitesOf(to)));
         Narrowing narrowing = new Narrowing(request, possible);
         listenersOf(channel).forEach(narrowing::serveIfPossible);
         narrowing.serveIfPossible(newcomer);
@@ -150,6 +163,10 @@ final class SuiteChoice {
 
     private EnvironmentType typeOf(Channel channel) {
         return turn.records().environment(channel.environment()).orElseThrow().type();
+    }
+
+    Set<Suite> suitesOf(Standing device) {
+        return device.id().equals(reissued) ? device.device().narrowedProfile().suites() : device.suites();
     }
 
     private static Set<Suite> suitesOf(Channel channel) {

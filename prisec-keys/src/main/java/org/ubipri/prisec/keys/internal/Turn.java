@@ -2,9 +2,11 @@ package org.ubipri.prisec.keys.internal;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.internal.Channel;
@@ -80,6 +82,15 @@ record Turn(
 
     List<String> devicesOf(Subject subject) {
         return subject.kind() == Presence.Kind.USER ? records.devicesOwnedBy(subject.id()) : List.of(subject.id());
+    }
+
+    /** Those with a level there, their own or their owner's. */
+    Set<String> devicesIn(String environment) {
+        Set<String> devices = new LinkedHashSet<>();
+        for (Presence presence : records.presencesIn(environment)) {
+            devices.addAll(devicesOf(presence.subject()));
+        }
+        return devices;
     }
 
     /** Channels never overlap, so a topic has at most one. */

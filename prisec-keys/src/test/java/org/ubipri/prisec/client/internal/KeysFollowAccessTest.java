@@ -352,7 +352,12 @@ class KeysFollowAccessTest {
         small.channel("commands", "commands/{reader}", "commands", "");
         Peer hub = small.enter("hub", BASIC);
 
-        for (String reader : new String[] {"a", "b", "c"}) {
+        String[] readers = {"a", "b", "c"};
+        for (String reader : readers) {
+            small.enter(reader, BASIC);
+        }
+
+        for (String reader : readers) {
             assertThat(hub.send("commands/" + reader, "go")).isNull();
         }
 
