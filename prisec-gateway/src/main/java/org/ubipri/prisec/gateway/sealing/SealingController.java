@@ -71,7 +71,8 @@ final class SealingController {
                         .with("payload", opened.payload())
                         .with("writer", opened.writer())
                         .with("suite", opened.suite())
-                        .with("retained", opened.retained()));
+                        .with("retained", opened.retained())
+                        .with("replay", opened.replay()));
         Base64Answer.send(answer, call, response);
     }
 

@@ -60,10 +60,26 @@ class SealingTest extends OnGateway {
                             "suite",
                             sealed.text("suite"),
                             "retained",
+                            false,
+                            "replay",
                             false));
         }
         assertThat(seal("a").text("suite"))
                 .isEqualTo(get("devices/" + writer + "/access?topic=" + topic).text("suite"));
+    }
+
+    @Test
+    void aReplayIsToldFromNewsInAnyOrderAndAfterARestart() {
+        Answer first = seal("one");
+        Answer second = seal("two");
+        Answer third = seal("three");
+
+        assertThat(open(third).at("replay")).isEqualTo(false);
+        assertThat(open(first).at("replay")).isEqualTo(false);
+        assertThat(open(first).at("replay")).isEqualTo(true);
+        gateway.restart();
+        assertThat(open(third).at("replay")).isEqualTo(true);
+        assertThat(open(second).at("replay")).isEqualTo(false);
     }
 
     @Test
@@ -178,12 +194,12 @@ class SealingTest extends OnGateway {
         BlockingQueue<Message> messages = new LinkedBlockingQueue<>();
         connect(readerCredentials).subscribe(topic, messages::add);
         Answer command = seal("unlock");
-        assertThat(open(command).expect(403).text("detail")).contains("replay");
+        assertThat(open(command).expect(403).text("detail")).contains("opens no commands");
         gateway.broker().publish(topic, bytesOf(command), false).join();
         assertThat(messages.poll(60, SECONDS).payload()).asString().isEqualTo("unlock");
 
         channel("state");
-        assertThat(open(command).expect(403).text("detail")).contains("replay");
+        assertThat(open(command).expect(403).text("detail")).contains("opens no commands");
     }
 
     @Test
