@@ -106,7 +106,10 @@ public final class EmbeddedKeyService implements AutoCloseable {
         administer(site -> site.putDevice(Device.read(id, Fields.parse(json))));
     }
 
-    /** Removes a device with its credentials and its own levels. */
+    /**
+     * Removes a device with its credentials and its own levels, and takes it off the channels' lists, unless its id is
+     * also a user's. A list that becomes empty admits nobody.
+     */
     public void deleteDevice(String id) {
         administer(site -> site.deleteDevice(id));
     }
@@ -136,12 +139,15 @@ public final class EmbeddedKeyService implements AutoCloseable {
         putLevel(environment, Subject.user(user), level, null);
     }
 
-    /** As {@link #putUserLevel(String, String, AccessLevel)}, and the stay ends by itself unless it is put again. */
+    /**
+     * Gives a level that ends by itself unless it is put again. The user's standing level then counts again. If that is
+     * the same level it gets this end, unless it is {@code BLOCKED}.
+     */
     public void putUserLevel(String environment, String user, AccessLevel level, Duration stay) {
         putLevel(environment, Subject.user(user), level, secondsOf(stay));
     }
 
-    /** A user has left. */
+    /** A user has left. It removes both a timed and a standing level. */
     public void deleteUserLevel(String environment, String user) {
         deleteLevel(environment, Subject.user(user));
     }

@@ -37,6 +37,29 @@ class EmbeddedKeyServiceTest {
     }
 
     @Test
+    void theStandingLevelCountsAgainAfterATimedOne() {
+        flat.openChannel("events");
+        PrisecClient phone = flat.connect("phone");
+        keys.putUserLevel("flat", "phone", AccessLevel.BLOCKED, Duration.ofMinutes(1));
+        assertThat(phone.subscribe("lamp/now", message -> {}).refusal()).contains(Reason.DENIED);
+
+        flat.clock.addAndGet(61_000);
+        assertThat(phone.subscribe("lamp/later", message -> {}).refusal()).isEmpty();
+    }
+
+    @Test
+    void aDeletedDeviceLeavesItsListToNobody() {
+        keys.putDevice("phone", "{\"profile\": \"esp32\"}");
+        keys.putChannel("lamp", """
+                {"environment": "flat", "topic": "lamp/#", "kind": "events", "write": 2, "read": 2, "readers": ["phone"]}""");
+
+        keys.deleteDevice("phone");
+
+        assertThat(flat.connect("phone").subscribe("lamp/#", message -> {}).refusal())
+                .contains(Reason.DENIED);
+    }
+
+    @Test
     void aDevicesOwnLevelCountsBeforeItsOwners() {
         flat.openChannel("events");
         PrisecClient phone = flat.connect("phone");

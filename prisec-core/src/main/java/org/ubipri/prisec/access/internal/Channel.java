@@ -94,6 +94,28 @@ public record Channel(
         return role == Role.WRITER ? writers : readers;
     }
 
+    /** Whether the list for this role has the id. */
+    public boolean lists(Role role, String name) {
+        Set<String> listed = listed(role);
+        return listed != null && listed.contains(name);
+    }
+
+    /** With the id taken off both lists. A list that becomes empty stays, and admits nobody. */
+    public Channel without(String name) {
+        return new Channel(
+                id,
+                environment,
+                topic,
+                kind,
+                write,
+                read,
+                protectAs,
+                without(writers, name),
+                without(readers, name),
+                suites,
+                givenSeconds);
+    }
+
     /** The level whose minimum strength applies to the keys of a writer at {@code writerLevel}. */
     public AccessLevel protection(AccessLevel writerLevel) {
         if (protectAs != null) {
@@ -124,6 +146,15 @@ public record Channel(
         }
         document.putAll(givenSeconds);
         return document;
+    }
+
+    private static @Nullable Set<String> without(@Nullable Set<String> listed, String name) {
+        if (listed == null) {
+            return null;
+        }
+        Set<String> rest = new TreeSet<>(listed);
+        rest.remove(name);
+        return Collections.unmodifiableSet(rest);
     }
 
     private static AccessLevel level(String name) {

@@ -14,8 +14,11 @@ import org.ubipri.prisec.access.internal.Ids;
 import org.ubipri.prisec.gateway.web.Allows;
 import org.ubipri.prisec.gateway.web.Answers;
 import org.ubipri.prisec.gateway.web.Call;
+import org.ubipri.prisec.gateway.web.ETags;
 import org.ubipri.prisec.gateway.web.Page;
 import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.keys.internal.Site;
+import org.ubipri.prisec.keys.internal.Site.Saved;
 import org.ubipri.prisec.keys.internal.SiteException;
 
 @RestController
@@ -36,7 +39,7 @@ final class ChannelsController {
     @Allows(Scope.READ)
     @GetMapping("/{id}")
     ResponseEntity<byte[]> get(@PathVariable String id, Call call) {
-        return Answers.ok(call.administer(site -> site.records().channel(id))
+        return ETags.ok(call.administer(site -> site.records().channel(id))
                 .orElseThrow(() -> SiteException.notFound("channel", id))
                 .toDocument());
     }
@@ -44,14 +47,23 @@ final class ChannelsController {
     @PutMapping("/{id}")
     ResponseEntity<byte[]> put(@PathVariable String id, Call call) {
         Channel channel = Channel.read(id, call.fields());
-        return Answers.saved(
-                call.administer(site -> call.createdIfAsked(site.putChannel(channel), "channel " + id)),
-                channel.toDocument());
+        Saved saved = call.administer(site -> {
+            requireMatch(call, site, id);
+            return call.createdIfAsked(site.putChannel(channel), "channel " + id);
+        });
+        return ETags.saved(saved, channel.toDocument());
     }
 
     @DeleteMapping("/{id}")
     ResponseEntity<byte[]> delete(@PathVariable String id, Call call) {
-        call.administer(site -> site.deleteChannel(id));
+        call.administer(site -> {
+            requireMatch(call, site, id);
+            return site.deleteChannel(id);
+        });
         return Answers.gone();
+    }
+
+    private static void requireMatch(Call call, Site site, String id) {
+        ETags.requireMatch(call, "channel " + id, site.records().channel(id).map(Channel::toDocument));
     }
 }

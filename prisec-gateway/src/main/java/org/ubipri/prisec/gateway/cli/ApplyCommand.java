@@ -1,12 +1,18 @@
 package org.ubipri.prisec.gateway.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.PrintWriter;
+import java.net.URLEncoder;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.gateway.remote.MissingEntriesException;
 import org.ubipri.prisec.gateway.remote.RemoteGateway;
+import org.ubipri.prisec.gateway.site.SiteFormat;
 import org.ubipri.prisec.gateway.storage.InputFiles;
 import org.ubipri.prisec.internal.Fields;
 import org.ubipri.prisec.internal.Text;
@@ -19,7 +25,8 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "apply",
-        description = "Sets up a site from one file, all or nothing. What the file leaves out is left as it is.")
+        description =
+                "Sets up a site from one file, all or nothing. It stops if entries that the file had before are missing.")
 final class ApplyCommand implements Runnable {
     @Parameters(paramLabel = "FILE", description = "A site in YAML or JSON, or devices in CSV.")
     private Path file;
@@ -39,6 +46,24 @@ final class ApplyCommand implements Runnable {
     @Option(names = "--dry-run", description = "Shows what would change, and changes nothing.")
     private boolean dryRun;
 
+    @Option(names = "--prune", description = "Removes the entries that the file had before and has no longer.")
+    private boolean prune;
+
+    @Option(names = "--keep", description = "Leaves those entries as they are, and releases them from the file.")
+    private boolean keep;
+
+    @Option(
+            names = "--name",
+            paramLabel = "NAME",
+            description = "What the file is known by. Default: the name in it, else its absolute path.")
+    private @Nullable String name;
+
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            description = "yaml, json or csv. Default: csv for a FILE that ends in .csv or .tsv, else YAML or JSON.")
+    private @Nullable String format;
+
     @Spec
     private CommandSpec spec;
 
@@ -47,6 +72,10 @@ final class ApplyCommand implements Runnable {
         if (cHeaders && credentialsDirectory == null) {
             throw new InvalidInputException("--c-headers", "add --credentials-dir DIR, to say where they go");
         }
+        if (prune && keep) {
+            throw new InvalidInputException("--keep", "missing entries are either pruned or kept; give one of the two");
+        }
+        String route = "site?" + query();
         RemoteGateway gateway = target.gateway();
         String site = InputFiles.parse(file, text -> text);
         CredentialFiles files =
@@ -56,25 +85,53 @@ final class ApplyCommand implements Runnable {
                     .getOut()
                     .println("Wrote " + files.finished() + " credentials that an interrupted run had left.");
         }
-        Fields report = send(gateway, site);
+        Fields report = send(gateway, route, site);
         if (files != null) {
             files.write(report.value("credentials", issued -> (List<?>) issued), gateway);
         }
         print(report, spec.commandLine().getOut());
         warn(report, files, spec.commandLine().getErr());
+        if (!report.objects("missing", entry -> entry).isEmpty()) {
+            throw refuseMissing(report);
+        }
     }
 
-    private Fields send(RemoteGateway gateway, String site) {
+    private String query() {
+        String given = format;
+        SiteFormat chosen = given == null
+                ? SiteFormat.ofFileName(file.toString())
+                : Fields.at("--format", () -> SiteFormat.parse(given));
+        Path path = file.toAbsolutePath().normalize();
+        // A pipe's path tells nothing of what comes through it.
+        boolean isKnownByPath = Files.isRegularFile(file) && !path.startsWith("/dev");
+        return "format=" + chosen + "&dryRun=" + dryRun + "&credentials=" + (credentialsDirectory != null)
+                + "&prune=" + prune + "&keep=" + keep
+                + (isKnownByPath ? "&path=" + URLEncoder.encode(Text.printable(path.toString()), UTF_8) : "")
+                + (name == null ? "" : "&name=" + URLEncoder.encode(name, UTF_8));
+    }
+
+    private Fields send(RemoteGateway gateway, String route, String site) {
         try {
-            return Fields.of(
-                    gateway.post("site?dryRun=" + dryRun + "&credentials=" + (credentialsDirectory != null), site));
+            return Fields.of(gateway.post(route, site));
+        } catch (MissingEntriesException e) {
+            throw refuseMissing(e.problem());
         } catch (InvalidInputException e) {
             throw new InvalidInputException(Text.printable(file.toString()), e.getMessage() + " (nothing was changed)");
         }
     }
 
+    private InvalidInputException refuseMissing(Fields answer) {
+        Columns columns = new Columns();
+        answer.objects("missing", entry -> describe("missing", entry)).forEach(columns::add);
+        columns.print(spec.commandLine().getErr(), "");
+        return new InvalidInputException(
+                Text.printable(file.toString()),
+                "it lacks these entries, which it had when it was last applied, so nothing was changed;"
+                        + " add --prune to remove them, or --keep to leave them and release them from the file");
+    }
+
     private void print(Fields report, PrintWriter out) {
-        List<List<String>> changes = report.objects("changes", this::describe);
+        List<List<String>> changes = report.objects("changes", change -> describe(change.text("change"), change));
         Columns columns = new Columns();
         changes.forEach(columns::add);
         columns.print(out, "");
@@ -92,10 +149,9 @@ final class ApplyCommand implements Runnable {
         }
     }
 
-    /** An older gateway reports neither of these. */
     private static void warn(Fields report, @Nullable CredentialFiles files, PrintWriter err) {
-        listIn(report, "warnings").forEach(warning -> err.println("prisec: " + Text.printable(warning)));
-        List<String> missing = files == null ? List.of() : files.missingOf(listIn(report, "hadCredentials"));
+        report.list("warnings", text -> text).forEach(warning -> err.println("prisec: " + Text.printable(warning)));
+        List<String> missing = files == null ? List.of() : files.missingOf(report.list("hadCredentials", id -> id));
         if (!missing.isEmpty()) {
             err.println("prisec: " + missing.size() + " of these devices, such as " + missing.get(0)
                     + ", had credentials already and have no file in the directory. If they are lost, revoke them with"
@@ -103,15 +159,11 @@ final class ApplyCommand implements Runnable {
         }
     }
 
-    private static List<String> listIn(Fields report, String name) {
-        return report.has(name) ? report.list(name, text -> text) : List.of();
-    }
-
-    private List<String> describe(Fields change) {
+    private List<String> describe(String verb, Fields change) {
         String kind = change.text("kind");
         String id = change.text("id");
         return List.of(
-                change.text("change").toLowerCase(Locale.ROOT),
+                verb.toLowerCase(Locale.ROOT),
                 kind,
                 kind.equals("credentials") && credentialsDirectory != null
                         ? CredentialFiles.fileOf(credentialsDirectory, id).toString()

@@ -15,25 +15,20 @@ import org.ubipri.prisec.access.internal.Ids;
 import org.ubipri.prisec.access.internal.Link;
 import org.ubipri.prisec.gateway.storage.Select;
 import org.ubipri.prisec.gateway.storage.Sql;
-import org.ubipri.prisec.gateway.tokens.Tokens;
 import org.ubipri.prisec.gateway.web.Allows;
 import org.ubipri.prisec.gateway.web.Answers;
 import org.ubipri.prisec.gateway.web.Call;
+import org.ubipri.prisec.gateway.web.ETags;
 import org.ubipri.prisec.gateway.web.Page;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.keys.internal.Site;
 import org.ubipri.prisec.keys.internal.Site.Saved;
 
 @RestController
 @RequestMapping("/api/v1/devices")
 final class DevicesController {
-    private final Tokens tokens;
-
-    DevicesController(Tokens tokens) {
-        this.tokens = tokens;
-    }
-
     @Allows(Scope.READ)
     @GetMapping
     ResponseEntity<byte[]> list(Call call) {
@@ -53,29 +48,27 @@ final class DevicesController {
     @Allows(Scope.READ)
     @GetMapping("/{id}")
     ResponseEntity<byte[]> get(@PathVariable String id, Call call) {
-        return Answers.ok(call.administer(site -> site.requireDevice(id)).toDocument());
+        return ETags.ok(call.administer(site -> site.requireDevice(id)).toDocument());
     }
 
     @Allows(Scope.ENROL)
     @PutMapping("/{id}")
     ResponseEntity<byte[]> put(@PathVariable String id, Call call) {
         Device device = Device.read(id, call.fields());
-        Saved outcome = call.administer(site -> {
+        return call.administer(site -> {
+            Enrolment.beforeSaving(site, call.caller(), device);
+            requireMatch(call, site, id);
             Saved saved = call.createdIfAsked(site.putDevice(device), "device " + id);
             Enrolment.afterSaving(site, call.caller(), id, saved);
-            return saved;
+            return ETags.saved(saved, site.requireDevice(id).toDocument());
         });
-        return Answers.saved(outcome, device.toDocument());
     }
 
     @DeleteMapping("/{id}")
     ResponseEntity<byte[]> delete(@PathVariable String id, Call call) {
         call.administer(site -> {
-            boolean existed = site.deleteDevice(id);
-            if (existed) {
-                tokens.forgetDevice(site, id);
-            }
-            return existed;
+            requireMatch(call, site, id);
+            return DeviceDeletion.delete(site, id);
         });
         return Answers.gone();
     }
@@ -109,5 +102,9 @@ final class DevicesController {
     ResponseEntity<byte[]> revokeCredentials(@PathVariable String id, Call call) {
         call.administer(site -> site.revokeCredentials(site.requireDevice(id).id()));
         return Answers.gone();
+    }
+
+    private static void requireMatch(Call call, Site site, String id) {
+        ETags.requireMatch(call, "device " + id, site.records().device(id).map(Device::toDocument));
     }
 }

@@ -1,17 +1,34 @@
 package org.ubipri.prisec.gateway.devices;
 
+import org.ubipri.prisec.access.internal.Device;
 import org.ubipri.prisec.gateway.storage.Sql;
 import org.ubipri.prisec.gateway.web.Caller;
 import org.ubipri.prisec.gateway.web.Problem;
+import org.ubipri.prisec.keys.internal.DeviceRemoval;
 import org.ubipri.prisec.keys.internal.Site;
 import org.ubipri.prisec.keys.internal.Site.Saved;
 
 /**
- * What a token with the scope enrol may do: create a device, and fetch that device's first credentials. Any other
- * device may already have levels, so its credentials would be a way in.
+ * What a token with the scope enrol may do: create a device for an owner that the token allows, and fetch that device's
+ * first credentials. Any other device may already have levels, so its credentials would be a way in.
  */
 final class Enrolment {
     private Enrolment() {}
+
+    /** A device has its owner's levels, and a channel that lists a user admits a device of that id too. */
+    static void beforeSaving(Site site, Caller caller, Device device) {
+        String owner = device.owner();
+        if (owner != null && !caller.mayEnrolFor(owner)) {
+            throw new Problem(
+                    Problem.Code.FORBIDDEN,
+                    "this token may not name the owner " + owner
+                            + "; leave owner out, or use a token whose owners include it");
+        }
+        if (!caller.mayEnrolFor(device.id()) && DeviceRemoval.isUser(device.id(), site.records())) {
+            throw new Problem(
+                    Problem.Code.FORBIDDEN, device.id() + " is the id of a user; choose another id for the device");
+        }
+    }
 
     /** Throwing undoes the saving. */
     static void afterSaving(Site site, Caller caller, String device, Saved saved) {

@@ -14,10 +14,13 @@ import org.ubipri.prisec.access.internal.Ids;
 import org.ubipri.prisec.gateway.web.Allows;
 import org.ubipri.prisec.gateway.web.Answers;
 import org.ubipri.prisec.gateway.web.Call;
+import org.ubipri.prisec.gateway.web.ETags;
 import org.ubipri.prisec.gateway.web.Page;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Scope;
 import org.ubipri.prisec.internal.Fields;
+import org.ubipri.prisec.keys.internal.Site;
+import org.ubipri.prisec.keys.internal.Site.Saved;
 
 @RestController
 @RequestMapping("/api/v1/environments")
@@ -33,7 +36,7 @@ final class EnvironmentsController {
     @Allows(Scope.READ)
     @GetMapping("/{id}")
     ResponseEntity<byte[]> get(@PathVariable String id, Call call) {
-        return Answers.ok(describe(call.administer(site -> site.requireEnvironment(id))));
+        return ETags.ok(describe(call.administer(site -> site.requireEnvironment(id))));
     }
 
     @PutMapping("/{id}")
@@ -41,15 +44,25 @@ final class EnvironmentsController {
         Fields body = call.fields().only("id", "type");
         Environment environment =
                 new Environment(Ids.ofDocument(id, body), body.parsed("type", EnvironmentType::parse));
-        return Answers.saved(
-                call.administer(site -> call.createdIfAsked(site.putEnvironment(environment), "environment " + id)),
-                describe(environment));
+        Saved saved = call.administer(site -> {
+            requireMatch(call, site, id);
+            return call.createdIfAsked(site.putEnvironment(environment), "environment " + id);
+        });
+        return ETags.saved(saved, describe(environment));
     }
 
     @DeleteMapping("/{id}")
     ResponseEntity<byte[]> delete(@PathVariable String id, Call call) {
-        call.administer(site -> site.deleteEnvironment(id));
+        call.administer(site -> {
+            requireMatch(call, site, id);
+            return site.deleteEnvironment(id);
+        });
         return Answers.gone();
+    }
+
+    private static void requireMatch(Call call, Site site, String id) {
+        ETags.requireMatch(
+                call, "environment " + id, site.records().environment(id).map(EnvironmentsController::describe));
     }
 
     private static Resource describe(Environment environment) {

@@ -35,7 +35,7 @@ final class LevelsController {
     @GetMapping
     ResponseEntity<byte[]> list(@PathVariable String id, @PathVariable String kind, Call call) {
         Page page = call.page();
-        List<Resource> levels = call.administer(site -> new Select("SELECT * FROM presences")
+        List<Resource> levels = call.administer(site -> new Select("SELECT subject FROM presences")
                 .where(
                         "environment = ?",
                         Optional.of(site.requireEnvironment(id).id()))
@@ -45,7 +45,7 @@ final class LevelsController {
                         page.toFetch(),
                         "environment, kind, subject",
                         Sql.of(site.records()),
-                        row -> describe(row.text("subject"), row.text("level"), row.number("ends_at"), site)));
+                        row -> describe(site, id, new Subject(kindOf(kind), row.text("subject")))));
         return Answers.ok(page.of(levels, "id"));
     }
 
@@ -60,7 +60,8 @@ final class LevelsController {
     @PutMapping("/{subject}")
     ResponseEntity<byte[]> put(
             @PathVariable String id, @PathVariable String kind, @PathVariable String subject, Call call) {
-        Fields body = call.fields().only("id", "level", "ttlSeconds");
+        // What a GET gave can be put back, so afterwards is let through.
+        Fields body = call.fields().only("id", "level", "ttlSeconds", "afterwards");
         Subject who = new Subject(kindOf(kind), Ids.ofDocument(subject, body));
         AccessLevel level = body.parsed("level", AccessLevel::parse);
         Long ttlSeconds =
@@ -85,11 +86,10 @@ final class LevelsController {
     private static Resource describe(Site site, String environment, Subject subject) {
         Presence presence = site.presence(site.requireEnvironment(environment).id(), subject)
                 .orElseThrow(() -> SiteException.notFound("level in " + environment + " for", subject.id()));
-        return describe(subject.id(), presence.level().name(), presence.endsAt(), site);
-    }
-
-    private static Resource describe(String subject, String level, long endsAt, Site site) {
-        Resource stay = new Resource().with("id", subject).with("level", level);
-        return endsAt == Presence.OPEN_ENDED ? stay : stay.with("ttlSeconds", (endsAt - site.now() + 999) / 1000);
+        Resource stay = new Resource().with("id", subject.id()).with("level", presence.level());
+        return presence.isTimed()
+                ? stay.with("ttlSeconds", (presence.endsAt() - site.now() + 999) / 1000)
+                        .with("afterwards", Afterwards.of(presence, site))
+                : stay;
     }
 }

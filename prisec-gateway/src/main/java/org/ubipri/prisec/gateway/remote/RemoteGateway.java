@@ -109,6 +109,7 @@ public final class RemoteGateway {
             case "INVALID_INPUT", "TOO_LARGE" -> new InvalidInputException(detail);
             case "NO_SUITE" -> new PrisecException(Reason.NO_SUITE, detail);
             case "UNAUTHORIZED", "FORBIDDEN" -> new PrisecException(Reason.LOGIN_REFUSED, detail);
+            case "MISSING_ENTRIES" -> new MissingEntriesException(detail, document);
             case "null" -> notAGateway(response);
             default -> new IllegalStateException("the gateway answered " + response.statusCode() + ": " + detail);
         };

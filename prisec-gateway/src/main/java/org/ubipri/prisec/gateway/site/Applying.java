@@ -26,22 +26,51 @@ import org.ubipri.prisec.keys.internal.Store;
 import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.selection.internal.PolicyFormat;
 
-/** Saves what a file holds, within one transaction, and notes what that changed. It deletes nothing. */
+/** Saves what a file holds, within one transaction, and notes what that changed. */
 final class Applying {
+    /** What is taken away, at each stage of the saving. By default nothing is. */
+    interface Removals {
+        Removals NONE = new Removals() {};
+
+        /** For what may be in the way of the file's entries. */
+        default void beforeSaving() {}
+
+        /** Keys follow this and the file's entries as one change. */
+        default void whileSaving() {}
+
+        /** For what the file's entries may have used until now. */
+        default void afterSaving() {}
+
+        default List<Resource> changes() {
+            return List.of();
+        }
+
+        default List<String> warnings() {
+            return List.of();
+        }
+    }
+
     private final Site site;
     private final Store.Transaction records;
     private final List<Resource> changes = new ArrayList<>();
     private final List<Map<String, Object>> credentials = new ArrayList<>();
     private final List<String> withoutCredentials = new ArrayList<>();
     private final List<String> hadCredentials = new ArrayList<>();
-    private final List<String> warnings;
+    private final List<String> warnings = new ArrayList<>();
     private int unchanged;
 
-    Applying(Site site, SiteFile file, boolean issueCredentials) {
+    Applying(Site site, SiteFile file, boolean issueCredentials, Removals removals) {
         this.site = site;
         this.records = site.records();
-        site.together(() -> save(file));
-        warnings = Lookalikes.in(file, records);
+        removals.beforeSaving();
+        site.together(() -> {
+            save(file);
+            removals.whileSaving();
+        });
+        removals.afterSaving();
+        changes.addAll(removals.changes());
+        warnings.addAll(removals.warnings());
+        warnings.addAll(Lookalikes.in(file, records));
         for (Entry<Device> entry : file.devices) {
             String id = entry.value().id();
             if (records.linkOf(id).isPresent()) {
@@ -109,13 +138,20 @@ final class Applying {
         note(
                 "level",
                 given.subject() + " in " + given.environment(),
-                () -> site.presence(given.environment(), given.subject())
-                        .map(stay -> Map.of(
-                                "level",
-                                stay.level(),
-                                "ends",
-                                stay.endsAt() == Presence.OPEN_ENDED ? "never" : Instant.ofEpochMilli(stay.endsAt()))),
-                () -> at(entry, level -> site.putLevel(level.environment(), level.subject(), level.level(), null)));
+                () -> site.presence(given.environment(), given.subject()).map(Applying::describe),
+                () -> at(
+                        entry,
+                        level -> site.levels().putStanding(level.environment(), level.subject(), level.level())));
+    }
+
+    private static Map<String, ?> describe(Presence presence) {
+        return new Resource()
+                .with("level", presence.standing().map(Presence::level).orElse(null))
+                .with(
+                        "timed level",
+                        presence.isTimed()
+                                ? presence.level() + " until " + Instant.ofEpochMilli(presence.endsAt())
+                                : null);
     }
 
     /** One channel may take topics that another, further down the file, gives up. So overlaps get another turn. */

@@ -2,12 +2,17 @@ package org.ubipri.prisec.gateway.site;
 
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
+import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.gateway.site.MissingEntries.Choice;
 import org.ubipri.prisec.gateway.web.Allows;
 import org.ubipri.prisec.gateway.web.Answers;
 import org.ubipri.prisec.gateway.web.Body;
@@ -34,14 +39,61 @@ final class SiteController {
 
     @PostMapping
     ResponseEntity<byte[]> apply(Call call) {
-        Fields query = call.query("dryRun", "credentials");
-        boolean dryRun = query.optional("dryRun", query::flag).orElse(false);
-        boolean credentials = query.optional("credentials", query::flag).orElse(false);
+        Fields query = call.query("dryRun", "credentials", "format", "name", "path", "prune", "keep");
+        boolean dryRun = isSet(query, "dryRun");
+        boolean credentials = isSet(query, "credentials");
+        Choice choice = choiceIn(query);
+        SiteFormat format = query.optionalParsed("format", SiteFormat::parse)
+                .orElseGet(() -> SiteFormat.ofContentType(
+                        call.header(HttpHeaders.CONTENT_TYPE).orElse("")));
         Body body = call.body();
-        SiteFile file = SiteFile.parse(body.file(), body::document);
+        SiteFile file = SiteFile.parse(body.file(), format, body::document);
+        Optional<Origin> origin = originOf(file, query);
+        if (origin.isEmpty() && choice != Choice.NONE) {
+            throw new InvalidInputException(
+                    "name", "only a file that is known has entries to prune or keep; give it a name");
+        }
         body.requireRoomFor(file.size(), credentials ? BYTES_PER_ENTRY_WITH_CREDENTIALS : BYTES_PER_ENTRY);
-        Function<Site, Resource> apply = site -> new Applying(site, file, credentials).report(dryRun);
+        Function<Site, Resource> apply = site -> origin.isEmpty()
+                ? new Applying(site, file, credentials, Applying.Removals.NONE)
+                        .report(dryRun)
+                        .with("missing", List.of())
+                : apply(site, file, new MissingEntries(site, file, origin.get(), choice), credentials, dryRun);
         // A dry run is the real run, undone. So it meets every fault that the real one would.
         return Answers.ok(dryRun ? call.rehearse(apply) : call.administer(apply));
+    }
+
+    /** A dry run lists the missing entries beside the changes, where the real one refuses. */
+    private static Resource apply(
+            Site site, SiteFile file, MissingEntries missing, boolean credentials, boolean dryRun) {
+        List<Resource> undecided = missing.undecided();
+        if (!undecided.isEmpty() && !dryRun) {
+            throw missing.refusal();
+        }
+        try {
+            return new Applying(site, file, credentials, missing).report(dryRun).with("missing", undecided);
+        } catch (InvalidInputException fault) {
+            // A missing entry may be what is in the way, as a renamed channel is.
+            throw undecided.isEmpty() ? fault : missing.refusal();
+        }
+    }
+
+    private static Optional<Origin> originOf(SiteFile file, Fields query) {
+        Optional<String> path = query.optionalParsed("path", SiteFile::checkName);
+        return query.optionalParsed("name", SiteFile::checkName)
+                .or(() -> Optional.ofNullable(file.name))
+                .or(() -> path)
+                .map(name -> new Origin(name, path.orElse(null)));
+    }
+
+    private static Choice choiceIn(Fields query) {
+        if (isSet(query, "prune") && isSet(query, "keep")) {
+            throw new InvalidInputException("keep", "missing entries are either pruned or kept; ask for one");
+        }
+        return isSet(query, "prune") ? Choice.PRUNE : isSet(query, "keep") ? Choice.KEEP : Choice.NONE;
+    }
+
+    private static boolean isSet(Fields query, String name) {
+        return query.optional(name, query::flag).orElse(false);
     }
 }

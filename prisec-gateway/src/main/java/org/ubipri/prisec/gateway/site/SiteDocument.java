@@ -32,8 +32,9 @@ final class SiteDocument {
     private SiteDocument() {}
 
     static SiteFile read(Fields document) {
-        document.only("policy", "environments", "devices", "channels");
+        document.only("name", "policy", "environments", "devices", "channels");
         SiteFile file = new SiteFile();
+        file.name = document.optionalParsed("name", SiteFile::checkName).orElse(null);
         if (document.has("policy")) {
             file.policy = document.value(
                     "policy",
@@ -79,11 +80,11 @@ final class SiteDocument {
         }
     }
 
-    /** A stay with a time to live is left out: applied again later, it would let a past visitor back in. */
+    /** Only standing levels are written. A timed one, applied again later, would let a past visitor back in. */
     private static Resource write(Environment place, SiteRecords records) {
         Map<String, Map<String, String>> levels = new LinkedHashMap<>();
         records.presencesIn(place.id()).stream()
-                .filter(presence -> presence.endsAt() == Presence.OPEN_ENDED)
+                .flatMap(presence -> presence.standing().stream())
                 .forEach(presence -> levels.computeIfAbsent(
                                 listOf(presence.subject().kind()), any -> new TreeMap<>())
                         .put(presence.subject().id(), presence.level().name()));

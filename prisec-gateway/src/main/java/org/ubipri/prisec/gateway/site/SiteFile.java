@@ -1,26 +1,25 @@
 package org.ubipri.prisec.gateway.site;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
+import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.access.internal.Channel;
 import org.ubipri.prisec.access.internal.Device;
 import org.ubipri.prisec.access.internal.Environment;
 import org.ubipri.prisec.access.internal.Presence;
+import org.ubipri.prisec.gateway.storage.SiteEntries.Kind;
+import org.ubipri.prisec.gateway.storage.SiteEntries.Ref;
 import org.ubipri.prisec.internal.Fields;
+import org.ubipri.prisec.internal.Text;
 import org.ubipri.prisec.selection.Policy;
 
 /** What a file asks for. It has been checked against itself, but not yet against a gateway. */
 final class SiteFile {
-    private static final Pattern CELLS = Pattern.compile("[^:#%{\\[,;\t]*+[,;\t][^:]*+");
-
-    /** Headings whose first is ignored, and so begin as a comment does. */
-    private static final Pattern AFTER_A_HASH = Pattern.compile("(?i)#(?=.*[,;\t]id\\b)(?=.*[,;\t]profile\\b)[^:]*+");
-
-    private static final int LINES_ABOVE_HEADINGS = 20;
+    private static final int LONGEST_NAME = 500;
 
     /** {@code where} is its place in the file, for errors. */
     record Entry<T>(String where, T value) {}
@@ -33,24 +32,39 @@ final class SiteFile {
     @Nullable
     Policy policy;
 
-    /** Goes by the text, since a file's name and a request's type are often wrong. */
-    static SiteFile parse(String text, Function<String, Fields> documents) {
-        return isSheet(text) ? DeviceSheet.read(text) : SiteDocument.read(documents.apply(text));
+    /** What the file is known by wherever it lies, if it says. */
+    @Nullable
+    String name;
+
+    static SiteFile parse(String text, SiteFormat format, Function<String, Fields> documents) {
+        return format == SiteFormat.CSV ? DeviceSheet.read(text) : SiteDocument.read(documents.apply(text));
+    }
+
+    /** For a name or a path. */
+    static String checkName(String name) {
+        if (name.isEmpty()
+                || name.length() > LONGEST_NAME
+                || !Text.printable(name).equals(name)) {
+            throw new InvalidInputException("expected 1 to " + LONGEST_NAME + " characters on one line");
+        }
+        return name;
     }
 
     int size() {
         return environments.size() + devices.size() + levels.size() + channels.size();
     }
 
-    /** A sheet has its headings first, or else under a title. YAML and JSON have a colon or a brace in such lines. */
-    private static boolean isSheet(String text) {
-        List<String> top = text.lines()
-                .filter(line -> !line.isBlank())
-                .limit(LINES_ABOVE_HEADINGS)
-                .toList();
-        return top.stream().limit(1).anyMatch(CELLS.asMatchPredicate().or(AFTER_A_HASH.asMatchPredicate()))
-                || top.stream()
-                        .filter(CELLS.asMatchPredicate())
-                        .anyMatch(line -> line.toLowerCase(Locale.ROOT).contains("profile"));
+    Set<Ref> refs() {
+        Set<Ref> refs = new HashSet<>();
+        if (policy != null) {
+            refs.add(Ref.of(Kind.POLICY, "policy"));
+        }
+        environments.forEach(
+                entry -> refs.add(Ref.of(Kind.ENVIRONMENT, entry.value().id())));
+        devices.forEach(entry -> refs.add(Ref.of(Kind.DEVICE, entry.value().id())));
+        channels.forEach(entry -> refs.add(Ref.of(Kind.CHANNEL, entry.value().id())));
+        levels.forEach(entry ->
+                refs.add(Ref.ofLevel(entry.value().environment(), entry.value().subject())));
+        return refs;
     }
 }

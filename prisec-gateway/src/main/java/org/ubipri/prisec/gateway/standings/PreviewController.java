@@ -18,6 +18,8 @@ import org.ubipri.prisec.access.internal.Presence;
 import org.ubipri.prisec.access.internal.Presence.Subject;
 import org.ubipri.prisec.access.internal.Role;
 import org.ubipri.prisec.access.internal.Standing;
+import org.ubipri.prisec.gateway.devices.DeviceDeletion;
+import org.ubipri.prisec.gateway.environments.Afterwards;
 import org.ubipri.prisec.gateway.web.Answers;
 import org.ubipri.prisec.gateway.web.Call;
 import org.ubipri.prisec.gateway.web.Page;
@@ -35,7 +37,8 @@ final class PreviewController {
         SET_LEVEL,
         REMOVE_LEVEL,
         REVOKE_CREDENTIALS,
-        CHANGE_DEVICE
+        CHANGE_DEVICE,
+        DELETE_DEVICE
     }
 
     private record Right(String device, String channel, Role role) {
@@ -47,7 +50,7 @@ final class PreviewController {
     @PostMapping("/api/v1/rights/preview")
     ResponseEntity<byte[]> preview(Call call) {
         Page page = call.page();
-        Fields body = call.fields().only("action", "device", "user", "environment", "level", "to");
+        Fields body = call.fields().only("action", "device", "user", "environment", "level", "ttlSeconds", "to");
         Action action = body.parsed("action", name -> Names.find("action", name, List.of(Action.values()), Map.of()));
         Subject subject = subjectOf(body);
         Consumer<Site> change = changeOf(action, subject, body);
@@ -56,18 +59,29 @@ final class PreviewController {
                 site.requireDevice(subject.id());
             }
             Set<Right> before = rightsOf(subject, site);
+            Resource particulars = new Resource();
+            if (action == Action.DELETE_DEVICE) {
+                DeviceDeletion deletion = DeviceDeletion.preview(site, subject.id());
+                particulars.with("removals", deletion.removals()).with("warnings", deletion.warnings());
+            }
             change.accept(site);
+            if (action == Action.SET_LEVEL) {
+                site.presence(body.parsed("environment", Ids::check), subject)
+                        .ifPresent(level -> particulars.put("afterwards", Afterwards.of(level, site)));
+            }
             Set<Right> after = rightsOf(subject, site);
             List<Right> lost =
                     before.stream().filter(right -> !after.contains(right)).toList();
             List<Right> gained =
                     after.stream().filter(right -> !before.contains(right)).toList();
             List<Right> changed = Stream.concat(lost.stream(), gained.stream()).toList();
-            return page.within(changed, Right::cursor, right -> describe(right, after.contains(right)))
+            Resource answer = page.within(changed, Right::cursor, right -> describe(right, after.contains(right)))
                     .with("rightsLost", lost.size())
                     .with("rightsGained", gained.size())
                     .with("keysRetired", site.count(Event.Type.RETIREMENT))
                     .with("keysRevoked", site.count(Event.Type.REVOCATION));
+            answer.putAll(particulars);
+            return answer;
         }));
     }
 
@@ -85,6 +99,10 @@ final class PreviewController {
             body.only("action", "device");
             return site -> site.revokeCredentials(subject.id());
         }
+        if (action == Action.DELETE_DEVICE) {
+            body.only("action", "device");
+            return site -> DeviceDeletion.delete(site, subject.id());
+        }
         if (action == Action.CHANGE_DEVICE) {
             Device changed = body.only("action", "device", "to").object("to", to -> Device.read(subject.id(), to));
             return site -> site.putDevice(changed);
@@ -94,20 +112,24 @@ final class PreviewController {
             body.only("action", "device", "user", "environment");
             return site -> site.deleteLevel(site.requireEnvironment(environment).id(), subject);
         }
-        AccessLevel level =
-                body.only("action", "device", "user", "environment", "level").parsed("level", AccessLevel::parse);
-        return site -> site.putLevel(environment, subject, level, null);
+        AccessLevel level = body.only("action", "device", "user", "environment", "level", "ttlSeconds")
+                .parsed("level", AccessLevel::parse);
+        Long ttlSeconds =
+                body.optionalNumber("ttlSeconds", 1, Integer.MAX_VALUE).orElse(null);
+        return site -> site.putLevel(environment, subject, level, ttlSeconds);
     }
 
     private static Set<Right> rightsOf(Subject subject, Site site) {
         Rights rights = site.rights();
         Set<Right> held = new HashSet<>();
-        for (String id : rights.devicesOf(subject)) {
-            Standing device = rights.standing(id).orElseThrow();
+        List<Standing> devices = rights.devicesOf(subject).stream()
+                .flatMap(id -> rights.standing(id).stream())
+                .toList();
+        for (Standing device : devices) {
             for (Channel channel : site.records().channels()) {
                 Stream.of(Role.values())
                         .filter(role -> rights.can(role, device, channel))
-                        .forEach(role -> held.add(new Right(id, channel.id(), role)));
+                        .forEach(role -> held.add(new Right(device.id(), channel.id(), role)));
             }
         }
         return held;

@@ -18,6 +18,7 @@ import org.ubipri.prisec.access.internal.Channel;
 import org.ubipri.prisec.access.internal.Ids;
 import org.ubipri.prisec.access.internal.Presence;
 import org.ubipri.prisec.access.internal.Standing;
+import org.ubipri.prisec.gateway.environments.Afterwards;
 import org.ubipri.prisec.gateway.storage.Database;
 import org.ubipri.prisec.gateway.storage.Sql;
 import org.ubipri.prisec.gateway.web.Allows;
@@ -107,6 +108,7 @@ final class StandingsController {
         List<Resource> levels = new TreeMap<>(standing.presences())
                 .values().stream()
                         .map(presence -> describe(presence)
+                                .with("afterwards", Afterwards.of(presence, site))
                                 .with("suites", suitesIn(presence.environment(), standing, rights, channels)))
                         .toList();
         return new Resource()

@@ -50,6 +50,7 @@ final class ChannelVersions {
     void delete(String id) {
         sql.update("DELETE FROM channels WHERE id = ?", id);
         current().remove(id);
+        new SiteEntries(sql).forget(SiteEntries.Ref.of(SiteEntries.Kind.CHANNEL, id));
         changed(id, Long.MAX_VALUE);
     }
 

@@ -17,6 +17,7 @@ import org.ubipri.prisec.access.internal.Environment;
 import org.ubipri.prisec.access.internal.Link;
 import org.ubipri.prisec.access.internal.Presence;
 import org.ubipri.prisec.access.internal.Presence.Subject;
+import org.ubipri.prisec.gateway.storage.SiteEntries.Ref;
 import org.ubipri.prisec.internal.Json;
 import org.ubipri.prisec.internal.RecentMap;
 import org.ubipri.prisec.keys.internal.HeapPlan;
@@ -137,6 +138,7 @@ abstract class JdbcSiteRecords implements SiteRecords {
     public void deleteEnvironment(String id) {
         sql.update("DELETE FROM environments WHERE id = ?", id);
         environments.remove(id);
+        new SiteEntries(sql).forget(Ref.of(SiteEntries.Kind.ENVIRONMENT, id));
     }
 
     @Override
@@ -192,6 +194,22 @@ abstract class JdbcSiteRecords implements SiteRecords {
     public void deleteDevice(String id) {
         sql.update("DELETE FROM devices WHERE id = ?", id);
         devices.remove(id);
+        new SiteEntries(sql).forget(Ref.of(SiteEntries.Kind.DEVICE, id));
+    }
+
+    @Override
+    public void noteDeletion(String device, long nextKeyId) {
+        sql.upsert(
+                "UPDATE deleted_devices SET next_key_id = ? WHERE id = ?",
+                "INSERT INTO deleted_devices (next_key_id, id) VALUES (?, ?)",
+                nextKeyId,
+                device);
+    }
+
+    @Override
+    public long nextKeyIdAtDeletionOf(String device) {
+        return sql.one("SELECT next_key_id FROM deleted_devices WHERE id = ?", row -> row.number("next_key_id"), device)
+                .orElse(0L);
     }
 
     @Override
@@ -221,10 +239,13 @@ abstract class JdbcSiteRecords implements SiteRecords {
     @Override
     public void putPresence(Presence presence) {
         sql.upsert(
-                "UPDATE presences SET level = ?, ends_at = ? WHERE environment = ? AND kind = ? AND subject = ?",
-                "INSERT INTO presences (level, ends_at, environment, kind, subject) VALUES (?, ?, ?, ?, ?)",
+                "UPDATE presences SET level = ?, ends_at = ?, standing_below = ?"
+                        + " WHERE environment = ? AND kind = ? AND subject = ?",
+                "INSERT INTO presences (level, ends_at, standing_below, environment, kind, subject)"
+                        + " VALUES (?, ?, ?, ?, ?, ?)",
                 presence.level(),
                 presence.endsAt(),
+                presence.standingBelow(),
                 presence.environment(),
                 presence.subject().kind(),
                 presence.subject().id());
@@ -240,6 +261,7 @@ abstract class JdbcSiteRecords implements SiteRecords {
                 subject.kind(),
                 subject.id());
         presences.remove(subject);
+        new SiteEntries(sql).forget(Ref.ofLevel(environment, subject));
     }
 
     @Override
@@ -291,7 +313,8 @@ abstract class JdbcSiteRecords implements SiteRecords {
                         row.text("environment"),
                         new Subject(Presence.Kind.valueOf(row.text("kind")), row.text("subject")),
                         AccessLevel.valueOf(row.text("level")),
-                        row.number("ends_at")),
+                        row.number("ends_at"),
+                        row.orNull("standing_below", column -> AccessLevel.valueOf(row.text(column)))),
                 values);
         found.sort(PRESENCE_ORDER);
         return found;

@@ -1,7 +1,6 @@
 package org.ubipri.prisec.gateway.tokens;
 
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -23,10 +22,13 @@ import org.ubipri.prisec.suite.internal.KeyMaterial;
 @Component
 public final class Tokens implements Caller.Directory {
     private static final Pattern MADE = Pattern.compile("prisec_[0-9a-f]{64}");
-    private static final Caller FIRST = new Caller("first", "first token", Set.of(Scope.ADMIN.toString()));
+    private static final Caller FIRST = new Caller("first", "first token", Set.of(Scope.ADMIN.toString()), Set.of());
 
     private final Database database;
     private final byte[] firstHash;
+
+    /** A token that may act as some device, and the scopes that it has besides. */
+    public record Scoped(String id, String name, List<String> otherScopes) {}
 
     Tokens(Database database, FirstToken first) {
         this.database = database;
@@ -50,8 +52,8 @@ public final class Tokens implements Caller.Directory {
         Object hash = Passwords.hash(token);
         return database.transact(records -> Sql.of(records)
                 .one(
-                        "SELECT id, name, scopes FROM tokens WHERE hash = ?",
-                        row -> new Caller(row.text("id"), actorOf(row), Set.copyOf(scopesOf(row))),
+                        "SELECT id, name, scopes, owners FROM tokens WHERE hash = ?",
+                        row -> new Caller(row.text("id"), actorOf(row), Set.copyOf(scopesOf(row)), ownersOf(row)),
                         hash));
     }
 
@@ -61,24 +63,27 @@ public final class Tokens implements Caller.Directory {
     }
 
     /** The result has the secret, which cannot be had again. */
-    Resource create(Site site, String creator, String name, Set<String> scopes) {
+    Resource create(Site site, String creator, String name, Set<String> scopes, Set<String> owners) {
         String id = KeyMaterial.random(64).exposeHex();
         String secret = newSecret();
         String joined = String.join(" ", scopes);
         Sql.of(site.records())
                 .update(
-                        "INSERT INTO tokens (id, name, scopes, hash, created_at, created_by) VALUES (?, ?, ?, ?, ?, ?)",
+                        "INSERT INTO tokens (id, name, scopes, owners, hash, created_at, created_by)"
+                                + " VALUES (?, ?, ?, ?, ?, ?, ?)",
                         id,
                         name,
                         joined,
+                        owners.isEmpty() ? null : String.join(" ", owners),
                         Passwords.hash(secret),
                         System.currentTimeMillis(),
                         creator);
-        site.audit("TOKEN_CREATED", null, null, id + " " + Text.quote(name) + " for " + joined);
+        String named = owners.isEmpty() ? "" : ", with the owners " + String.join(" ", owners);
+        site.audit("TOKEN_CREATED", null, null, id + " " + Text.quote(name) + " for " + joined + named);
         return find(site, id).orElseThrow().with("token", secret);
     }
 
-    Optional<Resource> find(Site site, String id) {
+    static Optional<Resource> find(Site site, String id) {
         return Sql.of(site.records()).one("SELECT * FROM tokens WHERE id = ?", Tokens::describe, id);
     }
 
@@ -88,7 +93,7 @@ public final class Tokens implements Caller.Directory {
                 .first(page.toFetch(), "id", sql, Tokens::describe));
     }
 
-    boolean revoke(Site site, String id) {
+    static boolean revoke(Site site, String id) {
         Optional<Resource> token = find(site, id);
         if (token.isPresent()) {
             Sql.of(site.records()).update("DELETE FROM tokens WHERE id = ?", id);
@@ -101,22 +106,32 @@ public final class Tokens implements Caller.Directory {
         return token.isPresent();
     }
 
-    /** Takes a deleted device out of every token, so that a later device of that name is not theirs to act for. */
-    public void forgetDevice(Site site, String device) {
+    public static List<Scoped> actingAs(Site site, String device) {
         String scope = Scope.DEVICE + ":" + device;
-        Sql sql = Sql.of(site.records());
-        for (Map.Entry<String, List<String>> token : sql.list(
-                "SELECT id, scopes FROM tokens WHERE POSITION(? IN CONCAT(' ', scopes, ' ')) > 0",
-                row -> Map.entry(row.text("id"), scopesOf(row)),
-                " " + scope + " ")) {
-            List<String> left = token.getValue().stream()
-                    .filter(held -> !held.equals(scope))
-                    .toList();
-            if (left.isEmpty()) {
-                revoke(site, token.getKey());
+        return Sql.of(site.records())
+                .list(
+                        "SELECT id, name, scopes FROM tokens WHERE POSITION(? IN CONCAT(' ', scopes, ' ')) > 0 ORDER BY id",
+                        row -> new Scoped(
+                                row.text("id"),
+                                row.text("name"),
+                                scopesOf(row).stream()
+                                        .filter(held -> !held.equals(scope))
+                                        .toList()),
+                        " " + scope + " ");
+    }
+
+    /** Takes a deleted device out of every token, so that a later device of that name is not theirs to act for. */
+    public static void forgetDevice(Site site, String device) {
+        for (Scoped token : actingAs(site, device)) {
+            if (token.otherScopes().isEmpty()) {
+                revoke(site, token.id());
             } else {
-                sql.update("UPDATE tokens SET scopes = ? WHERE id = ?", String.join(" ", left), token.getKey());
-                site.audit("TOKEN_NARROWED", device, null, token.getKey() + " has lost " + scope);
+                Sql.of(site.records())
+                        .update(
+                                "UPDATE tokens SET scopes = ? WHERE id = ?",
+                                String.join(" ", token.otherScopes()),
+                                token.id());
+                site.audit("TOKEN_NARROWED", device, null, token.id() + " has lost " + Scope.DEVICE + ":" + device);
             }
         }
     }
@@ -127,12 +142,19 @@ public final class Tokens implements Caller.Directory {
     }
 
     private static Resource describe(Row row) {
-        return new Resource()
+        Set<String> owners = ownersOf(row);
+        Resource token = new Resource()
                 .with("id", row.text("id"))
                 .with("name", row.text("name"))
                 .with("scopes", scopesOf(row))
                 .with("createdAt", row.time("created_at"))
                 .with("createdBy", row.text("created_by"));
+        return owners.isEmpty() ? token : token.with("owners", Caller.describeOwners(owners));
+    }
+
+    private static Set<String> ownersOf(Row row) {
+        String owners = row.orNull("owners", row::text);
+        return owners == null ? Set.of() : Set.of(owners.split(" ", -1));
     }
 
     private static List<String> scopesOf(Row row) {

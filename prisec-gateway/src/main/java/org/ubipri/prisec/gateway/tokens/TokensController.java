@@ -4,6 +4,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -15,6 +16,7 @@ import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.access.internal.Ids;
 import org.ubipri.prisec.gateway.web.Answers;
 import org.ubipri.prisec.gateway.web.Call;
+import org.ubipri.prisec.gateway.web.Caller;
 import org.ubipri.prisec.gateway.web.Page;
 import org.ubipri.prisec.gateway.web.Scope;
 import org.ubipri.prisec.internal.Fields;
@@ -28,6 +30,7 @@ import org.ubipri.prisec.keys.internal.SiteException;
 final class TokensController {
     private static final int LONGEST_NAME = 64;
     private static final int MOST_SCOPES = 1000;
+    private static final int MOST_OWNERS = 1000;
 
     private final Tokens tokens;
 
@@ -37,15 +40,20 @@ final class TokensController {
 
     @PostMapping
     ResponseEntity<byte[]> create(Call call) {
-        Fields body = call.fields().only("name", "scopes");
+        Fields body = call.fields().only("name", "scopes", "owners");
         String name = body.parsed("name", TokensController::checkName);
         Set<String> scopes = new LinkedHashSet<>(body.list("scopes", TokensController::parseScope));
         if (scopes.isEmpty() || scopes.size() > MOST_SCOPES) {
             throw new InvalidInputException("scopes", "name 1 to " + MOST_SCOPES + " scopes, such as read");
         }
+        Set<String> owners = ownersIn(body);
+        if (body.has("owners") && !scopes.contains(Scope.ENROL.toString())) {
+            throw new InvalidInputException(
+                    "owners", "they count only for the scope enrol; add that, or leave them out");
+        }
         return Answers.saved(
                 Saved.CREATED,
-                call.administer(site -> tokens.create(site, call.caller().actor(), name, scopes)));
+                call.administer(site -> tokens.create(site, call.caller().actor(), name, scopes, owners)));
     }
 
     @GetMapping
@@ -57,7 +65,7 @@ final class TokensController {
     @GetMapping("/{id}")
     ResponseEntity<byte[]> get(@PathVariable String id, Call call) {
         return Answers.ok(
-                call.administer(site -> tokens.find(site, id)).orElseThrow(() -> SiteException.notFound("token", id)));
+                call.administer(site -> Tokens.find(site, id)).orElseThrow(() -> SiteException.notFound("token", id)));
     }
 
     @DeleteMapping("/{id}")
@@ -67,8 +75,23 @@ final class TokensController {
             throw new InvalidInputException(
                     "id", "expected the 16 hex digits that GET /api/v1/tokens gives as the token's id");
         }
-        call.administer(site -> tokens.revoke(site, id));
+        call.administer(site -> Tokens.revoke(site, id));
         return Answers.gone();
+    }
+
+    private static Set<String> ownersIn(Fields body) {
+        if (!body.has("owners")) {
+            return Set.of();
+        }
+        Object given = body.value("owners", value -> value);
+        if (given.equals("*")) {
+            return Caller.ANY_OWNER;
+        }
+        if (!(given instanceof List<?> ids) || ids.size() > MOST_OWNERS || ids.contains("*")) {
+            throw new InvalidInputException(
+                    "owners", "expected a list of up to " + MOST_OWNERS + " users' ids, or \"*\" in place of the list");
+        }
+        return new TreeSet<>(body.list("owners", Ids::check));
     }
 
     private static String checkName(String name) {

@@ -11,8 +11,13 @@ final class CallerController {
     @GetMapping("/api/v1/me")
     ResponseEntity<byte[]> describe(Call call) {
         Caller caller = call.caller();
-        return Answers.ok(new Resource()
+        return Answers.ok(documentOf(caller));
+    }
+
+    private static Resource documentOf(Caller caller) {
+        Resource document = new Resource()
                 .with("actor", caller.actor())
-                .with("scopes", caller.scopes().stream().sorted().toList()));
+                .with("scopes", caller.scopes().stream().sorted().toList());
+        return caller.owners().isEmpty() ? document : document.with("owners", Caller.describeOwners(caller.owners()));
     }
 }

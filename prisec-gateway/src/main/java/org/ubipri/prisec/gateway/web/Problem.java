@@ -42,7 +42,8 @@ public final class Problem extends RuntimeException {
         UNKNOWN_KEY(422),
         WRONG_TOPIC(422),
         BAD_TAG(422),
-        BUSY(429);
+        BUSY(429),
+        MISSING_ENTRIES(409);
 
         private final int status;
 
@@ -62,6 +63,7 @@ public final class Problem extends RuntimeException {
     private final Code code;
     private final int status;
     private final HttpHeaders headers = new HttpHeaders();
+    private final Resource extensions = new Resource();
     private String field = "";
 
     public Problem(Code code, String detail) {
@@ -98,6 +100,12 @@ public final class Problem extends RuntimeException {
         return new Resource().with("code", code).with("detail", shortened(String.valueOf(getMessage())));
     }
 
+    /** Adds a field that programs can act on. */
+    public Problem with(String name, Object value) {
+        extensions.put(name, value);
+        return this;
+    }
+
     Code code() {
         return code;
     }
@@ -125,6 +133,7 @@ public final class Problem extends RuntimeException {
                 .with("status", status)
                 .with("code", code)
                 .with("detail", shortened(String.valueOf(getMessage())));
+        document.putAll(extensions);
         return Json.write(field.isEmpty() ? document : document.with("field", shortened(field))) + "\n";
     }
 

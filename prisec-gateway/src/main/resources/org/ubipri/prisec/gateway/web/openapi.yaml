@@ -68,13 +68,14 @@ paths:
       responses:
         "200": &anEnvironment
           description: The environment
+          headers: &tagged {ETag: {description: Send it as If-Match with a change, schema: {type: string}}}
           content: {application/json: {schema: {$ref: "#/components/schemas/Environment"}}}
         default: *problem
     put:
       operationId: putEnvironment
       tags: [environments]
       summary: Create an environment or change its type
-      parameters: &onlyNew [{$ref: "#/components/parameters/ifNoneMatch"}]
+      parameters: &conditions [{$ref: "#/components/parameters/ifNoneMatch"}, {$ref: "#/components/parameters/ifMatch"}]
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/Environment"}, example: {type: PRIVATE}}}
@@ -83,6 +84,7 @@ paths:
       operationId: deleteEnvironment
       tags: [environments]
       summary: Delete an environment that has no channels, with its levels
+      parameters: &ifMatch [{$ref: "#/components/parameters/ifMatch"}]
       responses: &gone
         "204": {description: "It is gone, or was never there"}
         default: *problem
@@ -127,7 +129,7 @@ paths:
     delete:
       operationId: deleteUserLevel
       tags: [levels]
-      summary: A user has left
+      summary: A user has left; it removes both a timed and a standing level
       security: *presence
       responses: *gone
   /api/v1/environments/{environment}/devices:
@@ -183,14 +185,15 @@ paths:
       responses:
         "200": &aDevice
           description: The device
+          headers: *tagged
           content: {application/json: {schema: {$ref: "#/components/schemas/Device"}}}
         default: *problem
     put:
       operationId: putDevice
       tags: [devices]
       summary: Create or change a device
-      parameters: *onlyNew
-      description: The scope enrol can create a device, but not change one.
+      parameters: *conditions
+      description: The scope enrol can create a device, but not change one, and names only its token's `owners`.
       security: &enrol [{token: [admin]}, {token: [enrol]}]
       requestBody:
         required: true
@@ -203,6 +206,10 @@ paths:
       operationId: deleteDevice
       tags: [devices]
       summary: Delete a device with its credentials, its own levels and its evidence
+      description: >-
+        It also leaves every channel's lists, unless its id is a user's too, and every token's scopes. The preview
+        DELETE_DEVICE lists what would go.
+      parameters: *ifMatch
       responses: *gone
   /api/v1/devices/{device}/credentials:
     parameters: [*device]
@@ -399,13 +406,14 @@ paths:
       responses:
         "200": &aChannel
           description: The channel, with its defaults filled in
+          headers: *tagged
           content: {application/json: {schema: {$ref: "#/components/schemas/Channel"}}}
         default: *problem
     put:
       operationId: putChannel
       tags: [channels]
       summary: Create or change a channel; a change retires its keys
-      parameters: *onlyNew
+      parameters: *conditions
       requestBody:
         required: true
         content:
@@ -417,6 +425,7 @@ paths:
       operationId: deleteChannel
       tags: [channels]
       summary: Delete a channel and revoke its keys
+      parameters: *ifMatch
       responses: *gone
 
   /api/v1/summary:
@@ -488,7 +497,7 @@ paths:
     post:
       operationId: previewRights
       tags: [standings]
-      summary: Tell what a change of level or device, or a revocation, would do to rights and keys, and save nothing
+      summary: Tell what a change of level or device, a revocation or a deletion would do to rights and keys, and save nothing
       parameters: *paging
       requestBody:
         required: true
@@ -499,11 +508,12 @@ paths:
               description: It names a device, or for a level a user. CHANGE_DEVICE takes the body of the PUT as `to`.
               required: [action]
               properties:
-                action: {type: string, enum: [SET_LEVEL, REMOVE_LEVEL, REVOKE_CREDENTIALS, CHANGE_DEVICE]}
+                action: {type: string, enum: [SET_LEVEL, REMOVE_LEVEL, REVOKE_CREDENTIALS, CHANGE_DEVICE, DELETE_DEVICE]}
                 device: *id
                 user: *id
                 environment: *id
                 level: {$ref: "#/components/schemas/Level"}
+                ttlSeconds: {type: integer, minimum: 1}
                 to: {$ref: "#/components/schemas/Device"}
             example: {action: SET_LEVEL, device: phone, environment: home, level: BLOCKED}
       responses:
@@ -528,7 +538,7 @@ paths:
       operationId: putPolicy
       tags: [policy]
       summary: Save a new version; keys whose suite changes are retired
-      parameters: &ifMatch [{$ref: "#/components/parameters/ifMatch"}]
+      parameters: *ifMatch
       requestBody: &policy
         required: true
         content:
@@ -799,7 +809,10 @@ paths:
               schema:
                 type: object
                 required: [actor, scopes]
-                properties: {actor: {type: string}, scopes: {$ref: "#/components/schemas/Scopes"}}
+                properties:
+                  actor: {type: string}
+                  scopes: {$ref: "#/components/schemas/Scopes"}
+                  owners: &owners {$ref: "#/components/schemas/Owners"}
         default: *problem
   /api/v1/tokens:
     get:
@@ -826,6 +839,7 @@ paths:
               properties:
                 name: {type: string, minLength: 1, maxLength: 64}
                 scopes: {$ref: "#/components/schemas/Scopes"}
+                owners: *owners
             example: {name: ubipri, scopes: [presence]}
       responses:
         "201":
@@ -868,16 +882,30 @@ paths:
       security: *read
       responses:
         "200":
-          description: The site, without credentials and without levels that have a time to live
+          description: The site, without credentials and without timed levels
           content: {application/json: {schema: {$ref: "#/components/schemas/Site"}}}
         default: *problem
     post:
       operationId: applySite
       tags: [site]
-      summary: Save what a file holds, all or nothing, as `prisec apply` does. It deletes nothing.
+      summary: Save what a file holds, all or nothing, as `prisec apply` does
+      description: >-
+        A file with a name or a path is remembered. If it lacks entries that it had before, the answer is 409
+        MISSING_ENTRIES until `prune` or `keep` says what becomes of them. A dry run lists them in `missing`.
       parameters:
         - {name: dryRun, in: query, description: Report and save nothing, schema: {type: boolean}}
         - {name: credentials, in: query, description: Issue them for devices that have none, schema: {type: boolean}}
+        - name: format
+          in: query
+          description: By default CSV if the Content-Type says so, and else YAML or JSON
+          schema: {type: string, enum: [yaml, json, csv]}
+        - name: name
+          in: query
+          description: What the file is known by, in place of the name in it
+          schema: &fileName {type: string, minLength: 1, maxLength: 500}
+        - {name: path, in: query, description: What it is known by if it has no name, schema: *fileName}
+        - {name: prune, in: query, description: Remove the missing entries, schema: {type: boolean}}
+        - {name: keep, in: query, description: Leave them and release them from the file, schema: {type: boolean}}
       requestBody:
         required: true
         content:
@@ -945,7 +973,7 @@ components:
     ifMatch:
       name: If-Match
       in: header
-      description: The ETag that was read. If the policy has changed since, the answer is 412 and nothing is saved.
+      description: The ETag that was read. If the thing has changed or been deleted since, the answer is 412 and nothing changes.
       schema: {type: string}
 
   responses:
@@ -965,6 +993,9 @@ components:
       type: array
       minItems: 1
       items: {type: string, pattern: "^(admin|read|presence|enrol|metrics|reports|device:.+)$"}
+    Owners:
+      description: Whom a token with the scope enrol may name as a device's owner. Without it, nobody.
+      oneOf: [{type: array, maxItems: 1000, items: *id}, {type: string, enum: ["*"]}]
     Profile:
       description: A built-in profile's id, or an object that follows device-profiles/profile.schema.json
       oneOf: [*id, {type: object}]
@@ -982,9 +1013,19 @@ components:
                  VERSION_MISMATCH, ALREADY_EXISTS, TOO_LARGE, BLOCKED, NO_SUITE,
                  TOO_MANY_FAILURES, INTERNAL_ERROR, UNAVAILABLE,
                  DENIED, BEFORE_JOIN, REVOKED, DUPLICATE, TOO_OLD, NO_CHANNEL, NOT_RETAINABLE, NOT_SEALED,
-                 UNSUPPORTED_VERSION, MALFORMED, UNKNOWN_KEY, WRONG_TOPIC, BAD_TAG, BUSY]
+                 UNSUPPORTED_VERSION, MALFORMED, UNKNOWN_KEY, WRONG_TOPIC, BAD_TAG, BUSY, MISSING_ENTRIES]
         detail: {type: string, description: "What is wrong, and how to mend it"}
         field: {type: string, description: "Where it is wrong, such as `profile.ramBytes` or `line 3, column 2`"}
+        missing: &missing
+          type: array
+          description: The entries that a site file had when it was last applied, and has no longer
+          items:
+            type: object
+            required: [kind, id]
+            properties:
+              kind: {type: string}
+              id: {type: string}
+              detail: {type: string, description: "For people: what pruning it would do"}
 
     Environment:
       type: object
@@ -994,11 +1035,23 @@ components:
         type: &type {$ref: "#/components/schemas/EnvironmentType"}
     Stay:
       type: object
+      description: >-
+        With `ttlSeconds` the level lies over the standing one, or gives that an end if it is the same and not BLOCKED.
+        Without, it replaces both.
       required: [level]
       properties:
         id: *id
         level: &level {$ref: "#/components/schemas/Level"}
         ttlSeconds: {type: integer, minimum: 1, description: "The level ends after this long, unless it is put again"}
+        afterwards: &afterwards {$ref: "#/components/schemas/Afterwards"}
+    Afterwards:
+      type: [object, "null"]
+      description: What counts once a timed level has ended, if nothing changes before. A PUT ignores it.
+      readOnly: true
+      required: [level, source]
+      properties:
+        level: *level
+        source: {type: string, enum: [STANDING, OWNER, NONE]}
     Device:
       type: object
       required: [profile]
@@ -1082,8 +1135,8 @@ components:
         write: *level
         read: *level
         protectAs: *level
-        writers: {type: array, items: *id, description: The only devices and owners that may write}
-        readers: {type: array, items: *id, description: The only devices and owners that may read}
+        writers: {type: array, items: *id, description: The only devices and owners that may write. An empty list admits nobody.}
+        readers: {type: array, items: *id, description: The only devices and owners that may read. An empty list admits nobody.}
         suites: {type: array, items: *suite}
         leaseSeconds: {type: integer, minimum: 1, maximum: 31622400}
         rekeySeconds: {type: integer, minimum: 0, maximum: 86400}
@@ -1315,6 +1368,7 @@ components:
               level: *level
               setFor: {type: string, enum: [USER, DEVICE]}
               endsAt: *maybeTime
+              afterwards: *afterwards
               suites: {type: array, items: *suite, description: Those that it writes in on the channels there}
     StandingPage:
       type: object
@@ -1366,6 +1420,18 @@ components:
         rightsGained: {type: integer}
         keysRetired: {type: integer, description: At once. A channel's `rekeySeconds` may put others off.}
         keysRevoked: {type: integer}
+        afterwards: *afterwards
+        removals:
+          type: array
+          description: For DELETE_DEVICE, what goes with the device
+          items:
+            type: object
+            required: [kind, id, detail]
+            properties:
+              kind: {type: string, enum: [CREDENTIALS, OSCORE, EVIDENCE, LEVEL, WRITER, READER, TOKEN, TOKEN_SCOPE]}
+              id: {type: string, description: "Of the device, environment, channel or token"}
+              detail: {type: string}
+        warnings: {type: array, items: {type: string}, description: "For DELETE_DEVICE, the lists that keep its id"}
 
     BuiltInProfile:
       type: object
@@ -1415,6 +1481,7 @@ components:
         id: {type: string}
         name: {type: string}
         scopes: {$ref: "#/components/schemas/Scopes"}
+        owners: *owners
         createdAt: *time
         createdBy: {type: string}
         token: {type: string, description: The secret. Only the answer that creates the token has it.}
@@ -1422,6 +1489,7 @@ components:
       type: object
       description: Each collection is keyed by id, or is a list whose items have one.
       properties:
+        name: *fileName
         policy: {oneOf: [{type: string, description: A preset}, {$ref: "#/components/schemas/Policy"}]}
         environments: {type: [object, array]}
         devices: {type: [object, array], additionalProperties: {$ref: "#/components/schemas/Device"}}
@@ -1437,10 +1505,11 @@ components:
             type: object
             required: [change, kind, id]
             properties:
-              change: {type: string, enum: [CREATED, UPDATED]}
+              change: {type: string, enum: [CREATED, UPDATED, REMOVED, RELEASED]}
               kind: {type: string}
               id: {type: string}
               detail: {type: string, description: "For people: the fields that changed, from what and to what"}
+        missing: *missing
         unchanged: {type: integer}
         keysRetired: {type: integer}
         keysRevoked: {type: integer}

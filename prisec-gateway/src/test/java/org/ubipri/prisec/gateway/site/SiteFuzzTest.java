@@ -40,10 +40,7 @@ class SiteFuzzTest {
     @ParameterizedTest(name = "{index}")
     @MethodSource
     void site(String text) {
-        exportAfter(text).ifPresent(export -> {
-            assertThat(exportAfter(Documents.toYaml(Json.parse(export)))).contains(export);
-            assertThat(exportAfter(export)).contains(export);
-        });
+        assertRoundTrip(text, SiteFormat.YAML);
     }
 
     static Stream<String> deviceList() throws IOException {
@@ -55,15 +52,23 @@ class SiteFuzzTest {
     @ParameterizedTest(name = "{index}")
     @MethodSource
     void deviceList(String text) {
-        site(text);
+        assertRoundTrip(text, SiteFormat.CSV);
     }
 
-    private static Optional<String> exportAfter(String text) {
+    private static void assertRoundTrip(String text, SiteFormat format) {
+        exportAfter(text, format).ifPresent(export -> {
+            assertThat(exportAfter(Documents.toYaml(Json.parse(export)), SiteFormat.YAML))
+                    .contains(export);
+            assertThat(exportAfter(export, SiteFormat.JSON)).contains(export);
+        });
+    }
+
+    private static Optional<String> exportAfter(String text, SiteFormat format) {
         try {
-            SiteFile file = SiteFile.parse(text, Documents::parse);
+            SiteFile file = SiteFile.parse(text, format, Documents::parse);
             return new KeyService(new MemoryStore()).administer("test", site -> {
                 site.putEnvironment(new Environment("home", EnvironmentType.PRIVATE));
-                new Applying(site, file, false);
+                new Applying(site, file, false, Applying.Removals.NONE);
                 return Optional.of(SiteDocument.write(site.records()));
             });
         } catch (InvalidInputException | PrisecException refusal) {

@@ -32,8 +32,10 @@ class SiteTest {
 
     @Test
     void applyingTwiceChangesNothingAndIssuesCredentialsOnce() throws IOException {
-        Answer first = apply(example("devices.csv"), "?credentials=true").expect(200);
-        Answer second = apply(example("devices.csv"), "?credentials=true").expect(200);
+        Answer first =
+                apply(example("devices.csv"), "?format=csv&credentials=true").expect(200);
+        Answer second =
+                apply(example("devices.csv"), "?format=csv&credentials=true").expect(200);
 
         assertThat(first.text("credentials.2.device")).isEqualTo("tablet");
         assertThat(second.json()).containsEntry("changes", List.of()).containsEntry("credentials", List.of());
@@ -116,7 +118,10 @@ class SiteTest {
                 """,
                 "\uFEFFLevel;Environment;ID;Profile;Suites\r\nbasic; shed ;pump;esp32;\"ACORN-128, AES-128-GCM\"\r\n;;;;\r\n",
                 "# Exported: today\nPumps, by shed\n\n;id;profile;;suites\n;pump;esp32;;acorn-128 aes-128-gcm")) {
-            assertThat(apply(same, "").expect(200).json()).containsEntry("changes", List.of());
+            assertThat(apply(same, same.startsWith("{") ? "" : "?format=csv")
+                            .expect(200)
+                            .json())
+                    .containsEntry("changes", List.of());
         }
     }
 
@@ -163,7 +168,7 @@ class SiteTest {
             a,esp32,,home,admin       | line 3, column 5 (level): line 2 says otherwise of a
             """)
     void aFaultyRowNamesItsLineAndChangesNothing(String row, String message) {
-        assertRefused("id,profile,suites,environment,level\na,esp32,,home,guest\n" + row, message);
+        assertSheetRefused("id,profile,suites,environment,level\na,esp32,,home,guest\n" + row, message);
     }
 
     @ParameterizedTest
@@ -174,7 +179,7 @@ class SiteTest {
             id,,profile                     | line 2, column 2: this column has no heading
             """)
     void noColumnIsDroppedInSilence(String heading, String message) {
-        assertRefused(heading.replace("\\n", "\n") + "\nkid,esp32", message);
+        assertSheetRefused(heading.replace("\\n", "\n") + "\nkid,esp32", message);
     }
 
     @Test
@@ -183,14 +188,30 @@ class SiteTest {
     }
 
     @Test
-    void aFileInNoKnownFormatIsToldTheFormats() {
-        assertRefused("id|profile\na|esp32", "expected a site in YAML or JSON, or devices in CSV");
+    void theRequestNamesTheFormatAndTheTextNeverDoes() {
+        String json = """
+                {"channels": {"cams": {"readers": [
+                    "profile-cam",
+                    "phone"
+                  ],
+                  "environment": "home", "topic": "cams", "kind": "events", "write": 2, "read": 2}}}
+                """;
+        String csv = "id,profile\ntyped,esp32";
+
+        apply(json, "?dryRun=true").expect(200);
+        sendAs("application/json", json, "").expect(200);
+        sendAs("application/x-www-form-urlencoded", json, "").expect(200);
+        sendAs("Text/CSV; charset=utf-8", csv, "").expect(200);
+        sendAs("application/x-www-form-urlencoded", csv, "&format=csv").expect(200);
+        sendAs("text/csv", json, "&format=json").expect(200);
+        sendAs("text/csv", json, "").expect(400);
+        assertRefused(csv, "expected a site in YAML or JSON");
     }
 
     @Test
     void aColumnMarkedWithAHashIsIgnored() {
-        apply("id,profile,# level of charge\nnoted,esp32,full", "").expect(200);
-        apply("# place,id,profile\nhall,noted,esp32", "").expect(200);
+        apply("id,profile,# level of charge\nnoted,esp32,full", "?format=csv").expect(200);
+        apply("# place,id,profile\nhall,noted,esp32", "?format=csv").expect(200);
 
         assertThat(gateway.get("devices/noted").text("profile")).isEqualTo("esp32");
     }
@@ -208,10 +229,23 @@ class SiteTest {
         gateway.call("POST", "site", "devices: {}", token).expect(403);
     }
 
+    private static Answer sendAs(String type, String file, String query) {
+        return gateway.call("POST", "site?dryRun=true" + query, file, gateway.adminToken(), "Content-Type", type);
+    }
+
+    private static void assertSheetRefused(String file, String message) {
+        assertRefused(file, "&format=csv", message);
+    }
+
     private static void assertRefused(String file, String message) {
+        assertRefused(file, "", message);
+    }
+
+    private static void assertRefused(String file, String query, String message) {
         String before = everything();
 
-        assertThat(apply(file, "?credentials=true").expect(400).text("detail")).startsWith(message);
+        assertThat(apply(file, "?credentials=true" + query).expect(400).text("detail"))
+                .startsWith(message);
         assertThat(everything()).isEqualTo(before);
     }
 

@@ -80,6 +80,30 @@ class TokensTest extends OnGateway {
     }
 
     @Test
+    void anEnrolmentAppNamesOnlyTheOwnersThatItsTokenWasMadeWith() {
+        String owned = "{\"profile\": \"esp32\", \"owner\": \"%s\"}";
+        Answer made = post("tokens", "{'name': 'app', 'scopes': ['enrol'], 'owners': ['guest']}");
+        String anyone = post("tokens", "{'name': 'app', 'scopes': ['enrol'], 'owners': '*'}")
+                .text("token");
+
+        call("PUT", "devices/one", owned.formatted("guest"), token("enrol")).expect(403);
+        call("PUT", "devices/one", owned.formatted("boss"), made.text("token")).expect(403);
+        call("GET", "devices/one", null).expect(404);
+        call("PUT", "devices/one", owned.formatted("guest"), made.text("token")).expect(201);
+        call("PUT", "devices/two", owned.formatted("boss"), anyone).expect(201);
+
+        // A channel that lists the user boss would admit a device of that id.
+        call("PUT", "devices/boss", owned.formatted("guest"), made.text("token"))
+                .expect(403);
+        assertThat(get("tokens/" + made.text("id")).at("owners")).isEqualTo(List.of("guest"));
+        assertThat(call("GET", "me", null, anyone).at("owners")).isEqualTo("*");
+        call("POST", "tokens", "{'name': 'app', 'scopes': ['read'], 'owners': '*'}")
+                .expect(400);
+        call("POST", "tokens", "{'name': 'app', 'scopes': ['enrol'], 'owners': 'guest'}")
+                .expect(400);
+    }
+
+    @Test
     void slowsWrongTokensAndNotRightOnes() {
         String reader = token("read");
 

@@ -32,6 +32,7 @@ abstract class MemorySiteRecords implements SiteRecords {
     private final MemoryTable<String, Environment> environments = new MemoryTable<>(undo);
     private final MemoryTable<String, Channel> channels = new MemoryTable<>(undo);
     private final MemoryTable<String, Device> devices = new MemoryTable<>(undo);
+    private final MemoryTable<String, Long> deletions = new MemoryTable<>(undo);
     private final MemoryTable<Stay, Presence> presences = new MemoryTable<>(undo);
     private final MemoryTable<String, Long> numbers = new MemoryTable<>(undo);
     private final MemoryTable<Long, Link> links = new MemoryTable<>(undo);
@@ -134,6 +135,16 @@ abstract class MemorySiteRecords implements SiteRecords {
     @Override
     public void deleteDevice(String id) {
         devices.remove(id);
+    }
+
+    @Override
+    public void noteDeletion(String device, long nextKeyId) {
+        deletions.put(device, nextKeyId);
+    }
+
+    @Override
+    public long nextKeyIdAtDeletionOf(String device) {
+        return deletions.get(device).orElse(0L);
     }
 
     @Override

@@ -153,35 +153,28 @@ public final class Site {
                     "channel " + channels.get(0).id() + " is in environment " + id
                             + "; delete or move its channels first");
         }
-        records.presencesIn(id).forEach(presence -> leave(presence, "LEVEL_REMOVED"));
+        records.presencesIn(id).forEach(levels()::remove);
         records.deleteEnvironment(id);
         audit("ENVIRONMENT_DELETED", null, null, id);
         return true;
     }
 
-    /** Someone has entered or changed level. With {@code ttlSeconds} the stay ends then, unless it is reported again. */
-    public Saved putLevel(String environment, Subject subject, AccessLevel level, @Nullable Long ttlSeconds) {
-        requireEnvironment(environment);
-        if (subject.kind() == Presence.Kind.DEVICE) {
-            requireDevice(subject.id());
-        }
-        Fields.at("user", () -> Ids.check(subject.id()));
-        long endsAt = ttlSeconds == null ? Presence.OPEN_ENDED : turn.now() + ttlSeconds * 1000;
-        Presence presence = new Presence(environment, subject, level, endsAt);
-        Saved saved = Saved.of(presence(environment, subject), presence);
-        if (saved != Saved.UNCHANGED) {
-            String stay = ttlSeconds == null ? "" : " for " + ttlSeconds + " s";
-            auditLevel("LEVEL_SET", subject, subject + " is " + level + " in " + environment + stay);
-            changes.beforeChanging(subject, turn);
-            records.putPresence(presence);
-            followUnlessGathering();
-        }
-        return saved;
+    public Levels levels() {
+        return new Levels(this);
     }
 
+    /**
+     * Someone has entered or changed level. With {@code ttlSeconds} the level lies over the standing one, or gives that
+     * an end if it is the same and not BLOCKED. Without, it replaces both.
+     */
+    public Saved putLevel(String environment, Subject subject, AccessLevel level, @Nullable Long ttlSeconds) {
+        return levels().put(environment, subject, level, ttlSeconds);
+    }
+
+    /** Both the timed and the standing one. */
     public boolean deleteLevel(String environment, Subject subject) {
         Optional<Presence> presence = presence(environment, subject);
-        presence.ifPresent(left -> leave(left, "LEVEL_REMOVED"));
+        presence.ifPresent(levels()::remove);
         return presence.isPresent();
     }
 
@@ -207,13 +200,22 @@ public final class Site {
         return saved;
     }
 
-    /** With its credentials, its own levels and its calibration, so that a later device of that name inherits none. */
+    /**
+     * With its credentials, its own levels, its calibration, its places on channels' lists and the keys addressed to
+     * it, so that a later device of that id inherits none. An entry that also names a user stays on its list.
+     */
     public boolean deleteDevice(String id) {
         if (records.device(id).isEmpty()) {
             return false;
         }
         revokeCredentials(id);
-        records.presencesOf(Subject.device(id)).forEach(presence -> leave(presence, "LEVEL_REMOVED"));
+        records.presencesOf(Subject.device(id)).forEach(levels()::remove);
+        turn.apply(Key.Cause.READER_DELETED, DeviceRemoval.keysAddressedTo(id, records));
+        if (!DeviceRemoval.isUser(id, records)) {
+            DeviceRemoval.channelsListing(id, records).forEach(channel -> putChannel(channel.without(id)));
+        }
+        follow();
+        records.noteDeletion(id, records.nextKeyId());
         records.deleteCalibration(new Calibrated(false, id));
         records.deleteDevice(id);
         audit("DEVICE_DELETED", id, null, id);
@@ -308,7 +310,23 @@ public final class Site {
     }
 
     void endStaysThatRanOut() {
-        records.presencesEndedBy(turn.now()).forEach(presence -> leave(presence, "LEVEL_EXPIRED"));
+        List<Presence> ended = records.presencesEndedBy(turn.now());
+        if (!ended.isEmpty()) {
+            // A device's level and its owner's may end at once, and the state in between is nobody's intent.
+            together(() -> ended.forEach(levels()::expire));
+        }
+    }
+
+    /** A user's level is noted for each of their devices, so that one device's trail tells its whole story. */
+    void changeLevel(String code, Subject subject, String detail, Runnable write) {
+        List<String> devices = turn.devicesOf(subject);
+        if (devices.isEmpty()) {
+            audit(code, null, null, detail);
+        }
+        devices.forEach(device -> audit(code, device, null, detail));
+        changes.beforeChanging(subject, turn);
+        write.run();
+        followUnlessGathering();
     }
 
     private boolean revokeLink(String id) {
@@ -326,23 +344,6 @@ public final class Site {
         changes.interrupted.add(device);
         delete.run();
         follow();
-    }
-
-    private void leave(Presence presence, String code) {
-        Subject subject = presence.subject();
-        auditLevel(code, subject, subject + " has no level in " + presence.environment());
-        changes.beforeChanging(subject, turn);
-        records.deletePresence(presence.environment(), subject);
-        follow();
-    }
-
-    /** A user's level is noted for each of their devices, so that one device's trail tells its whole story. */
-    private void auditLevel(String code, Subject subject, String detail) {
-        List<String> devices = turn.devicesOf(subject);
-        if (devices.isEmpty()) {
-            audit(code, null, null, detail);
-        }
-        devices.forEach(device -> audit(code, device, null, detail));
     }
 
     private void followCalibration(String code, Calibrated subject) {

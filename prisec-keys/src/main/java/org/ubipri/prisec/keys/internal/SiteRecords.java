@@ -64,6 +64,12 @@ public interface SiteRecords {
 
     void deleteDevice(String id);
 
+    /** Remembers that keys below {@code nextKeyId} are from before the next device of this id. */
+    void noteDeletion(String device, long nextKeyId);
+
+    /** As it was last noted, or 0. */
+    long nextKeyIdAtDeletionOf(String device);
+
     List<Presence> presencesOf(Subject subject);
 
     List<Presence> presencesIn(String environment);

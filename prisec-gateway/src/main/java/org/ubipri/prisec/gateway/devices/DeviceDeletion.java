@@ -1,0 +1,90 @@
+package org.ubipri.prisec.gateway.devices;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.ubipri.prisec.access.internal.Channel;
+import org.ubipri.prisec.access.internal.Presence;
+import org.ubipri.prisec.access.internal.Presence.Subject;
+import org.ubipri.prisec.access.internal.Role;
+import org.ubipri.prisec.gateway.tokens.Tokens;
+import org.ubipri.prisec.gateway.web.Resource;
+import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.keys.internal.DeviceRemoval;
+import org.ubipri.prisec.keys.internal.Site;
+import org.ubipri.prisec.keys.internal.SiteRecords.Calibrated;
+import org.ubipri.prisec.keys.internal.Store;
+
+/** Deletes a device with its tokens, and says beforehand what else goes. */
+public final class DeviceDeletion {
+    private final List<Resource> removals = new ArrayList<>();
+    private final List<String> warnings = new ArrayList<>();
+
+    private DeviceDeletion() {}
+
+    /** Returns whether there was such a device. */
+    public static boolean delete(Site site, String id) {
+        boolean existed = site.deleteDevice(id);
+        if (existed) {
+            Tokens.forgetDevice(site, id);
+        }
+        return existed;
+    }
+
+    /** It changes nothing. */
+    public static DeviceDeletion preview(Site site, String id) {
+        DeviceDeletion deletion = new DeviceDeletion();
+        deletion.noteItsOwn(site.records(), id);
+        deletion.noteLists(site.records(), id);
+        for (Tokens.Scoped token : Tokens.actingAs(site, id)) {
+            String name = "the token " + Text.quote(token.name());
+            if (token.otherScopes().isEmpty()) {
+                deletion.note("TOKEN", token.id(), name);
+            } else {
+                deletion.note("TOKEN_SCOPE", token.id(), "the scope device:" + id + " of " + name);
+            }
+        }
+        return deletion;
+    }
+
+    /** Each has a {@code kind}, an {@code id} and, for people, a {@code detail}. */
+    public List<Resource> removals() {
+        return removals;
+    }
+
+    /** What stays, although it names the device. */
+    public List<String> warnings() {
+        return warnings;
+    }
+
+    private void noteItsOwn(Store.Transaction records, String id) {
+        records.linkOf(id).ifPresent(link -> note("CREDENTIALS", id, "its credentials"));
+        records.oscore().of(id).ifPresent(context -> note("OSCORE", id, "its OSCORE context"));
+        records.calibration(new Calibrated(false, id)).ifPresent(any -> note("EVIDENCE", id, "its calibration"));
+        for (Presence level : records.presencesOf(Subject.device(id))) {
+            note("LEVEL", level.environment(), "its level " + level.level() + " in " + level.environment());
+        }
+    }
+
+    private void noteLists(Store.Transaction records, String id) {
+        boolean isUser = DeviceRemoval.isUser(id, records);
+        for (Channel channel : DeviceRemoval.channelsListing(id, records)) {
+            for (Role role : Role.values()) {
+                String list = (role == Role.READER ? "the readers" : "the writers") + " of channel " + channel.id();
+                if (channel.lists(role, id) && isUser) {
+                    warnings.add(id + " is also a user, so it stays among " + list);
+                } else if (channel.lists(role, id)) {
+                    boolean last = Set.of(id).equals(channel.listed(role));
+                    note(
+                            role.name(),
+                            channel.id(),
+                            "its place among " + list + (last ? ", which then admit nobody" : ""));
+                }
+            }
+        }
+    }
+
+    private void note(String kind, String id, String detail) {
+        removals.add(new Resource().with("kind", kind).with("id", id).with("detail", detail));
+    }
+}

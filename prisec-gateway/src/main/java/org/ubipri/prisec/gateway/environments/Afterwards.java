@@ -1,0 +1,19 @@
+package org.ubipri.prisec.gateway.environments;
+
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.access.internal.Presence;
+import org.ubipri.prisec.gateway.web.Resource;
+import org.ubipri.prisec.keys.internal.Site;
+
+/** The field {@code afterwards}, which says what follows a timed level. */
+public final class Afterwards {
+    private Afterwards() {}
+
+    /** Null for a level with no end. */
+    public static @Nullable Resource of(Presence presence, Site site) {
+        return site.levels()
+                .after(presence)
+                .map(next -> new Resource().with("level", next.level()).with("source", next.source()))
+                .orElse(null);
+    }
+}

@@ -1,0 +1,207 @@
+package org.ubipri.prisec.gateway.site;
+
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.ubipri.prisec.access.internal.Presence;
+import org.ubipri.prisec.gateway.devices.DeviceDeletion;
+import org.ubipri.prisec.gateway.storage.SiteEntries;
+import org.ubipri.prisec.gateway.storage.SiteEntries.Kind;
+import org.ubipri.prisec.gateway.storage.SiteEntries.Ref;
+import org.ubipri.prisec.gateway.storage.Sql;
+import org.ubipri.prisec.gateway.web.Problem;
+import org.ubipri.prisec.gateway.web.Resource;
+import org.ubipri.prisec.keys.internal.DeviceRemoval;
+import org.ubipri.prisec.keys.internal.Site;
+import org.ubipri.prisec.selection.Policy;
+
+/** The entries that a file had when it was last applied and has no longer, and what becomes of them. */
+final class MissingEntries implements Applying.Removals {
+    private static final int NAMED_IN_DETAIL = 10;
+
+    /** What the operator has decided. */
+    enum Choice {
+        NONE,
+        PRUNE,
+        KEEP
+    }
+
+    /**
+     * One missing entry.
+     *
+     * @param otherFiles those that have it too, and so keep it from being removed
+     * @param needsChoice false if another file has applied it since, and so has taken it over
+     */
+    private record Missing(Ref ref, List<String> otherFiles, boolean needsChoice, String detail) {}
+
+    private final Site site;
+    private final SiteFile file;
+    private final Origin origin;
+    private final Choice choice;
+    private final SiteEntries entries;
+    private final List<Missing> all = new ArrayList<>();
+    private final List<String> warnings = new ArrayList<>();
+
+    MissingEntries(Site site, SiteFile file, Origin origin, Choice choice) {
+        this.site = site;
+        this.file = file;
+        this.origin = origin;
+        this.choice = choice;
+        this.entries = new SiteEntries(Sql.of(site.records()));
+        Set<Ref> present = file.refs();
+        origin.entriesIn(entries).forEach((ref, latest) -> {
+            if (!present.contains(ref) && !isDefaultPolicy(ref)) {
+                List<String> others = origin.otherFilesWith(ref, entries);
+                String detail = others.isEmpty()
+                        ? effectOfRemoving(ref)
+                        : "it stays, since it is also in " + String.join(" and ", others);
+                all.add(new Missing(ref, others, latest || others.isEmpty(), detail));
+            }
+        });
+        all.sort(comparing((Missing missing) -> missing.ref().kind()).thenComparing(missing -> idOf(missing.ref())));
+    }
+
+    /** Those that keep the file from being applied. */
+    List<Resource> undecided() {
+        return all.stream()
+                .filter(missing -> choice == Choice.NONE && missing.needsChoice())
+                .map(missing -> describe(new Resource(), missing.ref(), missing.detail()))
+                .toList();
+    }
+
+    Problem refusal() {
+        List<Resource> undecided = undecided();
+        String named = undecided.stream()
+                .limit(NAMED_IN_DETAIL)
+                .map(entry -> entry.get("kind") + " " + entry.get("id"))
+                .collect(joining(", "));
+        String more =
+                undecided.size() > NAMED_IN_DETAIL ? " and " + (undecided.size() - NAMED_IN_DETAIL) + " more" : "";
+        return new Problem(
+                        Problem.Code.MISSING_ENTRIES,
+                        origin.name() + " no longer has " + named + more + "; nothing was changed."
+                                + " Add prune=true to remove them, or keep=true to leave them and release them from the file")
+                .with("missing", undecided);
+    }
+
+    @Override
+    public void beforeSaving() {
+        pruned(Kind.CHANNEL).forEach(ref -> site.deleteChannel(ref.id()));
+    }
+
+    @Override
+    public void whileSaving() {
+        pruned(Kind.POLICY).forEach(ref -> site.putPolicy(Policy.defaults()));
+        // Users come first, since a device's timed level is judged against its owner's.
+        Stream.concat(pruned(Kind.USER_LEVEL), pruned(Kind.DEVICE_LEVEL))
+                .flatMap(ref -> site.presence(ref.environment(), ref.subject()).stream())
+                .forEach(site.levels()::deleteStanding);
+    }
+
+    @Override
+    public void afterSaving() {
+        Set<Ref> present = file.refs();
+        pruned(Kind.DEVICE).forEach(ref -> deleteDevice(ref.id(), present));
+        pruned(Kind.ENVIRONMENT).forEach(ref -> deleteEnvironment(ref.id()));
+        origin.remember(present, entries);
+    }
+
+    @Override
+    public List<Resource> changes() {
+        return all.stream()
+                .filter(missing -> choice != Choice.NONE || !missing.needsChoice())
+                .map(missing -> describe(
+                        new Resource().with("change", isPruned(missing) ? "REMOVED" : "RELEASED"),
+                        missing.ref(),
+                        isPruned(missing) || !missing.otherFiles().isEmpty() ? missing.detail() : ""))
+                .toList();
+    }
+
+    @Override
+    public List<String> warnings() {
+        return warnings;
+    }
+
+    private void deleteDevice(String id, Set<Ref> present) {
+        for (Presence level : site.records().presencesOf(Presence.Subject.device(id))) {
+            if (present.contains(Ref.ofLevel(level.environment(), level.subject()))) {
+                throw inUse("device " + id, "the file still gives it a level in " + level.environment());
+            }
+        }
+        if (!DeviceRemoval.isUser(id, site.records())) {
+            DeviceRemoval.channelsListing(id, site.records()).stream()
+                    .filter(channel -> present.contains(Ref.of(Kind.CHANNEL, channel.id())))
+                    .forEach(channel -> warnings.add("channels." + channel.id() + " still lists the removed device "
+                            + id + "; take it out of the file, or the next run lists it again"));
+        }
+        DeviceDeletion.delete(site, id);
+    }
+
+    /** What is still in it by now is not the file's to remove. */
+    private void deleteEnvironment(String id) {
+        Stream.concat(
+                        site.records().channels().stream()
+                                .filter(channel -> channel.environment().equals(id))
+                                .map(channel -> "channel " + channel.id() + " is still in it"),
+                        site.records().presencesIn(id).stream()
+                                .map(level -> level.subject() + " has a level there that is not from this file"))
+                .findFirst()
+                .ifPresent(reason -> {
+                    throw inUse("environment " + id, reason);
+                });
+        site.deleteEnvironment(id);
+    }
+
+    private static Problem inUse(String what, String reason) {
+        return new Problem(
+                Problem.Code.IN_USE,
+                what + " cannot be pruned, since " + reason + "; remove that first (nothing was changed)");
+    }
+
+    private Stream<Ref> pruned(Kind kind) {
+        return all.stream().filter(this::isPruned).map(Missing::ref).filter(ref -> ref.kind() == kind);
+    }
+
+    private boolean isPruned(Missing missing) {
+        return choice == Choice.PRUNE && missing.otherFiles().isEmpty();
+    }
+
+    private boolean isDefaultPolicy(Ref ref) {
+        return ref.kind() == Kind.POLICY && site.records().policy().policy().equals(Policy.defaults());
+    }
+
+    private String effectOfRemoving(Ref ref) {
+        return switch (ref.kind()) {
+            case POLICY -> "the default policy takes its place";
+            case CHANNEL -> "its keys are revoked with it";
+            case ENVIRONMENT -> "";
+            case DEVICE -> goingWith(DeviceDeletion.preview(site, ref.id()));
+            case USER_LEVEL, DEVICE_LEVEL ->
+                site.presence(ref.environment(), ref.subject())
+                        .map(level -> "it is " + level.level() + (level.isTimed() ? " for a time" : ""))
+                        .orElse("");
+        };
+    }
+
+    private static String goingWith(DeviceDeletion deletion) {
+        return Stream.concat(
+                        deletion.removals().stream().map(removal -> "with " + removal.get("detail")),
+                        deletion.warnings().stream())
+                .collect(joining("; "));
+    }
+
+    private static Resource describe(Resource item, Ref ref, String detail) {
+        item.with("kind", ref.isLevel() ? "level" : ref.kind().name().toLowerCase(Locale.ROOT))
+                .with("id", idOf(ref));
+        return detail.isEmpty() ? item : item.with("detail", detail);
+    }
+
+    private static String idOf(Ref ref) {
+        return ref.isLevel() ? ref.subject() + " in " + ref.environment() : ref.id();
+    }
+}
