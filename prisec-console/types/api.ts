@@ -7,10 +7,19 @@ declare global {
     type Profile = string | { base?: string; name?: string; architecture?: string };
     type Strength = { keyBits: number; tagBits: number };
 
-    type Caller = { actor: string; scopes: string[] };
+    type Owners = string[] | "*";
+    type Caller = { actor: string; scopes: string[]; owners?: Owners };
     type Health = { status: string; components: Record<string, { status: string }> };
     type Summary = Record<"environments" | "channels" | "devices" | "devicesWithCredentials" | "activeKeys", number>;
-    type Token = { id: string; name: string; scopes: string[]; createdAt: string; createdBy: string; token?: string };
+    type Token = {
+      id: string;
+      name: string;
+      scopes: string[];
+      owners?: Owners;
+      createdAt: string;
+      createdBy: string;
+      token?: string;
+    };
     type Event = {
       id: number;
       time: string;
@@ -25,8 +34,16 @@ declare global {
     };
 
     type Environment = { id: string; type: string };
-    type Stay = { id: string; level: string; ttlSeconds?: number };
-    type Level = { environment: string; level: string; setFor: string; endsAt: string | null; suites: string[] };
+    type Afterwards = { level: string; source: "STANDING" | "OWNER" | "NONE" };
+    type Stay = { id: string; level: string; ttlSeconds?: number; afterwards?: Afterwards };
+    type Level = {
+      environment: string;
+      level: string;
+      setFor: string;
+      endsAt: string | null;
+      afterwards: Afterwards | null;
+      suites: string[];
+    };
     type Device = { id: string; profile: Profile; owner?: string; suites?: string[] };
     type Standing = { id: string; profile: Profile; owner: string | null; hasCredentials: boolean; levels: Level[] };
     type Standings = Page<Standing> & { total: number; byLevel: Record<string, number> | null };
@@ -53,7 +70,11 @@ declare global {
       suite: string | null;
     };
     type RightsPreview = Page<{ device: string; channel: string; role: string; change: string }> &
-      Record<"rightsLost" | "rightsGained" | "keysRetired" | "keysRevoked", number>;
+      Record<"rightsLost" | "rightsGained" | "keysRetired" | "keysRevoked", number> & {
+        afterwards?: Afterwards | null;
+        removals?: { detail: string }[];
+        warnings?: string[];
+      };
     type Obstacle = { check: string; problem: string; mend: string };
     type Access = {
       channel: string | null;

@@ -1,11 +1,15 @@
-import { ONLY_NEW, getAll, path, send } from "../lib/api.js";
+import { getAll, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { LEVELS } from "../lib/format.js";
 import { go } from "../lib/routes.js";
+import { put, remove, replace } from "../lib/versions.js";
 import { openDialog } from "../ui/dialog.js";
 import { toast } from "../ui/feedback.js";
-import { byId, field, inWords, input, listOf, select, sideBySide } from "../ui/forms.js";
+import { byId, choice, field, inWords, input, listOf, select, sideBySide } from "../ui/forms.js";
 import { disclosure, notice, stack } from "../ui/layout.js";
+import { conflictNotice } from "./conflict.js";
+
+/** @typedef {import("../lib/versions.js").Version<Partial<Api.Channel>>} Version */
 
 /** @type {import("../ui/forms.js").Option[]} */
 const KINDS = [
@@ -14,32 +18,60 @@ const KINDS = [
   ["commands", "Commands: never replayed"],
 ];
 
+/** @param {string} [environment] */
+export function addChannel(environment) {
+  return openForm({ environment }, async (id, body) => {
+    await put(path`channels/${id}`, body);
+    toast(`Channel ${id} is saved.`);
+    go(`channels/${id}`);
+  });
+}
+
 /**
- * @param {Partial<Api.Channel>} channel without an id, it adds one
- * @param {() => void} [done]
+ * @param {Version} version
+ * @param {() => void} done
+ * @param {import("../lib/versions.js").Conflict<Partial<Api.Channel>>} [conflict] that the last try met
+ * @returns {Promise<void>}
  */
-export async function editChannel(channel, done) {
+export function editChannel(version, done, conflict) {
+  /** @type {(id: string, body: Partial<Api.Channel>) => Promise<void>} */
+  async function save(id, body) {
+    const met = await replace(version, body);
+    if (met) {
+      return editChannel(met.latest, done, met);
+    }
+    toast(`Channel ${id} is saved.`);
+    done();
+  }
+
+  return openForm(conflict?.draft ?? version.value, save, conflict && conflictNotice(conflict));
+}
+
+/**
+ * @param {Partial<Api.Channel>} channel
+ * @param {(id: string, body: Partial<Api.Channel>) => Promise<void>} save
+ * @param {HTMLElement} [news]
+ */
+async function openForm(channel, save, news) {
   const environments = await getAll("environments");
   if (environments.length === 0) {
     throw new Error("a channel belongs to an environment; add one on the overview first");
   }
 
   /** @param {import("../ui/forms.js").Values} values */
-  async function submit({ id = channel.id ?? "", protectAs, writers, readers, suites, ...others }) {
+  function submit({ id = channel.id ?? "", protectAs, writers, readers, noWriters, noReaders, suites, ...others }) {
     const lists = {
-      writers: listFrom(writers, channel.writers),
-      readers: listFrom(readers, channel.readers),
+      writers: listFrom(writers, noWriters),
+      readers: listFrom(readers, noReaders),
       suites: listOf(suites),
     };
     // What the form does not show, such as the length of a lease, is kept.
-    const body = { ...channel, ...others, ...lists, protectAs };
-    await send("PUT", path`channels/${id}`, { body, headers: channel.id ? {} : ONLY_NEW });
-    toast(`Channel ${id} is saved.`);
-    return done ? done() : go(`channels/${id}`);
+    return save(id, { ...channel, ...others, ...lists, protectAs });
   }
 
   openDialog(
     { title: channel.id ? `Edit ${channel.id}` : "Add a channel", confirm: "Save", submit },
+    news,
     !channel.id && field("Id", input("id", { required: true, maxlength: 64 })),
     field(
       "Topic",
@@ -63,13 +95,9 @@ export async function editChannel(channel, done) {
 
 /** @param {Partial<Api.Channel>} channel */
 function restrictions({ writers, readers, suites, protectAs }) {
-  const hint = (/** @type {string[] | undefined} */ ids) =>
-    ids?.length === 0
-      ? "Nobody is listed, so nobody may. Blank keeps it so."
-      : "Devices or owners, parted by commas. Blank for any.";
   return stack(
-    field("Only these writers", input("writers", { value: writers?.join(", ") }), hint(writers)),
-    field("Only these readers", input("readers", { value: readers?.join(", ") }), hint(readers)),
+    listField("writers", "noWriters", writers),
+    listField("readers", "noReaders", readers),
     field("Only these suites", input("suites", { value: suites?.join(", ") })),
     field(
       "Protect as",
@@ -83,18 +111,34 @@ function restrictions({ writers, readers, suites, protectAs }) {
 }
 
 /**
- * A list of nobody looks blank too, and must not turn into one of anybody.
- * @param {string | undefined} text
- * @param {string[] | undefined} before
+ * A list of nobody looks blank too, and must not turn into one of anybody unasked.
+ * @param {"writers" | "readers"} name
+ * @param {string} nobody the name of the box that keeps an empty list
+ * @param {string[] | undefined} ids
  */
-function listFrom(text, before) {
-  return listOf(text) ?? (before?.length === 0 ? before : undefined);
+function listField(name, nobody, ids) {
+  const isEmpty = ids?.length === 0;
+  const hint = `Devices or owners, parted by commas.${isEmpty ? "" : " Blank for any."}`;
+  return [
+    field(`Only these ${name}`, input(name, { value: ids?.join(", ") }), hint),
+    isEmpty && choice(`Admit no ${name} while the list is blank`, { name: nobody, checked: true }),
+  ];
 }
 
-/** @param {Api.Channel} channel */
-export function deleteChannel({ id, topic }) {
+/**
+ * @param {string | undefined} text
+ * @param {string | undefined} nobody
+ */
+function listFrom(text, nobody) {
+  return listOf(text) ?? (nobody ? [] : undefined);
+}
+
+/** @param {Version} version */
+export function deleteChannel(version) {
+  const { id, topic } = version.value;
+
   async function submit() {
-    await send("DELETE", path`channels/${id}`);
+    await remove(version);
     toast(`Channel ${id} is deleted.`);
     go("channels");
   }

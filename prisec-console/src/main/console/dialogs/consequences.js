@@ -1,7 +1,7 @@
 import { post } from "../lib/api.js";
-import { count } from "../lib/format.js";
+import { count, nextLevel } from "../lib/format.js";
 import { may } from "../lib/session.js";
-import { bullets, notice } from "../ui/layout.js";
+import { bullets, notice, stack } from "../ui/layout.js";
 
 const RIGHTS_SHOWN = 16;
 const together = new Intl.ListFormat("en-GB");
@@ -16,6 +16,17 @@ export async function consequencesOf(change) {
   }
   /** @type {Api.RightsPreview} */
   const preview = await post("rights/preview", change, { limit: RIGHTS_SHOWN });
+  const { afterwards, removals = [], warnings = [] } = preview;
+  return stack(
+    removals.length > 0 && notice("warning", "These go with it:", bullets(removals.map(({ detail }) => detail))),
+    warnings.map((warning) => notice("warning", `${warning}.`)),
+    rightsAndKeys(preview),
+    afterwards && notice("info", `When this level ends, what counts is ${nextLevel(afterwards)}.`),
+  );
+}
+
+/** @param {Api.RightsPreview} preview */
+function rightsAndKeys(preview) {
   const { items, rightsLost, rightsGained, keysRetired, keysRevoked } = preview;
   const unlisted = rightsLost + rightsGained - items.length;
   const lines = [

@@ -1,7 +1,6 @@
 import { path, post, send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { download } from "../lib/download.js";
-import { go } from "../lib/routes.js";
 import { button } from "../ui/buttons.js";
 import { openDialog } from "../ui/dialog.js";
 import { toast } from "../ui/feedback.js";
@@ -106,21 +105,6 @@ export async function revokeCredentials(id, done) {
       {},
       "It is shut out of every environment at once, and comes back only with new credentials. Do this if it is lost or stolen.",
     ),
-    await revocation(id),
-  );
-}
-
-/** @param {string} id */
-export async function deleteDevice(id) {
-  async function submit() {
-    await send("DELETE", path`devices/${id}`);
-    toast(`${id} is deleted.`);
-    go("devices");
-  }
-
-  openDialog(
-    { title: `Delete ${id}?`, confirm: "Delete", danger: true, submit },
-    h("p", {}, "Its credentials, its own levels and its calibration go with it. The audit trail keeps its past."),
     await revocation(id),
   );
 }

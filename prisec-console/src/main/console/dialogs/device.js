@@ -1,21 +1,31 @@
-import { ApiError, get, path, send } from "../lib/api.js";
+import { ApiError, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { profileName } from "../lib/format.js";
+import { go } from "../lib/routes.js";
+import { readVersion, remove, replace } from "../lib/versions.js";
 import { openDialog } from "../ui/dialog.js";
 import { toast } from "../ui/feedback.js";
 import { field, input, listOf, select } from "../ui/forms.js";
 import { bullets } from "../ui/layout.js";
+import { conflictNotice } from "./conflict.js";
 import { consequencesOf } from "./consequences.js";
 import { profileOptions } from "./enrol.js";
+
+/** @typedef {import("../lib/versions.js").Version<Api.Device>} Version */
 
 /**
  * Asks for a device's new owner, profile and suites, and saves them only after showing the consequences.
  * @param {string} id
  * @param {() => void} done
+ * @param {import("../lib/versions.js").Conflict<Api.Device>} [conflict] that the last try met
  */
-export async function editDevice(id, done) {
-  /** @type {[Api.Device, import("../ui/forms.js").Option[]]} */
-  const [device, profiles] = await Promise.all([get(path`devices/${id}`), profileOptions()]);
+export async function editDevice(id, done, conflict) {
+  /** @type {[Version, import("../ui/forms.js").Option[]]} */
+  const [version, profiles] = await Promise.all([
+    conflict?.latest ?? readVersion(path`devices/${id}`),
+    profileOptions(),
+  ]);
+  const device = conflict?.draft ?? version.value;
   const builtIn = typeof device.profile === "string" ? device.profile : "";
   if (!builtIn) {
     profiles.unshift(["", `As it is: ${profileName(device.profile)}`]);
@@ -24,11 +34,12 @@ export async function editDevice(id, done) {
   /** @param {import("../ui/forms.js").Values} values */
   function submit({ owner, profile, suites }) {
     // What the form does not show, such as a report topic or a profile of its own, is kept.
-    return review(device, { ...device, owner, profile: profile ?? device.profile, suites: listOf(suites) }, done);
+    return review(version, { ...device, owner, profile: profile ?? device.profile, suites: listOf(suites) }, done);
   }
 
   openDialog(
     { title: `Edit ${id}`, confirm: "Review", submit },
+    conflict && conflictNotice(conflict),
     field(
       "Owner (optional)",
       input("owner", { value: device.owner, maxlength: 64 }),
@@ -44,19 +55,22 @@ export async function editDevice(id, done) {
 }
 
 /**
- * @param {Api.Device} before
+ * @param {Version} before
  * @param {Api.Device} after
  * @param {() => void} done
  */
 async function review(before, after, done) {
-  const { id } = before;
-  const lines = differences(before, after);
+  const { id } = after;
+  const lines = differences(before.value, after);
   if (lines.length === 0) {
     throw new Error("nothing has changed yet");
   }
 
   async function submit() {
-    await send("PUT", path`devices/${id}`, { body: after });
+    const conflict = await replace(before, after);
+    if (conflict) {
+      return editDevice(id, done, conflict);
+    }
     toast(`${id} is saved.`);
     done();
   }
@@ -95,4 +109,21 @@ function asFormError(error) {
   throw error instanceof ApiError && error.field
     ? new ApiError({ code: error.code, detail: plain(error.message), field: plain(error.field) })
     : error;
+}
+
+/** @param {Version} version */
+export async function deleteDevice(version) {
+  const { id } = version.value;
+
+  async function submit() {
+    await remove(version);
+    toast(`${id} is deleted.`);
+    go("devices");
+  }
+
+  openDialog(
+    { title: `Delete ${id}?`, confirm: "Delete", danger: true, submit },
+    h("p", {}, "The audit trail keeps its past."),
+    await consequencesOf({ action: "DELETE_DEVICE", device: id }),
+  );
 }

@@ -1,6 +1,7 @@
-import { ONLY_NEW, getAll, path, send } from "../lib/api.js";
+import { getAll, path } from "../lib/api.js";
 import { go } from "../lib/routes.js";
-import { may } from "../lib/session.js";
+import { caller, may } from "../lib/session.js";
+import { put } from "../lib/versions.js";
 import { openDialog } from "../ui/dialog.js";
 import { field, input, listOf, select, sideBySide } from "../ui/forms.js";
 import { handOver } from "./credentials.js";
@@ -15,14 +16,13 @@ export async function profileOptions() {
 export async function enrolDevice() {
   const profiles = select("profile", [["", "Choose one…"], ...(await profileOptions())]);
   profiles.required = true;
-  let created = "";
+  /** @type {Map<string, string>} the ETags of the devices that this dialog has made */
+  const created = new Map();
 
   /** @param {import("../ui/forms.js").Values} values */
   async function submit({ id = "", profile, owner, suites }) {
     // If its credentials were refused, the next try may mend the device that this dialog made, but no other.
-    const headers = id === created ? {} : ONLY_NEW;
-    await send("PUT", path`devices/${id}`, { body: { profile, owner, suites: listOf(suites) }, headers });
-    created = id;
+    created.set(id, await put(path`devices/${id}`, { profile, owner, suites: listOf(suites) }, created.get(id)));
     await handOver(id, () => may("read") && go(`devices/${id}`));
   }
 
@@ -30,9 +30,17 @@ export async function enrolDevice() {
     { title: "Enrol a device", confirm: "Enrol", submit },
     sideBySide(
       field("Id", input("id", { required: true, maxlength: 64 }), "Letters, digits, dots, dashes and underscores."),
-      field("Owner (optional)", input("owner", { maxlength: 64 }), "The user whose levels it gets."),
+      field("Owner (optional)", input("owner", { maxlength: 64 }), ownerHint()),
     ),
     field("Profile", profiles, "The hardware most like it, which decides its suites."),
     field("Suites (optional)", input("suites"), "If its firmware has only some, name them, parted by commas."),
   );
+}
+
+function ownerHint() {
+  const { owners = [] } = caller;
+  if (may("admin") || owners === "*") {
+    return "The user whose levels it gets.";
+  }
+  return owners.length > 0 ? `This token may name ${owners.join(", ")}.` : "This token may name no owner.";
 }

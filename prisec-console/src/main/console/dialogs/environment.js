@@ -1,20 +1,34 @@
-import { ONLY_NEW, path, send } from "../lib/api.js";
+import { path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { ENVIRONMENT_TYPES } from "../lib/format.js";
 import { go } from "../lib/routes.js";
+import { put, remove, replace } from "../lib/versions.js";
 import { openDialog } from "../ui/dialog.js";
 import { toast } from "../ui/feedback.js";
 import { field, inWords, input, select } from "../ui/forms.js";
 import { notice } from "../ui/layout.js";
+import { conflictNotice } from "./conflict.js";
+
+/** @typedef {import("../lib/versions.js").Version<Api.Environment>} Version */
 
 /**
- * @param {Api.Environment} [environment] without one, it adds one
+ * @param {Version} [version] without one, it adds one
  * @param {() => void} [done]
+ * @param {import("../lib/versions.js").Conflict<Api.Environment>} [conflict] that the last try met
  */
-export function editEnvironment(environment, done) {
+export function editEnvironment(version, done, conflict) {
+  const environment = conflict?.draft ?? version?.value;
+
   /** @param {import("../ui/forms.js").Values} values */
-  async function submit({ id = environment?.id ?? "", type }) {
-    await send("PUT", path`environments/${id}`, { body: { type }, headers: environment ? {} : ONLY_NEW });
+  async function submit({ id = environment?.id ?? "", type = "" }) {
+    if (version) {
+      const met = await replace(version, { id, type });
+      if (met) {
+        return editEnvironment(met.latest, done, met);
+      }
+    } else {
+      await put(path`environments/${id}`, { type });
+    }
     toast(`Environment ${id} is saved.`);
     return done ? done() : go(`environments/${id}`);
   }
@@ -22,6 +36,7 @@ export function editEnvironment(environment, done) {
   const types = select("type", inWords(ENVIRONMENT_TYPES), environment?.type);
   openDialog(
     { title: environment ? `Change the type of ${environment.id}` : "Add an environment", confirm: "Save", submit },
+    conflict && conflictNotice(conflict),
     !environment &&
       field("Id", input("id", { required: true, maxlength: 64 }), "As UbiPri names it, such as home or lab-2."),
     field("Type", types, "The policy sets the least strength for each type and level."),
@@ -33,10 +48,12 @@ export function editEnvironment(environment, done) {
   );
 }
 
-/** @param {string} id */
-export function deleteEnvironment(id) {
+/** @param {Version} version */
+export function deleteEnvironment(version) {
+  const { id } = version.value;
+
   async function submit() {
-    await send("DELETE", path`environments/${id}`);
+    await remove(version);
     toast(`Environment ${id} is deleted.`);
     go("");
   }

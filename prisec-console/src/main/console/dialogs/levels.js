@@ -1,6 +1,6 @@
 import { getAll, path, send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { LEVELS, words } from "../lib/format.js";
+import { LEVELS, nextLevel, words } from "../lib/format.js";
 import { may } from "../lib/session.js";
 import { afterTyping } from "../lib/timing.js";
 import { openDialog } from "../ui/dialog.js";
@@ -33,21 +33,20 @@ export async function setLevel({ kind, id, environment, level = "GUEST", endsAt 
   const idControl = input(kind, { value: id, required: true });
   const placeControl = await environmentControl(environment);
   const levelControl = select("level", inWords(["BLOCKED", ...LEVELS]), level);
+  const stayControl = select("ttlSeconds", endsAt ? [AS_BEFORE, ...STAYS] : STAYS);
+  const ttlSeconds = () =>
+    stayControl.value === AS_BEFORE[0]
+      ? Math.max(1, Math.round(((endsAt ?? 0) - Date.now()) / 1000))
+      : Number(stayControl.value) || undefined;
   const subject = () => ({ kind, id: idControl.value.trim(), environment: placeControl.value.trim() });
   const effect = region(async () =>
     subject().id && subject().environment
-      ? consequencesOf(change("SET_LEVEL", subject(), levelControl.value))
+      ? consequencesOf({ ...change("SET_LEVEL", subject(), levelControl.value), ttlSeconds: ttlSeconds() })
       : muted("What this changes will appear here."),
   );
 
-  /** @param {import("../ui/forms.js").Values} values */
-  async function submit({ ttlSeconds }) {
-    const secondsLeft = Math.max(1, Math.round(((endsAt ?? 0) - Date.now()) / 1000));
-    await putLevel(
-      subject(),
-      levelControl.value,
-      ttlSeconds === AS_BEFORE[0] ? secondsLeft : Number(ttlSeconds) || undefined,
-    );
+  async function submit() {
+    await putLevel(subject(), levelControl.value, ttlSeconds());
     done?.();
   }
 
@@ -56,14 +55,10 @@ export async function setLevel({ kind, id, environment, level = "GUEST", endsAt 
     { title, confirm: "Set level", submit },
     !id && field(words(kind), idControl),
     !environment && field("Environment", placeControl),
-    sideBySide(
-      field("Level", levelControl),
-      field("For how long", select("ttlSeconds", endsAt ? [AS_BEFORE, ...STAYS] : STAYS)),
-    ),
+    sideBySide(field("Level", levelControl), field("For how long", stayControl)),
     muted(
-      kind === "device"
-        ? "This becomes the device’s own level. It stays when its owner leaves or is blocked; once it ends, the owner’s counts."
-        : "Once this level ends, the user has none there. An earlier one does not come back.",
+      kind === "device" && "This becomes the device’s own level. It stays when its owner leaves or is blocked. ",
+      "A level with an end lies over the standing one, which counts again afterwards. If it is the same level, the standing one gets that end, unless it is Blocked.",
     ),
     h("div", { "aria-live": "polite" }, effect),
   ).addEventListener("input", afterTyping(effect.reload));
@@ -103,7 +98,7 @@ export async function removeLevel(subject, done) {
       : "It then has its owner’s level there, or is blocked if there is none.";
   openDialog(
     { title: `Remove the level of ${subject.id} in ${subject.environment}?`, confirm: "Remove", danger: true, submit },
-    h("p", {}, outcome),
+    h("p", {}, "Both a timed and a standing level are removed. ", outcome),
     await consequencesOf(change("REMOVE_LEVEL", subject)),
   );
 }
@@ -122,8 +117,11 @@ async function environmentControl(value) {
  * @param {number} [ttlSeconds]
  */
 async function putLevel(subject, level, ttlSeconds) {
-  await send("PUT", routeOf(subject), { body: { level, ttlSeconds } });
-  toast(`${subject.id} is now ${words(level)} in ${subject.environment}.`);
+  const response = await send("PUT", routeOf(subject), { body: { level, ttlSeconds } });
+  /** @type {Api.Stay} */
+  const { afterwards } = await response.json();
+  const end = afterwards ? `Afterwards: ${nextLevel(afterwards)}.` : "This level has no end.";
+  toast(`${subject.id} is now ${words(level)} in ${subject.environment}. ${end}`);
 }
 
 /** @param {Subject} subject */

@@ -39,6 +39,12 @@ export function profileName(profile) {
   return profile.base ? `${profile.base}, adjusted` : (profile.name ?? `custom ${profile.architecture}`);
 }
 
+/** @param {Api.Afterwards} afterwards what follows a timed level */
+export function nextLevel({ level, source }) {
+  const origin = { STANDING: "the standing level", OWNER: "the owner’s level", NONE: "no level" }[source];
+  return `${words(level)} (${origin})`;
+}
+
 /** @param {number} bytes */
 export function size(bytes) {
   return scaled(bytes, 1024, ["B", "KiB", "MiB"]);

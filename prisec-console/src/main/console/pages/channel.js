@@ -1,8 +1,9 @@
 import { deleteChannel, editChannel } from "../dialogs/channel.js";
-import { get, path } from "../lib/api.js";
+import { path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { words } from "../lib/format.js";
 import { addressOf } from "../lib/routes.js";
+import { readVersion } from "../lib/versions.js";
 import { levelBadge, linkTo, suiteBadge } from "../ui/badges.js";
 import { button } from "../ui/buttons.js";
 import { card, facts, pageHeader, panel, row } from "../ui/layout.js";
@@ -10,8 +11,9 @@ import { rightsList } from "./rights.js";
 
 /** @param {import("../lib/routes.js").Visit} visit */
 export async function channelPage({ id, reload }) {
+  const version = await readVersion(path`channels/${id}`);
   /** @type {Api.Channel} */
-  const channel = await get(path`channels/${id}`);
+  const channel = version.value;
   const listed = (/** @type {string[] | undefined} */ ids) => ids && (ids.join(", ") || "Nobody");
   const ownTopics = channel.topic.includes("{reader}") ? " Each reads only the topics with its own id." : "";
   const trail = h("a", { href: addressOf("audit", { channel: id }) }, "Open its audit trail");
@@ -21,8 +23,8 @@ export async function channelPage({ id, reload }) {
       title: id,
       lead: h("code", {}, channel.topic),
       actions: [
-        button("Edit", () => editChannel(channel, reload), { needs: "admin" }),
-        button("Delete", () => deleteChannel(channel), { needs: "admin", look: "danger" }),
+        button("Edit", () => editChannel(version, reload), { needs: "admin" }),
+        button("Delete", () => deleteChannel(version), { needs: "admin", look: "danger" }),
       ],
     }),
     panel(

@@ -1,4 +1,4 @@
-import { editChannel } from "../dialogs/channel.js";
+import { addChannel } from "../dialogs/channel.js";
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { words } from "../lib/format.js";
@@ -12,7 +12,7 @@ export function channelsPage() {
     pageHeader({
       title: "Channels",
       lead: "Sets of topics, each with the least level that it takes to write and to read them.",
-      actions: button("Add a channel", () => editChannel({}), { needs: "admin", look: "primary" }),
+      actions: button("Add a channel", () => addChannel(), { needs: "admin", look: "primary" }),
     }),
     panel(channelList()),
   ];
@@ -29,9 +29,14 @@ export function channelList(environment) {
         Topic: ({ topic }) => h("code", {}, topic),
         ...(environment ? {} : { Environment: (channel) => linkTo("environments", channel.environment) }),
         Kind: ({ kind }) => words(kind),
-        "To write": ({ write, writers }) => [levelBadge(write), writers && h("small", {}, "and listed")],
-        "To read": ({ read, readers }) => [levelBadge(read), readers && h("small", {}, "and listed")],
+        "To write": ({ write, writers }) => [levelBadge(write), listNote(writers)],
+        "To read": ({ read, readers }) => [levelBadge(read), listNote(readers)],
       }),
     () => emptyState("No channels yet", "Nothing can be sealed on a topic until a channel covers it."),
   );
+}
+
+/** @param {string[] | undefined} ids */
+function listNote(ids) {
+  return ids && h("small", {}, ids.length > 0 ? "and listed" : "but nobody is listed");
 }

@@ -1,11 +1,12 @@
 import { accessCheck } from "../dialogs/access.js";
-import { deleteDevice, issueCredentials, revokeCredentials } from "../dialogs/credentials.js";
-import { editDevice } from "../dialogs/device.js";
+import { issueCredentials, revokeCredentials } from "../dialogs/credentials.js";
+import { deleteDevice, editDevice } from "../dialogs/device.js";
 import { block, removeLevel, setLevel } from "../dialogs/levels.js";
 import { get, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { profileName } from "../lib/format.js";
 import { addressOf, go } from "../lib/routes.js";
+import { readVersion } from "../lib/versions.js";
 import { levelBadge, levelOrigin, linkTo } from "../ui/badges.js";
 import { button } from "../ui/buttons.js";
 import { feed } from "../ui/events.js";
@@ -17,6 +18,8 @@ import { ENROLLED } from "./why/question.js";
 
 /** @param {import("../lib/routes.js").Visit} visit */
 export async function devicePage({ id, reload }) {
+  // The version comes first, so that it is never newer than what the page shows.
+  const version = await readVersion(path`devices/${id}`);
   /** @type {Api.Standing} */
   const device = await get(path`standings/${id}`);
   const adminOnly = { needs: "admin", look: "danger" };
@@ -38,7 +41,7 @@ export async function devicePage({ id, reload }) {
           { needs: "admin" },
         ),
         device.hasCredentials && button("Revoke credentials", () => revokeCredentials(id, reload), adminOnly),
-        button("Delete", () => deleteDevice(id), adminOnly),
+        button("Delete", () => deleteDevice(version), adminOnly),
       ],
     }),
     !device.hasCredentials && notice("warning", "It has no credentials, so it can neither write nor read."),

@@ -1,10 +1,11 @@
-import { editChannel } from "../dialogs/channel.js";
+import { addChannel } from "../dialogs/channel.js";
 import { deleteEnvironment, editEnvironment } from "../dialogs/environment.js";
 import { removeLevel, setLevel } from "../dialogs/levels.js";
 import { get, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { timeLeft, words } from "../lib/format.js";
+import { nextLevel, timeLeft, words } from "../lib/format.js";
 import { addressOf } from "../lib/routes.js";
+import { readVersion } from "../lib/versions.js";
 import { levelBadge } from "../ui/badges.js";
 import { button } from "../ui/buttons.js";
 import { card, emptyState, muted, pageHeader, row } from "../ui/layout.js";
@@ -14,8 +15,9 @@ import { membersTable } from "./members.js";
 
 /** @param {import("../lib/routes.js").Visit} visit */
 export async function environmentPage({ id, reload }) {
+  const version = await readVersion(path`environments/${id}`);
   /** @type {Api.Environment} */
-  const environment = await get(path`environments/${id}`);
+  const environment = version.value;
   const setter = (/** @type {"user" | "device"} */ kind) =>
     button(`Set a ${kind}’s level`, () => setLevel({ kind, environment: id }, reload), { needs: "presence" });
   const devices = paged(
@@ -24,15 +26,15 @@ export async function environmentPage({ id, reload }) {
     (/** @type {Api.Standings} */ { items }) => membersTable(items, id),
     () => emptyState("No devices here", "A device is here when it or its owner has a level."),
   );
-  const addChannel = button("Add a channel", () => editChannel({ environment: id }), { needs: "admin" });
+  const newChannel = button("Add a channel", () => addChannel(id), { needs: "admin" });
   return [
     pageHeader({
       parent: ["Overview", ""],
       title: id,
       lead: `${words(environment.type)} environment`,
       actions: [
-        button("Change type", () => editEnvironment(environment, reload), { needs: "admin" }),
-        button("Delete", () => deleteEnvironment(id), { needs: "admin", look: "danger" }),
+        button("Change type", () => editEnvironment(version, reload), { needs: "admin" }),
+        button("Delete", () => deleteEnvironment(version), { needs: "admin", look: "danger" }),
       ],
     }),
     card(
@@ -44,7 +46,7 @@ export async function environmentPage({ id, reload }) {
       users(id, reload),
     ),
     card({ title: "Devices", actions: setter("device") }, devices),
-    card({ title: "Channels", actions: addChannel }, channelList(id)),
+    card({ title: "Channels", actions: newChannel }, channelList(id)),
   ];
 }
 
@@ -74,7 +76,10 @@ function users(environment, reload) {
       table(items, {
         User: ({ id }) => h("a", { href: addressOf("devices", { search: id }) }, id),
         Level: ({ level }) => levelBadge(level),
-        Ends: ({ ttlSeconds }) => (ttlSeconds ? `In ${timeLeft(ttlSeconds)}` : muted("When they leave")),
+        Ends: ({ ttlSeconds, afterwards }) =>
+          ttlSeconds && afterwards
+            ? `In ${timeLeft(ttlSeconds)}, then ${nextLevel(afterwards)}`
+            : muted("When they leave"),
         Actions: actions,
       }),
     () => emptyState("No users here", "UbiPri reports each entry and exit. You can also set a level by hand."),

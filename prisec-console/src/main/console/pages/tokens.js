@@ -13,7 +13,7 @@ import { paged, table } from "../ui/table.js";
 const SCOPES = {
   read: "See everything but tokens and metrics. For a dashboard.",
   presence: "Set and remove levels in any environment. For UbiPri’s server.",
-  enrol: "Create devices, name their owners, and get their first credentials.",
+  enrol: "Create devices, and get their first credentials.",
   reports: "Pass on sealed reports. For a LoRaWAN network server.",
   metrics: "Read metrics. For Prometheus.",
   admin: "Do everything. For an operator.",
@@ -27,7 +27,11 @@ export function tokensPage() {
     (/** @type {Api.Page<Api.Token>} */ { items }) =>
       table(items, {
         Name: ({ name, id }) => [h("a", { href: addressOf("audit", { actor: id }) }, name), h("small", {}, id)],
-        Scopes: ({ scopes }) => row(scopes.map((scope) => badge(scope, scope === "admin" ? "amber" : "grey"))),
+        Scopes: ({ scopes, owners = [] }) => [
+          row(scopes.map((scope) => badge(scope, scope === "admin" ? "amber" : "grey"))),
+          scopes.includes("enrol") &&
+            h("small", {}, owners === "*" ? "Any owner" : `Owners: ${owners.join(", ") || "none"}`),
+        ],
         Created: ({ createdAt }) => timeOf(createdAt),
         By: ({ createdBy }) => actorOf(createdBy),
         Actions: (token) =>
@@ -49,9 +53,9 @@ export function tokensPage() {
 /** @param {() => unknown} done */
 function create(done) {
   /** @param {import("../ui/forms.js").Values} values */
-  async function submit({ name, devices, ...ticked }) {
+  async function submit({ name, devices, owners, ...ticked }) {
     const scopes = [...Object.keys(ticked), ...(listOf(devices) ?? []).map((id) => `device:${id}`)];
-    showSecret(await post("tokens", { name, scopes }));
+    showSecret(await post("tokens", { name, scopes, owners: owners === "*" ? owners : listOf(owners) }));
     done();
   }
 
@@ -65,6 +69,11 @@ function create(done) {
     group(
       "Scopes",
       Object.entries(SCOPES).map(([scope, hint]) => choice(scope, { name: scope }, hint)),
+    ),
+    field(
+      "Owners (optional)",
+      input("owners"),
+      "The users that it may enrol devices for, parted by commas, or * for any. A device gets its owner’s levels.",
     ),
     field(
       "Act as devices (optional)",

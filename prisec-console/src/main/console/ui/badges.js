@@ -1,5 +1,5 @@
 import { h } from "../lib/dom.js";
-import { LEVELS, timeLeft, words } from "../lib/format.js";
+import { LEVELS, nextLevel, timeLeft, words } from "../lib/format.js";
 import { addressOf } from "../lib/routes.js";
 import { icon } from "./icons.js";
 
@@ -43,9 +43,11 @@ export function levelBadge(level) {
 }
 
 /** @param {Api.Level} level */
-export function levelOrigin({ setFor, endsAt }) {
+export function levelOrigin({ setFor, endsAt, afterwards }) {
   const origin = setFor === "USER" ? "Its owner’s" : "Its own";
-  return endsAt ? `${origin}, for another ${timeLeft((Date.parse(endsAt) - Date.now()) / 1000)}` : origin;
+  return endsAt && afterwards
+    ? `${origin}, for another ${timeLeft((Date.parse(endsAt) - Date.now()) / 1000)}, then ${nextLevel(afterwards)}`
+    : origin;
 }
 
 /**
