@@ -1,5 +1,7 @@
 package org.ubipri.prisec.gateway.standings;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +28,7 @@ import org.ubipri.prisec.gateway.web.Page;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.internal.Fields;
 import org.ubipri.prisec.internal.Names;
+import org.ubipri.prisec.keys.internal.Audience;
 import org.ubipri.prisec.keys.internal.Event;
 import org.ubipri.prisec.keys.internal.Rights;
 import org.ubipri.prisec.keys.internal.Site;
@@ -59,6 +62,7 @@ final class PreviewController {
                 site.requireDevice(subject.id());
             }
             Set<Right> before = rightsOf(subject, site);
+            Audience audience = new Audience(site.rights(), site.rights().devicesOf(subject));
             Resource particulars = new Resource();
             if (action == Action.DELETE_DEVICE) {
                 DeviceDeletion deletion = DeviceDeletion.preview(site, subject.id());
@@ -70,12 +74,16 @@ final class PreviewController {
                         .ifPresent(level -> particulars.put("afterwards", Afterwards.of(level, site)));
             }
             Set<Right> after = rightsOf(subject, site);
-            List<Right> lost =
-                    before.stream().filter(right -> !after.contains(right)).toList();
-            List<Right> gained =
-                    after.stream().filter(right -> !before.contains(right)).toList();
+            Set<Right> lost = Stream.concat(
+                            before.stream().filter(right -> !after.contains(right)),
+                            audience.lostUnder(site.rights()).stream()
+                                    .map(reader -> new Right(reader.device(), reader.channel(), Role.READER)))
+                    .collect(toSet());
+            List<Right> gained = after.stream()
+                    .filter(right -> !before.contains(right) && !lost.contains(right))
+                    .toList();
             List<Right> changed = Stream.concat(lost.stream(), gained.stream()).toList();
-            Resource answer = page.within(changed, Right::cursor, right -> describe(right, after.contains(right)))
+            Resource answer = page.within(changed, Right::cursor, right -> describe(right, !lost.contains(right)))
                     .with("rightsLost", lost.size())
                     .with("rightsGained", gained.size())
                     .with("keysRetired", site.count(Event.Type.RETIREMENT))
