@@ -125,6 +125,9 @@ record Turn(
         if (channel == null || refusal.isPresent()) {
             return refusal;
         }
+        if (DeviceRemoval.wasForEarlierDevice(key, reader, records)) {
+            return Optional.of(Reason.DENIED);
+        }
         Readership readership = records.readership(channel.id(), reader.id()).orElseThrow();
         Optional<Cause> late = KeyRules.cameTooLate(key, channel, readership, heldInAnotherRun);
         late.ifPresent(cause -> apply(cause, key));

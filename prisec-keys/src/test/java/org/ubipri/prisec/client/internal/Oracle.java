@@ -24,7 +24,8 @@ final class Oracle {
     /** A channel is named for its kind. Its topics are NAME/WRITER, or commands/READER. */
     record Rule(AccessLevel write, AccessLevel read) {}
 
-    record Stay(AccessLevel level, long endsAt) {}
+    /** {@code standing} counts from {@code endsAt} on, and is null if there is none. */
+    record Stay(AccessLevel level, long endsAt, AccessLevel standing) {}
 
     final Map<String, Rule> channels = new HashMap<>();
     final Map<String, Stay> stays = new HashMap<>();
@@ -51,11 +52,24 @@ final class Oracle {
         this.clock = clock;
     }
 
+    void setLevel(String subject, AccessLevel level, Long ttlSeconds) {
+        AccessLevel standing = stays.containsKey(subject) ? stays.get(subject).standing() : null;
+        if (ttlSeconds == null) {
+            stays.put(subject, new Stay(level, Long.MAX_VALUE, level));
+        } else {
+            boolean endsStanding = level == standing && level != AccessLevel.BLOCKED;
+            stays.put(subject, new Stay(level, clock.getAsLong() + ttlSeconds * 1000, endsStanding ? null : standing));
+        }
+    }
+
     AccessLevel level(String device) {
         for (String subject : new String[] {device, owners.get(device)}) {
             Stay stay = stays.get(subject);
             if (stay != null && clock.getAsLong() < stay.endsAt()) {
                 return stay.level();
+            }
+            if (stay != null && stay.standing() != null) {
+                return stay.standing();
             }
         }
         return AccessLevel.BLOCKED;

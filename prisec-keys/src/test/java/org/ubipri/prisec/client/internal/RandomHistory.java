@@ -121,7 +121,7 @@ final class RandomHistory {
 
     private void setLevel(String subject, AccessLevel level) {
         Long ttl = random.nextInt(4) == 0 ? Long.valueOf(5 + random.nextInt(30)) : null;
-        oracle.stays.put(subject, new Oracle.Stay(level, ttl == null ? Long.MAX_VALUE : home.now + ttl * 1000));
+        oracle.setLevel(subject, level, ttl);
         oracle.noteWhoLeft();
         home.change(site -> site.putLevel("home", subjectNamed(subject), level, ttl));
     }
