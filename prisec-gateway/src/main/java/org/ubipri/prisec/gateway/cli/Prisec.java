@@ -31,6 +31,7 @@ import picocli.CommandLine.ScopeType;
             ExportCommand.class,
             BackupCommand.class,
             RestoreCommand.class,
+            AcceptCommand.class,
             RotateCommand.class,
             PublishCommand.class,
             SubscribeCommand.class,

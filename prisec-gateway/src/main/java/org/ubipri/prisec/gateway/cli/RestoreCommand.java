@@ -3,7 +3,10 @@ package org.ubipri.prisec.gateway.cli;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
 import org.ubipri.prisec.gateway.storage.Restore;
+import org.ubipri.prisec.gateway.storage.Shell;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -26,29 +29,34 @@ final class RestoreCommand implements Runnable {
             description = "The one that the gateway had when the backup was taken.")
     private Path masterKey;
 
+    @Option(
+            names = "--old-data",
+            paramLabel = "DIR",
+            description = "An old gateway's data directory, from which later revocations are repeated. Repeatable."
+                    + " One that holds the master key counts by itself.")
+    private List<Path> oldData = new ArrayList<>();
+
     @Spec
     private CommandSpec spec;
 
     @Override
     public void run() {
-        Restore done = Restore.run(file, store.data, masterKey, store.database());
+        Restore done = store.naming(() -> Restore.run(file, store.data, masterKey, store.database(), oldData));
         PrintWriter out = spec.commandLine().getOut();
-        out.println("Restored, with " + done.keysRetired() + " keys retired. Serve it with:");
+        out.println("Restored, with " + done.recovery().keysRetired() + " keys retired. Serve it with:");
         out.println(
                 "  prisec serve --data " + forShell(store.data) + (store.database() == null ? "" : " --database URL")
                         + (done.masterKeyInData() ? "" : " --master-key " + forShell(masterKey)));
         out.println("The first token was not in the backup: unless PRISEC_ADMIN_TOKEN is set, serve makes a new one.");
-        PrintWriter err = spec.commandLine().getErr();
-        err.println("warning: everything is as it was at " + done.takenAt().truncatedTo(ChronoUnit.SECONDS)
-                + ". Repeat each revocation made since: levels lowered or removed, and devices, credentials and"
-                + " tokens deleted. Credentials issued since must be issued again.");
-        if (!done.oscoreDevices().isEmpty()) {
-            err.println("warning: these devices need new OSCORE contexts: " + String.join(", ", done.oscoreDevices()));
-        }
+        RecoveryReport.print(done.recovery(), spec.commandLine());
+        spec.commandLine()
+                .getErr()
+                .println("warning: all else is as it was at " + done.takenAt().truncatedTo(ChronoUnit.SECONDS)
+                        + ". Repeat each other revocation made since: levels lowered or removed, and devices, credentials and"
+                        + " tokens deleted. Credentials issued since must be issued again.");
     }
 
     static String forShell(Path path) {
-        String text = path.toString();
-        return text.matches("[\\w./-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
+        return Shell.quote(path.toString());
     }
 }

@@ -19,7 +19,7 @@ final class RotateCommand implements Runnable {
             names = "--master-key",
             paramLabel = "FILE",
             description = "The present one. Default: PRISEC_MASTER_KEY, or else DIR/master-key.")
-    private @Nullable String present;
+    private @Nullable Path present;
 
     @Option(names = "--to", required = true, paramLabel = "FILE", description = "The new one. Made if missing.")
     private Path next;
@@ -29,8 +29,7 @@ final class RotateCommand implements Runnable {
 
     @Override
     public void run() {
-        String named = present != null ? present : StoreOptions.variable("PRISEC_MASTER_KEY");
-        long keys = Rotation.run(store.data, store.database(), named == null ? null : Path.of(named), next);
+        long keys = store.naming(() -> Rotation.run(store.data, store.database(), store.masterKey(present), next));
         PrintWriter out = spec.commandLine().getOut();
         out.println(keys + " keys are now wrapped under " + next + ".");
         out.println("Serve with --master-key " + next + ", or put that file in the old one's place.");

@@ -35,6 +35,7 @@ final class Committer implements AutoCloseable {
     private final ExecutorService thread = Executors.newSingleThreadExecutor(Daemons.named("prisec-store"));
     private @Nullable Session session;
     private volatile boolean failing;
+    private volatile boolean older;
 
     private Committer(Supplier<Session> sessions, MeterRegistry meters) {
         this.sessions = sessions;
@@ -50,7 +51,15 @@ final class Committer implements AutoCloseable {
 
     static Committer start(Supplier<Session> sessions, MeterRegistry meters) {
         Committer committer = new Committer(sessions, meters);
-        committer.session = sessions.get();
+        Session first = sessions.get();
+        try {
+            first.begin();
+            first.commit();
+        } catch (RuntimeException e) {
+            first.close();
+            throw e;
+        }
+        committer.session = first;
         return committer;
     }
 
@@ -68,7 +77,15 @@ final class Committer implements AutoCloseable {
         return failing;
     }
 
-    void requireOpen() {
+    /** For those who read on a connection of their own. */
+    void requireReadable() {
+        requireOpen();
+        if (older) {
+            throw OlderDatabaseException.forCallers();
+        }
+    }
+
+    private void requireOpen() {
         if (thread.isShutdown()) {
             throw new StoreException("the gateway is stopping");
         }
@@ -98,14 +115,18 @@ final class Committer implements AutoCloseable {
         } catch (RuntimeException | Error e) {
             StoreException failure =
                     e instanceof StoreException known ? known : new StoreException("the database failed", e);
-            if (!failing) {
+            boolean isOlder = failure instanceof OlderDatabaseException;
+            // After a failover it follows an outage, which has been logged already.
+            if (!failing || (isOlder && !older)) {
                 LOG.error("Requests are refused for now: {}", failure.getMessage());
             }
             failing = true;
+            older = older || isOlder;
+            StoreException told = isOlder ? OlderDatabaseException.forCallers() : failure;
             try {
                 endSession();
             } finally {
-                batch.forEach(job -> job.fail(failure));
+                batch.forEach(job -> job.fail(told));
             }
         }
     }
@@ -114,6 +135,7 @@ final class Committer implements AutoCloseable {
         Session open = session == null ? sessions.get() : session;
         session = open;
         open.begin();
+        older = false;
         batch.forEach(open::run);
         long began = System.nanoTime();
         if (open.commit()) {

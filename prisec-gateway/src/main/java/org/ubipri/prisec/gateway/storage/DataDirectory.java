@@ -5,9 +5,10 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
+import org.ubipri.prisec.InvalidInputException;
 
 /** The directory of one gateway, which no other can use until it is closed. */
 public final class DataDirectory implements AutoCloseable {
@@ -42,15 +43,56 @@ public final class DataDirectory implements AutoCloseable {
         }
     }
 
+    /** For a command that works on a gateway's data, where a missing directory is a slip. */
+    static DataDirectory claimExisting(Path directory) {
+        if (!Files.isDirectory(directory)) {
+            throw new InvalidInputException("--data", "there is no directory " + directory + "; give the gateway's");
+        }
+        return claim(directory);
+    }
+
+    /** As {@link PrivateFiles#replace}, for a file in a data directory. */
+    static void replace(Path file, PrivateFiles.Contents contents) {
+        PrivateFiles.replace(file, draft -> {
+            contents.writeTo(draft);
+            giveToGateway(draft);
+        });
+    }
+
+    /** Root may run a command on the directory of a gateway that runs as another user, who made its lock. */
+    static void giveToGateway(Path file) {
+        try {
+            Ownership.of(file.resolveSibling(LOCK)).giveTo(file);
+        } catch (IOException e) {
+            throw PrivateFiles.unwritable(file, e);
+        }
+    }
+
+    Path root() {
+        return root;
+    }
+
     public Path file(String name) {
         return root.resolve(name);
     }
 
-    /** Whether it holds any of what a gateway or a restore leaves there. */
+    /**
+     * Whether a database has been opened from it. A directory of the first release has no mark, but other things that are
+     * made only after that. A master key or a token alone may have been put there for the first start.
+     */
     boolean hasBeenServed() {
-        return Stream.of(MasterKeyFile.NAME, "admin-token", "broker", "prisec.mv.db")
-                .map(this::file)
-                .anyMatch(Files::exists);
+        return has(MarkFile.NAME) || has("broker") || (has("admin-token") && has(H2.FILE));
+    }
+
+    private boolean has(String name) {
+        return Files.exists(file(name));
+    }
+
+    /** For files that were copied into place. */
+    public void closeToOthers() {
+        for (String name : List.of(MasterKeyFile.NAME, "admin-token", H2.FILE)) {
+            PrivateFiles.closeToOthers(file(name));
+        }
     }
 
     /** Makes it if it is missing. */

@@ -11,16 +11,12 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.flywaydb.core.api.MigrationVersion;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.keys.internal.Callback;
 import org.ubipri.prisec.keys.internal.KeyService;
 import org.ubipri.prisec.keys.internal.Store;
 
 /** The key service's store in H2 or PostgreSQL, which also holds the gateway's own tables. Thread-safe. */
 public final class Database implements Store, AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Database.class);
-
     private final Engine engine;
     private final MasterKey key;
     private final boolean keyInData;
@@ -34,7 +30,8 @@ public final class Database implements Store, AutoCloseable {
     }
 
     /**
-     * Checks the master key, and only then creates or migrates the schema.
+     * Checks the master key, and only then creates or migrates the schema. Throws
+     * {@link OlderDatabaseException} if the database is behind the high-water mark.
      *
      * @param url null for H2 in the data directory
      * @param masterKey null for the one in the data directory, which the first start makes
@@ -43,40 +40,23 @@ public final class Database implements Store, AutoCloseable {
             DataDirectory data, @Nullable String url, @Nullable Path masterKey, MeterRegistry meters) {
         Engine engine = Engine.of(data, url);
         Optional<byte[]> checkValue = engine.checkValue();
+        HighWaterMark highWater = new HighWaterMark(data, url, masterKey);
         if (checkValue.isEmpty() && data.hasBeenServed()) {
-            LOG.warn("The database is new and empty, but the data directory is not. If you expected a site here, stop,"
-                    + " and check --database or restore a backup");
+            throw highWater.empty();
         }
-        MasterKey key = masterKey == null
-                ? MasterKeyFile.readOrMake(data.file(MasterKeyFile.NAME), checkValue)
-                : MasterKeyFile.read(masterKey, checkValue);
+        MasterKey key = MasterKeyFile.of(data, masterKey, checkValue);
         try (Connection keptOpen = engine.migrate(MigrationVersion.LATEST)) {
             Gauge.builder("prisec.store.size", engine::size)
                     .baseUnit("bytes")
                     .description("The database file")
                     .register(meters);
-            Database database = new Database(
-                    engine, key, masterKey == null, Committer.start(() -> Session.open(engine, key), meters));
-            database.adoptKey();
-            return database;
+            return new Database(
+                    engine,
+                    key,
+                    masterKey == null,
+                    Committer.start(() -> Session.open(engine, key, highWater), meters));
         } catch (SQLException e) {
             throw StoreException.of(e);
-        }
-    }
-
-    /** In a transaction, since two gateways may find a new database at the same moment. */
-    private void adoptKey() {
-        try {
-            transact(records -> {
-                Sql sql = Sql.of(records);
-                if (MasterKey.storedCheckValue(sql).isEmpty()) {
-                    sql.update("INSERT INTO master_key (id, check_value) VALUES (1, ?)", (Object) key.checkValue());
-                }
-                return true;
-            });
-        } catch (StoreException e) {
-            close();
-            throw e;
         }
     }
 
@@ -106,7 +86,7 @@ public final class Database implements Store, AutoCloseable {
 
     /** Reads what is committed on a connection of its own, so that a long search holds up no key request. */
     public <T> T browse(Function<Sql, T> search) {
-        committer.requireOpen();
+        committer.requireReadable();
         try (Connection connection = engine.connect()) {
             return search.apply(new Sql(connection));
         } catch (SQLException e) {
@@ -116,7 +96,7 @@ public final class Database implements Store, AutoCloseable {
 
     /** Writes everything as it is at one moment, while transactions go on. */
     public void backUp(OutputStream out) throws IOException {
-        committer.requireOpen();
+        committer.requireReadable();
         try {
             BackupWriter.write(engine, key, keyInData, out);
         } catch (SQLException e) {

@@ -22,6 +22,9 @@ import org.ubipri.prisec.InvalidInputException;
 final class H2 implements Engine {
     static final String PREFIX = "jdbc:h2:";
 
+    /** In the data directory. */
+    static final String FILE = "prisec.mv.db";
+
     /** The gateway closes it last of all, and a trace file would quote rows. */
     private static final String SETTINGS = ";DB_CLOSE_ON_EXIT=FALSE;TRACE_LEVEL_FILE=0";
 
@@ -42,7 +45,7 @@ final class H2 implements Engine {
             throw new InvalidInputException(
                     "--data", "H2 cannot keep a database under a path with a semicolon; choose another");
         }
-        return new H2(PREFIX + "file:" + name + SETTINGS + TIDYING, Path.of(name + ".mv.db"));
+        return new H2(PREFIX + "file:" + name + SETTINGS + TIDYING, data.file(FILE));
     }
 
     static H2 at(String url) {

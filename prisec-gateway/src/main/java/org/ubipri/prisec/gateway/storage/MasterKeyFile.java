@@ -3,6 +3,7 @@ package org.ubipri.prisec.gateway.storage;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.internal.Fields;
 import org.ubipri.prisec.suite.internal.KeyMaterial;
 
@@ -49,7 +50,12 @@ final class MasterKeyFile {
         return read(file, Optional.empty());
     }
 
-    static MasterKey readOrMake(Path file, Optional<byte[]> checkValue) {
+    /** The one that is named, or else the one in the data directory, which is made for a new database. */
+    static MasterKey of(DataDirectory data, @Nullable Path named, Optional<byte[]> checkValue) {
+        if (named != null) {
+            return read(named, checkValue);
+        }
+        Path file = data.file(NAME);
         if (checkValue.isEmpty() && !Files.exists(file)) {
             PrivateFiles.writeSecret(file, KeyMaterial.random(MasterKey.BITS).exposeHex());
         }

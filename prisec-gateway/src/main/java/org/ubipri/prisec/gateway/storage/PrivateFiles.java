@@ -14,6 +14,7 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.InvalidInputException;
@@ -37,7 +38,24 @@ public final class PrivateFiles {
         });
     }
 
-    /** For a secret that may have been copied into place. It is left as it is, since it may be shared on purpose. */
+    /**
+     * Takes away what every user may do with a file of ours. Its group keeps its rights, since that is how a file is
+     * shared on purpose.
+     */
+    public static void closeToOthers(Path file) {
+        try {
+            if (isPosix(file) && Files.isRegularFile(file) && isOurs(file)) {
+                Set<PosixFilePermission> allowed = Files.getPosixFilePermissions(file);
+                if (allowed.removeIf(permission -> permission.name().startsWith("OTHERS"))) {
+                    Files.setPosixFilePermissions(file, allowed);
+                }
+            }
+        } catch (IOException e) {
+            // Such as a read-only mount, which warnIfExposed tells of.
+        }
+    }
+
+    /** For a secret that is not ours to change. */
     public static void warnIfExposed(Path file) {
         try {
             Path real = file.toRealPath();
@@ -75,9 +93,13 @@ public final class PrivateFiles {
             }
             syncDirectoryOf(file.toAbsolutePath());
         } catch (IOException e) {
-            throw new StoreException(
-                    file + " cannot be written (" + describe(e) + "); check its disk and permissions", e);
+            throw unwritable(file, e);
         }
+    }
+
+    static StoreException unwritable(Path file, IOException failure) {
+        return new StoreException(
+                file + " cannot be written (" + describe(failure) + "); check its disk and permissions", failure);
     }
 
     static Path create(Path file) throws IOException {

@@ -35,10 +35,7 @@ public final class Rotation {
      * @param newFile made if it is missing
      */
     public static long run(Path directory, @Nullable String url, @Nullable Path oldFile, Path newFile) {
-        if (!Files.isDirectory(directory)) {
-            throw new InvalidInputException("--data", "there is no directory " + directory + "; give the gateway's");
-        }
-        try (DataDirectory data = DataDirectory.claim(directory)) {
+        try (DataDirectory data = DataDirectory.claimExisting(directory)) {
             Engine engine = Engine.of(data, url);
             Optional<byte[]> check = engine.checkValue();
             if (check.isEmpty()) {
@@ -58,6 +55,7 @@ public final class Rotation {
                 long count = rotate(
                         engine,
                         connection,
+                        new HighWaterMark(data, url, oldFile),
                         from,
                         () -> given.orElseGet(() -> MasterKeyFile.makeSuccessor(newFile, present)));
                 dropOldWrappings(engine, connection, newFile);
@@ -82,7 +80,8 @@ public final class Rotation {
     }
 
     /** The new key is asked for last: one left behind by a refusal could be moved over the only key that works. */
-    private static long rotate(Engine engine, Connection connection, MasterKey from, Supplier<MasterKey> to)
+    private static long rotate(
+            Engine engine, Connection connection, HighWaterMark highWater, MasterKey from, Supplier<MasterKey> to)
             throws SQLException {
         Sql sql = new Sql(connection);
         Engine.Commits commits = engine.writeOn(connection);
@@ -91,8 +90,10 @@ public final class Rotation {
             if (engine instanceof Postgres && Replicas.present(sql).size() > 1) {
                 throw new StoreException("a gateway is using this database; stop every one first");
             }
+            History history = new History(sql, commits, highWater);
+            history.check();
             long count = new Rotation(sql, from, to.get()).rewrapAll();
-            commits.commit(true);
+            history.commit(true, JdbcKeys.lastIdIn(sql));
             return count;
         } finally {
             commits.close();

@@ -2,6 +2,7 @@ package org.ubipri.prisec.gateway.storage;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -14,24 +15,28 @@ final class Session {
     private final Connection connection;
     private final Sql sql;
     private final Engine.Commits commits;
+    private final History history;
     private JdbcRecords records;
+    private boolean begun;
     private long syncedWrites;
 
-    private Session(Engine engine, MasterKey masterKey, Connection connection) throws SQLException {
+    private Session(Engine engine, MasterKey masterKey, HighWaterMark highWater, Connection connection)
+            throws SQLException {
         this.engine = engine;
         this.masterKey = masterKey;
         this.connection = connection;
         this.commits = engine.writeOn(connection);
         this.sql = new Sql(connection);
+        this.history = new History(sql, commits, highWater);
         this.records = new JdbcRecords(sql, masterKey, engine);
     }
 
-    static Session open(Engine engine, MasterKey masterKey) {
+    static Session open(Engine engine, MasterKey masterKey, HighWaterMark highWater) {
         try {
             Connection connection = engine.connect();
             try {
                 connection.setAutoCommit(false);
-                return new Session(engine, masterKey, connection);
+                return new Session(engine, masterKey, highWater, connection);
             } catch (SQLException | StoreException e) {
                 connection.close();
                 throw e;
@@ -41,23 +46,49 @@ final class Session {
         }
     }
 
+    /** Throws {@link OlderDatabaseException} unless the database has all that was acknowledged. */
     void begin() {
-        if (commits.begin()) {
+        if (commits.begin() || !begun) {
+            begun = true;
             records = new JdbcRecords(sql, masterKey, engine);
-            if (MasterKey.storedCheckValue(sql)
-                    .filter(value -> !masterKey.made(value))
-                    .isPresent()) {
-                throw new StoreException("the database has another master key now; restart with that one");
+            try {
+                history.check();
+            } catch (SQLException e) {
+                throw StoreException.of(e);
             }
+            adoptMasterKey();
+        }
+    }
+
+    /** Begins a batch on a database that may be older. It must not be committed without {@link #accept}. */
+    Sql beginUnchecked() {
+        commits.begin();
+        adoptMasterKey();
+        return sql;
+    }
+
+    void accept() {
+        history.accept();
+    }
+
+    /** Within a batch, since two gateways may find a new database at the same moment. */
+    private void adoptMasterKey() {
+        Optional<byte[]> stored = MasterKey.storedCheckValue(sql);
+        if (stored.isEmpty()) {
+            sql.update("INSERT INTO master_key (id, check_value) VALUES (1, ?)", (Object) masterKey.checkValue());
+        } else if (!masterKey.made(stored.get())) {
+            throw new StoreException("the database has another master key now; restart with that one");
         }
     }
 
     /** Runs one transaction of a batch. If it fails, only its own writes are undone. */
     void run(Job<?> job) {
         long writesBefore = sql.writes();
+        int changesBefore = sql.changes.size();
         sql.savepointBeforeNext();
         if (!job.run(records)) {
             sql.update("ROLLBACK TO SAVEPOINT job");
+            sql.changes.subList(changesBefore, sql.changes.size()).clear();
             if (sql.writes() != writesBefore) {
                 records = new JdbcRecords(sql, masterKey, engine);
             }
@@ -68,7 +99,7 @@ final class Session {
     boolean commit() {
         try {
             boolean wrote = sql.writes() != syncedWrites;
-            commits.commit(wrote);
+            history.commit(wrote, records.nextKeyId() - 1);
             syncedWrites = sql.writes();
             return wrote;
         } catch (SQLException e) {

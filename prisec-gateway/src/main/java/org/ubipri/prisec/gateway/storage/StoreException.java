@@ -5,7 +5,7 @@ import java.sql.SQLException;
 import org.springframework.core.NestedExceptionUtils;
 
 /** The data directory or the database cannot be used. The message holds no stored value. */
-public final class StoreException extends RuntimeException {
+public sealed class StoreException extends RuntimeException permits OlderDatabaseException {
     StoreException(String message) {
         super(message);
     }
@@ -17,7 +17,9 @@ public final class StoreException extends RuntimeException {
     /** A driver's own message may quote the row, so only its codes are told. */
     static StoreException of(SQLException failure) {
         Throwable root = NestedExceptionUtils.getMostSpecificCause(failure);
-        String cause = root instanceof IOException ? root.getMessage() : "SQL state " + failure.getSQLState();
+        String cause = root instanceof IOException && root.getMessage() != null
+                ? root.getMessage()
+                : "SQL state " + failure.getSQLState();
         return new StoreException("the database failed (" + cause + "); check its disk and its files", failure);
     }
 }

@@ -85,8 +85,8 @@ class BackupTest {
         String url = engine.equals("H2") ? null : PostgresServer.shared().newSite();
         Path data = directory.resolve("data");
         Restore done = Restore.run(backup, data, masterKey, url);
-        assertThat(done.keysRetired()).isEqualTo(1);
-        assertThat(done.oscoreDevices()).containsExactly("meter");
+        assertThat(done.recovery().keysRetired()).isEqualTo(1);
+        assertThat(done.recovery().oscoreDevices()).containsExactly("meter");
 
         Path next = directory.resolve("next-key");
         assertThat(Rotation.run(data, url, null, next)).isEqualTo(3);
@@ -144,10 +144,10 @@ class BackupTest {
     @Test
     void aLaterRestoreOfTheSameBackupLandsPastAllThatAnEarlierOneCanHaveIssued() {
         for (int minutes = 0; minutes < 100; minutes++) {
-            assertThat(Restore.keyIdStep(Duration.ofMinutes(minutes + 1)))
-                    .isGreaterThanOrEqualTo(Restore.keyIdStep(Duration.ofMinutes(minutes)) + 60 * 50_000);
+            assertThat(Recovery.keyIdStep(Duration.ofMinutes(minutes + 1)))
+                    .isGreaterThanOrEqualTo(Recovery.keyIdStep(Duration.ofMinutes(minutes)) + 60 * 50_000);
         }
-        assertThat(Restore.keyIdStep(Duration.ofDays(-365))).isGreaterThanOrEqualTo(1 << 30);
+        assertThat(Recovery.keyIdStep(Duration.ofDays(-365))).isGreaterThanOrEqualTo(1 << 30);
     }
 
     @ParameterizedTest
@@ -195,16 +195,11 @@ class BackupTest {
     }
 
     @Test
-    void aDatabaseThatIsLostOrNoLongerNamedIsNotBegunAgainInSilence() {
+    void aDatabaseThatIsLostOrNoLongerNamedIsNotBegunAgain() {
         Path restored = directory.resolve("restored");
-        try (Warnings warnings = new Warnings(Database.class)) {
-            Restore.run(backup, restored, masterKey, "jdbc:h2:file:" + directory.resolve("elsewhere"));
-            openAndClose(directory.resolve("first start"));
-            assertThat(warnings.list).isEmpty();
+        Restore.run(backup, restored, masterKey, "jdbc:h2:file:" + directory.resolve("elsewhere"));
 
-            openAndClose(restored);
-            assertThat(warnings.list).singleElement().asString().contains("new and empty", "--database");
-        }
+        assertThatThrownBy(() -> openAndClose(restored)).hasMessageContainingAll("empty or missing", "--database");
     }
 
     @Test

@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -17,43 +19,89 @@ import java.util.stream.Stream;
 import org.springframework.util.FileSystemUtils;
 
 /** One real PostgreSQL for the whole test run, on a free loopback port. Skipped or failed as {@link Mosquitto} is. */
-public final class PostgresServer {
+public final class PostgresServer implements AutoCloseable {
     private static final boolean ROOT = System.getProperty("user.name").equals("root");
     private static PostgresServer running;
 
     private final Path programs = programs();
     private final Path directory = Files.createTempDirectory("prisec-postgres");
     private final int port = Mosquitto.freePort();
+    private final Thread cleanUp = new Thread(this::remove);
+    private boolean up;
 
-    private PostgresServer() throws IOException {
-        if (ROOT) {
-            Files.setOwner(
-                    directory,
-                    directory.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("postgres"));
+    /** With a primary, an asynchronous standby of it. */
+    private PostgresServer(PostgresServer primary) throws IOException {
+        giveToServer(directory);
+        if (primary == null) {
+            run(
+                    "initdb",
+                    "--no-sync",
+                    "--auth=trust",
+                    "--username=prisec",
+                    "--encoding=UTF8",
+                    "--locale=C",
+                    "--locale-provider=icu",
+                    "--icu-locale=en",
+                    "data");
+        } else {
+            run("pg_basebackup", ("-h 127.0.0.1 -U prisec -D data -R -N -c fast -p " + primary.port).split(" "));
         }
-        run(
-                "initdb",
-                "--no-sync",
-                "--auth=trust",
-                "--username=prisec",
-                "--encoding=UTF8",
-                "--locale=C",
-                "--locale-provider=icu",
-                "--icu-locale=en",
-                "data");
         start();
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-            crash();
-            FileSystemUtils.deleteRecursively(directory.toFile());
-        }));
+        Runtime.getRuntime().addShutdownHook(cleanUp);
     }
 
     public static synchronized PostgresServer shared() {
         try {
-            running = running == null ? new PostgresServer() : running;
+            running = running == null ? new PostgresServer(null) : running;
             return running;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    /** A streaming standby of this server, for the caller to close. */
+    public PostgresServer standby() throws IOException {
+        return new PostgresServer(this);
+    }
+
+    public void promote() {
+        run("pg_ctl", "-D", "data", "promote");
+    }
+
+    /** Restarts it with TLS, under that certificate. */
+    public void secure(Pki pki, String certificate) throws IOException {
+        crash();
+        for (String ending : List.of(".crt", ".key")) {
+            Path file = directory.resolve("data/server" + ending);
+            Files.writeString(file, pki.text(certificate + ending));
+            Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
+            giveToServer(file);
+        }
+        Files.writeString(directory.resolve("data/postgresql.auto.conf"), "ssl = on\n", StandardOpenOption.APPEND);
+        start();
+    }
+
+    public int port() {
+        return port;
+    }
+
+    @Override
+    public void close() {
+        Runtime.getRuntime().removeShutdownHook(cleanUp);
+        remove();
+    }
+
+    private void remove() {
+        if (up) {
+            crash();
+        }
+        FileSystemUtils.deleteRecursively(directory.toFile());
+    }
+
+    private static void giveToServer(Path file) throws IOException {
+        if (ROOT) {
+            Files.setOwner(
+                    file, file.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("postgres"));
         }
     }
 
@@ -75,10 +123,12 @@ public final class PostgresServer {
     /** Ends it with no checkpoint, until {@link #start}. */
     public void crash() {
         run("pg_ctl", "-D", "data", "-m", "immediate", "stop");
+        up = false;
     }
 
     public void start() {
         run("pg_ctl", "-D", "data", "-l", "log", "-o", "-h 127.0.0.1 -k '' -p " + port, "start");
+        up = true;
     }
 
     /** PostgreSQL refuses to run as root. */

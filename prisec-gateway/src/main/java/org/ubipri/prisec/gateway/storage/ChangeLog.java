@@ -1,0 +1,168 @@
+package org.ubipri.prisec.gateway.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.internal.Fields;
+import org.ubipri.prisec.internal.Json;
+import org.ubipri.prisec.keys.internal.Event;
+
+/**
+ * The latest changes that this gateway made to the site, as lines of JSON in its data directory, so that those which a
+ * database has lost can be named. Revocations have a file of their own, where no other change displaces them.
+ */
+final class ChangeLog {
+    static final String CREDENTIALS_REVOKED = "CREDENTIALS_REVOKED";
+    static final String TOKEN_REVOKED = "TOKEN_REVOKED";
+
+    private static final Logger LOG = LoggerFactory.getLogger(ChangeLog.class);
+    private static final String REVOCATIONS = "revocations.log";
+    private static final String CHANGES = "changes.log";
+    private static final String EARLIER = ".1";
+    private static final List<String> FILES = List.of(REVOCATIONS + EARLIER, REVOCATIONS, CHANGES + EARLIER, CHANGES);
+    private static final long FULL_BYTES = 8 << 20;
+
+    /** Nobody would make these again. */
+    private static final Set<String> LEFT_OUT = Set.of(
+            "BACKUP_TAKEN", "LEVEL_EXPIRED", "OSCORE_REVOKED", "RESTORED", Acceptance.CODE, Recovery.CHANGE_LOST);
+
+    private final Path directory;
+
+    record Entry(
+            Commit commit,
+            Instant time,
+            String code,
+            @Nullable String device,
+            @Nullable String channel,
+            String detail) {
+        boolean isRevocation() {
+            return code.equals(CREDENTIALS_REVOKED) || code.equals(TOKEN_REVOKED);
+        }
+
+        private String line() {
+            Map<String, Object> fields = new HashMap<>(Map.of(
+                    "session",
+                    commit.session(),
+                    "commit",
+                    commit.number(),
+                    "time",
+                    time.toEpochMilli(),
+                    "code",
+                    code,
+                    "detail",
+                    detail));
+            Optional.ofNullable(device).ifPresent(id -> fields.put("device", id));
+            Optional.ofNullable(channel).ifPresent(id -> fields.put("channel", id));
+            return Json.write(fields);
+        }
+
+        /** Empty for a line that a crash cut short. Its change was never acknowledged. */
+        private static Optional<Entry> parse(String line) {
+            try {
+                Fields fields = Fields.parse(line);
+                return Optional.of(new Entry(
+                        new Commit(
+                                fields.number("session", 0, Long.MAX_VALUE),
+                                fields.number("commit", 0, Long.MAX_VALUE)),
+                        Instant.ofEpochMilli(fields.number("time", 0, Long.MAX_VALUE)),
+                        fields.text("code"),
+                        fields.optional("device", fields::text).orElse(null),
+                        fields.optional("channel", fields::text).orElse(null),
+                        fields.text("detail")));
+            } catch (InvalidInputException e) {
+                return Optional.empty();
+            }
+        }
+    }
+
+    ChangeLog(Path directory) {
+        this.directory = directory;
+    }
+
+    /** The changes are in force by now, and the mark will tell of their loss, so a failure here refuses nothing. */
+    void append(Commit commit, List<Event> changes) {
+        Instant now = Instant.now();
+        Map<String, List<Entry>> byFile = changes.stream()
+                .filter(change -> !LEFT_OUT.contains(change.code()))
+                .map(change -> new Entry(
+                        commit,
+                        now,
+                        change.code(),
+                        change.device(),
+                        change.channel(),
+                        JdbcEvents.shortened(change.detail())))
+                .collect(Collectors.groupingBy(entry -> entry.isRevocation() ? REVOCATIONS : CHANGES));
+        byFile.forEach((name, entries) -> {
+            try {
+                append(directory.resolve(name), entries);
+            } catch (IOException | StoreException e) {
+                LOG.warn("{} changes are missing from {}: {}", entries.size(), directory.resolve(name), e.getMessage());
+            }
+        });
+    }
+
+    /** Oldest first. */
+    List<Entry> missingFrom(Map<Long, Long> lastCommits) {
+        List<Entry> lost = new ArrayList<>();
+        FILES.forEach(name -> lost.addAll(read(directory.resolve(name))));
+        lost.removeIf(entry -> entry.commit().isIn(lastCommits));
+        lost.sort(Comparator.comparing(Entry::time));
+        return lost;
+    }
+
+    /** For entries that have been dealt with. */
+    void remove(Set<Entry> entries) {
+        for (String name : FILES) {
+            List<Entry> left = read(directory.resolve(name));
+            if (left.removeIf(entries::contains)) {
+                DataDirectory.replace(directory.resolve(name), draft -> Files.write(draft, bytesOf(left)));
+            }
+        }
+    }
+
+    private static void append(Path file, List<Entry> entries) throws IOException {
+        if (file.toFile().length() > FULL_BYTES) {
+            Files.move(file, file.resolveSibling(file.getFileName() + EARLIER), StandardCopyOption.ATOMIC_MOVE);
+        }
+        if (!Files.exists(file)) {
+            DataDirectory.replace(file, empty -> {});
+        }
+        Files.write(file, bytesOf(entries), StandardOpenOption.APPEND, StandardOpenOption.DSYNC);
+    }
+
+    /** The line break comes first, so that a line which was cut short does not spoil the next. */
+    private static byte[] bytesOf(List<Entry> entries) {
+        return entries.stream()
+                .map(entry -> "\n" + entry.line())
+                .collect(Collectors.joining())
+                .getBytes(UTF_8);
+    }
+
+    private static List<Entry> read(Path file) {
+        try {
+            return (Files.exists(file) ? new String(Files.readAllBytes(file), UTF_8) : "")
+                    .lines()
+                    .flatMap(line -> Entry.parse(line).stream())
+                    .collect(Collectors.toCollection(ArrayList::new));
+        } catch (IOException e) {
+            throw DataDirectory.unusable(file, e);
+        }
+    }
+}

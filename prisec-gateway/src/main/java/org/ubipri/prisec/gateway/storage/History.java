@@ -1,0 +1,121 @@
+package org.ubipri.prisec.gateway.storage;
+
+import java.security.SecureRandom;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * Holds one writing connection's database against the high-water mark. The mark is saved after a commit and before
+ * anybody hears of it: so it covers all that was acknowledged, and a crash in between only leaves the database ahead.
+ * It also covers the other gateways' commits that this one has answered from.
+ */
+final class History {
+    /** Random ids stay within what any JSON reader holds exactly. */
+    private static final long IDS = 1L << 53;
+
+    private final Sql sql;
+    private final Engine.Commits commits;
+    private final HighWaterMark highWater;
+    private final long session = randomId();
+    private Commit latest = Commit.NONE;
+    private long epoch;
+    private long lastDeviceNumber;
+
+    History(Sql sql, Engine.Commits commits, HighWaterMark highWater) {
+        this.sql = sql;
+        this.commits = commits;
+        this.highWater = highWater;
+    }
+
+    static Map<Long, Long> lastCommits(Sql sql) {
+        return lastCommits(sql, "1 = 1");
+    }
+
+    /** Also ends a refusal that some gateway has asked of the others. */
+    static void beginEpoch(Sql sql) {
+        Counters.EPOCH.set(sql, randomId());
+    }
+
+    static boolean isKnownOlder(Map<Counters, Long> counters) {
+        Long older = counters.get(Counters.OLDER_EPOCH);
+        return older != null && older.equals(counters.get(Counters.EPOCH));
+    }
+
+    /** Call it in the first batch, and whenever another gateway has written. Throws if the database is older. */
+    void check() throws SQLException {
+        Mark mark = highWater.file.mark();
+        Map<Counters, Long> counters = Counters.all(sql);
+        boolean holdsMark = catchUp(counters);
+        boolean knownOlder = isKnownOlder(counters);
+        if (!holdsMark) {
+            boolean sameEpoch = epoch != 0 && epoch == mark.epoch();
+            // The others may never have seen what is lost. A stray data directory must not stop them, though.
+            if (sameEpoch && !knownOlder) {
+                Counters.OLDER_EPOCH.set(sql, epoch);
+                commits.commit(true);
+            }
+            throw highWater.behind(sameEpoch);
+        } else if (knownOlder) {
+            throw highWater.behindAnotherGateway();
+        } else if (epoch == 0) {
+            beginEpoch(sql);
+            epoch = Counters.EPOCH.get(sql);
+        }
+    }
+
+    /** Goes on from the database as it is, whatever the mark says. */
+    void accept() {
+        beginEpoch(sql);
+        catchUp(Counters.all(sql));
+    }
+
+    /** Returns once the batch and the mark are both durable. */
+    void commit(boolean wrote, long lastKeyId) throws SQLException {
+        if (wrote) {
+            latest = new Commit(session, latest.number() + 1);
+            sql.upsert(
+                    "UPDATE last_commits SET number = ? WHERE session_id = ?",
+                    "INSERT INTO last_commits (number, session_id) VALUES (?, ?)",
+                    latest.number(),
+                    session);
+        }
+        if (!sql.changes.isEmpty()) {
+            lastDeviceNumber = Counters.DEVICE_NUMBER.get(sql);
+        }
+        commits.commit(wrote);
+        if (!sql.changes.isEmpty()) {
+            highWater.changes.append(latest, sql.changes);
+            sql.changes.clear();
+        }
+        highWater.file.save(new Mark(latest, epoch, lastKeyId, lastDeviceNumber));
+    }
+
+    /** Returns whether the database holds the mark's commit. */
+    private boolean catchUp(Map<Counters, Long> counters) {
+        Commit marked = highWater.file.mark().commit();
+        Map<Long, Long> found =
+                lastCommits(sql, "session_id = ? OR number = (SELECT MAX(number) FROM last_commits)", marked.session());
+        latest = found.entrySet().stream()
+                .max(Map.Entry.comparingByValue())
+                .map(last -> new Commit(last.getKey(), last.getValue()))
+                .orElse(Commit.NONE);
+        epoch = counters.getOrDefault(Counters.EPOCH, 0L);
+        lastDeviceNumber = counters.getOrDefault(Counters.DEVICE_NUMBER, 0L);
+        return marked.isIn(found);
+    }
+
+    private static Map<Long, Long> lastCommits(Sql sql, String condition, Object... values) {
+        Map<Long, Long> numbers = new HashMap<>();
+        sql.list(
+                        "SELECT session_id, number FROM last_commits WHERE " + condition,
+                        row -> new Commit(row.number("session_id"), row.number("number")),
+                        values)
+                .forEach(last -> numbers.put(last.session(), last.number()));
+        return numbers;
+    }
+
+    private static long randomId() {
+        return new SecureRandom().nextLong(1, IDS);
+    }
+}

@@ -1,0 +1,257 @@
+package org.ubipri.prisec.gateway.storage;
+
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.ubipri.prisec.access.EnvironmentType;
+import org.ubipri.prisec.access.internal.Device;
+import org.ubipri.prisec.access.internal.Environment;
+import org.ubipri.prisec.keys.internal.KeyService;
+import org.ubipri.prisec.keys.internal.Site;
+import org.ubipri.prisec.selection.DeviceProfile;
+
+/** The ways in which an H2 file and its mark can part. */
+class HighWaterMarkTest {
+    @TempDir
+    Path shelf;
+
+    private Path data;
+    private Path database;
+    private Path mark;
+
+    @BeforeEach
+    void beginASite() {
+        data = shelf.resolve("data");
+        database = data.resolve(H2.FILE);
+        mark = data.resolve(MarkFile.NAME);
+        administer(data, site -> {
+            site.putDevice(new Device("lamp", DeviceProfile.builtIn("esp32"), null, null));
+            return site.issueCredentials("lamp");
+        });
+    }
+
+    @Test
+    @DisabledOnOs(value = OS.WINDOWS, disabledReason = "a locked file cannot be read")
+    void aFileCutAtAnyBlockEitherHasEveryCommitOrIsRefused() throws IOException {
+        byte[] whole;
+        try (DataDirectory claimed = DataDirectory.claim(data);
+                Database open = Database.open(claimed, null, null, new SimpleMeterRegistry())) {
+            for (int n = 0; n < 4; n++) {
+                String id = "room-" + n;
+                new KeyService(open).administer("test", site -> site.putEnvironment(room(id)));
+            }
+            whole = Files.readAllBytes(database);
+        }
+        byte[] marked = Files.readAllBytes(mark);
+        List<String> refusals = new ArrayList<>();
+
+        for (int length = whole.length; length > whole.length - 24 * 4096 && length >= 0; length -= 4096) {
+            Files.write(database, Arrays.copyOf(whole, length));
+            Files.write(mark, marked);
+            try {
+                assertThat(environments()).hasSize(4);
+            } catch (StoreException refused) {
+                refusals.add(refused.getMessage());
+            }
+        }
+
+        assertThat(refusals).anyMatch(message -> message.startsWith("the database is older"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anEmptyOrMissingFileIsRefusedUntilANewSiteIsAskedFor(boolean missing) throws IOException {
+        administer(data, site -> {
+            Counters.KEY_ID.set(Sql.of(site.records()), 1L << 40);
+            return true;
+        });
+        assertThat(environments()).isEmpty();
+        Files.write(database, new byte[0]);
+        if (missing) {
+            Files.delete(database);
+        }
+
+        assertThatThrownBy(this::environments).hasMessageContaining("older").hasMessageEndingWith(" --empty");
+        assertThat(database.toFile().length()).isZero();
+        assertThatThrownBy(this::accept).hasMessageContaining("--empty");
+
+        new Acceptance(data, null, null, true, false).run();
+        assertThat(this.<Long>administer(data, site -> site.records().nextKeyId()))
+                .isGreaterThan(1L << 40);
+    }
+
+    @Test
+    void anEmptyFileIsRefusedInADirectoryThatWasServedBeforeThereWereMarks() throws IOException {
+        Files.delete(mark);
+        Files.writeString(data.resolve("admin-token"), "a-token-of-the-first-release");
+        Files.write(database, new byte[0]);
+
+        assertThatThrownBy(this::environments).isInstanceOf(OlderDatabaseException.class);
+    }
+
+    @Test
+    void aCopyThatHasBeenWrittenOnElsewhereAndAnotherSiteAreRefusedHoweverFarTheyHaveCome() throws IOException {
+        Path copy = Files.createDirectory(shelf.resolve("copy"));
+        Path stranger = Files.createDirectory(shelf.resolve("stranger"));
+        for (String name : List.of(H2.FILE, MarkFile.NAME, MasterKeyFile.NAME)) {
+            Files.copy(data.resolve(name), copy.resolve(name));
+        }
+        Files.copy(data.resolve(MasterKeyFile.NAME), stranger.resolve(MasterKeyFile.NAME));
+        administer(data, site -> site.revokeCredentials("lamp"));
+
+        for (Path other : List.of(copy, stranger)) {
+            for (String id : List.of("a", "b", "c", "d", "e")) {
+                administer(other, site -> site.putEnvironment(room(id)));
+            }
+            Files.copy(other.resolve(H2.FILE), database, REPLACE_EXISTING);
+
+            assertThatThrownBy(this::environments).isInstanceOf(OlderDatabaseException.class);
+        }
+    }
+
+    @Test
+    void aCrashBeforeOrWhileTheMarkIsWrittenLocksNothingOut() throws IOException {
+        byte[] before = Files.readAllBytes(mark);
+        administer(data, site -> site.putEnvironment(room("hall")));
+        byte[] torn = Files.readAllBytes(mark);
+        torn[Arrays.mismatch(before, torn) + 12] ^= 1;
+
+        for (byte[] left : List.of(before, torn)) {
+            Files.write(mark, left);
+
+            assertThat(environments()).containsExactly("hall");
+        }
+    }
+
+    @Test
+    void aDamagedMarkIsNotTakenForNone() throws IOException {
+        Files.write(mark, new byte[8192]);
+
+        assertThatThrownBy(this::environments).hasMessageContainingAll("damaged", "accept-older-database");
+        accept();
+        assertThat(environments()).isEmpty();
+    }
+
+    @Test
+    void theNewerFileIsServedAgainOnceItIsBackAndRotationHidesNothing() throws IOException {
+        byte[] older = Files.readAllBytes(database);
+        administer(data, site -> site.putEnvironment(room("hall")));
+        byte[] newer = Files.readAllBytes(database);
+
+        Files.write(database, older);
+        assertThatThrownBy(() -> Rotation.run(data, null, null, shelf.resolve("key")))
+                .isInstanceOf(OlderDatabaseException.class);
+
+        Files.write(database, newer);
+        assertThat(environments()).containsExactly("hall");
+        assertThatThrownBy(this::accept).hasMessageContaining("--force");
+        assertThat(new Acceptance(data, null, null, false, true).run().lostChanges())
+                .isEmpty();
+    }
+
+    @Test
+    void theSameCopyPutBackTwiceRevivesNothingAndRepeatsNoNumber() throws IOException {
+        byte[] older = Files.readAllBytes(database);
+        administer(data, site -> site.revokeCredentials("lamp"));
+        // As a crash leaves it.
+        Files.writeString(data.resolve("changes.log"), "\n{\"code\":\"LEV", StandardOpenOption.APPEND);
+        assertThatThrownBy(() -> administer(data, site -> {
+                    site.putEnvironment(room("undone"));
+                    throw new IllegalStateException();
+                }))
+                .isInstanceOf(IllegalStateException.class);
+        administer(data, site -> site.putEnvironment(room("hall")));
+
+        Files.write(database, older);
+        Recovery first = accept();
+        long number = administer(data, site -> site.issueCredentials("lamp").number());
+        Files.write(database, older);
+        Recovery second = accept();
+
+        assertThat(first.lostChanges()).singleElement().asString().endsWith("ENVIRONMENT_SAVED: hall is PUBLIC");
+        assertThat(List.of(first, second))
+                .allSatisfy(done -> assertThat(done.revokedAgain()).containsExactly("the credentials of lamp"));
+        assertThat(this.<Long>administer(data, site -> site.records().takeDeviceNumber()))
+                .isGreaterThan(number + (1 << 19));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRestoreRepeatsTheRevocationsThatTheOldDirectoryKnows(boolean keyElsewhere) throws IOException {
+        Path backup = shelf.resolve("backup");
+        try (DataDirectory claimed = DataDirectory.claim(data);
+                Database open = Database.open(claimed, null, null, new SimpleMeterRegistry());
+                OutputStream out = Files.newOutputStream(backup)) {
+            open.backUp(out);
+        }
+        administer(data, site -> site.deleteDevice("lamp"));
+        Files.delete(database);
+        Path key = data.resolve(MasterKeyFile.NAME);
+        Path restored = shelf.resolve("restored");
+
+        Restore done = keyElsewhere
+                ? Restore.run(backup, restored, Files.move(key, shelf.resolve("key")), null, List.of(data))
+                : Restore.run(backup, restored, key, null);
+
+        assertThat(done.recovery().lostChanges()).singleElement().asString().contains("DEVICE_DELETED lamp");
+        assertThat(this.<Boolean>administer(
+                        restored, site -> site.records().linkOf("lamp").isPresent()))
+                .isFalse();
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = "user.name", matches = "root")
+    void whatRootMakesBelongsToTheGatewaysUser() throws IOException {
+        Files.setAttribute(data.resolve(DataDirectory.LOCK), "unix:uid", 61_000);
+        Files.write(mark, new byte[0]);
+        Files.delete(database);
+
+        new Acceptance(data, null, null, true, false).run();
+
+        for (Path file : List.of(mark, database, data.resolve("changes.log"))) {
+            assertThat(Files.getAttribute(file, "unix:uid")).as("%s", file).isEqualTo(61_000);
+        }
+    }
+
+    private Recovery accept() {
+        return new Acceptance(data, null, null, false, false).run();
+    }
+
+    private List<String> environments() {
+        return administer(
+                data,
+                site -> site.records().environments().stream()
+                        .map(Environment::id)
+                        .toList());
+    }
+
+    private static Environment room(String id) {
+        return new Environment(id, EnvironmentType.PUBLIC);
+    }
+
+    private <T> T administer(Path directory, Function<Site, T> work) {
+        try (DataDirectory claimed = DataDirectory.claim(directory);
+                Database open = Database.open(claimed, null, null, new SimpleMeterRegistry())) {
+            return new KeyService(open).administer("test", work);
+        }
+    }
+}
