@@ -9,6 +9,8 @@ import java.util.Properties;
 import java.util.UUID;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.flywaydb.core.api.MigrationVersion;
 import org.postgresql.Driver;
 import org.postgresql.PGProperty;
@@ -32,6 +34,12 @@ final class Postgres implements Engine {
     static final int PRESENT = 1;
 
     private static final int TURN = 0;
+
+    /** No other name is looked up, since it may lead elsewhere by the next connection. */
+    private static final Pattern LOOPBACK = Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[::1]");
+
+    /** The driver's SQL states do not tell a failure of TLS from others. Its messages do, in every language. */
+    private static final Pattern ABOUT_TLS = Pattern.compile("SSL|hostnameverifier");
 
     /** So that lists come in H2's order, whatever the server's locale. */
     private static final String ORDER_BY_BYTES = """
@@ -78,9 +86,21 @@ final class Postgres implements Engine {
         Map.of(PGProperty.LOGIN_TIMEOUT, "5", PGProperty.SOCKET_TIMEOUT, "60", PGProperty.APPLICATION_NAME, "prisec")
                 .forEach((property, usual) ->
                         source.setProperty(property, given.getProperty(property.getName(), usual)));
+        if (verifiesUnasked(given)) {
+            source.setSslMode("verify-full");
+        }
         // A standby grants locks of its own, and would answer from rights that have since been taken away.
         source.setTargetServerType("primary");
         return source;
+    }
+
+    /** By itself the driver takes any certificate, and does without TLS if the server offers none. */
+    private static boolean verifiesUnasked(Properties given) {
+        return !PGProperty.SSL_MODE.isPresent(given)
+                && !"false".equalsIgnoreCase(given.getProperty(PGProperty.SSL.getName()))
+                && !Stream.of(given.getProperty(PGProperty.PG_HOST.getName(), "localhost")
+                                .split(","))
+                        .allMatch(LOOPBACK.asMatchPredicate());
     }
 
     @Override
@@ -162,6 +182,15 @@ final class Postgres implements Engine {
 
     private StoreException cannotOpen(SQLException failure) {
         String state = String.valueOf(failure.getSQLState());
+        if (state.startsWith("08")
+                && ABOUT_TLS.matcher(String.valueOf(failure.getMessage())).find()) {
+            return new StoreException(
+                    "the PostgreSQL server named by --database did not prove its name over TLS; use the name in its"
+                            + " certificate, and add to the URL sslrootcert=FILE with its CA, or"
+                            + " sslfactory=org.postgresql.ssl.DefaultJavaSSLFactory for Java's CAs. On a trusted"
+                            + " network, sslmode=prefer does without the check",
+                    failure);
+        }
         String cause = switch (state) {
             case "28P01", "28000", "08004" -> "refused the login; check the user, and the password in PGPASSFILE";
             case "3D000" -> "has no such database; create it, or check its name";

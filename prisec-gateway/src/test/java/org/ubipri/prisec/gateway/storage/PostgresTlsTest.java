@@ -1,0 +1,97 @@
+package org.ubipri.prisec.gateway.storage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import javax.net.SocketFactory;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.ubipri.prisec.gateway.testing.Pki;
+import org.ubipri.prisec.gateway.testing.PostgresServer;
+
+/** The host names are never looked up: every connection goes to the test's own server. */
+public class PostgresTlsTest {
+    private PostgresServer server;
+
+    @Test
+    void beyondLoopbackTheServerMustProveItsNameUnlessTheUrlSaysOtherwise(@TempDir Path directory) throws Exception {
+        Pki pki = new Pki(directory);
+        Files.writeString(pki.file("leaf.ext"), "subjectAltName=DNS:db.example\n");
+        pki.issue("server", Pki.EC, "ca", 2);
+        String ca = "&sslrootcert=" + pki.file("ca.crt");
+        try (PostgresServer own = PostgresServer.shared().standby()) {
+            server = own;
+            own.promote();
+            refuses("db.example", ca);
+            refuses("localhost,db.example", ca);
+            refuses("127.0.0.1.example", ca);
+            opens("localhost,127.0.0.2,[::1]", "");
+            for (String choice : List.of("&sslmode=prefer", "&sslmode=disable", "&ssl=false")) {
+                opens("db.example", choice);
+            }
+
+            own.secure(pki, "server");
+            opens("db.example", ca);
+            opens("other.example,db.example", ca);
+            opens("other.example", "&sslmode=require");
+            refuses("db.example", "");
+            refuses("other.example", ca);
+            refuses("db.example", "&sslrootcert=" + pki.file("stranger.crt"));
+            refuses("db.example", "&sslfactory=org.postgresql.ssl.DefaultJavaSSLFactory");
+        }
+    }
+
+    private void opens(String hosts, String more) {
+        assertThat(at(hosts, more).checkValue()).as(hosts + more).isEmpty();
+    }
+
+    private void refuses(String hosts, String more) {
+        assertThatThrownBy(at(hosts, more)::checkValue, hosts + more)
+                .hasMessageContainingAll("TLS", "sslrootcert=FILE", "sslmode=prefer");
+    }
+
+    private Postgres at(String hosts, String more) {
+        return new Postgres("jdbc:postgresql://" + hosts + "/postgres?user=prisec&loginTimeout=60&socketFactory="
+                + ToOwnServer.class.getName() + "&socketFactoryArg=" + server.port() + more);
+    }
+
+    /** The driver connects only a socket that is not connected yet. */
+    public static final class ToOwnServer extends SocketFactory {
+        private final int port;
+
+        public ToOwnServer(String port) {
+            this.port = Integer.parseInt(port);
+        }
+
+        @Override
+        public Socket createSocket() throws IOException {
+            return new Socket("127.0.0.1", port);
+        }
+
+        @Override
+        public Socket createSocket(String host, int ignored) throws IOException {
+            return createSocket();
+        }
+
+        @Override
+        public Socket createSocket(String host, int ignored, InetAddress from, int fromPort) throws IOException {
+            return createSocket();
+        }
+
+        @Override
+        public Socket createSocket(InetAddress host, int ignored) throws IOException {
+            return createSocket();
+        }
+
+        @Override
+        public Socket createSocket(InetAddress host, int ignored, InetAddress from, int fromPort) throws IOException {
+            return createSocket();
+        }
+    }
+}
