@@ -3,24 +3,19 @@ package org.ubipri.prisec.gateway;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.boot.context.config.ConfigDataEnvironmentPostProcessor;
-import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
-import org.springframework.core.env.AbstractEnvironment;
 import org.springframework.core.env.ConfigurableEnvironment;
-import org.springframework.core.env.MapPropertySource;
-import org.springframework.core.env.StandardEnvironment;
 import org.ubipri.prisec.gateway.broker.Broker;
 import org.ubipri.prisec.gateway.broker.OutsideBroker;
 import org.ubipri.prisec.gateway.reports.ReportDesk;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
 import org.ubipri.prisec.gateway.storage.Database;
+import org.ubipri.prisec.gateway.storage.PrivateFiles;
 import org.ubipri.prisec.gateway.telemetry.Health;
 import org.ubipri.prisec.gateway.telemetry.KeyMeters;
 import org.ubipri.prisec.gateway.telemetry.TimedLinkService;
@@ -40,14 +35,15 @@ public final class Gateway implements AutoCloseable {
     private final Transports transports;
     private final String httpUrl;
 
-    private Gateway(ConfigurableEnvironment properties, Deque<AutoCloseable> parts) {
+    private Gateway(Settings settings, ConfigurableEnvironment properties, Deque<AutoCloseable> parts) {
         this.parts = parts;
-        Settings settings = new Settings(properties);
         settings.broker.ifPresent(address -> OutsideBroker.tryOut(address, settings.brokerLogin.orElse(null)));
         PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
         parts.push(meters::close);
         DataDirectory data = own(DataDirectory.claim(settings.data));
         Ports.checkFree(settings);
+        data.closeToOthers();
+        settings.masterKey.ifPresent(PrivateFiles::closeToOthers);
         Database database =
                 own(Database.open(data, settings.database.orElse(null), settings.masterKey.orElse(null), meters));
         firstToken = settings.adminToken.orElseGet(() -> FirstToken.keptIn(data));
@@ -96,34 +92,32 @@ public final class Gateway implements AutoCloseable {
      * If it cannot, nothing is left open and the exception's message is one line that says how to mend it.
      */
     public static Gateway start(Map<String, String> properties) {
-        return start(over(new AbstractEnvironment() {}, properties));
+        return start(SettingSources.of(properties));
     }
 
-    /** As {@link #start(Map)}, over system properties, the process's variables and Spring Boot's configuration files. */
-    public static Gateway startWithProcessSettings(Map<String, String> properties) {
-        ConfigurableEnvironment environment = over(new StandardEnvironment(), properties);
-        ConfigDataEnvironmentPostProcessor.applyTo(environment);
-        Logs.follow(environment);
-        return start(environment);
+    /**
+     * As {@link #start(Map)}, over system properties, the process's variables and Spring Boot's configuration files.
+     *
+     * @param options the properties that the command's options set
+     * @param set those given with {@code --set}
+     */
+    public static Gateway startWithProcessSettings(Map<String, String> options, Map<String, String> set) {
+        SettingSources sources = SettingSources.ofProcess(options, set);
+        Logs.follow(sources.environment);
+        return start(sources);
     }
 
-    private static ConfigurableEnvironment over(ConfigurableEnvironment environment, Map<String, String> properties) {
-        environment.getPropertySources().addFirst(new MapPropertySource("given", new HashMap<>(properties)));
-        environment.setIgnoreUnresolvableNestedPlaceholders(true);
-        ConfigurationPropertySources.attach(environment);
-        return environment;
-    }
-
-    private static Gateway start(ConfigurableEnvironment environment) {
+    private static Gateway start(SettingSources sources) {
         Logs.captureJavaLogging();
         Logs.keepTrafficOut();
         Logs.throttlePeers();
         Deque<AutoCloseable> parts = new ConcurrentLinkedDeque<>();
+        Origins origins = new Origins();
         try {
-            return new Gateway(environment, parts);
+            return new Gateway(new Settings(sources, origins), sources.environment, parts);
         } catch (RuntimeException e) {
             closeAll(parts);
-            throw e;
+            throw origins.named(e);
         }
     }
 

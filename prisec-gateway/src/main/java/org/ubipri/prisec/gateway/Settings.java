@@ -3,6 +3,7 @@ package org.ubipri.prisec.gateway;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashSet;
@@ -13,6 +14,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +42,7 @@ import org.ubipri.prisec.mqtt.internal.Login;
 /** The properties under {@code prisec}, all checked before anything is opened. An empty one counts as absent. */
 final class Settings {
     private static final String PREFIX = "prisec.";
+    private static final String VARIABLE_PREFIX = "PRISEC_";
     private static final int LAST_PORT = 65_535;
     private static final int MIB = 1 << 20;
 
@@ -59,11 +62,16 @@ final class Settings {
     final AuditLimits auditLimits;
     final Duration sessionAbsence;
 
+    private final SettingSources sources;
     private final ConfigurableEnvironment properties;
+    private final Origins origins;
     private final Set<String> known = new LinkedHashSet<>();
 
-    Settings(ConfigurableEnvironment properties) {
-        this.properties = properties;
+    /** Each setting that is not a secret is added to {@code origins} as it is read. */
+    Settings(SettingSources sources, Origins origins) {
+        this.sources = sources;
+        this.properties = sources.environment;
+        this.origins = origins;
         data = read("data", Path::of)
                 .orElseThrow(() -> new InvalidInputException(
                         "name the directory that the gateway keeps its data in, as in --data prisec-data"));
@@ -76,7 +84,7 @@ final class Settings {
         brokerLogin = readLogin();
         database = read("database", url -> url);
         masterKey = read("master-key", Path::of);
-        adminToken = read("admin-token", token -> token).map(FirstToken::given);
+        adminToken = verbatim("admin-token").map(token -> new FirstToken(Text.trim(token), originOf("admin-token")));
         keyLimits = new Limits(
                 positive("limits.writes-per-second", Limits.DEFAULT.writesPerSecond()),
                 positive("limits.write-burst", Limits.DEFAULT.writeBurst()),
@@ -110,7 +118,7 @@ final class Settings {
         if (identity.isPresent()
                 && Stream.of(spring.getCertificate(), spring.getKeyStore(), spring.getBundle())
                         .anyMatch(Objects::nonNull)) {
-            throw new InvalidInputException(PREFIX + "tls-cert", "server.ssl.* names a certificate too; keep one");
+            throw new InvalidInputException(originOf("tls-cert"), "server.ssl.* names a certificate too; keep one");
         }
         return spring.isEnabled();
     }
@@ -141,29 +149,61 @@ final class Settings {
     }
 
     private Optional<Login> readLogin() {
-        Optional<String> user = read("broker-user", name -> name);
-        Optional<String> password = read("broker-password", text -> text);
+        Optional<String> user = verbatim("broker-user").map(String::strip);
+        Optional<String> password = verbatim("broker-password");
         Optional<String> fromFile =
                 read("broker-password-file", file -> PrivateFiles.readSecret(Path.of(file), "broker's password"));
         if (password.isPresent() && fromFile.isPresent()) {
-            throw new InvalidInputException(PREFIX + "broker-password", "it is also given as a file; keep one");
+            throw new InvalidInputException(
+                    originOf("broker-password"),
+                    "it is also given by " + originOf("broker-password-file") + "; keep one");
         }
         Optional<String> secret = password.or(() -> fromFile);
         if (user.isEmpty() && secret.isPresent()) {
-            throw new InvalidInputException(PREFIX + "broker-user", "the broker's password needs a user; name one");
+            throw new InvalidInputException(
+                    originOf(password.isPresent() ? "broker-password" : "broker-password-file"),
+                    "the broker's password needs a user; add --broker-user");
         }
         if (user.isPresent() && broker.isEmpty()) {
-            throw noBroker().at(PREFIX + "broker-user");
+            throw noBroker().at(originOf("broker-user"));
         }
-        return user.map(name -> Fields.at(PREFIX + "broker", () -> new Login(name, secret.orElse(""))));
+        return user.map(name -> at(originOf("broker-user"), () -> new Login(name, secret.orElse(""))));
     }
 
     private <T> Optional<T> read(String name, Function<String, T> parser) {
+        return find(name).map(String::strip).map(text -> {
+            origins.add("--" + name, text, originOf(name));
+            return at(originOf(name), () -> parser.apply(text));
+        });
+    }
+
+    /** For a login, in which every character counts. */
+    private Optional<String> verbatim(String name) {
+        if (sources.isNotText(PREFIX + name)) {
+            throw new InvalidInputException(
+                    originOf(name),
+                    "YAML reads this as a number or as true or false, which can change it; put it in quotes");
+        }
+        return find(name);
+    }
+
+    private Optional<String> find(String name) {
         known.add(PREFIX + name);
-        return Optional.ofNullable(properties.getProperty(PREFIX + name))
-                .map(String::strip)
-                .filter(text -> !text.isEmpty())
-                .map(text -> Fields.at(PREFIX + name, () -> parser.apply(text)));
+        return Optional.ofNullable(properties.getProperty(PREFIX + name)).filter(text -> !text.isBlank());
+    }
+
+    private String originOf(String name) {
+        return sources.originOf(PREFIX + name);
+    }
+
+    private static <T> T at(String origin, Supplier<T> parse) {
+        try {
+            return parse.get();
+        } catch (InvalidInputException e) {
+            throw new InvalidInputException(origin, String.valueOf(e.getMessage()));
+        } catch (InvalidPathException e) {
+            throw new InvalidInputException(origin, "this is not a path (" + e.getReason() + ")");
+        }
     }
 
     private int positive(String name, int usual) {
@@ -179,7 +219,7 @@ final class Settings {
         return read(name, text -> parseSize(text, most)).orElse(usual);
     }
 
-    /** A misspelt limit would otherwise leave the default in force. The process's variables hold other things too. */
+    /** A misspelt limit would otherwise leave the default in force. */
     private void refuseUnknown() {
         // The ciphers read that one themselves.
         Set<String> folded = Stream.concat(known.stream(), Stream.of("prisec.portable"))
@@ -190,11 +230,28 @@ final class Settings {
                 for (String name : listed.getPropertyNames()) {
                     if (name.startsWith(PREFIX) && !folded.contains(Names.fold(name))) {
                         throw new InvalidInputException(
-                                Text.printable(name), "unknown setting; " + Names.advice(name, known));
+                                SettingSources.describe(source, name), "unknown setting; " + Names.advice(name, known));
+                    } else if (name.startsWith(VARIABLE_PREFIX)) {
+                        refuseMisspeltVariable(name);
                     }
                 }
             }
         }
+    }
+
+    /** Other commands and programs have such variables too, so only one that is nearly a setting's is refused. */
+    private void refuseMisspeltVariable(String variable) {
+        List<String> variables = known.stream()
+                .map(name ->
+                        name.substring(PREFIX.length()).replaceAll("[.-]", "_").toUpperCase(Locale.ROOT))
+                .toList();
+        String typed = Names.fold(variable.substring(VARIABLE_PREFIX.length()));
+        Names.nearest(typed, variables)
+                .filter(near -> !Names.fold(near).equals(typed))
+                .ifPresent(near -> {
+                    throw new InvalidInputException(
+                            Text.printable(variable), "unknown setting; did you mean " + VARIABLE_PREFIX + near + "?");
+                });
     }
 
     private static int parseSize(String text, int most) {

@@ -1,9 +1,12 @@
 package org.ubipri.prisec.gateway.cli;
 
 import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.Gateway;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -126,17 +129,24 @@ final class ServeCommand implements Callable<Integer> {
         properties.put("prisec.master-key", file);
     }
 
+    /** Not a map, which picocli would split by rules of its own for quotes. */
     @Option(
             names = "--set",
             paramLabel = "NAME=VALUE",
             description = "Any Spring property, such as prisec.limits.audit-days=30. Repeatable.")
-    void set(Map<String, String> others) {
-        properties.putAll(others);
-    }
+    private List<String> assignments = new ArrayList<>();
 
     @Override
     public Integer call() throws InterruptedException {
-        Gateway gateway = Gateway.startWithProcessSettings(properties);
+        Map<String, String> set = new HashMap<>();
+        for (String assignment : assignments) {
+            String[] parts = assignment.split("=", 2);
+            if (parts.length < 2) {
+                throw new InvalidInputException("--set", "write it as NAME=VALUE");
+            }
+            set.put(parts[0], parts[1]);
+        }
+        Gateway gateway = Gateway.startWithProcessSettings(properties, set);
         Runtime.getRuntime().addShutdownHook(new Thread(gateway::close, "prisec-stop"));
         PrintWriter out = spec.commandLine().getOut();
         out.println("REST   " + gateway.httpUrl());
