@@ -45,9 +45,10 @@ final class Arrivals implements AutoCloseable {
         return line.size() >= MOST_MESSAGES || bytes >= MOST_BYTES;
     }
 
-    void accept(Response first) {
+    /** If a download fails, the gateway gets no receipt and sends the message again. */
+    void accept(Response first, Runnable garbled) {
         Place place = reserve();
-        Download.complete(gateway, first, body -> arrived(place, body), () -> leave(place));
+        Download.complete(gateway, first, body -> arrived(place, body, garbled), () -> leave(place));
     }
 
     @Override
@@ -55,7 +56,7 @@ final class Arrivals implements AutoCloseable {
         thread.interrupt();
     }
 
-    private void arrived(Place place, byte[] body) {
+    private void arrived(Place place, byte[] body, Runnable garbled) {
         try {
             Notification notification = Notification.parse(body);
             if (notification.isHint()) {
@@ -64,8 +65,9 @@ final class Arrivals implements AutoCloseable {
             } else {
                 fill(place, notification);
             }
-        } catch (BadFrameException noTopicToReportItUnder) {
+        } catch (BadFrameException e) {
             leave(place);
+            garbled.run();
         }
     }
 

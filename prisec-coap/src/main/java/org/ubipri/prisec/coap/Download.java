@@ -43,11 +43,18 @@ final class Download {
         body.append(response.getPayload());
         if (!block.isM()) {
             finished.accept(body.toBytes());
+            sendReceipt(response);
             return;
         }
         Request next = gateway.request(Code.FETCH, Resources.PUBSUB);
         next.getOptions().setBlock2(block.getSzx(), false, block.getNum() + 1);
         gateway.ask(next, Gateway.MID_TRANSFER_PATIENCE, this::add, failed);
+    }
+
+    private void sendReceipt(Response last) {
+        Request receipt = gateway.request(Code.FETCH, Resources.PUBSUB);
+        last.getOptions().getETags().forEach(receipt.getOptions()::addETag);
+        gateway.ask(receipt, Gateway.MID_TRANSFER_PATIENCE, response -> {}, () -> {});
     }
 
     private boolean continuesBody(Response response, BlockOption block) {

@@ -14,6 +14,7 @@ import org.eclipse.californium.core.coap.Token;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.client.internal.Inbox;
 import org.ubipri.prisec.coap.internal.Notification;
+import org.ubipri.prisec.coap.internal.QueueState;
 import org.ubipri.prisec.coap.internal.Resources;
 
 /** A client's observations, one for each filter. Used on the node's thread only. */
@@ -35,9 +36,14 @@ final class Observations {
 
     private static final class Observation {
         private final List<Registration> registrations = new ArrayList<>();
+        private final Gaps gaps;
         private @Nullable Registration inUse;
         private boolean breakReported;
         private @Nullable Integer lastNumber;
+
+        Observation(Gaps gaps) {
+            this.gaps = gaps;
+        }
     }
 
     /** One FETCH, and the number of the last response to it. */
@@ -63,7 +69,7 @@ final class Observations {
     }
 
     void listen(String filter, byte[] frame) {
-        Observation observation = byFilter.computeIfAbsent(filter, absent -> new Observation());
+        Observation observation = byFilter.computeIfAbsent(filter, absent -> new Observation(new Gaps(filter, inbox)));
         List<Registration> registrations = observation.registrations;
         if (registrations.size() == TOKENS_PER_FILTER) {
             forget(registrations.get(registrations.get(0) == observation.inUse ? 1 : 0));
@@ -71,6 +77,7 @@ final class Observations {
         Request request = gateway.linkRequest(Code.FETCH, Resources.PUBSUB, frame);
         request.setToken(gateway.observationToken());
         request.setObserve().getOptions().setBlock2(gateway.szx(), false, 0);
+        observation.gaps.known().addTo(request.getOptions());
         request.addMessageObserver(new MessageObserverAdapter() {
             @Override
             public void onResponse(Response response) {
@@ -117,13 +124,17 @@ final class Observations {
         }
         boolean isReply = registration.lastNumber == null;
         registration.lastNumber = number;
+        QueueState queue = QueueState.in(response.getOptions());
+        if (queue != null) {
+            registration.observation.gaps.heard(queue);
+        }
         if (isReply) {
             registration.observation.inUse = registration;
             inbox.linkFrame(response.getPayload());
             checkUnbroken(registration, number);
             registration.observation.breakReported = false;
         } else {
-            arrivals.accept(response);
+            arrivals.accept(response, registration.observation.gaps::garbled);
         }
         registration.observation.lastNumber = number;
     }
@@ -151,9 +162,9 @@ final class Observations {
         if (observation.lastNumber == null || Math.abs(step(observation.lastNumber, number)) <= LONGEST_STEP) {
             return;
         }
-        // If it is the client that began a new run, the old observation is still there and would repeat every message.
+        // Whatever still comes for the earlier tokens is sent again for this one.
         while (observation.registrations.get(0) != replied) {
-            deregister(observation.registrations.get(0));
+            forget(observation.registrations.get(0));
         }
         if (!observation.breakReported) {
             // The client now repeats every LISTEN, so one report covers the others, which were most likely lost too.

@@ -14,6 +14,7 @@ import org.ubipri.prisec.gateway.broker.MqttLink;
 import org.ubipri.prisec.gateway.broker.OutsideBroker;
 import org.ubipri.prisec.gateway.coap.CoapGateway;
 import org.ubipri.prisec.gateway.coap.Doors;
+import org.ubipri.prisec.gateway.coap.RetainedPublisher;
 import org.ubipri.prisec.gateway.oscore.OscoreDoor;
 import org.ubipri.prisec.gateway.reports.ReportDesk;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
@@ -31,7 +32,18 @@ record Transports(Broker broker, String mqttUrl, CoapGateway coap, String coapUr
             DataDirectory data,
             KeyService service,
             LinkService link,
-            List<Listener> earlier,
+            List<Listener> unused,
+            MeterRegistry meters,
+            Consumer<AutoCloseable> owner) {
+        return start(settings, data, service, link, meters, owner);
+    }
+
+    /** Each part is given to {@code owner} as it opens, so that it is closed even if a later one fails. */
+    static Transports start(
+            Settings settings,
+            DataDirectory data,
+            KeyService service,
+            LinkService link,
             MeterRegistry meters,
             Consumer<AutoCloseable> owner) {
         Broker broker;
@@ -59,7 +71,12 @@ record Transports(Broker broker, String mqttUrl, CoapGateway coap, String coapUr
         owner.accept(reports);
         owner.accept(MqttLink.start(broker, link, reports::offerFromMqtt));
         CoapGateway coap = CoapGateway.start(
-                settings.coap, link, new Doors(reports, new OscoreDoor(service)), broker, earlier, meters);
+                settings.coap,
+                link,
+                new Doors(reports, new OscoreDoor(service), new RetainedPublisher(service, broker)),
+                broker,
+                data.directory("coap-queues"),
+                meters);
         owner.accept(coap);
         if (broker instanceof LastingBroker embedded) {
             embedded.admitDevices();

@@ -16,6 +16,7 @@ import java.util.logging.Logger;
 import org.eclipse.californium.core.coap.CoAP;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
+import org.eclipse.californium.core.coap.option.MapBasedOptionRegistry;
 import org.eclipse.californium.core.coap.option.StandardOptionRegistry;
 import org.eclipse.californium.core.config.CoapConfig;
 import org.eclipse.californium.core.network.CoapEndpoint;
@@ -64,7 +65,8 @@ public final class Node implements Executor, AutoCloseable {
                 .setConfiguration(config)
                 .setConnector(new SheddingConnector(bind, config, thread))
                 .setMessageExchangeStore(exchanges)
-                .setOptionRegistry(StandardOptionRegistry.STANDARD_OPTIONS)
+                .setOptionRegistry(
+                        new MapBasedOptionRegistry(StandardOptionRegistry.STANDARD_OPTIONS, QueueState.OPTION))
                 .setCoapStackFactory((protocol, tag, settings, outbox, argument) -> new MessageStack(settings, outbox))
                 .build();
         endpoint.setExecutors(thread, thread);

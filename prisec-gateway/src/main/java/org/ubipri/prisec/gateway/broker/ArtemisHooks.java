@@ -37,12 +37,17 @@ final class ArtemisHooks
     private final RetainedWrites retainedWrites;
     private final Set<String> sessionsToPrompt = ConcurrentHashMap.newKeySet();
 
-    ArtemisHooks(ActiveMQServer server, BrokerRights rights, Guards guards, LargeDeliveries deliveries) {
+    ArtemisHooks(
+            ActiveMQServer server,
+            BrokerRights rights,
+            Guards guards,
+            LargeDeliveries deliveries,
+            RetainedWrites retainedWrites) {
         this.server = server;
         this.rights = rights;
         this.guards = guards;
         this.deliveries = deliveries;
-        this.retainedWrites = new RetainedWrites(server);
+        this.retainedWrites = retainedWrites;
     }
 
     @Override

@@ -5,7 +5,7 @@ import org.ubipri.prisec.access.internal.TopicFilter;
 
 /** The gateway's own way into the MQTT broker, embedded or outside. No right limits it. Thread-safe. */
 public interface Broker extends AutoCloseable {
-    /** Never blocks. Completes once the broker has the message; one thread's messages keep their order. */
+    /** Never blocks. Completes once the broker has the message; one thread's messages keep their order, but those on devices' links may pass the others. */
     CompletableFuture<Void> publish(String topic, byte[] payload, boolean retained);
 
     /**
@@ -13,6 +13,12 @@ public interface Broker extends AutoCloseable {
      * whatever other taps overlap it. A tap outlives a restart of the broker.
      */
     Tap tap(TopicFilter filter, Receiver receiver);
+
+    /** A set of its own for each caller, who closes it before the broker. */
+    DurableTaps durableTaps();
+
+    /** Blocks. The first bytes of what is retained on a topic, enough for an envelope's header; empty if nothing is. */
+    byte[] retainedHead(String topic);
 
     boolean isUp();
 
@@ -28,6 +34,9 @@ public interface Broker extends AutoCloseable {
     @FunctionalInterface
     interface Receiver {
         void receive(String topic, byte[] payload);
+
+        /** Messages may have been published that it will never get. */
+        default void missed() {}
     }
 
     interface Tap extends AutoCloseable {

@@ -52,26 +52,32 @@ final class BrokerRights implements ActiveMQSecurityManager3, MQTTInterceptor {
     }
 
     @Override
-    public @Nullable String validateUser(String user, @Nullable String password, RemotingConnection connection) {
+    public @Nullable String validateUser(
+            @Nullable String user, @Nullable String password, RemotingConnection connection) {
         Gate gate = Gate.of(connection);
-        if (gate == null || password == null) {
+        if (gate == null) {
             return null;
         }
-        if (user.equals(GATEWAY)) {
-            byte[] expected = gatewayLogin.password().getBytes(UTF_8);
-            return MessageDigest.isEqual(expected, password.getBytes(UTF_8)) ? user : null;
-        }
-        if (!admitsDevices) {
+        if (!admitsDevices && !GATEWAY.equals(user)) {
             // A device tries again after a hang-up, and would give up after a refusal.
             gate.hangUp();
             return null;
         }
         try {
-            return Ids.isValid(user) && service.admits(user, password) ? user : null;
+            if (user != null && password != null && admits(user, password)) {
+                return user;
+            }
+            service.loginFailed("MQTT", user, gate.host());
         } catch (RuntimeException e) {
             giveUp(gate, e);
-            return null;
         }
+        return null;
+    }
+
+    private boolean admits(String user, String password) {
+        return user.equals(GATEWAY)
+                ? MessageDigest.isEqual(gatewayLogin.password().getBytes(UTF_8), password.getBytes(UTF_8))
+                : Ids.isValid(user) && service.admits(user, password);
     }
 
     @Override

@@ -25,6 +25,7 @@ import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.keys.internal.LinkService;
 import org.ubipri.prisec.mqtt.internal.BrokerAddress;
+import org.ubipri.prisec.mqtt.internal.Endpoint;
 
 /**
  * The gateway's own MQTT 3.1.1 and 5 broker: Apache Artemis, under {@link BrokerRights}. The gateway is one of its
@@ -41,18 +42,26 @@ public final class EmbeddedBroker implements Broker {
     private final ActiveMQServer server;
     private final MqttSockets sockets;
     private final int port;
-    private final Broker own;
+    private final OutsideBroker own;
     private final BrokerRights rights;
     private final Refusals refusals;
+    private final RetainedWrites retainedWrites;
 
     private EmbeddedBroker(
-            ActiveMQServer server, MqttSockets sockets, int port, Broker own, BrokerRights rights, Refusals refusals) {
+            ActiveMQServer server,
+            MqttSockets sockets,
+            int port,
+            OutsideBroker own,
+            BrokerRights rights,
+            Refusals refusals,
+            RetainedWrites retainedWrites) {
         this.server = server;
         this.sockets = sockets;
         this.port = port;
         this.own = own;
         this.rights = rights;
         this.refusals = refusals;
+        this.retainedWrites = retainedWrites;
     }
 
     /**
@@ -94,7 +103,8 @@ public final class EmbeddedBroker implements Broker {
         BrokerRights rights = new BrokerRights(service, deliveries);
         ActiveMQServer server = new ActiveMQServerImpl(
                 ArtemisSettings.of(dataDir, tls, guards.packetBytes(), sweep.toMillis()), rights);
-        server.registerBrokerPlugin(new ArtemisHooks(server, rights, guards, deliveries));
+        RetainedWrites retainedWrites = new RetainedWrites(server);
+        server.registerBrokerPlugin(new ArtemisHooks(server, rights, guards, deliveries, retainedWrites));
         MqttSockets sockets = new MqttSockets(guards);
         server.getServiceRegistry().addOutgoingInterceptor(rights);
         try {
@@ -111,7 +121,8 @@ public final class EmbeddedBroker implements Broker {
                     port,
                     OutsideBroker.connect(own, rights.gatewayLogin()),
                     rights,
-                    guards.refusals());
+                    guards.refusals(),
+                    retainedWrites);
         } catch (RuntimeException e) {
             stop(server, sockets);
             throw e;
@@ -237,6 +248,21 @@ public final class EmbeddedBroker implements Broker {
     @Override
     public Tap tap(TopicFilter filter, Receiver receiver) {
         return own.tap(filter, receiver);
+    }
+
+    @Override
+    public DurableTaps durableTaps() {
+        return new DurableTaps(SessionDialer.ofEmbedded(this::endpoint));
+    }
+
+    @Override
+    public byte[] retainedHead(String topic) {
+        retainedWrites.awaitAll();
+        return RetainedHeads.in(server, topic);
+    }
+
+    Endpoint endpoint() {
+        return own.endpoint();
     }
 
     @Override

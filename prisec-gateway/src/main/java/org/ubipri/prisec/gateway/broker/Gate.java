@@ -28,6 +28,7 @@ import io.netty.handler.codec.mqtt.MqttReasonCodes;
 import io.netty.handler.codec.mqtt.MqttVersion;
 import io.netty.util.AttributeKey;
 import io.netty.util.ReferenceCountUtil;
+import java.net.InetSocketAddress;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.apache.activemq.artemis.core.remoting.impl.netty.NettyConnection;
@@ -98,6 +99,11 @@ final class Gate extends ChannelDuplexHandler {
     /** The name that the client logged in with, or is logging in with. */
     String user() {
         return user;
+    }
+
+    /** The client's IP address. */
+    String host() {
+        return ((InetSocketAddress) channel.remoteAddress()).getAddress().getHostAddress();
     }
 
     boolean isLoggedOut() {

@@ -67,6 +67,16 @@ public final class LastingBroker implements Broker {
     }
 
     @Override
+    public DurableTaps durableTaps() {
+        return new DurableTaps(SessionDialer.ofEmbedded(() -> current.endpoint()));
+    }
+
+    @Override
+    public byte[] retainedHead(String topic) {
+        return current.retainedHead(topic);
+    }
+
+    @Override
     public boolean isUp() {
         return current.isUp();
     }

@@ -1,10 +1,7 @@
 package org.ubipri.prisec.gateway.broker;
 
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
@@ -25,17 +22,23 @@ public final class OutsideBroker implements Broker {
     private static final int WINDOW = 30_000;
 
     /** Mosquitto hangs up on a topic or filter with more, and other devices' messages share the connection. */
-    private static final int MOST_SLASHES = 200;
+    static final int MOST_SLASHES = 200;
 
     private final Endpoint endpoint;
     private final Line publisher;
-    private final List<TapLane> lanes = new CopyOnWriteArrayList<>();
+    private final TapLanes taps;
+    // Requests and replies have connections of their own, so that a busy topic delays no key.
+    private final Line linkPublisher;
+    private final TapLanes linkTaps;
     private volatile boolean shared;
-    private boolean closed;
 
     private OutsideBroker(Endpoint endpoint) {
         this.endpoint = endpoint;
         this.publisher = new Line(() -> Connection.open(endpoint, arrival -> {}), connection -> {});
+        this.linkPublisher = new Line(() -> Connection.open(endpoint, arrival -> {}), connection -> {});
+        Dialer clean = (session, receiver) -> Connection.open(endpoint, receiver);
+        this.taps = new TapLanes(clean);
+        this.linkTaps = new TapLanes(clean);
     }
 
     /**
@@ -50,7 +53,13 @@ public final class OutsideBroker implements Broker {
 
     public static OutsideBroker connect(BrokerAddress address, @Nullable Login login) {
         OutsideBroker broker = new OutsideBroker(new Endpoint(address, login, TIMEOUT, WINDOW));
-        broker.publisher.open();
+        try {
+            broker.publisher.open();
+            broker.linkPublisher.open();
+        } catch (PrisecException e) {
+            broker.close();
+            throw e;
+        }
         return broker;
     }
 
@@ -74,7 +83,7 @@ public final class OutsideBroker implements Broker {
     @Override
     public CompletableFuture<Void> publish(String topic, byte[] payload, boolean retained) {
         // A broker would answer either of these by ending the connection that all publications share.
-        if (!TopicFilter.isTopic(topic) || isTooDeep(topic)) {
+        if (!isPublishable(topic)) {
             return CompletableFuture.failedFuture(new InvalidInputException("topic", "it cannot be published on"));
         }
         if (payload.length > Envelope.MAX_BYTES) {
@@ -82,7 +91,8 @@ public final class OutsideBroker implements Broker {
                     new PrisecException(Reason.TOO_LARGE, "the payload is larger than the limit of 16 MiB"));
         }
         CompletableFuture<Void> done = new CompletableFuture<>();
-        publisher.publish(topic, payload, retained, agreed -> {
+        Line line = LinkTopics.ALL.matches(topic) ? linkPublisher : publisher;
+        line.publish(topic, payload, retained, agreed -> {
             if (agreed) {
                 done.complete(null);
             } else {
@@ -94,52 +104,48 @@ public final class OutsideBroker implements Broker {
     }
 
     @Override
-    public synchronized Tap tap(TopicFilter filter, Receiver receiver) {
-        if (closed) {
-            throw new PrisecException(Reason.CLOSED, "the broker has been closed");
-        }
-        if (isTooDeep(filter.toString())) {
-            throw new PrisecException(Reason.TOO_LARGE, "the filter has more than " + MOST_SLASHES + " slashes");
-        }
-        return laneFor(filter).tap(filter, receiver);
+    public Tap tap(TopicFilter filter, Receiver receiver) {
+        return filter.equals(LinkTopics.EVERY_UP)
+                ? linkTaps.tap(shared ? "$share/prisec/" : "", filter, receiver)
+                : taps.tap("", filter, receiver);
     }
 
-    private static boolean isTooDeep(String topic) {
+    @Override
+    public DurableTaps durableTaps() {
+        return new DurableTaps(SessionDialer.ofOutside(endpoint));
+    }
+
+    @Override
+    public byte[] retainedHead(String topic) {
+        if (!isPublishable(topic)) {
+            throw new InvalidInputException("topic", "it cannot be published on");
+        }
+        return RetainedHeads.at(endpoint, topic);
+    }
+
+    private static boolean isPublishable(String topic) {
+        return TopicFilter.isTopic(topic) && !isTooDeep(topic);
+    }
+
+    Endpoint endpoint() {
+        return endpoint;
+    }
+
+    static boolean isTooDeep(String topic) {
         return topic.length() > MOST_SLASHES
                 && topic.chars().filter(c -> c == '/').count() > MOST_SLASHES;
     }
 
-    private TapLane laneFor(TopicFilter filter) {
-        boolean oneOfUs = shared && filter.equals(LinkTopics.EVERY_UP);
-        List<TapLane> fitting = new ArrayList<>();
-        for (TapLane lane : lanes) {
-            if (lane.isShared() != oneOfUs) {
-                continue;
-            }
-            if (lane.carries(filter)) {
-                return lane;
-            }
-            if (!lane.overlaps(filter)) {
-                fitting.add(lane);
-            }
-        }
-        if (!fitting.isEmpty()) {
-            return fitting.get(0);
-        }
-        TapLane lane = TapLane.open(endpoint, oneOfUs ? "$share/prisec/" : "");
-        lanes.add(lane);
-        return lane;
-    }
-
     @Override
     public boolean isUp() {
-        return publisher.current() != null && lanes.stream().allMatch(TapLane::isUp);
+        return publisher.current() != null && linkPublisher.current() != null && taps.isUp() && linkTaps.isUp();
     }
 
     @Override
-    public synchronized void close() {
-        closed = true;
-        lanes.forEach(TapLane::close);
+    public void close() {
+        taps.close();
+        linkTaps.close();
+        linkPublisher.close();
         publisher.close();
     }
 }

@@ -1,78 +1,115 @@
 package org.ubipri.prisec.gateway.broker;
 
-import java.util.HashSet;
+import java.security.SecureRandom;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.internal.Text;
 import org.ubipri.prisec.mqtt.internal.Connection;
 import org.ubipri.prisec.mqtt.internal.Connection.Arrival;
-import org.ubipri.prisec.mqtt.internal.Endpoint;
 import org.ubipri.prisec.mqtt.internal.Line;
 
 /**
  * One connection's worth of taps, whose filters are equal or share no topic. Where filters overlap, one broker sends a
- * message once and another once for each, and MQTT 3.1.1 does not say which filter a copy is for.
+ * message once and another once for each, and MQTT 3.1.1 does not say which filter a copy is for. {@link TapLanes} adds
+ * and removes taps one at a time.
  */
 final class TapLane {
     private static final Logger LOG = LoggerFactory.getLogger(TapLane.class);
+    private static final SecureRandom RANDOM = new SecureRandom();
 
-    private final Endpoint endpoint;
+    private final Dialer dialer;
+    private final String session;
     private final String group;
     private final Line line;
+    private final OverflowProbe probe;
     private final Map<TopicFilter, List<LaneTap>> taps = new ConcurrentHashMap<>();
-    private volatile @Nullable Connection subscribed;
+    /** Reasons to think that the session has a subscription that no tap stands for, which a new filter might overlap. */
+    private final AtomicInteger doubts = new AtomicInteger();
 
-    private TapLane(Endpoint endpoint, String group) {
+    private volatile @Nullable Connection subscribed;
+    /** The session is new, and has yet to get all its subscriptions back. */
+    private volatile boolean incomplete;
+
+    private TapLane(Dialer dialer, String session, String group) {
+        this.dialer = dialer;
+        this.session = session;
         this.group = group;
-        this.endpoint = endpoint;
-        this.line = new Line(() -> Connection.open(endpoint, this::receive), this::resubscribe);
+        this.line = new Line(this::dial, this::resubscribe);
+        this.probe = new OverflowProbe(session, line);
     }
 
     /** {@code group} goes before each filter: nothing, or the name of a shared subscription. */
-    static TapLane open(Endpoint endpoint, String group) {
-        TapLane lane = new TapLane(endpoint, group);
+    static TapLane open(Dialer dialer, String group) {
+        // 23 characters, the most that every broker must take.
+        TapLane lane = new TapLane(dialer, "prisec-q" + HexFormat.of().toHexDigits(RANDOM.nextLong(), 15), group);
         lane.line.open();
         return lane;
     }
 
-    boolean isShared() {
-        return !group.isEmpty();
+    /** One of an earlier start. Its messages come as soon as it connects, so all its taps are added first. */
+    static TapLane earlier(Dialer dialer, String session) {
+        TapLane lane = new TapLane(dialer, session, "");
+        lane.doubts.incrementAndGet();
+        return lane;
+    }
+
+    void connectOrKeepTrying() {
+        try {
+            line.open();
+        } catch (PrisecException e) {
+            LOG.warn("{}", e.getMessage());
+            line.openInBackground();
+        }
+    }
+
+    String session() {
+        return session;
     }
 
     boolean carries(TopicFilter filter) {
         return taps.containsKey(filter);
     }
 
-    boolean overlaps(TopicFilter filter) {
-        return taps.keySet().stream().anyMatch(filter::overlaps);
+    boolean hasRoomFor(TopicFilter filter) {
+        return doubts.get() == 0 && taps.keySet().stream().noneMatch(filter::overlaps);
     }
 
-    /** Subscribes even to a filter that is in place, since that is how the broker is asked for retained messages. */
-    Broker.Tap tap(TopicFilter filter, Broker.Receiver receiver) {
-        LaneTap tap = new LaneTap(filter, receiver);
-        synchronized (this) {
-            taps.computeIfAbsent(filter, unused -> new CopyOnWriteArrayList<>()).add(tap);
+    boolean isEmpty() {
+        return taps.isEmpty();
+    }
+
+    void add(LaneTap tap) {
+        taps.computeIfAbsent(tap.filter(), unused -> new CopyOnWriteArrayList<>())
+                .add(tap);
+    }
+
+    void subscribe(TopicFilter filter) {
+        Connection connection = line.current();
+        if (connection == null) {
+            throw new PrisecException(Reason.UNREACHABLE, "the broker is away; try again shortly");
         }
-        try {
+        connection.subscribeAndWait(group + filter);
+    }
+
+    void remove(LaneTap tap) {
+        List<LaneTap> sharing = taps.get(tap.filter());
+        if (sharing != null && sharing.remove(tap) && sharing.isEmpty()) {
+            taps.remove(tap.filter());
+            doubts.incrementAndGet();
             Connection connection = line.current();
-            if (connection == null) {
-                throw new PrisecException(
-                        Reason.UNREACHABLE, "the broker at " + endpoint.address() + " is away; try again shortly");
+            if (connection != null) {
+                connection.unsubscribe(group + tap.filter(), agreed -> doubts.addAndGet(agreed ? -1 : 0));
             }
-            connection.subscribeAndWait(group + filter);
-            return tap;
-        } catch (PrisecException e) {
-            tap.close();
-            throw e;
         }
     }
 
@@ -85,12 +122,23 @@ final class TapLane {
         line.close();
     }
 
+    private Connection dial() {
+        eachTap(LaneTap::forget);
+        return dialer.dial(session, this::receive);
+    }
+
     private void resubscribe(Connection connection) {
-        taps.values().forEach(sharing -> sharing.forEach(LaneTap::forget));
+        if (!connection.resumed() || incomplete) {
+            incomplete = true;
+            eachTap(LaneTap::missed);
+        }
         try {
             for (TopicFilter filter : taps.keySet()) {
                 connection.subscribeAndWait(group + filter);
+                // Its last tap may have gone just before.
+                doubts.addAndGet(carries(filter) ? 0 : 1);
             }
+            incomplete = false;
             subscribed = connection;
         } catch (PrisecException e) {
             LOG.warn("{}", e.getMessage());
@@ -98,65 +146,29 @@ final class TapLane {
         }
     }
 
-    private void receive(Arrival arrival) {
-        arrival.acknowledge().run();
+    /** The acknowledgement comes last, so that a session keeps the message until every receiver has dealt with it. */
+    private void receive(Arrival arrival) throws InterruptedException {
+        if (dialer.mayDrop()) {
+            probe.arrived();
+            if (arrival.skipped() > 0) {
+                LOG.warn(
+                        "The broker dropped {} messages for CoAP observers; raise its limit on queued messages",
+                        arrival.skipped());
+                eachTap(LaneTap::missed);
+            }
+        }
         taps.forEach((filter, sharing) -> {
             if (filter.matches(arrival.topic())) {
                 sharing.forEach(tap -> tap.receive(arrival));
             }
         });
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
+        arrival.acknowledge().run();
     }
 
-    private synchronized void remove(LaneTap tap) {
-        List<LaneTap> sharing = taps.get(tap.filter);
-        if (sharing != null && sharing.remove(tap) && sharing.isEmpty()) {
-            Connection connection = line.current();
-            if (connection != null) {
-                connection.unsubscribe(group + tap.filter, agreed -> {});
-            }
-            taps.remove(tap.filter);
-        }
-    }
-
-    private final class LaneTap implements Broker.Tap {
-        /** Past this many topics a retained message may reach a tap twice, which is better than unbounded memory. */
-        private static final int MOST_TOPICS = 65_536;
-
-        private final TopicFilter filter;
-        private final Broker.Receiver receiver;
-        private final Set<String> upToDate = new HashSet<>();
-
-        LaneTap(TopicFilter filter, Broker.Receiver receiver) {
-            this.filter = filter;
-            this.receiver = receiver;
-        }
-
-        void receive(Arrival arrival) {
-            if (!firstOn(arrival.topic()) && arrival.retained()) {
-                return;
-            }
-            try {
-                receiver.receive(arrival.topic(), arrival.payload());
-            } catch (RuntimeException e) {
-                LOG.error("A message on {} could not be handled", Text.quote(arrival.topic()), e);
-            }
-        }
-
-        private synchronized boolean firstOn(String topic) {
-            if (upToDate.size() == MOST_TOPICS) {
-                upToDate.clear();
-            }
-            return upToDate.add(topic);
-        }
-
-        /** Retained messages may have changed while the connection was down. */
-        synchronized void forget() {
-            upToDate.clear();
-        }
-
-        @Override
-        public void close() {
-            remove(this);
-        }
+    private void eachTap(Consumer<LaneTap> action) {
+        taps.values().forEach(sharing -> sharing.forEach(action));
     }
 }

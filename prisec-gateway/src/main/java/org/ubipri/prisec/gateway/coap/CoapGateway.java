@@ -3,6 +3,7 @@ package org.ubipri.prisec.gateway.coap;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -15,17 +16,16 @@ import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.coap.internal.Node;
 import org.ubipri.prisec.gateway.broker.Broker;
 import org.ubipri.prisec.keys.internal.LinkService;
-import org.ubipri.prisec.keys.internal.LinkService.Listener;
 
 /** The running CoAP server. Thread-safe. Close it before the broker and the key service. */
 public final class CoapGateway implements AutoCloseable {
     private static final Duration SWEEP = Duration.ofSeconds(1);
     private static final long CLOSE_SECONDS = 5;
-    private static final long TAPPING_SECONDS = 15;
 
     private final Node node;
     private final Workers workers;
     private final BridgeMeters meters;
+    private final Bridge bridge;
     private final Observers observers;
     private final AtomicBoolean closed = new AtomicBoolean();
 
@@ -34,6 +34,7 @@ public final class CoapGateway implements AutoCloseable {
             LinkService link,
             Doors doors,
             Broker broker,
+            Path queues,
             MeterRegistry registry,
             Limits limits) {
         RecentRequests recent = new RecentRequests();
@@ -41,7 +42,18 @@ public final class CoapGateway implements AutoCloseable {
         workers = new Workers(node);
         meters = new BridgeMeters(registry);
         Downloads downloads = new Downloads();
-        Bridge bridge = new Bridge(node, link, doors, broker, workers, downloads, new KnownPeers(), meters, limits);
+        bridge = new Bridge(
+                node,
+                link,
+                doors,
+                broker,
+                broker.durableTaps(),
+                new Queues(queues, link, meters, limits),
+                workers,
+                downloads,
+                new KnownPeers(),
+                meters,
+                limits);
         Uploads uploads = new Uploads(bridge);
         observers = new Observers(bridge);
         node.endpoint().setMessageDeliverer(new Routes(bridge, recent, uploads, observers));
@@ -56,39 +68,29 @@ public final class CoapGateway implements AutoCloseable {
     /**
      * Throws {@link PrisecException}, with one line that names the cause, if the address cannot be bound.
      *
-     * @param earlier who listened before a restart; their messages are kept until they are back, for a short time
+     * @param queues a directory for the observers' queues alone
      */
     public static CoapGateway start(
-            InetSocketAddress bind,
-            LinkService link,
-            Doors doors,
-            Broker broker,
-            List<Listener> earlier,
-            MeterRegistry registry) {
-        return start(bind, link, doors, broker, earlier, registry, Limits.standard());
+            InetSocketAddress bind, LinkService link, Doors doors, Broker broker, Path queues, MeterRegistry registry) {
+        return start(bind, link, doors, broker, queues, registry, Limits.standard());
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The hold ends by itself, or with the node.
     static CoapGateway start(
             InetSocketAddress bind,
             LinkService link,
             Doors doors,
             Broker broker,
-            List<Listener> earlier,
+            Path queues,
             MeterRegistry registry,
             Limits limits) {
-        CoapGateway gateway = new CoapGateway(bind, link, doors, broker, registry, limits);
-        link.watch(gateway.observers);
+        CoapGateway gateway = new CoapGateway(bind, link, doors, broker, queues, registry, limits);
         // Before the port opens, so that no publication gets ahead of the taps.
-        CompletableFuture.completedFuture(earlier)
-                .thenComposeAsync(gateway.observers::await, gateway.node)
-                .completeOnTimeout(null, TAPPING_SECONDS, TimeUnit.SECONDS)
-                .join();
-        gateway.node.after(limits.hold(), () -> gateway.observers.stopAwaiting(anyone -> true));
+        gateway.resumeQueues();
+        link.watch(gateway.observers);
         try {
             gateway.node.start();
         } catch (IOException e) {
-            gateway.workers.close();
+            gateway.stopWork();
             throw new PrisecException(
                     Reason.UNREACHABLE,
                     "CoAP cannot listen on UDP port %d of %s (%s); free that port or choose another with --coap-port"
@@ -114,9 +116,24 @@ public final class CoapGateway implements AutoCloseable {
                     .completeOnTimeout(null, CLOSE_SECONDS, TimeUnit.SECONDS)
                     .join();
             node.close();
-            workers.close();
+            stopWork();
             meters.close();
         }
+    }
+
+    private void stopWork() {
+        // The workers may be closing taps, whose subscriptions would otherwise stay in their sessions.
+        workers.close();
+        bridge.taps().close();
+        bridge.queues().close();
+    }
+
+    private void resumeQueues() {
+        List<Feed> feeds = bridge.queues().load().stream()
+                .map(found -> Feed.resume(bridge, found))
+                .toList();
+        node.execute(() -> feeds.forEach(observers::add));
+        bridge.taps().connect();
     }
 
     /** Californium would answer a few malformed bytes with a sentence, sent to an address that may be forged. */

@@ -1,6 +1,7 @@
 package org.ubipri.prisec.gateway.coap;
 
 import static org.eclipse.californium.core.coap.CoAP.ResponseCode.REQUEST_ENTITY_INCOMPLETE;
+import static org.eclipse.californium.core.coap.CoAP.ResponseCode.VALID;
 
 import java.net.InetSocketAddress;
 import java.util.HashMap;
@@ -41,6 +42,15 @@ final class Downloads {
         Occupant left = lanes.remove(lane);
         if (left != null) {
             left.waiting().forEach(Observer::sendNext);
+        }
+    }
+
+    /** A repeated receipt finds its notification gone, and gets the same answer. */
+    void confirm(Call call) {
+        call.answerAndForget(call.response(VALID));
+        Occupant occupant = lanes.get(Lane.of(call));
+        if (occupant != null && occupant.flight().isConfirmedBy(call.options())) {
+            occupant.flight().end(Flight.End.ARRIVED);
         }
     }
 

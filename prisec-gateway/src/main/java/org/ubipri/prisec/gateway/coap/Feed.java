@@ -1,45 +1,64 @@
 package org.ubipri.prisec.gateway.coap;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.coap.internal.Notification;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.envelope.internal.Hint;
 import org.ubipri.prisec.gateway.broker.Broker;
-import org.ubipri.prisec.gateway.coap.BridgeMeters.Traffic;
+import org.ubipri.prisec.gateway.broker.DurableTaps;
+import org.ubipri.prisec.keys.internal.LinkService.Listener;
 
-/** One listener's tap on the broker, and what waits for it. After a restart it fills before its observer is back. */
+/** One listener's tap on the broker, and what waits for it. It fills whether its observer is there or away. */
 final class Feed {
+    private static final Logger LOG = LoggerFactory.getLogger(Feed.class);
+    private static final Duration BETWEEN_NOTES = Duration.ofMinutes(1);
+
     private final Bridge bridge;
     private final Backlog backlog;
-    private final Runnable grew;
+    private final QueueFiller filler;
     private final Hints hints = new Hints();
     private final CompletableFuture<Broker.Tap> tap = new CompletableFuture<>();
-    private Runnable reader = () -> {};
-    private boolean closed;
+    private Listener listener;
+    private @Nullable Observer observer;
+    private long heardAt = System.nanoTime();
+    private long notedAt = heardAt;
 
-    /** {@code grew} runs after each message that is added. */
-    Feed(Bridge bridge, Backlog backlog, Runnable grew) {
+    private Feed(Bridge bridge, Listener listener, Backlog backlog) {
         this.bridge = bridge;
+        this.listener = listener;
         this.backlog = backlog;
-        this.grew = grew;
+        this.filler = new QueueFiller(bridge, backlog, this::wake);
     }
 
-    /** Completes once messages flow. */
-    CompletableFuture<?> open(TopicFilter filter) {
-        Broker.Receiver receiver =
-                (topic, payload) -> bridge.workers().handOver(payload.length, () -> receive(topic, payload));
+    static Feed open(Bridge bridge, Listener listener) {
+        Feed feed = new Feed(bridge, listener, bridge.queues().create(listener.device()));
         bridge.workers()
                 .tap(
-                        () -> tap.complete(bridge.broker().tap(filter, receiver)),
+                        () -> feed.tap.complete(feed.openTap(listener)),
                         open -> {},
-                        () -> tap.completeExceptionally(new IllegalStateException("the broker refused a tap")));
-        return tap;
+                        () -> feed.tap.completeExceptionally(new IllegalStateException("a queue was not opened")));
+        return feed;
     }
 
-    /** The observer replies once messages flow, or ends if they cannot. */
-    void leadTo(Observer observer) {
-        reader = observer::sendNext;
-        bridge.workers().await(tap, open -> observer.reply(), observer::end);
+    /** Its messages flow again once {@link DurableTaps#connect} has been called. Any thread may call this. */
+    static Feed resume(Bridge bridge, Queues.Found found) {
+        QueueFiles.Owner owner = found.owner();
+        Feed feed = new Feed(bridge, owner.listener(), found.backlog());
+        long awaySeconds = Duration.between(owner.heardAt(), Instant.now()).toSeconds();
+        feed.heardAt -= Duration.ofSeconds(Math.max(0, Math.min(awaySeconds, Integer.MAX_VALUE)))
+                .toNanos();
+        feed.notedAt = feed.heardAt;
+        feed.tap.complete(bridge.taps().resume(owner.session(), owner.listener().filter(), feed.filler));
+        return feed;
+    }
+
+    Listener listener() {
+        return listener;
     }
 
     Backlog backlog() {
@@ -50,30 +69,79 @@ final class Feed {
         return hints;
     }
 
+    /** Null while it is away. */
+    @Nullable
+    Observer observer() {
+        return observer;
+    }
+
+    long heardAt() {
+        return heardAt;
+    }
+
+    /** The observer replies once messages flow. If they cannot, {@code failed} runs. */
+    void leadTo(Observer present, Listener as, Runnable failed) {
+        observer = present;
+        listener = as;
+        bridge.workers().await(tap, open -> present.reply(), failed);
+    }
+
+    void observerLeft() {
+        observer = null;
+    }
+
+    void heard() {
+        heardAt = System.nanoTime();
+        if (Limits.hasPassed(BETWEEN_NOTES, notedAt)) {
+            notedAt = heardAt;
+            bridge.workers().untap(() -> {
+                try {
+                    backlog.files().noteHeard();
+                } catch (IOException e) {
+                    LOG.debug("A queue keeps its earlier time, which counts only after a restart", e);
+                }
+            });
+        }
+    }
+
     void hint(Hint hint) {
         hints.add(hint);
         if (hint.keyIds().isEmpty()) {
             backlog.offerWithheldAgain();
         }
-        reader.run();
+        wake();
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // A tap that never opened needs no closing.
-    void close() {
-        closed = true;
-        backlog.clear();
-        tap.thenAccept(open -> bridge.workers().untap(open::close));
+    /** Deletes the queue first, since one that had lost its tap would miss messages unnoticed. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Both outcomes are dealt with.
+    void delete() {
+        tap.whenComplete((open, failure) -> bridge.workers().untap(() -> {
+            bridge.queues().delete(backlog);
+            if (open != null) {
+                open.close();
+            }
+        }));
     }
 
-    private void receive(String topic, byte[] payload) {
-        if (payload.length == 0) {
-            backlog.forgetRetained(topic);
-        } else if (payload.length > bridge.link().limits().envelopeBytes() || !TopicFilter.isTopic(topic)) {
-            bridge.meters().count(Traffic.DROPPED, payload.length);
-        } else if (!closed) {
-            backlog.add(new Notification(topic, payload));
-            reader.run();
-            grew.run();
+    private Broker.Tap openTap(Listener owner) {
+        DurableTaps.Tap open = null;
+        try {
+            backlog.files().create(backlog.state());
+            open = bridge.taps().tap(owner.filter(), filler);
+            backlog.files().writeOwner(owner, open.session());
+            return open;
+        } catch (IOException e) {
+            bridge.queues().delete(backlog);
+            if (open != null) {
+                open.close();
+            }
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void wake() {
+        if (observer != null) {
+            observer.sendNext();
         }
     }
 }

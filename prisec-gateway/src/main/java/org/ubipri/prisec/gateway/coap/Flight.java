@@ -2,27 +2,43 @@ package org.ubipri.prisec.gateway.coap;
 
 import static org.eclipse.californium.core.coap.CoAP.ResponseCode.CONTENT;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.eclipse.californium.core.coap.BlockOption;
+import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.Response;
-import org.ubipri.prisec.coap.internal.Notification;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.coap.internal.QueueState;
 
-/** One notification on its way: until it is acknowledged or, if it is large, until its last block has been fetched. */
+/**
+ * One notification on its way, until it is acknowledged. A large one has arrived with its receipt or, for a client that
+ * sends none, once its last block has been fetched.
+ */
 final class Flight {
     enum End {
         ARRIVED,
         /** It was reset, or every retransmission went unanswered. */
         UNHEARD,
-        /** The observer acknowledged the first block and stopped asking for the rest. */
-        STALLED
+        /** The observer stopped asking for its blocks. */
+        STALLED,
+        /** The observer acknowledged the first block and asked for no other. */
+        REFUSED
+    }
+
+    interface Body {
+        int length();
+
+        byte[] firstBlock(int size);
+
+        byte[] slice(int offset, int size) throws IOException;
     }
 
     /** Requests for blocks are small and their source can be forged, so they get no more than honest losses need. */
     private static final int MOST_REPEATS = 8;
 
-    private final Notification notification;
+    private final Body notification;
     private final Route route;
     private final Downloads downloads;
     private final Consumer<End> ended;
@@ -34,18 +50,18 @@ final class Flight {
     private boolean acknowledged;
     private boolean over;
 
-    Flight(Notification notification, Route route, int number, Downloads downloads, Consumer<End> ended) {
+    Flight(Body notification, Route route, int number, Downloads downloads, Consumer<End> ended) {
         this.notification = notification;
         this.route = route;
         this.downloads = downloads;
         this.ended = ended;
         this.etag = ByteBuffer.allocate(Integer.BYTES).putInt(number).array();
-        this.first = block(route.szx(), 0);
+        this.first = block(route.szx(), 0, notification.firstBlock(route.blockSize()));
         first.getOptions().setObserve(number);
         this.served = first.getPayloadSize();
     }
 
-    static boolean isBlockwise(Notification notification, Route route) {
+    static boolean isBlockwise(Body notification, Route route) {
         return notification.length() > route.blockSize();
     }
 
@@ -53,7 +69,10 @@ final class Flight {
         return route;
     }
 
-    void start() {
+    void start(@Nullable QueueState queue) {
+        if (queue != null) {
+            queue.addTo(first.getOptions());
+        }
         if (isBlockwise(notification, route)) {
             first.getOptions().setSize2(notification.length());
             downloads.enter(route.lane(), this);
@@ -65,15 +84,21 @@ final class Flight {
     boolean serve(Call call, BlockOption wanted) {
         int offset = wanted.getOffset();
         repeats = offset < served ? repeats + 1 : 0;
-        if (offset > served || repeats > MOST_REPEATS) {
+        if (offset > served || offset >= notification.length() || repeats > MOST_REPEATS) {
+            return false;
+        }
+        Response response;
+        try {
+            response = block(wanted.getSzx(), wanted.getNum(), notification.slice(offset, wanted.getSize()));
+        } catch (IOException e) {
+            // It stalls, and is read from the queue again.
             return false;
         }
         acknowledged = true;
         first.cancel();
         heardAt = System.nanoTime();
-        Response response = block(wanted.getSzx(), wanted.getNum());
         served = Math.max(served, offset + response.getPayloadSize());
-        if (served < notification.length()) {
+        if (served < notification.length() || route.sendsReceipts()) {
             call.answerAndForget(response);
         } else {
             // Remembered, because a retransmission of it will find the lane gone on to the next.
@@ -83,13 +108,18 @@ final class Flight {
         return true;
     }
 
+    /** Whether a request with these ETags is its receipt. */
+    boolean isConfirmedBy(OptionSet options) {
+        return served == notification.length() && options.containsETag(etag);
+    }
+
     boolean isUnheardFor(Duration time) {
         return !acknowledged && Limits.hasPassed(time, heardAt);
     }
 
     void endIfStalled(Duration stall) {
         if (acknowledged && Limits.hasPassed(stall, heardAt)) {
-            end(End.STALLED);
+            end(served > first.getPayloadSize() ? End.STALLED : End.REFUSED);
         }
     }
 
@@ -119,10 +149,10 @@ final class Flight {
         }
     }
 
-    private Response block(int szx, int index) {
+    private Response block(int szx, int index, byte[] payload) {
         int size = BlockOption.szx2Size(szx);
         Response response = new Response(CONTENT);
-        response.setPayload(notification.slice(index * size, size));
+        response.setPayload(payload);
         if (isBlockwise(notification, route)) {
             response.getOptions()
                     .setBlock2(szx, (index + 1) * size < notification.length(), index)

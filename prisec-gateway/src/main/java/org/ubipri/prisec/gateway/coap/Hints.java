@@ -32,7 +32,23 @@ final class Hints {
         return new Hint(taken);
     }
 
-    static Notification notificationOf(Hint hint) {
-        return new Notification("", hint.encode());
+    static Flight.Body bodyOf(Hint hint) {
+        Notification whole = new Notification("", hint.encode());
+        return new Flight.Body() {
+            @Override
+            public int length() {
+                return whole.length();
+            }
+
+            @Override
+            public byte[] firstBlock(int size) {
+                return whole.slice(0, size);
+            }
+
+            @Override
+            public byte[] slice(int offset, int size) {
+                return whole.slice(offset, size);
+            }
+        };
     }
 }

@@ -1,18 +1,17 @@
 package org.ubipri.prisec.gateway.coap;
 
 import java.time.Duration;
-import org.ubipri.prisec.coap.internal.Notification;
 import org.ubipri.prisec.keys.internal.HeapPlan;
 
 /**
  * What peers can make the server hold, and for how long.
  *
  * @param uploadBytes block-wise request bodies, half-sent or waiting for the key service or the broker, in all
- * @param queuedBytes messages waiting for observers, in all
+ * @param queuedBytes the files of messages waiting for observers, in all
  * @param ackTimeout the wait before the first of four retransmissions; it doubles each time
  * @param stall how long a block-wise transfer may stand still
  * @param idle the silence after which an observer is asked whether it is still there
- * @param hold how long after a start messages are kept for the observers of before it
+ * @param away how long a queue is kept after its observer was last heard
  */
 record Limits(
         long uploadBytes,
@@ -22,19 +21,19 @@ record Limits(
         Duration ackTimeout,
         Duration stall,
         Duration idle,
-        Duration hold) {
-    static final long QUEUED_BYTES_PER_OBSERVER = 3L * Notification.MAX_BYTES;
+        Duration away) {
+    static final long QUEUED_BYTES_PER_OBSERVER = 128L << 20;
 
     static Limits standard() {
         return new Limits(
                 HeapPlan.OF_THIS_PROCESS.coapBodyBytes(),
-                HeapPlan.OF_THIS_PROCESS.coapQueueBytes(),
+                1L << 30,
                 10_000,
                 128,
                 Duration.ofSeconds(2),
                 Duration.ofSeconds(45),
                 Duration.ofMinutes(5),
-                Duration.ofSeconds(35));
+                Duration.ofHours(24));
     }
 
     /** Whether that long has passed since a reading of {@link System#nanoTime}. */

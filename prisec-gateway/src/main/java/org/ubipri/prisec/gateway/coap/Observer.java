@@ -2,20 +2,23 @@ package org.ubipri.prisec.gateway.coap;
 
 import static org.eclipse.californium.core.coap.CoAP.ResponseCode.CONTENT;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.Response;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.internal.Notification;
+import org.ubipri.prisec.coap.internal.QueueState;
 import org.ubipri.prisec.envelope.internal.Hint;
 import org.ubipri.prisec.gateway.coap.BridgeMeters.Traffic;
-import org.ubipri.prisec.keys.internal.LinkService.Listener;
 
 /**
- * One run of a device that observes one filter. Each new LISTEN gives it a new route and leaves the rest alone.
+ * A client that is there to take its feed. Each new LISTEN gives it a new route and leaves the rest alone.
  *
  * <p>The reply to a LISTEN is confirmable, and nothing follows it until it is acknowledged. So no notification can be
  * taken for a lost reply, and none goes to an address that did not ask.
@@ -24,30 +27,32 @@ final class Observer {
     private static final SecureRandom RANDOM = new SecureRandom();
     private static final Hint RIGHTS_CHANGED = new Hint(List.of());
 
-    /** Longer than all the retransmissions of a reply. Until then a new LISTEN still finds the queue. */
+    /** Longer than all the retransmissions of a reply. */
     private static final Duration UNCONFIRMED_LIFETIME = Duration.ofSeconds(100);
 
+    /** How often a client may take a message's first block and ask for no other, before it is spared that message. */
+    private static final int MOST_REFUSALS = 3;
     /** When a client that is there again has left a notification unanswered this long, it is sent afresh. */
     private static final Duration RESEND_AFTER = Duration.ofSeconds(10);
 
-    private final Listener key;
     private final Bridge bridge;
     private final Feed feed;
     private final Backlog backlog;
     private final Hints hints;
-    private final Consumer<Observer> gone;
+    private final Runnable gone;
 
     private Route route;
     private long sequence = -1;
     /** Starts at random, so that a client can tell a new observation from its old one. */
     private int number = RANDOM.nextInt();
 
-    private long heardAt;
     private @Nullable Reply unsent;
     private @Nullable Response unacknowledged;
     private @Nullable Flight flight;
     private State state = State.AWAITING_TAP;
-    private boolean checkingRights;
+    private @Nullable QueueState told;
+    private boolean loading;
+    private int refusals;
 
     private enum State {
         AWAITING_TAP,
@@ -58,30 +63,13 @@ final class Observer {
 
     private record Reply(Call call, byte[] frame) {}
 
-    Observer(Listener key, Route route, Bridge bridge, Feed feed, Consumer<Observer> gone) {
-        this.key = key;
+    Observer(Route route, Bridge bridge, Feed feed, Runnable gone) {
         this.route = route;
         this.bridge = bridge;
         this.feed = feed;
         this.backlog = feed.backlog();
         this.hints = feed.hints();
         this.gone = gone;
-    }
-
-    Listener key() {
-        return key;
-    }
-
-    Address address() {
-        return route.address();
-    }
-
-    Feed feed() {
-        return feed;
-    }
-
-    long heardAt() {
-        return heardAt;
     }
 
     /** Whether it has had this LISTEN or a later one. */
@@ -93,7 +81,7 @@ final class Observer {
         abandonReply();
         route = Route.of(bridge.node(), call);
         sequence = listen.sequence();
-        heardAt = System.nanoTime();
+        feed.heard();
         unsent = new Reply(call, listen.registration().reply());
         if (listen.registration().allowed()) {
             backlog.offerWithheldAgain();
@@ -115,6 +103,8 @@ final class Observer {
         }
         Response response = unsent.call().response(CONTENT);
         response.setPayload(unsent.frame()).getOptions().setObserve(nextNumber());
+        QueueState queue = backlog.state();
+        queue.addTo(response.getOptions());
         unsent.call().exchange().sendAccept();
         unsent = null;
         unacknowledged = response;
@@ -123,6 +113,7 @@ final class Observer {
             if (acknowledged && response.equals(unacknowledged)) {
                 unacknowledged = null;
                 state = State.FLOWING;
+                told = queue;
                 sendNext();
             }
         });
@@ -132,31 +123,19 @@ final class Observer {
         if (!isReady()) {
             return;
         }
-        Notification message = backlog.peek();
-        if (!hints.isEmpty()) {
-            Hint hint = hints.take(route.blockSize());
-            launch(Hints.notificationOf(hint), end -> {
-                if (end == Flight.End.UNHEARD) {
-                    hints.add(hint);
-                }
-            });
-        } else if (message != null && !checkingRights && hasLaneFor(message)) {
-            checkingRights = true;
-            // After a failure the message stays first, and the next sweep asks again.
-            bridge.workers()
-                    .check(
-                            () -> bridge.link().rightsOf(key.device()).mayRead(message.topic()),
-                            allowed -> rightsChecked(message, allowed),
-                            () -> checkingRights = false);
+        if (hasNews()) {
+            sendHint();
+        } else if (!loading && backlog.hasNext()) {
+            load();
         }
     }
 
     void sweep() {
         if (flight != null) {
             flight.endIfStalled(bridge.limits().stall());
-        } else if (state == State.REPLYING && Limits.hasPassed(UNCONFIRMED_LIFETIME, heardAt)) {
+        } else if (state == State.REPLYING && Limits.hasPassed(UNCONFIRMED_LIFETIME, feed.heardAt())) {
             end();
-        } else if (state == State.FLOWING && Limits.hasPassed(bridge.limits().idle(), heardAt)) {
+        } else if (state == State.FLOWING && Limits.hasPassed(bridge.limits().idle(), feed.heardAt())) {
             // A harmless question that every client must acknowledge.
             hints.add(RIGHTS_CHANGED);
         }
@@ -171,6 +150,7 @@ final class Observer {
         end();
     }
 
+    /** The feed goes on without it. */
     void end() {
         if (state == State.ENDED) {
             return;
@@ -180,49 +160,86 @@ final class Observer {
         if (flight != null) {
             flight.end(Flight.End.UNHEARD);
         }
-        feed.close();
-        gone.accept(this);
+        gone.run();
     }
 
-    private void rightsChecked(Notification message, boolean allowed) {
-        checkingRights = false;
-        if (isReady() && hints.isEmpty() && message.equals(backlog.peek()) && hasLaneFor(message)) {
-            backlog.take();
-            if (allowed) {
-                launch(message, end -> {
-                    switch (end) {
-                        case ARRIVED -> backlog.settle(message, Traffic.NOTIFIED);
-                        case STALLED -> backlog.settle(message, Traffic.DROPPED);
-                        case UNHEARD -> backlog.putBack(message);
-                    }
-                });
+    private boolean hasNews() {
+        return !hints.isEmpty() || !backlog.state().equals(told);
+    }
+
+    /** An empty hint does no harm, so one carries the news of a gap if there is no other. */
+    private void sendHint() {
+        Hint hint = hints.take(route.blockSize());
+        QueueState queue = backlog.state();
+        launch(Hints.bodyOf(hint), queue, end -> {
+            if (end == Flight.End.ARRIVED) {
+                told = queue;
             } else {
-                backlog.withhold(message);
+                hints.add(hint);
             }
-        }
-        sendNext();
+        });
     }
 
-    private void launch(Notification notification, Consumer<Flight.End> ended) {
+    /** After a failure the message stays first, and the next sweep asks again. */
+    private void load() {
+        loading = true;
+        bridge.workers().check(this::nextMessage, this::loaded, () -> loading = false);
+    }
+
+    private Optional<Queued> nextMessage() {
+        try {
+            return backlog.next();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void loaded(Optional<Queued> next) {
+        loading = false;
+        Queued message = next.orElse(null);
+        if (message == null) {
+            sendNext();
+        } else if (!isReady() || hasNews()) {
+            message.entry().putBack();
+            sendNext();
+        } else if (hasLaneFor(message)) {
+            launch(message, null, end -> landed(message.entry(), end));
+        } else {
+            message.entry().putBack();
+        }
+    }
+
+    private void landed(Backlog.Entry entry, Flight.End end) {
+        refusals = end == Flight.End.REFUSED ? refusals + 1 : 0;
+        if (end == Flight.End.ARRIVED || refusals == MOST_REFUSALS) {
+            refusals = 0;
+            entry.settle(end == Flight.End.ARRIVED ? Traffic.NOTIFIED : Traffic.DROPPED);
+            load();
+        } else {
+            entry.putBack();
+        }
+    }
+
+    private void launch(Flight.Body body, @Nullable QueueState queue, Consumer<Flight.End> ended) {
         long launchedUnder = sequence;
-        flight = new Flight(notification, route, nextNumber(), bridge.downloads(), end -> {
+        flight = new Flight(body, route, nextNumber(), bridge.downloads(), end -> {
             flight = null;
             ended.accept(end);
             if (end == Flight.End.UNHEARD && launchedUnder == sequence) {
                 end();
             } else {
-                heardAt = System.nanoTime();
+                feed.heard();
                 sendNext();
             }
         });
-        flight.start();
+        flight.start(queue);
     }
 
     private boolean isReady() {
         return state == State.FLOWING && flight == null;
     }
 
-    private boolean hasLaneFor(Notification message) {
+    private boolean hasLaneFor(Queued message) {
         return !Flight.isBlockwise(message, route) || bridge.downloads().isFreeElseWait(route.lane(), this);
     }
 

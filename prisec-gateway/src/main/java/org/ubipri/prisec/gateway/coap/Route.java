@@ -6,9 +6,10 @@ import org.eclipse.californium.core.coap.MessageObserverAdapter;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.elements.EndpointContext;
 import org.ubipri.prisec.coap.internal.Node;
+import org.ubipri.prisec.coap.internal.QueueState;
 
 /** The way to an observer that one FETCH opened, with the block size that it asked for. */
-record Route(Node node, EndpointContext context, Address address, Downloads.Lane lane, int szx) {
+record Route(Node node, EndpointContext context, Address address, Downloads.Lane lane, int szx, boolean sendsReceipts) {
     private static final int LARGEST_SZX = BlockOption.size2Szx(1024);
 
     static Route of(Node node, Call call) {
@@ -18,7 +19,8 @@ record Route(Node node, EndpointContext context, Address address, Downloads.Lane
                 call.request().getSourceContext(),
                 Address.of(call),
                 Downloads.Lane.of(call),
-                wanted == null ? LARGEST_SZX : wanted.getSzx());
+                wanted == null ? LARGEST_SZX : wanted.getSzx(),
+                QueueState.in(call.options()) != null);
     }
 
     int blockSize() {

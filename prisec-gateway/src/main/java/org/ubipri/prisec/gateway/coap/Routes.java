@@ -20,7 +20,6 @@ import org.eclipse.californium.core.server.MessageDeliverer;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.coap.internal.Resources;
 import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.envelope.internal.Envelope;
 import org.ubipri.prisec.envelope.internal.RequestHeader;
 import org.ubipri.prisec.gateway.coap.BridgeMeters.Traffic;
 import org.ubipri.prisec.keys.internal.LinkService.Answer;
@@ -132,6 +131,8 @@ final class Routes implements MessageDeliverer {
                                     () -> register(body.bytes()),
                                     orUnauthorized(call, body, listen -> observers.admit(call, listen, asked)),
                                     () -> giveUp(call, body)));
+        } else if (call.options().getETagCount() > 0) {
+            bridge.downloads().confirm(call);
         } else {
             call.badRequest("Observe is missing");
         }
@@ -193,7 +194,9 @@ final class Routes implements MessageDeliverer {
         Runnable failed = () -> finish.accept(Traffic.FAILED);
         Workers workers = bridge.workers();
         byte[] frame = body.bytes();
-        if (frame.length <= SHORT_ENVELOPE_BYTES) {
+        if (RetainedPublisher.takes(frame)) {
+            workers.request(() -> bridge.doors().retained().publish(topic, frame), finish, failed);
+        } else if (frame.length <= SHORT_ENVELOPE_BYTES) {
             workers.begin(
                     () -> Workers.<Boolean>outcomeOf(callback -> bridge.link().vouchesFor(topic, frame, callback))
                             .thenCompose(vouched -> forward(vouched, topic, frame)),
@@ -212,13 +215,9 @@ final class Routes implements MessageDeliverer {
         if (!vouched) {
             return CompletableFuture.completedFuture(Traffic.UNAUTHORIZED);
         }
-        try {
-            return bridge.broker()
-                    .publish(topic, frame, Envelope.parse(frame).retained())
-                    .thenApply(stored -> Traffic.PUBLISHED)
-                    .orTimeout(BROKER_SECONDS, SECONDS);
-        } catch (BadFrameException e) {
-            throw new IllegalStateException("the key service vouched for what is no envelope", e);
-        }
+        return bridge.broker()
+                .publish(topic, frame, false)
+                .thenApply(stored -> Traffic.PUBLISHED)
+                .orTimeout(BROKER_SECONDS, SECONDS);
     }
 }

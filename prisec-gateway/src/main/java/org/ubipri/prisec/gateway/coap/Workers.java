@@ -9,7 +9,6 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -26,8 +25,6 @@ final class Workers {
     private static final Logger LOG = LoggerFactory.getLogger(Workers.class);
     private static final Duration BETWEEN_WARNINGS = Duration.ofMinutes(1);
     private static final long CLOSE_SECONDS = 2;
-    private static final int HANDOVER_PLACES = 2048;
-    private static final int BYTES_PER_PLACE = 4096;
 
     /** Many at once, because the key service puts those that wait together into one commit. {@link Uploads} bounds it. */
     private final ThreadPoolExecutor requests = pool("prisec-coap-request", 64);
@@ -36,7 +33,6 @@ final class Workers {
     private final ThreadPoolExecutor checks = pool("prisec-coap-rights", 4);
     private final ThreadPoolExecutor taps = pool("prisec-coap-tap", 4);
 
-    private final Semaphore handovers = new Semaphore(HANDOVER_PLACES, true);
     private final Executor node;
     private long warnedAt = System.nanoTime() - BETWEEN_WARNINGS.toNanos();
 
@@ -59,23 +55,6 @@ final class Workers {
         await(outcome, done, failed);
     }
 
-    /**
-     * Passes a message from a tap's thread to the node's. While that is behind, the tap waits and the broker keeps the
-     * rest. The wait is short, since the node's thread never blocks, and it runs out only when that thread has ended.
-     */
-    void handOver(int bytes, Runnable task) {
-        int places = Math.min(1 + bytes / BYTES_PER_PLACE, HANDOVER_PLACES / 2);
-        try {
-            boolean placed = handovers.tryAcquire(places, CLOSE_SECONDS, SECONDS);
-            node.execute(() -> {
-                handovers.release(placed ? places : 0);
-                task.run();
-            });
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
-    }
-
     /** Makes a call of the key service, and gives what its callback is going to hear. */
     static <T> CompletableFuture<T> outcomeOf(Consumer<Callback<T>> call) {
         CompletableFuture<Supplier<T>> ended = new CompletableFuture<>();
@@ -91,7 +70,7 @@ final class Workers {
         run(taps, work, done, failed);
     }
 
-    /** For closing a tap; any thread may call it, after {@link #close} too. */
+    /** For tidying up a feed; any thread may call it, after {@link #close} too. */
     void untap(Runnable close) {
         try {
             taps.execute(close);

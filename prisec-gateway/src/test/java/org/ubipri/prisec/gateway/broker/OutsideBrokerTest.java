@@ -6,13 +6,19 @@ import static org.ubipri.prisec.gateway.broker.Mailbox.eventually;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.access.internal.LinkTopics;
+import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.gateway.testing.SelfSigned;
 import org.ubipri.prisec.mqtt.internal.BrokerAddress;
@@ -48,6 +54,46 @@ class OutsideBrokerTest extends BrokerContract {
 
         assertThat(wide.next()).isEqualTo("home/door=open");
         assertThat(narrow.next()).isEqualTo("home/door=open");
+    }
+
+    @Test
+    void aConnectionEndsWithItsLastTap() {
+        Set<Thread> before = Thread.getAllStackTraces().keySet();
+        List<Broker.Tap> taps = Stream.of("home/#", "home/+", "home/door", "garden/#")
+                .map(filter -> broker.tap(TopicFilter.parse(filter), new Mailbox()))
+                .toList();
+        List<Thread> connections = Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> !before.contains(thread) && thread.getName().startsWith("prisec-mqtt-read"))
+                .toList();
+        assertThat(connections).hasSize(3);
+
+        taps.subList(0, 3).forEach(Broker.Tap::close);
+        eventually().until(() -> connections.stream().filter(Thread::isAlive).count() == 1);
+        taps.get(3).close();
+
+        eventually().until(() -> connections.stream().noneMatch(Thread::isAlive));
+        assertThat(broker.isUp()).isTrue();
+    }
+
+    @Test
+    void aTapThatIsBehindDelaysNoLinkRequest() {
+        CompletableFuture<Void> behind = new CompletableFuture<>();
+        CompletableFuture<Void> released = new CompletableFuture<>();
+        broker.tap(TopicFilter.parse("home/busy"), (topic, payload) -> {
+            behind.complete(null);
+            released.join();
+        });
+        Mailbox requests = tap(LinkTopics.EVERY_UP.toString());
+        publish("home/busy", "first");
+        behind.join();
+
+        try {
+            publish(LinkTopics.up("lock"), "key");
+
+            assertThat(requests.next()).isEqualTo("prisec/lock/up=key");
+        } finally {
+            released.complete(null);
+        }
     }
 
     @Test

@@ -155,7 +155,7 @@ class CoapClientTest extends AtHome {
                 Duration.ofMillis(200),
                 usual.stall(),
                 usual.idle(),
-                usual.hold()));
+                usual.away()));
         LossyProxy proxy = home.closeLater(new LossyProxy(home.port(), 2, new LossyProxy.Weather(4, 20, 0, 0, 0)));
         PrisecClient client = home.client(proxy.port(), 1024);
         BlockingQueue<Message> messages = Home.subscribe(client, "home/lossy");

@@ -36,7 +36,6 @@ import org.ubipri.prisec.gateway.reports.ReportDesk;
 import org.ubipri.prisec.internal.Fields;
 import org.ubipri.prisec.internal.Json;
 import org.ubipri.prisec.keys.internal.KeyService;
-import org.ubipri.prisec.keys.internal.LinkService.Listener;
 import org.ubipri.prisec.keys.internal.MemoryStore;
 
 /** A real key service and broker for a whole test class, with a CoAP server and clients for each test. */
@@ -49,12 +48,15 @@ final class Home implements AutoCloseable {
     final Queue<Rejection> rejections = new ConcurrentLinkedQueue<>();
 
     private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+    private final Path directory;
     private MeterRegistry meters;
     private CoapGateway gateway;
     private int devices;
+    private int tests;
 
     /** Each filter becomes a state channel that every guest may write and read. */
     Home(Path brokerDirectory, String... filters) {
+        directory = brokerDirectory;
         keys.administer("test", site -> site.putEnvironment(new Environment("home", EnvironmentType.PRIVATE)));
         for (int i = 0; i < filters.length; i++) {
             Channel channel = Channel.read("channel-" + i, Fields.parse("""
@@ -63,7 +65,7 @@ final class Home implements AutoCloseable {
             keys.administer("test", site -> site.putChannel(channel));
         }
         broker = EmbeddedBroker.start(brokerDirectory, loopback(0), keys);
-        doors = new Doors(new ReportDesk(keys, broker), new OscoreDoor(keys));
+        doors = new Doors(new ReportDesk(keys, broker), new OscoreDoor(keys), new RetainedPublisher(keys, broker));
     }
 
     static InetSocketAddress loopback(int port) {
@@ -88,25 +90,35 @@ final class Home implements AutoCloseable {
 
     /** Replaces the CoAP server, on the same port if there was one. */
     void serve(Limits limits) {
-        serve(limits, List.of());
-    }
-
-    /** As {@link #serve}, awaiting what one device had registered for: the others are of earlier tests. */
-    void restart(Limits limits, DeviceSecrets awaited) {
-        serve(
-                limits,
-                keys.resumeListeners().stream()
-                        .filter(listener -> listener.device().equals(awaited.device()))
-                        .toList());
-    }
-
-    private void serve(Limits limits, List<Listener> earlier) {
         int port = gateway == null ? 0 : gateway.port();
+        stop();
+        serveOn(port, limits);
+    }
+
+    /** Runs {@code meanwhile} while there is no CoAP server. */
+    void restart(Limits limits, Runnable meanwhile) {
+        int port = gateway.port();
+        stop();
+        meanwhile.run();
+        serveOn(port, limits);
+    }
+
+    private void stop() {
         if (gateway != null) {
             gateway.close();
         }
+    }
+
+    private void serveOn(int port, Limits limits) {
         meters = new SimpleMeterRegistry();
-        gateway = CoapGateway.start(loopback(port), keys, doors, broker, earlier, meters, limits);
+        gateway = CoapGateway.start(loopback(port), keys, doors, broker, queues(), meters, limits);
+    }
+
+    /** Each test has its own. */
+    Path queues() {
+        Path queues = directory.resolve("queues-" + tests);
+        queues.toFile().mkdirs();
+        return queues;
     }
 
     int port() {
@@ -175,6 +187,7 @@ final class Home implements AutoCloseable {
         }
         gateway.close();
         gateway = null;
+        tests++;
         rejections.clear();
     }
 

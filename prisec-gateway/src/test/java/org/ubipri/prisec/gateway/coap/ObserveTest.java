@@ -149,16 +149,42 @@ class ObserveTest extends AtHome {
     }
 
     @Test
-    void aStalledTransferMakesWayForTheNext() throws Exception {
+    void aClientThatNeverFetchesBlocksIsToldAndGetsTheNext() throws Exception {
         serve(USUAL.queuedBytes(), 10, USUAL.ackTimeout(), Duration.ofMillis(1), USUAL.idle());
         Peer peer = home.peer();
         peer.listen("home/stall");
         home.publish("home/stall", noise(5000), text("next"));
 
-        peer.acknowledge(peer.next());
+        for (int offer = 0; offer < 3; offer++) {
+            Response first = peer.next();
+            assertThat(first.getOptions().getSize2()).isEqualTo(5011);
+            peer.acknowledge(first);
+        }
 
+        assertThat(peer.take().isHint()).isTrue();
+        assertThat(peer.queue().dropped()).isEqualTo(1);
         assertThat(peer.take().frame()).isEqualTo(text("next"));
         assertThat(home.counted("mqtt_to_coap", "dropped")).isEqualTo(1);
+    }
+
+    @Test
+    void aLargeMessageIsSentAgainUntilItsReceiptComes() throws Exception {
+        serve(USUAL.queuedBytes(), 10, USUAL.ackTimeout(), Duration.ofSeconds(2), USUAL.idle());
+        Peer peer = home.peer().sendingTheQueueOption();
+        peer.listen("home/receipt");
+        home.publish("home/receipt", noise(1500), text("next"));
+        peer.acknowledge(peer.next());
+        peer.ask(laterBlock(peer, 1));
+
+        Response again = peer.next();
+        assertThat(again.getOptions().getSize2()).isEqualTo(1513);
+        peer.acknowledge(again);
+        peer.ask(laterBlock(peer, 1));
+        Request receipt = peer.request(Code.FETCH, new byte[0], "ps");
+        receipt.getOptions().addETag(again.getOptions().getETags().get(0));
+
+        assertThat(peer.ask(receipt).getCode()).isEqualTo(CoAP.ResponseCode.VALID);
+        assertThat(peer.take().frame()).isEqualTo(text("next"));
     }
 
     @Test
@@ -171,13 +197,15 @@ class ObserveTest extends AtHome {
 
         peer.acknowledge(reply);
 
+        assertThat(peer.take().isHint()).isTrue();
+        assertThat(peer.queue().dropped()).isEqualTo(2);
         assertThat(peer.take().frame()).isEqualTo(text(3));
         assertThat(peer.take().frame()).isEqualTo(text(4));
     }
 
     @Test
     void whenAllQueuesAreFullTheLongestPays() throws Exception {
-        serve(10_000, 100, USUAL.ackTimeout(), USUAL.stall(), USUAL.idle());
+        serve(23_000, 100, USUAL.ackTimeout(), USUAL.stall(), USUAL.idle());
         Peer modest = home.peer();
         Response reply = modest.ask(modest.fetch(modest.sealedListen("home/modest")));
         Peer greedy = home.peer();
@@ -251,6 +279,6 @@ class ObserveTest extends AtHome {
     }
 
     private static void serve(long queuedBytes, int queued, Duration ackTimeout, Duration stall, Duration idle) {
-        home.serve(new Limits(USUAL.uploadBytes(), queuedBytes, queued, 2, ackTimeout, stall, idle, USUAL.hold()));
+        home.serve(new Limits(USUAL.uploadBytes(), queuedBytes, queued, 2, ackTimeout, stall, idle, USUAL.away()));
     }
 }

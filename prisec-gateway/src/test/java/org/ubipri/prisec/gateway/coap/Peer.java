@@ -1,5 +1,6 @@
 package org.ubipri.prisec.gateway.coap;
 
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -19,10 +20,13 @@ import org.eclipse.californium.core.coap.Message;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.coap.Token;
+import org.eclipse.californium.core.coap.option.MapBasedOptionRegistry;
+import org.eclipse.californium.core.coap.option.StandardOptionRegistry;
 import org.eclipse.californium.core.network.serialization.UdpDataParser;
 import org.eclipse.californium.core.network.serialization.UdpDataSerializer;
 import org.ubipri.prisec.client.internal.DeviceSecrets;
 import org.ubipri.prisec.coap.internal.Notification;
+import org.ubipri.prisec.coap.internal.QueueState;
 import org.ubipri.prisec.envelope.internal.BadFrameException;
 import org.ubipri.prisec.envelope.internal.MessageCipher;
 import org.ubipri.prisec.envelope.internal.Reply;
@@ -31,6 +35,8 @@ import org.ubipri.prisec.envelope.internal.RequestHeader;
 
 /** A device on a bare socket, which sends and acknowledges only what a test tells it to. */
 public final class Peer implements AutoCloseable {
+    private static final UdpDataParser PARSER = new UdpDataParser(
+            false, new MapBasedOptionRegistry(StandardOptionRegistry.STANDARD_OPTIONS, QueueState.OPTION));
     /** Shared, so that two peers can be one run of a device at two addresses. */
     private static long sequence;
 
@@ -40,6 +46,9 @@ public final class Peer implements AutoCloseable {
     private final Set<Integer> seen = new HashSet<>();
     private int messageId;
     private long counter;
+    private long run = 7;
+    private QueueState queue = QueueState.NONE;
+    private boolean sendsQueue;
 
     public Peer(int port, DeviceSecrets device) {
         this.device = device;
@@ -81,7 +90,25 @@ public final class Peer implements AutoCloseable {
     }
 
     Request fetch(byte[] listen) {
-        return request(Code.FETCH, listen, "ps").setObserve();
+        Request fetch = request(Code.FETCH, listen, "ps").setObserve();
+        if (sendsQueue) {
+            queue.addTo(fetch.getOptions());
+        }
+        return fetch;
+    }
+
+    Peer sendingTheQueueOption() {
+        sendsQueue = true;
+        return this;
+    }
+
+    void startNewRun() {
+        run++;
+    }
+
+    /** The Queue option that came last. */
+    QueueState queue() {
+        return queue;
     }
 
     /** Observes a filter, acknowledges the reply and returns it opened. */
@@ -138,7 +165,7 @@ public final class Peer implements AutoCloseable {
     }
 
     private byte[] seal(byte[] body) {
-        return device.linkCipher().sealRequest(new RequestHeader(device.number(), 7, ++sequence), body);
+        return device.linkCipher().sealRequest(new RequestHeader(device.number(), run, ++sequence), body);
     }
 
     private byte[] open(byte[] request, Response reply) throws BadFrameException {
@@ -154,7 +181,8 @@ public final class Peer implements AutoCloseable {
         while (true) {
             DatagramPacket packet = new DatagramPacket(new byte[2048], 2048);
             socket.receive(packet);
-            Message message = new UdpDataParser().parseMessage(Arrays.copyOf(packet.getData(), packet.getLength()));
+            Message message = PARSER.parseMessage(Arrays.copyOf(packet.getData(), packet.getLength()));
+            queue = requireNonNullElse(QueueState.in(message.getOptions()), queue);
             if (!message.isConfirmable()) {
                 return message;
             }

@@ -123,7 +123,7 @@ class PublishTest extends AtHome {
     void halfSentBodiesShareOneAllowanceAndTheLongestSilentGoes() throws Exception {
         Limits usual = Limits.standard();
         home.serve(new Limits(
-                100_000, usual.queuedBytes(), 10, 10, usual.ackTimeout(), usual.stall(), usual.idle(), usual.hold()));
+                100_000, usual.queuedBytes(), 10, 10, usual.ackTimeout(), usual.stall(), usual.idle(), usual.away()));
         Peer silent = home.peer();
         Peer busy = home.peer();
         assertThat(sendBlock(silent, 0)).isEqualTo(CONTINUE);
@@ -150,7 +150,7 @@ class PublishTest extends AtHome {
                         home.keys,
                         home.doors,
                         home.broker,
-                        List.of(),
+                        home.queues(),
                         new SimpleMeterRegistry()))
                 .isInstanceOf(PrisecException.class)
                 .hasMessageContainingAll("UDP port " + home.port(), "--coap-port")

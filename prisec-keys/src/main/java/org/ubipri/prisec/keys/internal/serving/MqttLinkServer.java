@@ -71,7 +71,7 @@ public final class MqttLinkServer implements AutoCloseable {
             if (System.nanoTime() - arrivedAt > STALE_NANOS) {
                 return;
             }
-            service.answer(request).ifPresent(answer -> {
+            service.answerOverMqtt(request).ifPresent(answer -> {
                 failing.set(false);
                 send(answer.device(), answer.reply());
             });

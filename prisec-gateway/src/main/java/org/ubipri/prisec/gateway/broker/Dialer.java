@@ -1,0 +1,18 @@
+package org.ubipri.prisec.gateway.broker;
+
+import org.ubipri.prisec.mqtt.internal.Connection;
+
+/** How lanes reach their broker. */
+@FunctionalInterface
+interface Dialer {
+    /** Blocks, and throws if it fails. A dialer that keeps no sessions ignores the name. */
+    Connection dial(String session, Connection.Receiver receiver);
+
+    /** Makes the broker forget a session that is not connected. */
+    default void end(String session) {}
+
+    /** Whether the broker may drop messages from a full queue. */
+    default boolean mayDrop() {
+        return false;
+    }
+}

@@ -1,0 +1,42 @@
+package org.ubipri.prisec.gateway.broker;
+
+import org.ubipri.prisec.access.internal.TopicFilter;
+
+/**
+ * Taps in persistent sessions, so that the broker keeps each message until its receivers have returned, also while the
+ * gateway is down. Where it has not, they hear {@link Broker.Receiver#missed}. Thread-safe.
+ */
+public final class DurableTaps implements AutoCloseable {
+    /** Closing it ends its subscription for good. */
+    public interface Tap extends Broker.Tap {
+        /** What to store for {@link #resume}. */
+        String session();
+    }
+
+    private final TapLanes lanes;
+
+    DurableTaps(Dialer dialer) {
+        this.lanes = new TapLanes(dialer);
+    }
+
+    /** As {@link Broker#tap}, but the receiver may block. It is interrupted if the connection ends meanwhile. */
+    public Tap tap(TopicFilter filter, Broker.Receiver receiver) {
+        return lanes.tap("", filter, receiver);
+    }
+
+    /** Takes up a tap of an earlier start. It gets the retained messages again, after what was kept for it. */
+    public Tap resume(String session, TopicFilter filter, Broker.Receiver receiver) {
+        return lanes.resume(session, filter, receiver);
+    }
+
+    /** Call it once, after every {@link #resume} and before any {@link #tap}. */
+    public void connect() {
+        lanes.connectResumed();
+    }
+
+    /** The broker goes on collecting for the taps that are open. */
+    @Override
+    public void close() {
+        lanes.close();
+    }
+}

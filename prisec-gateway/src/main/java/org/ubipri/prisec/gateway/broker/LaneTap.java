@@ -1,0 +1,57 @@
+package org.ubipri.prisec.gateway.broker;
+
+import java.util.HashSet;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.ubipri.prisec.access.internal.TopicFilter;
+import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.mqtt.internal.Connection.Arrival;
+
+/** One receiver on a lane. It is spared the retained messages that the broker repeats for a later tap on its filter. */
+final class LaneTap {
+    private static final Logger LOG = LoggerFactory.getLogger(LaneTap.class);
+    /** Past this many topics a retained message may reach a tap twice, which is better than unbounded memory. */
+    private static final int MOST_TOPICS = 65_536;
+
+    private final TopicFilter filter;
+    private final Broker.Receiver receiver;
+    private final Set<String> upToDate = new HashSet<>();
+
+    LaneTap(TopicFilter filter, Broker.Receiver receiver) {
+        this.filter = filter;
+        this.receiver = receiver;
+    }
+
+    TopicFilter filter() {
+        return filter;
+    }
+
+    void receive(Arrival arrival) {
+        if (!firstOn(arrival.topic()) && arrival.retained()) {
+            return;
+        }
+        try {
+            receiver.receive(arrival.topic(), arrival.payload());
+        } catch (RuntimeException e) {
+            LOG.error("A message on {} could not be handled", Text.quote(arrival.topic()), e);
+            missed();
+        }
+    }
+
+    void missed() {
+        receiver.missed();
+    }
+
+    /** Retained messages may have changed while the connection was down. */
+    synchronized void forget() {
+        upToDate.clear();
+    }
+
+    private synchronized boolean firstOn(String topic) {
+        if (upToDate.size() == MOST_TOPICS) {
+            upToDate.clear();
+        }
+        return upToDate.add(topic);
+    }
+}

@@ -1,0 +1,73 @@
+package org.ubipri.prisec.gateway.broker;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.apache.activemq.artemis.api.core.ActiveMQException;
+import org.apache.activemq.artemis.core.message.LargeBodyReader;
+import org.apache.activemq.artemis.core.protocol.mqtt.MQTTUtil;
+import org.apache.activemq.artemis.core.server.ActiveMQServer;
+import org.apache.activemq.artemis.core.server.MessageReference;
+import org.apache.activemq.artemis.core.server.Queue;
+import org.apache.activemq.artemis.utils.collections.LinkedListIterator;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.envelope.internal.Envelope;
+import org.ubipri.prisec.mqtt.internal.Connection;
+import org.ubipri.prisec.mqtt.internal.Endpoint;
+
+/** Reads the first bytes of what a broker retains on a topic: enough for an envelope's header, or none. */
+final class RetainedHeads {
+    private static final int BYTES = Envelope.MAX_OVERHEAD_BYTES;
+
+    private RetainedHeads() {}
+
+    /** Artemis sends retained messages apart from its answers, so a client could never tell that there is none. */
+    static byte[] in(ActiveMQServer server, String topic) {
+        Queue queue = server.locateQueue(
+                MQTTUtil.MQTT_RETAIN_ADDRESS_PREFIX + ArtemisNames.topic(topic).replace('/', '.'));
+        if (queue == null) {
+            return new byte[0];
+        }
+        try (LinkedListIterator<MessageReference> held = queue.browserIterator()) {
+            if (!held.hasNext()) {
+                return new byte[0];
+            }
+            try (LargeBodyReader body = held.next().getMessage().toCore().getLargeBodyReader()) {
+                body.open();
+                ByteBuffer head = ByteBuffer.allocate((int) Math.min(BYTES, body.getSize()));
+                body.readInto(head);
+                return head.array();
+            }
+        } catch (ActiveMQException e) {
+            throw new IllegalStateException("a retained message cannot be read", e);
+        }
+    }
+
+    /** An outside broker sends what it holds before it answers the next request. */
+    static byte[] at(Endpoint endpoint, String topic) {
+        CompletableFuture<byte[]> head = new CompletableFuture<>();
+        Connection connection = Connection.open(endpoint, arrival -> {
+            byte[] payload = arrival.payload();
+            if (arrival.retained()) {
+                head.complete(Arrays.copyOf(payload, Math.min(BYTES, payload.length)));
+            }
+        });
+        try {
+            connection.subscribeAndWait(topic, Connection.Interest.GLANCE);
+            connection.unsubscribe(topic, agreed -> {
+                if (agreed) {
+                    head.complete(new byte[0]);
+                } else {
+                    head.completeExceptionally(
+                            new PrisecException(Reason.UNREACHABLE, "the broker did not say what it retains"));
+                }
+            });
+            return head.orTimeout(endpoint.timeout().toMillis(), TimeUnit.MILLISECONDS)
+                    .join();
+        } finally {
+            connection.close();
+        }
+    }
+}

@@ -1,0 +1,85 @@
+package org.ubipri.prisec.gateway.broker;
+
+import java.time.Duration;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.mqtt.internal.BrokerSession;
+import org.ubipri.prisec.mqtt.internal.ConnectFailures;
+import org.ubipri.prisec.mqtt.internal.Connection;
+import org.ubipri.prisec.mqtt.internal.Endpoint;
+
+/**
+ * Dials persistent sessions that do not outlast a dead gateway for ever. The embedded broker ends them by itself. An
+ * outside one can be asked to only in MQTT 5, so that is tried whatever the gateway's other connections speak.
+ */
+final class SessionDialer implements Dialer {
+    private static final Logger LOG = LoggerFactory.getLogger(SessionDialer.class);
+    private static final Duration EXPIRY = Duration.ofHours(24);
+
+    private final Supplier<Endpoint> endpoint;
+    private final boolean outside;
+    private volatile boolean lacksMqtt5;
+
+    private SessionDialer(Supplier<Endpoint> endpoint, boolean outside) {
+        this.endpoint = endpoint;
+        this.outside = outside;
+    }
+
+    /** The login changes when the broker is replaced. */
+    static Dialer ofEmbedded(Supplier<Endpoint> endpoint) {
+        return new SessionDialer(endpoint, false);
+    }
+
+    static Dialer ofOutside(Endpoint endpoint) {
+        return new SessionDialer(() -> endpoint, true);
+    }
+
+    @Override
+    public Connection dial(String session, Connection.Receiver receiver) {
+        Endpoint usual = endpoint.get();
+        BrokerSession kept = new BrokerSession(session, true, EXPIRY);
+        if (!outside || usual.address().mqtt5()) {
+            return Connection.openSession(usual, kept, null, receiver);
+        }
+        Endpoint newer = new Endpoint(usual.address().speaking(true), usual.login(), usual.timeout(), usual.window());
+        for (int tries = 0; !lacksMqtt5; tries++) {
+            try {
+                return Connection.openSession(newer, kept, null, receiver);
+            } catch (PrisecException e) {
+                if (!ConnectFailures.mayBeOfVersion(e)) {
+                    throw e;
+                } else if (tries == 0) {
+                    // A broker that is away or just starting fails alike, and must not lose its session for that.
+                    Connection.open(usual, arrival -> {}).close();
+                } else {
+                    lacksMqtt5 = true;
+                    LOG.warn(
+                            "The broker has no MQTT 5, so it keeps nothing for CoAP observers while the gateway is away");
+                }
+            }
+        }
+        return dialClean(session, receiver);
+    }
+
+    @Override
+    public void end(String session) {
+        try {
+            if (!lacksMqtt5) {
+                dialClean(session, arrival -> {}).close();
+            }
+        } catch (PrisecException e) {
+            LOG.debug("The session {} is left to expire", session, e);
+        }
+    }
+
+    @Override
+    public boolean mayDrop() {
+        return outside;
+    }
+
+    private Connection dialClean(String session, Connection.Receiver receiver) {
+        return Connection.openSession(endpoint.get(), new BrokerSession(session, false, null), null, receiver);
+    }
+}

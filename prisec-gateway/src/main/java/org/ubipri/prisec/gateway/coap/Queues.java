@@ -1,0 +1,154 @@
+package org.ubipri.prisec.gateway.coap;
+
+import static java.util.Comparator.comparingLong;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.coap.internal.QueueState;
+import org.ubipri.prisec.envelope.internal.BadFrameException;
+import org.ubipri.prisec.gateway.coap.QueueFiles.Owner;
+import org.ubipri.prisec.gateway.coap.QueueSpace.Content;
+import org.ubipri.prisec.internal.Daemons;
+import org.ubipri.prisec.keys.internal.LinkService;
+
+/** All observers' queues on disk, kept within their bounds. Thread-safe. */
+final class Queues {
+    private static final Logger LOG = LoggerFactory.getLogger(Queues.class);
+    private static final SecureRandom RANDOM = new SecureRandom();
+    private static final long MOST_FREED_AHEAD = 512 << 10;
+    private static final long CLOSE_SECONDS = 2;
+
+    /** A queue of an earlier start. */
+    record Found(Owner owner, Backlog backlog) {}
+
+    private final Path root;
+    private final LinkService link;
+    private final BridgeMeters meters;
+    private final Limits limits;
+    private final QueueSpace space = new QueueSpace();
+    private final Set<Backlog> backlogs = ConcurrentHashMap.newKeySet();
+    /** Dropping asks the key service, and a tap's thread must not: an interrupt could close the store's file. */
+    private final ExecutorService dropper = Executors.newSingleThreadExecutor(Daemons.named("prisec-coap-drop"));
+
+    Queues(Path root, LinkService link, BridgeMeters meters, Limits limits) {
+        this.root = root;
+        this.link = link;
+        this.meters = meters;
+        this.limits = limits;
+    }
+
+    /** A queue that is not whole is deleted. Its observer then gets one with another id, and so learns of the gap. */
+    List<Found> load() {
+        List<Found> found = new ArrayList<>();
+        Map<Object, Content> seen = new HashMap<>();
+        try (Stream<Path> directories = Files.list(root)) {
+            for (Path directory : directories.filter(Files::isDirectory).toList()) {
+                QueueFiles files = new QueueFiles(directory);
+                try {
+                    Owner owner = files.readOwner();
+                    found.add(new Found(owner, backlog(owner.listener().device(), files, files.readLosses())));
+                } catch (IOException | BadFrameException | InvalidInputException e) {
+                    LOG.warn("The CoAP queue {} is not whole, and is deleted", directory);
+                    files.delete();
+                }
+            }
+            for (Found queue : found) {
+                queue.backlog().load(seen);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(
+                    "the CoAP queues cannot be read (" + e + "); check the permissions in " + root, e);
+        }
+        return found;
+    }
+
+    /** Touches no disk. */
+    Backlog create(String device) {
+        long id = RANDOM.nextLong(1, Long.MAX_VALUE);
+        return backlog(device, QueueFiles.of(root, id), new QueueState(id, 0, 0));
+    }
+
+    void delete(Backlog backlog) {
+        backlogs.remove(backlog);
+        backlog.delete();
+    }
+
+    /** Returns once {@code grown}, and all queues together, are within their bounds. */
+    void trim(Backlog grown) throws InterruptedException {
+        if (isTooLong(grown) || space.bytes() > limits.queuedBytes()) {
+            drop(() -> {
+                boolean dropped = true;
+                while (dropped && isTooLong(grown)) {
+                    dropped = grown.dropOldest();
+                }
+                shed();
+            });
+        }
+    }
+
+    /** For a message that no queue can take. */
+    void refuse(Backlog backlog, String topic) throws InterruptedException {
+        drop(() -> backlog.noteDropped(topic));
+    }
+
+    void close() {
+        dropper.shutdown();
+        try {
+            dropper.awaitTermination(CLOSE_SECONDS, SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private Backlog backlog(String device, QueueFiles files, QueueState state) {
+        Backlog backlog = new Backlog(
+                files, state, space, meters, topic -> link.rightsOf(device).mayRead(topic));
+        backlogs.add(backlog);
+        return backlog;
+    }
+
+    private boolean isTooLong(Backlog backlog) {
+        return backlog.size() > limits.queuedPerObserver() || backlog.bytes() > Limits.QUEUED_BYTES_PER_OBSERVER;
+    }
+
+    /** The observers that are furthest behind pay. Freeing a little more than needed keeps the searches rare. */
+    private void shed() {
+        long limit = limits.queuedBytes();
+        List<Backlog> payers = new ArrayList<>(backlogs);
+        while (space.bytes() > limit && !payers.isEmpty()) {
+            Backlog longest = payers.stream()
+                    .max(comparingLong(backlog -> backlog.bytes() + (long) backlog.size() * QueueSpace.ENTRY_BYTES))
+                    .orElseThrow();
+            boolean dropped = true;
+            while (dropped && space.bytes() > limit - Math.min(limit / 16, MOST_FREED_AHEAD)) {
+                dropped = longest.dropOldest();
+            }
+            payers.remove(longest);
+        }
+    }
+
+    private void drop(Runnable dropping) throws InterruptedException {
+        try {
+            dropper.submit(dropping).get();
+        } catch (ExecutionException e) {
+            throw new IllegalStateException("a CoAP queue could not be shortened", e.getCause());
+        }
+    }
+}

@@ -1,0 +1,67 @@
+package org.ubipri.prisec.gateway.coap;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.ubipri.prisec.envelope.internal.BadFrameException;
+import org.ubipri.prisec.envelope.internal.Envelope;
+import org.ubipri.prisec.gateway.broker.Broker;
+import org.ubipri.prisec.gateway.coap.BridgeMeters.Traffic;
+import org.ubipri.prisec.keys.internal.KeyService;
+import org.ubipri.prisec.keys.internal.RetainedOrder;
+import org.ubipri.prisec.keys.internal.RetainedOrder.Position;
+import org.ubipri.prisec.keys.internal.RetainedOrder.Verdict;
+
+/** Passes on the retained messages that come over CoAP, unless that would take their topic back in time. */
+public final class RetainedPublisher {
+    /** A topic's messages go one at a time, so that a copy cannot pass the check and then land after a newer one. */
+    private final Object[] locks = Stream.generate(Object::new).limit(256).toArray();
+
+    private final KeyService service;
+    private final RetainedOrder order;
+    private final Broker broker;
+
+    public RetainedPublisher(KeyService service, Broker broker) {
+        this.service = service;
+        this.order = new RetainedOrder(service);
+        this.broker = broker;
+    }
+
+    static boolean takes(byte[] frame) {
+        return envelopeIn(frame).filter(Envelope::retained).isPresent();
+    }
+
+    /** Blocks, and throws if the store or the broker fails. */
+    Traffic publish(String topic, byte[] frame) {
+        if (!service.vouchesFor(topic, frame)) {
+            return Traffic.UNAUTHORIZED;
+        }
+        Position offered = Position.of(envelopeIn(frame).orElseThrow());
+        synchronized (locks[Math.floorMod(topic.hashCode(), locks.length)]) {
+            Verdict verdict = order.check(topic, offered);
+            if (verdict == Verdict.COMPARE) {
+                verdict = order.compare(
+                        topic, offered, envelopeIn(broker.retainedHead(topic)).map(Position::of));
+            }
+            if (verdict == Verdict.REFUSE) {
+                return Traffic.UNAUTHORIZED;
+            }
+            if (verdict == Verdict.PUBLISH) {
+                broker.publish(topic, frame, true)
+                        .orTimeout(Routes.BROKER_SECONDS, SECONDS)
+                        .join();
+            }
+            order.published(topic, offered);
+            return Traffic.PUBLISHED;
+        }
+    }
+
+    private static Optional<Envelope> envelopeIn(byte[] frame) {
+        try {
+            return Optional.of(Envelope.parse(frame));
+        } catch (BadFrameException e) {
+            return Optional.empty();
+        }
+    }
+}
