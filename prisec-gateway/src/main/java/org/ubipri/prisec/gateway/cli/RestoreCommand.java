@@ -53,7 +53,8 @@ final class RestoreCommand implements Runnable {
                 .getErr()
                 .println("warning: all else is as it was at " + done.takenAt().truncatedTo(ChronoUnit.SECONDS)
                         + ". Repeat each other revocation made since: levels lowered or removed, and devices, credentials and"
-                        + " tokens deleted. Credentials issued since must be issued again.");
+                        + " tokens deleted. They are known only from an old data directory; see --old-data."
+                        + " Credentials issued since must be issued again.");
     }
 
     static String forShell(Path path) {

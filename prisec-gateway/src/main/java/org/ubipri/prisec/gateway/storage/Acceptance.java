@@ -46,9 +46,9 @@ public record Acceptance(
             MasterKey key = MasterKeyFile.of(data, masterKey, checkValue);
             HighWaterMark highWater = new HighWaterMark(data, url, masterKey);
             Recovery done;
-            try (Connection keptOpen = engine.migrate(MigrationVersion.LATEST)) {
+            try (Connection connection = engine.migrate(MigrationVersion.LATEST)) {
                 missing.stream().filter(Files::exists).forEach(DataDirectory::giveToGateway);
-                done = accept(Session.open(engine, key, highWater), highWater, checkValue.isEmpty());
+                done = accept(new Session(engine, key, highWater, connection), highWater, checkValue.isEmpty());
             } catch (SQLException e) {
                 throw StoreException.of(e);
             }

@@ -20,11 +20,12 @@ final class Session {
     private boolean begun;
     private long syncedWrites;
 
-    private Session(Engine engine, MasterKey masterKey, HighWaterMark highWater, Connection connection)
-            throws SQLException {
+    /** Takes the connection over. */
+    Session(Engine engine, MasterKey masterKey, HighWaterMark highWater, Connection connection) throws SQLException {
         this.engine = engine;
         this.masterKey = masterKey;
         this.connection = connection;
+        connection.setAutoCommit(false);
         this.commits = engine.writeOn(connection);
         this.sql = new Sql(connection);
         this.history = new History(sql, commits, highWater);
@@ -35,7 +36,6 @@ final class Session {
         try {
             Connection connection = engine.connect();
             try {
-                connection.setAutoCommit(false);
                 return new Session(engine, masterKey, highWater, connection);
             } catch (SQLException | StoreException e) {
                 connection.close();

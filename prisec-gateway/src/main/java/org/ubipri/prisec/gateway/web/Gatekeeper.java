@@ -15,7 +15,10 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.servlet.HandlerInterceptor;
 import org.springframework.web.servlet.HandlerMapping;
+import org.ubipri.prisec.gateway.peers.Networks;
+import org.ubipri.prisec.gateway.storage.StoreException;
 import org.ubipri.prisec.gateway.web.Problem.Code;
+import org.ubipri.prisec.keys.internal.LinkService;
 
 /** Checks the token against the route that was matched, not against its path, so no spelling of a path gets past. */
 final class Gatekeeper implements HandlerInterceptor {
@@ -24,14 +27,21 @@ final class Gatekeeper implements HandlerInterceptor {
 
     private final Caller.Directory callers;
     private final Guesses guesses;
+    private final LinkService service;
     private final Counter failures;
 
-    Gatekeeper(Caller.Directory callers, Guesses guesses, MeterRegistry meters) {
+    Gatekeeper(Caller.Directory callers, Guesses guesses, LinkService service, MeterRegistry meters) {
+        this.service = service;
         this.callers = callers;
         this.guesses = guesses;
         this.failures = Counter.builder("prisec.logins.failed")
                 .description("REST calls with a wrong token")
                 .register(meters);
+    }
+
+    @SuppressWarnings("NullAway")
+    Gatekeeper(Caller.Directory callers, Guesses guesses, MeterRegistry meters) {
+        this(callers, guesses, null, meters);
     }
 
     /** Empty on an open route. */
@@ -66,6 +76,9 @@ final class Gatekeeper implements HandlerInterceptor {
         Optional<Caller> caller = callers.holderOf(token);
         if (caller.isEmpty()) {
             failures.increment();
+            if (service != null) {
+                recordFailure(request);
+            }
         }
         boolean isGuess = caller.isEmpty() || callers.isGuessable(token);
         if (isGuess && !guesses.mayLearnOutcome(request.getRemoteAddr(), caller.isPresent())) {
@@ -75,6 +88,14 @@ final class Gatekeeper implements HandlerInterceptor {
                     .withHeader(HttpHeaders.RETRY_AFTER, "1");
         }
         return caller.orElseThrow(() -> unauthorized("the token is wrong or has been revoked"));
+    }
+
+    private void recordFailure(HttpServletRequest request) {
+        try {
+            service.loginFailed("REST", null, Networks.shortened(request.getRemoteAddr()));
+        } catch (StoreException e) {
+            // The guess must still count against its address, or an outage would let anyone guess at any rate.
+        }
     }
 
     private static List<String> scopesThatOpen(Object handler, HttpServletRequest request) {
