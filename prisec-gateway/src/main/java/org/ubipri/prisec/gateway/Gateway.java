@@ -56,7 +56,7 @@ public final class Gateway implements AutoCloseable {
 
         // The broker and Spring each take seconds to load, so they do it side by side.
         CompletableFuture<Transports> starting = CompletableFuture.supplyAsync(
-                () -> Transports.start(settings, data, service, link, service.resumeListeners(), meters, parts::push),
+                () -> Transports.start(settings, data, service, link, meters, parts::push),
                 task -> new Thread(task, "prisec-start").start());
         Health health = new Health(
                 database::isUp,
