@@ -8,7 +8,7 @@ import org.ubipri.prisec.selection.internal.bench.Chart;
 import org.ubipri.prisec.selection.internal.evidence.Study;
 import org.ubipri.prisec.suite.Suite;
 
-/** Times measured on one device. They outrank every published figure. Immutable. */
+/** Times measured on one device. Among the suites that were timed, they outrank every published figure. Immutable. */
 public final class Calibration {
     private final List<Timing> timings;
     private final Study study;

@@ -1,8 +1,11 @@
 package org.ubipri.prisec.selection;
 
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.access.AccessLevel;
@@ -22,7 +25,7 @@ public final class SelectionRequest {
     private final int battery;
     private final SuiteSet among;
     private final @Nullable Duration interval;
-    private final @Nullable Calibration calibration;
+    private final List<Calibration> calibrations;
 
     private SelectionRequest(
             DeviceProfile profile,
@@ -33,7 +36,7 @@ public final class SelectionRequest {
             int battery,
             SuiteSet among,
             @Nullable Duration interval,
-            @Nullable Calibration calibration) {
+            List<Calibration> calibrations) {
         this.profile = Objects.requireNonNull(profile, "profile");
         this.level = Objects.requireNonNull(level, "level");
         this.environmentType = Objects.requireNonNull(environmentType, "environmentType");
@@ -42,11 +45,11 @@ public final class SelectionRequest {
         this.battery = battery;
         this.among = among;
         this.interval = interval;
-        this.calibration = calibration;
+        this.calibrations = calibrations;
     }
 
     public static SelectionRequest of(DeviceProfile profile, AccessLevel level, EnvironmentType environmentType) {
-        return new SelectionRequest(profile, level, environmentType, 0, null, 100, SuiteSet.ALL, null, null);
+        return new SelectionRequest(profile, level, environmentType, 0, null, 100, SuiteSet.ALL, null, List.of());
     }
 
     /** The usual payload size. With 0, the default, a size that is usual for the device and fits it is assumed. */
@@ -55,14 +58,14 @@ public final class SelectionRequest {
             throw new InvalidInputException("bytes", "expected 0 or more, not " + bytes);
         }
         return new SelectionRequest(
-                profile, level, environmentType, bytes, objective, battery, among, interval, calibration);
+                profile, level, environmentType, bytes, objective, battery, among, interval, calibrations);
     }
 
     /** The default is energy for a device on a battery, and latency for any other. */
     public SelectionRequest withObjective(Objective objective) {
         Objects.requireNonNull(objective, "objective");
         return new SelectionRequest(
-                profile, level, environmentType, bytes, objective, battery, among, interval, calibration);
+                profile, level, environmentType, bytes, objective, battery, among, interval, calibrations);
     }
 
     /** The charge left. At 20% or less the objective is energy, whatever was asked. */
@@ -72,14 +75,14 @@ public final class SelectionRequest {
         }
 
         return new SelectionRequest(
-                profile, level, environmentType, bytes, objective, percent, among, interval, calibration);
+                profile, level, environmentType, bytes, objective, percent, among, interval, calibrations);
     }
 
     /** Leaves only these suites to choose from, such as those that every reader implements. Each call narrows. */
     public SelectionRequest among(Set<Suite> suites) {
         SuiteSet left = among.and(SuiteSet.of(suites));
         return new SelectionRequest(
-                profile, level, environmentType, bytes, objective, battery, left, interval, calibration);
+                profile, level, environmentType, bytes, objective, battery, left, interval, calibrations);
     }
 
     /** The time between messages. The answer's JSON then has an estimate of battery life. */
@@ -88,14 +91,17 @@ public final class SelectionRequest {
             throw new InvalidInputException("interval", "expected a time from a millisecond to a year");
         }
         return new SelectionRequest(
-                profile, level, environmentType, bytes, objective, battery, among, interval, calibration);
+                profile, level, environmentType, bytes, objective, battery, among, interval, calibrations);
     }
 
-    /** Suites that were timed on the device are ranked by those times, and ahead of any that were not. */
+    /**
+     * The suites that were timed on the device trade places by those times, and the others keep theirs. A later call's
+     * calibration is laid over an earlier one's in the same way.
+     */
     public SelectionRequest withCalibration(Calibration calibration) {
-        Objects.requireNonNull(calibration, "calibration");
-        return new SelectionRequest(
-                profile, level, environmentType, bytes, objective, battery, among, interval, calibration);
+        List<Calibration> all = new ArrayList<>(calibrations);
+        all.add(Objects.requireNonNull(calibration, "calibration"));
+        return new SelectionRequest(profile, level, environmentType, bytes, objective, battery, among, interval, all);
     }
 
     /** The same, but a battery that was low stays low until it has clearly recovered. */
@@ -113,7 +119,7 @@ public final class SelectionRequest {
                 BatteryMarks.isLow(battery, false),
                 among,
                 interval,
-                calibration == null ? null : calibration.study());
+                calibrations.stream().map(Calibration::study).collect(Collectors.toList()));
     }
 
     @Override
@@ -127,11 +133,11 @@ public final class SelectionRequest {
                 && among.equals(that.among)
                 && profile.equals(that.profile)
                 && Objects.equals(interval, that.interval)
-                && Objects.equals(calibration, that.calibration);
+                && calibrations.equals(that.calibrations);
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(profile, level, environmentType, bytes, objective, battery, among, interval, calibration);
+        return Objects.hash(profile, level, environmentType, bytes, objective, battery, among, interval, calibrations);
     }
 }

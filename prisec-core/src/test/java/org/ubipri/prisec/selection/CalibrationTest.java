@@ -37,33 +37,31 @@ class CalibrationTest {
                 suites, sizes, Duration.ofMillis(1), 3, Duration.ZERO, Duration.ofMinutes(1), false, System::nanoTime));
     }
 
-    @Test
-    void outranksPublishedFiguresAndFollowsThePayloadSize() {
-        SelectionRequest request = guest("redmi-note-3").withCalibration(Calibration.parse(CSV));
-        Selection small = select(request.withBytes(32));
-
-        assertThat(small.suite()).isEqualTo(Suite.LEA_128_GCM);
-        assertThat(small.why()).contains("measured here");
-        assertThat(Requests.reason(small, Suite.AES_128_GCM)).endsWith("was not measured on this device");
-        assertThat(select(request.withBytes(1 << 20)).suite()).isEqualTo(Suite.RC6_128_GCM);
-        assertThat(select(request.among(Set.of(Suite.AES_128_GCM, Suite.TWOFISH_128_GCM)))
-                        .suite())
-                .isEqualTo(Suite.AES_128_GCM);
+    /** The two suites of {@link #CSV}, under it. */
+    private static SelectionRequest timed(String profile) {
+        return guest(profile)
+                .among(Set.of(Suite.LEA_128_GCM, Suite.RC6_128_GCM))
+                .withCalibration(Calibration.parse(CSV));
     }
 
     @Test
-    void aPartialCalibrationSaysWhatItPassedOver() {
-        SelectionRequest request = guest("redmi-note-3").withCalibration(Calibration.parse(CSV));
+    void outranksPublishedFiguresAndFollowsThePayloadSize() {
+        SelectionRequest request = timed("redmi-note-3");
 
-        assertThat(select(request).toJson())
-                .contains("22 of the 24 possible suites were passed over", "without --suite");
-        assertThat(select(request.among(Set.of(Suite.LEA_128_GCM, Suite.RC6_128_GCM)))
-                        .toJson())
-                .doesNotContain("passed over", "not used");
-        assertThat(select(request.among(Set.of(Suite.AES_128_GCM, Suite.AES_256_GCM)))
-                        .toJson())
-                .contains("none of the possible suites, so it is not used")
-                .doesNotContain("passed over");
+        Selection small = select(request.withBytes(32));
+        assertThat(small.suite()).isEqualTo(Suite.LEA_128_GCM);
+        assertThat(small.why()).contains("measured here");
+        assertThat(small.toJson()).doesNotContain("does not compare");
+        assertThat(Requests.reason(small, Suite.RC6_128_GCM)).contains("more than", "LEA-128-GCM", "measured here");
+        assertThat(select(request.withBytes(4096)).suite()).isEqualTo(Suite.RC6_128_GCM);
+    }
+
+    @Test
+    void aPartialCalibrationSaysWhatItLeavesToThePublishedEvidence() {
+        Selection choice = select(guest("redmi-note-3").withCalibration(Calibration.parse(CSV)));
+
+        assertThat(choice.suite()).isEqualTo(Suite.AES_128_GCM);
+        assertThat(choice.toJson()).contains("does not compare 22 of the 24 possible suites");
     }
 
     @ParameterizedTest
@@ -75,7 +73,7 @@ class CalibrationTest {
             {'base': 'redmi-note-3', 'radio': 'ble', 'activeMilliwatts': 900} | 16 | measured here
             """)
     void aFigureStretchedFarOrTimesAGuessedPowerIsAnEstimate(String profile, int bytes, String grade) {
-        SelectionRequest request = guest(profile).withBytes(bytes).withCalibration(Calibration.parse(CSV));
+        SelectionRequest request = timed(profile).withBytes(bytes);
 
         assertThat(Requests.document(request).text("grade")).isEqualTo(grade);
         assertThat(select(request).suite()).isIn(Suite.LEA_128_GCM, Suite.RC6_128_GCM);
@@ -83,9 +81,8 @@ class CalibrationTest {
 
     @Test
     void batteryLifeDoesNotCallAGuessedEnergyMeasured() {
-        SelectionRequest request = guest("{'base': 'redmi-note-3', 'sleepMicrowatts': 9000}")
-                .withInterval(Duration.ofMinutes(1))
-                .withCalibration(Calibration.parse(CSV));
+        SelectionRequest request =
+                timed("{'base': 'redmi-note-3', 'sleepMicrowatts': 9000}").withInterval(Duration.ofMinutes(1));
 
         assertThat(select(request).toJson()).containsPattern("Sealing takes [^(]+\\(estimated; prisec-bench");
     }
@@ -110,14 +107,19 @@ class CalibrationTest {
 
     @Test
     void changesTheTableForItsProfileAlone() {
-        assertThat(PolicyTable.of(Selector.standard(), Map.of("esp32", Calibration.parse(CSV)))
+        assertThat(PolicyTable.of(
+                                Selector.standard(),
+                                Map.of("esp32", Calibration.parse(CSV + "CHACHA20-POLY1305,16,900,900")))
                         .toCsv())
                 .contains("esp32,PRIVATE,GUEST,LEA-128-GCM", "wemos-d1,PRIVATE,GUEST,CHACHA20-POLY1305");
     }
 
     @Test
     void keySetUpCountsWhenMessagesAreRare() {
-        SelectionRequest request = guest("redmi-note-3").withBytes(16).withCalibration(Calibration.parse("""
+        SelectionRequest request = guest("redmi-note-3")
+                .among(Set.of(Suite.TWOFISH_128_GCM, Suite.ASCON_AEAD128))
+                .withBytes(16)
+                .withCalibration(Calibration.parse("""
                 suite,bytes,sealNanos,openNanos,setupNanos
                 TWOFISH-128-GCM,16,100,100,20000
                 ASCON-AEAD128,16,200,200,0

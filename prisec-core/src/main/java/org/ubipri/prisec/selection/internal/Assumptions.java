@@ -7,13 +7,9 @@ import java.util.Set;
 import org.ubipri.prisec.selection.Objective;
 import org.ubipri.prisec.selection.internal.evidence.Platform;
 import org.ubipri.prisec.selection.internal.evidence.Quantity;
-import org.ubipri.prisec.selection.internal.evidence.Study;
-import org.ubipri.prisec.suite.Suite;
 
 /** What a decision took for granted, for want of an input or of evidence. */
 final class Assumptions {
-    private static final String TIME_THEM_ALL = "Time them all: run 'prisec bench --csv FILE' without --suite.";
-
     private Assumptions() {}
 
     static List<String> of(Decision decision) {
@@ -23,14 +19,16 @@ final class Assumptions {
             assumptions.add("No payload size was given, so " + Amounts.size(situation.bytes) + " is assumed.");
         }
         Platform nearest = situation.evidence.get(0).platform();
-        Study here = situation.question.measuredHere();
-        Set<Suite> timed =
-                here == null ? Set.of() : here.costsIn(Quantity.NANOS).keySet();
-        boolean calibrated = decision.order.stream().anyMatch(timed::contains);
-        if (here != null && !calibrated) {
-            assumptions.add("The calibration has none of the possible suites, so it is not used. " + TIME_THEM_ALL);
+        long uncalibrated = decision.order.stream()
+                .filter(suite -> !decision.ranking.isCalibrated(suite, decision.order))
+                .count();
+        boolean hasCalibration = !situation.question.measuredHere().isEmpty();
+        if (hasCalibration && uncalibrated > 0 && decision.order.size() > 1) {
+            assumptions.add("The calibration does not compare " + uncalibrated + " of the " + decision.order.size()
+                    + " possible suites with another at " + Amounts.size(situation.bytes)
+                    + ", so the published evidence places them.");
         }
-        addPassedOver(decision, timed, assumptions);
+        boolean calibrated = hasCalibration && (uncalibrated == 0 || decision.order.size() == 1);
         if (!situation.isOwn(nearest) && !calibrated) {
             assumptions.add(
                     "The device is assumed to behave like the " + nearest.name() + "; a calibration would tell.");
@@ -55,18 +53,6 @@ final class Assumptions {
             }
         }
         return List.copyOf(assumptions);
-    }
-
-    private static void addPassedOver(Decision decision, Set<Suite> timed, Set<String> assumptions) {
-        Precedence ofTimed = Precedence.ofTimed(timed);
-        long passedOver = decision.order.stream()
-                .filter(suite -> decision.ranking.grounds(suite, decision.order).contains(ofTimed))
-                .count();
-        if (passedOver > 0) {
-            assumptions.add("The calibration is partial: " + passedOver + " of the " + decision.order.size()
-                    + " possible suites " + (passedOver == 1 ? "was" : "were")
-                    + " passed over as unmeasured, and may be far cheaper. " + TIME_THEM_ALL);
-        }
     }
 
     private static void addAbout(CostComparison costs, Situation situation, Set<String> assumptions) {

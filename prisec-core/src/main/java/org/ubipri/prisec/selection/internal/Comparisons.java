@@ -10,7 +10,7 @@ import org.ubipri.prisec.selection.internal.evidence.Quantity;
 import org.ubipri.prisec.selection.internal.evidence.Study;
 import org.ubipri.prisec.suite.Suite;
 
-/** Gathers the comparisons that bear on a situation, most trusted first. */
+/** Gathers the published comparisons that bear on a situation, most trusted first. */
 final class Comparisons {
     private Comparisons() {}
 
@@ -18,11 +18,6 @@ final class Comparisons {
         List<Comparison> comparisons = new ArrayList<>();
         if (situation.objective == Objective.MEMORY) {
             addMemory(situation, comparisons);
-        }
-        Study here = situation.question.measuredHere();
-        if (here != null) {
-            comparisons.add(new CostComparison(situation, here, Quantity.NANOS, null));
-            comparisons.add(Precedence.ofTimed(here.costsIn(Quantity.NANOS).keySet()));
         }
         for (Evidence evidence : situation.evidence) {
             for (Study study : evidence.studies()) {

@@ -23,6 +23,10 @@ final class CostComparison implements Comparison {
     /** A cost is no longer a measurement at more than this multiple of the sizes measured, or below this fraction. */
     private static final long FARTHEST_STRETCH = 4;
 
+    // Below one block, a message costs what a block does. From 64 KiB on, its cost is in proportion to its size.
+    private static final int BLOCK_BYTES = 16;
+    private static final int BULK_BYTES = 64 << 10;
+
     private final Situation situation;
     private final Study study;
     private final Quantity quantity;
@@ -51,7 +55,7 @@ final class CostComparison implements Comparison {
     @Override
     public void forEachPair(BiConsumer<Suite, Suite> pair) {
         List<Suite> cheapestFirst = new ArrayList<>(costs.keySet());
-        cheapestFirst.sort(Comparator.comparingDouble(suite -> totals[suite.ordinal()]));
+        cheapestFirst.sort(cheapestFirst());
         for (int i = 0; i < cheapestFirst.size(); i++) {
             Suite cheaper = cheapestFirst.get(i);
             for (int j = i + 1; j < cheapestFirst.size(); j++) {
@@ -93,6 +97,28 @@ final class CostComparison implements Comparison {
     @Override
     public Optional<Platform> platform() {
         return Optional.ofNullable(platform);
+    }
+
+    Comparator<Suite> cheapestFirst() {
+        return Comparator.comparingDouble(suite -> totals[suite.ordinal()]);
+    }
+
+    /** Far from the sizes that were measured, the lead must be as large as the distance, since fixed costs can hide. */
+    boolean isSurelyCheaper(Suite one, Suite other) {
+        double margin = Math.max(stretch(one), stretch(other)) / FARTHEST_STRETCH;
+        return totals[one.ordinal()] < totals[other.ordinal()]
+                && (margin <= 1 || cipherCost(one) * margin < cipherCost(other));
+    }
+
+    private double stretch(Suite suite) {
+        double measured =
+                telling(Objects.requireNonNull(costs.get(suite)).curve().withinRange(situation.bytes));
+        double wanted = telling(situation.bytes);
+        return Math.max(measured / wanted, wanted / measured);
+    }
+
+    private static int telling(int bytes) {
+        return Math.max(BLOCK_BYTES, Math.min(bytes, BULK_BYTES));
     }
 
     Quantity quantity() {

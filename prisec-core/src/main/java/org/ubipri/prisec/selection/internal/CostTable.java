@@ -78,9 +78,9 @@ public final class CostTable {
     public static Map<String, Object> write(Selector selector, SelectionRequest request) {
         CostTable table = new CostTable(selector, request);
         Situation situation = table.decision.situation;
-        Study here = situation.question.measuredHere();
-        if (here != null) {
-            table.addStudy(here, null);
+        List<Study> here = situation.question.measuredHere();
+        for (int i = here.size() - 1; i >= 0; i--) {
+            table.addStudy(here.get(i), null);
         }
         for (Evidence evidence : situation.evidence) {
             evidence.studies().forEach(study -> table.addStudy(study, evidence.platform()));

@@ -33,7 +33,7 @@ public final class Decision {
         if (possible.isEmpty()) {
             throw new PrisecException(Reason.NO_SUITE, need() + ", and " + screening.remedy());
         }
-        ranking = new Ranking(Comparisons.of(situation));
+        ranking = new Ranking(situation);
         order = ranking.order(possible);
         pin = rules.pins().get(question.device().base());
         suite = pin != null && order.contains(pin) ? pin : order.get(0);

@@ -36,7 +36,7 @@ public final class LinkSuite {
         }
         Suite strongest = Collections.max(usable, BY_STRENGTH);
         usable.removeIf(suite -> BY_STRENGTH.compare(suite, strongest) < 0);
-        Question usual = Question.usual(device, AccessLevel.ADMIN, EnvironmentType.PRIVATE, null);
-        return new Ranking(Comparisons.of(new Situation(usual))).order(usable).get(0);
+        Question usual = Question.usual(device, AccessLevel.ADMIN, EnvironmentType.PRIVATE, List.of());
+        return new Ranking(new Situation(usual)).order(usable).get(0);
     }
 }

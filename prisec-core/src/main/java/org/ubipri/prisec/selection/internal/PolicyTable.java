@@ -32,7 +32,9 @@ public final class PolicyTable {
         PolicyTable table = new PolicyTable();
         for (String profile : Devices.builtInIds()) {
             Calibration calibration = calibrations.get(profile);
-            Study here = calibration == null ? null : Study.of(Bridge.get().timings(calibration), profile);
+            List<Study> here = calibration == null
+                    ? List.of()
+                    : List.of(Study.of(Bridge.get().timings(calibration), profile));
             for (EnvironmentType type : EnvironmentType.values()) {
                 for (AccessLevel level : Rules.LEVELS) {
                     table.rows.add(row(rules, Question.usual(Devices.builtIn(profile), level, type, here)));

@@ -8,10 +8,6 @@ import org.ubipri.prisec.suite.Suite;
 
 /** Puts the suites that have a better kind of evidence ahead of all those that lack it. */
 record Precedence(Set<Suite> ahead, String lack) implements Comparison {
-    static Precedence ofTimed(Set<Suite> inCalibration) {
-        return new Precedence(inCalibration, "was not measured on this device");
-    }
-
     @Override
     public void forEachPair(BiConsumer<Suite, Suite> pair) {
         for (Suite behind : Ranking.SUITES) {

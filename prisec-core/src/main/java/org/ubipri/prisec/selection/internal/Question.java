@@ -1,6 +1,7 @@
 package org.ubipri.prisec.selection.internal;
 
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
@@ -12,7 +13,7 @@ import org.ubipri.prisec.selection.internal.evidence.Study;
  *
  * @param bytes 0 if not known
  * @param interval the time between messages, if known
- * @param measuredHere the device's own calibration, if it has one
+ * @param measuredHere the device's calibrations, the most trusted last
  */
 public record Question(
         Device device,
@@ -23,9 +24,9 @@ public record Question(
         boolean lowBattery,
         SuiteSet among,
         @Nullable Duration interval,
-        @Nullable Study measuredHere) {
+        List<Study> measuredHere) {
     /** At the device's usual payload size and objective, with a full battery. */
-    static Question usual(Device device, AccessLevel level, EnvironmentType type, @Nullable Study measuredHere) {
+    static Question usual(Device device, AccessLevel level, EnvironmentType type, List<Study> measuredHere) {
         return new Question(device, level, type, 0, null, false, SuiteSet.ALL, null, measuredHere);
     }
 }

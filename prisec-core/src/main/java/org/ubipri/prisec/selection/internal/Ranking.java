@@ -10,16 +10,22 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.selection.internal.evidence.Quantity;
+import org.ubipri.prisec.selection.internal.evidence.Study;
 import org.ubipri.prisec.suite.Suite;
 
 /**
  * One order out of many studies, without setting one study's numbers against another's. Each study only says which of
  * two suites is cheaper; its word is accepted unless it contradicts what has been accepted from more trusted ones.
+ * The device's {@link OwnTimes} then rearrange that order.
  */
 final class Ranking {
     static final List<Suite> SUITES = List.of(Suite.values());
 
     private final List<Comparison> comparisons;
+
+    /** The most trusted first. */
+    private final List<OwnTimes> calibrations = new ArrayList<>();
 
     private final PartialOrder cheaper = new PartialOrder();
 
@@ -34,8 +40,11 @@ final class Ranking {
      */
     private record Standing(Suite suite, int trust, int losses) {}
 
-    Ranking(List<Comparison> comparisons) {
-        this.comparisons = comparisons;
+    Ranking(Situation situation) {
+        comparisons = Comparisons.of(situation);
+        for (Study study : situation.question.measuredHere()) {
+            calibrations.add(0, new OwnTimes(situation, study, this::timeDecides));
+        }
         for (Comparison comparison : comparisons) {
             comparison.forEachPair((better, worse) -> {
                 if (judges[better.ordinal()][worse.ordinal()] == null && cheaper.add(better, worse)) {
@@ -45,12 +54,26 @@ final class Ranking {
         }
     }
 
+    /** Best first. */
+    List<Suite> order(Collection<Suite> suites) {
+        List<Suite> order = publishedOrder(suites);
+        for (int i = calibrations.size() - 1; i >= 0; i--) {
+            order = calibrations.get(i).reorder(order);
+        }
+        return order;
+    }
+
+    /** Whether a calibration sets the suite against any of these. */
+    boolean isCalibrated(Suite suite, List<Suite> order) {
+        return calibrations.stream().anyMatch(times -> times.separates(suite, order));
+    }
+
     /**
-     * Best first. Among suites that nothing left beats: better evidence, fewer losses, the shorter key, the lower id.
+     * Among suites that nothing left beats: better evidence, fewer losses, the shorter key, the lower id.
      * Losses matter because papers compare key size for key size: without AES-192, AES-256 must not give way to a
      * 192-bit cipher that AES beat at every size.
      */
-    List<Suite> order(Collection<Suite> suites) {
+    private List<Suite> publishedOrder(Collection<Suite> suites) {
         List<Suite> left = suites.stream()
                 .map(this::standing)
                 .sorted(Comparator.comparingInt(Standing::trust)
@@ -68,9 +91,19 @@ final class Ranking {
 
     /** Why a suite is not the first of {@code order}. */
     String whyBehind(Suite suite, List<Suite> order) {
+        for (OwnTimes times : calibrations) {
+            Optional<Suite> faster = times.cheapestBeating(suite, order);
+            if (faster.isPresent()) {
+                return whyBeaten(times.costs, faster.get(), suite);
+            }
+        }
+        return whyBehindAsPublished(suite, calibrations.isEmpty() ? order : publishedOrder(order));
+    }
+
+    private String whyBehindAsPublished(Suite suite, List<Suite> order) {
         Optional<Suite> rival = rival(suite, order);
         if (rival.isPresent()) {
-            return whyBeaten(rival.get(), suite);
+            return whyBeaten(judge(rival.get(), suite).orElseThrow(IllegalStateException::new), rival.get(), suite);
         }
         Suite first = order.get(0);
         Standing own = standing(suite);
@@ -89,16 +122,33 @@ final class Ranking {
     /** The comparisons that put a suite where it is: the first that knows it, and the one that it lost in. */
     List<Comparison> grounds(Suite suite, List<Suite> order) {
         Set<Comparison> grounds = new LinkedHashSet<>();
-        comparisons.stream()
+        Optional<Comparison> published = comparisons.stream()
                 .filter(each -> each.compares(suite) && each.cite(suite).isPresent())
-                .findFirst()
+                .findFirst();
+        Optional<OwnTimes> deciding = calibrations.stream()
+                .filter(times -> times.costs.compares(suite) && (order.size() == 1 || times.separates(suite, order)))
+                .findFirst();
+        published
+                .filter(first -> first instanceof CostComparison costs && costs.quantity() == Quantity.RAM_BYTES)
                 .ifPresent(grounds::add);
-        rival(suite, order).flatMap(rival -> judge(rival, suite)).ifPresent(grounds::add);
+        if (deciding.isPresent()) {
+            grounds.add(deciding.get().costs);
+        } else {
+            published.ifPresent(grounds::add);
+        }
+        if (!deciding.flatMap(times -> times.cheapestBeating(suite, order)).isPresent() && suite != order.get(0)) {
+            rival(suite, order).flatMap(rival -> judge(rival, suite)).ifPresent(grounds::add);
+        }
         return List.copyOf(grounds);
     }
 
     /** The first study that gives the suite a time or an energy. */
     Optional<CostComparison> pricing(Suite suite) {
+        for (OwnTimes times : calibrations) {
+            if (times.costs.prices(suite)) {
+                return Optional.of(times.costs);
+            }
+        }
         for (Comparison comparison : comparisons) {
             if (comparison instanceof CostComparison costs && costs.prices(suite)) {
                 return Optional.of(costs);
@@ -115,10 +165,20 @@ final class Ranking {
         return new Standing(suite, trust, cheaper.losses(suite));
     }
 
-    private String whyBeaten(Suite better, Suite worse) {
-        String verdict =
-                judge(better, worse).orElseThrow(IllegalStateException::new).explain(better, worse);
-        return comparisons.get(0) instanceof CostComparison first && first.tiesOnMemory(better, worse)
+    /** False where the objective is memory, and that sets the two apart. */
+    private boolean timeDecides(Suite one, Suite other) {
+        return comparisons.isEmpty()
+                || !(comparisons.get(0) instanceof CostComparison first)
+                || first.quantity() != Quantity.RAM_BYTES
+                || first.tiesOnMemory(one, other)
+                || !(first.cite(one).isPresent() || first.cite(other).isPresent());
+    }
+
+    private String whyBeaten(Comparison judge, Suite better, Suite worse) {
+        String verdict = judge.explain(better, worse);
+        return !comparisons.isEmpty()
+                        && comparisons.get(0) instanceof CostComparison first
+                        && first.tiesOnMemory(better, worse)
                 ? "memory ties, so time decides: " + verdict
                 : verdict;
     }

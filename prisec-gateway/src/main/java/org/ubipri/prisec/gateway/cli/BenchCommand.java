@@ -85,23 +85,11 @@ final class BenchCommand implements Callable<Integer> {
         }
         if (csv != null) {
             Files.writeString(csv, calibration.toCsv());
-            warnIfPartial(timings);
         }
         if (svg != null) {
             Files.writeString(svg, calibration.toSvg());
         }
         return Exit.SUCCESS;
-    }
-
-    private void warnIfPartial(List<Timing> timings) {
-        long timed = timings.stream().map(Timing::suite).distinct().count();
-        if (timed < Suite.values().length) {
-            spec.commandLine()
-                    .getErr()
-                    .println("prisec: warning: the CSV has only " + timed + " of the " + Suite.values().length
-                            + " suites. As evidence it puts them ahead of all the others, even far faster ones;"
-                            + " to time them all, run 'prisec bench --csv FILE' with no other option");
-        }
     }
 
     private Calibration measure() throws InterruptedException {

@@ -121,13 +121,19 @@ class SelectionCommandsTest {
         assertThat(bench.out().lines().map(Fields::parse))
                 .hasSize(2)
                 .allSatisfy(line -> assertThat(line.names()).contains("suite", "bytes", "sealNanos", "openNanos"));
-        assertThat(bench.err()).contains("100%", "warning: the CSV has only 1 of the 24 suites");
+        assertThat(bench.err()).contains("100%").doesNotContain("the CSV has only");
         assertThat(DocumentBuilderFactory.newInstance()
                         .newDocumentBuilder()
                         .parse(svg.toFile())
                         .getDocumentElement()
                         .getTextContent())
                 .contains("LEA-256-GCM", "64 bytes");
-        assertThat(select.out()).startsWith("LEA-256-GCM").contains("measured here", "passed over as unmeasured");
+        assertThat(select.out())
+                .startsWith(run("select --profile this --level admin --environment public --bytes 64")
+                        .out()
+                        .lines()
+                        .findFirst()
+                        .orElseThrow())
+                .contains("The calibration does not compare");
     }
 }
