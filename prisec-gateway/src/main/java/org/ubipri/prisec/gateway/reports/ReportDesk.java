@@ -1,37 +1,42 @@
 package org.ubipri.prisec.gateway.reports;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
-import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.internal.LinkTopics;
-import org.ubipri.prisec.envelope.internal.RequestHeader;
 import org.ubipri.prisec.gateway.broker.Broker;
+import org.ubipri.prisec.gateway.storage.StoreException;
 import org.ubipri.prisec.internal.Daemons;
 import org.ubipri.prisec.keys.internal.KeyService;
 import org.ubipri.prisec.keys.internal.LinkService.Answer;
+import org.ubipri.prisec.keys.internal.ReportQueue;
 import org.ubipri.prisec.keys.internal.Reports;
 import org.ubipri.prisec.keys.internal.Reports.Arrival;
-import org.ubipri.prisec.keys.internal.Reports.Publication;
 import org.ubipri.prisec.keys.internal.Reports.Taken;
 import org.ubipri.prisec.keys.internal.Shares;
 
 /**
- * Publishes reports. One thread takes them in their order of arrival, since one that was overtaken would count as a
+ * Stores reports, and has them published. One thread takes them in their order of arrival, since one that was overtaken would count as a
  * replay; those that wait together share a commit. Thread-safe, and no call blocks.
  */
 public final class ReportDesk implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ReportDesk.class);
     private static final int MOST_WAITING = 8192;
 
     /** The places that frames from links may take. The rest are left for network servers. */
@@ -39,10 +44,8 @@ public final class ReportDesk implements AutoCloseable {
 
     private static final int MOST_PER_SENDER = 2048;
 
-    /** Also the most in one transaction, which key requests wait for. */
-    private static final int MOST_PUBLISHING = 256;
-
-    private static final long BROKER_SECONDS = 25;
+    private static final int MOST_UNSTORED = 2048;
+    private static final long CHECK_MILLIS = 500;
     private static final long CLOSE_SECONDS = 5;
 
     /** For parts that are made before the broker is up. */
@@ -50,22 +53,24 @@ public final class ReportDesk implements AutoCloseable {
         ReportDesk get();
     }
 
-    private record Waiting(Arrival arrival, CompletableFuture<Result> result) {}
+    /** A report that is stored. If it is not {@code published} yet, it will be without its sender's help. */
+    record Receipt(String device, String topic, boolean published) {}
 
-    private record Result(Taken taken, @Nullable PrisecException refusal) {}
-
-    private record Attempt(Taken taken, boolean confirmed, CompletableFuture<Result> result) {
-        RequestHeader report() {
-            return taken.publication().report();
-        }
-    }
+    /** {@code taken} runs on the desk's thread. */
+    private record Waiting(Arrival arrival, boolean comesOnce, CompletableFuture<Taken> taken) {}
 
     private final Reports reports;
     private final Broker broker;
     private final BlockingQueue<Waiting> waiting = new LinkedBlockingQueue<>(MOST_WAITING);
     private final Shares fromLinks = new Shares(MOST_FROM_LINKS, MOST_PER_SENDER);
-    private final BlockingQueue<Attempt> attempts = new LinkedBlockingQueue<>();
-    private final Set<RequestHeader> publishing = new HashSet<>();
+    private final ReportPublisher publisher;
+
+    /** Uplinks that came while the database was away. */
+    private final Deque<Arrival> unstored = new ArrayDeque<>();
+
+    private final ScheduledExecutorService timer =
+            Executors.newSingleThreadScheduledExecutor(Daemons.named("prisec-reports-timer"));
+    private volatile boolean started;
 
     /** One queued task is enough, since each finds all the work that there is. */
     private final ExecutorService thread = new ThreadPoolExecutor(
@@ -80,21 +85,35 @@ public final class ReportDesk implements AutoCloseable {
     public ReportDesk(KeyService service, Broker broker) {
         this.reports = new Reports(service);
         this.broker = broker;
+        this.publisher = new ReportPublisher(new ReportQueue(service), broker, this::wake);
     }
 
-    /** Completes once the broker has the report. A refusal is a {@link PrisecException}. */
-    public CompletableFuture<Publication> publish(byte[] frame) {
-        return submit(new Arrival(frame, false)).thenApply(result -> {
-            if (result.refusal() != null) {
-                throw result.refusal();
-            }
-            return result.taken().publication();
-        });
+    /** Call it once readers can connect. From then on, it publishes what is stored, whoever stored it. */
+    @SuppressWarnings("FutureReturnValueIgnored") // It runs until the timer is shut down.
+    public void start() {
+        started = true;
+        timer.scheduleWithFixedDelay(this::wake, 0, CHECK_MILLIS, MILLISECONDS);
+    }
+
+    /**
+     * Completes once the report is stored and, if the broker is prompt, published. A refusal is a {@link PrisecException}.
+     *
+     * @param comesOnce whether its sender never repeats it, so that it must be kept even while it cannot be stored
+     */
+    CompletableFuture<Receipt> accept(byte[] frame, boolean comesOnce) {
+        CompletableFuture<Taken> taken = new CompletableFuture<>();
+        // Chained before it is submitted, so that this runs on the desk's thread.
+        CompletableFuture<Receipt> receipt = taken.thenApply(Taken::stored)
+                .thenCompose(stored -> publisher
+                        .isPublishedSoon(stored.report())
+                        .thenApply(published -> new Receipt(stored.device(), stored.topic(), published)));
+        submit(new Waiting(new Arrival(frame, false), comesOnce, taken));
+        return receipt;
     }
 
     /**
      * For any frame from a link. Gives the reply to a report; nothing for a replay or another request. It fails if the
-     * report could not be published.
+     * report could not be stored.
      *
      * @param sender its topic or address, which gets only a share of the queue
      */
@@ -103,15 +122,12 @@ public final class ReportDesk implements AutoCloseable {
             return CompletableFuture.completedFuture(Optional.empty());
         }
         if (!fromLinks.tryTake(sender, frame.length)) {
-            return CompletableFuture.failedFuture(notPublished("too many reports are waiting"));
+            return CompletableFuture.failedFuture(tooMany());
         }
-        return submit(new Arrival(frame, true))
-                .whenComplete((result, failure) -> fromLinks.giveBack(sender, frame.length))
-                .thenApply(result -> result.taken()
-                        .reply(
-                                result.refusal() == null
-                                        ? null
-                                        : result.refusal().reason()));
+        CompletableFuture<Taken> taken = new CompletableFuture<>();
+        submit(new Waiting(new Arrival(frame, true), false, taken));
+        return taken.whenComplete((result, failure) -> fromLinks.giveBack(sender, frame.length))
+                .thenApply(Taken::reply);
     }
 
     /** As {@link #offer}, with the reply on the device's topic. */
@@ -125,6 +141,7 @@ public final class ReportDesk implements AutoCloseable {
     /** Lets the transaction in hand finish: an interrupt could close the store's file under it. */
     @Override
     public void close() {
+        timer.shutdown();
         thread.shutdown();
         try {
             thread.awaitTermination(CLOSE_SECONDS, SECONDS);
@@ -133,81 +150,64 @@ public final class ReportDesk implements AutoCloseable {
         }
     }
 
-    private CompletableFuture<Result> submit(Arrival arrival) {
-        CompletableFuture<Result> result = new CompletableFuture<>();
-        if (thread.isShutdown() || !waiting.offer(new Waiting(arrival, result))) {
-            return CompletableFuture.failedFuture(notPublished("too many reports are waiting"));
+    private void submit(Waiting report) {
+        if (thread.isShutdown() || !waiting.offer(report)) {
+            report.taken().completeExceptionally(tooMany());
         }
+        wake();
+    }
+
+    private void wake() {
         thread.execute(this::work);
-        return result;
     }
 
     private void work() {
-        while (!thread.isShutdown()
-                && (!attempts.isEmpty() || (!waiting.isEmpty() && publishing.size() < MOST_PUBLISHING))) {
-            finishAttempts();
-            takeWaiting();
+        if (started) {
+            publisher.readersAreAdmitted();
         }
+        do {
+            storeWaiting();
+            publisher.step();
+        } while (!thread.isShutdown() && !waiting.isEmpty());
     }
 
-    private void takeWaiting() {
+    private void storeWaiting() {
         List<Waiting> batch = new ArrayList<>();
-        if (waiting.drainTo(batch, MOST_PUBLISHING - publishing.size()) == 0) {
-            return;
-        }
+        waiting.drainTo(batch, ReportPublisher.BATCH);
         try {
-            List<Taken> taken =
-                    reports.take(batch.stream().map(Waiting::arrival).toList());
+            storeUnstored();
+            List<Taken> taken = batch.isEmpty()
+                    ? List.of()
+                    : reports.take(batch.stream().map(Waiting::arrival).toList());
             for (int i = 0; i < batch.size(); i++) {
-                attempt(taken.get(i), batch.get(i).result());
+                batch.get(i).taken().complete(taken.get(i));
             }
         } catch (RuntimeException e) {
-            batch.forEach(each -> each.result().completeExceptionally(e));
-        }
-    }
-
-    @SuppressWarnings("FutureReturnValueIgnored") // Both outcomes are passed on.
-    private void attempt(Taken taken, CompletableFuture<Result> result) {
-        Publication publication;
-        try {
-            publication = taken.publication();
-        } catch (PrisecException refusal) {
-            result.complete(new Result(taken, refusal));
-            return;
-        }
-        if (!publishing.add(publication.report())) {
-            result.complete(new Result(taken, new PrisecException(Reason.DUPLICATE, "the report is being published")));
-            return;
-        }
-        broker.publish(publication.topic(), publication.envelope(), false)
-                .orTimeout(BROKER_SECONDS, SECONDS)
-                .whenComplete((done, failure) -> {
-                    attempts.add(new Attempt(taken, failure == null, result));
-                    thread.execute(this::work);
-                });
-    }
-
-    /** A sender hears of success only when a replay would be refused, after a crash too. */
-    private void finishAttempts() {
-        List<Attempt> ended = new ArrayList<>();
-        attempts.drainTo(ended);
-        ended.forEach(attempt -> publishing.remove(attempt.report()));
-        List<Attempt> confirmed = ended.stream().filter(Attempt::confirmed).toList();
-        try {
-            if (!confirmed.isEmpty()) {
-                reports.published(confirmed.stream().map(Attempt::report).toList());
+            for (Waiting each : batch) {
+                if (each.comesOnce() && e instanceof StoreException && unstored.size() < MOST_UNSTORED) {
+                    unstored.add(each.arrival());
+                }
+                each.taken().completeExceptionally(e);
             }
-            confirmed.forEach(attempt -> attempt.result().complete(new Result(attempt.taken(), null)));
-        } catch (RuntimeException e) {
-            confirmed.forEach(attempt -> attempt.result().completeExceptionally(e));
         }
-        ended.stream()
-                .filter(attempt -> !attempt.confirmed())
-                .forEach(attempt ->
-                        attempt.result().completeExceptionally(notPublished("the broker did not confirm the report")));
     }
 
-    private static PrisecException notPublished(String why) {
-        return new PrisecException(Reason.UNREACHABLE, why + "; send the same frame again");
+    /** Ahead of all later frames, which would make replays of them. */
+    private void storeUnstored() {
+        while (!unstored.isEmpty()) {
+            List<Arrival> first = unstored.stream().limit(ReportPublisher.BATCH).toList();
+            try {
+                reports.take(first);
+            } catch (StoreException stillAway) {
+                throw stillAway;
+            } catch (RuntimeException e) {
+                LOG.error("{} uplinks could not be stored, and are lost", first.size(), e);
+            }
+            first.forEach(taken -> unstored.remove());
+        }
+    }
+
+    private static PrisecException tooMany() {
+        return new PrisecException(Reason.UNREACHABLE, "too many reports are waiting; send the same frame again");
     }
 }

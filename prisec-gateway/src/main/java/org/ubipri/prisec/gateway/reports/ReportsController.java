@@ -1,10 +1,6 @@
 package org.ubipri.prisec.gateway.reports;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeoutException;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
@@ -20,11 +16,9 @@ import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Scope;
 import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.keys.internal.Reports;
 
 @RestController
 final class ReportsController {
-    private static final long WAIT_SECONDS = 40;
 
     private final ReportDesk.Source desk;
 
@@ -39,9 +33,9 @@ final class ReportsController {
         Optional<String> event = query.optional("event", query::text);
         byte[] body = call.body().start(RequestHeader.MAX_FRAME_BYTES + 1);
         if (Webhook.isJson(body)) {
-            return Answers.ok(Webhook.uplinkIn(call.fields(), event)
-                    .map(this::publishUplink)
-                    .orElseGet(() -> unpublished().with("detail", "this is no uplink with a payload")));
+            return Webhook.uplinkIn(call.fields(), event)
+                    .map(this::acceptUplink)
+                    .orElseGet(() -> Answers.ok(unpublished().with("detail", "this is no uplink with a payload")));
         }
         if (event.isPresent()) {
             throw new InvalidInputException("the event is not in JSON; set the integration's payload encoding to JSON");
@@ -49,13 +43,13 @@ final class ReportsController {
         if (body.length == 0) {
             throw new InvalidInputException("the body is empty; send a REPORT frame, or a network server's webhook");
         }
-        return Answers.ok(publish(body));
+        return accept(body, false);
     }
 
     /** A network server suspends a webhook that keeps failing, so one refused device would silence all the others. */
-    private Resource publishUplink(byte[] frame) {
+    private ResponseEntity<byte[]> acceptUplink(byte[] frame) {
         try {
-            return publish(frame);
+            return accept(frame, true);
         } catch (PrisecException refusal) {
             Problem problem = Problem.of(refusal);
             if (problem.isPassing()) {
@@ -63,27 +57,25 @@ final class ReportsController {
             }
             Resource answer = unpublished();
             answer.putAll(problem.toItem());
-            return answer;
+            return Answers.ok(answer);
         }
     }
 
-    private Resource publish(byte[] frame) {
+    private ResponseEntity<byte[]> accept(byte[] frame, boolean comesOnce) {
         if (frame.length > RequestHeader.MAX_FRAME_BYTES) {
             throw new PrisecException(
                     Reason.TOO_LARGE, "a report is limited to " + RequestHeader.MAX_FRAME_BYTES + " bytes");
         }
-        CompletableFuture<Reports.Publication> publishing = desk.get().publish(frame);
-        Reports.Publication published = Futures.outcomeOf(publishing
-                .orTimeout(WAIT_SECONDS, SECONDS)
-                .exceptionallyCompose(failure -> CompletableFuture.failedFuture(
-                        failure instanceof TimeoutException
-                                ? new PrisecException(
-                                        Reason.UNREACHABLE, "the broker is slow; send the same frame again")
-                                : failure)));
-        return new Resource()
-                .with("published", true)
-                .with("device", published.device())
-                .with("topic", published.topic());
+        ReportDesk.Receipt receipt = Futures.outcomeOf(desk.get().accept(frame, comesOnce));
+        Resource answer = new Resource()
+                .with("published", receipt.published())
+                .with("device", receipt.device())
+                .with("topic", receipt.topic());
+        return receipt.published()
+                ? Answers.ok(answer)
+                : Answers.json(
+                        ResponseEntity.accepted(),
+                        answer.with("detail", "it is stored, and is published once the broker takes it"));
     }
 
     private static Resource unpublished() {

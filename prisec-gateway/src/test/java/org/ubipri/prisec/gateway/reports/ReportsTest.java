@@ -183,7 +183,8 @@ class ReportsTest extends OnGateway {
                             .text("field"))
                     .isEqualTo("reportTopic");
         }
-        post("site", "id,profile,Report Topic\nfield,arduino-uno,farm/field\nplain,esp32,\n");
+        String sheet = "id,profile,Report Topic\nfield,arduino-uno,farm/field\nplain,esp32,\n";
+        call("POST", "site", sheet, adminToken(), "Content-Type", "text/csv").expect(200);
         Answer exported = get("site");
         assertThat(exported.text("devices.field.reportTopic")).isEqualTo("farm/field");
         assertThat(exported.at("devices.plain.reportTopic")).isNull();

@@ -10,49 +10,45 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.envelope.internal.Envelope;
 import org.ubipri.prisec.envelope.internal.Hint;
 import org.ubipri.prisec.envelope.internal.LinkCipher;
-import org.ubipri.prisec.envelope.internal.MessageCipher;
 import org.ubipri.prisec.envelope.internal.Reply;
 import org.ubipri.prisec.envelope.internal.RequestHeader;
 import org.ubipri.prisec.internal.RecentMap;
+import org.ubipri.prisec.keys.internal.ReportRecords.Stored;
 
 /**
- * Takes the reports of devices that cannot receive, and seals them for publishing. A report is stored with its envelope
- * before it is published. If that fails or the process dies, the same frame gives the same envelope again, which a
- * reader that did get it knows for a duplicate. Thread-safe.
+ * Takes the reports of devices that cannot receive, and stores them for {@link ReportQueue}. A report is sealed as it is
+ * stored, so that those who may read at that moment are its readers. Thread-safe.
  */
 public final class Reports {
     static final String NO_TOPIC = "the device has no reportTopic; give it one";
 
     private static final int REPORT = 5;
-    private static final int UNPUBLISHED_PER_LINK = 64;
     private static final int LINKS_REMEMBERED = Math.min(HeapPlan.OF_THIS_PROCESS.rows(), 100_000);
     private static final byte[] RIGHTS_CHANGED = new Hint(List.of()).encode();
 
     /** A frame, and whether it came on the link among other requests, which are not to be touched here. */
     public record Arrival(byte[] frame, boolean onLink) {}
 
-    public record Publication(RequestHeader report, String device, String topic, byte[] envelope) {}
-
     /** What became of a frame, and the way to tell its device. */
     public static final class Taken {
-        private final Outcome<Publication> outcome;
+        private final Outcome<Stored> outcome;
         private final KeyService.@Nullable Authentic sender;
 
-        private Taken(Outcome<Publication> outcome, KeyService.@Nullable Authentic sender) {
+        private Taken(Outcome<Stored> outcome, KeyService.@Nullable Authentic sender) {
             this.outcome = outcome;
             this.sender = sender;
         }
 
         /** Throws {@link PrisecException} if the frame was refused. */
-        public Publication publication() {
+        public Stored stored() {
             return outcome.get();
         }
 
-        /** Empty for a replay, and for what is no authentic report. Without a refusal, it says OK. */
-        public Optional<LinkService.Answer> reply(@Nullable Reason refusal) {
+        /** Empty for a replay, and for what is no authentic report. It says OK for one that is stored. */
+        public Optional<LinkService.Answer> reply() {
+            Reason refusal = refusal();
             if (sender == null || (refusal != null && !Reply.Refused.ON_THE_WIRE.contains(refusal))) {
                 return Optional.empty();
             }
@@ -64,6 +60,15 @@ public final class Reports {
                     sender.secrets().downKey());
             return Optional.of(
                     new LinkService.Answer(sender.link().device(), cipher.sealReply(sender.header(), status)));
+        }
+
+        private @Nullable Reason refusal() {
+            try {
+                outcome.get();
+                return null;
+            } catch (PrisecException refusal) {
+                return refusal.reason();
+            }
         }
     }
 
@@ -123,14 +128,6 @@ public final class Reports {
         }
     }
 
-    /** From now on these, and the reports before them, are replays. */
-    public void published(List<RequestHeader> reports) {
-        service.inTurn(turn -> {
-            reports.forEach(turn.records().reports()::published);
-            return true;
-        });
-    }
-
     private Taken take(Turn turn, Arrival arrival) {
         byte[] frame = arrival.frame();
         RequestHeader header;
@@ -152,37 +149,56 @@ public final class Reports {
         }
         String device = sender.link().device();
         Acting acting = Acting.as(device, turn.by("device " + device));
-        return new Taken(Outcome.of(() -> accept(acting, sender)), sender);
+        return new Taken(Outcome.of(() -> accept(acting, sender, frame)), sender);
     }
 
-    private Publication accept(Acting acting, KeyService.Authentic sender) {
+    private Stored accept(Acting acting, KeyService.Authentic sender, byte[] frame) {
         RequestHeader report = sender.header();
         ReportRecords records = acting.turn().records().reports();
-        byte[] earlier = records.unpublished(report).orElse(null);
-        if (earlier == null) {
-            records.newest(report.deviceNumber()).ifPresent(newest -> requireRise(acting, newest, report));
+        if (records.unpublished(report).isPresent()) {
+            throw new PrisecException(Reason.DUPLICATE, "the report is stored already, and waits for the broker");
         }
+        Optional<RequestHeader> newest = records.newest(report.deviceNumber());
+        newest.ifPresent(last -> requireRise(acting, last, report));
         String topic = acting.device().device().reportTopic();
         if (topic == null) {
             throw acting.refuse(Reason.NO_CHANNEL, null, null, "REPORT", NO_TOPIC);
         }
         Sealing sealing = service.sealing(acting, "REPORT");
         sealing.requireStrongEnough(sender.link().suite(), topic);
-        if (earlier != null) {
-            requireReadable(acting, earlier, topic);
-            return new Publication(report, acting.device().id(), topic, earlier);
+        // Counters must rise in the order of publishing, so none is sealed ahead of an earlier one.
+        boolean followsUnsealed = newest.flatMap(records::unpublished)
+                .filter(last -> last.envelope() == null)
+                .isPresent();
+        byte[] envelope = followsUnsealed ? null : sealUnlessBusy(sealing, topic, sender.body());
+        Stored stored =
+                new Stored(report, acting.device().id(), topic, acting.turn().now(), frame, envelope);
+        records.add(stored);
+        return stored;
+    }
+
+    /** Null while the device may have no new key. A network server would not send the report again. */
+    private static byte @Nullable [] sealUnlessBusy(Sealing sealing, String topic, byte[] body) {
+        try {
+            return seal(sealing, topic, body);
+        } catch (PrisecException refusal) {
+            if (refusal.reason() != Reason.BUSY) {
+                throw refusal;
+            }
+            return null;
         }
-        byte[] payload = Arrays.copyOfRange(sender.body(), 1, sender.body().length);
-        byte[] envelope =
-                sealing.prepare(new Behalf.Clear(topic, payload, false)).get().envelope();
-        records.add(report, envelope, UNPUBLISHED_PER_LINK);
-        return new Publication(report, acting.device().id(), topic, envelope);
+    }
+
+    /** Seals the reading in the body of a REPORT. */
+    static byte[] seal(Sealing sealing, String topic, byte[] body) {
+        byte[] reading = Arrays.copyOfRange(body, 1, body.length);
+        return sealing.prepare(new Behalf.Clear(topic, reading, false)).get().envelope();
     }
 
     private static void requireRise(Acting acting, RequestHeader newest, RequestHeader report) {
         if (report.equals(newest)) {
             // Not in the trail: two receivers often hear one frame.
-            throw new PrisecException(Reason.DUPLICATE, "the report has been published before");
+            throw new PrisecException(Reason.DUPLICATE, "the report has been taken before");
         }
         if (ReportRecords.ORDER.compare(report, newest) < 0) {
             throw acting.refuse(
@@ -195,21 +211,6 @@ public final class Reports {
         }
     }
 
-    /** Sealing it anew could deliver it twice, since the first attempt may have arrived. */
-    private static void requireReadable(Acting acting, byte[] frame, String topic) {
-        Turn turn = acting.turn();
-        try {
-            Envelope envelope = Envelope.parse(frame);
-            Key key = turn.key(envelope.keyId())
-                    .filter(known -> known.state() != Key.State.REVOKED)
-                    .orElseThrow(() -> new BadFrameException(Reason.REVOKED));
-            turn.newCipher(key).open(envelope, topic, MessageCipher.NO_BINDING);
-        } catch (BadFrameException e) {
-            throw acting.refuse(
-                    Reason.REVOKED, null, null, "REPORT", "its key or its topic has gone since the first attempt");
-        }
-    }
-
     private static boolean hasNoTopic(Turn turn, long deviceNumber) {
         return turn.records()
                 .linkNumbered(deviceNumber)
@@ -218,7 +219,7 @@ public final class Reports {
                 .isPresent();
     }
 
-    private static String describe(RequestHeader report) {
+    static String describe(RequestHeader report) {
         return "run " + Long.toUnsignedString(report.run()) + ", sequence " + report.sequence();
     }
 

@@ -168,14 +168,13 @@ class LinkFuzzTest {
         Reports.Taken taken =
                 reports.take(List.of(new Reports.Arrival(frame, false))).get(0);
         try {
-            assertThat(world.service.vouchesFor(
-                            "home/node/t", taken.publication().envelope()))
+            // It has no envelope yet while its device may have no new key.
+            byte[] envelope = taken.stored().envelope();
+            assertThat(envelope == null || world.service.vouchesFor("home/node/t", envelope))
                     .isTrue();
             assertThat(isNodesReport).isTrue();
         } catch (PrisecException refusal) {
-            assertThat(isNodesReport
-                            && frame.length <= RequestHeader.MAX_FRAME_BYTES
-                            && refusal.reason() != Reason.BUSY)
+            assertThat(isNodesReport && frame.length <= RequestHeader.MAX_FRAME_BYTES)
                     .isFalse();
         }
     }

@@ -10,8 +10,6 @@ import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.ubipri.prisec.PrisecException;
-import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
 import org.ubipri.prisec.access.internal.Channel;
@@ -96,31 +94,6 @@ class BehalfTest {
         assertThat(seal()).extracting(Envelope::keyId, Envelope::counter).containsExactly(first.keyId() + 1, 0L);
     }
 
-    @Test
-    void anUnpublishedReportGivesTheSameEnvelopeUntilALaterOneIsPublished() {
-        Reports.Publication first = take(1);
-        Reports.Publication second = take(2);
-        assertThat(take(1).envelope()).isEqualTo(first.envelope());
-
-        reports.published(List.of(second.report()));
-        assertRefused(1, Reason.TOO_OLD);
-        assertRefused(2, Reason.DUPLICATE);
-    }
-
-    @Test
-    void onlyTheLastUnpublishedReportsAreKeptAndNoneOutlivesItsKey() {
-        for (int sequence = 0; sequence <= 64; sequence++) {
-            take(sequence);
-        }
-        assertRefused(0, Reason.TOO_OLD);
-        assertThat(take(1).topic()).isEqualTo(TOPIC);
-
-        for (AccessLevel level : List.of(AccessLevel.BLOCKED, AccessLevel.BASIC)) {
-            service.administer("test", site -> site.putLevel("home", Presence.Subject.device("node"), level, null));
-        }
-        assertRefused(1, Reason.REVOKED);
-    }
-
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aReportTopicThatAnotherGatewayGaveCountsHereToo(boolean newsArrives) {
@@ -146,18 +119,6 @@ class BehalfTest {
         List<Behalf.Clear> message = List.of(new Behalf.Clear(TOPIC, new byte[1], false));
         return Envelope.parse(
                 new Behalf(service).seal("test", "node", message).get(0).get().envelope());
-    }
-
-    private Reports.Publication take(long sequence) {
-        return reports.take(List.of(new Reports.Arrival(frame(sequence, new byte[] {5, 42}), false)))
-                .get(0)
-                .publication();
-    }
-
-    private void assertRefused(long sequence, Reason reason) {
-        assertThatThrownBy(() -> take(sequence))
-                .isInstanceOfSatisfying(
-                        PrisecException.class, e -> assertThat(e.reason()).isEqualTo(reason));
     }
 
     private byte[] frame(long sequence, byte[] body) {
