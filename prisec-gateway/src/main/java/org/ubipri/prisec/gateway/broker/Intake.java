@@ -11,11 +11,15 @@ import io.netty.channel.socket.ChannelInputShutdownEvent;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.broker.LargePackets.Ticket;
 import org.ubipri.prisec.gateway.broker.Refusals.Cause;
+import org.ubipri.prisec.gateway.memory.Allowance;
+import org.ubipri.prisec.gateway.memory.MemoryBudget;
 import org.ubipri.prisec.gateway.peers.Pace;
 
 /**
@@ -26,7 +30,7 @@ import org.ubipri.prisec.gateway.peers.Pace;
 @SuppressWarnings("FutureReturnValueIgnored") // Netty reports a failed close to the pipeline.
 final class Intake extends ChannelDuplexHandler {
     /** From here on a packet needs a ticket. */
-    static final int LARGE_BYTES = 64 << 10;
+    static final int LARGE_BYTES = MemoryBudget.LARGE_BYTES;
 
     private static final int CONNECT = 0x10;
     private static final int MOST_CONNECT_BYTES = 128 << 10;
@@ -40,6 +44,9 @@ final class Intake extends ChannelDuplexHandler {
 
     private static final int PACKET_OVERHEAD_BYTES = 256;
 
+    /** Artemis has a packet on the heap once as a message, and once more if it is retained or delivered at once. */
+    private static final int COPIES = 2;
+
     /** What follows the last packet that may pass, if the next is over the limit. */
     enum Event {
         TOO_LARGE
@@ -49,7 +56,7 @@ final class Intake extends ChannelDuplexHandler {
         CONNECTING,
         AWAITING_LOGIN,
         FLOWING,
-        AWAITING_TICKET,
+        AWAITING_ROOM,
         OVER_THE_LIMIT,
         ENDED
     }
@@ -59,6 +66,7 @@ final class Intake extends ChannelDuplexHandler {
     private final Deque<ByteBuf> held = new ArrayDeque<>();
     private final List<Ticket> tickets = new ArrayList<>();
     private final List<Ticket> unmarked = new ArrayList<>();
+    private final Map<Ticket, Allowance.Claim> copies = new HashMap<>();
     private @Nullable ChannelHandlerContext context;
     private @Nullable Future<?> timer;
     private @Nullable String device;
@@ -107,7 +115,7 @@ final class Intake extends ChannelDuplexHandler {
         state = State.ENDED;
         stopTimer();
         dropHeld();
-        tickets.forEach(guards.largePackets()::giveBack);
+        tickets.forEach(this::giveBack);
     }
 
     @Override
@@ -198,8 +206,10 @@ final class Intake extends ChannelDuplexHandler {
         while (count < bytes.readableBytes() && mayPass()) {
             if (remaining == 0) {
                 readHeader(bytes.getUnsignedByte(bytes.readerIndex() + count++));
+            } else if (remaining == 1 && lacksRoomForCopies()) {
+                askForCopies();
             } else {
-                int step = Math.min(remaining, bytes.readableBytes() - count);
+                int step = Math.min(remaining - (lacksRoomForCopies() ? 1 : 0), bytes.readableBytes() - count);
                 count += step;
                 remaining -= step;
                 if (remaining == 0) {
@@ -242,13 +252,34 @@ final class Intake extends ChannelDuplexHandler {
     }
 
     private void askForTicket(String name) {
-        state = State.AWAITING_TICKET;
-        ticket = new Ticket(
-                name, length, () -> later(() -> state = state == State.AWAITING_TICKET ? State.FLOWING : state));
+        state = State.AWAITING_ROOM;
+        ticket = new Ticket(name, length, this::roomGranted);
         tickets.add(ticket);
         readingSeconds = 0;
         timer = channel.eventLoop().scheduleAtFixedRate(this::watchLargePacket, 1, 1, SECONDS);
         guards.largePackets().ask(ticket);
+    }
+
+    private boolean lacksRoomForCopies() {
+        return ticket != null && !copies.containsKey(ticket);
+    }
+
+    /** Only with the packet's last byte in hand, so that a slow client holds nothing that the other ways share. */
+    private void askForCopies() {
+        state = State.AWAITING_ROOM;
+        copies.put(ticket, MemoryBudget.OF_THIS_PROCESS.incoming().ask((long) COPIES * length, this::roomGranted));
+    }
+
+    private void roomGranted() {
+        later(() -> state = state == State.AWAITING_ROOM ? State.FLOWING : state);
+    }
+
+    private void giveBack(Ticket spent) {
+        guards.largePackets().giveBack(spent);
+        Allowance.Claim claim = copies.remove(spent);
+        if (claim != null) {
+            claim.close();
+        }
     }
 
     private void watchLargePacket() {
@@ -288,7 +319,7 @@ final class Intake extends ChannelDuplexHandler {
                     .fireChannelRead(new Marker(() -> later(() -> {
                         done = upTo;
                         tickets.removeAll(spent);
-                        spent.forEach(guards.largePackets()::giveBack);
+                        spent.forEach(this::giveBack);
                     })));
         }
     }

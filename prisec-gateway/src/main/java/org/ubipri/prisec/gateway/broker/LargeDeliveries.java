@@ -9,54 +9,72 @@ import io.netty.handler.codec.mqtt.MqttPublishMessage;
 import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.ReentrantLock;
+import java.time.Duration;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.Message;
 import org.apache.activemq.artemis.core.server.LargeServerMessage;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.envelope.internal.Envelope;
+import org.ubipri.prisec.gateway.memory.Allowance;
+import org.ubipri.prisec.gateway.memory.MemoryBudget;
 
 /**
  * Keeps a large message from taking memory for each of its readers. Artemis holds it in a file, and for each reader
- * copies it to the heap and then to a buffer that lasts until the reader has taken it all. Here it makes its copies for
- * one reader at a time, and what waits for the socket is the file itself.
+ * copies it to the heap and then to a buffer that lasts until the reader has taken it all. Here it makes its copies within
+ * the {@link MemoryBudget}, and what waits for the socket is the file itself.
  */
 final class LargeDeliveries {
-    private static final long LONGEST_WAIT_SECONDS = 30;
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
 
     /** Windows cannot delete a file that is mapped. */
     private static final boolean MAY_MAP = File.separatorChar == '/';
 
-    private final ReentrantLock copying = new ReentrantLock(true);
-    private @Nullable LargeServerMessage current;
+    private static final int COPIES = 2;
+
+    private record Delivery(LargeServerMessage message, Allowance.Claim copies) {}
+
+    @SuppressWarnings("ThreadLocalUsage") // It is empty between deliveries.
+    private final ThreadLocal<Delivery> current = new ThreadLocal<>();
 
     /** The same thread then sends the message, and calls {@link #end}. */
-    @SuppressWarnings("LockNotBeforeTry")
     void begin(Message message) {
+        if (!(message instanceof LargeServerMessage large)) {
+            return;
+        }
+        Allowance.Claim copies = MemoryBudget.OF_THIS_PROCESS.outgoing().ask(COPIES * sizeOf(message), () -> {});
+        current.set(new Delivery(large, copies));
         try {
-            if (message instanceof LargeServerMessage large
-                    && copying.tryLock(LONGEST_WAIT_SECONDS, TimeUnit.SECONDS)) {
-                current = large;
-            }
+            // Artemis cannot be told to try later, so after this it goes ahead.
+            copies.await(LONGEST_WAIT);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
     }
 
     void end() {
-        if (copying.isHeldByCurrentThread()) {
-            current = null;
-            copying.unlock();
+        Delivery delivery = current.get();
+        if (delivery != null) {
+            current.remove();
+            delivery.copies().close();
+        }
+    }
+
+    private static long sizeOf(Message message) {
+        try {
+            return message.getPersistentSize();
+        } catch (ActiveMQException e) {
+            return Envelope.MAX_BYTES;
         }
     }
 
     /** Returns the packet with its payload in the message's file, if it has one; otherwise as it is. */
     MqttPublishMessage fromFile(MqttPublishMessage publish) {
-        if (!MAY_MAP || !copying.isHeldByCurrentThread() || current == null) {
+        Delivery delivery = current.get();
+        if (!MAY_MAP || delivery == null) {
             return publish;
         }
-        try (FileChannel file =
-                FileChannel.open(current.getAppendFile().getJavaFile().toPath())) {
+        try (FileChannel file = FileChannel.open(
+                delivery.message().getAppendFile().getJavaFile().toPath())) {
             if (file.size() != publish.payload().readableBytes()) {
                 return publish;
             }

@@ -6,6 +6,7 @@ import static org.eclipse.californium.core.coap.CoAP.ResponseCode.REQUEST_ENTITY
 
 import java.util.HexFormat;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.eclipse.californium.core.coap.BlockOption;
 import org.eclipse.californium.core.coap.Option;
@@ -14,6 +15,8 @@ import org.eclipse.californium.core.coap.option.StandardOptionRegistry;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.internal.Body;
 import org.ubipri.prisec.gateway.coap.BodyMemory.Partial;
+import org.ubipri.prisec.gateway.memory.Allowance;
+import org.ubipri.prisec.gateway.memory.MemoryBudget;
 import org.ubipri.prisec.gateway.oscore.Verified;
 import org.ubipri.prisec.keys.internal.Shares;
 
@@ -30,6 +33,9 @@ final class Uploads {
 
     /** A plain request then takes one place. */
     private static final int WEIGHT_PER_PLACE_BYTE = 12;
+
+    /** The plaintext or the envelope, and the embedded broker's copy. */
+    private static final int COPIES = 2;
 
     private final Bridge bridge;
     private final BodyMemory memory;
@@ -57,26 +63,51 @@ final class Uploads {
 
     /** A whole body, which keeps its place and its memory until it is released. */
     static final class Whole {
-        private final byte[] content;
+        private final int length;
         private final Runnable release;
+        private Supplier<byte[]> content;
+        private Allowance.@Nullable Claim copies;
 
-        private Whole(byte[] content, Runnable release) {
+        private Whole(int length, Supplier<byte[]> content, Runnable release) {
+            this.length = length;
             this.content = content;
             this.release = release;
         }
 
-        byte[] bytes() {
-            return content;
+        /** The first call joins the blocks. */
+        synchronized byte[] bytes() {
+            byte[] joined = content.get();
+            content = () -> joined;
+            return joined;
         }
 
         void release() {
             release.run();
+            if (copies != null) {
+                copies.close();
+            }
         }
     }
 
     Uploads(Bridge bridge) {
         this.bridge = bridge;
         this.memory = new BodyMemory(bridge.limits());
+    }
+
+    /**
+     * As {@link #receive(Call)}, for a body that may be large. {@code then} runs on the node's thread, once there is room
+     * for the copies that checking, sealing and publishing it make.
+     */
+    void receive(Call call, Consumer<Whole> then) {
+        receive(call).ifPresent(body -> {
+            if (body.length < MemoryBudget.LARGE_BYTES) {
+                then.accept(body);
+            } else {
+                body.copies = MemoryBudget.OF_THIS_PROCESS
+                        .incoming()
+                        .ask((long) COPIES * body.length, () -> bridge.node().execute(() -> then.accept(body)));
+            }
+        });
     }
 
     /** Returns the body if this request completes it; otherwise the request has been answered. */
@@ -149,7 +180,7 @@ final class Uploads {
             turnAway(call, NO_MEMORY);
             return Optional.empty();
         }
-        return Optional.of(new Whole(content.get(), () -> {
+        return Optional.of(new Whole(bytes, content, () -> {
             places.giveBack(sender, size);
             memory.release(device, bytes);
         }));

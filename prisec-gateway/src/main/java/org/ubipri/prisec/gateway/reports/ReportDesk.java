@@ -103,7 +103,7 @@ public final class ReportDesk implements AutoCloseable {
     CompletableFuture<Receipt> accept(byte[] frame, boolean comesOnce) {
         CompletableFuture<Taken> taken = new CompletableFuture<>();
         // Chained before it is submitted, so that this runs on the desk's thread.
-        CompletableFuture<Receipt> receipt = taken.thenApply(Taken::stored)
+        CompletableFuture<Receipt> receipt = taken.thenApply(Taken::publication)
                 .thenCompose(stored -> publisher
                         .isPublishedSoon(stored.report())
                         .thenApply(published -> new Receipt(stored.device(), stored.topic(), published)));

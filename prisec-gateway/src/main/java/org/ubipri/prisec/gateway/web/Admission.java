@@ -5,10 +5,13 @@ import static java.util.Objects.requireNonNull;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.servlet.HandlerInterceptor;
+import org.ubipri.prisec.gateway.memory.MemoryBudget;
 import org.ubipri.prisec.internal.SteadyClock;
 import org.ubipri.prisec.keys.internal.HeapPlan;
 import org.ubipri.prisec.keys.internal.KeyService;
@@ -22,7 +25,7 @@ final class Admission implements HandlerInterceptor {
     private final WebLimits limits;
     private final Connections connections;
     private final Turns turns;
-    private final BodyMemory memory = new BodyMemory(HeapPlan.OF_THIS_PROCESS);
+    private final BodyMemory memory = new BodyMemory(HeapPlan.OF_THIS_PROCESS, MemoryBudget.OF_THIS_PROCESS);
     private final LongSupplier clock = new SteadyClock();
 
     private record Admitted(Call call, Turns.Turn turn, BodyMemory.Claim claim) {}
@@ -38,16 +41,27 @@ final class Admission implements HandlerInterceptor {
         return ((Admitted) requireNonNull(request.getAttribute(ADMITTED), "an open route has no caller")).call();
     }
 
+    static void beforeAnswer(HttpServletRequest request) {
+        if (request.getAttribute(ADMITTED) instanceof Admitted admitted) {
+            admitted.claim().worked();
+        }
+    }
+
     @Override
     public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {
         Optional<Caller> caller = Gatekeeper.callerOf(request);
         if (caller.isEmpty()) {
             return true;
         }
-        Turns.Turn turn = turns.join(caller.get().tokenId());
+        String token = caller.get().tokenId();
+        // A network server repeats no webhook. Reports need no turns, since one thread stores them all.
+        boolean isReport = handler instanceof HandlerMethod route && takesReports(route);
+        Turns.Turn turn = isReport ? turns.joinWithoutLimit(token) : turns.join(token);
         try {
-            connections.vouch(caller.get().tokenId());
-            turn.await();
+            connections.vouch(token);
+            if (!isReport) {
+                turn.await();
+            }
         } catch (Problem busy) {
             turn.close();
             throw busy;
@@ -68,5 +82,10 @@ final class Admission implements HandlerInterceptor {
             admitted.claim().close();
             admitted.turn().close();
         }
+    }
+
+    private static boolean takesReports(HandlerMethod route) {
+        Allows allows = route.getMethodAnnotation(Allows.class);
+        return allows != null && List.of(allows.value()).equals(List.of(Scope.REPORTS));
     }
 }

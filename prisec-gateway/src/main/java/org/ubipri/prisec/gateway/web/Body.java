@@ -75,7 +75,7 @@ public final class Body {
     public String file() {
         Blocks blocks =
                 limits.fileBytes() < limits.bodyBytes() ? receive(limits.fileBytes(), "imported-file") : whole();
-        memory.toWork(FileWeight.mostFor(blocks));
+        memory.toWorkOnFile(FileWeight.mostFor(blocks));
         String text = Text.decode(blocks.drainToArray());
         FileWeight weight = FileWeight.of(text);
         memory.requireRoom(weight.bytes(), weight.toString());
@@ -87,7 +87,7 @@ public final class Body {
         Object tree = Documents.tree(text);
         if (tree instanceof String) {
             throw new InvalidInputException(
-                    "expected a site in YAML or JSON, or devices in CSV with commas, semicolons or tabs between the cells");
+                    "expected a site in YAML or JSON; for devices in CSV, end the file's name in .csv, or send Content-Type: text/csv");
         }
         return Fields.of(limits.checkNesting(tree));
     }

@@ -2,19 +2,31 @@ package org.ubipri.prisec.gateway.web;
 
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.gateway.memory.Allowance;
+import org.ubipri.prisec.gateway.memory.MemoryBudget;
 import org.ubipri.prisec.keys.internal.HeapPlan;
 
 /**
- * The quarter of the heap that bodies may take. It is two pools, one for bytes as they arrive and one for what is made of
- * them. A call takes from each once and in that order, so no two wait for each other. One that needs more than a pool has
- * gets all of it.
+ * The memory of REST calls. Bodies that arrive and answers that leave move at the caller's pace, and each have a pool of
+ * their own. What is made of a body in between comes from the {@link MemoryBudget}, which the other ways share. A call takes
+ * from each once and in that order, so no two wait for each other. One that needs more than a pool has gets all of it.
  */
 final class BodyMemory {
     private static final int KIB = 1024;
+    private static final String FULL = "other bodies fill their share of the gateway's heap";
+
+    /** An answer about a file is far shorter than the tree that was made of it. */
+    private static final int WORK_PER_ANSWER_BYTE = 3;
 
     private final long heap;
     private final Pool arriving;
-    private final Pool working;
+    private final Pool leaving;
+    private final Allowance working;
+
+    /** REST has one place in the line that all ways share. */
+    private final Semaphore line = new Semaphore(1, true);
+
     private final Semaphore unmeasured = new Semaphore(1, true);
 
     private record Pool(int kibibytes, Semaphore free) {
@@ -23,17 +35,19 @@ final class BodyMemory {
         }
     }
 
-    BodyMemory(HeapPlan plan) {
+    BodyMemory(HeapPlan plan, MemoryBudget budget) {
         heap = plan.heapBytes();
-        arriving = new Pool(plan.restBodyBytes() / 4);
-        working = new Pool(plan.restBodyBytes() / 4 * 3);
+        arriving = new Pool(plan.restBodyBytes());
+        leaving = new Pool(plan.restAnswerBytes());
+        working = budget.incoming();
     }
 
     /** What one call holds. Closing gives it back. */
     final class Claim implements AutoCloseable {
         private final Turns.Turn turn;
         private int arrived;
-        private int worked;
+        private int answering;
+        private Allowance.@Nullable Claim work;
 
         Claim(Turns.Turn turn) {
             this.turn = turn;
@@ -50,16 +64,32 @@ final class BodyMemory {
             arrived = needed;
         }
 
+        /** The answer must be no longer than the body, whose memory it takes over. */
         void toWork(long bytes) {
-            worked = take(working, bytes);
+            work = turn.awaitShared(line, working, bytes, "other large messages are using the gateway's heap");
+        }
+
+        /** As {@link #toWork}, with room for an answer that may be longer than the file. */
+        void toWorkOnFile(long bytes) {
+            answering = take(leaving, bytes / WORK_PER_ANSWER_BYTE);
+            toWork(bytes);
+        }
+
+        /** Call it before the answer is written, so that a slow caller holds up no other way. */
+        void worked() {
+            if (work != null) {
+                work.close();
+            }
         }
 
         /** For an answer whose length is known only once it is made. One is made at a time, and then waits for room. */
         byte[] toAnswerWith(Supplier<byte[]> making) {
             turn.awaitShared(unmeasured, 1, "other long answers are being made");
             try {
+                toWork(Long.MAX_VALUE);
                 byte[] answer = making.get();
-                toWork(answer.length);
+                worked();
+                answering = take(leaving, answer.length);
                 return answer;
             } finally {
                 unmeasured.release();
@@ -67,16 +97,17 @@ final class BodyMemory {
         }
 
         boolean keepsOthersWaiting() {
-            return (arrived > 0 && arriving.free.hasQueuedThreads()) || (worked > 0 && working.free.hasQueuedThreads());
+            return (arrived > 0 && arriving.free.hasQueuedThreads())
+                    || (answering > 0 && leaving.free.hasQueuedThreads());
         }
 
         /** Refuses what would not fit even with no other call in hand. */
         void requireRoom(long bytes, String what) {
-            if (toKibibytes(bytes) > working.kibibytes) {
+            if (bytes > working.size()) {
                 throw new Problem(
                         Problem.Code.TOO_LARGE,
                         "the body has " + what + ", more than the limit for a heap of " + (heap >> 20)
-                                + " MiB; send it in " + ((toKibibytes(bytes) - 1) / working.kibibytes + 1)
+                                + " MiB; send it in " + ((bytes - 1) / working.size() + 1)
                                 + " parts or more, or raise the gateway's -Xmx");
             }
         }
@@ -84,12 +115,13 @@ final class BodyMemory {
         @Override
         public void close() {
             arriving.free.release(arrived);
-            working.free.release(worked);
+            leaving.free.release(answering);
+            worked();
         }
 
         private int take(Pool pool, long bytes) {
             int wanted = Math.min(pool.kibibytes, toKibibytes(bytes));
-            turn.awaitShared(pool.free, wanted, "other bodies fill their limit, a quarter of the gateway's heap");
+            turn.awaitShared(pool.free, wanted, FULL);
             return wanted;
         }
     }

@@ -36,6 +36,7 @@ public final class LongAnswer {
 
     /** Fails once the caller reads too slowly while others wait for the memory. Write to it in slices. */
     public OutputStream paced(OutputStream response) {
+        memory.worked();
         long began = clock.getAsLong();
         return new FilterOutputStream(response) {
             private long bytes;

@@ -7,6 +7,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.springframework.http.HttpHeaders;
+import org.ubipri.prisec.gateway.memory.Allowance;
 
 /** Lets each token run a few calls at once, so that another's call never queues behind more than those. */
 final class Turns {
@@ -26,11 +27,13 @@ final class Turns {
     final class Turn implements AutoCloseable {
         private final String token;
         private final Share share;
+        private final Duration patience;
         private boolean running;
 
-        private Turn(String token, Share share) {
+        private Turn(String token, Share share, Duration patience) {
             this.token = token;
             this.share = share;
+            this.patience = patience;
         }
 
         /** Waits until fewer than {@link #AT_ONCE} of the token's calls run. */
@@ -41,12 +44,55 @@ final class Turns {
 
         /** Waits for what all tokens share. A token has one place in each queue, so they are served in rotation. */
         void awaitShared(Semaphore shared, int permits, String shortage) {
-            Semaphore place = share.placeInQueue.computeIfAbsent(shared, first -> new Semaphore(1, true));
-            acquire(place, 1, shortage);
+            Semaphore place = takePlaceFor(shared, shortage);
             try {
                 acquire(shared, permits, shortage);
             } finally {
                 place.release();
+            }
+        }
+
+        /** The same for memory that other ways share too. Only the call that holds {@code line} waits among them. */
+        Allowance.Claim awaitShared(Semaphore line, Allowance memory, long bytes, String shortage) {
+            Semaphore place = takePlaceFor(line, shortage);
+            try {
+                acquire(line, 1, shortage);
+                try {
+                    return granted(memory.ask(bytes, () -> {}), shortage);
+                } finally {
+                    line.release();
+                }
+            } finally {
+                place.release();
+            }
+        }
+
+        private Semaphore takePlaceFor(Semaphore shared, String shortage) {
+            Semaphore place = share.placeInQueue.computeIfAbsent(shared, first -> new Semaphore(1, true));
+            acquire(place, 1, shortage);
+            return place;
+        }
+
+        private Allowance.Claim granted(Allowance.Claim claim, String shortage) {
+            try {
+                if (claim.await(patience)) {
+                    return claim;
+                }
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+            claim.close();
+            throw busy(shortage);
+        }
+
+        private void acquire(Semaphore semaphore, int permits, String shortage) {
+            try {
+                if (!semaphore.tryAcquire(permits, patience.toMillis(), TimeUnit.MILLISECONDS)) {
+                    throw busy(shortage);
+                }
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw busy("the gateway is stopping");
             }
         }
 
@@ -72,22 +118,20 @@ final class Turns {
     Turn join(String token) {
         synchronized (byToken) {
             Share share = byToken.computeIfAbsent(token, first -> new Share());
-            if (share.inHand == mostInHand) {
+            if (share.inHand >= mostInHand) {
                 throw busy("this token has " + mostInHand + " calls in hand (half of prisec.limits.rest-connections)");
             }
             share.inHand++;
-            return new Turn(token, share);
+            return new Turn(token, share, patience);
         }
     }
 
-    private void acquire(Semaphore semaphore, int permits, String shortage) {
-        try {
-            if (!semaphore.tryAcquire(permits, patience.toMillis(), TimeUnit.MILLISECONDS)) {
-                throw busy(shortage);
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw busy("the gateway is stopping");
+    /** For a call that its sender never repeats. It is not refused, and waits for what is shared as long as it takes. */
+    Turn joinWithoutLimit(String token) {
+        synchronized (byToken) {
+            Share share = byToken.computeIfAbsent(token, first -> new Share());
+            share.inHand++;
+            return new Turn(token, share, Duration.ofMillis(Long.MAX_VALUE));
         }
     }
 

@@ -17,12 +17,15 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.IntSupplier;
 import org.junit.jupiter.api.Test;
+import org.ubipri.prisec.gateway.memory.Allowance;
+import org.ubipri.prisec.gateway.memory.MemoryBudget;
 import org.ubipri.prisec.keys.internal.HeapPlan;
 
 class BodyMemoryTest {
     private static final int MIB = 1 << 20;
 
-    private final BodyMemory memory = new BodyMemory(new HeapPlan(256 * MIB));
+    private final MemoryBudget budget = MemoryBudget.of(new HeapPlan(256 * MIB));
+    private final BodyMemory memory = new BodyMemory(new HeapPlan(256 * MIB), budget);
     private final Turns impatient = new Turns(100, Duration.ZERO);
     private long now;
 
@@ -35,7 +38,7 @@ class BodyMemoryTest {
         assertThatThrownBy(() -> second.toReceive(MIB)).isInstanceOfSatisfying(Problem.class, busy -> {
             assertThat(busy.toResponse().getStatusCode().value()).isEqualTo(429);
             assertThat(busy.toResponse().getHeaders().getFirst("Retry-After")).isEqualTo("1");
-            assertThat(busy).hasMessageContaining("a quarter of the gateway's heap");
+            assertThat(busy).hasMessageContaining("their share of the gateway's heap");
         });
         first.received(2 * MIB);
         second.toReceive(MIB);
@@ -58,7 +61,7 @@ class BodyMemoryTest {
 
     @Test
     void aShortFileWaitsForNoDownloadUnlessItMayHaveAliases() {
-        memory.new Claim(impatient.join("download")).toWork(40 * MIB);
+        memory.new Claim(impatient.join("download")).toAnswerWith(() -> new byte[14 * MIB]);
 
         assertThat(bodyOf("policy: standards").file()).isEqualTo("policy: standards");
         assertThatThrownBy(bodyOf("a: &a [x]\nb: [*a]")::file).hasMessageContaining("send the call again");
@@ -68,9 +71,9 @@ class BodyMemoryTest {
     @Test
     void aSlowDownloadEndsOnlyWhenAnotherCallWaitsForItsMemory() throws Exception {
         Turns turns = new Turns(100, Duration.ofMinutes(2));
-        Thread next = new Thread(() -> memory.new Claim(turns.join("b")).toWork(10 * MIB));
+        Thread next = new Thread(() -> memory.new Claim(turns.join("b")).toAnswerWith(() -> new byte[10 * MIB]));
         try (BodyMemory.Claim download = memory.new Claim(turns.join("a"))) {
-            download.toWork(40 * MIB);
+            download.toAnswerWith(() -> new byte[14 * MIB]);
             OutputStream out = new LongAnswer(download, () -> now).paced(OutputStream.nullOutputStream());
             now += 61_000;
             out.write(new byte[64_000]);
@@ -83,6 +86,28 @@ class BodyMemoryTest {
             assertThatThrownBy(() -> out.write(new byte[1])).hasMessageContaining("too slowly");
         }
         next.join();
+    }
+
+    @Test
+    void aCallThatIsBeingAnsweredHoldsNothingThatOtherWaysShare() throws InterruptedException {
+        BodyMemory.Claim seal = memory.new Claim(impatient.join("a"));
+        seal.toWork(Long.MAX_VALUE);
+        Allowance.Claim upload = budget.incoming().ask(32 * MIB, () -> {});
+        assertThat(upload.await(Duration.ZERO)).isFalse();
+
+        new LongAnswer(seal, () -> now).paced(OutputStream.nullOutputStream());
+
+        assertThat(upload.await(Duration.ZERO)).isTrue();
+    }
+
+    @Test
+    void aCallThatIsNeverRepeatedIsNotRefusedForItsTokensOtherCalls() {
+        Turns turns = new Turns(1, Duration.ZERO);
+        turns.join("network server");
+
+        turns.joinWithoutLimit("network server").close();
+
+        assertThatThrownBy(() -> turns.join("network server")).hasMessageContaining("1 calls in hand");
     }
 
     @Test

@@ -131,10 +131,13 @@ class SmallHeapIT {
         assertRefused(seal(tiny), 413, "heap of");
         assertRefused(apply(tiny), 413, "heap of");
         assertRefused(apply("devices:\n" + "- a\n".repeat(4_000_000)), 413, "heap of");
-        assertRefused(apply("id,profile\n" + "a\n".repeat(8_000_000)), 413, "heap of");
-        assertRefused(apply(lines("id,profile\n", 100_000, i -> "d" + i + ",esp32\n")), 413, "100000 entries");
+        assertRefused(importSheet("site?dryRun=true", "id,profile\n" + "a\n".repeat(8_000_000)), 413, "heap of");
+        assertRefused(
+                importSheet("site?dryRun=true", lines("id,profile\n", 100_000, i -> "d" + i + ",esp32\n")),
+                413,
+                "100000 entries");
         String many = lines("id,profile\n", 20_000, i -> "d" + i + ",esp32\n");
-        assertRefused(gateway.call("POST", "site?credentials=true", many), 413, "20000 entries");
+        assertRefused(importSheet("site?credentials=true", many), 413, "20000 entries");
 
         assertRefused(seal("{\"" + "\u007f".repeat(20 * MIB) + "\": 1}"), 413, "65536 characters");
         assertRefused(apply("policy: " + "a".repeat(15 * MIB)), 413, "65536 characters");
@@ -165,7 +168,7 @@ class SmallHeapIT {
     void exportsALargeSiteToManyWhoAreSlowToRead() throws IOException {
         String topic = "t".repeat(1000);
         String devices = lines("id,profile,reportTopic\n", 6000, i -> "e" + i + ",esp32," + topic + "\n");
-        gateway.call("POST", "site", devices).expect(200);
+        importSheet("site", devices).expect(200);
         List<Wire> wires = new ArrayList<>();
         for (int i = 0; i < 3; i++) {
             String request = Wire.head("GET /api/v1/site", "Authorization: Bearer " + gateway.token("read"));
@@ -325,6 +328,10 @@ class SmallHeapIT {
 
     private static Answer apply(String file) {
         return gateway.call("POST", "site?dryRun=true", file);
+    }
+
+    private static Answer importSheet(String path, String csv) {
+        return gateway.call("POST", path, csv, gateway.adminToken(), "Content-Type", "text/csv");
     }
 
     private static String item(String field, String base64) {

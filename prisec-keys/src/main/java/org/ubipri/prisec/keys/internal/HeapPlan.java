@@ -11,15 +11,30 @@ public record HeapPlan(long heapBytes) {
     private static final long MIB = 1 << 20;
     private static final long LEAST_CACHE_BYTES = 16 * MIB;
 
-    /** The traffic below, the program itself, and the copies that a large message needs on its way. */
+    /** The other traffic, and the program itself. */
     private static final long LEAST_OTHER_BYTES = 176 * MIB;
 
     /** An estimate of a device with its link, its level and a key. */
     static final int BYTES_PER_ROW = 768;
 
-    /** The bodies of REST calls, and what is made of them. */
+    /** The bodies of REST calls as they arrive; a longer one is let in alone. */
     public long restBodyBytes() {
-        return heapBytes / 4;
+        return heapBytes / 16;
+    }
+
+    /** Exports, and the answers to imports, until their callers have read them. */
+    public long restAnswerBytes() {
+        return grown(16 * MIB, 16);
+    }
+
+    /** The copies of large bodies that are being parsed, checked, sealed or handed to the broker, on all ways in. */
+    public long incomingCopyBytes() {
+        return heapBytes / 16 * 3;
+    }
+
+    /** The copies of large messages that the broker is delivering, or that the gateway is reading from it. */
+    public long outgoingCopyBytes() {
+        return grown(33 * MIB, 8);
     }
 
     /** H2's pages. */
@@ -62,16 +77,16 @@ public record HeapPlan(long heapBytes) {
         return (int) grown(512, 8);
     }
 
-    private long besideRest() {
-        return heapBytes - restBodyBytes();
+    private long besideFixedParts() {
+        return heapBytes - restBodyBytes() - incomingCopyBytes();
     }
 
     private long cacheBytes() {
-        return Math.max(LEAST_CACHE_BYTES, Math.min(besideRest() - LEAST_OTHER_BYTES, heapBytes / 16 * 7));
+        return Math.max(LEAST_CACHE_BYTES, Math.min(besideFixedParts() - LEAST_OTHER_BYTES, heapBytes / 16 * 7));
     }
 
     private long grown(long least, int mostTimes) {
-        double times = (double) (besideRest() - cacheBytes()) / LEAST_OTHER_BYTES;
+        double times = (double) (besideFixedParts() - cacheBytes()) / LEAST_OTHER_BYTES;
         return (long) (least * Math.max(1, Math.min(times, mostTimes)));
     }
 }

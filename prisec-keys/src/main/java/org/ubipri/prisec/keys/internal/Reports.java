@@ -41,8 +41,8 @@ public final class Reports {
             this.sender = sender;
         }
 
-        /** Throws {@link PrisecException} if the frame was refused. */
-        public Stored stored() {
+        /** What is to be published. Throws {@link PrisecException} if the frame was refused. */
+        public Stored publication() {
             return outcome.get();
         }
 

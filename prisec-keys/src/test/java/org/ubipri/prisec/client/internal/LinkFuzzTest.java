@@ -169,7 +169,7 @@ class LinkFuzzTest {
                 reports.take(List.of(new Reports.Arrival(frame, false))).get(0);
         try {
             // It has no envelope yet while its device may have no new key.
-            byte[] envelope = taken.stored().envelope();
+            byte[] envelope = taken.publication().envelope();
             assertThat(envelope == null || world.service.vouchesFor("home/node/t", envelope))
                     .isTrue();
             assertThat(isNodesReport).isTrue();

@@ -8,18 +8,20 @@ class HeapPlanTest {
     private static final long MIB = 1 << 20;
 
     @Test
-    void theSharesLeaveRoomForTheProgramAndForCopiesOnEveryHeap() {
+    void theSharesAndTheCopiesLeaveRoomForTheProgramOnEveryHeap() {
         for (long heap = 256 * MIB; heap <= 32_768 * MIB; heap += 16 * MIB) {
             HeapPlan plan = new HeapPlan(heap);
-            long shares = heap / 4
+            long shares = plan.restBodyBytes()
+                    + plan.restAnswerBytes()
+                    + plan.incomingCopyBytes()
+                    + plan.outgoingCopyBytes()
                     + plan.pageCacheBytes()
                     + (long) plan.rows() * HeapPlan.BYTES_PER_ROW
                     + plan.coapBodyBytes()
-                    + plan.coapQueueBytes()
                     + plan.coapRecentBytes()
                     + plan.brokerQueueBytes();
 
-            assertThat(heap - shares).as("left of %d MiB", heap / MIB).isGreaterThanOrEqualTo(85 * MIB);
+            assertThat(heap - shares).as("left of %d MiB", heap / MIB).isGreaterThanOrEqualTo(64 * MIB);
         }
     }
 }

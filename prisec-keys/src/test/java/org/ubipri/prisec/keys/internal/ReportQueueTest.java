@@ -192,7 +192,7 @@ class ReportQueueTest {
 
     private void store(DeviceSecrets from, long sequence) {
         byte[] frame = from.linkCipher().sealRequest(new RequestHeader(from.number(), 1, sequence), new byte[] {5, 42});
-        reports.take(List.of(new Reports.Arrival(frame, false))).get(0).stored();
+        reports.take(List.of(new Reports.Arrival(frame, false))).get(0).publication();
     }
 
     private void putChannel(String kind) {
