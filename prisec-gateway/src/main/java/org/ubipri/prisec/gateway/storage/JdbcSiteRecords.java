@@ -300,8 +300,6 @@ abstract class JdbcSiteRecords implements SiteRecords {
     @Override
     public void deleteLink(Link link) {
         links.delete(link);
-        sql.update("DELETE FROM registrations WHERE link = ?", link.number());
-        sql.update("DELETE FROM observations WHERE link = ?", link.number());
         new JdbcReportRecords(sql).forget(link.number());
     }
 

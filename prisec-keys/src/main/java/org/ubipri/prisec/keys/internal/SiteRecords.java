@@ -96,6 +96,6 @@ public interface SiteRecords {
     /** Saves its battery state. */
     void updateLink(Link link);
 
-    /** With its secrets, its registrations and what is kept of its reports. */
+    /** With its secrets, its runs and what is kept of its reports. */
     void deleteLink(Link link);
 }
