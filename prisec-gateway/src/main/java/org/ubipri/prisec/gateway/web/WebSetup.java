@@ -95,7 +95,8 @@ class WebSetup extends WebMvcConfigurationSupport {
 
     @Override
     protected void addInterceptors(InterceptorRegistry registry) {
-        registry.addInterceptor(new Gatekeeper(callers, new Guesses(limits.failedLogins(), new SteadyClock()), meters));
+        registry.addInterceptor(
+                new Gatekeeper(callers, new Guesses(limits.failedLogins(), new SteadyClock()), service, meters));
         registry.addInterceptor(new Admission(service, limits, connections));
     }
 
