@@ -103,7 +103,8 @@ final class ApplyCommand implements Runnable {
                 : Fields.at("--format", () -> SiteFormat.parse(given));
         Path path = file.toAbsolutePath().normalize();
         // A pipe's path tells nothing of what comes through it.
-        boolean isKnownByPath = Files.isRegularFile(file) && !path.startsWith("/dev");
+        boolean isKnownByPath =
+                Files.isRegularFile(file) && !path.startsWith("/dev/stdin") && !path.startsWith("/dev/fd");
         return "format=" + chosen + "&dryRun=" + dryRun + "&credentials=" + (credentialsDirectory != null)
                 + "&prune=" + prune + "&keep=" + keep
                 + (isKnownByPath ? "&path=" + URLEncoder.encode(Text.printable(path.toString()), UTF_8) : "")
@@ -151,6 +152,10 @@ final class ApplyCommand implements Runnable {
 
     private static void warn(Fields report, @Nullable CredentialFiles files, PrintWriter err) {
         report.list("warnings", text -> text).forEach(warning -> err.println("prisec: " + Text.printable(warning)));
+        if (!report.has("name")) {
+            err.println(
+                    "prisec: the file has neither a name nor a lasting path, so entries that leave it will go unnoticed; add --name NAME");
+        }
         List<String> missing = files == null ? List.of() : files.missingOf(report.list("hadCredentials", id -> id));
         if (!missing.isEmpty()) {
             err.println("prisec: " + missing.size() + " of these devices, such as " + missing.get(0)

@@ -60,7 +60,8 @@ final class SiteController {
                         .with("missing", List.of())
                 : apply(site, file, new MissingEntries(site, file, origin.get(), choice), credentials, dryRun);
         // A dry run is the real run, undone. So it meets every fault that the real one would.
-        return Answers.ok(dryRun ? call.rehearse(apply) : call.administer(apply));
+        Resource report = dryRun ? call.rehearse(apply) : call.administer(apply);
+        return Answers.ok(report.with("name", origin.map(Origin::name).orElse(null)));
     }
 
     /** A dry run lists the missing entries beside the changes, where the real one refuses. */

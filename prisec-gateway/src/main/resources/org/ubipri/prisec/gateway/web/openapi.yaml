@@ -1510,6 +1510,7 @@ components:
               id: {type: string}
               detail: {type: string, description: "For people: the fields that changed, from what and to what"}
         missing: *missing
+        name: {type: [string, "null"], description: What the file is known by. Null if it is not remembered.}
         unchanged: {type: integer}
         keysRetired: {type: integer}
         keysRevoked: {type: integer}

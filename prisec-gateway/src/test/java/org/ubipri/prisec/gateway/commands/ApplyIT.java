@@ -45,6 +45,12 @@ class ApplyIT extends OnGateway {
         assertThat(get("devices").each("id")).containsExactly("new", "old");
     }
 
+    @Test
+    void aPipeWithNoNameGetsAWarning() throws Exception {
+        assertThat(apply("/dev/stdin").type("devices: {}").endInput().exits(0).err())
+                .contains("add --name");
+    }
+
     private Program apply(String... arguments) throws IOException {
         List<String> command = new ArrayList<>(Program.PRISEC);
         command.addAll(List.of("apply", "--url", httpUrl()));
