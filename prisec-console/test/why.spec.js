@@ -76,37 +76,10 @@ test("the worked example has a battery life and its charts", async ({ site, oper
   }
 });
 
-test("the suites that a calibration leaves untimed are named before it is saved", async ({ site, operator, page }) => {
-  /** @type {(suites: string[], encoding: BufferEncoding) => Promise<void>} */
-  function choose(suites, encoding) {
-    const rows = suites.map((suite) => `${suite},64,900000000,900000000\n`).join("");
-    const buffer = Buffer.from(`\uFEFFsuite,bytes,sealNanos,openNanos\n${rows}`, encoding);
-    return page.getByLabel("CSV file").setInputFiles({ name: `${encoding}.csv`, mimeType: "text/csv", buffer });
-  }
-
-  /** @type {Api.Page<Api.Suite>} */
-  const { items } = await site.call("GET", "suites");
-  const all = items.map(({ id }) => id);
-  await operator.signIn(site, "why?profile=redmi-note-3");
-  await operator.press("Upload a calibration");
-  await choose(["TWOFISH-256-GCM"], "utf8");
-  const status = operator.dialog.getByRole("status");
-  await expect(status).toContainText(`${all.length - 1} of ${all.length} suites untimed. They will rank last`);
-  await expect(status.locator("p")).toHaveText(all.filter((id) => id !== "TWOFISH-256-GCM").join(", "));
-  await operator.expectAccessible();
-
-  await choose(
-    all.map((id) => `"${id.toLowerCase().replaceAll("-", "_")}"`),
-    "utf16le",
-  );
-  await expect(status).toHaveText("This file times every suite.");
-  expect((await site.call("GET", "evidence")).items).toEqual([]);
-});
-
 test("an uploaded calibration decides, and a faulty one is named by line", async ({ site, operator, page }) => {
   /** @param {string} suite */
   async function upload(suite) {
-    const csv = `suite;bytes;sealNanos;openNanos\r\nAES-256-GCM;64;900;900\r\n${suite};64;300;300\r\n`;
+    const csv = `suite;bytes;sealNanos;openNanos\r\nAES-256-GCM;1024;900;900\r\n${suite};1024;300;300\r\n`;
     const buffer = Buffer.from(`\uFEFF${csv}`, "utf16le");
     await page.getByLabel("CSV file").setInputFiles({ name: "times.csv", mimeType: "text/csv", buffer });
     await operator.press("Upload");

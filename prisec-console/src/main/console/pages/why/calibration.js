@@ -1,11 +1,10 @@
-import { getAll, path, send } from "../../lib/api.js";
-import { fill, h } from "../../lib/dom.js";
+import { path, send } from "../../lib/api.js";
+import { h } from "../../lib/dom.js";
 import { button } from "../../ui/buttons.js";
 import { openDialog } from "../../ui/dialog.js";
-import { failure, toast } from "../../ui/feedback.js";
+import { toast } from "../../ui/feedback.js";
 import { field, input } from "../../ui/forms.js";
 import { card, notice, row } from "../../ui/layout.js";
-import { untimedNotice } from "./untimed.js";
 
 /** @typedef {NonNullable<Api.Costs["calibration"]>} Subject */
 
@@ -16,7 +15,7 @@ import { untimedNotice } from "./untimed.js";
  */
 export function calibrationCard(subject, inUse, done) {
   const advice = [
-    "Figures from the device itself outrank all others. Make them with ",
+    "Figures from the device itself decide among the suites that they time. Make them with ",
     h("code", {}, "prisec bench --csv times.csv"),
     ".",
   ];
@@ -36,14 +35,8 @@ export function calibrationCard(subject, inUse, done) {
  * @param {Subject} subject
  * @param {() => unknown} done
  */
-async function upload(subject, done) {
-  const suites = await getAll("suites");
-  const coverage = h("div", { role: "status" });
+function upload(subject, done) {
   const file = input("file", { type: "file", accept: ".csv,.tsv,.txt,text/csv", required: true });
-  file.addEventListener("change", async () => {
-    const chosen = file.files?.[0];
-    fill(coverage, chosen && (await untimedNotice(chosen, suites).catch(failure)));
-  });
 
   async function submit() {
     await send("PUT", routeOf(subject), { body: file.files?.[0] });
@@ -56,9 +49,8 @@ async function upload(subject, done) {
     field(
       "CSV file",
       file,
-      "With the columns suite, bytes, sealNanos and openNanos. Time every suite: one that is timed goes ahead of all that are not.",
+      "With the columns suite, bytes, sealNanos and openNanos. A suite that is not timed keeps its place by the published evidence.",
     ),
-    coverage,
     consequence(subject),
   );
 }

@@ -7,7 +7,6 @@ import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
 import org.ubipri.prisec.gateway.storage.PrivateFiles;
-import org.ubipri.prisec.internal.Text;
 
 /**
  * The admin token that a gateway starts with. It is not in the database, so it works whatever has been revoked.
@@ -27,10 +26,6 @@ public record FirstToken(String secret, String origin) {
         if (secret.length() < SHORT) {
             LOG.warn("The token in {} is short enough to guess; use {} random characters or more", origin, SHORT);
         }
-    }
-
-    public static FirstToken given(String secret) {
-        return new FirstToken(Text.trim(secret), "PRISEC_ADMIN_TOKEN");
     }
 
     /** Makes it if it is missing. */

@@ -357,8 +357,8 @@ paths:
       tags: [sealing]
       summary: Publish the report of a device that cannot receive, on its reportTopic
       description: >-
-        A bare frame that is refused gets a problem. A webhook gets 200 with the refusal's code, so that the network server
-        keeps sending; it gets 429 or 503 only when the same uplink can succeed later.
+        A report is stored before it is answered. A bare frame that is refused gets a problem. A webhook gets 200 with the
+        refusal's code, so that the network server keeps sending; it gets 503 only while the database is away.
       security: [{token: [admin]}, {token: [reports]}]
       parameters: [{name: event, in: query, description: ChirpStack adds it, schema: {type: string}}]
       requestBody:
@@ -371,7 +371,7 @@ paths:
       responses:
         "200":
           description: What became of it
-          content:
+          content: &reported
             application/json:
               schema:
                 type: object
@@ -382,6 +382,7 @@ paths:
                   topic: {type: string}
                   code: &code {$ref: "#/components/schemas/Problem/properties/code"}
                   detail: {type: string}
+        "202": {description: "It is stored, and is published once the broker takes it", content: *reported}
         default: *problem
 
   /api/v1/channels:
