@@ -3,7 +3,6 @@ package org.ubipri.prisec.gateway;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLContext;
 import org.ubipri.prisec.gateway.broker.Broker;
@@ -21,23 +20,10 @@ import org.ubipri.prisec.gateway.storage.DataDirectory;
 import org.ubipri.prisec.gateway.storage.Database;
 import org.ubipri.prisec.keys.internal.KeyService;
 import org.ubipri.prisec.keys.internal.LinkService;
-import org.ubipri.prisec.keys.internal.LinkService.Listener;
 import org.ubipri.prisec.mqtt.internal.Tls;
 
 /** What devices talk to: the broker, the link over it, and the CoAP server. */
 record Transports(Broker broker, String mqttUrl, CoapGateway coap, String coapUrl, ReportDesk reports) {
-    /** Each part is given to {@code owner} as it opens, so that it is closed even if a later one fails. */
-    static Transports start(
-            Settings settings,
-            DataDirectory data,
-            KeyService service,
-            LinkService link,
-            List<Listener> unused,
-            MeterRegistry meters,
-            Consumer<AutoCloseable> owner) {
-        return start(settings, data, service, link, meters, owner);
-    }
-
     /** Each part is given to {@code owner} as it opens, so that it is closed even if a later one fails. */
     static Transports start(
             Settings settings,
@@ -81,6 +67,7 @@ record Transports(Broker broker, String mqttUrl, CoapGateway coap, String coapUr
         if (broker instanceof LastingBroker embedded) {
             embedded.admitDevices();
         }
+        reports.start();
         return new Transports(broker, mqttUrl, coap, url("coap", settings.coap, coap.port()), reports);
     }
 

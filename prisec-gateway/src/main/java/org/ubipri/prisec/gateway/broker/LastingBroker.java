@@ -14,8 +14,11 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.internal.Daemons;
+import org.ubipri.prisec.mqtt.internal.Endpoint;
 
 /**
  * Keeps an embedded broker running. Artemis stops for good at the first write that fails, so once the disk works again
@@ -34,7 +37,7 @@ public final class LastingBroker implements Broker {
     private final ScheduledExecutorService watch =
             Executors.newSingleThreadScheduledExecutor(Daemons.named("prisec-broker-watch"));
     private volatile EmbeddedBroker current;
-    private boolean stopped;
+    private volatile boolean stopped;
 
     /** {@code starter} starts a broker in {@code directory}, on the address that it is given and without devices. */
     public LastingBroker(Path directory, InetSocketAddress bind, Function<InetSocketAddress, EmbeddedBroker> starter) {
@@ -68,7 +71,15 @@ public final class LastingBroker implements Broker {
 
     @Override
     public DurableTaps durableTaps() {
-        return new DurableTaps(SessionDialer.ofEmbedded(() -> current.endpoint()));
+        return new DurableTaps(SessionDialer.ofEmbedded(this::endpoint));
+    }
+
+    /** A successor that is starting would count the old login as a failed one. */
+    private Endpoint endpoint() {
+        if (stopped) {
+            throw new PrisecException(Reason.UNREACHABLE, "the MQTT broker has stopped");
+        }
+        return current.endpoint();
     }
 
     @Override

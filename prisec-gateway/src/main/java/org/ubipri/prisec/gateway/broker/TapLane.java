@@ -124,7 +124,7 @@ final class TapLane {
 
     private Connection dial() {
         eachTap(LaneTap::forget);
-        return dialer.dial(session, this::receive);
+        return dialer.dial(session, new WithinBudget(this::receive));
     }
 
     private void resubscribe(Connection connection) {

@@ -35,7 +35,7 @@ final class OscoreRoute {
         if (method != Code.POST && method != Code.FETCH) {
             outer.refuse(ResponseCode.METHOD_NOT_ALLOWED);
         } else if (!outer.refuseIfOver(bridge.link().limits().payloadBytes() + OUTER_BYTES)) {
-            uploads.receive(outer).ifPresent(body -> verify(outer, body));
+            uploads.receive(outer, body -> verify(outer, body));
         }
     }
 
@@ -95,7 +95,7 @@ final class OscoreRoute {
         if (call.refuseIfOver(bridge.link().limits().payloadBytes())) {
             bridge.meters().count(Traffic.TOO_LARGE, call.request().getPayloadSize());
         } else {
-            uploads.receive(call).ifPresent(body -> publish(call, sender, topic, body));
+            uploads.receive(call, body -> publish(call, sender, topic, body));
         }
     }
 

@@ -173,7 +173,7 @@ final class Routes implements MessageDeliverer {
             if (call.refuseIfOver(bridge.link().limits().envelopeBytes())) {
                 bridge.meters().count(Traffic.TOO_LARGE, call.request().getPayloadSize());
             } else {
-                uploads.receive(call).ifPresent(body -> publish(call, topic, body));
+                uploads.receive(call, body -> publish(call, topic, body));
             }
         } catch (InvalidInputException e) {
             bridge.meters().count(Traffic.BAD_TOPIC, call.request().getPayloadSize());

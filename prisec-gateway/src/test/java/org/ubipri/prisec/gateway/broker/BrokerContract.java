@@ -36,6 +36,31 @@ abstract class BrokerContract {
     }
 
     @Test
+    void aDurableTapsSessionOutlivesARestartAndEndsWithItsLastTap() {
+        TopicFilter filter = TopicFilter.parse("home/#");
+        Mailbox mailbox = new Mailbox();
+        Broker.Receiver receiver = DurableTapsTest.into(mailbox);
+        String session;
+        try (DurableTaps first = broker().durableTaps()) {
+            session = first.tap(filter, receiver).session();
+        }
+        publish("home/door", "kept");
+        restart();
+
+        try (DurableTaps second = broker().durableTaps();
+                Broker.Tap tap = second.resume(session, filter, receiver)) {
+            second.connect();
+            assertThat(mailbox.next()).isEqualTo("home/door=kept");
+        }
+
+        try (DurableTaps third = broker().durableTaps()) {
+            third.resume(session, filter, receiver);
+            third.connect();
+            assertThat(mailbox.next()).isEqualTo(DurableTapsTest.GAP);
+        }
+    }
+
+    @Test
     void keepsTheOrderOfOneThreadsMessagesAcrossTopics() {
         Mailbox tap = tap("home/#");
         List<String> sent = IntStream.range(0, 3000)

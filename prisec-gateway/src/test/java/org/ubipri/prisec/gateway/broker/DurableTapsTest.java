@@ -17,7 +17,7 @@ import org.ubipri.prisec.gateway.testing.Mosquitto;
 class DurableTapsTest {
     private static final TopicFilter HOME = TopicFilter.parse("home/#");
     private static final TopicFilter DOOR = TopicFilter.parse("home/door");
-    private static final String GAP = "a gap";
+    static final String GAP = "a gap";
 
     @AutoClose
     private final Mosquitto mosquitto = Mosquitto.start("max_queued_messages 200");
@@ -79,19 +79,6 @@ class DurableTapsTest {
     }
 
     @Test
-    void theSessionEndsWithItsLastTap() {
-        String session;
-        try (DurableTaps taps = broker.durableTaps();
-                DurableTaps.Tap tap = taps.tap(HOME, into(mailbox))) {
-            session = tap.session();
-        }
-
-        try (DurableTaps after = resume(broker, session)) {
-            assertThat(mailbox.next()).isEqualTo(GAP);
-        }
-    }
-
-    @Test
     void aBrokerWithoutMqtt5KeepsNothingAndThatIsAGap() throws Exception {
         try (Cable cable = new Cable(URI.create(mosquitto.url()).getPort())) {
             cable.refusesMqtt5 = true;
@@ -128,7 +115,7 @@ class DurableTapsTest {
                 .forEach(CompletableFuture::join);
     }
 
-    private static Broker.Receiver into(Mailbox mailbox) {
+    static Broker.Receiver into(Mailbox mailbox) {
         return new Broker.Receiver() {
             @Override
             public void receive(String topic, byte[] payload) {
