@@ -4,7 +4,9 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.apache.activemq.artemis.api.core.ActiveMQBuffer;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
+import org.apache.activemq.artemis.api.core.ICoreMessage;
 import org.apache.activemq.artemis.core.message.LargeBodyReader;
 import org.apache.activemq.artemis.core.protocol.mqtt.MQTTUtil;
 import org.apache.activemq.artemis.core.server.ActiveMQServer;
@@ -31,17 +33,25 @@ final class RetainedHeads {
             return new byte[0];
         }
         try (LinkedListIterator<MessageReference> held = queue.browserIterator()) {
-            if (!held.hasNext()) {
-                return new byte[0];
-            }
-            try (LargeBodyReader body = held.next().getMessage().toCore().getLargeBodyReader()) {
-                body.open();
-                ByteBuffer head = ByteBuffer.allocate((int) Math.min(BYTES, body.getSize()));
-                body.readInto(head);
-                return head.array();
-            }
+            return held.hasNext() ? headOf(held.next().getMessage().toCore()) : new byte[0];
         } catch (ActiveMQException e) {
             throw new IllegalStateException("a retained message cannot be read", e);
+        }
+    }
+
+    private static byte[] headOf(ICoreMessage message) throws ActiveMQException {
+        if (!message.isLargeMessage()) {
+            ActiveMQBuffer body = message.getReadOnlyBodyBuffer();
+            byte[] head = new byte[Math.min(BYTES, body.readableBytes())];
+            body.readBytes(head);
+            return head;
+        }
+        // Its body buffer would bring the whole file into memory.
+        try (LargeBodyReader body = message.getLargeBodyReader()) {
+            body.open();
+            ByteBuffer head = ByteBuffer.allocate(BYTES);
+            body.readInto(head);
+            return head.array();
         }
     }
 
