@@ -49,20 +49,21 @@ record Inquiry(
         CONDITIONS.stream().filter(body::has).forEach(name -> question.put(name, body.value(name, value -> value)));
         SelectionRequest request = SelectionFormat.readRequest(Fields.parse(Json.write(question)));
 
-        List<Calibrated> nearestFirst = Stream.concat(
-                        device.map(id -> new Calibrated(false, id)).stream(),
-                        profile.base().map(id -> new Calibrated(true, id)).stream())
+        List<Calibrated> nearestLast = Stream.concat(
+                        profile.base().map(id -> new Calibrated(true, id)).stream(),
+                        device.map(id -> new Calibrated(false, id)).stream())
                 .toList();
-        return call.administer(site -> withEvidence(site, request, nearestFirst));
+        return call.administer(site -> withEvidence(site, request, nearestLast));
     }
 
-    private static Inquiry withEvidence(Site site, SelectionRequest request, List<Calibrated> nearestFirst) {
-        for (Calibrated subject : nearestFirst) {
+    private static Inquiry withEvidence(Site site, SelectionRequest request, List<Calibrated> nearestLast) {
+        Inquiry inquiry = new Inquiry(site.selector(), request, null);
+        for (Calibrated subject : nearestLast) {
             Optional<Calibration> calibration = site.records().calibration(subject);
             if (calibration.isPresent()) {
-                return new Inquiry(site.selector(), request.withCalibration(calibration.get()), subject);
+                inquiry = new Inquiry(site.selector(), inquiry.request().withCalibration(calibration.get()), subject);
             }
         }
-        return new Inquiry(site.selector(), request, null);
+        return inquiry;
     }
 }

@@ -151,6 +151,10 @@ class PolicyTest extends OnGateway {
         assertThat(suiteOf("phone")).isEqualTo("CHACHA20-POLY1305");
         assertThat(post("selections", ADMIN_AT_HOME).text("suite")).isEqualTo("CHACHA20-POLY1305");
 
+        put("devices/phone/evidence", "suite,bytes,sealNanos,openNanos\nTWOFISH-256-GCM,64,1,1\n");
+        assertThat(suiteOf("phone")).isEqualTo("CHACHA20-POLY1305");
+        delete("devices/phone/evidence");
+
         Answer refusal = call("PUT", "profiles/redmi-note-3/evidence", CHACHA_WINS + "ACORN-128,64,fast,1\n");
         assertThat(refusal.expect(400).text("field")).contains("line 4");
         assertThat(get("profiles/redmi-note-3/evidence").body()).isEqualTo(kept);

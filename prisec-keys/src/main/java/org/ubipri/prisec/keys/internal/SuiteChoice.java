@@ -145,11 +145,14 @@ final class SuiteChoice {
         DeviceProfile profile = writer.device().narrowedProfile();
         SelectionRequest plain = SelectionRequest.of(
                 profile, channel.protection(writer.levelIn(channel.environment())), typeOf(channel));
-        SelectionRequest measured = turn.records()
-                .calibration(new Calibrated(false, writer.id()))
-                .or(() -> profile.base().flatMap(id -> turn.records().calibration(new Calibrated(true, id))))
+        SelectionRequest ofProfile = profile.base()
+                .flatMap(id -> turn.records().calibration(new Calibrated(true, id)))
                 .map(plain::withCalibration)
                 .orElse(plain);
+        SelectionRequest measured = turn.records()
+                .calibration(new Calibrated(false, writer.id()))
+                .map(ofProfile::withCalibration)
+                .orElse(ofProfile);
         Link link = writer.link();
         return link != null && link.lowBattery() ? measured.withBattery(BatteryMarks.LOW_PERCENT) : measured;
     }
