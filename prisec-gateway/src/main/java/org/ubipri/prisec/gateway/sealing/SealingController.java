@@ -42,6 +42,11 @@ final class SealingController {
     @Allows(Scope.DEVICE)
     @PostMapping("/seal")
     void seal(@PathVariable String id, Call call, HttpServletResponse response) throws IOException {
+        Base64Answer.send(sealed(id, call), call, response);
+    }
+
+    /** A method of its own, so that the body can be collected while the answer is written. */
+    private Resource sealed(String id, Call call) {
         Fields body = bodyOf(call).only("topic", "payload", "retained", ITEMS);
         List<Behalf.Clear> messages = read(
                 body,
@@ -49,22 +54,25 @@ final class SealingController {
                         topicOf(item.only("topic", "payload", "retained")),
                         item.value("payload", Base64Text::decode),
                         item.optional("retained", item::flag).orElse(false)));
-        Resource answer = answer(
+        return answer(
                 body,
                 behalf.seal(call.caller().actor(), id, messages),
                 result -> new Resource().with("envelope", result.envelope()).with("suite", result.suite()));
-        Base64Answer.send(answer, call, response);
     }
 
     @Allows(Scope.DEVICE)
     @PostMapping("/open")
     void open(@PathVariable String id, Call call, HttpServletResponse response) throws IOException {
+        Base64Answer.send(opened(id, call), call, response);
+    }
+
+    private Resource opened(String id, Call call) {
         Fields body = bodyOf(call).only("topic", "envelope", ITEMS);
         List<Behalf.Received> messages = read(
                 body,
                 item -> new Behalf.Received(
                         topicOf(item.only("topic", "envelope")), item.value("envelope", Base64Text::decode)));
-        Resource answer = answer(
+        return answer(
                 body,
                 behalf.open(call.caller().actor(), id, messages),
                 opened -> new Resource()
@@ -73,7 +81,6 @@ final class SealingController {
                         .with("suite", opened.suite())
                         .with("retained", opened.retained())
                         .with("replay", opened.replay()));
-        Base64Answer.send(answer, call, response);
     }
 
     @Allows(Scope.DEVICE)
