@@ -13,10 +13,8 @@ import org.ubipri.prisec.envelope.internal.RequestHeader;
 import org.ubipri.prisec.keys.internal.Event;
 import org.ubipri.prisec.keys.internal.Key;
 import org.ubipri.prisec.keys.internal.LinkService;
-import org.ubipri.prisec.keys.internal.Observation;
 import org.ubipri.prisec.keys.internal.OscoreRecords;
 import org.ubipri.prisec.keys.internal.Readership;
-import org.ubipri.prisec.keys.internal.Registrations;
 import org.ubipri.prisec.keys.internal.ReplayRecords;
 import org.ubipri.prisec.keys.internal.ReportRecords;
 import org.ubipri.prisec.keys.internal.Store;
@@ -244,60 +242,5 @@ final class JdbcRecords extends JdbcSiteRecords implements Store.Transaction {
     @Override
     public List<Set<Suite>> listenerSuites(String channel) {
         return readerships.listenerSuites(channel);
-    }
-
-    @Override
-    public Optional<Registrations> registrations(long deviceNumber, long run) {
-        return sql.one(
-                "SELECT highest, recent, seen_at FROM registrations WHERE link = ? AND run = ?",
-                row -> new Registrations(row.number("highest"), row.number("recent"), row.number("seen_at")),
-                deviceNumber,
-                run);
-    }
-
-    @Override
-    public void putRegistrations(long deviceNumber, long run, Registrations used, int mostRuns) {
-        Object[] values = {used.highest(), used.recent(), used.seenAt(), deviceNumber, run};
-        if (sql.update(
-                        "UPDATE registrations SET highest = ?, recent = ?, seen_at = ? WHERE link = ? AND run = ?",
-                        values)
-                == 0) {
-            keepNewest("registrations", "run", deviceNumber, mostRuns - 1);
-            sql.update(
-                    "INSERT INTO registrations (highest, recent, seen_at, link, run) VALUES (?, ?, ?, ?, ?)", values);
-        }
-    }
-
-    @Override
-    public List<Observation> observations() {
-        return sql.list(
-                "SELECT * FROM observations",
-                row -> new Observation(
-                        row.number("link"), row.number("run"), row.text("topic_filter"), row.number("seen_at")));
-    }
-
-    @Override
-    public void putObservation(Observation seen, int mostPerLink) {
-        Object[] values = {seen.seenAt(), seen.deviceNumber(), seen.run(), seen.filter()};
-        if (sql.update("UPDATE observations SET seen_at = ? WHERE link = ? AND run = ? AND topic_filter = ?", values)
-                == 0) {
-            keepNewest("observations", "run, topic_filter", seen.deviceNumber(), mostPerLink - 1);
-            sql.update("INSERT INTO observations (seen_at, link, run, topic_filter) VALUES (?, ?, ?, ?)", values);
-        }
-    }
-
-    @Override
-    public void deleteObservationsSeenBefore(long millis) {
-        sql.update("DELETE FROM observations WHERE seen_at < ?", millis);
-    }
-
-    /** {@code key} names the columns that tell one link's rows apart. */
-    private void keepNewest(String table, String key, long link, int most) {
-        sql.update(
-                "DELETE FROM %1$s WHERE link = ? AND (%2$s) IN (SELECT %2$s FROM %1$s WHERE link = ? ORDER BY seen_at DESC, %2$s OFFSET ? ROWS)"
-                        .formatted(table, key),
-                link,
-                link,
-                most);
     }
 }

@@ -13,9 +13,7 @@ import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.function.LongConsumer;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -32,19 +30,17 @@ import org.ubipri.prisec.access.internal.Link;
 import org.ubipri.prisec.access.internal.Presence;
 import org.ubipri.prisec.access.internal.Presence.Subject;
 import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.envelope.internal.LinkCipher;
-import org.ubipri.prisec.envelope.internal.Request;
+import org.ubipri.prisec.envelope.internal.Reply.UnusedIds;
 import org.ubipri.prisec.envelope.internal.RequestHeader;
 import org.ubipri.prisec.gateway.testing.PostgresServer;
 import org.ubipri.prisec.internal.Fields;
 import org.ubipri.prisec.keys.internal.Key;
 import org.ubipri.prisec.keys.internal.KeyService;
-import org.ubipri.prisec.keys.internal.Limits;
-import org.ubipri.prisec.keys.internal.LinkService.Listener;
 import org.ubipri.prisec.keys.internal.MemoryStore;
-import org.ubipri.prisec.keys.internal.Observation;
 import org.ubipri.prisec.keys.internal.Readership;
-import org.ubipri.prisec.keys.internal.Registrations;
+import org.ubipri.prisec.keys.internal.ReplayRecords.Origin;
+import org.ubipri.prisec.keys.internal.ReplayRecords.Run;
+import org.ubipri.prisec.keys.internal.SeenNumbers;
 import org.ubipri.prisec.keys.internal.SiteRecords.Calibrated;
 import org.ubipri.prisec.keys.internal.SiteRecords.LinkSecrets;
 import org.ubipri.prisec.keys.internal.SiteRecords.VersionedPolicy;
@@ -231,16 +227,16 @@ class StoreContractTest {
         }
 
         @Test
-        void deletesALinkWithItsRegistrationsAndAChannelWithItsReaders() {
+        void deletesALinkWithItsRunsAndAChannelWithItsReaders() {
             Link link = new Link("a", 1, Suite.AES_128_GCM, true);
+            Run run = new Run(SeenNumbers.NONE.adding(1L << 31).orElseThrow(), 15);
             Set<Suite> all = EnumSet.allOf(Suite.class);
             write(records -> {
                 records.addLink(
                         new Link("a", 1, Suite.AES_128_GCM, false),
                         new LinkSecrets(MATERIAL, KeyMaterial.random(128), new byte[] {7}));
                 records.updateLink(link);
-                records.putRegistrations(1, -1, new Registrations(9, -1, 5), 10);
-                records.putObservation(new Observation(1, -1, "a/#", 5), 10);
+                records.replays().putRun(1, -1, run);
                 records.putChannel(NEWS);
                 records.putReadership(new Readership("news", "a", 1, 30, AES));
                 records.putReadership(new Readership("news", "b", 1, 20, all));
@@ -250,8 +246,9 @@ class StoreContractTest {
             check(records -> {
                 assertThat(records.linkOf("a")).contains(link).isEqualTo(records.linkNumbered(1));
                 assertThat(records.secretsOf(link).upKey()).isEqualTo(MATERIAL);
-                assertThat(records.registrations(1, -1)).contains(new Registrations(9, -1, 5));
+                assertThat(records.replays().run(1, -1)).contains(run);
                 assertThat(records.listenerSuites("news")).containsExactly(all, AES);
+                assertThat(records.readerSuites("news")).containsExactlyInAnyOrder(all, AES, Set.of());
             });
 
             write(records -> {
@@ -262,60 +259,50 @@ class StoreContractTest {
             check(records -> {
                 assertThat(records.linkOf("a")).isEmpty();
                 assertThat(records.linkNumbered(1)).isEmpty();
-                assertThat(records.registrations(1, -1)).isEmpty();
-                assertThat(records.observations()).isEmpty();
+                assertThat(records.replays().run(1, -1)).isEmpty();
                 assertThat(records.readership("news", "a")).isEmpty();
                 assertThat(records.listenerSuites("news")).isEmpty();
             });
         }
 
         @Test
-        void aLinkKeepsTheRunsAndObservationsThatWereSeenLast() {
+        void keepsWhatTellsReplaysAsLongAsItsKey() {
+            SeenNumbers opened = SeenNumbers.NONE.adding(70).orElseThrow();
             write(records -> {
-                register(records, 2, 7, 1);
-                register(records, 1, 7, 2);
-                register(records, 1, -8, 3);
-                register(records, 1, 7, 4);
-                register(records, 1, 9, 5);
+                records.putChannel(NEWS);
+                for (long id : new long[] {3, 7, 9}) {
+                    Key key = new Key(
+                            id,
+                            NEWS,
+                            "a",
+                            NEWS.topic().filter(),
+                            Suite.AES_128_GCM,
+                            0,
+                            0,
+                            Key.State.ACTIVE,
+                            9,
+                            Key.Cause.AGE);
+                    records.addKey(key, MATERIAL, new RequestHeader(id == 9 ? KeyService.OWN_NUMBER : 1, 1, id));
+                }
+                records.replays().noteAskedOverMqtt(7);
+                records.replays().putOpened(7, "b", opened);
+                records.replays().putRetainedCounter(7, "küche", 4);
             });
             check(records -> {
-                assertThat(records.registrations(1, -8)).isEmpty();
-                assertThat(records.registrations(1, 7)).contains(new Registrations(4, 1, 4));
-                assertThat(records.registrations(1, 9)).isPresent();
-                assertThat(records.registrations(2, 7)).isPresent();
-                assertThat(records.observations()).map(Observation::seenAt).containsExactlyInAnyOrder(1L, 4L, 5L);
+                assertThat(Stream.of(3L, 7L, 9L).map(records.replays()::originOf))
+                        .containsExactly(Origin.LINK, Origin.MQTT, Origin.GATEWAY);
+                assertThat(records.replays().opened(7, "b")).isEqualTo(opened);
+                assertThat(records.replays().retainedCounter(7, "küche")).contains(4L);
+                assertThat(Stream.of(1L, 5L, 12L).map(records::unusedIdsAround))
+                        .containsExactly(new UnusedIds(0, 2), new UnusedIds(4, 6), new UnusedIds(10, Long.MAX_VALUE));
             });
 
-            write(records -> records.deleteObservationsSeenBefore(5));
+            write(records -> records.deleteKey(7));
 
-            check(records -> assertThat(records.observations()).containsExactly(new Observation(1, 9, "küche/#", 5)));
-        }
-
-        @Test
-        void listenersOutlastAnyDowntimeAndAreForgottenAfterTwoSilentMinutes() {
-            AtomicLong clock = new AtomicLong();
-            KeyService service = new KeyService(store, Limits.DEFAULT, clock::get);
-            write(records -> records.addLink(
-                    new Link("a", 1, Suite.AES_128_GCM, false), new LinkSecrets(MATERIAL, MATERIAL, new byte[] {7})));
-            write(records -> records.putDevice(Device.read("a", Fields.parse("{\"profile\": \"esp32\"}"))));
-            LinkCipher cipher = new LinkCipher(Suite.AES_128_GCM, MATERIAL, MATERIAL);
-            LongConsumer listen = run -> assertThat(service.register(
-                            cipher.sealRequest(new RequestHeader(1, run, 0), new Request.Listen("a/#").encode())))
-                    .isPresent();
-
-            listen.accept(1);
-            clock.addAndGet(3_600_000);
-            assertThat(service.resumeListeners()).map(Listener::run).containsExactly(1L);
-            listen.accept(2);
-            assertThat(service.resumeListeners()).map(Listener::run).containsExactlyInAnyOrder(1L, 2L);
-            clock.addAndGet(120_001);
-            listen.accept(3);
-            assertThat(service.resumeListeners()).map(Listener::run).containsExactly(3L);
-        }
-
-        private static void register(Transaction records, long link, long run, long time) {
-            records.putRegistrations(link, run, new Registrations(time, 1, time), 2);
-            records.putObservation(new Observation(link, run, "küche/#", time), 2);
+            check(records -> {
+                assertThat(records.replays().opened(7, "b")).isEqualTo(SeenNumbers.NONE);
+                assertThat(records.replays().retainedCounter(7, "küche")).isEmpty();
+            });
         }
 
         @Test

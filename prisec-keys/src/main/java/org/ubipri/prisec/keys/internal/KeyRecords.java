@@ -72,17 +72,4 @@ public interface KeyRecords {
 
     /** The distinct sets of suites among a channel's listeners, that of the earliest listener first. */
     List<Set<Suite>> listenerSuites(String channel);
-
-    Optional<Registrations> registrations(long deviceNumber, long run);
-
-    /** A new run displaces those of its link that were seen longest ago, so that at most {@code mostRuns} remain. */
-    void putRegistrations(long deviceNumber, long run, Registrations registrations, int mostRuns);
-
-    /** In no order. */
-    List<Observation> observations();
-
-    /** Replaces the one with its link, run and filter. A new one displaces its link's oldest, as a new run does. */
-    void putObservation(Observation observation, int mostPerLink);
-
-    void deleteObservationsSeenBefore(long millis);
 }

@@ -25,7 +25,6 @@ import org.ubipri.prisec.envelope.internal.Reply;
 import org.ubipri.prisec.envelope.internal.Request;
 import org.ubipri.prisec.envelope.internal.RequestHeader;
 import org.ubipri.prisec.internal.SteadyClock;
-import org.ubipri.prisec.keys.internal.LinkService.Listener;
 import org.ubipri.prisec.keys.internal.LinkService.Registration;
 import org.ubipri.prisec.keys.internal.LinkService.Watcher;
 import org.ubipri.prisec.keys.internal.SiteRecords.LinkSecrets;
@@ -112,24 +111,16 @@ public final class KeyService implements LinkService {
 
     @Override
     public Optional<Registration> register(byte[] listenRequest) {
-        return whenAuthentic(listenRequest, (turn, asked) -> {
-            RequestHeader header = asked.header();
-            Optional<TopicFilter> filter = filterOf(asked.body());
-            return filter.flatMap(topics -> replyTo(turn, asked, false).map(reply -> {
-                new Registry(turn).add(header, topics);
-                return new Registration(
-                        asked.link().device(),
-                        header.run(),
-                        topics,
-                        reply instanceof Reply.Listening,
-                        seal(asked, reply));
-            }));
-        });
-    }
-
-    /** Those who had registered shortly before the service last stopped. Call it once, before any can register. */
-    public List<Listener> resumeListeners() {
-        return inTurn(turn -> new Registry(turn).resume());
+        return whenAuthentic(
+                listenRequest,
+                (turn, asked) -> filterOf(asked.body())
+                        .flatMap(filter -> replyTo(turn, asked, false)
+                                .map(reply -> new Registration(
+                                        asked.link().device(),
+                                        asked.header().run(),
+                                        filter,
+                                        reply instanceof Reply.Listening,
+                                        seal(asked, reply)))));
     }
 
     @Override

@@ -39,10 +39,6 @@ public final class MemoryStore implements Store {
 
     private record Seat(String channel, String device) {}
 
-    private record Run(long deviceNumber, long run) {}
-
-    private record Observed(long deviceNumber, long run, String filter) {}
-
     private static final class Records extends MemorySiteRecords implements Transaction {
         private final MemoryTable<Long, Key> keys = new MemoryTable<>(undo);
         private final MemoryTable<Long, Long> leaseEnds = new MemoryTable<>(undo);
@@ -51,8 +47,6 @@ public final class MemoryStore implements Store {
         private final MemoryTable<RequestHeader, Long> keyIdsByRequest = new MemoryTable<>(undo);
         private final MemoryTable<Holding, Holder> holders = new MemoryTable<>(undo);
         private final MemoryTable<Seat, Readership> readerships = new MemoryTable<>(undo);
-        private final MemoryTable<Run, Registrations> registrations = new MemoryTable<>(undo);
-        private final MemoryTable<Observed, Observation> observations = new MemoryTable<>(undo);
         private final MemoryReportRecords reports = new MemoryReportRecords(undo);
         private final MemoryOscoreRecords oscore = new MemoryOscoreRecords(undo);
         private final MemoryReplayRecords replays = new MemoryReplayRecords(undo, mintedFor);
@@ -100,8 +94,6 @@ public final class MemoryStore implements Store {
             super.deleteLink(link);
             reports.forget(link.number());
             replays.forgetLink(link.number());
-            registrations.removeKeys(run -> run.deviceNumber() == link.number());
-            observations.removeKeys(observed -> observed.deviceNumber() == link.number());
         }
 
         @Override
@@ -264,49 +256,6 @@ public final class MemoryStore implements Store {
                             comparing(Readership::listeningSince))
                     .forEach(listener -> distinct.add(listener.suites()));
             return new ArrayList<>(distinct);
-        }
-
-        @Override
-        public Optional<Registrations> registrations(long deviceNumber, long run) {
-            return registrations.get(new Run(deviceNumber, run));
-        }
-
-        @Override
-        public void putRegistrations(long deviceNumber, long run, Registrations used, int mostRuns) {
-            Run key = new Run(deviceNumber, run);
-            if (registrations.get(key).isEmpty()) {
-                registrations.keepLast(
-                        mostRuns - 1, other -> other.deviceNumber() == deviceNumber, comparing(Registrations::seenAt));
-            }
-            registrations.put(key, used);
-        }
-
-        @Override
-        public List<Observation> observations() {
-            return observations.where(any -> true, comparing(Observation::seenAt));
-        }
-
-        @Override
-        public void putObservation(Observation observation, int mostPerLink) {
-            Observed key = keyOf(observation);
-            if (observations.get(key).isEmpty()) {
-                observations.keepLast(
-                        mostPerLink - 1,
-                        other -> other.deviceNumber() == key.deviceNumber(),
-                        comparing(Observation::seenAt));
-            }
-            observations.put(key, observation);
-        }
-
-        @Override
-        public void deleteObservationsSeenBefore(long millis) {
-            observations
-                    .where(old -> old.seenAt() < millis, comparing(Observation::seenAt))
-                    .forEach(old -> observations.remove(keyOf(old)));
-        }
-
-        private static Observed keyOf(Observation observation) {
-            return new Observed(observation.deviceNumber(), observation.run(), observation.filter());
         }
 
         private List<Key> keysWhere(Predicate<Key> wanted) {

@@ -1,7 +1,5 @@
 package org.ubipri.prisec.keys.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
@@ -50,14 +48,6 @@ final class MemoryTable<K, V> {
                 remove(key);
             }
         }
-    }
-
-    /** Of the rows under the keys that are {@code among}, keeps the last {@code most} in this order. */
-    void keepLast(int most, Predicate<K> among, Comparator<V> order) {
-        List<K> keys = new ArrayList<>(rows.keySet());
-        keys.removeIf(among.negate());
-        keys.sort(Comparator.comparing(key -> requireNonNull(rows.get(key)), order));
-        keys.subList(0, Math.max(0, keys.size() - most)).forEach(this::remove);
     }
 
     private void remember(K key, @Nullable V before) {

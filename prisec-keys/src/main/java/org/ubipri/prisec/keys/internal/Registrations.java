@@ -3,11 +3,10 @@ package org.ubipri.prisec.keys.internal;
 import java.util.Optional;
 
 /**
- * The sequences of one run that have registered for messages, so that a replayed LISTEN cannot aim them elsewhere.
- * An OSCORE context keeps its sequence numbers in the same way.
+ * A replay window of 64 sequence numbers, as an OSCORE context has.
  *
  * @param recent bit n stands for the sequence {@code highest - n}
- * @param seenAt when the run last registered
+ * @param seenAt when it last took a number
  */
 public record Registrations(long highest, long recent, long seenAt) {
     public static final Registrations NONE = new Registrations(-1, 0, 0);
