@@ -7,6 +7,7 @@ import java.util.Set;
 import org.ubipri.prisec.selection.Objective;
 import org.ubipri.prisec.selection.internal.evidence.Platform;
 import org.ubipri.prisec.selection.internal.evidence.Quantity;
+import org.ubipri.prisec.suite.Suite;
 
 /** What a decision took for granted, for want of an input or of evidence. */
 final class Assumptions {
@@ -19,16 +20,8 @@ final class Assumptions {
             assumptions.add("No payload size was given, so " + Amounts.size(situation.bytes) + " is assumed.");
         }
         Platform nearest = situation.evidence.get(0).platform();
-        long uncalibrated = decision.order.stream()
-                .filter(suite -> !decision.ranking.isCalibrated(suite, decision.order))
-                .count();
-        boolean hasCalibration = !situation.question.measuredHere().isEmpty();
-        if (hasCalibration && uncalibrated > 0 && decision.order.size() > 1) {
-            assumptions.add("The calibration does not compare " + uncalibrated + " of the " + decision.order.size()
-                    + " possible suites with another at " + Amounts.size(situation.bytes)
-                    + ", so the published evidence places them.");
-        }
-        boolean calibrated = hasCalibration && (uncalibrated == 0 || decision.order.size() == 1);
+        boolean calibrated =
+                !situation.question.measuredHere().isEmpty() && addUncalibrated(decision, assumptions) == 0;
         if (!situation.isOwn(nearest) && !calibrated) {
             assumptions.add(
                     "The device is assumed to behave like the " + nearest.name() + "; a calibration would tell.");
@@ -53,6 +46,20 @@ final class Assumptions {
             }
         }
         return List.copyOf(assumptions);
+    }
+
+    /** Returns how many possible suites the calibration leaves to the published evidence. */
+    private static long addUncalibrated(Decision decision, Set<String> assumptions) {
+        List<Suite> order = decision.order;
+        long count = order.stream()
+                .filter(suite -> order.size() > 1 && !decision.ranking.isCalibrated(suite, order))
+                .count();
+        if (count > 0) {
+            assumptions.add("The calibration does not compare " + count + " of the " + order.size()
+                    + " possible suites with another at " + Amounts.size(decision.situation.bytes)
+                    + ", so the published evidence places them.");
+        }
+        return count;
     }
 
     private static void addAbout(CostComparison costs, Situation situation, Set<String> assumptions) {

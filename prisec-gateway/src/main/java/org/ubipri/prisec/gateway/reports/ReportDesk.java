@@ -3,9 +3,7 @@ package org.ubipri.prisec.gateway.reports;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
@@ -15,13 +13,10 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.internal.LinkTopics;
 import org.ubipri.prisec.gateway.broker.Broker;
-import org.ubipri.prisec.gateway.storage.StoreException;
 import org.ubipri.prisec.internal.Daemons;
 import org.ubipri.prisec.keys.internal.KeyService;
 import org.ubipri.prisec.keys.internal.LinkService.Answer;
@@ -36,7 +31,6 @@ import org.ubipri.prisec.keys.internal.Shares;
  * replay; those that wait together share a commit. Thread-safe, and no call blocks.
  */
 public final class ReportDesk implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(ReportDesk.class);
     private static final int MOST_WAITING = 8192;
 
     /** The places that frames from links may take. The rest are left for network servers. */
@@ -44,7 +38,6 @@ public final class ReportDesk implements AutoCloseable {
 
     private static final int MOST_PER_SENDER = 2048;
 
-    private static final int MOST_UNSTORED = 2048;
     private static final long CHECK_MILLIS = 500;
     private static final long CLOSE_SECONDS = 5;
 
@@ -57,16 +50,13 @@ public final class ReportDesk implements AutoCloseable {
     record Receipt(String device, String topic, boolean published) {}
 
     /** {@code taken} runs on the desk's thread. */
-    private record Waiting(Arrival arrival, boolean comesOnce, CompletableFuture<Taken> taken) {}
+    private record Waiting(Arrival arrival, CompletableFuture<Taken> taken) {}
 
     private final Reports reports;
     private final Broker broker;
     private final BlockingQueue<Waiting> waiting = new LinkedBlockingQueue<>(MOST_WAITING);
     private final Shares fromLinks = new Shares(MOST_FROM_LINKS, MOST_PER_SENDER);
     private final ReportPublisher publisher;
-
-    /** Uplinks that came while the database was away. */
-    private final Deque<Arrival> unstored = new ArrayDeque<>();
 
     private final ScheduledExecutorService timer =
             Executors.newSingleThreadScheduledExecutor(Daemons.named("prisec-reports-timer"));
@@ -95,19 +85,15 @@ public final class ReportDesk implements AutoCloseable {
         timer.scheduleWithFixedDelay(this::wake, 0, CHECK_MILLIS, MILLISECONDS);
     }
 
-    /**
-     * Completes once the report is stored and, if the broker is prompt, published. A refusal is a {@link PrisecException}.
-     *
-     * @param comesOnce whether its sender never repeats it, so that it must be kept even while it cannot be stored
-     */
-    CompletableFuture<Receipt> accept(byte[] frame, boolean comesOnce) {
+    /** Completes once the report is stored and, if the broker is prompt, published. A refusal is a {@link PrisecException}. */
+    CompletableFuture<Receipt> accept(byte[] frame) {
         CompletableFuture<Taken> taken = new CompletableFuture<>();
         // Chained before it is submitted, so that this runs on the desk's thread.
         CompletableFuture<Receipt> receipt = taken.thenApply(Taken::publication)
                 .thenCompose(stored -> publisher
                         .isPublishedSoon(stored.report())
                         .thenApply(published -> new Receipt(stored.device(), stored.topic(), published)));
-        submit(new Waiting(new Arrival(frame, false), comesOnce, taken));
+        submit(new Waiting(new Arrival(frame, false), taken));
         return receipt;
     }
 
@@ -125,7 +111,7 @@ public final class ReportDesk implements AutoCloseable {
             return CompletableFuture.failedFuture(tooMany());
         }
         CompletableFuture<Taken> taken = new CompletableFuture<>();
-        submit(new Waiting(new Arrival(frame, true), false, taken));
+        submit(new Waiting(new Arrival(frame, true), taken));
         return taken.whenComplete((result, failure) -> fromLinks.giveBack(sender, frame.length))
                 .thenApply(Taken::reply);
     }
@@ -173,37 +159,17 @@ public final class ReportDesk implements AutoCloseable {
 
     private void storeWaiting() {
         List<Waiting> batch = new ArrayList<>();
-        waiting.drainTo(batch, ReportPublisher.BATCH);
+        if (waiting.drainTo(batch, ReportPublisher.BATCH) == 0) {
+            return;
+        }
         try {
-            storeUnstored();
-            List<Taken> taken = batch.isEmpty()
-                    ? List.of()
-                    : reports.take(batch.stream().map(Waiting::arrival).toList());
+            List<Taken> taken =
+                    reports.take(batch.stream().map(Waiting::arrival).toList());
             for (int i = 0; i < batch.size(); i++) {
                 batch.get(i).taken().complete(taken.get(i));
             }
         } catch (RuntimeException e) {
-            for (Waiting each : batch) {
-                if (each.comesOnce() && e instanceof StoreException && unstored.size() < MOST_UNSTORED) {
-                    unstored.add(each.arrival());
-                }
-                each.taken().completeExceptionally(e);
-            }
-        }
-    }
-
-    /** Ahead of all later frames, which would make replays of them. */
-    private void storeUnstored() {
-        while (!unstored.isEmpty()) {
-            List<Arrival> first = unstored.stream().limit(ReportPublisher.BATCH).toList();
-            try {
-                reports.take(first);
-            } catch (StoreException stillAway) {
-                throw stillAway;
-            } catch (RuntimeException e) {
-                LOG.error("{} uplinks could not be stored, and are lost", first.size(), e);
-            }
-            first.forEach(taken -> unstored.remove());
+            batch.forEach(each -> each.taken().completeExceptionally(e));
         }
     }
 

@@ -43,13 +43,13 @@ final class ReportsController {
         if (body.length == 0) {
             throw new InvalidInputException("the body is empty; send a REPORT frame, or a network server's webhook");
         }
-        return accept(body, false);
+        return accept(body);
     }
 
     /** A network server suspends a webhook that keeps failing, so one refused device would silence all the others. */
     private ResponseEntity<byte[]> acceptUplink(byte[] frame) {
         try {
-            return accept(frame, true);
+            return accept(frame);
         } catch (PrisecException refusal) {
             Problem problem = Problem.of(refusal);
             if (problem.isPassing()) {
@@ -61,12 +61,12 @@ final class ReportsController {
         }
     }
 
-    private ResponseEntity<byte[]> accept(byte[] frame, boolean comesOnce) {
+    private ResponseEntity<byte[]> accept(byte[] frame) {
         if (frame.length > RequestHeader.MAX_FRAME_BYTES) {
             throw new PrisecException(
                     Reason.TOO_LARGE, "a report is limited to " + RequestHeader.MAX_FRAME_BYTES + " bytes");
         }
-        ReportDesk.Receipt receipt = Futures.outcomeOf(desk.get().accept(frame, comesOnce));
+        ReportDesk.Receipt receipt = Futures.outcomeOf(desk.get().accept(frame));
         Resource answer = new Resource()
                 .with("published", receipt.published())
                 .with("device", receipt.device())

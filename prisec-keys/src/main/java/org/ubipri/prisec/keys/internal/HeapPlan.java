@@ -52,11 +52,6 @@ public record HeapPlan(long heapBytes) {
         return grown(33 * MIB, 4);
     }
 
-    /** Messages that wait for CoAP observers: at least two of the largest. */
-    public long coapQueueBytes() {
-        return grown(33 * MIB, 8);
-    }
-
     /** CoAP requests that are remembered for retransmissions. */
     public long coapRecentBytes() {
         return grown(8 * MIB, 4);
