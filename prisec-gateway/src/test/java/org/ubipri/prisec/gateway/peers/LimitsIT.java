@@ -2,6 +2,8 @@ package org.ubipri.prisec.gateway.peers;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.eclipse.californium.core.coap.CoAP.ResponseCode.CHANGED;
+import static org.eclipse.californium.core.coap.CoAP.ResponseCode.CONTINUE;
 import static org.eclipse.californium.core.coap.CoAP.ResponseCode.REQUEST_ENTITY_TOO_LARGE;
 
 import java.util.ArrayList;
@@ -10,8 +12,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
@@ -22,6 +29,9 @@ import org.ubipri.prisec.envelope.internal.Envelope;
 import org.ubipri.prisec.envelope.internal.Reply;
 import org.ubipri.prisec.envelope.internal.Request.Listen;
 import org.ubipri.prisec.envelope.internal.Request.Write;
+import org.ubipri.prisec.gateway.oscore.OuterBlocks;
+import org.ubipri.prisec.gateway.testing.Answer;
+import org.ubipri.prisec.gateway.web.Base64Text;
 import org.ubipri.prisec.mqtt.MqttOptions;
 
 /** The default limits, from just inside and from just outside. */
@@ -35,12 +45,6 @@ class LimitsIT extends OnSmallHeap {
                 .subscribe("home/large/#", message -> intact.add(Arrays.equals(message.payload(), LARGEST)));
         BlockingQueue<Object> outcomes = new LinkedBlockingQueue<>();
         List<PrisecClient> writers = List.of(coap(), coap(), coap(), mqtt(MqttOptions.defaults()));
-        // The broker does not look into a payload, so these need not be sealed. They come to more than the heap.
-        byte[] packet = RawMqtt.packet(RawMqtt.PUBLISH | 2, RawMqtt.string("home/unread"), new byte[] {0, 7}, LARGEST);
-        List<RawMqtt> crowd = new ArrayList<>();
-        while (crowd.size() < 20) {
-            crowd.add(loggedIn(4, enrol()));
-        }
 
         writers.forEach(writer ->
                 writer.publishAsync("home/large/a", LARGEST).whenDone(() -> outcomes.add("delivered"), outcomes::add));
@@ -48,11 +52,105 @@ class LimitsIT extends OnSmallHeap {
             assertThat(next(outcomes)).isEqualTo("delivered");
             assertThat(next(intact)).isTrue();
         }
+    }
 
-        List<CompletableFuture<byte[]>> acknowledgements =
-                crowd.stream().map(writer -> writer.askAsync(packet)).toList();
-        acknowledgements.forEach(
-                each -> assertThat(each).succeedsWithin(PATIENCE).isEqualTo(new byte[] {0, 7}));
+    @Test
+    void carriesTheLargestPayloadsOnAllWaysAtOnce() throws Exception {
+        ExecutorService threads = Executors.newCachedThreadPool();
+        closeLater(threads::shutdownNow);
+        BlockingQueue<Boolean> intact = new LinkedBlockingQueue<>();
+        mqtt(MqttOptions.defaults())
+                .subscribe("home/all/#", message -> intact.add(Arrays.equals(message.payload(), LARGEST)));
+        // Their filters overlap, so the gateway reads the message from the broker once for each.
+        List<RawCoap> observers = new ArrayList<>();
+        for (String filter : List.of("home/all/mqtt", "home/+/mqtt", "+/all/mqtt")) {
+            RawCoap observer = udp();
+            byte[] listen = enrol().seal(new Listen(filter).encode());
+            observer.acknowledge(
+                    observer.ask(observer.request(Code.FETCH, listen, "ps").setObserve()));
+            observers.add(observer);
+        }
+
+        List<Callable<?>> calls = new ArrayList<>(largestRestCalls());
+        PrisecClient overMqtt = mqtt(MqttOptions.defaults());
+        calls.add(Executors.callable(() -> overMqtt.publish("home/all/mqtt", LARGEST)));
+        // The broker does not look into a payload, so these need not be sealed. They come to more than the heap.
+        byte[] packet = RawMqtt.packet(RawMqtt.PUBLISH | 2, RawMqtt.string("home/unread"), new byte[] {0, 7}, LARGEST);
+        for (int i = 0; i < 20; i++) {
+            RawMqtt writer = loggedIn(4, enrol());
+            calls.add(() ->
+                    assertThat(writer.askAsync(packet)).succeedsWithin(PATIENCE).isEqualTo(new byte[] {0, 7}));
+        }
+        // Blocks are slow, so all but the last go ahead.
+        RawCoap oscore = udp();
+        String boiler = enrol().id;
+        Future<Request> staging =
+                threads.submit(() -> OuterBlocks.sendAllButLast(gateway, oscore, boiler, "home/all/oscore", LARGEST));
+        RawCoap coap = udp();
+        Request lastOfCoap = sendAllButLast(coap, "home/all/coap");
+        Request lastOfOscore = staging.get();
+        calls.add(() -> assertThat(coap.ask(lastOfCoap).getCode()).isEqualTo(CHANGED));
+        calls.add(() -> assertThat(oscore.ask(lastOfOscore).getCode()).isEqualTo(CHANGED));
+
+        calls.stream()
+                .map(threads::submit)
+                .toList()
+                .forEach(each -> assertThat(each).succeedsWithin(PATIENCE));
+
+        assertThat(List.of(next(intact), next(intact), next(intact))).containsOnly(true);
+        for (RawCoap observer : observers) {
+            assertThat(observer.nextLong().getOptions().getSize2()).isGreaterThan(LARGEST.length);
+        }
+    }
+
+    /** Returns the last block of the largest envelope. */
+    private Request sendAllButLast(RawCoap socket, String topic) throws Exception {
+        Device writer = enrol();
+        writer.keyFor(topic, socket);
+        byte[] item = itemOf(topic, "payload", Base64Text.encode(LARGEST));
+        byte[] envelope = Base64Text.decode(
+                untilTaken("POST", "devices/" + writer.id + "/seal", item).text("envelope"));
+        int last = (envelope.length - 1) / 1024;
+        for (int number = 0; number < last; number++) {
+            assertThat(socket.ask(socket.block(topic, envelope, number)).getCode())
+                    .isEqualTo(CONTINUE);
+        }
+        return socket.block(topic, envelope, last);
+    }
+
+    /** Sealing, opening, an import and an export. */
+    private List<Callable<?>> largestRestCalls() {
+        String device = "devices/" + enrol().id;
+        String payload = Base64Text.encode(LARGEST);
+        byte[] clear = itemOf("home/rest", "payload", payload);
+        byte[] envelope = itemOf(
+                "home/rest",
+                "envelope",
+                untilTaken("POST", device + "/seal", clear).text("envelope"));
+        byte[] site = IntStream.range(0, 2000)
+                .mapToObj(i -> "  # " + "a note ".repeat(1190) + "\n  d" + i + ": {profile: esp32}\n")
+                .collect(Collectors.joining("", "devices:\n", ""))
+                .getBytes(UTF_8);
+        return List.of(
+                () -> untilTaken("POST", device + "/seal", clear),
+                () -> assertThat(payload.equals(
+                                untilTaken("POST", device + "/open", envelope).text("payload")))
+                        .isTrue(),
+                () -> untilTaken("POST", "site?dryRun=true", site),
+                () -> untilTaken("GET", "site", new byte[0]));
+    }
+
+    /** On a slow machine a call may be told to come again. */
+    private Answer untilTaken(String method, String path, byte[] body) {
+        Answer answer;
+        do {
+            answer = gateway.send(method, path, body, gateway.adminToken());
+        } while (answer.status() == 429);
+        return answer.expect(200);
+    }
+
+    private static byte[] itemOf(String topic, String field, String base64) {
+        return ("{\"topic\": \"" + topic + "\", \"" + field + "\": \"" + base64 + "\"}").getBytes(UTF_8);
     }
 
     @Test
