@@ -49,7 +49,7 @@ public final class Gateway implements AutoCloseable {
         firstToken = settings.adminToken.orElseGet(() -> FirstToken.keptIn(data));
 
         KeyService service = new KeyService(database, settings.keyLimits, new SteadyClock());
-        own(database.followReplicas(service));
+        own(database.followReplicas(service, settings.broker.isEmpty()));
         KeyMeters keyMeters = new KeyMeters(meters);
         service.watch(keyMeters);
         LinkService link = new TimedLinkService(service, meters);

@@ -2,7 +2,11 @@ package org.ubipri.prisec.gateway.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -132,7 +136,7 @@ final class ChangeLog {
         for (String name : FILES) {
             List<Entry> left = read(directory.resolve(name));
             if (left.removeIf(entries::contains)) {
-                DataDirectory.replace(directory.resolve(name), draft -> Files.write(draft, bytesOf(left)));
+                DataDirectory.replace(directory.resolve(name), draft -> writeAtEnd(draft, left));
             }
         }
     }
@@ -144,15 +148,19 @@ final class ChangeLog {
         if (!Files.exists(file)) {
             DataDirectory.replace(file, empty -> {});
         }
-        Files.write(file, bytesOf(entries), StandardOpenOption.APPEND, StandardOpenOption.DSYNC);
+        writeAtEnd(file, entries);
     }
 
     /** The line break comes first, so that a line which was cut short does not spoil the next. */
-    private static byte[] bytesOf(List<Entry> entries) {
-        return entries.stream()
-                .map(entry -> "\n" + entry.line())
-                .collect(Collectors.joining())
-                .getBytes(UTF_8);
+    private static void writeAtEnd(Path file, List<Entry> entries) throws IOException {
+        try (FileChannel channel = FileChannel.open(file, StandardOpenOption.APPEND)) {
+            OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel));
+            for (Entry entry : entries) {
+                out.write(("\n" + entry.line()).getBytes(UTF_8));
+            }
+            out.flush();
+            channel.force(false);
+        }
     }
 
     private static List<Entry> read(Path file) {

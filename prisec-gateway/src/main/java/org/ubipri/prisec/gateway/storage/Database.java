@@ -65,10 +65,13 @@ public final class Database implements Store, AutoCloseable {
         return url.startsWith(Postgres.PREFIX);
     }
 
-    /** Has the service hear of what the other gateways do, until the result is closed. */
-    public AutoCloseable followReplicas(KeyService service) {
+    /**
+     * Has the service hear of what the other gateways do, until the result is closed. Throws if there are any, and this
+     * one or one of them has a broker of its own.
+     */
+    public AutoCloseable followReplicas(KeyService service, boolean ownBroker) {
         try {
-            return engine instanceof Postgres shared ? Replicas.follow(shared, service) : () -> {};
+            return engine instanceof Postgres shared ? Replicas.follow(shared, service, ownBroker) : () -> {};
         } catch (SQLException e) {
             throw StoreException.of(e);
         }

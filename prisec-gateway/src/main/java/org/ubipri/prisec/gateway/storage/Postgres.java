@@ -28,10 +28,19 @@ final class Postgres implements Engine {
     static final String SITE_OID = "'counters'::regclass::oid";
 
     /** As a lock's key. */
-    private static final String SITE = SITE_OID + "::int";
+    static final String SITE = SITE_OID + "::int";
 
     /** The lock that every gateway's writing connection shares for as long as it lives. */
     static final int PRESENT = 1;
+
+    /** Shared by gateways with an outside broker, or held alone by one with its own. */
+    static final int BROKER = 2;
+
+    /** So that the locks of a gateway that has vanished come free. */
+    static final String NOTICE_DEAD_PEERS = """
+            SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 3;
+            -- Those do not end a connection on which the server is still sending.
+            SET tcp_user_timeout = '11s';""";
 
     private static final int TURN = 0;
 
@@ -157,10 +166,8 @@ final class Postgres implements Engine {
                     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
                     -- A gateway that freezes or vanishes in its turn must not stop the others for long.
                     SET idle_in_transaction_session_timeout = '20s';
-                    SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 3;
-                    -- Neither of those ends a connection on which the server is still sending.
-                    SET tcp_user_timeout = '11s';
-                    SELECT pg_advisory_lock_shared(%s, %d)""".formatted(SITE, PRESENT));
+                    %s
+                    SELECT pg_advisory_lock_shared(%s, %d)""".formatted(NOTICE_DEAD_PEERS, SITE, PRESENT));
         }
         connection.commit();
         return new Turns(connection);

@@ -21,20 +21,23 @@ import org.ubipri.prisec.keys.internal.KeyService;
  */
 final class Replicas implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Replicas.class);
+    private static final String LOCK_NOT_AVAILABLE = "55P03";
     private static final int ROLL_CALL_MILLIS = 500;
 
     private final Postgres postgres;
     private final KeyService service;
+    private final boolean ownBroker;
     private final CountDownLatch closed = new CountDownLatch(1);
 
-    private Replicas(Postgres postgres, KeyService service) {
+    private Replicas(Postgres postgres, KeyService service, boolean ownBroker) {
+        this.ownBroker = ownBroker;
         this.postgres = postgres;
         this.service = service;
     }
 
     /** Returns once no notice can be missed. */
-    static Replicas follow(Postgres postgres, KeyService service) throws SQLException {
-        Replicas replicas = new Replicas(postgres, service);
+    static Replicas follow(Postgres postgres, KeyService service, boolean ownBroker) throws SQLException {
+        Replicas replicas = new Replicas(postgres, service, ownBroker);
         Connection first = replicas.listen();
         Daemons.named("prisec-replicas").newThread(() -> replicas.run(first)).start();
         return replicas;
@@ -57,6 +60,7 @@ final class Replicas implements AutoCloseable {
     private Connection listen() throws SQLException {
         Connection connection = postgres.connect();
         try (Statement statement = connection.createStatement()) {
+            requireOneBroker(statement);
             statement.execute("LISTEN "
                     + new Sql(connection)
                             .one("SELECT " + Notices.CHANNEL + " AS name", row -> row.text("name"))
@@ -64,6 +68,23 @@ final class Replicas implements AutoCloseable {
             return connection;
         } catch (SQLException | RuntimeException e) {
             connection.close();
+            throw e;
+        }
+    }
+
+    /** Devices on two brokers would miss each other's messages and hints. The wait lets a gateway that is stopping go. */
+    private void requireOneBroker(Statement statement) throws SQLException {
+        statement.execute(Postgres.NOTICE_DEAD_PEERS + "SET lock_timeout = '5s'");
+        try {
+            statement.execute("SELECT pg_advisory_lock%s(%s, %d)"
+                    .formatted(ownBroker ? "" : "_shared", Postgres.SITE, Postgres.BROKER));
+        } catch (SQLException e) {
+            if (LOCK_NOT_AVAILABLE.equals(e.getSQLState())) {
+                throw new StoreException(
+                        "another gateway is using this database, and with an embedded broker their devices would miss"
+                                + " each other's messages; stop that one, or give both the same --broker",
+                        e);
+            }
             throw e;
         }
     }

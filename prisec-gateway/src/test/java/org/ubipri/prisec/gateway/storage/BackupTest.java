@@ -254,6 +254,9 @@ class BackupTest {
                 "links.password_hash",
                 "tokens.hash",
                 "unpublished_reports.envelope",
+                "unpublished_reports.frame",
+                "runs.missing",
+                "opened_counters.missing",
                 "oscore_contexts.master_salt");
         try (DataDirectory data = DataDirectory.claim(directory);
                 Database database = Database.open(data, null, null, new SimpleMeterRegistry());

@@ -12,7 +12,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -25,6 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.access.EnvironmentType;
 import org.ubipri.prisec.access.internal.Device;
 import org.ubipri.prisec.access.internal.Environment;
+import org.ubipri.prisec.keys.internal.Event;
 import org.ubipri.prisec.keys.internal.KeyService;
 import org.ubipri.prisec.keys.internal.Site;
 import org.ubipri.prisec.selection.DeviceProfile;
@@ -216,6 +219,22 @@ class HighWaterMarkTest {
         assertThat(this.<Boolean>administer(
                         restored, site -> site.records().linkOf("lamp").isPresent()))
                 .isFalse();
+    }
+
+    @Test
+    void aFloodOfOtherChangesIsBoundedOnDiskAndDisplacesNoRevocation() {
+        DataDirectory.claim(shelf).close();
+        ChangeLog log = new ChangeLog(shelf);
+        log.append(new Commit(1, 1), List.of(Event.change("TOKEN_REVOKED", "test", null, null, "early")));
+        for (int commit = 2; commit <= 7; commit++) {
+            Event change = Event.change("DEVICE_SAVED", "test", "lamp", null, "x".repeat(5000));
+            log.append(new Commit(1, commit), Collections.nCopies(2100, change));
+        }
+
+        assertThat(log.missingFrom(Map.of()).stream()
+                        .map(entry -> entry.commit().number())
+                        .distinct())
+                .containsExactly(1L, 4L, 5L, 6L, 7L);
     }
 
     @Test

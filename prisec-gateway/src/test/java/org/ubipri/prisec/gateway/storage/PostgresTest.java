@@ -3,12 +3,16 @@ package org.ubipri.prisec.gateway.storage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import org.flywaydb.core.api.MigrationVersion;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.gateway.testing.PostgresServer;
+import org.ubipri.prisec.keys.internal.KeyService;
 
 /** Where the defaults of PostgreSQL and its driver are not what the store needs. */
 class PostgresTest {
@@ -68,6 +72,21 @@ class PostgresTest {
             postgres.dropDeletedBytes(connection);
 
             assertThat(samples(sql)).containsExactly("{new1,new2}");
+        }
+    }
+
+    @Test
+    void aGatewayWithItsOwnBrokerSharesItsDatabaseWithNoOther(@TempDir Path directory) throws Exception {
+        try (DataDirectory data = DataDirectory.claim(directory);
+                Database database = Database.open(data, url, null, new SimpleMeterRegistry())) {
+            KeyService service = new KeyService(database);
+            try (AutoCloseable one = database.followReplicas(service, false);
+                    AutoCloseable other = database.followReplicas(service, false)) {
+                assertThatThrownBy(() -> database.followReplicas(service, true))
+                        .hasMessageContaining("the same --broker");
+            }
+
+            database.followReplicas(service, true).close();
         }
     }
 
