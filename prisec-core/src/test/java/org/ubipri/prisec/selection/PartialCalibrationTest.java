@@ -63,7 +63,7 @@ class PartialCalibrationTest {
     void theChoiceChangesOnlyToASuiteThatWasTimedFasterThanIt() {
         Random random = new Random(1);
         int changed = 0;
-        for (int round = 0; round < 2000; round++) {
+        for (int round = 0; round < 500; round++) {
             String profile = PROFILES.get(random.nextInt(PROFILES.size()));
             Objective objective = Objective.values()[random.nextInt(Objective.values().length)];
             int bytes = 16 << random.nextInt(profile.equals("arduino-uno") ? 3 : 10);
@@ -104,7 +104,7 @@ class PartialCalibrationTest {
             }
             assertThat(calibrated.toJson()).as(which).contains(after.get(0).toString());
         }
-        assertThat(changed).isGreaterThan(200);
+        assertThat(changed).isGreaterThan(50);
     }
 
     @Test

@@ -35,6 +35,8 @@ public final class ReportQueue {
     public record Publication(RequestHeader report, String topic, byte[] envelope) {}
 
     /**
+     * The reports that are to be published now.
+     *
      * @param byNode the reports of each node, of which none may be published before the broker has those before it
      * @param isEmpty whether no report was due, not even one to drop
      */

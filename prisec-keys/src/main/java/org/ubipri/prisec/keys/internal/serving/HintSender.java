@@ -105,11 +105,11 @@ final class HintSender implements LinkService.Watcher, AutoCloseable {
         boolean isBack = wasDown;
         wasDown = false;
         long now = clock.getAsLong();
-        new HashMap<>(owed).forEach((hint, retry) -> {
-            if (isBack || now >= retry.dueAt()) {
-                repeat(hint, retry);
+        for (Map.Entry<Addressed, Retry> hint : new HashMap<>(owed).entrySet()) {
+            if (isBack || now >= hint.getValue().dueAt()) {
+                repeat(hint.getKey(), hint.getValue());
             }
-        });
+        }
         if ((isBack || now >= ofAll.dueAt()) && owingAll.getAndSet(false)) {
             ofAll = ofAll.next(now);
             try {
