@@ -51,8 +51,8 @@ final class MarkFile {
         ByteBuffer slot = encode(saves + 1, next);
         if (saves == 0 || !Files.exists(file)) {
             byte[] both = ByteBuffer.allocate(2 * SLOT_BYTES)
-                    .put(slot.array())
-                    .put(slot.array())
+                    .put(slot.duplicate())
+                    .put(slot.duplicate())
                     .array();
             DataDirectory.replace(file, draft -> Files.write(draft, both));
         } else {

@@ -39,11 +39,6 @@ final class Gatekeeper implements HandlerInterceptor {
                 .register(meters);
     }
 
-    @SuppressWarnings("NullAway")
-    Gatekeeper(Caller.Directory callers, Guesses guesses, MeterRegistry meters) {
-        this(callers, guesses, null, meters);
-    }
-
     /** Empty on an open route. */
     static Optional<Caller> callerOf(HttpServletRequest request) {
         return Optional.ofNullable((Caller) request.getAttribute(CALLER));
@@ -76,9 +71,7 @@ final class Gatekeeper implements HandlerInterceptor {
         Optional<Caller> caller = callers.holderOf(token);
         if (caller.isEmpty()) {
             failures.increment();
-            if (service != null) {
-                recordFailure(request);
-            }
+            recordFailure(request);
         }
         boolean isGuess = caller.isEmpty() || callers.isGuessable(token);
         if (isGuess && !guesses.mayLearnOutcome(request.getRemoteAddr(), caller.isPresent())) {

@@ -4,7 +4,7 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.springframework.stereotype.Component;
 
-/** Refused calls are counted, and leave no other trace: strangers could fill a log or the audit trail with them. */
+/** Refused calls are counted and not logged, since strangers could fill a log with them. */
 @Component
 final class Refusals {
     private final MeterRegistry meters;
