@@ -58,12 +58,12 @@ final class RetainedHeads {
     /** An outside broker sends what it holds before it answers the next request. */
     static byte[] at(Endpoint endpoint, String topic) {
         CompletableFuture<byte[]> head = new CompletableFuture<>();
-        Connection connection = Connection.open(endpoint, arrival -> {
+        Connection connection = Connection.open(endpoint, new WithinBudget(arrival -> {
             byte[] payload = arrival.payload();
             if (arrival.retained()) {
                 head.complete(Arrays.copyOf(payload, Math.min(BYTES, payload.length)));
             }
-        });
+        }));
         try {
             connection.subscribeAndWait(topic, Connection.Interest.GLANCE);
             connection.unsubscribe(topic, agreed -> {
