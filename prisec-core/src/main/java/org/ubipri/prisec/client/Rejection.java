@@ -17,8 +17,8 @@ public interface Rejection {
     boolean isOfSubscription();
 
     /**
-     * How many messages it stands for: 1 for a rejected message, and the size of a {@link Reason#MISSED} gap. Empty for
-     * a gap of unknown size and for a refused subscription.
+     * How many messages it stands for: 1 for a rejected message, and more for {@link Reason#MISSED} and
+     * {@link Reason#NO_HANDLER}. Empty for a gap of unknown size and for a refused subscription.
      */
     OptionalLong count();
 }

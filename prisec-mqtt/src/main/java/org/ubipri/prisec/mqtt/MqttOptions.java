@@ -52,7 +52,7 @@ public final class MqttOptions {
         this.qos = qos;
     }
 
-    /** MQTT 3.1.1 and a clean session with no will and no prefix, logged in with the device's id and MQTT password. */
+    /** MQTT 3.1.1 and a session for this run, with no will and no prefix, logged in with the device's id and MQTT password. */
     public static MqttOptions defaults() {
         return new MqttOptions(ClientOptions.defaults(), null, null, "", null, Tls.PLATFORM, false, 1);
     }

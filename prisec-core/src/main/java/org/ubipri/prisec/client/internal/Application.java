@@ -1,35 +1,51 @@
 package org.ubipri.prisec.client.internal;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.logging.Logger;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.client.Rejection;
+import org.ubipri.prisec.internal.Text;
 
 /** Calls the application's code in order, away from the protocol's thread, and survives whatever it does. */
 final class Application {
     private static final Logger LOG = Logger.getLogger(PrisecClient.class.getName());
 
     private final Executor executor;
-    private final Consumer<Rejection> rejections;
+    private final ClientOptions options;
 
-    Application(Executor executor, Consumer<Rejection> rejections) {
+    Application(Executor executor, ClientOptions options) {
         this.executor = executor;
-        this.rejections = rejections;
+        this.options = options;
     }
 
+    /** Earlier handlers may have taken long, so the message is checked again before each. */
     void deliver(Message message, List<Consumer<Message>> handlers, Runnable done) {
         executor.execute(() -> {
-            handlers.forEach(handler -> guarded(() -> handler.accept(message)));
-            done.run();
+            try {
+                for (Consumer<Message> handler : handlers) {
+                    Optional<Reason> refusal = Validity.of(message).refusal();
+                    if (refusal.isPresent()) {
+                        tell(Rejected.message(message.topic(), refusal.get()));
+                        break;
+                    }
+                    handle(message, handler);
+                }
+                done.run();
+            } catch (Validity.Undecided closed) {
+                // It stays unacknowledged, so that a persistent session gets it again.
+            }
         });
     }
 
     void reject(Rejection rejection, Runnable done) {
         executor.execute(() -> {
-            guarded(() -> rejections.accept(rejection));
+            tell(rejection);
             done.run();
         });
     }
@@ -39,17 +55,38 @@ final class Application {
         executor.execute(done);
     }
 
-    /** The exception's message is left out of the log: parsers like to quote their input, which here is a payload. */
+    /** On the caller's thread. */
+    void tell(Rejection rejection) {
+        guarded(() -> options.rejections().accept(rejection));
+    }
+
     static void guarded(Runnable code) {
         try {
             code.run();
         } catch (RuntimeException | Error e) {
-            StringBuilder trace =
-                    new StringBuilder("the client goes on after " + e.getClass().getName());
-            for (StackTraceElement frame : e.getStackTrace()) {
-                trace.append("\n\tat ").append(frame);
-            }
-            LOG.warning(trace.toString());
+            log(e, "");
         }
+    }
+
+    /** Kotlin and other languages throw checked exceptions from any handler. */
+    private void handle(Message message, Consumer<Message> handler) {
+        try {
+            handler.accept(message);
+        } catch (Validity.Undecided closed) {
+            throw closed;
+        } catch (Exception | Error e) {
+            log(e, " in the handler of a message from " + message.writer() + " on " + Text.quote(message.topic()));
+            guarded(() -> options.handlerFailures().accept(message, e));
+        }
+    }
+
+    /** The exception's message is left out: parsers like to quote their input, which here is a payload. */
+    private static void log(Throwable failure, String where) {
+        StringBuilder trace = new StringBuilder(
+                "the client goes on after " + failure.getClass().getName() + where);
+        for (StackTraceElement frame : failure.getStackTrace()) {
+            trace.append("\n\tat ").append(frame);
+        }
+        LOG.warning(trace.toString());
     }
 }

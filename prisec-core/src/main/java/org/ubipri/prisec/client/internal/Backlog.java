@@ -1,6 +1,7 @@
 package org.ubipri.prisec.client.internal;
 
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Bounds the messages that a client holds in one direction, by making their source wait. Thread-safe. */
 final class Backlog {
@@ -29,6 +30,35 @@ final class Backlog {
         messages--;
         bytes -= size;
         notifyAll();
+    }
+
+    /** A message that has entered leaves when it is acknowledged or postponed, whichever is first. */
+    Receipt leaveWith(Receipt receipt, int size) {
+        AtomicBoolean inside = new AtomicBoolean(true);
+        return new Receipt() {
+            @Override
+            public void acknowledge() {
+                leaveOnce();
+                receipt.acknowledge();
+            }
+
+            @Override
+            public void postpone() {
+                leaveOnce();
+                receipt.postpone();
+            }
+
+            @Override
+            public boolean isAcknowledged() {
+                return receipt.isAcknowledged();
+            }
+
+            private void leaveOnce() {
+                if (inside.getAndSet(false)) {
+                    leave(size);
+                }
+            }
+        };
     }
 
     synchronized void close() {

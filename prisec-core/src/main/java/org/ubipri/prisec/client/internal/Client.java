@@ -111,6 +111,7 @@ public final class Client implements PrisecClient {
     public void close() {
         outbound.close();
         inbound.close();
+        session.rechecks.close();
         handlers.shutdown();
         // What no handler has seen stays unacknowledged, so a persistent session gets it again.
         handlers.getQueue().clear();
@@ -140,6 +141,7 @@ public final class Client implements PrisecClient {
         } finally {
             thread.stopSoon();
             transport.close();
+            session.reader.unclaimed.losses().forEach(session.application::tell);
         }
     }
 
@@ -203,6 +205,14 @@ public final class Client implements PrisecClient {
         }
 
         @Override
+        public void keptMessage(String topic, byte[] envelope, Receipt receipt) throws InterruptedException {
+            if (inbound.enter(envelope.length)) {
+                Receipt counted = inbound.leaveWith(receipt, envelope.length);
+                thread.execute(() -> session.reader.addKept(topic, envelope, counted));
+            }
+        }
+
+        @Override
         public void missed(String filter, OptionalLong count) {
             thread.execute(() -> session.reader.addGap(filter, count));
         }
@@ -223,7 +233,8 @@ public final class Client implements PrisecClient {
         }
 
         @Override
-        public byte[] sealWill(String topic, byte[] payload) {
+        public byte[] sealWill(String topic, byte[] payload, Runnable outdated) {
+            thread.execute(() -> session.will.onSealing(outdated));
             return submit(topic, payload, Outgoing.Kind.WILL).get();
         }
     }

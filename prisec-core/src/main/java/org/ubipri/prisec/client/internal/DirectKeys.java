@@ -89,14 +89,14 @@ final class DirectKeys {
                 throw new BadFrameException(Reason.NOT_RETAINABLE);
             }
             ReadKey key = readKeys.ready(envelope.keyId(), arrival);
-            if (key == null) {
+            Message message = key == null ? null : readKeys.open(key, arrival, envelope, topic, binding);
+            if (key == null || message == null) {
                 return null;
             }
-            Message message = key.lease().open(envelope, topic, binding);
             if (isRequest) {
-                key.window().accept(envelope.counter());
+                readKeys.recordCounter(key, topic, envelope.counter());
             }
-            return new Opened(message, key.lease().confirmedAt());
+            return new Opened(message, key.lease.confirmedAt());
         });
     }
 

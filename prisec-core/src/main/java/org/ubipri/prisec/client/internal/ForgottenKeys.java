@@ -1,34 +1,61 @@
 package org.ubipri.prisec.client.internal;
 
+import java.util.BitSet;
 import java.util.Map;
 import org.ubipri.prisec.access.internal.ChannelKind;
 import org.ubipri.prisec.envelope.internal.ReplayWindow;
 import org.ubipri.prisec.internal.RecentMap;
 
-/** How far a reader had got under the keys that it no longer keeps, so that getting one again lets no replay in. */
+/**
+ * How far a reader had got under the keys that it no longer keeps, so that getting one again lets no replay in. They are
+ * known by their fingerprints, since an id can be issued twice.
+ */
 final class ForgottenKeys {
+    private static final int FILTER_INDEX_BITS = 24;
+    private static final int FILTER_MASK = (1 << FILTER_INDEX_BITS) - 1;
+
     private final Map<Long, Trace> traces;
+
+    /** A Bloom filter of the keys whose traces are gone. It takes 2 MiB once there are any. */
+    private final BitSet untraced = new BitSet();
+
     private long highestUntracedId = -1;
 
-    private record Trace(long keyId, long highestCounter) {}
+    private record Trace(long keyId, long fingerprint, long highestCounter) {}
 
     ForgottenKeys(int tracesKept) {
-        traces = new RecentMap<>(tracesKept, trace -> highestUntracedId = Math.max(highestUntracedId, trace.keyId()));
+        traces = new RecentMap<>(tracesKept, this::onUntraced);
     }
 
-    void add(long keyId, ReplayWindow window) {
-        traces.put(keyId, new Trace(keyId, window.highest()));
+    void add(long keyId, long fingerprint, ReplayWindow window) {
+        traces.put(fingerprint, new Trace(keyId, fingerprint, window.highest()));
     }
 
-    /** A key as old as one whose trace is gone may be that one, so only retained messages open under it. */
-    ReplayWindow windowFor(long keyId, ChannelKind kind) {
+    /** Only retained messages open under a key that may be one whose trace is gone. */
+    ReplayWindow windowFor(long keyId, long fingerprint, ChannelKind kind) {
         ReplayWindow window = kind == ChannelKind.COMMANDS ? ReplayWindow.risingOnly() : ReplayWindow.anyOrder();
-        Trace trace = traces.remove(keyId);
+        Trace trace = traces.remove(fingerprint);
         if (trace != null) {
             window.refuseUpTo(trace.highestCounter());
-        } else if (keyId <= highestUntracedId) {
+        } else if (keyId <= highestUntracedId
+                && untraced.get(firstBit(fingerprint))
+                && untraced.get(secondBit(fingerprint))) {
             window.refuseUpTo(Long.MAX_VALUE);
         }
         return window;
+    }
+
+    private void onUntraced(Trace trace) {
+        highestUntracedId = Math.max(highestUntracedId, trace.keyId());
+        untraced.set(firstBit(trace.fingerprint()));
+        untraced.set(secondBit(trace.fingerprint()));
+    }
+
+    private static int firstBit(long fingerprint) {
+        return (int) fingerprint & FILTER_MASK;
+    }
+
+    private static int secondBit(long fingerprint) {
+        return (int) (fingerprint >>> FILTER_INDEX_BITS) & FILTER_MASK;
     }
 }

@@ -17,6 +17,9 @@ public interface Inbox {
      */
     void message(String topic, byte[] envelope, Runnable acknowledge) throws InterruptedException;
 
+    /** As {@link #message}, for a persistent session, whose messages wait for their handlers. */
+    void keptMessage(String topic, byte[] envelope, Receipt receipt) throws InterruptedException;
+
     /**
      * Messages under a filter, or on one topic, will never arrive. The application is told, with their number if it is
      * known. Never blocks.
@@ -33,9 +36,10 @@ public interface Inbox {
     void listenAgain(String filter);
 
     /**
-     * Seals a will, blocking until there is a key.
+     * Seals a will, blocking until there is a key. {@code outdated} runs when it should be sealed again: its key was
+     * withdrawn, or after a failure the device's rights changed. It must not block.
      *
      * @throws PrisecException if there is none to be had
      */
-    byte[] sealWill(String topic, byte[] payload);
+    byte[] sealWill(String topic, byte[] payload, Runnable outdated);
 }

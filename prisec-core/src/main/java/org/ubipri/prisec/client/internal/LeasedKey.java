@@ -5,9 +5,9 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.internal.ChannelKind;
 import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.envelope.internal.BadFrameException;
 import org.ubipri.prisec.envelope.internal.Envelope;
+import org.ubipri.prisec.envelope.internal.KeyFingerprint;
 import org.ubipri.prisec.envelope.internal.MessageCipher;
 import org.ubipri.prisec.envelope.internal.Reply;
 import org.ubipri.prisec.envelope.internal.Request;
@@ -21,6 +21,7 @@ final class LeasedKey {
     private static final long RENEWAL_SPACING_MILLIS = 1000;
 
     final long id;
+    final long fingerprint;
     final Suite suite;
     final ChannelKind kind;
     final TopicFilter scope;
@@ -30,8 +31,11 @@ final class LeasedKey {
     private final LinkClient link;
     private final IntSupplier battery;
     private long confirmedAt;
+    private long renewedAt = Long.MIN_VALUE;
     private long renewsAt;
-    private long endsAt;
+    private volatile long endsAt;
+    private volatile long doubts;
+    private long channelLeaseMillis = Long.MAX_VALUE;
     private boolean retired;
     private @Nullable Reason refusal;
 
@@ -43,6 +47,7 @@ final class LeasedKey {
 
     LeasedKey(Reply.Grant grant, TopicFilter scope, long sentAt, LinkClient link, IntSupplier battery) {
         this.id = grant.keyId();
+        this.fingerprint = KeyFingerprint.of(grant.key());
         this.suite = grant.suite();
         this.kind = grant.kind();
         this.scope = scope;
@@ -55,21 +60,27 @@ final class LeasedKey {
 
     /** Whether it can be used at this moment. Asking counts as use, so it starts a renewal that is due. */
     boolean isReady() {
-        if (refusal != null) {
-            return false;
-        }
-        if (renewal == null && link.now() >= renewsAt) {
+        renewIfDue();
+        return refusal == null && !hasEnded() && (!held || link.isSilent());
+    }
+
+    void renewIfDue() {
+        if (refusal == null && renewal == null && link.now() >= renewsAt) {
             renewAt(nextRenewalAt);
         }
-        return !hasEnded() && (!held || link.isSilent());
+    }
+
+    long renewsAt() {
+        return renewsAt;
     }
 
     /** Checks the scope and then the tag. The counter is the caller's to record. */
-    Message open(Envelope envelope, String topic, byte[] binding) throws BadFrameException {
+    OpenedMessage open(Envelope envelope, String topic, byte[] binding) throws BadFrameException {
         if (!scope.matches(topic) || !TopicFilter.isTopic(topic)) {
             throw new BadFrameException(Reason.WRONG_TOPIC);
         }
-        return new OpenedMessage(topic, writer, suite, envelope.retained(), cipher.open(envelope, topic, binding));
+        return new OpenedMessage(
+                topic, writer, suite, envelope.retained(), cipher.open(envelope, topic, binding), null);
     }
 
     long confirmedAt() {
@@ -84,8 +95,22 @@ final class LeasedKey {
         return endsAt < time;
     }
 
+    /** Changes with each cause to doubt the key. Any thread may ask this, and {@link #endedBefore}. */
+    long doubts() {
+        return doubts;
+    }
+
+    /** Unlimited until a renewal has told it. */
+    long channelLeaseMillis() {
+        return channelLeaseMillis;
+    }
+
     boolean isHeld() {
         return held;
+    }
+
+    boolean wasJustRenewed() {
+        return renewedAt > link.now() - RENEWAL_SPACING_MILLIS;
     }
 
     boolean isRetired() {
@@ -106,6 +131,7 @@ final class LeasedKey {
         if (refusal != null) {
             return;
         }
+        doubt();
         if (renewal == null) {
             renewAt(nextRenewalAt);
         } else if (renewal.wasSent()) {
@@ -119,6 +145,7 @@ final class LeasedKey {
 
     /** Hints may have been missed. The renewal waits for the key's next use, as most keys will have none. */
     void onReconnect() {
+        doubt();
         renewsAt = Long.MIN_VALUE;
         held = refusal == null;
     }
@@ -141,6 +168,22 @@ final class LeasedKey {
         held = false;
     }
 
+    /** For a key whose id now names another. */
+    void supersede() {
+        release();
+        refuse(Reason.UNKNOWN_KEY);
+    }
+
+    private void refuse(Reason reason) {
+        refusal = reason;
+        doubt();
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // only the session's thread writes it
+    private void doubt() {
+        doubts++;
+    }
+
     private void renewAt(long notBefore) {
         nextRenewalAt = Math.max(notBefore, link.now()) + RENEWAL_SPACING_MILLIS;
         renewal = link.askAt(notBefore, new Request.Renew(id, battery.getAsInt()), this::onRenewal);
@@ -148,10 +191,11 @@ final class LeasedKey {
 
     private void onRenewal(Reply reply, long sentAt) {
         renewal = null;
+        renewedAt = link.now();
         if (reply instanceof Reply.Lease lease) {
-            extend(lease, sentAt);
+            onLease(lease, sentAt);
         } else if (reply instanceof Reply.Refused refused && refused.reason() != Reason.BUSY) {
-            refusal = refused.reason();
+            refuse(refused.reason());
         } else {
             hintedDuringRenewal = true;
         }
@@ -161,6 +205,18 @@ final class LeasedKey {
         }
         hintedDuringRenewal = false;
         holdThroughNextRenewal = false;
+    }
+
+    private void onLease(Reply.Lease lease, long sentAt) {
+        Reply.Terms terms = lease.terms();
+        if (terms != null && terms.keyCheck() != KeyFingerprint.check(fingerprint)) {
+            refuse(Reason.UNKNOWN_KEY);
+            return;
+        }
+        if (terms != null) {
+            channelLeaseMillis = terms.channelLeaseSeconds() * 1000L;
+        }
+        extend(lease, sentAt);
     }
 
     private void extend(Reply.Lease lease, long sentAt) {

@@ -1,6 +1,7 @@
 package org.ubipri.prisec.client.internal;
 
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.Reason;
@@ -16,9 +17,12 @@ final class Leases {
 
     private final LinkClient link;
     private final IntSupplier battery;
+    private final Consumer<LeasedKey> granted;
     private final Map<Long, Long> hintedAt = new RecentMap<>(HINTS_REMEMBERED);
 
-    Leases(LinkClient link, IntSupplier battery) {
+    /** {@code granted} hears of each key. */
+    Leases(LinkClient link, IntSupplier battery, Consumer<LeasedKey> granted) {
+        this.granted = granted;
         this.link = link;
         this.battery = battery;
     }
@@ -44,6 +48,7 @@ final class Leases {
             if (hintedAt.getOrDefault(key.id, Long.MIN_VALUE) >= sentAt) {
                 key.onHint();
             }
+            granted.accept(key);
             return key;
         } catch (InvalidInputException e) {
             throw new BadFrameException(Reason.MALFORMED);

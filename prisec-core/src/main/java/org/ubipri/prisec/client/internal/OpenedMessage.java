@@ -1,14 +1,26 @@
 package org.ubipri.prisec.client.internal;
 
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.internal.Text;
 import org.ubipri.prisec.suite.Suite;
 
-record OpenedMessage(String topic, String writer, Suite suite, boolean retained, byte[] payload) implements Message {
+/** A direct request or response waits for no handler, and so has no {@code validity}. */
+record OpenedMessage(
+        String topic,
+        String writer,
+        Suite suite,
+        boolean retained,
+        byte[] payload,
+        @Nullable Validity validity) implements Message {
     /** A copy, since several handlers may get one message. */
     @Override
     public byte[] payload() {
         return payload.clone();
+    }
+
+    OpenedMessage with(Validity newValidity) {
+        return new OpenedMessage(topic, writer, suite, retained, payload, newValidity);
     }
 
     @Override

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.internal.ChannelKind;
 import org.ubipri.prisec.envelope.internal.BadFrameException;
+import org.ubipri.prisec.envelope.internal.Envelope;
 import org.ubipri.prisec.envelope.internal.ReplayWindow;
 import org.ubipri.prisec.envelope.internal.Reply;
 import org.ubipri.prisec.envelope.internal.Request;
@@ -15,40 +16,53 @@ import org.ubipri.prisec.internal.TokenBucket;
 
 /**
  * A reader's keys, fetched as messages name them. Anyone can send a message with a made-up key id, so requests that
- * bring no key have a budget. Beyond it, ids close to the newest real one wait their turn and the others are rejected.
+ * bring no new key have a budget. Beyond it, messages wait their turn.
  */
 final class ReadKeys {
     static final int KEYS_KEPT = 10_000;
 
     private static final int TRACES_KEPT = 100_000;
-    private static final int REFUSALS_KEPT = 10_000;
-    private static final long REFUSAL_MILLIS = 60_000;
     private static final int ASKED_AT_ONCE = 32;
     private static final int REFUSALS_PER_SECOND = 50;
     private static final int REFUSAL_BURST = 1000;
-    private static final long PLAUSIBLE_IDS_AROUND = 512;
     private static final long COMMAND_KEY_MARGIN_MILLIS = 60_000;
+    private static final long REFETCH_SPACING_MILLIS = 1000;
 
     private final LinkClient link;
     private final Leases leases;
     private final TokenBucket budget;
+    private final Refusals refusals;
     private final Map<Long, ReadKey> keys = new RecentMap<>(KEYS_KEPT, this::onForgetting);
-    private final Map<Long, Refusal> refusals = new RecentMap<>(REFUSALS_KEPT);
     private final ForgottenKeys forgotten = new ForgottenKeys(TRACES_KEPT);
+    private final Counters counters = new Counters();
     private final Set<Long> asked = new HashSet<>();
-    private long newestKeyId;
     private long arrivals;
 
     /** The window outlives a refusal, so that being granted the key again lets no message in twice. */
-    record ReadKey(LeasedKey lease, ReplayWindow window) {}
+    static final class ReadKey {
+        final LeasedKey lease;
+        private final ReplayWindow window;
 
-    /** It answers for messages that had arrived when the request was made, and for later ones until {@code endsAt}. */
-    private record Refusal(Reason reason, long lastArrival, long endsAt) {}
+        /** The arrivals that wait for the key to be fetched again, and need not be tried meanwhile. */
+        private final Set<Long> unopened = new HashSet<>();
+
+        /** Messages up to this arrival, and any until that time, fail by their own fault if they do not open. */
+        private long currentForArrival;
+
+        private long currentUntil = Long.MIN_VALUE;
+
+        private ReadKey(LeasedKey lease, ReplayWindow window, long lastArrival) {
+            this.lease = lease;
+            this.window = window;
+            this.currentForArrival = lastArrival;
+        }
+    }
 
     ReadKeys(LinkClient link, Leases leases) {
         this.link = link;
         this.leases = leases;
         this.budget = new TokenBucket(REFUSALS_PER_SECOND, REFUSAL_BURST, link.now());
+        this.refusals = new Refusals(link);
     }
 
     /** Numbers a message that has just arrived. */
@@ -61,22 +75,47 @@ final class ReadKeys {
     ReadKey ready(long keyId, long arrival) throws BadFrameException {
         ReadKey key = held(keyId);
         if (key != null) {
-            return key.lease().isReady() ? key : null;
+            return key.lease.isReady() ? key : null;
         }
-        Reason refusal = refusalOf(keyId, arrival);
+        Reason refusal = refusals.of(keyId, arrival);
         if (refusal != null) {
             throw new BadFrameException(refusal);
         }
-        boolean plausible = keyId >= newestKeyId - PLAUSIBLE_IDS_AROUND && keyId <= newestKeyId + PLAUSIBLE_IDS_AROUND;
-        if (!ask(keyId) && !plausible) {
-            throw new BadFrameException(Reason.BUSY);
-        }
+        ask(keyId);
         return null;
+    }
+
+    /**
+     * A message that does not open may be under a newer key with the same id, from a database that went back in time. So
+     * the key is fetched again, and the result is null meanwhile.
+     */
+    @Nullable
+    OpenedMessage open(ReadKey key, long arrival, Envelope envelope, String topic, byte[] binding)
+            throws BadFrameException {
+        if (!key.unopened.contains(arrival)) {
+            try {
+                return key.lease.open(envelope, topic, binding);
+            } catch (BadFrameException e) {
+                if (arrival <= key.currentForArrival || link.now() < key.currentUntil) {
+                    throw e;
+                }
+            }
+            if (key.unopened.size() < Backlog.MAX_MESSAGES) {
+                key.unopened.add(arrival);
+            }
+        }
+        ask(key.lease.id);
+        return null;
+    }
+
+    /** Only for a message whose tag was right. */
+    void recordCounter(ReadKey key, String topic, long counter) throws BadFrameException {
+        counters.accept(key.window, topic, counter);
     }
 
     /** Asks ahead for the key of a message that is not yet first in line. */
     void prefetch(long keyId, long arrival) {
-        if (asked.size() < ASKED_AT_ONCE / 2 && held(keyId) == null && refusalOf(keyId, arrival) == null) {
+        if (asked.size() < ASKED_AT_ONCE / 2 && held(keyId) == null && refusals.of(keyId, arrival) == null) {
             ask(keyId);
         }
     }
@@ -84,13 +123,13 @@ final class ReadKeys {
     @Nullable
     String writerOf(long keyId) {
         ReadKey key = keys.get(keyId);
-        return key == null ? null : key.lease().writer;
+        return key == null ? null : key.lease.writer;
     }
 
     void onHint(long keyId) {
         ReadKey key = keys.get(keyId);
         if (key != null) {
-            key.lease().onHint();
+            key.lease.onHint();
         }
     }
 
@@ -100,60 +139,70 @@ final class ReadKeys {
 
     void onReconnect() {
         refusals.clear();
-        keys.values().forEach(key -> key.lease().onReconnect());
+        for (ReadKey key : keys.values()) {
+            key.lease.onReconnect();
+            key.currentUntil = Long.MIN_VALUE;
+        }
     }
 
     /** A key whose renewal was refused is asked for again like any unknown one, since the right may have come back. */
     private @Nullable ReadKey held(long keyId) {
         ReadKey key = keys.get(keyId);
-        return key == null || key.lease().refusal() != null ? null : key;
+        return key == null || key.lease.refusal() != null ? null : key;
     }
 
-    private @Nullable Reason refusalOf(long keyId, long arrival) {
-        Refusal refusal = refusals.get(keyId);
-        return refusal != null && (arrival <= refusal.lastArrival() || link.now() < refusal.endsAt())
-                ? refusal.reason()
-                : null;
-    }
-
-    /** False if the budget is spent. */
-    private boolean ask(long keyId) {
-        if (asked.contains(keyId) || (asked.size() >= ASKED_AT_ONCE && link.isSilent())) {
-            return true;
+    /** Unless it has asked already, or must wait for the budget. */
+    private void ask(long keyId) {
+        boolean tooMany = asked.size() >= ASKED_AT_ONCE && link.isSilent();
+        if (!asked.contains(keyId) && !tooMany && budget.tryTake(link.now())) {
+            long lastArrival = arrivals;
+            asked.add(keyId);
+            link.ask(new Request.Read(keyId), (reply, sentAt) -> onReply(keyId, lastArrival, reply, sentAt));
         }
-        if (!budget.tryTake(link.now())) {
-            return false;
-        }
-        long lastArrival = arrivals;
-        asked.add(keyId);
-        link.ask(new Request.Read(keyId), (reply, sentAt) -> onReply(keyId, lastArrival, reply, sentAt));
-        return true;
     }
 
     private void onReply(long keyId, long lastArrival, Reply reply, long sentAt) {
         asked.remove(keyId);
+        ReadKey held = held(keyId);
         try {
             LeasedKey lease = leases.accept(reply, sentAt);
-            ReadKey before = keys.get(keyId);
-            keys.put(
-                    keyId,
-                    new ReadKey(lease, before == null ? forgotten.windowFor(keyId, lease.kind) : before.window()));
-            refusals.remove(keyId);
-            newestKeyId = Math.max(newestKeyId, keyId);
-            budget.giveBack();
-        } catch (BadFrameException refusal) {
-            // An id that is unknown now may be the next to be minted.
-            long endsAt = refusal.reason() == Reason.UNKNOWN_KEY ? Long.MIN_VALUE : link.now() + REFUSAL_MILLIS;
-            if (refusal.reason() != Reason.BUSY) {
-                refusals.put(keyId, new Refusal(refusal.reason(), lastArrival, endsAt));
+            if (held == null || held.lease.fingerprint != lease.fingerprint) {
+                keys.put(keyId, new ReadKey(lease, windowFor(lease), lastArrival));
+                budget.giveBack();
+                return;
             }
+            lease.release();
+        } catch (BadFrameException refusal) {
+            if (refusal.reason() == Reason.BUSY) {
+                return;
+            }
+            refusals.add(
+                    keyId, refusal.reason(), reply instanceof Reply.Refused said ? said.unused() : null, lastArrival);
+        }
+        if (held != null) {
+            held.unopened.clear();
+            held.currentForArrival = lastArrival;
+            held.currentUntil = link.now() + REFETCH_SPACING_MILLIS;
         }
     }
 
+    /** Counters belong to the key itself, and not to its id. */
+    private ReplayWindow windowFor(LeasedKey lease) {
+        ReadKey before = keys.get(lease.id);
+        if (before != null && before.lease.fingerprint == lease.fingerprint) {
+            return before.window;
+        }
+        if (before != null) {
+            before.lease.supersede();
+            forgotten.add(lease.id, before.lease.fingerprint, before.window);
+        }
+        return forgotten.windowFor(lease.id, lease.fingerprint, lease.kind);
+    }
+
     private void onForgetting(ReadKey key) {
-        LeasedKey lease = key.lease();
+        LeasedKey lease = key.lease;
         lease.release();
-        forgotten.add(lease.id, key.window());
+        forgotten.add(lease.id, lease.fingerprint, key.window);
         if (lease.kind == ChannelKind.COMMANDS && !lease.endedBefore(link.now() - COMMAND_KEY_MARGIN_MILLIS)) {
             link.startNewRun();
         }

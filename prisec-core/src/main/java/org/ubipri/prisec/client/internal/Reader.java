@@ -11,6 +11,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.internal.LinkTopics;
+import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.internal.ReadKeys.ReadKey;
 import org.ubipri.prisec.envelope.internal.BadFrameException;
@@ -24,24 +25,36 @@ import org.ubipri.prisec.envelope.internal.MessageCipher;
 final class Reader {
     private static final int LOOK_AHEAD = 32;
 
+    final Unclaimed unclaimed;
+
     private final LinkClient link;
     private final ReadKeys keys;
     private final Subscriptions subscriptions;
     private final Application application;
+    private final Rechecks rechecks;
     private final Deque<Incoming> line = new ArrayDeque<>();
 
-    private record Incoming(long arrival, String topic, byte[] frame, Runnable done) {}
-
-    Reader(LinkClient link, ReadKeys keys, Subscriptions subscriptions, Application application) {
+    Reader(LinkClient link, ReadKeys keys, Subscriptions subscriptions, Application application, Rechecks rechecks) {
         this.link = link;
         this.keys = keys;
         this.subscriptions = subscriptions;
         this.application = application;
+        this.rechecks = rechecks;
+        this.unclaimed = new Unclaimed(application);
     }
 
     /** {@code done} runs once the application has handled the message or been told of its rejection. */
     void add(String topic, byte[] frame, Runnable done) {
-        line.add(new Incoming(keys.nextArrival(), topic, frame, done));
+        line.add(new Incoming(keys.nextArrival(), link.now(), topic, frame, done, null));
+    }
+
+    /** A persistent session's message waits for its handler. */
+    void addKept(String topic, byte[] frame, Receipt receipt) {
+        line.add(new Incoming(keys.nextArrival(), link.now(), topic, frame, receipt::acknowledge, receipt));
+    }
+
+    void onSubscribed(TopicFilter filter) {
+        unclaimed.claim(filter).forEach(line::addFirst);
     }
 
     void addGap(String filter, OptionalLong count) {
@@ -67,13 +80,20 @@ final class Reader {
 
     /** Returns whether the message has left the line. */
     private boolean advance(Incoming incoming, Set<String> stuckWriters) {
-        List<Consumer<Message>> handlers = subscriptions.handlersOf(incoming.topic());
-        if (handlers.isEmpty() && subscriptions.areStillBeingMade()) {
-            return false;
-        }
         // An empty payload only clears a retained message, and a wide filter takes in the links as well.
-        if (handlers.isEmpty() || incoming.frame().length == 0 || LinkTopics.ALL.matches(incoming.topic())) {
+        if (incoming.frame().length == 0 || LinkTopics.ALL.matches(incoming.topic())) {
             application.skip(incoming.done());
+            return true;
+        }
+        List<Consumer<Message>> handlers = subscriptions.handlersOf(incoming.topic());
+        if (handlers.isEmpty()) {
+            Receipt receipt = incoming.receipt();
+            if (receipt == null) {
+                // It was on its way when its subscription was closed.
+                application.skip(incoming.done());
+            } else {
+                unclaimed.add(incoming, receipt);
+            }
             return true;
         }
         try {
@@ -93,18 +113,29 @@ final class Reader {
         String topic = incoming.topic();
         Envelope envelope = Envelope.parse(incoming.frame());
         ReadKey key = keys.ready(envelope.keyId(), incoming.arrival());
-        if (key == null || stuckWriters.contains(key.lease().writer)) {
+        if (key == null || stuckWriters.contains(key.lease.writer)) {
             stuckWriters.add(keys.writerOf(envelope.keyId()));
             return null;
         }
-        LeasedKey lease = key.lease();
-        Message message = lease.open(envelope, topic, MessageCipher.NO_BINDING);
+        OpenedMessage message = keys.open(key, incoming.arrival(), envelope, topic, MessageCipher.NO_BINDING);
+        if (message == null) {
+            return null;
+        }
+        Validity validity = new Validity(key.lease, incoming.arrivedAt(), link.now(), rechecks);
+        Reason refusal = rechecks.refusalOf(validity);
+        if (refusal == null && !rechecks.isConfirmed(validity)) {
+            stuckWriters.add(key.lease.writer);
+            return null;
+        }
         if (!envelope.retained()) {
-            key.window().accept(envelope.counter());
-        } else if (!lease.kind.isRetainable()) {
+            keys.recordCounter(key, topic, envelope.counter());
+        } else if (!key.lease.kind.isRetainable()) {
             throw new BadFrameException(Reason.NOT_RETAINABLE);
         }
-        return message;
+        if (refusal != null) {
+            throw new BadFrameException(refusal);
+        }
+        return message.with(validity);
     }
 
     private void prefetch(Iterator<Incoming> rest) {

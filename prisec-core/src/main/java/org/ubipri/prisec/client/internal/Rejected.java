@@ -24,6 +24,8 @@ record Rejected(String topic, Reason reason, boolean isOfSubscription, OptionalL
         if (reason == Reason.MISSED && count.isPresent()) {
             what = count.getAsLong() + (count.getAsLong() == 1 ? " message was" : " messages were")
                     + " lost on the way to this reader";
+        } else if (count.orElse(1) > 1) {
+            what += " (" + count.getAsLong() + " messages)";
         }
         return reason + " on " + Text.quote(topic) + ": " + what;
     }

@@ -1,6 +1,7 @@
 package org.ubipri.prisec.client.internal;
 
 import java.util.concurrent.Executor;
+import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.envelope.internal.BadFrameException;
 import org.ubipri.prisec.envelope.internal.FrameType;
@@ -21,6 +22,9 @@ final class Session {
     final Reader reader;
     final Subscriptions subscriptions;
     final DirectKeys direct;
+    final WillKey will;
+    final Rechecks rechecks;
+    final Application application;
 
     private final ClientOptions options;
     private final LinkClient link;
@@ -36,14 +40,16 @@ final class Session {
         this.options = options;
         this.now = options.clock().getAsLong();
         this.link = new LinkClient(secrets, transport, () -> now);
-        this.leases = new Leases(link, options.battery());
+        this.leases = new Leases(link, options.battery(), this::onGranted);
         this.writeKeys = new WriteKeys(link, leases);
         this.readKeys = new ReadKeys(link, leases);
-        Application application = new Application(handlers, options.rejections());
-        this.subscriptions = new Subscriptions(link, transport, self, application);
-        this.writer =
-                new Writer(link, writeKeys, transport, self, options.timeout().toMillis());
-        this.reader = new Reader(link, readKeys, subscriptions, application);
+        this.application = new Application(handlers, options);
+        this.rechecks = new Rechecks(link, options.clock(), self);
+        this.will = new WillKey(link);
+        this.subscriptions = new Subscriptions(link, transport, self, application, this::onSubscribed);
+        this.writer = new Writer(
+                link, writeKeys, will, transport, self, options.timeout().toMillis());
+        this.reader = new Reader(link, readKeys, subscriptions, application, rechecks);
         this.direct =
                 new DirectKeys(link, writeKeys, readKeys, options.timeout().toMillis());
     }
@@ -61,8 +67,11 @@ final class Session {
         writer.pump();
         reader.pump();
         direct.pump();
-        long untilDue = Math.min(Math.min(link.nextDueAt(), writer.nextDueAt()), now + IDLE_TICK_MILLIS) - now;
-        return reader.isWaiting() || direct.isWaiting() ? Math.min(untilDue, BUSY_TICK_MILLIS) : untilDue;
+        rechecks.pump();
+        will.pump();
+        boolean busy = reader.isWaiting() || direct.isWaiting() || rechecks.isWaiting();
+        long dueAt = Math.min(link.nextDueAt(), Math.min(writer.nextDueAt(), will.nextDueAt()));
+        return Math.min(dueAt, now + (busy ? BUSY_TICK_MILLIS : IDLE_TICK_MILLIS)) - now;
     }
 
     void onLinkFrame(byte[] frame) {
@@ -89,13 +98,23 @@ final class Session {
         link.repeatUnanswered();
         writeKeys.onReconnect();
         readKeys.onReconnect();
+        will.onReconnect();
         subscriptions.listenAgainToAll();
     }
 
     void close() {
         writer.close();
         direct.close();
+        rechecks.close();
         subscriptions.close();
+    }
+
+    private void onGranted(LeasedKey key) {
+        writeKeys.onGranted(key);
+    }
+
+    private void onSubscribed(TopicFilter filter) {
+        reader.onSubscribed(filter);
     }
 
     private void onHint(Hint hint) {
@@ -103,12 +122,14 @@ final class Session {
         if (hint.keyIds().isEmpty()) {
             link.onRightsChanged();
             readKeys.onRightsChanged();
+            will.onRightsChanged();
             subscriptions.listenAgainToAll();
         }
         for (long keyId : hint.keyIds()) {
             leases.onHint(keyId);
             writeKeys.onHint(keyId);
             readKeys.onHint(keyId);
+            will.onHint(keyId);
         }
     }
 }

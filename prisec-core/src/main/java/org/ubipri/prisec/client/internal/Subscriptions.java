@@ -15,9 +15,6 @@ import org.ubipri.prisec.envelope.internal.Request;
 
 /** Keeps each filter that the application wants both listened for at the key service and subscribed at the broker. */
 final class Subscriptions {
-    /** A persistent session's backlog comes with the first filter that is allowed, before the application has made the rest. */
-    private static final long START_UP_MILLIS = 3000;
-
     /** In case the hint that would end a refusal is lost. */
     private static final long REFUSED_RETRY_MILLIS = 30_000;
 
@@ -27,8 +24,8 @@ final class Subscriptions {
     private final Transport transport;
     private final Executor session;
     private final Application application;
+    private final Consumer<TopicFilter> added;
     private final Map<String, Filter> filters = new LinkedHashMap<>();
-    private long startUpEndsAt = Long.MAX_VALUE;
 
     private static final class Filter {
         final TopicFilter topics;
@@ -41,7 +38,13 @@ final class Subscriptions {
         }
     }
 
-    Subscriptions(LinkClient link, Transport transport, Executor session, Application application) {
+    Subscriptions(
+            LinkClient link,
+            Transport transport,
+            Executor session,
+            Application application,
+            Consumer<TopicFilter> added) {
+        this.added = added;
         this.link = link;
         this.transport = transport;
         this.session = session;
@@ -51,6 +54,7 @@ final class Subscriptions {
     void add(Subscriber subscriber) {
         Filter filter = filters.computeIfAbsent(subscriber.filter.toString(), any -> new Filter(subscriber.filter));
         filter.subscribers.add(subscriber);
+        added.accept(filter.topics);
         listenAt(link.now(), filter);
     }
 
@@ -72,10 +76,6 @@ final class Subscriptions {
             }
         }
         return handlers;
-    }
-
-    boolean areStillBeingMade() {
-        return link.now() < startUpEndsAt;
     }
 
     void listenAgain(String text) {
@@ -114,7 +114,6 @@ final class Subscriptions {
             onRefusal(filter, refused.reason());
             listenAt(link.now() + REFUSED_RETRY_MILLIS, filter);
         } else {
-            startUpEndsAt = Math.min(startUpEndsAt, link.now() + START_UP_MILLIS);
             Runnable started = () -> filter.subscribers.forEach(subscriber -> subscriber.settle(null));
             transport.subscribe(filter.topics.toString(), () -> session.execute(started));
         }

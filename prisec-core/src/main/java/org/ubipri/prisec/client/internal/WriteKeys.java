@@ -59,6 +59,15 @@ final class WriteKeys {
         }
     }
 
+    /** A database that went back in time issues ids again, and readers then get the newer key. */
+    void onGranted(LeasedKey granted) {
+        for (WriteKey key : byScope.values()) {
+            if (key.lease.id == granted.id && key.lease.fingerprint != granted.fingerprint) {
+                key.lease.supersede();
+            }
+        }
+    }
+
     void onReconnect() {
         byScope.values().forEach(key -> key.lease.onReconnect());
     }

@@ -21,6 +21,7 @@ final class Writer {
 
     private final LinkClient link;
     private final WriteKeys keys;
+    private final WillKey will;
     private final Transport transport;
     private final Executor session;
     private final long timeoutMillis;
@@ -34,9 +35,10 @@ final class Writer {
     /** Losses that the transport has reported and this thread has yet to hear of. Nothing may leave ahead of them. */
     private final AtomicInteger unheardLosses = new AtomicInteger();
 
-    Writer(LinkClient link, WriteKeys keys, Transport transport, Executor session, long timeoutMillis) {
+    Writer(LinkClient link, WriteKeys keys, WillKey will, Transport transport, Executor session, long timeoutMillis) {
         this.link = link;
         this.keys = keys;
+        this.will = will;
         this.transport = transport;
         this.session = session;
         this.timeoutMillis = timeoutMillis;
@@ -142,6 +144,7 @@ final class Writer {
         }
         byte[] envelope = key.seal(message.topic, MessageCipher.NO_BINDING, message.payload, message.isRetained());
         if (message.kind == Outgoing.Kind.WILL) {
+            will.onSealed(key);
             message.outcome.complete(envelope);
         } else {
             send(message, new Sealed(key, envelope));

@@ -14,6 +14,7 @@ public final class ReplayWindow {
     private final boolean mustRise;
     private long highest = -1;
     private long floor = -1;
+    private long lateFloor = -1;
 
     private ReplayWindow(boolean mustRise) {
         this.mustRise = mustRise;
@@ -36,6 +37,16 @@ public final class ReplayWindow {
 
     public void refuseUpTo(long counter) {
         floor = counter;
+    }
+
+    /** Whether a counter lies behind the window, where the caller may know from elsewhere that it is new. */
+    public boolean isLate(long counter) {
+        return !mustRise && highest - counter > SIZE && counter > Math.max(floor, lateFloor);
+    }
+
+    /** For a caller that no longer knows. */
+    public void refuseLateUpTo(long counter) {
+        lateFloor = Math.max(lateFloor, counter);
     }
 
     public void accept(long counter) throws BadFrameException {

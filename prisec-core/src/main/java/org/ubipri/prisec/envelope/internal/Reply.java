@@ -44,7 +44,7 @@ public sealed interface Reply {
         }
     }
 
-    /** @param unused comes with UNKNOWN_KEY in answer to READ */
+    /** {@code unused} comes with UNKNOWN_KEY in answer to READ. */
     record Refused(Reason reason, @Nullable UnusedIds unused) implements Reply {
         /** In the order of their status bytes, from 1. */
         public static final List<Reason> ON_THE_WIRE = List.of(

@@ -46,6 +46,11 @@ final class ArtemisNames {
         return queuesOf(device) + escape(clientId);
     }
 
+    /** Whether the client's own id, within what {@link #clientId} gave, starts so. */
+    static boolean clientIdStartsWith(String name, String start) {
+        return name.startsWith(escape(start), name.indexOf('@') + 1);
+    }
+
     /** How the names of the queues of a device's sessions start. */
     static String queuesOf(String device) {
         return escape(device) + "@";

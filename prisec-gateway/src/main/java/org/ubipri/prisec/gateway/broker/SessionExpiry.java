@@ -10,6 +10,7 @@ import org.apache.activemq.artemis.core.server.ActiveMQServer;
 import org.apache.activemq.artemis.core.server.Queue;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.ubipri.prisec.mqtt.internal.BrokerSession;
 
 /**
  * Ends the sessions that nobody has come back to, which would collect messages for ever. Artemis's own expiry cannot be
@@ -20,11 +21,13 @@ final class SessionExpiry implements Runnable {
 
     private final ActiveMQServer server;
     private final Duration absence;
+    private final Duration runAbsence;
     private final long startedAt = System.currentTimeMillis();
 
     SessionExpiry(ActiveMQServer server, Duration absence) {
         this.server = server;
         this.absence = absence;
+        this.runAbsence = absence.compareTo(BrokerSession.RUN_EXPIRY) < 0 ? absence : BrokerSession.RUN_EXPIRY;
     }
 
     static List<Queue> queuesStartingWith(String prefix, ActiveMQServer server) {
@@ -49,13 +52,22 @@ final class SessionExpiry implements Runnable {
             MQTTStateManager sessions = MQTTStateManager.getInstance(server);
             for (MQTTSessionState session : sessions.getSessionStates().values()) {
                 long away = System.currentTimeMillis() - Math.max(startedAt, session.getDisconnectedTime());
-                if (!sessions.isClientConnected(session.getClientId()) && away > absence.toMillis()) {
+                if (!sessions.isClientConnected(session.getClientId())
+                        && away > patienceWith(session).toMillis()) {
                     end(session.getClientId(), sessions);
                 }
             }
         } catch (Exception e) {
             LOG.warn("An MQTT session could not be ended", e);
         }
+    }
+
+    /** A session for one run of a program is of no use once that has ended, which it shows by unsubscribing. */
+    private Duration patienceWith(MQTTSessionState session) {
+        if (!ArtemisNames.clientIdStartsWith(session.getClientId(), BrokerSession.RUN_PREFIX)) {
+            return absence;
+        }
+        return session.getSubscriptionItems().isEmpty() ? Duration.ZERO : runAbsence;
     }
 
     private void end(String clientId, MQTTStateManager sessions) throws Exception {

@@ -9,9 +9,11 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
@@ -47,10 +49,15 @@ public final class BorrowedTransport implements Transport {
     private final String down;
     private final String prefix;
     private final long timeoutMillis;
-    private final Overflow overflow = new Overflow(MOST_WAITING_BYTES, MILLISECONDS.toNanos(STUCK_MILLIS));
+    private final Queue<Once> unanswered = new ConcurrentLinkedQueue<>();
+    private final Map<String, Long> droppedByTopic = new ConcurrentHashMap<>();
+    private final Overflow overflow = new Overflow(
+            MOST_WAITING_BYTES,
+            MILLISECONDS.toNanos(STUCK_MILLIS),
+            () -> !unanswered.isEmpty(),
+            topic -> droppedByTopic.merge(topic, 1L, Long::sum));
     private final ScheduledExecutorService thread = Threads.timer("prisec-paho");
     private final Thread feeder = Threads.daemon("prisec-paho-feed", () -> overflow.feed(inbox()));
-    private final Queue<Once> unanswered = new ConcurrentLinkedQueue<>();
     private final Map<String, Wish> wishes = new HashMap<>();
     private final Deque<byte[]> requests = new ArrayDeque<>();
     private int requestsInFlight;
@@ -64,6 +71,9 @@ public final class BorrowedTransport implements Transport {
         final List<Runnable> waiting = new ArrayList<>();
         boolean asked;
         boolean inPlace;
+
+        /** Whether the connection was lost since it was in place, and the application has yet to hear of that. */
+        boolean interrupted;
     }
 
     /** Passes on the first outcome only. */
@@ -196,6 +206,9 @@ public final class BorrowedTransport implements Transport {
     }
 
     private void look() {
+        for (String topic : new ArrayList<>(droppedByTopic.keySet())) {
+            inbox().missed(topic, OptionalLong.of(requireNonNull(droppedByTopic.remove(topic))));
+        }
         if (!paho.isConnected()) {
             lose();
         } else if (linked) {
@@ -210,6 +223,7 @@ public final class BorrowedTransport implements Transport {
         linked = false;
         requests.clear();
         for (Wish wish : wishes.values()) {
+            wish.interrupted |= wish.inPlace;
             wish.inPlace = false;
         }
         for (Once each : new ArrayList<>(unanswered)) {
@@ -228,6 +242,10 @@ public final class BorrowedTransport implements Transport {
 
     private void advance(String filter, Wish wish) {
         if (wish.inPlace) {
+            if (wish.interrupted) {
+                wish.interrupted = false;
+                inbox().missed(filter, OptionalLong.empty());
+            }
             wish.waiting.forEach(Runnable::run);
             wish.waiting.clear();
         } else if (linked && !wish.asked) {

@@ -30,7 +30,7 @@ public record BrokerSession(
 
     private static final SecureRandom RANDOM = new SecureRandom();
 
-    static BrokerSession clean() {
+    public static BrokerSession clean() {
         return new BrokerSession(randomId("prisec-"), false, null);
     }
 

@@ -1,9 +1,5 @@
 package org.ubipri.prisec.mqtt.internal;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.net.Socket;
@@ -13,16 +9,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Future;
 import java.util.function.IntFunction;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
-import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.internal.Text;
 import org.ubipri.prisec.mqtt.internal.Dialect.Encoded;
 import org.ubipri.prisec.mqtt.internal.Dialect.Terms;
 
@@ -84,7 +76,6 @@ public final class Connection {
     private static final Logger LOG = Logger.getLogger(Connection.class.getName());
     private static final int GOODBYE_MILLIS = 2000;
     private static final int HANG_UP_MILLIS = 200;
-    private static final int CHECKS_PER_INTERVAL = 8;
     private static final int LAST_ID = 65_535;
     private static final int PACKET_TOO_LARGE = 0x95;
     private static final int QUOTA_EXCEEDED = 0x97;
@@ -102,7 +93,6 @@ public final class Connection {
     private @Nullable Future<?> checks;
     private @Nullable Runnable whenEnded;
     private int lastId;
-    private long lastPing = System.nanoTime();
     private volatile boolean leaving;
     private volatile boolean ended;
 
@@ -153,8 +143,7 @@ public final class Connection {
     }
 
     private synchronized void start() {
-        long period = SECONDS.toNanos(terms.keepAliveSeconds()) / CHECKS_PER_INTERVAL;
-        checks = Threads.TIMER.scheduleWithFixedDelay(() -> keepAlive(period), period, period, NANOSECONDS);
+        checks = KeepAlive.start(wire, terms.keepAliveSeconds(), outbox::ping, this::end);
         writer.start();
         reader.start();
     }
@@ -210,24 +199,7 @@ public final class Connection {
     }
 
     public void subscribeAndWait(String filter, Interest interest) {
-        BlockingQueue<Boolean> answer = new ArrayBlockingQueue<>(1);
-        subscribe(filter, interest, answer::add);
-        Boolean agreed = null;
-        try {
-            agreed = answer.poll(endpoint.timeoutMillis(), MILLISECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
-        String subject = "the broker at " + endpoint.address();
-        if (agreed == null || !isOpen()) {
-            throw new PrisecException(
-                    Reason.UNREACHABLE, subject + " did not confirm " + Text.quote(filter) + "; see its log");
-        }
-        if (!agreed) {
-            throw new PrisecException(
-                    Reason.LOGIN_REFUSED,
-                    subject + " does not let this login read " + Text.quote(filter) + "; allow it in the broker's ACL");
-        }
+        Confirmation.ofSubscription(this, endpoint, filter, interest);
     }
 
     /** Never blocks. */
@@ -348,18 +320,6 @@ public final class Connection {
         }
     }
 
-    /** Pings a quiet broker, and gives up on a dead one. */
-    private void keepAlive(long period) {
-        long due = period * (CHECKS_PER_INTERVAL - 1);
-        long now = System.nanoTime();
-        if (wire.silenceNanos() > period * CHECKS_PER_INTERVAL * 3 / 2) {
-            end();
-        } else if (now - lastPing >= due && Math.max(wire.idleNanos(), wire.silenceNanos()) >= due) {
-            lastPing = now;
-            outbox.ping();
-        }
-    }
-
     /** Runs {@code action} once the connection has ended, which may be now. It must not block. */
     void whenEnded(Runnable action) {
         synchronized (this) {
@@ -371,21 +331,17 @@ public final class Connection {
         action.run();
     }
 
-    /** Says goodbye, so the will is not published. */
-    public void close() {
-        leave(false);
-    }
-
     /** As {@link #close}, and on MQTT 5 the session ends too. */
     public void closeAndEndSession() {
-        leave(endpoint.address().mqtt5());
-    }
-
-    private void leave(boolean endSession) {
-        leaving = true;
-        if (endSession) {
+        if (endpoint.address().mqtt5()) {
             outbox.endSession();
         }
+        close();
+    }
+
+    /** Says goodbye, so the will is not published. */
+    public void close() {
+        leaving = true;
         outbox.close();
         boolean interrupted = Thread.interrupted();
         try {

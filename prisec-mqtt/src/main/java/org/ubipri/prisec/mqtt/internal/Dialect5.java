@@ -46,7 +46,7 @@ final class Dialect5 implements Dialect {
         properties.setReceiveMaximum(DELIVERIES_IN_FLIGHT);
         if (session.persistent()) {
             Duration expiry = session.expiry();
-            properties.setSessionExpiryInterval(expiry == null ? NEVER_EXPIRES : expiry.getSeconds());
+            properties.setSessionExpiryInterval(expiry == null ? NEVER_EXPIRES : expiry.toMillis() / 1000);
         }
         MqttConnect connect = new MqttConnect(
                 session.clientId(),

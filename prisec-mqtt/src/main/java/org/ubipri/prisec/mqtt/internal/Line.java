@@ -1,7 +1,10 @@
 package org.ubipri.prisec.mqtt.internal;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import java.util.EnumSet;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -17,12 +20,15 @@ public final class Line {
     private static final long SHORTEST_PAUSE_MILLIS = 50;
     private static final long LONGEST_PAUSE_MILLIS = 2000;
     private static final long PAUSE_AFTER_REFUSAL_MILLIS = 10_000;
+    private static final Set<Reason> REFUSALS =
+            EnumSet.of(Reason.LOGIN_REFUSED, Reason.DENIED, Reason.NO_CHANNEL, Reason.NO_SUITE, Reason.NOT_RETAINABLE);
 
     private final Supplier<Connection> dial;
     private final Consumer<Connection> connected;
     private volatile @Nullable Connection current;
     private @Nullable Thread dialler;
     private boolean started;
+    private boolean outdated;
     private boolean closed;
 
     /** {@code dial} blocks and may throw. {@code connected} hears of each connection once it is {@link #current}. */
@@ -43,6 +49,20 @@ public final class Line {
         }
     }
 
+    /** Dials anew, with no pause, and closes the present connection once that has worked. Never blocks. */
+    synchronized void replace() {
+        outdated = true;
+        if (started && dialler == null) {
+            redial(0);
+        }
+        notifyAll();
+    }
+
+    /** Whether it takes an operator to mend it. */
+    static boolean isRefusal(RuntimeException failure) {
+        return failure instanceof PrisecException known && REFUSALS.contains(known.reason());
+    }
+
     /** Null while there is no connection. */
     public @Nullable Connection current() {
         Connection connection = current;
@@ -60,6 +80,11 @@ public final class Line {
     }
 
     public void close() {
+        close(Connection::close);
+    }
+
+    /** {@code goodbye} ends the last connection, if there has been one. */
+    void close(Consumer<Connection> goodbye) {
         Connection last;
         synchronized (this) {
             closed = true;
@@ -69,7 +94,7 @@ public final class Line {
             }
         }
         if (last != null) {
-            last.close();
+            goodbye.accept(last);
         }
     }
 
@@ -88,31 +113,38 @@ public final class Line {
                 return;
             } catch (RuntimeException e) {
                 LOG.log(Level.FINE, "could not connect", e);
-                boolean refused = e instanceof PrisecException failure && failure.reason() == Reason.LOGIN_REFUSED;
-                pause = longer(pause, refused ? PAUSE_AFTER_REFUSAL_MILLIS : LONGEST_PAUSE_MILLIS);
+                pause = longer(pause, isRefusal(e) ? PAUSE_AFTER_REFUSAL_MILLIS : LONGEST_PAUSE_MILLIS);
             }
         }
     }
 
     /** Jittered, so that a broker's clients do not all come back at once. False once the line is closed. */
-    private boolean waitAbout(long millis) {
+    private synchronized boolean waitAbout(long millis) {
+        long pause = MILLISECONDS.toNanos(ThreadLocalRandom.current().nextLong(millis / 2, millis + 1));
+        long end = System.nanoTime() + pause;
         try {
-            Thread.sleep(ThreadLocalRandom.current().nextLong(millis / 2, millis + 1));
+            while (!outdated && end - System.nanoTime() > 0) {
+                NANOSECONDS.timedWait(this, end - System.nanoTime());
+            }
         } catch (InterruptedException e) {
             return false;
         }
-        synchronized (this) {
-            return !closed;
-        }
+        outdated = false;
+        return !closed;
     }
 
     private void adopt(Connection connection, long lastPause) {
         boolean wanted;
+        Connection previous;
         synchronized (this) {
             started = true;
             wanted = !closed;
+            previous = current;
             current = connection;
             dialler = null;
+        }
+        if (previous != null && previous.isOpen()) {
+            previous.close();
         }
         if (!wanted) {
             connection.close();
@@ -123,8 +155,21 @@ public final class Line {
         connection.whenEnded(() -> {
             // One that ends at once counts as a failure, or two processes with one session name would spin.
             boolean lasted = NANOSECONDS.toMillis(System.nanoTime() - since) > LONGEST_PAUSE_MILLIS;
-            redial(lasted ? 0 : longer(lastPause, LONGEST_PAUSE_MILLIS));
+            redialAfter(connection, lasted ? 0 : longer(lastPause, LONGEST_PAUSE_MILLIS));
         });
+        synchronized (this) {
+            if (outdated) {
+                redialAfter(connection, 0);
+            }
+        }
+    }
+
+    /** Unless its successor is there or on its way. */
+    @SuppressWarnings("ReferenceEquality")
+    private synchronized void redialAfter(Connection connection, long pauseMillis) {
+        if (current == connection && dialler == null) {
+            redial(pauseMillis);
+        }
     }
 
     private static long longer(long pause, long limit) {

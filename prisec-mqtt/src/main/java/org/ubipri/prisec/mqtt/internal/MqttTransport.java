@@ -14,7 +14,7 @@ import org.ubipri.prisec.client.internal.Transport.Outcome;
 
 /**
  * Carries a client's bytes on two connections. The link and publications use one; subscriptions have the other, so a
- * key never waits behind the messages that need it.
+ * key never waits behind the messages that need it. A will has a third.
  */
 public final class MqttTransport implements Transport {
     /** Hears what a client keeps from its application. */
@@ -24,6 +24,9 @@ public final class MqttTransport implements Transport {
 
         /** It must not block. */
         default void reconnected() {}
+
+        /** The broker has been given the will, and may have published the one before. It must not block. */
+        default void willLeft() {}
     }
 
     private static final int SEND_WINDOW = 256;
@@ -38,6 +41,8 @@ public final class MqttTransport implements Transport {
     private final Line link;
     private final Subscriptions subscriptions;
     private final AtomicBoolean connectedBefore = new AtomicBoolean();
+    private volatile boolean embedded;
+    private volatile @Nullable WillKeeper will;
     private volatile @Nullable Inbox inbox;
     private volatile Watcher watcher = new Watcher() {};
 
@@ -51,8 +56,10 @@ public final class MqttTransport implements Transport {
         this.subscriptions = new Subscriptions(
                 endpoint,
                 prefix,
+                device,
                 session == null ? null : "prisec:" + device + ":" + session,
                 this::inbox,
+                () -> embedded,
                 topic -> watcher.cleared(topic));
     }
 
@@ -63,8 +70,10 @@ public final class MqttTransport implements Transport {
     }
 
     /** Seals a will and leaves it with the broker. It needs a key, so the client must be running. */
-    public void leave(Will will) {
-        subscriptions.openWith(will);
+    public void leave(Will clear) {
+        WillKeeper keeper = new WillKeeper(endpoint, prefix, clear, inbox(), () -> watcher.willLeft());
+        will = keeper;
+        keeper.open();
     }
 
     /** Whether it is connected, with every subscription in place. */
@@ -82,12 +91,14 @@ public final class MqttTransport implements Transport {
     }
 
     private Connection dialLink() {
-        return logIn().subscribedOrClosed(prefix + LinkTopics.down(device));
+        Connection connection = logIn();
+        embedded = connection.resumed();
+        return connection.subscribedOrClosed(prefix + LinkTopics.down(device));
     }
 
     private Connection logIn() {
         try {
-            return Connection.open(endpoint, arrival -> {
+            return Connection.openSession(endpoint, BrokerSession.ofLink(), null, arrival -> {
                 arrival.acknowledge().run();
                 inbox().linkFrame(arrival.payload());
             });
@@ -153,6 +164,10 @@ public final class MqttTransport implements Transport {
 
     @Override
     public void close() {
+        WillKeeper keeper = will;
+        if (keeper != null) {
+            keeper.close();
+        }
         subscriptions.close();
         link.close();
     }

@@ -4,27 +4,29 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.logging.Logger;
-import org.ubipri.prisec.client.PrisecClient;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.ubipri.prisec.client.internal.Inbox;
 
 /**
  * Holds messages between a borrowed Paho and the client. A key's reply comes behind them on the same thread, so that
- * thread is held back only by a handler that is slow, never by one that is stuck or while a reply is due. Thread-safe.
+ * thread is held back by a handler that is slow, by one that is stuck only once this is full, and never while an answer
+ * is due. A message is dropped only if it fits nowhere and that answer lies behind it. Thread-safe.
  */
 final class Overflow {
-    private static final Logger LOG = Logger.getLogger(PrisecClient.class.getName());
+    private static final long GLANCE_MILLIS = 50;
     private static final int COMFORTABLE_BYTES = 1 << 18;
     private static final int BYTES_PER_ENTRY = 128;
 
     private final long mostBytes;
     private final long stuckNanos;
+    private final BooleanSupplier answerDue;
+    private final Consumer<String> dropped;
     private final Deque<Waiting> line = new ArrayDeque<>();
     private long bytes;
     private long taken;
     private long movedAt = System.nanoTime();
     private boolean replyDue;
-    private boolean dropping;
     private boolean closed;
 
     record Waiting(String topic, byte[] envelope) {
@@ -33,10 +35,12 @@ final class Overflow {
         }
     }
 
-    /** A handler that takes no message for {@code stuckNanos} is stuck. */
-    Overflow(long mostBytes, long stuckNanos) {
+    /** A handler that takes no message for {@code stuckNanos} is stuck. {@code dropped} is given a message's topic. */
+    Overflow(long mostBytes, long stuckNanos, BooleanSupplier answerDue, Consumer<String> dropped) {
         this.stuckNanos = stuckNanos;
         this.mostBytes = mostBytes;
+        this.answerDue = answerDue;
+        this.dropped = dropped;
     }
 
     /** Past the comfortable size, one comes in for each that goes out. */
@@ -46,17 +50,20 @@ final class Overflow {
             NANOSECONDS.timedWait(this, patienceLeft());
         }
         Waiting message = new Waiting(topic, envelope);
-        boolean full = bytes + message.size() > mostBytes;
-        if (full && !dropping) {
-            LOG.warning("messages are being dropped, since " + (mostBytes >> 20) + " MiB already wait for a handler or"
-                    + " a key; PrisecMqtt.connect would leave them with the broker");
+        while (!closed && isFull(message) && !replyDue && !answerDue.getAsBoolean()) {
+            wait(GLANCE_MILLIS);
         }
-        dropping = full || (dropping && bytes > COMFORTABLE_BYTES);
-        if (!full && !closed) {
+        if (isFull(message)) {
+            dropped.accept(topic);
+        } else if (!closed) {
             line.add(message);
             bytes += message.size();
             notifyAll();
         }
+    }
+
+    private boolean isFull(Waiting next) {
+        return bytes > 0 && bytes + next.size() > mostBytes;
     }
 
     synchronized void expectReply(boolean due) {
@@ -95,6 +102,7 @@ final class Overflow {
     private synchronized void close() {
         closed = true;
         line.clear();
+        bytes = 0;
         notifyAll();
     }
 }

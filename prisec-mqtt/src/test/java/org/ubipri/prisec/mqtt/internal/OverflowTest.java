@@ -4,13 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 
 class OverflowTest {
     private static final byte[] LARGE = new byte[300_000];
 
-    private final Overflow overflow = new Overflow(1 << 20, Duration.ofHours(1).toNanos());
+    private final List<String> dropped = new CopyOnWriteArrayList<>();
+    private Overflow overflow = new Overflow(1 << 20, Duration.ofHours(1).toNanos(), () -> false, dropped::add);
 
     @Test
     void holdsPahoBackUntilAMessageLeavesOrAReplyIsDue() throws Exception {
@@ -35,6 +38,21 @@ class OverflowTest {
         for (String topic : new String[] {"a", "b", "c", "small"}) {
             assertThat(overflow.take().topic()).isEqualTo(topic);
         }
+        assertThat(dropped).containsExactly("dropped");
+    }
+
+    @Test
+    void whenFullItHoldsPahoBackEvenForAStuckHandler() throws Exception {
+        overflow = new Overflow(1 << 20, 0, () -> false, dropped::add);
+        for (String topic : new String[] {"a", "b", "c"}) {
+            overflow.add(topic, LARGE);
+        }
+
+        FutureTask<Boolean> fourth = addAndSeeItWait("d");
+        overflow.take();
+        fourth.get();
+
+        assertThat(dropped).isEmpty();
     }
 
     private FutureTask<Boolean> addAndSeeItWait(String topic) {

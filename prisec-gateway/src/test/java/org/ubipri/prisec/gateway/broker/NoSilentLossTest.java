@@ -1,0 +1,219 @@
+package org.ubipri.prisec.gateway.broker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static org.ubipri.prisec.gateway.broker.Mailbox.bytes;
+import static org.ubipri.prisec.gateway.broker.Mailbox.eventually;
+import static org.ubipri.prisec.gateway.broker.MqttClientTest.subscribe;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.client.ClientOptions;
+import org.ubipri.prisec.client.Credentials;
+import org.ubipri.prisec.client.Delivery;
+import org.ubipri.prisec.client.PrisecClient;
+import org.ubipri.prisec.client.Rejection;
+import org.ubipri.prisec.mqtt.MqttOptions;
+
+/** An MQTT reader gets each acknowledged message, or is told that it will not. */
+@ParameterizedClass
+@EnumSource(Home.Kind.class)
+class NoSilentLossTest {
+    @Parameter
+    private Home.Kind kind;
+
+    private final List<Rejection> rejections = new CopyOnWriteArrayList<>();
+    private Home home;
+    private PrisecClient sensor;
+    private Credentials phone;
+    private MqttOptions usual;
+    private MqttOptions persistent;
+
+    @BeforeEach
+    void start(@TempDir Path directory) {
+        home = new Home(kind, directory, "max_queued_messages 1000");
+        phone = home.enrol("phone");
+        sensor = home.connect("sensor");
+        usual = home.options.withClient(
+                ClientOptions.defaults().withTimeout(Duration.ofMinutes(1)).withRejections(rejections::add));
+        persistent = usual.withPersistentSession("main");
+    }
+
+    @AfterEach
+    void stop() {
+        home.close();
+    }
+
+    @Test
+    void aReaderWithDefaultOptionsLosesNothingOverARestartOrIsToldOfTheGap() throws Exception {
+        try (Cable cable = new Cable(home.port())) {
+            Mailbox kitchen = subscribe(home.connect(cable.url(), phone, usual), "kitchen/#");
+            cable.broken = true;
+            cable.cut();
+            List<String> sent = publish("kitchen/temp", 100);
+            home.restartBroker();
+            cable.broken = false;
+
+            if (kind == Home.Kind.MOSQUITTO) {
+                assertGapOfUnknownSize("kitchen/#");
+            } else {
+                assertThat(kitchen.next(100)).isEqualTo(sent);
+            }
+            sensor.publish("kitchen/temp", bytes("after"));
+            assertThat(kitchen.next()).isEqualTo("kitchen/temp=after");
+            assertThat(rejections).hasSize(kind == Home.Kind.MOSQUITTO ? 1 : 0);
+        }
+    }
+
+    @Test
+    void theSessionOfARunEndsWithCloseOrAfterItsClientHasVanished() throws Exception {
+        assumeFalse(kind.isMosquitto());
+        EmbeddedBroker broker = (EmbeddedBroker) home.broker();
+        try (PrisecClient reader = phone(usual)) {
+            subscribe(reader, "kitchen/#");
+        }
+        eventually().until(() -> broker.queuesOf("phone").isEmpty());
+
+        try (Cable cable = new Cable(home.port())) {
+            subscribe(home.connect(cable.url(), phone, usual), "kitchen/#");
+            subscribe(home.connect(cable.url(), phone, persistent), "door/#");
+            cable.broken = true;
+            cable.cut();
+            broker.expireSessionsAfter(Duration.ofMillis(100));
+            eventually().until(() -> broker.queuesOf("phone").isEmpty());
+            cable.broken = false;
+
+            eventually().until(() -> rejections.size() == 2);
+            assertThat(rejections).extracting(Rejection::reason).containsOnly(Reason.MISSED);
+            assertThat(rejections).extracting(Rejection::topic).containsOnly("kitchen/#", "door/#");
+        }
+    }
+
+    @Test
+    void aBacklogPassesAnotherThatWaitsForALateHandler() {
+        List<String> doors = leaveBacklogs();
+        PrisecClient reader = phone(persistent);
+        Mailbox kitchen = subscribe(reader, "kitchen/#");
+        List<String> temperatures = publish("kitchen/temp", 100);
+
+        assertThat(kitchen.next(100)).isEqualTo(temperatures);
+        assertThat(subscribe(reader, "door/#").next(doors.size())).isEqualTo(doors);
+        reader.close();
+        assertThat(rejections).isEmpty();
+    }
+
+    @Test
+    void whatNeverGetsAHandlerIsReportedOrStaysAtTheBroker() {
+        List<String> doors = leaveBacklogs();
+        try (PrisecClient reader = phone(persistent)) {
+            Mailbox kitchen = subscribe(reader, "kitchen/#");
+            publish("kitchen/temp", 100);
+            kitchen.next(100);
+        }
+
+        int lost = 0;
+        for (Rejection rejection : rejections) {
+            assertThat(rejection.topic() + " " + rejection.reason()).isEqualTo("door/bell NO_HANDLER");
+            lost += (int) rejection.count().orElseThrow();
+        }
+        assertThat(lost).isLessThan(doors.size());
+        List<String> rest = doors.subList(lost, doors.size());
+        assertThat(subscribe(phone(persistent), "door/#").next(rest.size())).isEqualTo(rest);
+    }
+
+    @Test
+    void aQueueThatOverflowsAtMosquittoIsReportedWithItsSize() {
+        assumeTrue(kind.isMosquitto());
+        try (PrisecClient reader = phone(persistent)) {
+            subscribe(reader, "kitchen/#");
+        }
+        publish("kitchen/temp", 1200);
+        Mailbox kitchen = subscribe(phone(persistent), "kitchen/#");
+        kitchen.next(1000);
+
+        eventually().until(() -> !rejections.isEmpty());
+        assertThat(rejections).singleElement().satisfies(gap -> {
+            assertThat(gap.reason()).isEqualTo(Reason.MISSED);
+            assertThat(gap.count()).hasValue(200);
+        });
+    }
+
+    @Test
+    void aMessageThatWaitsForASlowHandlerIsRejectedOnceItsWriterIsRevoked() {
+        CompletableFuture<Void> release = new CompletableFuture<>();
+        Mailbox handled = new Mailbox();
+        PrisecClient reader = phone(usual);
+        reader.subscribe("door/#", message -> {
+            handled.receive(message.topic(), message.payload());
+            release.join();
+        });
+        publish("door/bell", 3);
+        assertThat(handled.next()).isEqualTo("door/bell=0");
+        home.setLevel("sensor", AccessLevel.BLOCKED);
+        // Its reply comes behind the hint.
+        subscribe(reader, "kitchen/#");
+        release.complete(null);
+        home.connect("other").publish("door/bell", bytes("other"));
+
+        assertThat(handled.next()).isEqualTo("door/bell=other");
+        assertThat(rejections).extracting(Rejection::reason).containsExactly(Reason.REVOKED, Reason.REVOKED);
+    }
+
+    @Test
+    void aWillOpensAfterItsWriterWasBlockedAndRestored() throws Exception {
+        Mailbox states = subscribe(sensor, "state/#");
+        try (Cable cable = new Cable(home.port())) {
+            home.connect(cable.url(), phone, usual.withWill("state/phone", bytes("gone")));
+            home.setLevel("phone", AccessLevel.BLOCKED);
+            Thread.sleep(1000);
+            home.setLevel("phone", AccessLevel.BASIC);
+            Thread.sleep(2000);
+        }
+
+        assertThat(states.next()).isEqualTo("state/phone=gone retained");
+        assertThat(home.rejections.isEmpty()).isTrue();
+    }
+
+    /** More than any broker's window, and no more than Mosquitto's queue. */
+    private List<String> leaveBacklogs() {
+        try (PrisecClient reader = phone(persistent)) {
+            subscribe(reader, "kitchen/#");
+            subscribe(reader, "door/#");
+        }
+        return publish("door/bell", 600);
+    }
+
+    private void assertGapOfUnknownSize(String filter) {
+        eventually().until(() -> !rejections.isEmpty());
+        Rejection gap = rejections.get(0);
+        assertThat(gap.reason()).isEqualTo(Reason.MISSED);
+        assertThat(gap.topic()).isEqualTo(filter);
+        assertThat(gap.count()).isEmpty();
+    }
+
+    private PrisecClient phone(MqttOptions options) {
+        return home.connect(home.url(), phone, options);
+    }
+
+    private List<String> publish(String topic, int count) {
+        IntStream.range(0, count)
+                .mapToObj(i -> sensor.publishAsync(topic, bytes("" + i)))
+                .toList()
+                .forEach(Delivery::await);
+        return IntStream.range(0, count).mapToObj(i -> topic + "=" + i).toList();
+    }
+}

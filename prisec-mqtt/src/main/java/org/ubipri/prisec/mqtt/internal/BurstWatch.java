@@ -1,0 +1,39 @@
+package org.ubipri.prisec.mqtt.internal;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+/** Notices when deliveries pause after a run that was long enough to have filled a broker's queue. Thread-safe. */
+final class BurstWatch {
+    private static final int BURST = 100;
+
+    private final Runnable paused;
+    private long deliveries;
+
+    /** {@code paused} must not block. */
+    BurstWatch(Runnable paused) {
+        this.paused = paused;
+    }
+
+    synchronized void onDelivery() {
+        if (++deliveries == BURST) {
+            lookLater();
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // it ends with the deliveries
+    private void lookLater() {
+        long before = deliveries;
+        Threads.TIMER.schedule(() -> look(before), 1, SECONDS);
+    }
+
+    private void look(long before) {
+        synchronized (this) {
+            if (deliveries != before) {
+                lookLater();
+                return;
+            }
+            deliveries = 0;
+        }
+        paused.run();
+    }
+}
