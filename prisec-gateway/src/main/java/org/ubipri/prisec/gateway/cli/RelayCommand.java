@@ -1,5 +1,7 @@
 package org.ubipri.prisec.gateway.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -7,6 +9,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.gateway.relay.Availability;
 import org.ubipri.prisec.gateway.relay.Filters;
 import org.ubipri.prisec.gateway.relay.Relay;
 import org.ubipri.prisec.internal.Fields;
@@ -36,6 +39,18 @@ final class RelayCommand implements Callable<Integer> {
             paramLabel = "NAME",
             description = "Has the broker at --url keep messages while the relay is away.")
     private @Nullable String session;
+
+    @Option(
+            names = "--will-topic",
+            paramLabel = "TOPIC",
+            description = "Says here, retained and on both brokers, whether the relay runs. Needs a state channel.")
+    private @Nullable String willTopic;
+
+    @Option(names = "--will-message", paramLabel = "TEXT", description = "Says that it has gone. Default: offline.")
+    private @Nullable String willMessage;
+
+    @Option(names = "--online-message", paramLabel = "TEXT", description = "Says that it runs. Default: online.")
+    private @Nullable String onlineMessage;
 
     @Option(names = "--plain", required = true, paramLabel = "URL", description = "The trusted local broker.")
     private String plainUrl;
@@ -79,12 +94,28 @@ final class RelayCommand implements Callable<Integer> {
                 Fields.at("--seal", () -> Filters.parse(sealed)),
                 device.mqtt(rejection -> {}, session),
                 plain.applyTo(Fields.at("--plain", () -> BrokerAddress.parse(plainUrl)), true),
-                plain.login());
+                plain.login(),
+                availability());
         PrintWriter err = spec.commandLine().getErr();
         try (Relay relay = Relay.start(plan, device.credentials(), err::println)) {
             Runtime.getRuntime().addShutdownHook(new Thread(relay::close, "prisec-stop"));
             relay.follow();
         }
         return Exit.SUCCESS;
+    }
+
+    private @Nullable Availability availability() {
+        String topic = willTopic;
+        if (topic == null && (willMessage != null || onlineMessage != null)) {
+            throw new InvalidInputException("--will-message and --online-message need a topic; add --will-topic TOPIC");
+        }
+        return topic == null
+                ? null
+                : Fields.at(
+                        "--will-topic",
+                        () -> Availability.of(
+                                topic,
+                                requireNonNullElse(willMessage, "offline"),
+                                requireNonNullElse(onlineMessage, "online")));
     }
 }

@@ -1,6 +1,9 @@
 package org.ubipri.prisec.gateway.relay;
 
+import java.util.Optional;
+import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.client.Message;
+import org.ubipri.prisec.client.internal.Validity;
 import org.ubipri.prisec.gateway.relay.RetainedValues.Side;
 
 /** From the sealed side to the plain one. Each call returns once the plain broker has the message. Thread-safe. */
@@ -21,34 +24,43 @@ final class Opener {
 
     synchronized void open(Message message) {
         String topic = message.topic();
+        if (plan.isAvailability(topic)) {
+            return;
+        }
         if (message.writer().equals(device) && plan.sealed().match(topic)) {
             if (message.retained()) {
                 values.note(topic);
             }
             return;
         }
+        Validity validity = Validity.of(message);
         if (message.retained()) {
-            values.put(topic, Side.SEALED, message.payload());
+            values.put(topic, Side.SEALED, message.payload(), validity);
         }
-        plain.publish(topic, message.payload(), message.retained());
+        plain.publish(topic, message.payload(), message.retained(), validity::refusal);
     }
 
     /** Nothing vouches for an empty payload, so it can do no more than take away a value that was relayed. */
     synchronized void clear(String topic) {
         if (!ownClearings.take(topic, new byte[0]) && values.remove(topic)) {
-            plain.publish(topic, new byte[0], true);
+            plain.publish(topic, new byte[0], true, Optional::empty);
         }
     }
 
     /** For a plain broker that may have lost its retained values. */
     void restore() {
-        values.topics().forEach(this::restore);
+        try {
+            values.topics().forEach(this::restore);
+        } catch (PrisecException closed) {
+            // The relay is stopping.
+        }
     }
 
     private synchronized void restore(String topic) {
         byte[] payload = values.get(topic, Side.SEALED);
-        if (payload != null) {
-            plain.publish(topic, payload, true);
+        Validity validity = values.validityOf(topic);
+        if (payload != null && validity != null) {
+            plain.publish(topic, payload, true, validity::refusal);
         }
     }
 }

@@ -4,18 +4,23 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.mqtt.internal.BrokerSession;
 import org.ubipri.prisec.mqtt.internal.Connection;
 import org.ubipri.prisec.mqtt.internal.Connection.Arrival;
 import org.ubipri.prisec.mqtt.internal.Connection.Interest;
 import org.ubipri.prisec.mqtt.internal.Endpoint;
 import org.ubipri.prisec.mqtt.internal.Line;
+import org.ubipri.prisec.mqtt.internal.Will;
 
 /**
  * The trusted broker. What is published here never comes back out of {@link #take}. The session is always clean, so
@@ -30,6 +35,11 @@ final class PlainBroker {
     private final Endpoint endpoint;
     private final Filters filters;
     private final Consumer<String> report;
+    private final @Nullable Will will;
+
+    /** One client id, so that the will of a lost connection fires before the next begins. */
+    private final BrokerSession session = BrokerSession.clean();
+
     private final Line line;
     private final BlockingQueue<PlainMessage> waiting = new ArrayBlockingQueue<>(MOST_WAITING);
     private volatile Runnable whenConnected = () -> {};
@@ -38,7 +48,8 @@ final class PlainBroker {
 
     private record Visit(Connection connection, Echoes echoes) {}
 
-    PlainBroker(Endpoint endpoint, Filters filters, Consumer<String> report) {
+    PlainBroker(Endpoint endpoint, Filters filters, @Nullable Will will, Consumer<String> report) {
+        this.will = will;
         this.endpoint = endpoint;
         this.filters = filters;
         this.report = report;
@@ -66,11 +77,19 @@ final class PlainBroker {
         return batch;
     }
 
-    /** Returns once the broker has the message or has refused it, however long the broker is away. */
-    void publish(String topic, byte[] payload, boolean retained) {
+    /**
+     * Returns once the broker has the message or has refused it, however long the broker is away. {@code refusal} is
+     * asked at the last moment why it must not go after all.
+     */
+    void publish(String topic, byte[] payload, boolean retained, Supplier<Optional<Reason>> refusal) {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             Visit present = awaitVisit();
             if (present == null) {
+                return;
+            }
+            Reason reason = refusal.get().orElse(null);
+            if (reason != null) {
+                report.accept("not relayed: " + reason + " on " + Text.quote(topic) + ": " + reason.explanation());
                 return;
             }
             if (!present.connection().keepsRetainFlags() && filters.match(topic)) {
@@ -87,6 +106,11 @@ final class PlainBroker {
         }
         report.accept("not relayed: " + endpoint.address() + " does not take a message on " + Text.quote(topic)
                 + "; check its ACL and its limit on size");
+    }
+
+    /** Never blocks, and does nothing while the broker is away. */
+    void announce(String topic, byte[] payload) {
+        line.publish(topic, payload, true, agreed -> {});
     }
 
     void close() {
@@ -113,7 +137,8 @@ final class PlainBroker {
     private Connection dial() {
         Echoes echoes = new Echoes();
         CompletableFuture<Boolean> keepsFlags = new CompletableFuture<>();
-        Connection connection = Connection.open(endpoint, arrival -> receive(arrival, keepsFlags.join(), echoes));
+        Connection connection =
+                Connection.openSession(endpoint, session, will, arrival -> receive(arrival, keepsFlags.join(), echoes));
         keepsFlags.complete(connection.keepsRetainFlags());
         try {
             for (TopicFilter filter : filters.each()) {

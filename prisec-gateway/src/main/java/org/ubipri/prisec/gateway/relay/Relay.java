@@ -8,6 +8,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
@@ -36,7 +37,13 @@ public final class Relay implements AutoCloseable {
             Filters sealed,
             Setup device,
             BrokerAddress plain,
-            @Nullable Login plainLogin) {}
+            @Nullable Login plainLogin,
+            @Nullable Availability availability) {
+        /** The relay writes this topic itself on each side, and does not relay it. */
+        boolean isAvailability(String topic) {
+            return availability != null && availability.topic().equals(topic);
+        }
+    }
 
     private static final long GLANCE_MILLIS = 50;
 
@@ -46,6 +53,7 @@ public final class Relay implements AutoCloseable {
     private final Setup.Connected sealed;
     private final PlainBroker plain;
     private final Consumer<String> report;
+    private final AtomicReference<@Nullable Availability> announced = new AtomicReference<>();
     private final Map<TopicFilter, Subscription> subscriptions = new LinkedHashMap<>();
     private final CountDownLatch closed = new CountDownLatch(1);
     private final ExecutorService threads = Executors.newFixedThreadPool(2, Daemons.named("prisec-relay"));
@@ -63,9 +71,13 @@ public final class Relay implements AutoCloseable {
     public static Relay start(Plan plan, Credentials credentials, Consumer<String> report) {
         Endpoint endpoint = negotiate(plan);
         Setup device = plan.device();
+        Availability availability = plan.availability();
         Setup.Connected sealed = device.with(device.client().withRejections(rejection -> tell(rejection, report)))
                 .connect(credentials);
-        Relay relay = new Relay(sealed, new PlainBroker(endpoint, plan.sealed(), report), report);
+        Relay relay = new Relay(
+                sealed,
+                new PlainBroker(endpoint, plan.sealed(), availability == null ? null : availability.will(), report),
+                report);
         try {
             relay.checkApart(plan, endpoint, credentials.device());
             relay.run(plan, endpoint, credentials.device());
@@ -155,16 +167,43 @@ public final class Relay implements AutoCloseable {
             public void reconnected() {
                 sealer.restore();
             }
+
+            @Override
+            public void willLeft() {
+                announceSealed();
+            }
         });
+        Availability availability = plan.availability();
+        if (availability != null) {
+            announced.set(availability);
+            sealed.transport().leave(availability.will());
+        }
         threads.execute(() -> sealer.run(plain, new RetainProbe(endpoint)));
         AtomicBoolean connectedBefore = new AtomicBoolean();
         plain.open(() -> {
+            announcePlain();
             if (connectedBefore.getAndSet(true)) {
                 threads.execute(opener::restore);
             }
         });
         for (TopicFilter filter : plan.opened().each()) {
             subscriptions.put(filter, sealed.client().subscribe(filter.toString(), opener::open));
+        }
+    }
+
+    private void announceSealed() {
+        Availability availability = announced.get();
+        if (availability != null) {
+            sealed.client()
+                    .publishRetainedAsync(availability.topic(), availability.online())
+                    .whenDone(() -> {}, failure -> report.accept("not announced: " + failure.getMessage()));
+        }
+    }
+
+    private void announcePlain() {
+        Availability availability = announced.get();
+        if (availability != null) {
+            plain.announce(availability.topic(), availability.online());
         }
     }
 
@@ -208,6 +247,14 @@ public final class Relay implements AutoCloseable {
     @Override
     public void close() {
         closed.countDown();
+        Availability availability = announced.getAndSet(null);
+        if (availability != null) {
+            // A goodbye withdraws the will.
+            sealed.client()
+                    .publishRetainedAsync(
+                            availability.topic(), availability.will().payload());
+            plain.announce(availability.topic(), availability.will().payload());
+        }
         sealed.client().close();
         plain.close();
         threads.shutdownNow();

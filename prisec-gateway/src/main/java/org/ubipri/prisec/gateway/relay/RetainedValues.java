@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.client.internal.Validity;
 
 /** The retained values that have been relayed, to be written again on a broker that may have lost them. Thread-safe. */
 final class RetainedValues {
@@ -19,22 +20,26 @@ final class RetainedValues {
     }
 
     /** The payload is null if there was no room for it. */
-    private record Value(Side source, byte @Nullable [] payload) {
+    private record Value(
+            Side source,
+            byte @Nullable [] payload,
+            @Nullable Validity validity) {
         int size() {
             return payload == null ? 0 : payload.length;
         }
     }
 
-    synchronized void put(String topic, Side source, byte[] payload) {
+    /** {@code validity} is that of a value from the sealed side. */
+    synchronized void put(String topic, Side source, byte[] payload, @Nullable Validity validity) {
         remove(topic);
-        Value value = new Value(source, bytes + payload.length > MOST_BYTES ? null : payload);
+        Value value = new Value(source, bytes + payload.length > MOST_BYTES ? null : payload, validity);
         values.put(topic, value);
         bytes += value.size();
     }
 
     /** Notes that a topic has a value from the plain side, unless more is known. */
     synchronized void note(String topic) {
-        values.putIfAbsent(topic, new Value(Side.PLAIN, null));
+        values.putIfAbsent(topic, new Value(Side.PLAIN, null, null));
     }
 
     /** Returns whether the topic had a value. */
@@ -59,6 +64,11 @@ final class RetainedValues {
     synchronized byte @Nullable [] get(String topic, Side source) {
         Value value = values.get(topic);
         return value == null || value.source() != source ? null : value.payload();
+    }
+
+    synchronized @Nullable Validity validityOf(String topic) {
+        Value value = values.get(topic);
+        return value == null ? null : value.validity();
     }
 
     synchronized List<String> topics() {

@@ -94,7 +94,8 @@ final class Sealer {
 
     private void relay(PlainMessage message) {
         String topic = message.topic();
-        if (message.kind() == Kind.STORED && plan.opened().match(topic)) {
+        if (plan.isAvailability(topic)
+                || (message.kind() == Kind.STORED && plan.opened().match(topic))) {
             // It may be the relay's own copy, and out of date.
             return;
         }
@@ -140,7 +141,7 @@ final class Sealer {
 
     private void sendValue(String topic, byte[] payload, Consumer<PrisecException> failed) {
         Delivery delivery = sealed.client().publishRetainedAsync(topic, payload);
-        values.put(topic, Side.PLAIN, payload);
+        values.put(topic, Side.PLAIN, payload, null);
         delivery.whenDone(
                 () -> {
                     retainable.add(topic);

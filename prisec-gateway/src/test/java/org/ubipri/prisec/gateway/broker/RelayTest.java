@@ -23,15 +23,18 @@ import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.access.internal.Channel;
 import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.gateway.broker.StockClient.Version;
 import org.ubipri.prisec.gateway.broker.StockClient.Visit;
+import org.ubipri.prisec.gateway.relay.Availability;
 import org.ubipri.prisec.gateway.relay.Filters;
 import org.ubipri.prisec.gateway.relay.Relay;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
+import org.ubipri.prisec.internal.Fields;
 import org.ubipri.prisec.mqtt.internal.BrokerAddress;
 import org.ubipri.prisec.mqtt.internal.Setup;
 
@@ -53,6 +56,7 @@ class RelayTest {
     private Credentials identity;
     private PrisecClient device;
     private StockClient program;
+    private Availability availability;
 
     @BeforeEach
     void start(@TempDir Path directory) throws Exception {
@@ -231,6 +235,81 @@ class RelayTest {
     }
 
     @Test
+    void aCommandWhoseWriterIsRevokedWhileThePlainBrokerIsAwayIsDroppedAndReported() throws Exception {
+        PrisecClient guest = home.connect("guest");
+        sendWhileThePlainBrokerIsAway(guest);
+        home.setLevel("guest", AccessLevel.BLOCKED);
+        // Longer than the hint takes. From then on the relay would also ask by itself.
+        Thread.sleep(1000);
+        toPlain.broken = false;
+
+        eventually()
+                .until(() -> reports.stream()
+                                .filter(line -> line.contains("REVOKED on"))
+                                .count()
+                        >= 2);
+        device.publish("valve/main", bytes("LOCK"));
+        assertThat(program.received.next()).isEqualTo("valve/main=LOCK");
+    }
+
+    @Test
+    void aCommandThatOutwaitsItsLeaseIsDroppedAndReported() throws Exception {
+        String brief = """
+                {"environment": "home", "topic": "valve/#", "kind": "commands", "write": "GUEST", "read": "GUEST",
+                 "leaseSeconds": 2}""";
+        home.keys.administer("test", site -> site.putChannel(Channel.read("valve", Fields.parse(brief))));
+        sendWhileThePlainBrokerIsAway(device);
+        Thread.sleep(2500);
+        toPlain.broken = false;
+
+        eventually()
+                .until(() -> reports.stream()
+                                .filter(line -> line.contains("EXPIRED on"))
+                                .count()
+                        >= 2);
+        device.publish("valve/main", bytes("LOCK"));
+        assertThat(program.received.next()).isEqualTo("valve/main=LOCK");
+    }
+
+    @Test
+    void aRevokedWritersValueIsNotWrittenAgain() throws Exception {
+        program.subscribe("state/#", 1);
+        relay("state/#", "valve/#");
+        home.connect("guest").publishRetained("state/guest", bytes("1"));
+        device.publishRetained("state/heat", bytes("on"));
+        program.received.next(2);
+        toPlain.broken = true;
+        plain.restart();
+        home.setLevel("guest", AccessLevel.BLOCKED);
+        program = visit();
+        program.subscribe("state/#", 1);
+        toPlain.broken = false;
+
+        assertThat(program.received.next()).isEqualTo("state/heat=on");
+        eventually().until(() -> reports.stream().anyMatch(line -> line.startsWith("not relayed: REVOKED")));
+        assertThat(retainedOnPlain()).containsExactly("state/heat=on retained");
+    }
+
+    @Test
+    void bothSidesLearnWhetherItRuns() throws Exception {
+        availability = Availability.of("state/relay", "offline", "online");
+        Mailbox sealed = subscribe(device, "state/#");
+        program.subscribe("state/#", 1);
+        Relay relay = relay("#", "#");
+        assertThat(sealed.next()).isEqualTo("state/relay=online retained");
+        assertThat(program.received.next()).isEqualTo("state/relay=online");
+
+        toSealed.cut();
+        toPlain.cut();
+        assertThat(sealed.next(2)).containsExactly("state/relay=offline retained", "state/relay=online retained");
+        assertThat(program.received.next(2)).containsExactly("state/relay=offline", "state/relay=online");
+
+        relay.close();
+        assertThat(sealed.next()).isEqualTo("state/relay=offline retained");
+        assertThat(program.received.next()).isEqualTo("state/relay=offline");
+    }
+
+    @Test
     void aBurstKeepsItsOrder() throws Exception {
         Mailbox sealed = subscribe(device, "kitchen/#");
         relay("state/#", "kitchen/#");
@@ -251,6 +330,18 @@ class RelayTest {
                 .hasMessageContaining("name a separate broker");
     }
 
+    /** The first waits in the relay's handler, and the second behind it. */
+    private void sendWhileThePlainBrokerIsAway(PrisecClient writer) throws Exception {
+        program.subscribe("valve/#", 1);
+        relay("valve/#", "state/#");
+        writer.publish("valve/main", bytes("STATUS"));
+        program.received.next();
+        toPlain.broken = true;
+        toPlain.cut();
+        writer.publish("valve/main", bytes("UNLOCK"));
+        writer.publish("valve/main", bytes("UNLOCK"));
+    }
+
     private Relay relay(String open, String seal) {
         return own(Relay.start(plan(open, List.of(seal), toPlain.url(), PATIENCE), identity, reports::add));
     }
@@ -263,7 +354,8 @@ class RelayTest {
                         BrokerAddress.parse(toSealed.url()).speaking(version == Version.V5),
                         ClientOptions.defaults().withTimeout(timeout)),
                 BrokerAddress.parse(plainUrl).speaking(true),
-                null);
+                null,
+                availability);
     }
 
     private void retain(String topic, String payload) throws Exception {
