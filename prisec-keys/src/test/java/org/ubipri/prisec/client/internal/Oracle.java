@@ -21,14 +21,18 @@ final class Oracle {
     /** The longest lease in a history: a reader's on a command key. */
     static final long LEASE_MILLIS = 90_000;
 
-    /** A channel is named for its kind. Its topics are NAME/WRITER, or commands/READER. */
-    record Rule(AccessLevel write, AccessLevel read) {}
+    /** A channel is named for its kind. Its topics are NAME/WRITER, or commands/READER. Null admits any reader. */
+    record Rule(AccessLevel write, AccessLevel read, Set<Enrolment> readers) {}
+
+    /** A device from its enrolment to its deletion. A later one with the same id is another. */
+    record Enrolment(String id, int serial) {}
 
     /** {@code standing} counts from {@code endsAt} on, and is null if there is none. */
     record Stay(AccessLevel level, long endsAt, AccessLevel standing) {}
 
     final Map<String, Rule> channels = new HashMap<>();
     final Map<String, Stay> stays = new HashMap<>();
+    final Map<String, Enrolment> enrolments = new HashMap<>();
     final Map<String, String> owners = new HashMap<>();
     final Map<String, DeviceSecrets> credentials = new HashMap<>();
 
@@ -84,6 +88,7 @@ final class Oracle {
     boolean mayRead(DeviceSecrets who, String topic) {
         Rule rule = channels.get(topic.split("/")[0]);
         return passes(who, rule == null ? null : rule.read())
+                && isListed(who, rule)
                 && (!isCommand(topic) || topic.endsWith("/" + who.device()));
     }
 
@@ -114,6 +119,9 @@ final class Oracle {
         KnownKey key = keys.get(grant.keyId());
         assertThat(mayRead(asker, key.topic) && passes(asker, key.ruleAtMinting.read()))
                 .as("the reader has the right")
+                .isTrue();
+        assertThat(isListed(asker, key.ruleAtMinting))
+                .as("the reader was listed at the minting")
                 .isTrue();
         assertThat(key.writerLeftAt).as("the writer has kept its right").isEqualTo(Long.MAX_VALUE);
         assertThat(key.topic.startsWith("state") || key.readersSinceMinting.contains(asker))
@@ -166,6 +174,10 @@ final class Oracle {
         int level = Math.max(
                 level(key.writer.device()).ordinal(), key.ruleAtMinting.read().ordinal());
         return new int[] {0, 128, 128, 192, 256}[level];
+    }
+
+    boolean isListed(DeviceSecrets who, Rule rule) {
+        return rule.readers() == null || rule.readers().contains(enrolments.get(who.device()));
     }
 
     private boolean passes(DeviceSecrets who, AccessLevel least) {

@@ -12,8 +12,10 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.ubipri.prisec.access.internal.Presence;
 import org.ubipri.prisec.keys.internal.MemoryStore;
 import org.ubipri.prisec.keys.internal.Readership;
+import org.ubipri.prisec.keys.internal.ReplayRecords;
 import org.ubipri.prisec.keys.internal.Store;
 
 class RandomHistoriesTest {
@@ -40,8 +42,11 @@ class RandomHistoriesTest {
         A_BLOCKED_WRITER_KEEPS_ITS_KEYS("unrevokedKeysOf", any -> List.of(), "the writer"),
         A_RESTART_GOES_UNNOTICED("holdingRun", any -> Optional.empty(), "a command is obeyed once"),
         A_NEWCOMER_MAY_LOOK_BACK("readership", Fault::joinedAtTheStart, "since the minting"),
-        A_STAY_NEVER_ENDS("presencesEndedBy", any -> List.of(), "the writer has kept its right"),
+        A_STAY_NEVER_ENDS("presencesEndedBy", any -> List.of(), "the reader has the right"),
         A_NEW_LEVEL_KEEPS_THE_OLD_SUITE("activeKeysOf", any -> List.of(), "the key suits the writer's level"),
+        A_REQUEST_IS_FORGOTTEN("replays", Fault::forgettingRuns, "a replayed request changes nothing"),
+        A_TIMED_LEVEL_ENDS_THE_STANDING_ONE(
+                "presencesEndedBy", Fault::withNothingBelow, "entitled readers get the message"),
         A_KEY_ID_IS_USED_TWICE("nextKeyId", id -> Math.min((Long) id, 20), "a key is new");
 
         final String question;
@@ -52,6 +57,18 @@ class RandomHistoriesTest {
             this.question = question;
             this.falsify = falsify;
             this.caughtBy = caughtBy;
+        }
+
+        private static Object forgettingRuns(Object records) {
+            return falsifying(ReplayRecords.class, records, "run", any -> Optional.empty());
+        }
+
+        private static Object withNothingBelow(Object ended) {
+            return ((List<?>) ended)
+                    .stream()
+                            .map(Presence.class::cast)
+                            .map(it -> new Presence(it.environment(), it.subject(), it.level(), it.endsAt()))
+                            .toList();
         }
 
         private static Object joinedAtTheStart(Object found) {
@@ -74,14 +91,17 @@ class RandomHistoriesTest {
         return new Store() {
             @Override
             public <T> T transact(Function<Transaction, T> work) {
-                return honest.transact(records -> work.apply((Transaction) Proxy.newProxyInstance(
-                        Transaction.class.getClassLoader(),
-                        new Class<?>[] {Transaction.class},
-                        (proxy, method, arguments) -> {
-                            Object answer = method.invoke(records, arguments);
-                            return method.getName().equals(fault.question) ? fault.falsify.apply(answer) : answer;
-                        })));
+                return honest.transact(
+                        records -> work.apply(falsifying(Transaction.class, records, fault.question, fault.falsify)));
             }
         };
+    }
+
+    private static <T> T falsifying(Class<T> type, Object honest, String question, UnaryOperator<Object> falsify) {
+        return type.cast(
+                Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
+                    Object answer = method.invoke(honest, arguments);
+                    return method.getName().equals(question) ? falsify.apply(answer) : answer;
+                }));
     }
 }

@@ -1,9 +1,11 @@
 package org.ubipri.prisec.client.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -14,12 +16,14 @@ import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.internal.Presence.Subject;
 import org.ubipri.prisec.client.Message;
+import org.ubipri.prisec.client.Rejection;
 import org.ubipri.prisec.client.internal.Simulation.Sent;
 import org.ubipri.prisec.envelope.internal.BadFrameException;
+import org.ubipri.prisec.envelope.internal.WireWriter;
 import org.ubipri.prisec.keys.internal.Limits;
 import org.ubipri.prisec.keys.internal.Store;
 
-/** One seeded run of entries, exits, changes, restarts, losses and replays, held against the {@link Oracle}. */
+/** One seeded run of entries, exits, deletions, changes, restarts, losses, floods and replays, held against the {@link Oracle}. */
 final class RandomHistory {
     private static final List<String> DEVICES = List.of("a", "b", "c", "d");
     private static final List<String> CHANNELS = List.of("events", "state", "commands");
@@ -34,6 +38,9 @@ final class RandomHistory {
     private final Map<String, Sent> sentByText = new HashMap<>();
     private final Set<List<Object>> deliveries = new HashSet<>();
     private final List<Runnable> replays = new ArrayList<>();
+    private final List<byte[]> answered = new ArrayList<>();
+    private final Map<Peer, Integer> accountedFor = new HashMap<>();
+    private int enrolled;
     private boolean stormy;
     private boolean losing;
     private String textOnItsWay;
@@ -48,18 +55,14 @@ final class RandomHistory {
         home.onTick = oracle::noteWhoLeft;
         home.onAnswer = (request, answer) -> unchecked(() -> {
             oracle.checkAnswer(oracle.credentials.get(answer.device()), request, answer.reply());
-            replays.add(() -> home.up(request));
+            answered.add(request);
             replays.add(() -> home.down(answer.device(), answer.reply()));
         });
         home.onFlushed = this::checkTraffic;
-        CHANNELS.forEach(this::changeChannel);
         for (String device : DEVICES) {
-            boolean owned = device.compareTo("c") < 0;
-            oracle.owners.put(device, owned ? USER : "nobody");
-            home.device(device, "{'profile': 'redmi-note-3', 'owner': '" + oracle.owners.get(device) + "'}");
-            replaceCredentials(device);
-            setLevel(device, AccessLevel.ADVANCED);
+            enrol(device, device.compareTo("c") < 0 ? USER : "nobody");
         }
+        CHANNELS.forEach(this::changeChannel);
     }
 
     void run(int steps) {
@@ -75,11 +78,31 @@ final class RandomHistory {
                 disturb();
             }
         }
+        calmDown();
+        assertThat(home.peers).as("no message waits for ever").noneMatch(Peer::isWaiting);
+    }
+
+    private void enrol(String device, String owner) {
+        oracle.owners.put(device, owner);
+        oracle.enrolments.put(device, new Oracle.Enrolment(device, ++enrolled));
+        home.device(device, "{'profile': 'redmi-note-3', 'owner': '" + owner + "'}");
+        replaceCredentials(device);
+        setLevel(device, AccessLevel.ADVANCED);
+    }
+
+    /** The oracle's lists keep the old enrolment, which admits nobody from now on. */
+    private void giveIdToAnother(String device) {
+        home.peers.removeIf(peer -> peer.device().equals(device));
+        oracle.stays.remove(device);
+        oracle.credentials.remove(device);
+        oracle.noteWhoLeft();
+        home.change(site -> site.deleteDevice(device));
+        enrol(device, random.nextBoolean() ? USER : "nobody");
     }
 
     private void changeAccess() {
         String subject = random.nextInt(4) == 0 ? USER : pick(DEVICES);
-        switch (random.nextInt(10)) {
+        switch (random.nextInt(11)) {
             case 0 -> replaceCredentials(pick(DEVICES));
             case 1, 2 -> changeChannel(pick(CHANNELS));
             case 3 -> {
@@ -87,12 +110,13 @@ final class RandomHistory {
                 oracle.noteWhoLeft();
                 home.change(site -> site.deleteLevel("home", subjectNamed(subject)));
             }
+            case 4 -> giveIdToAnother(pick(DEVICES));
             default -> setLevel(subject, pick(LEVELS));
         }
     }
 
     private void disturb() {
-        switch (random.nextInt(8)) {
+        switch (random.nextInt(9)) {
             case 0 -> home.restartGateway();
             case 1, 2 -> home.pass(random.nextInt(20_000));
             case 3, 4 -> {
@@ -103,9 +127,22 @@ final class RandomHistory {
                     losing = stormy;
                 }
             }
+            case 5 -> pick(home.peers).battery = random.nextBoolean() ? 10 : 90;
+            case 6 -> floodWithMadeUpKeys();
             default -> home.restart(pick(home.peers)).listening("#");
         }
         home.settle();
+    }
+
+    private void floodWithMadeUpKeys() {
+        for (int n = random.nextInt(20) == 0 ? 1200 : 3; n > 0; n--) {
+            byte[] frame = new WireWriter()
+                    .u8(0xB0)
+                    .var(1L << 20 | random.nextInt(1 << 20))
+                    .var(0)
+                    .toBytes();
+            home.broadcast(new Sent("events/a", Arrays.copyOf(frame, 32)));
+        }
     }
 
     /** Waits until every lease and remembered refusal from the storm is over. */
@@ -133,7 +170,14 @@ final class RandomHistory {
             home.change(site -> site.deleteChannel(name));
             return;
         }
-        Oracle.Rule rule = new Oracle.Rule(pick(LEVELS.subList(1, 4)), pick(LEVELS.subList(1, 4)));
+        List<String> listed = random.nextInt(3) == 0 ? DEVICES.subList(random.nextInt(3), 4) : null;
+        Oracle.Rule rule = new Oracle.Rule(
+                pick(LEVELS.subList(1, 4)),
+                pick(LEVELS.subList(1, 4)),
+                listed == null
+                        ? null
+                        : listed.stream().map(oracle.enrolments::get).collect(toSet()));
+        String readers = listed == null ? "" : ", 'readers': ['" + String.join("', '", listed) + "']";
         oracle.channels.put(name, rule);
         oracle.noteWhoLeft();
         String topic = name + (Oracle.isCommand(name) ? "/{reader}" : "/{writer}");
@@ -141,7 +185,7 @@ final class RandomHistory {
                 name,
                 topic,
                 name,
-                "'leaseSeconds': 60, 'write': '" + rule.write() + "', 'read': '" + rule.read() + "'");
+                "'leaseSeconds': 60, 'write': '" + rule.write() + "', 'read': '" + rule.read() + "'" + readers);
     }
 
     private void replaceCredentials(String device) {
@@ -175,12 +219,33 @@ final class RandomHistory {
     }
 
     private void replay() {
-        if (stormy && !replays.isEmpty() && random.nextBoolean()) {
+        if (random.nextInt(3) == 0) {
+            replayRequest(pick(answered));
+        } else if (stormy && !replays.isEmpty() && random.nextBoolean()) {
             pick(replays).run();
             home.settle();
         } else if (!home.wire.isEmpty()) {
             home.inject(pick(home.wire.subList(Math.max(0, home.wire.size() - 8), home.wire.size())));
         }
+    }
+
+    private void replayRequest(byte[] request) {
+        List<Object> before = state();
+        home.service.answer(request);
+        assertThat(state()).as("a replayed request changes nothing").isEqualTo(before);
+    }
+
+    private List<Object> state() {
+        return home.service.administer("test", site -> {
+            Store.Transaction records = site.records();
+            List<Object> state = new ArrayList<>();
+            DEVICES.forEach(device -> state.add(records.linkOf(device)));
+            for (String channel : CHANNELS) {
+                DEVICES.forEach(device -> state.add(records.readership(channel, device)));
+                records.unrevokedKeysOn(channel).forEach(key -> state.add(List.of(key, records.holdersOf(key.id()))));
+            }
+            return state;
+        });
     }
 
     private void checkTraffic() {
@@ -196,7 +261,15 @@ final class RandomHistory {
         });
         for (Peer peer : home.peers) {
             peer.messages.forEach(message -> checkDelivery(peer, message, lag));
+            peer.rejections.removeIf(Rejection::isOfSubscription);
+            assertThat(peer.reasons())
+                    .as("a passing condition discards no message")
+                    .doesNotContain(Reason.BUSY, Reason.UNREACHABLE);
+            assertThat(accountedFor.merge(peer, peer.messages.size() + peer.rejections.size(), Integer::sum))
+                    .as("each message is delivered or reported")
+                    .isEqualTo(peer.acknowledged);
             peer.messages.clear();
+            peer.rejections.clear();
         }
     }
 
