@@ -105,7 +105,7 @@ typedef struct {
 
 typedef struct {
     uint32_t counter;
-    uint8_t number[8], kind, in_use;
+    uint8_t number[8], check, kind, in_use;
 } prisec_trace;
 
 typedef struct {

@@ -25,7 +25,7 @@ static grant terms;
 
 static inline void restart(uint8_t kind) {
     CHECK(prisec_start(&device) == PRISEC_OK);
-    terms = (grant){0, 60, {300, 0}, &prisec_aes_128_ccm_8, kind, "a/+"};
+    terms = (grant){0, 60, {300, 0}, &prisec_aes_128_ccm_8, kind, "a/+", 0};
     now = UINT32_MAX - 20; /* so that most tests cross the clock's wrap */
 }
 

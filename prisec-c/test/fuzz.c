@@ -54,7 +54,7 @@ static void receive(size_t length) {
 static void choose_key(uint32_t id) {
     static const char *const scopes[] = {"a/+", "#", "a/b"};
     terms = (grant){below(16) == 0, 60, {id, 0}, id % 2 ? credentials.suite : more_suites[0], PRISEC_EVENTS,
-                    scopes[id % 3]};
+                    scopes[id % 3], 0};
 }
 
 static void answer_a_request(void) {

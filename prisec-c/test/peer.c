@@ -16,7 +16,7 @@ static uint8_t *put_id(uint8_t *out, const grant *terms) {
 }
 
 static void key_of(uint8_t *out, const grant *terms) {
-    memset(out, (uint8_t)terms->id.low, terms->suite->key_bytes);
+    memset(out, (uint8_t)(terms->id.low + terms->reissues), terms->suite->key_bytes);
 }
 
 size_t grant_body(uint8_t *out, const grant *terms) {

@@ -13,9 +13,11 @@ typedef struct {
     const prisec_suite *suite;
     uint8_t kind;
     const char *scope;
+    uint8_t reissues; /* how often the id was issued before */
 } grant;
 
-/* Writes the body of a reply to WRITE or READ, and returns its length. The key follows from the id. */
+/* Writes the body of a reply to WRITE or READ, and returns its length. The key follows from the id
+ * and its reissues. */
 size_t grant_body(uint8_t *out, const grant *terms);
 
 /* Turns the body at the start of `bytes` into the reply to a request, and returns its length. */

@@ -94,6 +94,8 @@ static void take(mqtt_message *arrived, const char *filter) {
         /* An empty payload only clears a retained message. */
         if (arrived->length && waiting < WAITING_MESSAGES) {
             line[(first + waiting++) % WAITING_MESSAGES] = *arrived;
+        } else if (arrived->length) {
+            fprintf(stderr, "missed: a message on %s, since too many wait for a key\n", arrived->topic);
         }
         return;
     }

@@ -122,6 +122,7 @@ bool mqtt_receive(mqtt_message *message) {
     size_t topic = (size_t)body[0] << 8 | body[1];
     if (topic >= sizeof message->topic || 2 + topic > body_length ||
         body_length - 2 - topic > sizeof message->payload) {
+        fputs("missed: a message whose topic or payload is too long for this program\n", stderr);
         return false;
     }
     memcpy(message->topic, body + 2, topic);

@@ -160,7 +160,8 @@ void prisec_recall(const prisec_device *device, prisec_key *key) {
         key->trace.in_use = true;
     }
     for (prisec_trace *trace = session->traces; trace < session->traces + TRACES; trace++) {
-        if (trace->in_use && memcmp(trace->number, key->trace.number, sizeof trace->number) == 0) {
+        if (trace->in_use && trace->check == key->trace.check &&
+            memcmp(trace->number, key->trace.number, sizeof trace->number) == 0) {
             key->trace = *trace;
             trace->in_use = false;
         }

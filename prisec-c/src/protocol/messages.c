@@ -117,6 +117,13 @@ static prisec_key *key_to_read(const prisec_device *device, const uint8_t *id) {
     return NULL;
 }
 
+/* The message may be under a newer key with the same id, and the gateway then refuses to renew this one. Anyone can
+ * cause that renewal, but only once a second, and the key is not held back for it. */
+static prisec_status suspect(prisec_key *key, prisec_status status) {
+    key->call.flags |= PRISEC_DUE;
+    return status;
+}
+
 /* Parse, find the key, check the scope, check the tag, and only then record the counter. */
 PRISEC_NOINLINE prisec_status prisec_open(const prisec_device *device, prisec_message *message, const char **writer,
                                           const char *topic, uint8_t *bytes, size_t length, uint32_t now) {
@@ -148,7 +155,7 @@ PRISEC_NOINLINE prisec_status prisec_open(const prisec_device *device, prisec_me
         return PRISEC_WAIT;
     }
     if (!(job.tail_length = prisec_match(key->names, topic))) {
-        return PRISEC_WRONG_TOPIC;
+        return suspect(key, PRISEC_WRONG_TOPIC);
     }
     if (!(job.suite = prisec_suite_of(device, key->suite))) {
         return PRISEC_NO_SUITE;
@@ -160,7 +167,7 @@ PRISEC_NOINLINE prisec_status prisec_open(const prisec_device *device, prisec_me
     complete(&job, key, counter);
     prisec_status status = prisec_open_rest(&job, &in);
     if (status != PRISEC_OK) {
-        return status;
+        return suspect(key, status);
     }
 
     if (!message->retained) {

@@ -92,6 +92,14 @@ static prisec_status take_grant(const prisec_device *device, prisec_key *key, pr
     memcpy(key->names, names, (size_t)(end - names));
     memcpy(key->material, material, suite->key_bytes);
     prisec_copy_id(key->call.id, id);
+    /* A database that went back in time issues an id again. One byte tells most such keys apart in a trace, where a
+     * false match only rejects. */
+    key->trace.check = *material;
+    PRISEC_FOR_EACH_KEY(other, device) {
+        if (prisec_same_id(other->call.id, id) && memcmp(other->material, material, suite->key_bytes) != 0) {
+            prisec_forget(device, other);
+        }
+    }
     key->trace.counter = 0;
     key->idle = 0;
     return PRISEC_OK;

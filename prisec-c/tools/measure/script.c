@@ -10,8 +10,8 @@
 
 static const uint8_t up_key[32] = {1, 2, 3}, down_key[32] = {4, 5, 6}, payload[1024];
 static prisec_credentials credentials = {NULL, 300, up_key, down_key};
-static grant reading = {0, 3600, {1000, 0}, NULL, PRISEC_EVENTS, TOPIC};
-static grant writing = {0, 3600, {1001, 0}, NULL, PRISEC_EVENTS, OWN_TOPIC};
+static grant reading = {0, 3600, {1000, 0}, NULL, PRISEC_EVENTS, TOPIC, 0};
+static grant writing = {0, 3600, {1001, 0}, NULL, PRISEC_EVENTS, OWN_TOPIC, 0};
 static uint8_t bytes[2048];
 
 static void event(int type, size_t length) {
