@@ -219,7 +219,7 @@ class SmallHeapIT {
     }
 
     @Test
-    void strangersLeaveNoTraceButACount() throws IOException {
+    void strangersLeaveNoTraceButACountAndTheirFailedLogins() throws IOException {
         List<String> refused = List.of(
                 Wire.head("GET /api/v1/devices"),
                 Wire.head("GET /api/v1/devices", "Authorization: Bearer wrong"),
@@ -263,7 +263,7 @@ class SmallHeapIT {
                 Wire.head("HEAD /v3/api-docs", "Connection: close"),
                 Wire.head("GET /", "Connection: upgrade", "Upgrade: websocket"),
                 "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n");
-        String lastEvent = gateway.get("events?limit=1").body();
+        Object lastEvent = gateway.get("events?limit=1").at("items.0.id");
         int before = Wire.metric(gateway, "prisec_rest_refused_total");
 
         for (String request : refused) {
@@ -273,7 +273,12 @@ class SmallHeapIT {
         for (String request : odd) {
             assertThat(answerTo(request)).as(request).doesNotStartWith("HTTP/1.1 500");
         }
-        assertThat(gateway.get("events?limit=1").body()).isEqualTo(lastEvent);
+        assertThat(((List<?>) gateway.get("events?limit=100").at("items"))
+                        .stream()
+                                .map(event -> (Map<?, ?>) event)
+                                .takeWhile(event -> !event.get("id").equals(lastEvent))
+                                .map(event -> (Object) event.get("code")))
+                .containsOnly("LOGIN_FAILED");
         assertThat(gateway.get("/actuator/prometheus").body()).doesNotContain("BREW", "/nothing");
     }
 
