@@ -19,6 +19,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
@@ -61,9 +62,13 @@ class LimitsIT extends OnSmallHeap {
         BlockingQueue<Boolean> intact = new LinkedBlockingQueue<>();
         mqtt(MqttOptions.defaults())
                 .subscribe("home/all/#", message -> intact.add(Arrays.equals(message.payload(), LARGEST)));
-        // Their filters overlap, so the gateway reads the message from the broker once for each.
+        // Their filters overlap, so the gateway reads the message from the broker once for each, which comes to the
+        // heap.
         List<RawCoap> observers = new ArrayList<>();
-        for (String filter : List.of("home/all/mqtt", "home/+/mqtt", "+/all/mqtt")) {
+        List<String> filters = Stream.of("home/all/mqtt", "home/+/mqtt", "+/all/mqtt", "+/+/mqtt")
+                .flatMap(filter -> Stream.of(filter, filter + "/#"))
+                .toList();
+        for (String filter : filters) {
             RawCoap observer = udp();
             byte[] listen = enrol().seal(new Listen(filter).encode());
             observer.acknowledge(
