@@ -6,6 +6,7 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.PrisecClient;
 
@@ -23,7 +24,7 @@ final class Flow {
     private final PrisecClient client;
     private final BitSet acknowledged = new BitSet();
     private final Map<Reason, Integer> failures = new EnumMap<>(Reason.class);
-    private int sent;
+    private final AtomicInteger sent = new AtomicInteger();
 
     Flow(String transport, String writer, PrisecClient client, String leaf) {
         this.transport = transport;
@@ -34,13 +35,18 @@ final class Flow {
 
     /** The result tells whether the message was acknowledged. One thread alone publishes. */
     CompletableFuture<Boolean> publish() {
-        int number = sent++;
+        int number = sent.getAndIncrement();
         CompletableFuture<Boolean> outcome = new CompletableFuture<>();
         client.publishAsync(topic, payload(number))
                 .whenDone(
                         () -> outcome.complete(noteOutcome(number, null)),
                         failure -> outcome.complete(noteOutcome(number, failure.reason())));
         return outcome;
+    }
+
+    /** The number of the next message. */
+    int sent() {
+        return sent.get();
     }
 
     byte[] payload(int number) {

@@ -31,7 +31,7 @@ class SoakIT {
     @Test
     void onTheEmbeddedBroker() throws Exception {
         try (Victim gateway = new Victim(home)) {
-            soak("the embedded broker", gateway, () -> {});
+            soak("the embedded broker", gateway, false, () -> {});
         }
     }
 
@@ -39,16 +39,16 @@ class SoakIT {
     void onMosquitto() throws Exception {
         try (Mosquitto broker = Mosquitto.start();
                 Victim gateway = new Victim(home, "--broker", broker.url())) {
-            soak("Mosquitto", gateway, () -> {
+            soak("Mosquitto", gateway, true, () -> {
                 broker.restart();
                 faults.merge("broker restarts", 1, Integer::sum);
             });
         }
     }
 
-    private void soak(String name, Victim gateway, Runnable restartBroker) throws Exception {
+    private void soak(String name, Victim gateway, boolean outside, Runnable restartBroker) throws Exception {
         int slice = MESSAGES / 5 / RESTARTS;
-        try (Traffic traffic = new Traffic(gateway, COAP_PAIRS)) {
+        try (Traffic traffic = new Traffic(gateway, COAP_PAIRS, outside)) {
             for (int restart = 0; restart < RESTARTS; restart++) {
                 intoTheMiddleOf(slice, traffic);
                 restartBroker.run();

@@ -40,13 +40,14 @@ import org.ubipri.prisec.mqtt.PrisecMqtt;
 
 /**
  * Real clients that write and read while their keys are retired under them. Two MQTT writers carry the bulk, and two
- * MQTT readers with persistent sessions read everything, one of each in MQTT 3.1.1 and one in 5.
+ * MQTT readers read everything, one of each in MQTT 3.1.1 and one in 5. All readers have default options.
  */
 final class Traffic implements AutoCloseable {
     static final MqttOptions PATIENT =
             MqttOptions.defaults().withClient(ClientOptions.defaults().withTimeout(Victim.PATIENCE));
 
     private static final List<String> BULK_WRITERS = List.of("writer-3", "writer-5");
+    private static final Weather TO_READERS = new Weather(20, 20, 20, 5, 1500);
     private static final Duration ROTATION = Duration.ofMillis(250);
 
     /** Of the turns of rotation, the share that retire one CoAP writer's key. Its messages are much slower. */
@@ -69,13 +70,17 @@ final class Traffic implements AutoCloseable {
     private record Lane(String writer, LossyProxy writers, LossyProxy readers) {}
 
     Traffic(Victim gateway, int coapPairs) throws IOException {
+        this(gateway, coapPairs, false);
+    }
+
+    /** On an {@code outside} broker, MQTT 3.1.1 has no session that ends by itself, so that reader may have gaps. */
+    Traffic(Victim gateway, int coapPairs, boolean outside) throws IOException {
         this.gateway = gateway;
         gateway.openChannel("soak", "home", "soak/{writer}/#", "events");
         Map<String, MqttOptions> versions = new TreeMap<>(Map.of("3", PATIENT, "5", PATIENT.withMqtt5()));
         versions.forEach((version, options) -> {
-            Tally tally = tally("MQTT", "reader-" + version);
-            mqtt(tally.reader, options.withClient(tally.options()).withPersistentSession("soak"))
-                    .subscribe("soak/#", tally::accept);
+            Tally tally = tally("MQTT", "reader-" + version, "soak/#", outside && version.equals("3"));
+            mqtt(tally.reader, options.withClient(tally.options())).subscribe(tally.filter, tally::accept);
         });
         versions.forEach((version, options) -> {
             String writer = "writer-" + version;
@@ -90,7 +95,7 @@ final class Traffic implements AutoCloseable {
         repeat(() -> rotate(random));
         lanes.forEach(lane -> {
             lane.writers().turn(new Weather(20, 20, 20, 0, 1500));
-            lane.readers().turn(new Weather(20, 20, 20, 5, 1500));
+            lane.readers().turn(TO_READERS);
         });
         threads.forEach(Thread::start);
     }
@@ -122,20 +127,21 @@ final class Traffic implements AutoCloseable {
         }
     }
 
-    /** Each MQTT reader gets all that has been acknowledged so far, and no reader has had anything twice or altered. */
+    /** Each reader gets all that has been acknowledged so far or is told of it, and has had nothing twice or altered. */
     void check() {
         // First too, since an altered message would otherwise be reported as a lost one.
         assertNothingWrong();
         Map<Flow, BitSet> due = flows.values().stream().collect(toMap(flow -> flow, Flow::acknowledged));
+        // Each loss costs seconds, so the CoAP readers catch up in fair weather.
+        lanes.forEach(lane -> lane.readers().turn(Weather.FAIR));
         for (Tally tally : tallies) {
-            if (tally.transport.equals("MQTT")) {
-                awaitZero(
-                        "acknowledged messages that " + tally.reader + " never got",
-                        () -> due.keySet().stream()
-                                .mapToInt(flow -> tally.missing(flow, due.get(flow)))
-                                .sum());
-            }
+            awaitZero(
+                    "acknowledged messages that " + tally.reader + " never got",
+                    () -> due.keySet().stream()
+                            .mapToInt(flow -> tally.missing(flow, due.get(flow)))
+                            .sum());
         }
+        lanes.forEach(lane -> lane.readers().turn(TO_READERS));
         assertNothingWrong();
         assertThat(crashes).isEmpty();
         assertThat(retired).as("keys retired").hasPositiveValue();
@@ -194,8 +200,8 @@ final class Traffic implements AutoCloseable {
                 new LossyProxy(gateway.coapPort(), seed, Weather.FAIR),
                 new LossyProxy(gateway.coapPort(), seed + 1, Weather.FAIR));
         lanes.add(lane);
-        Tally tally = tally("CoAP", name + "-reader");
-        coap(tally.reader, lane.readers(), tally.options()).subscribe("soak/+/" + name, tally::accept);
+        Tally tally = tally("CoAP", name + "-reader", "soak/+/" + name, false);
+        coap(tally.reader, lane.readers(), tally.options()).subscribe(tally.filter, tally::accept);
         PrisecClient writer = coap(lane.writer(), lane.writers(), ClientOptions.defaults());
         Flow unobserved = flow("CoAP", lane.writer(), writer, "bulk");
         // Notifications are repeated more slowly than publications, so the reader is sent a third as many.
@@ -287,8 +293,8 @@ final class Traffic implements AutoCloseable {
         return flow;
     }
 
-    private Tally tally(String transport, String reader) {
-        Tally tally = new Tally(transport, reader, flows);
+    private Tally tally(String transport, String reader, String filter, boolean mayMiss) {
+        Tally tally = new Tally(transport, reader, filter, mayMiss, flows);
         tallies.add(tally);
         return tally;
     }
