@@ -58,6 +58,9 @@ final class BrokerRights implements ActiveMQSecurityManager3, MQTTInterceptor {
         if (gate == null) {
             return null;
         }
+        // When a connection ends before it has been given its session, Artemis forgets the session of its client id.
+        String clientId = connection.getClientID();
+        connection.setClientID("");
         if (!admitsDevices && !GATEWAY.equals(user)) {
             // A device tries again after a hang-up, and would give up after a refusal.
             gate.hangUp();
@@ -65,6 +68,7 @@ final class BrokerRights implements ActiveMQSecurityManager3, MQTTInterceptor {
         }
         try {
             if (user != null && password != null && admits(user, password)) {
+                connection.setClientID(clientId);
                 return user;
             }
             service.loginFailed("MQTT", user, gate.host());
