@@ -18,6 +18,7 @@ final class Subscriptions {
     /** In case the hint that would end a refusal is lost. */
     private static final long REFUSED_RETRY_MILLIS = 30_000;
 
+    private static final long BUSY_RETRY_MILLIS = 1000;
     private static final long LISTEN_SPACING_MILLIS = 100;
 
     private final LinkClient link;
@@ -112,7 +113,7 @@ final class Subscriptions {
         filter.listen = null;
         if (reply instanceof Reply.Refused refused) {
             onRefusal(filter, refused.reason());
-            listenAt(link.now() + REFUSED_RETRY_MILLIS, filter);
+            listenAt(link.now() + (refused.reason() == Reason.BUSY ? BUSY_RETRY_MILLIS : REFUSED_RETRY_MILLIS), filter);
         } else {
             Runnable started = () -> filter.subscribers.forEach(subscriber -> subscriber.settle(null));
             transport.subscribe(filter.topics.toString(), () -> session.execute(started));

@@ -19,6 +19,9 @@ import org.ubipri.prisec.envelope.internal.MessageCipher;
 final class Writer {
     private static final long RESEND_PAUSE_MILLIS = 200;
 
+    /** For how long a writer that gets no hints relies on the key service's last word. */
+    private static final long UNHINTED_TRUST_MILLIS = 1000;
+
     private final LinkClient link;
     private final WriteKeys keys;
     private final WillKey will;
@@ -128,10 +131,10 @@ final class Writer {
             keys.ask(message.topic, message.payload.length, reason -> onRefusal(message, askedUpTo, reason));
             return false;
         }
-        if (key.isCommandKey() && !transport.bringsHints() && !message.keyConfirmed) {
-            // A command is never sealed twice, so a writer that gets no hints asks before and not after.
+        if (!transport.bringsHints() && !message.keyConfirmed) {
+            // A former reader could overhear a message that is turned away, and a command is never sealed twice.
             message.keyConfirmed = true;
-            if (!key.lease.wasConfirmedSince(message.waitingSince)) {
+            if (!key.lease.wasConfirmedSince(message.waitingSince - (key.isCommandKey() ? 0 : UNHINTED_TRUST_MILLIS))) {
                 key.lease.confirm();
             }
         }

@@ -218,6 +218,20 @@ class UnreliableNetworkTest {
     }
 
     @Test
+    void aWriterWithoutHintsSendsNothingUnderAKeyThatAFormerReaderHas() {
+        writer.bridged = true;
+        writer.send("a/x", "one");
+        home.level("reader", BLOCKED);
+        home.pass(5000);
+
+        // Whatever leaves is overheard, even if the gateway would turn it away.
+        writer.scripted.add(Outcome.DELIVERED);
+        assertThat(writer.send("a/x", "two")).isNull();
+
+        assertThat(home.wire).extracting(Sent::keyId).containsExactly(1L, 2L);
+    }
+
+    @Test
     void aMessageThatMayHaveArrivedIsNotSealedAgain() {
         writer.bridged = true;
         writer.send("a/x", "one");
