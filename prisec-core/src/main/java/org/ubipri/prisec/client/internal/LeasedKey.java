@@ -168,6 +168,12 @@ final class LeasedKey {
         held = false;
     }
 
+    /** For a key that is granted again after a refused renewal, so that the two cannot chase each other. */
+    void followOn(LeasedKey earlier) {
+        renewedAt = earlier.renewedAt;
+        channelLeaseMillis = earlier.channelLeaseMillis;
+    }
+
     /** For a key whose id now names another. */
     void supersede() {
         release();

@@ -190,6 +190,7 @@ final class ReadKeys {
     private ReplayWindow windowFor(LeasedKey lease) {
         ReadKey before = keys.get(lease.id);
         if (before != null && before.lease.fingerprint == lease.fingerprint) {
+            lease.followOn(before.lease);
             return before.window;
         }
         if (before != null) {

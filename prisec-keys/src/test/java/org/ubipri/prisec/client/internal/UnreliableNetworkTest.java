@@ -178,6 +178,21 @@ class UnreliableNetworkTest {
     }
 
     @Test
+    void aCommandThatWaitedForItsKeyLongerThanTheLeaseIsReportedAndNotObeyed() {
+        Sent sent = sealedButUndelivered("do/reader", "unlock");
+        home.gatewayUp = false;
+        home.inject(sent);
+        home.pass(55_000);
+
+        home.gatewayUp = true;
+        home.settle();
+        writer.send("do/reader", "lock");
+
+        assertThat(reader.texts()).containsExactly("lock");
+        assertThat(reader.reasons()).containsExactly(Reason.EXPIRED);
+    }
+
+    @Test
     void aLostAcknowledgementMakesTheWriterSendTheSameBytes() {
         writer.scripted.add(Outcome.LOST);
 
