@@ -273,13 +273,13 @@ class SmallHeapIT {
         for (String request : odd) {
             assertThat(answerTo(request)).as(request).doesNotStartWith("HTTP/1.1 500");
         }
-        assertThat(((List<?>) gateway.get("events?limit=100").at("items"))
-                        .stream()
-                                .map(event -> (Map<?, ?>) event)
-                                .takeWhile(event -> !event.get("id").equals(lastEvent))
-                                .map(event -> (Object) event.get("code")))
-                .containsOnly("LOGIN_FAILED");
+        assertThat(codesAfter(lastEvent)).containsOnly("LOGIN_FAILED");
         assertThat(gateway.get("/actuator/prometheus").body()).doesNotContain("BREW", "/nothing");
+    }
+
+    private static List<String> codesAfter(Object event) {
+        Answer newestFirst = gateway.get("events?limit=100");
+        return newestFirst.each("code").subList(0, newestFirst.each("id").indexOf(event.toString()));
     }
 
     private static String answerTo(String request) throws IOException {
