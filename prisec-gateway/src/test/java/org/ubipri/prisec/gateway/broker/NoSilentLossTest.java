@@ -1,8 +1,6 @@
 package org.ubipri.prisec.gateway.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.ubipri.prisec.gateway.broker.Mailbox.bytes;
 import static org.ubipri.prisec.gateway.broker.Mailbox.eventually;
 import static org.ubipri.prisec.gateway.broker.MqttClientTest.subscribe;
@@ -14,27 +12,24 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.access.internal.Channel;
 import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.Delivery;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.client.Rejection;
+import org.ubipri.prisec.internal.Fields;
 import org.ubipri.prisec.mqtt.MqttOptions;
 
 /** An MQTT reader gets each acknowledged message, or is told that it will not. */
-@ParameterizedClass
-@EnumSource(Home.Kind.class)
 class NoSilentLossTest {
-    @Parameter
-    private Home.Kind kind;
+    @TempDir
+    private Path directory;
 
     private final List<Rejection> rejections = new CopyOnWriteArrayList<>();
     private Home home;
@@ -43,8 +38,7 @@ class NoSilentLossTest {
     private MqttOptions usual;
     private MqttOptions persistent;
 
-    @BeforeEach
-    void start(@TempDir Path directory) {
+    private void start(Home.Kind kind) {
         home = new Home(kind, directory, "max_queued_messages 1000");
         phone = home.enrol("phone");
         sensor = home.connect("sensor");
@@ -58,8 +52,10 @@ class NoSilentLossTest {
         home.close();
     }
 
-    @Test
-    void aReaderWithDefaultOptionsLosesNothingOverARestartOrIsToldOfTheGap() throws Exception {
+    @ParameterizedTest
+    @EnumSource
+    void aReaderWithDefaultOptionsLosesNothingOverARestartOrIsToldOfTheGap(Home.Kind kind) throws Exception {
+        start(kind);
         try (Cable cable = new Cable(home.port())) {
             Mailbox kitchen = subscribe(home.connect(cable.url(), phone, usual), "kitchen/#");
             cable.broken = true;
@@ -79,9 +75,10 @@ class NoSilentLossTest {
         }
     }
 
-    @Test
-    void theSessionOfARunEndsWithCloseOrAfterItsClientHasVanished() throws Exception {
-        assumeFalse(kind.isMosquitto());
+    @ParameterizedTest
+    @EnumSource(names = {"EMBEDDED", "EMBEDDED_MQTT_5"})
+    void theSessionOfARunEndsWithCloseOrAfterItsClientHasVanished(Home.Kind kind) throws Exception {
+        start(kind);
         EmbeddedBroker broker = (EmbeddedBroker) home.broker();
         try (PrisecClient reader = phone(usual)) {
             subscribe(reader, "kitchen/#");
@@ -103,8 +100,10 @@ class NoSilentLossTest {
         }
     }
 
-    @Test
-    void aBacklogPassesAnotherThatWaitsForALateHandler() {
+    @ParameterizedTest
+    @EnumSource
+    void aBacklogPassesAnotherThatWaitsForALateHandler(Home.Kind kind) {
+        start(kind);
         List<String> doors = leaveBacklogs();
         PrisecClient reader = phone(persistent);
         Mailbox kitchen = subscribe(reader, "kitchen/#");
@@ -116,8 +115,10 @@ class NoSilentLossTest {
         assertThat(rejections).isEmpty();
     }
 
-    @Test
-    void whatNeverGetsAHandlerIsReportedOrStaysAtTheBroker() {
+    @ParameterizedTest
+    @EnumSource
+    void whatNeverGetsAHandlerIsReportedOrStaysAtTheBroker(Home.Kind kind) {
+        start(kind);
         List<String> doors = leaveBacklogs();
         try (PrisecClient reader = phone(persistent)) {
             Mailbox kitchen = subscribe(reader, "kitchen/#");
@@ -135,9 +136,10 @@ class NoSilentLossTest {
         assertThat(subscribe(phone(persistent), "door/#").next(rest.size())).isEqualTo(rest);
     }
 
-    @Test
-    void aQueueThatOverflowsAtMosquittoIsReportedWithItsSize() {
-        assumeTrue(kind.isMosquitto());
+    @ParameterizedTest
+    @EnumSource(names = {"MOSQUITTO", "MOSQUITTO_MQTT_5"})
+    void aQueueThatOverflowsAtMosquittoIsReportedWithItsSize(Home.Kind kind) {
+        start(kind);
         try (PrisecClient reader = phone(persistent)) {
             subscribe(reader, "kitchen/#");
         }
@@ -152,8 +154,10 @@ class NoSilentLossTest {
         });
     }
 
-    @Test
-    void aMessageThatWaitsForASlowHandlerIsRejectedOnceItsWriterIsRevoked() {
+    @ParameterizedTest
+    @EnumSource
+    void aMessageThatWaitsForASlowHandlerIsRejectedOnceItsWriterIsRevoked(Home.Kind kind) {
+        start(kind);
         CompletableFuture<Void> release = new CompletableFuture<>();
         Mailbox handled = new Mailbox();
         PrisecClient reader = phone(usual);
@@ -173,8 +177,10 @@ class NoSilentLossTest {
         assertThat(rejections).extracting(Rejection::reason).containsExactly(Reason.REVOKED, Reason.REVOKED);
     }
 
-    @Test
-    void aWillOpensAfterItsWriterWasBlockedAndRestored() throws Exception {
+    @ParameterizedTest
+    @EnumSource
+    void aWillOpensAfterItsWriterWasBlockedAndRestored(Home.Kind kind) throws Exception {
+        start(kind);
         Mailbox states = subscribe(sensor, "state/#");
         try (Cable cable = new Cable(home.port())) {
             home.connect(cable.url(), phone, usual.withWill("state/phone", bytes("gone")));
@@ -186,6 +192,29 @@ class NoSilentLossTest {
 
         assertThat(states.next()).isEqualTo("state/phone=gone retained");
         assertThat(home.rejections.isEmpty()).isTrue();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = "EMBEDDED")
+    void aWillOpensAfterItsChannelWasChangedAndItsKeyDestroyed(Home.Kind kind) throws Exception {
+        start(kind);
+        keepStateKeysFor(1);
+        Mailbox states = subscribe(sensor, "state/#");
+        try (Cable cable = new Cable(home.port())) {
+            home.connect(cable.url(), phone, usual.withWill("state/phone", bytes("gone")));
+            keepStateKeysFor(60);
+            Thread.sleep(2000);
+        }
+
+        assertThat(states.next()).isEqualTo("state/phone=gone retained");
+        assertThat(home.rejections.isEmpty()).isTrue();
+    }
+
+    private void keepStateKeysFor(int seconds) {
+        Fields channel = Fields.parse("""
+                {"environment": "home", "topic": "state/#", "kind": "state", "write": "GUEST", "read": "GUEST",
+                 "retentionSeconds": %d}""".formatted(seconds));
+        home.keys.administer("test", site -> site.putChannel(Channel.read("state", channel)));
     }
 
     /** More than any broker's window, and no more than Mosquitto's queue. */

@@ -123,6 +123,7 @@ class OwnPahoTest {
 
         assertThat(states.next()).isEqualTo("state/heat=on retained");
         assertThat(doors.next()).isEqualTo("door/bell=ring");
+        assertThat(home.rejections.next()).isEqualTo("state/# MISSED");
     }
 
     @Test
