@@ -12,7 +12,8 @@ final class RecoveryReport {
         PrintWriter out = command.getOut();
         done.revokedAgain().forEach(what -> out.println("Revoked again: " + what));
         if (!done.lostChanges().isEmpty()) {
-            out.println("These changes are lost, and have not been made again. The trail lists them as CHANGE_LOST:");
+            out.println(
+                    "These changes were lost; make again those not named above. The trail lists them as CHANGE_LOST:");
             done.lostChanges().forEach(line -> out.println("  " + line));
         }
         if (!done.oscoreDevices().isEmpty()) {

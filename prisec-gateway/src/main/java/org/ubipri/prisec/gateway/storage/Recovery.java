@@ -15,7 +15,7 @@ import org.ubipri.prisec.keys.internal.Site;
  * key id or device number is given out twice.
  *
  * @param oscoreDevices those whose OSCORE contexts were dropped, since their replay windows are out of date
- * @param revokedAgain the credentials and tokens whose revocation had been lost
+ * @param revokedAgain the credentials, tokens and levels whose revocation had been lost
  * @param lostChanges a line for each other change that is known to be lost, oldest first
  */
 public record Recovery(
@@ -55,7 +55,7 @@ public record Recovery(
         return new Recovery(retired, oscore, List.of(), List.of());
     }
 
-    /** Revokes credentials and tokens again. The other changes need the operator's judgement, and go into the trail. */
+    /** Takes credentials, tokens and levels away again. Other changes need the operator's judgement, and go into the trail. */
     Recovery repeating(List<ChangeLog.Entry> lost, Site site) {
         List<String> revoked = new ArrayList<>();
         List<String> others = new ArrayList<>();
@@ -73,6 +73,7 @@ public record Recovery(
                 others.add(line);
             }
         }
+        revoked.addAll(LostLevels.lowerAgain(lost, site));
         return new Recovery(keysRetired, oscoreDevices, revoked, others);
     }
 

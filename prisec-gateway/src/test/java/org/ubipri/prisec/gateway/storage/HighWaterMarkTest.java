@@ -3,6 +3,10 @@ package org.ubipri.prisec.gateway.storage;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.ubipri.prisec.access.AccessLevel.ADMIN;
+import static org.ubipri.prisec.access.AccessLevel.ADVANCED;
+import static org.ubipri.prisec.access.AccessLevel.BLOCKED;
+import static org.ubipri.prisec.access.AccessLevel.GUEST;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
@@ -27,6 +31,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.access.EnvironmentType;
 import org.ubipri.prisec.access.internal.Device;
 import org.ubipri.prisec.access.internal.Environment;
+import org.ubipri.prisec.access.internal.Presence;
+import org.ubipri.prisec.access.internal.Presence.Subject;
 import org.ubipri.prisec.keys.internal.Event;
 import org.ubipri.prisec.keys.internal.KeyService;
 import org.ubipri.prisec.keys.internal.Site;
@@ -219,6 +225,33 @@ class HighWaterMarkTest {
         assertThat(this.<Boolean>administer(
                         restored, site -> site.records().linkOf("lamp").isPresent()))
                 .isFalse();
+    }
+
+    @Test
+    void lostChangesOfLevelAreMadeAgainOnlyWhereTheyTookAccessAway() throws IOException {
+        List<String> users = List.of("left", "demoted", "promoted", "forgiven", "leaving", "owner");
+        administer(data, site -> {
+            site.putEnvironment(room("hall"));
+            users.forEach(user -> site.putLevel("hall", Subject.user(user), ADVANCED, null));
+            return site.putDevice(new Device("lamp", DeviceProfile.builtIn("esp32"), "owner", null));
+        });
+        byte[] older = Files.readAllBytes(database);
+        administer(data, site -> {
+            site.deleteLevel("hall", Subject.user("left"));
+            site.putLevel("hall", Subject.user("demoted"), GUEST, 600L);
+            site.putLevel("hall", Subject.user("promoted"), ADMIN, null);
+            site.putLevel("hall", Subject.user("forgiven"), BLOCKED, null);
+            site.putLevel("hall", Subject.user("forgiven"), ADVANCED, null);
+            site.putLevel("hall", Subject.user("leaving"), ADVANCED, 600L);
+            return site.putLevel("hall", Subject.device("lamp"), BLOCKED, null);
+        });
+        Files.write(database, older);
+
+        assertThat(accept().revokedAgain()).hasSize(4).contains("the level of device lamp in hall, down to BLOCKED");
+        assertThat(this.<List<Presence>>administer(data, site -> site.records().presencesIn("hall")))
+                .map(presence -> presence.subject().id() + " " + presence.level())
+                .containsExactlyInAnyOrder(
+                        "demoted GUEST", "promoted ADVANCED", "forgiven ADVANCED", "owner ADVANCED", "lamp BLOCKED");
     }
 
     @Test
