@@ -29,6 +29,7 @@
       <directoryMode>0755</directoryMode>
       <includes>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
         <include>LICENSE</include>
         <include>docs/**</include>
         <include>deploy/**</include>
