@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.envelope.internal.RequestHeader;
 import org.ubipri.prisec.internal.RecentMap;
 import org.ubipri.prisec.keys.internal.HeapPlan;
-import org.ubipri.prisec.keys.internal.Registrations;
+import org.ubipri.prisec.keys.internal.SequenceWindow;
 
 /**
  * Which device last sent a new, authentic request from an address. That gives no right, only a share of memory that
@@ -23,7 +23,7 @@ final class KnownPeers {
 
     private final Map<InetSocketAddress, String> devices = new RecentMap<>(REMEMBERED);
     private final Map<String, Set<InetSocketAddress>> addresses = new RecentMap<>(REMEMBERED);
-    private final Map<Run, Registrations> sequences = new RecentMap<>(REMEMBERED);
+    private final Map<Run, SequenceWindow> sequences = new RecentMap<>(REMEMBERED);
 
     private record Run(long deviceNumber, long run) {}
 
@@ -49,8 +49,8 @@ final class KnownPeers {
     /** For an authentic request on the link. Returns false if it has come before, or is too old to tell. */
     boolean noteIfNew(InetSocketAddress peer, String device, RequestHeader request) {
         Run run = new Run(request.deviceNumber(), request.run());
-        Optional<Registrations> seen =
-                sequences.getOrDefault(run, Registrations.NONE).adding(request.sequence(), 0);
+        Optional<SequenceWindow> seen =
+                sequences.getOrDefault(run, SequenceWindow.NONE).adding(request.sequence(), 0);
         seen.ifPresent(window -> {
             sequences.put(run, window);
             note(peer, device);

@@ -2,7 +2,7 @@ package org.ubipri.prisec.gateway.storage;
 
 import java.util.Optional;
 import org.ubipri.prisec.keys.internal.OscoreRecords;
-import org.ubipri.prisec.keys.internal.Registrations;
+import org.ubipri.prisec.keys.internal.SequenceWindow;
 
 /** The part of {@link JdbcRecords} that holds OSCORE contexts. */
 final class JdbcOscoreRecords implements OscoreRecords {
@@ -53,15 +53,15 @@ final class JdbcOscoreRecords implements OscoreRecords {
     }
 
     @Override
-    public Optional<Registrations> window(Context context) {
+    public Optional<SequenceWindow> window(Context context) {
         return sql.one(
                 "SELECT highest, recent, seen_at FROM oscore_contexts WHERE number = ?",
-                row -> new Registrations(row.number("highest"), row.number("recent"), row.number("seen_at")),
+                row -> new SequenceWindow(row.number("highest"), row.number("recent"), row.number("seen_at")),
                 context.number());
     }
 
     @Override
-    public void putWindow(Context context, Registrations window) {
+    public void putWindow(Context context, SequenceWindow window) {
         sql.update(
                 "UPDATE oscore_contexts SET highest = ?, recent = ?, seen_at = ? WHERE number = ?",
                 window.highest(),

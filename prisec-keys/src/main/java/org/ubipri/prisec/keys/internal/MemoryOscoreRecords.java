@@ -7,7 +7,7 @@ import java.util.Optional;
 final class MemoryOscoreRecords implements OscoreRecords {
     private final MemoryTable<String, Context> contexts;
     private final MemoryTable<Long, Keyed> secrets;
-    private final MemoryTable<Long, Registrations> windows;
+    private final MemoryTable<Long, SequenceWindow> windows;
 
     MemoryOscoreRecords(Deque<Runnable> undo) {
         contexts = new MemoryTable<>(undo);
@@ -30,7 +30,7 @@ final class MemoryOscoreRecords implements OscoreRecords {
         Context context = keyed.context();
         contexts.put(context.device(), context);
         secrets.put(context.number(), keyed);
-        putWindow(context, Registrations.NONE);
+        putWindow(context, SequenceWindow.NONE);
     }
 
     @Override
@@ -41,12 +41,12 @@ final class MemoryOscoreRecords implements OscoreRecords {
     }
 
     @Override
-    public Optional<Registrations> window(Context context) {
+    public Optional<SequenceWindow> window(Context context) {
         return windows.get(context.number());
     }
 
     @Override
-    public void putWindow(Context context, Registrations window) {
+    public void putWindow(Context context, SequenceWindow window) {
         windows.put(context.number(), window);
     }
 }

@@ -28,7 +28,7 @@ public interface OscoreRecords {
     void delete(Context context);
 
     /** The sequence numbers that it has used; empty once it is deleted. */
-    Optional<Registrations> window(Context context);
+    Optional<SequenceWindow> window(Context context);
 
-    void putWindow(Context context, Registrations window);
+    void putWindow(Context context, SequenceWindow window);
 }

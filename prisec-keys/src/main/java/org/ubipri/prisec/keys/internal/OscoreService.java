@@ -49,12 +49,12 @@ public final class OscoreService {
     public Freshness admit(OscoreRecords.Context context, long sequence) {
         return service.inTurn(turn -> {
             OscoreRecords records = turn.records().oscore();
-            Optional<Registrations> used = records.window(context);
+            Optional<SequenceWindow> used = records.window(context);
             if (used.isEmpty()) {
                 contexts.remove(context.number());
                 return Freshness.ENDED;
             }
-            Optional<Registrations> after = used.get().adding(sequence, turn.now());
+            Optional<SequenceWindow> after = used.get().adding(sequence, turn.now());
             after.ifPresent(window -> records.putWindow(context, window));
             return after.map(window -> window.highest() == sequence ? Freshness.NEWEST : Freshness.OVERTAKEN)
                     .orElse(Freshness.REPLAYED);

@@ -8,18 +8,18 @@ import java.util.Optional;
  * @param recent bit n stands for the sequence {@code highest - n}
  * @param seenAt when it last took a number
  */
-public record Registrations(long highest, long recent, long seenAt) {
-    public static final Registrations NONE = new Registrations(-1, 0, 0);
+public record SequenceWindow(long highest, long recent, long seenAt) {
+    public static final SequenceWindow NONE = new SequenceWindow(-1, 0, 0);
 
     /** Empty if the sequence has been used, or is too old to tell. */
-    public Optional<Registrations> adding(long sequence, long now) {
+    public Optional<SequenceWindow> adding(long sequence, long now) {
         long behind = highest - sequence;
         if (behind < 0) {
-            return Optional.of(new Registrations(sequence, (-behind < Long.SIZE ? recent << -behind : 0) | 1, now));
+            return Optional.of(new SequenceWindow(sequence, (-behind < Long.SIZE ? recent << -behind : 0) | 1, now));
         }
         if (behind >= Long.SIZE || ((recent >>> behind) & 1) != 0) {
             return Optional.empty();
         }
-        return Optional.of(new Registrations(highest, recent | (1L << behind), now));
+        return Optional.of(new SequenceWindow(highest, recent | (1L << behind), now));
     }
 }
