@@ -58,6 +58,15 @@ final class JdbcReportRecords implements ReportRecords {
     }
 
     @Override
+    public int unpublishedCount(long deviceNumber) {
+        return sql.one(
+                        "SELECT COUNT(*) AS n FROM unpublished_reports WHERE link = ?",
+                        row -> (int) row.number("n"),
+                        deviceNumber)
+                .orElseThrow();
+    }
+
+    @Override
     public List<Stored> firstUnpublished(long publisher, long now, int most) {
         return sql.list(
                 "SELECT * FROM unpublished_reports"

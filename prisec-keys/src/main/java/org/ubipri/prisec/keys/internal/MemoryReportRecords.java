@@ -42,6 +42,13 @@ final class MemoryReportRecords implements ReportRecords {
     }
 
     @Override
+    public int unpublishedCount(long deviceNumber) {
+        return unpublished
+                .where(queued -> queued.stored().report().deviceNumber() == deviceNumber, BY_PLACE)
+                .size();
+    }
+
+    @Override
     public List<Stored> firstUnpublished(long publisher, long now, int most) {
         return unpublished.where(any -> true, BY_PLACE).stream()
                 .map(Queued::stored)

@@ -40,6 +40,8 @@ public interface ReportRecords {
 
     Optional<Stored> unpublished(RequestHeader report);
 
+    int unpublishedCount(long deviceNumber);
+
     /** The head of the queue, without the links on which another publisher has a claim now. */
     List<Stored> firstUnpublished(long publisher, long now, int most);
 

@@ -24,6 +24,9 @@ import org.ubipri.prisec.keys.internal.ReportRecords.Stored;
 public final class Reports {
     static final String NO_TOPIC = "the device has no reportTopic; give it one";
 
+    /** So that one node cannot fill the database while the broker is away. */
+    static final int MOST_WAITING = 10_000;
+
     private static final int REPORT = 5;
     private static final int LINKS_REMEMBERED = Math.min(HeapPlan.OF_THIS_PROCESS.rows(), 100_000);
     private static final byte[] RIGHTS_CHANGED = new Hint(List.of()).encode();
@@ -166,6 +169,10 @@ public final class Reports {
         }
         Sealing sealing = service.sealing(acting, "REPORT");
         sealing.requireStrongEnough(sender.link().suite(), topic);
+        if (records.unpublishedCount(report.deviceNumber()) >= MOST_WAITING) {
+            throw acting.refuse(
+                    Reason.BUSY, null, null, "REPORT", MOST_WAITING + " of its reports wait for the broker already");
+        }
         // Counters must rise in the order of publishing, so none is sealed ahead of an earlier one.
         boolean followsUnsealed = newest.flatMap(records::unpublished)
                 .filter(last -> last.envelope() == null)

@@ -61,6 +61,16 @@ class ReportQueueTest {
     }
 
     @Test
+    void aFullQueueRefusesItsOwnNodeAloneAndDropsNothing() {
+        LongStream.range(0, Reports.MOST_WAITING).forEach(sequence -> store(node, sequence));
+
+        assertThatThrownBy(() -> store(node, Reports.MOST_WAITING)).hasFieldOrPropertyWithValue("reason", Reason.BUSY);
+        store(enrol("other"), 0);
+        assertThat(publishAll()).hasSize(Reports.MOST_WAITING + 1);
+        store(node, Reports.MOST_WAITING);
+    }
+
+    @Test
     void aFrameThatIsStoredIsADuplicate() {
         store(node, 1);
         store(node, 2);
