@@ -16,6 +16,7 @@ import org.flywaydb.core.api.MigrationVersion;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.keys.internal.KeyService;
+import org.ubipri.prisec.keys.internal.Site;
 import org.ubipri.prisec.keys.internal.Store;
 
 /**
@@ -71,18 +72,24 @@ public record Acceptance(
             long savedTime = Counters.TIME.get(sql);
             Duration age = Duration.ofMillis(savedTime == 0 ? 0 : System.currentTimeMillis() - savedTime);
             Recovery moved = Recovery.moveOn(sql, age, List.of(mark));
-            session.accept();
             List<ChangeLog.Entry> lost = highWater.changes.missingFrom(lastCommits);
-            Recovery done = new KeyService(withinBatch(session)).administer("accept-older-database", site -> {
+            Recovery done = commit(session, "accept-older-database", site -> {
                 site.audit(CODE, null, null, lost.size() + " changes are known to be lost");
                 return moved.repeating(lost, site);
             });
-            session.commit();
             highWater.changes.remove(new HashSet<>(lost));
             return done;
         } finally {
             session.close();
         }
+    }
+
+    /** Ends a batch that was begun unchecked. The database can be served only with {@code measures} taken. */
+    static Recovery commit(Session session, String actor, Function<Site, Recovery> measures) {
+        session.accept();
+        Recovery done = new KeyService(withinBatch(session)).administer(actor, measures);
+        session.commit();
+        return done;
     }
 
     private static Store withinBatch(Session session) {

@@ -39,20 +39,39 @@ public record Restore(Instant takenAt, Recovery recovery, boolean masterKeyInDat
         requireEmpty(directory, masterKeyFile);
         List<Path> old = oldDirectories(oldData, masterKeyFile);
         List<Mark> marks = old.stream().map(each -> new MarkFile(each).mark()).toList();
+        List<ChangeLog.Entry> changes = changesIn(old);
         try (DataDirectory data = DataDirectory.claim(directory)) {
-            Recovery moved = load(backup, Engine.of(data, url), marks);
+            Engine engine = Engine.of(data, url);
+            Recovery moved = load(backup, engine, marks);
             if (backup.masterKeyInData()) {
                 MasterKeyFile.copy(masterKeyFile, data.file(MasterKeyFile.NAME));
             }
-            try (Database database = Database.open(data, url, masterKeyFile, new SimpleMeterRegistry())) {
-                KeyService service = new KeyService(database);
-                Recovery done = service.administer("restore", site -> {
-                    site.audit("RESTORED", null, null, "from a backup of " + backup.takenAt());
-                    return moved.repeating(lostIn(old, Sql.of(site.records())), site);
-                });
-                service.sweep();
-                return new Restore(backup.takenAt(), done, backup.masterKeyInData());
+            Recovery done;
+            try (Connection connection = engine.migrate(MigrationVersion.LATEST)) {
+                Session session = new Session(engine, key, new HighWaterMark(data, url, masterKeyFile), connection);
+                done = accept(session, backup, moved, changes);
+            } catch (SQLException e) {
+                throw StoreException.of(e);
             }
+            try (Database database = Database.open(data, url, masterKeyFile, new SimpleMeterRegistry())) {
+                new KeyService(database).sweep();
+            }
+            return new Restore(backup.takenAt(), done, backup.masterKeyInData());
+        }
+    }
+
+    private static Recovery accept(Session session, BackupFile backup, Recovery moved, List<ChangeLog.Entry> changes) {
+        try {
+            Map<Long, Long> lastCommits = History.lastCommits(session.beginUnchecked());
+            List<ChangeLog.Entry> lost = changes.stream()
+                    .filter(change -> !change.commit().isIn(lastCommits))
+                    .toList();
+            return Acceptance.commit(session, "restore", site -> {
+                site.audit("RESTORED", null, null, "from a backup of " + backup.takenAt());
+                return moved.repeating(lost, site);
+            });
+        } finally {
+            session.close();
         }
     }
 
@@ -72,15 +91,14 @@ public record Restore(Instant takenAt, Recovery recovery, boolean masterKeyInDat
                 .toList();
     }
 
-    private static List<ChangeLog.Entry> lostIn(List<Path> directories, Sql sql) {
-        Map<Long, Long> lastCommits = History.lastCommits(sql);
+    private static List<ChangeLog.Entry> changesIn(List<Path> directories) {
         return directories.stream()
-                .flatMap(directory -> new ChangeLog(directory).missingFrom(lastCommits).stream())
+                .flatMap(directory -> new ChangeLog(directory).missingFrom(Map.of()).stream())
                 .sorted(Comparator.comparing(ChangeLog.Entry::time))
                 .toList();
     }
 
-    private static Recovery load(BackupFile backup, Engine engine, List<Mark> marks) {
+    static Recovery load(BackupFile backup, Engine engine, List<Mark> marks) {
         if (engine.checkValue().isPresent()) {
             throw new InvalidInputException("--database", "it has been used already; give an empty database");
         }
@@ -90,6 +108,8 @@ public record Restore(Instant takenAt, Recovery recovery, boolean masterKeyInDat
             Sql sql = new Sql(connection);
             Recovery moved = Recovery.moveOn(sql, Duration.between(backup.takenAt(), Instant.now()), marks);
             History.beginEpoch(sql);
+            // No gateway serves it until the lost revocations have been repeated.
+            Counters.OLDER_EPOCH.set(sql, Counters.EPOCH.get(sql));
             long lastEvent = sql.one("SELECT COALESCE(MAX(id), 0) AS id FROM events", row -> row.number("id"))
                     .orElseThrow();
             // Last, since H2 commits here.

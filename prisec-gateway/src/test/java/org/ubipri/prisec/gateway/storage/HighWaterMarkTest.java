@@ -206,12 +206,7 @@ class HighWaterMarkTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aRestoreRepeatsTheRevocationsThatTheOldDirectoryKnows(boolean keyElsewhere) throws IOException {
-        Path backup = shelf.resolve("backup");
-        try (DataDirectory claimed = DataDirectory.claim(data);
-                Database open = Database.open(claimed, null, null, new SimpleMeterRegistry());
-                OutputStream out = Files.newOutputStream(backup)) {
-            open.backUp(out);
-        }
+        Path backup = backUp();
         administer(data, site -> site.deleteDevice("lamp"));
         Files.delete(database);
         Path key = data.resolve(MasterKeyFile.NAME);
@@ -225,6 +220,27 @@ class HighWaterMarkTest {
         assertThat(this.<Boolean>administer(
                         restored, site -> site.records().linkOf("lamp").isPresent()))
                 .isFalse();
+    }
+
+    @Test
+    void aRestoreThatWasCutOffIsNotServed() throws IOException {
+        Path restored = shelf.resolve("restored");
+        try (DataDirectory claimed = DataDirectory.claim(restored)) {
+            Restore.load(BackupFile.open(backUp()), Engine.of(claimed, null), List.of());
+        }
+        Files.copy(data.resolve(MasterKeyFile.NAME), restored.resolve(MasterKeyFile.NAME));
+
+        assertThatThrownBy(() -> administer(restored, Site::now)).hasMessageContaining("older");
+    }
+
+    private Path backUp() throws IOException {
+        Path backup = shelf.resolve("backup");
+        try (DataDirectory claimed = DataDirectory.claim(data);
+                Database open = Database.open(claimed, null, null, new SimpleMeterRegistry());
+                OutputStream out = Files.newOutputStream(backup)) {
+            open.backUp(out);
+        }
+        return backup;
     }
 
     @Test
