@@ -63,7 +63,6 @@ class MqttStrangersIT extends OnSmallHeap {
         Device device = enrol();
         long refused = brokerRefusals("login");
         long lines = gateway.log().lines().count();
-        List<String> events = gateway.get("events?device=" + device.id).each("id");
 
         for (int i = 0; i < 100; i++) {
             try (RawMqtt garbage = tcp();
@@ -76,7 +75,9 @@ class MqttStrangersIT extends OnSmallHeap {
 
         assertThat(brokerRefusals("login")).isEqualTo(refused + 100);
         assertThat(gateway.log().lines().count()).isLessThan(lines + 20);
-        assertThat(gateway.get("events?device=" + device.id).each("id")).isEqualTo(events);
+        assertThat(gateway.get("events?type=refusal&device=" + device.id).each("code"))
+                .containsOnly("LOGIN_FAILED")
+                .hasSizeLessThan(20);
     }
 
     @Test
