@@ -8,6 +8,11 @@ interface Dialer {
     /** Blocks, and throws if it fails. A dialer that keeps no sessions ignores the name. */
     Connection dial(String session, Connection.Receiver receiver);
 
+    /** Says what a lane does about a large packet. */
+    default Connection.Receiver bounded(Connection.Receiver receiver) {
+        return new WithinBudget(receiver);
+    }
+
     /** Makes the broker forget a session that is not connected. */
     default void end(String session) {}
 

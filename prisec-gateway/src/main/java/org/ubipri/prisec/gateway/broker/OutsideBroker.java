@@ -36,9 +36,8 @@ public final class OutsideBroker implements Broker {
         this.endpoint = endpoint;
         this.publisher = new Line(() -> Connection.open(endpoint, arrival -> {}), connection -> {});
         this.linkPublisher = new Line(() -> Connection.open(endpoint, arrival -> {}), connection -> {});
-        Dialer clean = (session, receiver) -> Connection.open(endpoint, receiver);
-        this.taps = new TapLanes(clean);
-        this.linkTaps = new TapLanes(clean);
+        this.taps = new TapLanes((session, receiver) -> Connection.open(endpoint, receiver));
+        this.linkTaps = new TapLanes(new LinkDialer(endpoint));
     }
 
     /**

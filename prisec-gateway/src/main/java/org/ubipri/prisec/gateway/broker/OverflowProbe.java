@@ -1,9 +1,6 @@
 package org.ubipri.prisec.gateway.broker;
 
-import static java.util.concurrent.CompletableFuture.delayedExecutor;
-import static java.util.concurrent.TimeUnit.SECONDS;
-
-import java.util.concurrent.atomic.AtomicInteger;
+import org.ubipri.prisec.mqtt.internal.BurstWatch;
 import org.ubipri.prisec.mqtt.internal.Connection;
 import org.ubipri.prisec.mqtt.internal.Line;
 
@@ -12,12 +9,9 @@ import org.ubipri.prisec.mqtt.internal.Line;
  * coming. So when a burst has ended, this sends an empty message to its own connection. Thread-safe.
  */
 final class OverflowProbe {
-    /** Fewer do not fill a broker's queue. */
-    private static final int BURST = 100;
-
     private final String topic;
     private final Line line;
-    private final AtomicInteger arrivals = new AtomicInteger();
+    private final BurstWatch bursts = new BurstWatch(this::send);
 
     OverflowProbe(String session, Line line) {
         this.topic = "prisec/_gateway/" + session;
@@ -25,19 +19,7 @@ final class OverflowProbe {
     }
 
     void arrived() {
-        if (arrivals.incrementAndGet() == BURST) {
-            checkLater(BURST);
-        }
-    }
-
-    private void checkLater(int seen) {
-        delayedExecutor(1, SECONDS, Runnable::run).execute(() -> {
-            if (arrivals.compareAndSet(seen, 0)) {
-                send();
-            } else {
-                checkLater(arrivals.get());
-            }
-        });
+        bursts.onDelivery();
     }
 
     private void send() {

@@ -124,7 +124,7 @@ final class TapLane {
 
     private Connection dial() {
         eachTap(LaneTap::forget);
-        return dialer.dial(session, new WithinBudget(this::receive));
+        return dialer.dial(session, dialer.bounded(this::receive));
     }
 
     private void resubscribe(Connection connection) {

@@ -27,6 +27,7 @@ final class Feed {
     private @Nullable Observer observer;
     private long heardAt = System.nanoTime();
     private long notedAt = heardAt;
+    private boolean mayHaveHadRights;
 
     private Feed(Bridge bridge, Listener listener, Backlog backlog) {
         this.bridge = bridge;
@@ -53,6 +54,7 @@ final class Feed {
         feed.heardAt -= Duration.ofSeconds(Math.max(0, Math.min(awaySeconds, Integer.MAX_VALUE)))
                 .toNanos();
         feed.notedAt = feed.heardAt;
+        feed.noteRights();
         feed.tap.complete(bridge.taps().resume(owner.session(), owner.listener().filter(), feed.filler));
         return feed;
     }
@@ -90,6 +92,16 @@ final class Feed {
         observer = null;
     }
 
+    /** Its device may read under the filter, or may have been able to. */
+    void noteRights() {
+        mayHaveHadRights = true;
+    }
+
+    /** Whether nothing in it is worth keeping for an observer that is away. */
+    boolean wasAlwaysRefused() {
+        return !mayHaveHadRights;
+    }
+
     void heard() {
         heardAt = System.nanoTime();
         if (Limits.hasPassed(BETWEEN_NOTES, notedAt)) {
@@ -107,6 +119,7 @@ final class Feed {
     void hint(Hint hint) {
         hints.add(hint);
         if (hint.keyIds().isEmpty()) {
+            noteRights();
             backlog.offerWithheldAgain();
         }
         wake();

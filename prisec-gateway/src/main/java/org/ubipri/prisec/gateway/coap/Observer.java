@@ -84,6 +84,7 @@ final class Observer {
         feed.heard();
         unsent = new Reply(call, listen.registration().reply());
         if (listen.registration().allowed()) {
+            feed.noteRights();
             backlog.offerWithheldAgain();
         }
         if (state != State.AWAITING_TAP) {
@@ -123,10 +124,12 @@ final class Observer {
         if (!isReady()) {
             return;
         }
-        if (hasNews()) {
+        if (!hints.isEmpty()) {
             sendHint();
         } else if (!loading && backlog.hasNext()) {
             load();
+        } else if (!loading && !backlog.state().equals(told)) {
+            sendHint();
         }
     }
 
@@ -163,18 +166,11 @@ final class Observer {
         gone.run();
     }
 
-    private boolean hasNews() {
-        return !hints.isEmpty() || !backlog.state().equals(told);
-    }
-
-    /** An empty hint does no harm, so one carries the news of a gap if there is no other. */
+    /** An empty hint does no harm, so one carries the news of a gap if no other notification can. */
     private void sendHint() {
         Hint hint = hints.take(route.blockSize());
-        QueueState queue = backlog.state();
-        launch(Hints.bodyOf(hint), queue, end -> {
-            if (end == Flight.End.ARRIVED) {
-                told = queue;
-            } else {
+        launch(Hints.bodyOf(hint), backlog.state(), end -> {
+            if (end != Flight.End.ARRIVED) {
                 hints.add(hint);
             }
         });
@@ -199,11 +195,13 @@ final class Observer {
         Queued message = next.orElse(null);
         if (message == null) {
             sendNext();
-        } else if (!isReady() || hasNews()) {
+        } else if (!isReady() || !hints.isEmpty()) {
             message.entry().putBack();
             sendNext();
         } else if (hasLaneFor(message)) {
-            launch(message, null, end -> landed(message.entry(), end));
+            feed.noteRights();
+            QueueState queue = backlog.state();
+            launch(message, queue.equals(told) ? null : queue, end -> landed(message.entry(), end));
         } else {
             message.entry().putBack();
         }
@@ -224,6 +222,9 @@ final class Observer {
         long launchedUnder = sequence;
         flight = new Flight(body, route, nextNumber(), bridge.downloads(), end -> {
             flight = null;
+            if (end == Flight.End.ARRIVED && queue != null) {
+                told = queue;
+            }
             ended.accept(end);
             if (end == Flight.End.UNHEARD && launchedUnder == sequence) {
                 end();

@@ -109,7 +109,7 @@ final class Observers implements LinkService.Watcher {
             Observer observer = feed.observer();
             if (observer != null) {
                 observer.sweep();
-            } else if (couldReturn && Limits.hasPassed(away, feed.heardAt())) {
+            } else if (feed.wasAlwaysRefused() || (couldReturn && Limits.hasPassed(away, feed.heardAt()))) {
                 delete(feed, null);
             }
         }

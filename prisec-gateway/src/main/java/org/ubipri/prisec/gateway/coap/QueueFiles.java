@@ -22,8 +22,8 @@ import org.ubipri.prisec.envelope.internal.WireWriter;
 import org.ubipri.prisec.keys.internal.LinkService.Listener;
 
 /**
- * One queue's directory, which is named by its id. Each message is a numbered file with the body of its notification.
- * Every change is one rename, link, deletion or short write, so a kill leaves none half made. Nothing is synced.
+ * One queue's directory, which is named by its first id. Each message is a numbered file with the body of its notification.
+ * Every change is one rename, link, deletion or short write, so a kill leaves none half made. {@link QueueSync} covers power cuts.
  *
  * <p>It uses streams, because a tap's thread is interrupted when its connection ends, which would fail a channel.
  */

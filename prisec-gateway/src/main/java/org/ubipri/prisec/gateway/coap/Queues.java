@@ -8,11 +8,12 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -39,16 +40,18 @@ final class Queues {
     record Found(Owner owner, Backlog backlog) {}
 
     private final Path root;
+    private final QueueSync sync;
     private final LinkService link;
     private final BridgeMeters meters;
     private final Limits limits;
     private final QueueSpace space = new QueueSpace();
-    private final Set<Backlog> backlogs = ConcurrentHashMap.newKeySet();
+    private final Map<Backlog, String> devices = new ConcurrentHashMap<>();
     /** Dropping asks the key service, and a tap's thread must not: an interrupt could close the store's file. */
     private final ExecutorService dropper = Executors.newSingleThreadExecutor(Daemons.named("prisec-coap-drop"));
 
     Queues(Path root, LinkService link, BridgeMeters meters, Limits limits) {
         this.root = root;
+        this.sync = new QueueSync(root);
         this.link = link;
         this.meters = meters;
         this.limits = limits;
@@ -59,11 +62,17 @@ final class Queues {
         List<Found> found = new ArrayList<>();
         Map<Object, Content> seen = new HashMap<>();
         try (Stream<Path> directories = Files.list(root)) {
+            boolean whole = sync.lostNothing();
             for (Path directory : directories.filter(Files::isDirectory).toList()) {
                 QueueFiles files = new QueueFiles(directory);
                 try {
                     Owner owner = files.readOwner();
-                    found.add(new Found(owner, backlog(owner.listener().device(), files, files.readLosses())));
+                    // A new id and not a break, since the stored totals may be behind what the observer has heard.
+                    QueueState state = whole ? files.readLosses() : newState();
+                    if (!whole) {
+                        files.writeLosses(state);
+                    }
+                    found.add(new Found(owner, backlog(owner.listener().device(), files, state)));
                 } catch (IOException | BadFrameException | InvalidInputException e) {
                     LOG.warn("The CoAP queue {} is not whole, and is deleted", directory);
                     files.delete();
@@ -72,6 +81,7 @@ final class Queues {
             for (Found queue : found) {
                 queue.backlog().load(seen);
             }
+            sync.begin();
         } catch (IOException e) {
             throw new UncheckedIOException(
                     "the CoAP queues cannot be read (" + e + "); check the permissions in " + root, e);
@@ -81,12 +91,12 @@ final class Queues {
 
     /** Touches no disk. */
     Backlog create(String device) {
-        long id = RANDOM.nextLong(1, Long.MAX_VALUE);
-        return backlog(device, QueueFiles.of(root, id), new QueueState(id, 0, 0));
+        QueueState state = newState();
+        return backlog(device, QueueFiles.of(root, state.id()), state);
     }
 
     void delete(Backlog backlog) {
-        backlogs.remove(backlog);
+        devices.remove(backlog);
         backlog.delete();
     }
 
@@ -111,16 +121,24 @@ final class Queues {
     void close() {
         dropper.shutdown();
         try {
-            dropper.awaitTermination(CLOSE_SECONDS, SECONDS);
+            if (dropper.awaitTermination(CLOSE_SECONDS, SECONDS)) {
+                sync.end(Duration.ofSeconds(CLOSE_SECONDS));
+            }
+        } catch (IOException | UncheckedIOException e) {
+            LOG.warn("The CoAP queues could not be synced: {}", e.toString());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
     }
 
+    private static QueueState newState() {
+        return new QueueState(RANDOM.nextLong(1, Long.MAX_VALUE), 0, 0);
+    }
+
     private Backlog backlog(String device, QueueFiles files, QueueState state) {
         Backlog backlog = new Backlog(
                 files, state, space, meters, topic -> link.rightsOf(device).mayRead(topic));
-        backlogs.add(backlog);
+        devices.put(backlog, device);
         return backlog;
     }
 
@@ -128,20 +146,28 @@ final class Queues {
         return backlog.size() > limits.queuedPerObserver() || backlog.bytes() > Limits.QUEUED_BYTES_PER_OBSERVER;
     }
 
-    /** The observers that are furthest behind pay. Freeing a little more than needed keeps the searches rare. */
+    /** The device that has most pays, with its longest queue. Freeing a little more than needed keeps the searches rare. */
     private void shed() {
         long limit = limits.queuedBytes();
-        List<Backlog> payers = new ArrayList<>(backlogs);
+        Map<String, List<Backlog>> payers = new HashMap<>();
+        devices.forEach((backlog, device) ->
+                payers.computeIfAbsent(device, first -> new ArrayList<>()).add(backlog));
         while (space.bytes() > limit && !payers.isEmpty()) {
-            Backlog longest = payers.stream()
-                    .max(comparingLong(backlog -> backlog.bytes() + (long) backlog.size() * QueueSpace.ENTRY_BYTES))
-                    .orElseThrow();
+            List<Backlog> ofDevice = Collections.max(
+                    payers.values(),
+                    comparingLong(all -> all.stream().mapToLong(Queues::cost).sum()));
+            Backlog longest = Collections.max(ofDevice, comparingLong(Queues::cost));
             boolean dropped = true;
             while (dropped && space.bytes() > limit - Math.min(limit / 16, MOST_FREED_AHEAD)) {
                 dropped = longest.dropOldest();
             }
-            payers.remove(longest);
+            ofDevice.remove(longest);
+            payers.values().removeIf(List::isEmpty);
         }
+    }
+
+    private static long cost(Backlog backlog) {
+        return backlog.bytes() + (long) backlog.size() * QueueSpace.ENTRY_BYTES;
     }
 
     private void drop(Runnable dropping) throws InterruptedException {

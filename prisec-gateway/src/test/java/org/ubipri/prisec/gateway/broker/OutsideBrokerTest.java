@@ -19,6 +19,9 @@ import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.internal.LinkTopics;
 import org.ubipri.prisec.access.internal.TopicFilter;
+import org.ubipri.prisec.envelope.internal.RequestHeader;
+import org.ubipri.prisec.gateway.memory.Allowance;
+import org.ubipri.prisec.gateway.memory.MemoryBudget;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.gateway.testing.SelfSigned;
 import org.ubipri.prisec.mqtt.internal.BrokerAddress;
@@ -93,6 +96,28 @@ class OutsideBrokerTest extends BrokerContract {
             assertThat(requests.next()).isEqualTo("prisec/lock/up=key");
         } finally {
             released.complete(null);
+        }
+    }
+
+    @Test
+    void aLargePacketOnALinkTopicDelaysNoRequestWhileTheMemoryIsTaken() throws Exception {
+        Mailbox requests = new Mailbox();
+        broker.tap(LinkTopics.EVERY_UP, (topic, payload) -> {
+            if (payload.length > 0 && payload.length <= RequestHeader.MAX_FRAME_BYTES) {
+                requests.receive(topic, payload);
+            }
+        });
+        Allowance outgoing = MemoryBudget.OF_THIS_PROCESS.outgoing();
+        Allowance.Claim all = outgoing.take(outgoing.size());
+        try {
+            for (int bytes : List.of(MemoryBudget.LARGE_BYTES, 3 << 20)) {
+                broker.publish(LinkTopics.up("noisy"), new byte[bytes], false).join();
+            }
+            publish(LinkTopics.up("lock"), "key");
+
+            assertThat(requests.next()).isEqualTo("prisec/lock/up=key");
+        } finally {
+            all.close();
         }
     }
 

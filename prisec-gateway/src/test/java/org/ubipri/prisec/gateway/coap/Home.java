@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.io.File;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -119,6 +120,10 @@ final class Home implements AutoCloseable {
         Path queues = directory.resolve("queues-" + tests);
         queues.toFile().mkdirs();
         return queues;
+    }
+
+    List<File> queueDirectories() {
+        return List.of(queues().toFile().listFiles(File::isDirectory));
     }
 
     int port() {

@@ -161,9 +161,8 @@ class ObserveTest extends AtHome {
             peer.acknowledge(first);
         }
 
-        assertThat(peer.take().isHint()).isTrue();
-        assertThat(peer.queue().dropped()).isEqualTo(1);
         assertThat(peer.take().frame()).isEqualTo(text("next"));
+        assertThat(peer.queue().dropped()).isEqualTo(1);
         assertThat(home.counted("mqtt_to_coap", "dropped")).isEqualTo(1);
     }
 
@@ -197,9 +196,8 @@ class ObserveTest extends AtHome {
 
         peer.acknowledge(reply);
 
-        assertThat(peer.take().isHint()).isTrue();
-        assertThat(peer.queue().dropped()).isEqualTo(2);
         assertThat(peer.take().frame()).isEqualTo(text(3));
+        assertThat(peer.queue().dropped()).isEqualTo(2);
         assertThat(peer.take().frame()).isEqualTo(text(4));
     }
 

@@ -17,6 +17,8 @@ import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.springframework.util.FileSystemUtils;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.AccessLevel;
@@ -138,7 +140,7 @@ class QueueTest extends AtHome {
     void aQueueEndsWhenItsObserverStaysAway() throws Exception {
         home.restart(limits(10, USUAL.ackTimeout(), Duration.ofSeconds(2)), () -> home.publish(TOPIC, text(1)));
         eventually().until(() -> home.counted("mqtt_to_coap", "dropped") == 1);
-        assertThat(home.queues()).isEmptyDirectory();
+        assertThat(home.queueDirectories()).isEmpty();
 
         Peer back = comeBack();
         home.publish(TOPIC, text(2));
@@ -159,7 +161,7 @@ class QueueTest extends AtHome {
         cancel.setToken(notification.getToken());
         peer.ask(cancel);
 
-        eventually().untilAsserted(() -> assertThat(home.queues()).isEmptyDirectory());
+        eventually().untilAsserted(() -> assertThat(home.queueDirectories()).isEmpty());
     }
 
     @Test
@@ -172,9 +174,38 @@ class QueueTest extends AtHome {
 
         Peer back = comeBack();
 
-        assertThat(back.take().isHint()).isTrue();
-        assertThat(back.queue().dropped()).isEqualTo(1);
         assertThat(back.take().frame()).isEqualTo(text(2));
+        assertThat(back.queue().dropped()).isEqualTo(1);
+    }
+
+    @Test
+    void aPowerCutIsAGapOnceAndWhatSurvivedItArrives() throws Exception {
+        home.restart(USUAL, () -> {
+            home.publish(TOPIC, text(1));
+            markUnsynced("an earlier boot");
+        });
+
+        Peer back = comeBack();
+
+        assertThat(back.queue().id()).isNotEqualTo(first.id());
+        assertThat(back.take().frame()).isEqualTo(text(1));
+        home.serve(USUAL);
+        assertThat(comeBack().queue()).isEqualTo(back.queue());
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void aKillIsNoGapAndACleanStopDependsOnNoBoot() throws Exception {
+        String boot = Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip();
+        Path marker = home.queues().resolve("unsynced");
+        assertThat(marker).content().isEqualToIgnoringWhitespace(boot);
+
+        home.restart(USUAL, () -> {
+            assertThat(marker).content().isBlank();
+            markUnsynced(boot);
+        });
+
+        assertThat(comeBack().queue()).isEqualTo(first);
     }
 
     @Test
@@ -247,11 +278,20 @@ class QueueTest extends AtHome {
     }
 
     private static List<Path> messageFiles() {
-        return Stream.of(home.queues().toFile().listFiles())
+        return home.queueDirectories().stream()
                 .flatMap(queue -> Stream.of(queue.listFiles((in, name) -> name.matches("\\d+"))))
                 .map(File::toPath)
                 .sorted()
                 .toList();
+    }
+
+    /** As a gateway leaves it that did not stop cleanly. */
+    private static void markUnsynced(String boot) {
+        try {
+            Files.writeString(home.queues().resolve("unsynced"), boot);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private static Path truncate(Path file) {
