@@ -33,7 +33,8 @@ public interface PrisecClient extends AutoCloseable {
      * <p>A refusal is no exception here: the subscription tells of it, and starts by itself when the device gains the
      * right.
      *
-     * @throws PrisecException if the key service or the broker does not answer in time
+     * @throws PrisecException if the key service or the broker does not answer in time. The handler may have had some
+     *     messages by then and gets no more. A persistent session keeps the filter and the rest of its messages
      */
     Subscription subscribe(String filter, Consumer<Message> handler);
 

@@ -2,7 +2,10 @@ package org.ubipri.prisec.client.internal;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import java.util.function.Consumer;
 import java.util.logging.Logger;
 import org.ubipri.prisec.Reason;
@@ -18,15 +21,23 @@ final class Application {
 
     private final Executor executor;
     private final ClientOptions options;
+    private final Queue<Rejection> gaps = new ConcurrentLinkedQueue<>();
 
     Application(Executor executor, ClientOptions options) {
         this.executor = executor;
         this.options = options;
     }
 
-    /** Earlier handlers may have taken long, so the message is checked again before each. */
-    void deliver(Message message, List<Consumer<Message>> handlers, Runnable done) {
+    /**
+     * Earlier handlers may have taken long, so the message is checked again before each. If {@code inTurn} gives no
+     * handlers, it stays unacknowledged.
+     */
+    void deliver(Message message, Supplier<List<Consumer<Message>>> inTurn, Runnable done) {
         executor.execute(() -> {
+            List<Consumer<Message>> handlers = inTurn.get();
+            if (handlers.isEmpty()) {
+                return;
+            }
             try {
                 for (Consumer<Message> handler : handlers) {
                     Optional<Reason> refusal = Validity.of(message).refusal();
@@ -48,6 +59,25 @@ final class Application {
             tell(rejection);
             done.run();
         });
+    }
+
+    void reportGap(Rejection gap) {
+        gaps.add(gap);
+        executor.execute(this::tellNextGap);
+    }
+
+    /** For a client that has closed. Unlike a message, a gap does not come again in the next run. */
+    void tellGaps() {
+        while (!gaps.isEmpty()) {
+            tellNextGap();
+        }
+    }
+
+    private void tellNextGap() {
+        Rejection gap = gaps.poll();
+        if (gap != null) {
+            tell(gap);
+        }
     }
 
     /** Through the same line, because MQTT wants acknowledgements in order. */

@@ -11,19 +11,28 @@ final class Backlog {
 
     private int messages;
     private long bytes;
+    private long heldBack;
     private boolean closed;
 
     /** Returns false once closed. */
     synchronized boolean enter(int size) throws InterruptedException {
+        boolean waited = false;
         while (!closed && messages > 0 && (messages >= MAX_MESSAGES || bytes + size > MAX_BYTES)) {
             SessionThread.refuseToBlock();
             wait();
+            waited = true;
         }
         if (!closed) {
+            heldBack += waited ? 1 : 0;
             messages++;
             bytes += size;
         }
         return !closed;
+    }
+
+    /** How many messages have entered after waiting for room. */
+    synchronized long heldBack() {
+        return heldBack;
     }
 
     synchronized void leave(int size) {
@@ -46,6 +55,11 @@ final class Backlog {
             public void postpone() {
                 leaveOnce();
                 receipt.postpone();
+            }
+
+            @Override
+            public void resume() {
+                receipt.resume();
             }
 
             @Override

@@ -96,13 +96,25 @@ public final class Client implements PrisecClient {
             subscriber.fail(Reason.CLOSED);
         }
         try {
-            if (!subscriber.settled.awaitAtMost(timeoutMillis)) {
-                subscriber.fail(Reason.UNREACHABLE);
-            }
+            awaitAnswer(subscriber);
             return subscriber.settled.get();
         } catch (PrisecException e) {
-            subscriber.close();
+            subscriber.detach();
+            thread.execute(() -> session.detach(subscriber));
             throw e;
+        }
+    }
+
+    /** The broker's answer comes behind its messages, so the wait goes on while handlers are making room for those. */
+    private void awaitAnswer(Subscriber subscriber) {
+        long first = inbound.heldBack();
+        long seen = first;
+        while (!subscriber.settled.awaitAtMost(timeoutMillis)) {
+            long now = inbound.heldBack();
+            if (!subscriber.awaitsBroker || now == seen || now - first > Backlog.MAX_MESSAGES) {
+                subscriber.fail(Reason.UNREACHABLE);
+            }
+            seen = now;
         }
     }
 
@@ -141,6 +153,7 @@ public final class Client implements PrisecClient {
         } finally {
             thread.stopSoon();
             transport.close();
+            session.application.tellGaps();
             session.reader.unclaimed.losses().forEach(session.application::tell);
         }
     }

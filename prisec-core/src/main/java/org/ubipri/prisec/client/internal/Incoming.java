@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
  * A message from its arrival until {@code done} is run.
  *
  * @param receipt only in a persistent session, where a message can come before its handler
+ * @param opened takes the place of the frame, which can be opened only once
  */
 record Incoming(
         long arrival,
@@ -13,4 +14,19 @@ record Incoming(
         String topic,
         byte[] frame,
         Runnable done,
-        @Nullable Receipt receipt) {}
+        @Nullable Receipt receipt,
+        @Nullable OpenedMessage opened) {
+    private static final byte[] NO_FRAME = {};
+
+    Incoming openedAs(OpenedMessage message) {
+        return new Incoming(arrival, arrivedAt, topic, NO_FRAME, done, receipt, message);
+    }
+
+    Incoming withDone(Runnable newDone) {
+        return new Incoming(arrival, arrivedAt, topic, frame, newDone, receipt, opened);
+    }
+
+    int size() {
+        return opened == null ? frame.length : opened.size();
+    }
+}

@@ -19,6 +19,10 @@ record OpenedMessage(
         return payload.clone();
     }
 
+    int size() {
+        return payload.length;
+    }
+
     OpenedMessage with(Validity newValidity) {
         return new OpenedMessage(topic, writer, suite, retained, payload, newValidity);
     }

@@ -7,12 +7,10 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.internal.LinkTopics;
 import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.internal.ReadKeys.ReadKey;
 import org.ubipri.prisec.envelope.internal.BadFrameException;
 import org.ubipri.prisec.envelope.internal.Envelope;
@@ -32,6 +30,7 @@ final class Reader {
     private final Subscriptions subscriptions;
     private final Application application;
     private final Rechecks rechecks;
+    private final HandlerQueue queued = new HandlerQueue();
     private final Deque<Incoming> line = new ArrayDeque<>();
 
     Reader(LinkClient link, ReadKeys keys, Subscriptions subscriptions, Application application, Rechecks rechecks) {
@@ -45,20 +44,24 @@ final class Reader {
 
     /** {@code done} runs once the application has handled the message or been told of its rejection. */
     void add(String topic, byte[] frame, Runnable done) {
-        line.add(new Incoming(keys.nextArrival(), link.now(), topic, frame, done, null));
+        line.add(new Incoming(keys.nextArrival(), link.now(), topic, frame, done, null, null));
     }
 
     /** A persistent session's message waits for its handler. */
     void addKept(String topic, byte[] frame, Receipt receipt) {
-        line.add(new Incoming(keys.nextArrival(), link.now(), topic, frame, receipt::acknowledge, receipt));
+        line.add(new Incoming(keys.nextArrival(), link.now(), topic, frame, receipt::acknowledge, receipt, null));
     }
 
     void onSubscribed(TopicFilter filter) {
         unclaimed.claim(filter).forEach(line::addFirst);
     }
 
+    void onDetached() {
+        queued.takeBack().forEach(line::addFirst);
+    }
+
     void addGap(String filter, OptionalLong count) {
-        application.reject(Rejected.gap(filter, count), () -> {});
+        application.reportGap(Rejected.gap(filter, count));
     }
 
     boolean isWaiting() {
@@ -81,11 +84,11 @@ final class Reader {
     /** Returns whether the message has left the line. */
     private boolean advance(Incoming incoming, Set<String> stuckWriters) {
         // An empty payload only clears a retained message, and a wide filter takes in the links as well.
-        if (incoming.frame().length == 0 || LinkTopics.ALL.matches(incoming.topic())) {
+        if ((incoming.opened() == null && incoming.frame().length == 0) || LinkTopics.ALL.matches(incoming.topic())) {
             application.skip(incoming.done());
             return true;
         }
-        List<Consumer<Message>> handlers = subscriptions.handlersOf(incoming.topic());
+        List<Subscriber> handlers = subscriptions.handlersOf(incoming.topic());
         if (handlers.isEmpty()) {
             Receipt receipt = incoming.receipt();
             if (receipt == null) {
@@ -97,11 +100,11 @@ final class Reader {
             return true;
         }
         try {
-            Message message = open(incoming, stuckWriters);
+            OpenedMessage message = incoming.opened() == null ? open(incoming, stuckWriters) : incoming.opened();
             if (message == null) {
                 return false;
             }
-            application.deliver(message, handlers, incoming.done());
+            application.deliver(message, queued.add(incoming.openedAs(message), handlers), incoming.done());
         } catch (BadFrameException e) {
             application.reject(Rejected.message(incoming.topic(), e.reason()), incoming.done());
         }
@@ -109,7 +112,7 @@ final class Reader {
     }
 
     /** Parse, find the key, check the scope, check the tag, and only then record the counter. */
-    private @Nullable Message open(Incoming incoming, Set<String> stuckWriters) throws BadFrameException {
+    private @Nullable OpenedMessage open(Incoming incoming, Set<String> stuckWriters) throws BadFrameException {
         String topic = incoming.topic();
         Envelope envelope = Envelope.parse(incoming.frame());
         ReadKey key = keys.ready(envelope.keyId(), incoming.arrival());

@@ -8,6 +8,9 @@ public interface Receipt {
     /** It has no handler yet. The transport acknowledges it early if it would otherwise hold up the others. */
     void postpone();
 
+    /** It has a handler after all, so it is no longer to be acknowledged early. */
+    void resume();
+
     /** Whether the broker has been told to forget it. */
     boolean isAcknowledged();
 }

@@ -102,6 +102,12 @@ final class Session {
         subscriptions.listenAgainToAll();
     }
 
+    /** After a {@code subscribe} that failed. */
+    void detach(Subscriber subscriber) {
+        subscriptions.detach(subscriber);
+        reader.onDetached();
+    }
+
     void close() {
         writer.close();
         direct.close();

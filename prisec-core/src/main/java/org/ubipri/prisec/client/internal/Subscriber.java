@@ -17,10 +17,14 @@ final class Subscriber implements Subscription, Consumer<Message> {
     /** Done at the key service's first refusal, or once messages flow. */
     final Promise<Subscription> settled = new Promise<>();
 
+    /** Whether the key service has allowed the filter, so that only the broker's answer can be missing. */
+    volatile boolean awaitsBroker;
+
     private final Consumer<Message> handler;
     private final Consumer<Subscriber> remove;
     private volatile @Nullable Reason refusal;
     private volatile boolean closed;
+    private volatile boolean detached;
 
     Subscriber(TopicFilter filter, Consumer<Message> handler, Consumer<Subscriber> remove) {
         this.filter = filter;
@@ -43,6 +47,15 @@ final class Subscriber implements Subscription, Consumer<Message> {
     void fail(Reason reason) {
         settled.fail(new PrisecException(
                 reason, "cannot subscribe to " + Text.quote(filter.toString()) + ": " + reason.explanation()));
+    }
+
+    /** For a {@code subscribe} that failed. Unlike {@link #close}, it gives up no message. */
+    void detach() {
+        detached = true;
+    }
+
+    boolean isDetached() {
+        return detached;
     }
 
     @Override

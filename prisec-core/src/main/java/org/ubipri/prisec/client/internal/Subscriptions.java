@@ -9,7 +9,6 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.envelope.internal.Reply;
 import org.ubipri.prisec.envelope.internal.Request;
 
@@ -60,17 +59,25 @@ final class Subscriptions {
     }
 
     void remove(Subscriber subscriber) {
+        remove(subscriber, transport::unsubscribe);
+    }
+
+    void detach(Subscriber subscriber) {
+        remove(subscriber, transport::abandon);
+    }
+
+    private void remove(Subscriber subscriber, Consumer<String> ifLast) {
         String text = subscriber.filter.toString();
         Filter filter = filters.get(text);
         if (filter != null && filter.subscribers.remove(subscriber) && filter.subscribers.isEmpty()) {
             cancelListen(filter);
             filters.remove(text);
-            transport.unsubscribe(text);
+            ifLast.accept(text);
         }
     }
 
-    List<Consumer<Message>> handlersOf(String topic) {
-        List<Consumer<Message>> handlers = new ArrayList<>(1);
+    List<Subscriber> handlersOf(String topic) {
+        List<Subscriber> handlers = new ArrayList<>(1);
         for (Filter filter : filters.values()) {
             if (filter.topics.matches(topic)) {
                 handlers.addAll(filter.subscribers);
@@ -115,6 +122,7 @@ final class Subscriptions {
             onRefusal(filter, refused.reason());
             listenAt(link.now() + (refused.reason() == Reason.BUSY ? BUSY_RETRY_MILLIS : REFUSED_RETRY_MILLIS), filter);
         } else {
+            filter.subscribers.forEach(subscriber -> subscriber.awaitsBroker = true);
             Runnable started = () -> filter.subscribers.forEach(subscriber -> subscriber.settle(null));
             transport.subscribe(filter.topics.toString(), () -> session.execute(started));
         }

@@ -59,6 +59,11 @@ public interface Transport {
     /** Ends the subscription to a filter, or what its refused LISTEN left behind. */
     void unsubscribe(String filter);
 
+    /** Follows a {@code subscribe} that failed. A session that outlives the client must keep the filter. */
+    default void abandon(String filter) {
+        unsubscribe(filter);
+    }
+
     /** Calls {@code done} exactly once, from any thread. */
     void publish(String topic, byte[] envelope, boolean retained, Consumer<Outcome> done);
 

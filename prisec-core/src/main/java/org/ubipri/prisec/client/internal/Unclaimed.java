@@ -38,8 +38,7 @@ final class Unclaimed {
             unhandled.remove(message.arrival());
             message.done().run();
         };
-        Incoming kept =
-                new Incoming(message.arrival(), message.arrivedAt(), message.topic(), message.frame(), done, receipt);
+        Incoming kept = message.withDone(done);
         unhandled.put(kept.arrival(), kept);
         waiting.add(kept);
         bytes += sizeOf(kept);
@@ -59,6 +58,7 @@ final class Unclaimed {
             Incoming message = waiting.removeLast();
             if (filter.matches(message.topic())) {
                 bytes -= sizeOf(message);
+                requireNonNull(message.receipt()).resume();
                 claimed.add(message);
             } else {
                 waiting.addFirst(message);
@@ -82,6 +82,6 @@ final class Unclaimed {
     }
 
     private static long sizeOf(Incoming message) {
-        return BYTES_PER_ENTRY + 2L * message.topic().length() + message.frame().length;
+        return BYTES_PER_ENTRY + 2L * message.topic().length() + message.size();
     }
 }

@@ -20,8 +20,9 @@ public final class Validity {
     private final long doubts;
     private final long uncertainFrom;
 
-    static final class Undecided extends PrisecException {
-        Undecided(PrisecException cause) {
+    /** Thrown from a handler whose client is closing, it leaves the message unacknowledged. */
+    public static final class Undecided extends PrisecException {
+        public Undecided(PrisecException cause) {
             super(cause.reason(), cause.reason().explanation(), cause);
         }
     }

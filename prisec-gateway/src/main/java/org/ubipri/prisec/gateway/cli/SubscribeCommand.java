@@ -25,6 +25,7 @@ import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.client.Rejection;
 import org.ubipri.prisec.client.Subscription;
+import org.ubipri.prisec.client.internal.Validity;
 import org.ubipri.prisec.internal.Fields;
 import org.ubipri.prisec.internal.Json;
 import org.ubipri.prisec.internal.Text;
@@ -83,6 +84,11 @@ final class SubscribeCommand implements Callable<Integer> {
         try (PrisecClient client = device.connect(this::report, session)) {
             Runtime.getRuntime().addShutdownHook(new Thread(client::close, "prisec-stop"));
             follow(client.subscribe(filter, message -> print(message, client)));
+        } catch (PrisecException e) {
+            // A session's backlog can end the run before the broker has confirmed the subscription.
+            if (!hasFinished()) {
+                throw e;
+            }
         }
         return Exit.SUCCESS;
     }
@@ -132,6 +138,7 @@ final class SubscribeCommand implements Callable<Integer> {
         } catch (IOException e) {
             client.close();
             finished.completeExceptionally(e);
+            throw new Validity.Undecided(new PrisecException(Reason.CLOSED, "standard output failed", e));
         }
     }
 

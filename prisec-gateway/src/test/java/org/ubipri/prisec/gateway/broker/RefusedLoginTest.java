@@ -13,6 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.mqtt.internal.BrokerAddress;
+import org.ubipri.prisec.mqtt.internal.BrokerSession;
 import org.ubipri.prisec.mqtt.internal.Connection;
 import org.ubipri.prisec.mqtt.internal.Endpoint;
 import org.ubipri.prisec.mqtt.internal.Login;
@@ -53,6 +54,6 @@ class RefusedLoginTest {
     private Connection connect(boolean mqtt5, String password) {
         BrokerAddress address = new BrokerAddress("127.0.0.1", broker.port(), false).speaking(mqtt5);
         Endpoint endpoint = new Endpoint(address, new Login("phone", password), Duration.ofMinutes(1), 10);
-        return Connection.open(endpoint, "app", null, arrival -> mailbox.receive(arrival.topic(), arrival.payload()));
+        return Connection.openSession(endpoint, new BrokerSession("app", true, null), null, arrival -> mailbox.receive(arrival.topic(), arrival.payload()));
     }
 }

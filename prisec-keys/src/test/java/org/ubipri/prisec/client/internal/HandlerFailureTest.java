@@ -47,7 +47,7 @@ class HandlerFailureTest {
         };
 
         new Application(Runnable::run, options)
-                .deliver(reader.lastMessage(), List.of(failing), () -> heard.add("acknowledged"));
+                .deliver(reader.lastMessage(), () -> List.of(failing), () -> heard.add("acknowledged"));
 
         assertThat(heard).containsExactly(reader.lastMessage(), thrown, "acknowledged");
         assertThat(lines)

@@ -108,20 +108,14 @@ public final class Connection {
 
     /** Connects with a clean session and a client id of its own. */
     public static Connection open(Endpoint endpoint, Receiver receiver) {
-        return open(endpoint, null, null, receiver);
+        return openSession(endpoint, BrokerSession.clean(), null, receiver);
     }
 
     /**
-     * Connects, resuming the persistent session with the client id {@code session} if one is given.
+     * Connects, resuming {@code session} if it is persistent and the broker has it.
      *
      * @throws PrisecException with one line that names the cause and the cure
      */
-    public static Connection open(Endpoint endpoint, @Nullable String session, @Nullable Will will, Receiver receiver) {
-        return openSession(
-                endpoint, session == null ? BrokerSession.clean() : BrokerSession.named(session), will, receiver);
-    }
-
-    /** As {@link #open(Endpoint, String, Will, Receiver)}, for any kind of session. */
     public static Connection openSession(
             Endpoint endpoint, BrokerSession session, @Nullable Will will, Receiver receiver) {
         Dialect dialect = Dialect.of(endpoint.address());

@@ -113,6 +113,13 @@ final class DeliveryWindow {
         }
 
         @Override
+        public void resume() {
+            synchronized (DeliveryWindow.this) {
+                postponed.remove(this);
+            }
+        }
+
+        @Override
         public boolean isAcknowledged() {
             synchronized (DeliveryWindow.this) {
                 return acknowledged;

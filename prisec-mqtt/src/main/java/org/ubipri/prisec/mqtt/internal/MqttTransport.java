@@ -143,6 +143,13 @@ public final class MqttTransport implements Transport {
     }
 
     @Override
+    public void abandon(String filter) {
+        if (!subscriptions.arePersistent()) {
+            subscriptions.remove(filter);
+        }
+    }
+
+    @Override
     public void publish(String topic, byte[] envelope, boolean retained, Consumer<Outcome> done) {
         Connection connection = link.current();
         if (connection == null) {

@@ -108,6 +108,10 @@ final class Subscriptions {
         }
     }
 
+    boolean arePersistent() {
+        return name != null;
+    }
+
     synchronized boolean areInPlace() {
         boolean inPlace = wishes.isEmpty() || (connection != null && connection.isOpen());
         for (Wish wish : wishes.values()) {
