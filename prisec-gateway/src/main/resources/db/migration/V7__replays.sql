@@ -36,6 +36,19 @@ CREATE TABLE IF NOT EXISTS retained_counters (
     PRIMARY KEY (key_id, topic)
 );
 
+-- For each topic, the first retained message that the gateway has sealed since it last changed keys there.
+CREATE TABLE IF NOT EXISTS retained_seals (
+    topic   VARCHAR PRIMARY KEY,
+    key_id  BIGINT NOT NULL,
+    counter BIGINT NOT NULL
+);
+CREATE INDEX IF NOT EXISTS retained_seals_by_key ON retained_seals (key_id);
+
+-- Nothing is known of the retained messages under the keys in use, so those retire now.
+UPDATE message_keys
+SET retires_at = LEAST(retires_at, CAST(FLOOR(EXTRACT(EPOCH FROM CURRENT_TIMESTAMP)) AS BIGINT) * 1000), due_at = 0
+WHERE state = 'ACTIVE' AND channel_version IN (SELECT version FROM channel_versions WHERE document LIKE '%"kind":"state"%');
+
 -- The keys of state channels that were asked for over MQTT.
 CREATE TABLE IF NOT EXISTS mqtt_keys (
     key_id BIGINT PRIMARY KEY

@@ -3,6 +3,7 @@ package org.ubipri.prisec.gateway.coap;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 import org.ubipri.prisec.envelope.internal.BadFrameException;
 import org.ubipri.prisec.envelope.internal.Envelope;
@@ -17,6 +18,9 @@ import org.ubipri.prisec.keys.internal.RetainedOrder.Verdict;
 public final class RetainedPublisher {
     /** A topic's messages go one at a time, so that a copy cannot pass the check and then land after a newer one. */
     private final Object[] locks = Stream.generate(Object::new).limit(256).toArray();
+
+    /** Anyone can send repeats, and each costs a question to the broker. */
+    private final Semaphore repeats = new Semaphore(4);
 
     private final KeyService service;
     private final RetainedOrder order;
@@ -38,23 +42,35 @@ public final class RetainedPublisher {
             return Traffic.UNAUTHORIZED;
         }
         Position offered = Position.of(envelopeIn(frame).orElseThrow());
+        Verdict verdict;
         synchronized (locks[Math.floorMod(topic.hashCode(), locks.length)]) {
-            Verdict verdict = order.check(topic, offered);
-            if (verdict == Verdict.COMPARE) {
-                verdict = order.compare(
-                        topic, offered, envelopeIn(broker.retainedHead(topic)).map(Position::of));
-            }
-            if (verdict == Verdict.REFUSE) {
-                return Traffic.UNAUTHORIZED;
-            }
-            if (verdict == Verdict.PUBLISH) {
+            verdict = order.check(topic, offered);
+            if (verdict == Verdict.PUBLISH
+                    || (verdict == Verdict.COMPARE && order.isNewer(topic, offered, held(topic)))) {
                 broker.publish(topic, frame, true)
                         .orTimeout(Routes.BROKER_SECONDS, SECONDS)
                         .join();
+                order.published(topic, offered);
+                return Traffic.PUBLISHED;
             }
-            order.published(topic, offered);
-            return Traffic.PUBLISHED;
         }
+        return verdict == Verdict.REPEAT ? answerRepeat(topic, offered) : Traffic.UNAUTHORIZED;
+    }
+
+    /** It is never published again. Its writer is told of success as long as it is still the topic's value. */
+    private Traffic answerRepeat(String topic, Position offered) {
+        if (!repeats.tryAcquire()) {
+            return Traffic.FAILED;
+        }
+        try {
+            return held(topic).equals(Optional.of(offered)) ? Traffic.PUBLISHED : Traffic.UNAUTHORIZED;
+        } finally {
+            repeats.release();
+        }
+    }
+
+    private Optional<Position> held(String topic) {
+        return envelopeIn(broker.retainedHead(topic)).map(Position::of);
     }
 
     private static Optional<Envelope> envelopeIn(byte[] frame) {

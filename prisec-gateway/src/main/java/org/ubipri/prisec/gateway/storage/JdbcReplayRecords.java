@@ -5,6 +5,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.keys.internal.KeyService;
 import org.ubipri.prisec.keys.internal.ReplayRecords;
+import org.ubipri.prisec.keys.internal.RetainedOrder.Position;
 import org.ubipri.prisec.keys.internal.SeenNumbers;
 
 /** The part of {@link JdbcRecords} that tells replays. */
@@ -77,6 +78,26 @@ final class JdbcReplayRecords implements ReplayRecords {
     }
 
     @Override
+    public Optional<Position> firstCurrentSeal(String topic) {
+        return sql.one(
+                "SELECT key_id, counter FROM retained_seals WHERE topic = ?",
+                row -> new Position(row.number("key_id"), row.number("counter")),
+                topic);
+    }
+
+    @Override
+    public void putFirstCurrentSeal(String topic, @Nullable Position first) {
+        sql.update("DELETE FROM retained_seals WHERE topic = ?", topic);
+        if (first != null) {
+            sql.update(
+                    "INSERT INTO retained_seals (topic, key_id, counter) VALUES (?, ?, ?)",
+                    topic,
+                    first.keyId(),
+                    first.counter());
+        }
+    }
+
+    @Override
     public Origin originOf(long keyId) {
         return sql.one(
                         "SELECT k.request_link, m.key_id FROM message_keys k LEFT JOIN mqtt_keys m ON m.key_id = k.id"
@@ -98,6 +119,7 @@ final class JdbcReplayRecords implements ReplayRecords {
     void forgetKey(long keyId) {
         sql.update("DELETE FROM opened_counters WHERE key_id = ?", keyId);
         sql.update("DELETE FROM retained_counters WHERE key_id = ?", keyId);
+        sql.update("DELETE FROM retained_seals WHERE key_id = ?", keyId);
         sql.update("DELETE FROM mqtt_keys WHERE key_id = ?", keyId);
     }
 

@@ -80,6 +80,18 @@ class RetainedReplayTest {
             gateway = TestGateway.start(shared);
             other = TestGateway.start(shared);
         }
+
+        @Test
+        void whatTheySealInTurnHasOneOrder() throws Exception {
+            assertThat(post(seal(gateway, "one"))).isEqualTo(CHANGED);
+            assertThat(post(seal(other, "two"))).isEqualTo(CHANGED);
+            byte[] three = seal(other, "three");
+            gateway.broker().publish(topic, three, true).join();
+            assertThat(post(seal(gateway, "four"))).isEqualTo(CHANGED);
+
+            assertThat(post(three)).isEqualTo(UNAUTHORIZED);
+            assertThat(value()).isEqualTo("four");
+        }
     }
 
     @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -180,6 +192,18 @@ class RetainedReplayTest {
         }
 
         @Test
+        void aDevicesLaterValueStaysThoughItsKeyIsOlder() throws Exception {
+            PrisecClient writer = connect("coap");
+            retain(writer, "first");
+            byte[] old = seal("old");
+            gateway.broker().publish(topic, old, true).join();
+            writer.publishRetained(topic, "new".getBytes(UTF_8));
+
+            assertThat(post(old)).isEqualTo(UNAUTHORIZED);
+            assertThat(value()).isEqualTo("new");
+        }
+
+        @Test
         void aWillStillFiresAndCannotBeUndone() throws Exception {
             Cable cable = new Cable(URI.create(gateway.mqttUrl()).getPort());
             clients.push(cable);
@@ -230,11 +254,15 @@ class RetainedReplayTest {
             return next;
         }
 
-        private byte[] seal(String text) {
+        byte[] seal(String text) {
+            return seal(gateway, text);
+        }
+
+        byte[] seal(TestGateway at, String text) {
             String body = "{'topic': '%s', 'retained': true, 'payload': '%s'}"
                     .formatted(topic, Base64.getEncoder().encodeToString(text.getBytes(UTF_8)));
             return Base64.getDecoder()
-                    .decode(gateway.post("devices/" + device + "/seal", body).text("envelope"));
+                    .decode(at.post("devices/" + device + "/seal", body).text("envelope"));
         }
     }
 }

@@ -2,7 +2,9 @@ package org.ubipri.prisec.keys.internal;
 
 import java.util.Deque;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.envelope.internal.RequestHeader;
+import org.ubipri.prisec.keys.internal.RetainedOrder.Position;
 
 /** The part of {@link MemoryStore} that tells replays. */
 final class MemoryReplayRecords implements ReplayRecords {
@@ -15,6 +17,7 @@ final class MemoryReplayRecords implements ReplayRecords {
     private final MemoryTable<RunId, Run> runs;
     private final MemoryTable<KeyUse, SeenNumbers> opened;
     private final MemoryTable<KeyUse, Long> retainedCounters;
+    private final MemoryTable<String, Position> seals;
     private final MemoryTable<Long, Origin> origins;
 
     MemoryReplayRecords(Deque<Runnable> undo, MemoryTable<Long, RequestHeader> mintedFor) {
@@ -22,6 +25,7 @@ final class MemoryReplayRecords implements ReplayRecords {
         runs = new MemoryTable<>(undo);
         opened = new MemoryTable<>(undo);
         retainedCounters = new MemoryTable<>(undo);
+        seals = new MemoryTable<>(undo);
         origins = new MemoryTable<>(undo);
     }
 
@@ -56,6 +60,20 @@ final class MemoryReplayRecords implements ReplayRecords {
     }
 
     @Override
+    public Optional<Position> firstCurrentSeal(String topic) {
+        return seals.get(topic);
+    }
+
+    @Override
+    public void putFirstCurrentSeal(String topic, @Nullable Position first) {
+        if (first == null) {
+            seals.remove(topic);
+        } else {
+            seals.put(topic, first);
+        }
+    }
+
+    @Override
     public Origin originOf(long keyId) {
         return mintedFor.get(keyId).orElseThrow().deviceNumber() == KeyService.OWN_NUMBER
                 ? Origin.GATEWAY
@@ -74,6 +92,7 @@ final class MemoryReplayRecords implements ReplayRecords {
     void forgetKey(long keyId) {
         opened.removeKeys(use -> use.keyId() == keyId);
         retainedCounters.removeKeys(use -> use.keyId() == keyId);
+        seals.removeKeys(topic -> seals.get(topic).orElseThrow().keyId() == keyId);
         origins.remove(keyId);
     }
 }

@@ -1,6 +1,7 @@
 package org.ubipri.prisec.keys.internal;
 
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.envelope.internal.Request;
 
 /** What the service has seen before. It goes with the link or the key that it belongs to. */
@@ -33,6 +34,15 @@ public interface ReplayRecords {
     Optional<Long> retainedCounter(long keyId, String topic);
 
     void putRetainedCounter(long keyId, String topic, long counter);
+
+    /**
+     * The first of the retained messages that the gateway has sealed for a topic since it last changed keys there, or
+     * took a device's own. Those before it are outdated.
+     */
+    Optional<RetainedOrder.Position> firstCurrentSeal(String topic);
+
+    /** Null when all are outdated. */
+    void putFirstCurrentSeal(String topic, RetainedOrder.@Nullable Position first);
 
     /** Of a key that exists. */
     Origin originOf(long keyId);

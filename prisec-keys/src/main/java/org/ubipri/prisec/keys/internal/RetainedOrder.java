@@ -18,10 +18,10 @@ public final class RetainedOrder {
 
     public enum Verdict {
         PUBLISH,
-        /** The broker has this very message, so its writer is only asking again. */
-        ALREADY_THERE,
         REFUSE,
-        /** It depends on what the broker now retains. */
+        /** It was the last of its key to come here. Its writer may be asking again, or it may have been replaced. */
+        REPEAT,
+        /** It may have gone to the broker by another way, so it depends on what the broker now retains. */
         COMPARE
     }
 
@@ -31,58 +31,88 @@ public final class RetainedOrder {
         this.service = service;
     }
 
+    /** The gateway knows the order of what it seals itself, across keys too. */
+    static void noteSealed(Turn turn, String topic, Position sealed) {
+        ReplayRecords records = turn.records().replays();
+        if (!isCurrentSeal(records, topic, sealed)) {
+            records.putFirstCurrentSeal(topic, sealed);
+        }
+    }
+
     public Verdict check(String topic, Position offered) {
         return service.inTurn(turn -> {
-            if (turn.key(offered.keyId()).isEmpty()) {
-                return Verdict.REFUSE;
-            }
-            Origin origin = turn.records().replays().originOf(offered.keyId());
-            long highest = highest(turn, topic, offered);
+            ReplayRecords records = turn.records().replays();
+            Origin origin = originOf(turn, offered).orElse(Origin.MQTT);
+            long highest = records.retainedCounter(offered.keyId(), topic).orElse(-1L);
             // What an MQTT client seals, its will too, goes to the broker unseen. So it can come here only as a copy.
             if (origin == Origin.MQTT || offered.counter() < highest) {
                 return Verdict.REFUSE;
             }
-            boolean comesOnlyHere = origin == Origin.LINK && highest >= 0;
-            return comesOnlyHere && offered.counter() > highest ? Verdict.PUBLISH : Verdict.COMPARE;
+            if (offered.counter() == highest) {
+                return Verdict.REPEAT;
+            }
+            if (origin == Origin.GATEWAY) {
+                return isCurrentSeal(records, topic, offered) ? Verdict.COMPARE : Verdict.REFUSE;
+            }
+            return highest < 0 ? Verdict.COMPARE : Verdict.PUBLISH;
         });
     }
 
-    /** {@code held} is what the broker retains on the topic, if that is an envelope. */
-    public Verdict compare(String topic, Position offered, Optional<Position> held) {
-        if (held.equals(Optional.of(offered))) {
-            return Verdict.ALREADY_THERE;
-        }
+    /** Whether to publish it, given what the broker retains on the topic, if that is an envelope. */
+    public boolean isNewer(String topic, Position offered, Optional<Position> held) {
         return service.inTurn(turn -> {
-            if (offered.counter() <= highest(turn, topic, offered)) {
-                return Verdict.REFUSE;
+            boolean newer = held.map(other -> isNewer(turn, offered, other)).orElse(true);
+            if (!newer) {
+                // So that its next copy is a REPEAT.
+                raiseCounter(turn, topic, offered);
             }
-            if (held.isEmpty() || held.get().keyId() < offered.keyId()) {
-                return Verdict.PUBLISH;
-            }
-            if (held.get().keyId() == offered.keyId()) {
-                return held.get().counter() < offered.counter() ? Verdict.PUBLISH : Verdict.REFUSE;
-            }
-            if (held.get().keyId() >= turn.records().nextKeyId()) {
-                // No key has that id, so no reader could open what is there.
-                return Verdict.PUBLISH;
-            }
-            // Two keys have no common order. If this message is news, its writer seals it again under the newest key.
-            turn.key(offered.keyId()).ifPresent(key -> turn.apply(Key.Cause.OVERTAKEN, key));
-            return Verdict.REFUSE;
+            return newer;
         });
     }
 
     /** Call it once the broker has the message, and before its writer is told so. */
     public void published(String topic, Position taken) {
         service.inTurn(turn -> {
-            if (turn.key(taken.keyId()).isPresent() && taken.counter() > highest(turn, topic, taken)) {
-                turn.records().replays().putRetainedCounter(taken.keyId(), topic, taken.counter());
+            raiseCounter(turn, topic, taken);
+            if (originOf(turn, taken).equals(Optional.of(Origin.LINK))) {
+                turn.records().replays().putFirstCurrentSeal(topic, null);
             }
             return true;
         });
     }
 
-    private static long highest(Turn turn, String topic, Position position) {
-        return turn.records().replays().retainedCounter(position.keyId(), topic).orElse(-1L);
+    private static boolean isNewer(Turn turn, Position offered, Position held) {
+        if (held.keyId() == offered.keyId()) {
+            // An equal one is there already, and publishing it again changes nothing.
+            return held.counter() <= offered.counter();
+        }
+        Optional<Origin> heldOrigin = originOf(turn, held);
+        boolean orderIsKnown = originOf(turn, offered).equals(Optional.of(Origin.GATEWAY))
+                && !heldOrigin.equals(Optional.of(Origin.MQTT));
+        if (orderIsKnown || heldOrigin.isEmpty() || held.keyId() < offered.keyId()) {
+            return true;
+        }
+        // If this message is news after all, its writer seals it again under the newest key.
+        turn.key(offered.keyId()).ifPresent(key -> turn.apply(Key.Cause.OVERTAKEN, key));
+        return false;
+    }
+
+    private static boolean isCurrentSeal(ReplayRecords records, String topic, Position sealed) {
+        return records.firstCurrentSeal(topic)
+                .filter(first -> first.keyId() == sealed.keyId() && first.counter() <= sealed.counter())
+                .isPresent();
+    }
+
+    private static void raiseCounter(Turn turn, String topic, Position seen) {
+        ReplayRecords records = turn.records().replays();
+        if (turn.key(seen.keyId()).isPresent()
+                && seen.counter() > records.retainedCounter(seen.keyId(), topic).orElse(-1L)) {
+            records.putRetainedCounter(seen.keyId(), topic, seen.counter());
+        }
+    }
+
+    /** Empty if there is no such key. */
+    private static Optional<Origin> originOf(Turn turn, Position position) {
+        return turn.key(position.keyId()).map(key -> turn.records().replays().originOf(key.id()));
     }
 }
