@@ -54,6 +54,10 @@ class RefusedLoginTest {
     private Connection connect(boolean mqtt5, String password) {
         BrokerAddress address = new BrokerAddress("127.0.0.1", broker.port(), false).speaking(mqtt5);
         Endpoint endpoint = new Endpoint(address, new Login("phone", password), Duration.ofMinutes(1), 10);
-        return Connection.openSession(endpoint, new BrokerSession("app", true, null), null, arrival -> mailbox.receive(arrival.topic(), arrival.payload()));
+        return Connection.openSession(
+                endpoint,
+                new BrokerSession("app", true, null),
+                null,
+                arrival -> mailbox.receive(arrival.topic(), arrival.payload()));
     }
 }

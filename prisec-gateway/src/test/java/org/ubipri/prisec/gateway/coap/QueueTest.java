@@ -196,7 +196,8 @@ class QueueTest extends AtHome {
     @Test
     @EnabledOnOs(OS.LINUX)
     void aKillIsNoGapAndACleanStopDependsOnNoBoot() throws Exception {
-        String boot = Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip();
+        String boot =
+                Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip();
         Path marker = home.queues().resolve("unsynced");
         assertThat(marker).content().isEqualToIgnoringWhitespace(boot);
 

@@ -3,18 +3,18 @@ package org.ubipri.prisec.mqtt.internal;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 /** Notices when deliveries pause after a run that was long enough to have filled a broker's queue. Thread-safe. */
-final class BurstWatch {
+public final class BurstWatch {
     private static final int BURST = 100;
 
     private final Runnable paused;
     private long deliveries;
 
     /** {@code paused} must not block. */
-    BurstWatch(Runnable paused) {
+    public BurstWatch(Runnable paused) {
         this.paused = paused;
     }
 
-    synchronized void onDelivery() {
+    public synchronized void onDelivery() {
         if (++deliveries == BURST) {
             lookLater();
         }
