@@ -102,7 +102,7 @@ final class Session {
         subscriptions.listenAgainToAll();
     }
 
-    /** After a {@code subscribe} that failed. */
+    /** After an attempt to subscribe has failed. */
     void detach(Subscriber subscriber) {
         subscriptions.detach(subscriber);
         reader.onDetached();

@@ -106,7 +106,7 @@ class RetainedReplayTest {
         private final BlockingQueue<byte[]> recorded = new LinkedBlockingQueue<>();
         private int devices;
         private String device;
-        private String topic;
+        String topic;
         private Credentials credentials;
 
         @BeforeEach

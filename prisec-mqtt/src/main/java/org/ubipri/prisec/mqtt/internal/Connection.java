@@ -45,6 +45,11 @@ public final class Connection {
         default Runnable roomFor(int packetBytes) throws InterruptedException {
             return () -> {};
         }
+
+        /** Whether a message of over 64 KiB is to arrive empty, without being read into memory. */
+        default boolean skipsLargePayloads() {
+            return false;
+        }
     }
 
     /** Called exactly once: with true if the broker agreed, and false if it refused or the connection ended. */
@@ -77,6 +82,7 @@ public final class Connection {
     private static final int GOODBYE_MILLIS = 2000;
     private static final int HANG_UP_MILLIS = 200;
     private static final int LAST_ID = 65_535;
+    private static final int LONGEST_TOPIC_AND_ID = 2 + 65_535 + 2;
     private static final int PACKET_TOO_LARGE = 0x95;
     private static final int QUOTA_EXCEEDED = 0x97;
 
@@ -265,11 +271,14 @@ public final class Connection {
     private void readOne(Receiver receiver) throws IOException, InterruptedException {
         int first = wire.readByte();
         int length = wire.readLength();
-        Runnable giveBack = receiver.roomFor(length);
+        boolean whole = length <= LONGEST_TOPIC_AND_ID || !receiver.skipsLargePayloads();
+        int kept = whole ? length : LONGEST_TOPIC_AND_ID;
+        Runnable giveBack = receiver.roomFor(kept);
         try {
-            Packet packet = wire.readBody(first, length);
+            Packet packet = wire.readBody(first, kept);
+            wire.skip(length - kept);
             switch (packet.type()) {
-                case Packet.PUBLISH -> deliver(packet, receiver);
+                case Packet.PUBLISH -> deliver(packet, whole, receiver);
                 case Packet.PUBACK, Packet.SUBACK, Packet.UNSUBACK -> complete(packet);
                 case Packet.PINGRESP -> {}
                 default -> throw new ProtocolException("the broker ended it with packet " + packet.type());
@@ -279,15 +288,16 @@ public final class Connection {
         }
     }
 
-    private void deliver(Packet packet, Receiver receiver) throws InterruptedException {
+    private void deliver(Packet packet, boolean whole, Receiver receiver) throws InterruptedException {
         String topic = packet.nextString();
         int id = packet.qos() == 0 ? 0 : packet.nextShort();
-        boolean live = endpoint.address().mqtt5() && packet.skipProperties();
+        boolean live = whole && endpoint.address().mqtt5() && packet.skipProperties();
         Runnable acknowledge = id == 0 ? () -> {} : () -> outbox.acknowledge(id);
         if (!leaving) {
             boolean retained = packet.retained();
+            byte[] payload = whole ? packet.rest() : new byte[0];
             receiver.receive(new Arrival(
-                    topic, packet.rest(), retained, retained && !live, deliveries.skippedBefore(id), acknowledge));
+                    topic, payload, retained, retained && !live, deliveries.skippedBefore(id), acknowledge));
         }
     }
 

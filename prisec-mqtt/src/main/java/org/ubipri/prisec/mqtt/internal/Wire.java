@@ -3,6 +3,7 @@ package org.ubipri.prisec.mqtt.internal;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
+import java.io.EOFException;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -62,6 +63,12 @@ final class Wire {
         return Packet.readBody(first, length, in);
     }
 
+    void skip(int bytes) throws IOException {
+        if (in.skipBytes(bytes) < bytes) {
+            throw new EOFException();
+        }
+    }
+
     void write(Encoded packet) throws IOException {
         out.write(packet.head());
         byte[] payload = packet.payload();
@@ -114,6 +121,13 @@ final class Wire {
             } finally {
                 reading = false;
             }
+        }
+
+        /** By reading, so that it counts as progress. */
+        @Override
+        public long skip(long bytes) throws IOException {
+            int length = (int) Math.min(bytes, BULK_BYTES);
+            return Math.max(0, read(new byte[length], 0, length));
         }
     }
 }
