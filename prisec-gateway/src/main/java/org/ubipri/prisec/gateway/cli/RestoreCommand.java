@@ -52,8 +52,8 @@ final class RestoreCommand implements Runnable {
         spec.commandLine()
                 .getErr()
                 .println("warning: all else is as it was at " + done.takenAt().truncatedTo(ChronoUnit.SECONDS)
-                        + ". Repeat each other revocation made since: levels lowered or removed, and devices, credentials and"
-                        + " tokens deleted. They are known only from an old data directory; see --old-data."
+                        + ". Repeat each revocation made since that is not named above; only an old data directory"
+                        + " (--old-data) knows of them."
                         + " Credentials issued since must be issued again.");
     }
 

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -75,7 +76,7 @@ public record Acceptance(
             List<ChangeLog.Entry> lost = highWater.changes.missingFrom(lastCommits);
             Recovery done = commit(session, "accept-older-database", site -> {
                 site.audit(CODE, null, null, lost.size() + " changes are known to be lost");
-                return moved.repeating(lost, site);
+                return moved.repeating(lost, Instant.ofEpochMilli(savedTime), site);
             });
             highWater.changes.remove(new HashSet<>(lost));
             return done;

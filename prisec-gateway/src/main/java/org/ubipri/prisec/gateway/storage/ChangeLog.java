@@ -30,17 +30,23 @@ import org.ubipri.prisec.keys.internal.Event;
 
 /**
  * The latest changes that this gateway made to the site, as lines of JSON in its data directory, so that those which a
- * database has lost can be named. Revocations have a file of their own, where no other change displaces them.
+ * database has lost can be named. Revocations have a file of their own, where no other change displaces them, and
+ * timed levels one where they displace no other.
  */
 final class ChangeLog {
     static final String CREDENTIALS_REVOKED = "CREDENTIALS_REVOKED";
     static final String TOKEN_REVOKED = "TOKEN_REVOKED";
 
+    static final Comparator<Entry> OLDEST_FIRST = Comparator.comparing(Entry::time)
+            .thenComparingLong(entry -> entry.commit().number());
+
     private static final Logger LOG = LoggerFactory.getLogger(ChangeLog.class);
     private static final String REVOCATIONS = "revocations.log";
     private static final String CHANGES = "changes.log";
+    private static final String TIMED_LEVELS = "timed-levels.log";
     private static final String EARLIER = ".1";
-    private static final List<String> FILES = List.of(REVOCATIONS + EARLIER, REVOCATIONS, CHANGES + EARLIER, CHANGES);
+    private static final List<String> FILES = List.of(
+            REVOCATIONS + EARLIER, REVOCATIONS, TIMED_LEVELS + EARLIER, TIMED_LEVELS, CHANGES + EARLIER, CHANGES);
     private static final long FULL_BYTES = 8 << 20;
 
     /** Nobody would make these again. */
@@ -58,6 +64,13 @@ final class ChangeLog {
             String detail) {
         boolean isRevocation() {
             return code.equals(CREDENTIALS_REVOKED) || code.equals(TOKEN_REVOKED);
+        }
+
+        private String file() {
+            if (isRevocation()) {
+                return REVOCATIONS;
+            }
+            return LostLevels.isTimed(this) ? TIMED_LEVELS : CHANGES;
         }
 
         private String line() {
@@ -112,7 +125,7 @@ final class ChangeLog {
                         change.device(),
                         change.channel(),
                         JdbcEvents.shortened(change.detail())))
-                .collect(Collectors.groupingBy(entry -> entry.isRevocation() ? REVOCATIONS : CHANGES));
+                .collect(Collectors.groupingBy(Entry::file));
         byFile.forEach((name, entries) -> {
             try {
                 append(directory.resolve(name), entries);
@@ -122,12 +135,16 @@ final class ChangeLog {
         });
     }
 
+    boolean exists() {
+        return FILES.stream().anyMatch(name -> Files.exists(directory.resolve(name)));
+    }
+
     /** Oldest first. */
     List<Entry> missingFrom(Map<Long, Long> lastCommits) {
         List<Entry> lost = new ArrayList<>();
         FILES.forEach(name -> lost.addAll(read(directory.resolve(name))));
         lost.removeIf(entry -> entry.commit().isIn(lastCommits));
-        lost.sort(Comparator.comparing(Entry::time));
+        lost.sort(OLDEST_FIRST);
         return lost;
     }
 

@@ -25,8 +25,9 @@ final class HighWaterMark {
 
     OlderDatabaseException behind(boolean sameEpoch) {
         if (file.mark().equals(Mark.DAMAGED)) {
-            return new OlderDatabaseException(file.path() + " is damaged, so the database may be older than what this"
-                    + " gateway has acknowledged; accept the database safely with: " + command);
+            return new OlderDatabaseException(
+                    file.path() + " is damaged or missing, so the database may be older than what this"
+                            + " gateway has acknowledged; accept the database safely with: " + command);
         }
         return new OlderDatabaseException("the database is older than what this gateway has acknowledged"
                 + (sameEpoch ? "" : ", or has been restored, or is another site's")

@@ -31,6 +31,11 @@ final class LostLevels {
 
     private LostLevels() {}
 
+    static boolean isTimed(ChangeLog.Entry change) {
+        Matcher said = DETAIL.matcher(change.detail());
+        return change.code().equals("LEVEL_SET") && said.matches() && said.group("timed") != null;
+    }
+
     /** Returns a line for each level that it has lowered or removed. */
     static List<String> lowerAgain(List<ChangeLog.Entry> lost, Site site) {
         Map<Seat, Optional<AccessLevel>> lasting = new LinkedHashMap<>();

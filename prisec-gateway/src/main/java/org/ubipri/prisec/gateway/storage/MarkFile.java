@@ -32,6 +32,9 @@ final class MarkFile {
             for (int at = 0; at + SLOT_BYTES <= slots.length; at += SLOT_BYTES) {
                 takeIfNewer(ByteBuffer.wrap(slots, at, SLOT_BYTES).slice());
             }
+        } else if (new ChangeLog(directory).exists()) {
+            // A directory that has logged a change has had a mark.
+            mark = Mark.DAMAGED;
         }
     }
 

@@ -2,6 +2,7 @@ package org.ubipri.prisec.gateway.storage;
 
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +16,7 @@ import org.ubipri.prisec.keys.internal.Site;
  * key id or device number is given out twice.
  *
  * @param oscoreDevices those whose OSCORE contexts were dropped, since their replay windows are out of date
- * @param revokedAgain the credentials, tokens and levels whose revocation had been lost
+ * @param revokedAgain a line for each kind of access whose end had been lost
  * @param lostChanges a line for each other change that is known to be lost, oldest first
  */
 public record Recovery(
@@ -55,8 +56,12 @@ public record Recovery(
         return new Recovery(retired, oscore, List.of(), List.of());
     }
 
-    /** Takes credentials, tokens and levels away again. Other changes need the operator's judgement, and go into the trail. */
-    Recovery repeating(List<ChangeLog.Entry> lost, Site site) {
+    /**
+     * Takes access away again. What else was lost needs the operator's judgement, and goes into the trail.
+     *
+     * @param savedAt the time of the state that is taken up
+     */
+    Recovery repeating(List<ChangeLog.Entry> lost, Instant savedAt, Site site) {
         List<String> revoked = new ArrayList<>();
         List<String> others = new ArrayList<>();
         for (ChangeLog.Entry change : lost) {
@@ -73,6 +78,9 @@ public record Recovery(
                 others.add(line);
             }
         }
+        // An earlier deletion has been dealt with before, and what it names may have been made anew since.
+        revoked.addAll(LostRestrictions.restrictAgain(
+                lost.stream().filter(change -> !change.time().isBefore(savedAt)).toList(), site));
         revoked.addAll(LostLevels.lowerAgain(lost, site));
         return new Recovery(keysRetired, oscoreDevices, revoked, others);
     }

@@ -8,7 +8,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -68,7 +67,7 @@ public record Restore(Instant takenAt, Recovery recovery, boolean masterKeyInDat
                     .toList();
             return Acceptance.commit(session, "restore", site -> {
                 site.audit("RESTORED", null, null, "from a backup of " + backup.takenAt());
-                return moved.repeating(lost, site);
+                return moved.repeating(lost, backup.takenAt(), site);
             });
         } finally {
             session.close();
@@ -94,7 +93,7 @@ public record Restore(Instant takenAt, Recovery recovery, boolean masterKeyInDat
     private static List<ChangeLog.Entry> changesIn(List<Path> directories) {
         return directories.stream()
                 .flatMap(directory -> new ChangeLog(directory).missingFrom(Map.of()).stream())
-                .sorted(Comparator.comparing(ChangeLog.Entry::time))
+                .sorted(ChangeLog.OLDEST_FIRST)
                 .toList();
     }
 

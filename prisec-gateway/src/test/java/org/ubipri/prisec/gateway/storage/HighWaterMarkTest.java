@@ -29,10 +29,12 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.access.EnvironmentType;
+import org.ubipri.prisec.access.internal.Channel;
 import org.ubipri.prisec.access.internal.Device;
 import org.ubipri.prisec.access.internal.Environment;
 import org.ubipri.prisec.access.internal.Presence;
 import org.ubipri.prisec.access.internal.Presence.Subject;
+import org.ubipri.prisec.internal.Fields;
 import org.ubipri.prisec.keys.internal.Event;
 import org.ubipri.prisec.keys.internal.KeyService;
 import org.ubipri.prisec.keys.internal.Site;
@@ -271,6 +273,44 @@ class HighWaterMarkTest {
     }
 
     @Test
+    void lostChangesOfDevicesAndChannelsTakeAccessAwayAgainAndGiveNone() throws IOException {
+        DeviceProfile esp32 = DeviceProfile.builtIn("esp32");
+        administer(data, site -> {
+            site.putEnvironment(room("hall"));
+            site.putChannel(channel("door", "read: GUEST, write: ADMIN, readers: [ann, bob]"));
+            site.putChannel(channel("camera", "read: GUEST, write: GUEST"));
+            site.putDevice(new Device("sold", esp32, null, null));
+            return site.putDevice(new Device("lamp", esp32, "ann", null));
+        });
+        byte[] older = Files.readAllBytes(database);
+        administer(data, site -> {
+            site.putChannel(channel("door", "read: BASIC, write: GUEST, readers: [bob, eve], writers: [bob]"));
+            site.deleteChannel("camera");
+            site.deleteDevice("sold");
+            return site.putDevice(new Device("lamp", esp32, "eve", null));
+        });
+        Files.write(database, older);
+
+        assertThat(accept().revokedAgain()).hasSize(4).contains("the device sold", "the channel camera");
+        administer(data, site -> {
+            assertThat(site.records().device("sold")).isEmpty();
+            assertThat(site.requireDevice("lamp").owner()).isNull();
+            return assertThat(site.records().channels())
+                    .containsExactly(channel("door", "read: BASIC, write: ADMIN, readers: [bob], writers: [bob]"));
+        });
+    }
+
+    @Test
+    void aMissingMarkBesideLoggedChangesIsRefused() throws IOException {
+        administer(data, site -> site.putEnvironment(room("hall")));
+        Files.delete(mark);
+
+        assertThatThrownBy(this::environments).hasMessageContaining("missing");
+        accept();
+        assertThat(environments()).containsExactly("hall");
+    }
+
+    @Test
     void aFloodOfOtherChangesIsBoundedOnDiskAndDisplacesNoRevocation() {
         DataDirectory.claim(shelf).close();
         ChangeLog log = new ChangeLog(shelf);
@@ -279,11 +319,13 @@ class HighWaterMarkTest {
             Event change = Event.change("DEVICE_SAVED", "test", "lamp", null, "x".repeat(5000));
             log.append(new Commit(1, commit), Collections.nCopies(2100, change));
         }
+        Event renewal = Event.change("LEVEL_SET", "test", null, null, "user ann is GUEST in hall for 60 s");
+        log.append(new Commit(1, 8), List.of(renewal));
 
         assertThat(log.missingFrom(Map.of()).stream()
                         .map(entry -> entry.commit().number())
                         .distinct())
-                .containsExactly(1L, 4L, 5L, 6L, 7L);
+                .containsExactly(1L, 4L, 5L, 6L, 7L, 8L);
     }
 
     @Test
@@ -298,6 +340,11 @@ class HighWaterMarkTest {
         for (Path file : List.of(mark, database, data.resolve("changes.log"))) {
             assertThat(Files.getAttribute(file, "unix:uid")).as("%s", file).isEqualTo(61_000);
         }
+    }
+
+    private static Channel channel(String id, String rights) {
+        String fields = "environment: hall, kind: events, topic: " + id + ", " + rights;
+        return Channel.read(id, Fields.parse("{" + fields.replaceAll("\\w+", "\"$0\"") + "}"));
     }
 
     private Recovery accept() {

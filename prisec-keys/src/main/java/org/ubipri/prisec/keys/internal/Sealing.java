@@ -68,9 +68,6 @@ final class Sealing {
                         use, any -> Outcome.of(() -> usable(use).orElseGet(() -> mint(use, channel, scope, message))))
                 .get();
         long counter = key.own().takeCounter(bytes);
-        if (message.retained()) {
-            RetainedOrder.noteSealed(turn, topic, new RetainedOrder.Position(key.own().keyId, counter));
-        }
         return () -> new Behalf.Sealed(
                 key.cipher().seal(counter, message.retained(), topic, MessageCipher.NO_BINDING, message.payload()),
                 key.suite());
