@@ -22,8 +22,12 @@ import org.ubipri.prisec.gateway.storage.Sql;
 final class Pruner {
     private static final int BLOCK = 1000;
 
-    /** Revoking one device revokes each of its keys, so those lines could displace the very change that caused them. */
+    /**
+     * Revoking one device revokes each of its keys, so those lines could displace the very change that caused them. So could
+     * the timed levels that a presence service keeps renewing.
+     */
     private static final String CATEGORY = "CASE WHEN code = 'LOGIN_FAILED' THEN 'logins'"
+            + " WHEN code = 'LEVEL_EXPIRED' OR (code = 'LEVEL_SET' AND detail LIKE '% in % for % s%') THEN 'timed'"
             + " WHEN type = 'CHANGE' OR code = 'BY_HAND' THEN 'changes'"
             + " WHEN type = 'REVOCATION' THEN 'revocations'"
             + " WHEN type = 'REFUSAL' THEN 'refusals'"

@@ -47,6 +47,22 @@ class FloodTest extends OnGateway {
     }
 
     @Test
+    void aRenewedTimedLevelDisplacesNoOtherChange() {
+        put("environments/hall", "{'type': 'PRIVATE'}");
+        put("environments/hall/users/for", "{'level': 'BLOCKED'}");
+        for (int n = 0; n < 150; n++) {
+            put("environments/hall/users/visitor", "{'level': 'GUEST', 'ttlSeconds': " + (600 + n) + "}");
+        }
+
+        await().atMost(PATIENCE)
+                .untilAsserted(
+                        () -> assertThat(get("events?limit=1000&code=LEVEL_SET").each("detail"))
+                                .contains("user for is BLOCKED in hall")
+                                .filteredOn(line -> line.startsWith("user visitor"))
+                                .hasSize(KEPT));
+    }
+
+    @Test
     void wrongTokensAreCountedAndNeverQuoted() {
         for (int n = 0; n < 40; n++) {
             call("GET", "site", null, "sesame-" + n);
