@@ -6,9 +6,12 @@ import static java.util.stream.Collectors.joining;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.ubipri.prisec.access.internal.Device;
 import org.ubipri.prisec.access.internal.Presence;
+import org.ubipri.prisec.access.internal.Presence.Subject;
 import org.ubipri.prisec.gateway.devices.DeviceDeletion;
 import org.ubipri.prisec.gateway.storage.SiteEntries;
 import org.ubipri.prisec.gateway.storage.SiteEntries.Kind;
@@ -183,9 +186,21 @@ final class MissingEntries implements Applying.Removals {
             case DEVICE -> goingWith(DeviceDeletion.preview(site, ref.id()));
             case USER_LEVEL, DEVICE_LEVEL ->
                 site.presence(ref.environment(), ref.subject())
-                        .map(level -> "it is " + level.level() + (level.isTimed() ? " for a time" : ""))
+                        .map(level ->
+                                "it is " + level.level() + (level.isTimed() ? " for a time" : "") + inherited(ref))
                         .orElse("");
         };
+    }
+
+    /** Removing a device's own level can raise its access. */
+    private String inherited(Ref ref) {
+        return Optional.of(ref)
+                .filter(level -> level.kind() == Kind.DEVICE_LEVEL)
+                .flatMap(level -> site.records().device(level.subject().id()))
+                .map(Device::owner)
+                .flatMap(owner -> site.presence(ref.environment(), Subject.user(owner)))
+                .map(owners -> "; without it the level of " + owners.subject() + " counts, now " + owners.level())
+                .orElse("");
     }
 
     private static String goingWith(DeviceDeletion deletion) {

@@ -87,7 +87,7 @@ public final class Body {
         Object tree = Documents.tree(text);
         if (tree instanceof String) {
             throw new InvalidInputException(
-                    "expected a site in YAML or JSON; for devices in CSV, end the file's name in .csv, or send Content-Type: text/csv");
+                    "expected a site in YAML or JSON; for devices in CSV, end the file's name in .csv, give --format csv, or send Content-Type: text/csv");
         }
         return Fields.of(limits.checkNesting(tree));
     }

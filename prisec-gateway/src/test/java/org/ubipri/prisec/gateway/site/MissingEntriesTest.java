@@ -155,6 +155,19 @@ class MissingEntriesTest extends OnGateway {
     }
 
     @Test
+    void aBlockThatLeavesAFileSaysWhoseLevelWouldCount() {
+        String file = """
+                name: nursery
+                environments: {nursery: {type: private, users: {dee: admin}, devices: {%s}}}
+                devices: {doll: {profile: esp32, owner: dee}}
+                """;
+        post("site", file.formatted("doll: blocked"));
+
+        assertThat(call("POST", "site", file.formatted("")).expect(409).text("missing.0.detail"))
+                .isEqualTo("it is BLOCKED; without it the level of user dee counts, now ADMIN");
+    }
+
+    @Test
     void pruningNeedsAKnownFileAndExcludesKeeping() {
         assertThat(call("POST", "site?prune=true", "devices: {}").expect(400).text("field"))
                 .isEqualTo("name");
