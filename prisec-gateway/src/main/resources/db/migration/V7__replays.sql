@@ -36,13 +36,13 @@ CREATE TABLE IF NOT EXISTS retained_counters (
     PRIMARY KEY (key_id, topic)
 );
 
--- For each topic, the first retained message that the gateway has sealed since it last changed keys there.
-CREATE TABLE IF NOT EXISTS retained_seals (
-    topic   VARCHAR PRIMARY KEY,
-    key_id  BIGINT NOT NULL,
-    counter BIGINT NOT NULL
+-- For each topic, the retained envelopes that /seal has handed out and CoAP may still take, with the key of the last.
+CREATE TABLE IF NOT EXISTS pending_seals (
+    topic  VARCHAR PRIMARY KEY,
+    key_id BIGINT NOT NULL,
+    seals  BYTEA NOT NULL
 );
-CREATE INDEX IF NOT EXISTS retained_seals_by_key ON retained_seals (key_id);
+CREATE INDEX IF NOT EXISTS pending_seals_by_key ON pending_seals (key_id);
 
 -- Nothing is known of the retained messages under the keys in use, so those retire now.
 UPDATE message_keys

@@ -12,6 +12,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.ubipri.prisec.gateway.broker.Broker;
 import org.ubipri.prisec.gateway.broker.OutsideBroker;
+import org.ubipri.prisec.gateway.coap.RetainedPublisher;
 import org.ubipri.prisec.gateway.reports.ReportDesk;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
 import org.ubipri.prisec.gateway.storage.Database;
@@ -63,8 +64,10 @@ public final class Gateway implements AutoCloseable {
                 () -> starting.join().broker().isUp(),
                 () -> starting.join().coap().isUp());
         ReportDesk.Source reports = () -> starting.join().reports();
+        RetainedPublisher.Source retained = () -> starting.join().retained();
         List<Object> shared = List.of(
                 reports,
+                retained,
                 database,
                 service,
                 meters,

@@ -23,7 +23,13 @@ import org.ubipri.prisec.keys.internal.LinkService;
 import org.ubipri.prisec.mqtt.internal.Tls;
 
 /** What devices talk to: the broker, the link over it, and the CoAP server. */
-record Transports(Broker broker, String mqttUrl, CoapGateway coap, String coapUrl, ReportDesk reports) {
+record Transports(
+        Broker broker,
+        String mqttUrl,
+        CoapGateway coap,
+        String coapUrl,
+        ReportDesk reports,
+        RetainedPublisher retained) {
     /** Each part is given to {@code owner} as it opens, so that it is closed even if a later one fails. */
     static Transports start(
             Settings settings,
@@ -56,10 +62,11 @@ record Transports(Broker broker, String mqttUrl, CoapGateway coap, String coapUr
         ReportDesk reports = new ReportDesk(service, broker);
         owner.accept(reports);
         owner.accept(MqttLink.start(broker, link, reports::offerFromMqtt));
+        RetainedPublisher retained = new RetainedPublisher(service, broker);
         CoapGateway coap = CoapGateway.start(
                 settings.coap,
                 link,
-                new Doors(reports, new OscoreDoor(service), new RetainedPublisher(service, broker)),
+                new Doors(reports, new OscoreDoor(service), retained),
                 broker,
                 data.directory("coap-queues"),
                 meters);
@@ -68,7 +75,7 @@ record Transports(Broker broker, String mqttUrl, CoapGateway coap, String coapUr
             embedded.admitDevices();
         }
         reports.start();
-        return new Transports(broker, mqttUrl, coap, url("coap", settings.coap, coap.port()), reports);
+        return new Transports(broker, mqttUrl, coap, url("coap", settings.coap, coap.port()), reports, retained);
     }
 
     static String url(String scheme, InetSocketAddress bind, int port) {

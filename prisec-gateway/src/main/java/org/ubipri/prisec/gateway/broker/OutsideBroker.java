@@ -30,6 +30,7 @@ public final class OutsideBroker implements Broker {
     // Requests and replies have connections of their own, so that a busy topic delays no key.
     private final Line linkPublisher;
     private final TapLanes linkTaps;
+    private final RetainedLookup retained;
     private volatile boolean shared;
 
     private OutsideBroker(Endpoint endpoint) {
@@ -38,6 +39,7 @@ public final class OutsideBroker implements Broker {
         this.linkPublisher = new Line(() -> Connection.open(endpoint, arrival -> {}), connection -> {});
         this.taps = new TapLanes((session, receiver) -> Connection.open(endpoint, receiver));
         this.linkTaps = new TapLanes(new LinkDialer(endpoint));
+        this.retained = new RetainedLookup(endpoint);
     }
 
     /**
@@ -119,7 +121,7 @@ public final class OutsideBroker implements Broker {
         if (!isPublishable(topic)) {
             throw new InvalidInputException("topic", "it cannot be published on");
         }
-        return RetainedHeads.at(endpoint, topic);
+        return retained.head(topic);
     }
 
     private static boolean isPublishable(String topic) {
@@ -142,6 +144,7 @@ public final class OutsideBroker implements Broker {
 
     @Override
     public void close() {
+        retained.close();
         taps.close();
         linkTaps.close();
         linkPublisher.close();

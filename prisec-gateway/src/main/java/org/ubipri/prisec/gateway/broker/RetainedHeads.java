@@ -1,9 +1,6 @@
 package org.ubipri.prisec.gateway.broker;
 
 import java.nio.ByteBuffer;
-import java.util.Arrays;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import org.apache.activemq.artemis.api.core.ActiveMQBuffer;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.ICoreMessage;
@@ -13,15 +10,11 @@ import org.apache.activemq.artemis.core.server.ActiveMQServer;
 import org.apache.activemq.artemis.core.server.MessageReference;
 import org.apache.activemq.artemis.core.server.Queue;
 import org.apache.activemq.artemis.utils.collections.LinkedListIterator;
-import org.ubipri.prisec.PrisecException;
-import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.envelope.internal.Envelope;
-import org.ubipri.prisec.mqtt.internal.Connection;
-import org.ubipri.prisec.mqtt.internal.Endpoint;
 
-/** Reads the first bytes of what a broker retains on a topic: enough for an envelope's header, or none. */
+/** Reads the first bytes of what the embedded broker retains on a topic: enough for an envelope's header, or none. */
 final class RetainedHeads {
-    private static final int BYTES = Envelope.MAX_OVERHEAD_BYTES;
+    static final int BYTES = Envelope.MAX_OVERHEAD_BYTES;
 
     private RetainedHeads() {}
 
@@ -52,32 +45,6 @@ final class RetainedHeads {
             ByteBuffer head = ByteBuffer.allocate(BYTES);
             body.readInto(head);
             return head.array();
-        }
-    }
-
-    /** An outside broker sends what it holds before it answers the next request. */
-    static byte[] at(Endpoint endpoint, String topic) {
-        CompletableFuture<byte[]> head = new CompletableFuture<>();
-        Connection connection = Connection.open(endpoint, new WithinBudget(arrival -> {
-            byte[] payload = arrival.payload();
-            if (arrival.retained()) {
-                head.complete(Arrays.copyOf(payload, Math.min(BYTES, payload.length)));
-            }
-        }));
-        try {
-            connection.subscribeAndWait(topic, Connection.Interest.GLANCE);
-            connection.unsubscribe(topic, agreed -> {
-                if (agreed) {
-                    head.complete(new byte[0]);
-                } else {
-                    head.completeExceptionally(
-                            new PrisecException(Reason.UNREACHABLE, "the broker did not say what it retains"));
-                }
-            });
-            return head.orTimeout(endpoint.timeout().toMillis(), TimeUnit.MILLISECONDS)
-                    .join();
-        } finally {
-            connection.close();
         }
     }
 }

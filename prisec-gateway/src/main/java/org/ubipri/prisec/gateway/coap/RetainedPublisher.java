@@ -2,9 +2,16 @@ package org.ubipri.prisec.gateway.coap;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.envelope.internal.BadFrameException;
 import org.ubipri.prisec.envelope.internal.Envelope;
 import org.ubipri.prisec.gateway.broker.Broker;
@@ -16,6 +23,16 @@ import org.ubipri.prisec.keys.internal.RetainedOrder.Verdict;
 
 /** Passes on the retained messages that come over CoAP, unless that would take their topic back in time. */
 public final class RetainedPublisher {
+    private static final Logger LOG = LoggerFactory.getLogger(RetainedPublisher.class);
+
+    /** Sealing must go on while the broker is slow. */
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+
+    /** The REST server starts beside the transports, and asks for it later. */
+    public interface Source {
+        RetainedPublisher get();
+    }
+
     /** A topic's messages go one at a time, so that a copy cannot pass the check and then land after a newer one. */
     private final Object[] locks = Stream.generate(Object::new).limit(256).toArray();
 
@@ -43,7 +60,7 @@ public final class RetainedPublisher {
         }
         Position offered = Position.of(envelopeIn(frame).orElseThrow());
         Verdict verdict;
-        synchronized (locks[Math.floorMod(topic.hashCode(), locks.length)]) {
+        synchronized (lockOf(topic)) {
             verdict = order.check(topic, offered);
             if (verdict == Verdict.PUBLISH
                     || (verdict == Verdict.COMPARE && order.isNewer(topic, offered, held(topic)))) {
@@ -55,6 +72,36 @@ public final class RetainedPublisher {
             }
         }
         return verdict == Verdict.REPEAT ? answerRepeat(topic, offered) : Traffic.UNAUTHORIZED;
+    }
+
+    /**
+     * Blocks. Call it before handing out retained envelopes that the gateway has sealed, by topic and oldest first. Only
+     * those can be posted later, and none for which the broker could not be asked in time.
+     */
+    public void expect(Map<String, List<byte[]>> envelopes) {
+        long start = System.nanoTime();
+        envelopes.forEach((topic, frames) -> {
+            if (broker.isUp() && !Limits.hasPassed(PATIENCE, start)) {
+                expect(topic, frames);
+            }
+        });
+    }
+
+    private void expect(String topic, List<byte[]> frames) {
+        List<Position> sealed = frames.stream()
+                .map(frame -> Position.of(envelopeIn(frame).orElseThrow()))
+                .toList();
+        synchronized (lockOf(topic)) {
+            try {
+                order.handingOut(topic, sealed, held(topic));
+            } catch (PrisecException | InvalidInputException e) {
+                LOG.debug("The broker did not say what it retains: {}", e.getMessage());
+            }
+        }
+    }
+
+    private Object lockOf(String topic) {
+        return locks[Math.floorMod(topic.hashCode(), locks.length)];
     }
 
     /** It is never published again. Its writer is told of success as long as it is still the topic's value. */

@@ -3,7 +3,9 @@ package org.ubipri.prisec.gateway.sealing;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -13,6 +15,7 @@ import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.access.internal.TopicFilter;
+import org.ubipri.prisec.gateway.coap.RetainedPublisher;
 import org.ubipri.prisec.gateway.web.Allows;
 import org.ubipri.prisec.gateway.web.Answers;
 import org.ubipri.prisec.gateway.web.Base64Text;
@@ -34,8 +37,10 @@ final class SealingController {
     private static final String ITEMS = "items";
 
     private final Behalf behalf;
+    private final RetainedPublisher.Source retained;
 
-    SealingController(KeyService service) {
+    SealingController(KeyService service, RetainedPublisher.Source retained) {
+        this.retained = retained;
         this.behalf = new Behalf(service);
     }
 
@@ -54,9 +59,18 @@ final class SealingController {
                         topicOf(item.only("topic", "payload", "retained")),
                         item.value("payload", Base64Text::decode),
                         item.optional("retained", item::flag).orElse(false)));
+        List<Outcome<Behalf.Sealed>> outcomes = behalf.seal(call.caller().actor(), id, messages);
+        Map<String, List<byte[]>> toRetain = new LinkedHashMap<>();
+        for (int i = 0; i < messages.size(); i++) {
+            if (messages.get(i).retained() && !outcomes.get(i).isRefused()) {
+                toRetain.computeIfAbsent(messages.get(i).topic(), first -> new ArrayList<>())
+                        .add(outcomes.get(i).get().envelope());
+            }
+        }
+        retained.get().expect(toRetain);
         return answer(
                 body,
-                behalf.seal(call.caller().actor(), id, messages),
+                outcomes,
                 result -> new Resource().with("envelope", result.envelope()).with("suite", result.suite()));
     }
 

@@ -4,8 +4,8 @@ import java.math.BigInteger;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.keys.internal.KeyService;
+import org.ubipri.prisec.keys.internal.PendingSeals;
 import org.ubipri.prisec.keys.internal.ReplayRecords;
-import org.ubipri.prisec.keys.internal.RetainedOrder.Position;
 import org.ubipri.prisec.keys.internal.SeenNumbers;
 
 /** The part of {@link JdbcRecords} that tells replays. */
@@ -78,22 +78,22 @@ final class JdbcReplayRecords implements ReplayRecords {
     }
 
     @Override
-    public Optional<Position> firstCurrentSeal(String topic) {
+    public Optional<PendingSeals> pendingSeals(String topic) {
         return sql.one(
-                "SELECT key_id, counter FROM retained_seals WHERE topic = ?",
-                row -> new Position(row.number("key_id"), row.number("counter")),
+                "SELECT seals FROM pending_seals WHERE topic = ?",
+                row -> PendingSeals.decode(row.bytes("seals")),
                 topic);
     }
 
     @Override
-    public void putFirstCurrentSeal(String topic, @Nullable Position first) {
-        sql.update("DELETE FROM retained_seals WHERE topic = ?", topic);
-        if (first != null) {
+    public void putPendingSeals(String topic, PendingSeals pending) {
+        sql.update("DELETE FROM pending_seals WHERE topic = ?", topic);
+        if (!pending.seals().isEmpty()) {
             sql.update(
-                    "INSERT INTO retained_seals (topic, key_id, counter) VALUES (?, ?, ?)",
+                    "INSERT INTO pending_seals (topic, key_id, seals) VALUES (?, ?, ?)",
                     topic,
-                    first.keyId(),
-                    first.counter());
+                    pending.lastKeyId(),
+                    pending.encode());
         }
     }
 
@@ -119,7 +119,7 @@ final class JdbcReplayRecords implements ReplayRecords {
     void forgetKey(long keyId) {
         sql.update("DELETE FROM opened_counters WHERE key_id = ?", keyId);
         sql.update("DELETE FROM retained_counters WHERE key_id = ?", keyId);
-        sql.update("DELETE FROM retained_seals WHERE key_id = ?", keyId);
+        sql.update("DELETE FROM pending_seals WHERE key_id = ?", keyId);
         sql.update("DELETE FROM mqtt_keys WHERE key_id = ?", keyId);
     }
 

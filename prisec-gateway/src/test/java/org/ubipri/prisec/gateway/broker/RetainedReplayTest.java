@@ -180,20 +180,10 @@ class RetainedReplayTest {
             assertThat(value()).isEqualTo("four");
         }
 
-        @Test
-        void aWriterWhoseKeyIsOlderThanTheValueGetsANewOne() throws Exception {
-            byte[] old = seal("old");
-            retain(connect("mqtt"), "new");
-
-            assertThat(post(old)).isEqualTo(UNAUTHORIZED);
-            assertThat(value()).isEqualTo("new");
-            assertThat(post(seal("newest"))).isEqualTo(CHANGED);
-            assertThat(value()).isEqualTo("newest");
-        }
-
-        @Test
-        void aDevicesLaterValueStaysThoughItsKeyIsOlder() throws Exception {
-            PrisecClient writer = connect("coap");
+        @ParameterizedTest
+        @ValueSource(strings = {"mqtt", "coap"})
+        void aDevicesLaterValueStaysThoughItsKeyIsOlder(String way) throws Exception {
+            PrisecClient writer = connect(way);
             retain(writer, "first");
             byte[] old = seal("old");
             gateway.broker().publish(topic, old, true).join();
@@ -201,6 +191,54 @@ class RetainedReplayTest {
 
             assertThat(post(old)).isEqualTo(UNAUTHORIZED);
             assertThat(value()).isEqualTo("new");
+        }
+
+        @Test
+        void whatIsSealedAfterAValueReplacesItThoughItsKeyIsOlder() throws Exception {
+            byte[] old = seal("old");
+            retain(connect("mqtt"), "new");
+            byte[] newest = seal("newest");
+
+            assertThat(post(old)).isEqualTo(UNAUTHORIZED);
+            assertThat(value()).isEqualTo("new");
+            assertThat(post(newest)).isEqualTo(CHANGED);
+            assertThat(value()).isEqualTo("newest");
+        }
+
+        @Test
+        void aWillThatTheGatewaySealedCannotBeUndone() throws Exception {
+            byte[] will = seal("gone");
+            byte[] here = seal("here");
+            gateway.broker().publish(topic, here, true).join();
+            gateway.broker().publish(topic, will, true).join();
+
+            assertThat(post(here)).isEqualTo(UNAUTHORIZED);
+            assertThat(value()).isEqualTo("gone");
+        }
+
+        @Test
+        void aClearedTopicStaysClear() throws Exception {
+            byte[] one = seal("one");
+            gateway.broker().publish(topic, one, true).join();
+            byte[] two = seal("two");
+            gateway.broker().publish(topic, two, true).join();
+            gateway.broker().publish(topic, new byte[0], true).join();
+
+            assertThat(post(one)).isEqualTo(UNAUTHORIZED);
+            assertThat(post(two)).isEqualTo(UNAUTHORIZED);
+        }
+
+        @Test
+        void whatIsSealedAheadGoesInOrderAcrossKeys() throws Exception {
+            byte[] one = seal("one");
+            seal("x".repeat(1 << 16));
+            byte[] three = seal("three");
+
+            assertThat(post(one)).isEqualTo(CHANGED);
+            assertThat(post(three)).isEqualTo(CHANGED);
+            assertThat(post(three)).as("its writer asks again").isEqualTo(CHANGED);
+            assertThat(post(one)).isEqualTo(UNAUTHORIZED);
+            assertThat(value()).isEqualTo("three");
         }
 
         @Test

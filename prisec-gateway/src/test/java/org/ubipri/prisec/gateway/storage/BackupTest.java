@@ -256,6 +256,7 @@ class BackupTest {
                 "unpublished_reports.envelope",
                 "unpublished_reports.frame",
                 "runs.missing",
+                "pending_seals.seals",
                 "opened_counters.missing",
                 "oscore_contexts.master_salt");
         try (DataDirectory data = DataDirectory.claim(directory);

@@ -2,9 +2,7 @@ package org.ubipri.prisec.keys.internal;
 
 import java.util.Deque;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.envelope.internal.RequestHeader;
-import org.ubipri.prisec.keys.internal.RetainedOrder.Position;
 
 /** The part of {@link MemoryStore} that tells replays. */
 final class MemoryReplayRecords implements ReplayRecords {
@@ -17,7 +15,7 @@ final class MemoryReplayRecords implements ReplayRecords {
     private final MemoryTable<RunId, Run> runs;
     private final MemoryTable<KeyUse, SeenNumbers> opened;
     private final MemoryTable<KeyUse, Long> retainedCounters;
-    private final MemoryTable<String, Position> seals;
+    private final MemoryTable<String, PendingSeals> seals;
     private final MemoryTable<Long, Origin> origins;
 
     MemoryReplayRecords(Deque<Runnable> undo, MemoryTable<Long, RequestHeader> mintedFor) {
@@ -60,16 +58,16 @@ final class MemoryReplayRecords implements ReplayRecords {
     }
 
     @Override
-    public Optional<Position> firstCurrentSeal(String topic) {
+    public Optional<PendingSeals> pendingSeals(String topic) {
         return seals.get(topic);
     }
 
     @Override
-    public void putFirstCurrentSeal(String topic, @Nullable Position first) {
-        if (first == null) {
+    public void putPendingSeals(String topic, PendingSeals pending) {
+        if (pending.seals().isEmpty()) {
             seals.remove(topic);
         } else {
-            seals.put(topic, first);
+            seals.put(topic, pending);
         }
     }
 
@@ -92,7 +90,7 @@ final class MemoryReplayRecords implements ReplayRecords {
     void forgetKey(long keyId) {
         opened.removeKeys(use -> use.keyId() == keyId);
         retainedCounters.removeKeys(use -> use.keyId() == keyId);
-        seals.removeKeys(topic -> seals.get(topic).orElseThrow().keyId() == keyId);
+        seals.removeKeys(topic -> seals.get(topic).orElseThrow().lastKeyId() == keyId);
         origins.remove(keyId);
     }
 }

@@ -6,8 +6,10 @@ import org.ubipri.prisec.PrisecException;
 /** What became of one item of a batch, whose other items go on if it is refused. */
 public final class Outcome<T> {
     private final Supplier<T> result;
+    private final boolean refused;
 
-    private Outcome(Supplier<T> result) {
+    private Outcome(boolean refused, Supplier<T> result) {
+        this.refused = refused;
         this.result = result;
     }
 
@@ -15,12 +17,16 @@ public final class Outcome<T> {
     static <T> Outcome<T> of(Supplier<T> work) {
         try {
             T value = work.get();
-            return new Outcome<>(() -> value);
+            return new Outcome<>(false, () -> value);
         } catch (PrisecException refusal) {
-            return new Outcome<>(() -> {
+            return new Outcome<>(true, () -> {
                 throw refusal;
             });
         }
+    }
+
+    public boolean isRefused() {
+        return refused;
     }
 
     /** Throws {@link PrisecException}, with the reason and what would mend it, if the item was refused. */

@@ -1,7 +1,6 @@
 package org.ubipri.prisec.keys.internal;
 
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.envelope.internal.Request;
 
 /** What the service has seen before. It goes with the link or the key that it belongs to. */
@@ -35,14 +34,10 @@ public interface ReplayRecords {
 
     void putRetainedCounter(long keyId, String topic, long counter);
 
-    /**
-     * The first of the retained messages that the gateway has sealed for a topic since it last changed keys there, or
-     * took a device's own. Those before it are outdated.
-     */
-    Optional<RetainedOrder.Position> firstCurrentSeal(String topic);
+    Optional<PendingSeals> pendingSeals(String topic);
 
-    /** Null when all are outdated. */
-    void putFirstCurrentSeal(String topic, RetainedOrder.@Nullable Position first);
+    /** They go with the key of the last one, or at once if there is none. */
+    void putPendingSeals(String topic, PendingSeals pending);
 
     /** Of a key that exists. */
     Origin originOf(long keyId);

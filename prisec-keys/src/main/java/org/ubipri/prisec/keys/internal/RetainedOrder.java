@@ -1,5 +1,6 @@
 package org.ubipri.prisec.keys.internal;
 
+import java.util.List;
 import java.util.Optional;
 import org.ubipri.prisec.envelope.internal.Envelope;
 import org.ubipri.prisec.keys.internal.ReplayRecords.Origin;
@@ -31,19 +32,22 @@ public final class RetainedOrder {
         this.service = service;
     }
 
-    /** The gateway knows the order of what it seals itself, across keys too. */
-    static void noteSealed(Turn turn, String topic, Position sealed) {
-        ReplayRecords records = turn.records().replays();
-        if (!isCurrentSeal(records, topic, sealed)) {
-            records.putFirstCurrentSeal(topic, sealed);
-        }
+    /** Call it before the gateway hands out envelopes that it has sealed, with what the broker retains on their topic. */
+    public void handingOut(String topic, List<Position> sealed, Optional<Position> held) {
+        service.inTurn(turn -> {
+            ReplayRecords records = turn.records().replays();
+            records.putPendingSeals(topic, pending(turn, topic).plus(sealed, held));
+            return true;
+        });
     }
 
     public Verdict check(String topic, Position offered) {
         return service.inTurn(turn -> {
-            ReplayRecords records = turn.records().replays();
             Origin origin = originOf(turn, offered).orElse(Origin.MQTT);
-            long highest = records.retainedCounter(offered.keyId(), topic).orElse(-1L);
+            long highest = turn.records()
+                    .replays()
+                    .retainedCounter(offered.keyId(), topic)
+                    .orElse(-1L);
             // What an MQTT client seals, its will too, goes to the broker unseen. So it can come here only as a copy.
             if (origin == Origin.MQTT || offered.counter() < highest) {
                 return Verdict.REFUSE;
@@ -52,7 +56,7 @@ public final class RetainedOrder {
                 return Verdict.REPEAT;
             }
             if (origin == Origin.GATEWAY) {
-                return isCurrentSeal(records, topic, offered) ? Verdict.COMPARE : Verdict.REFUSE;
+                return pending(turn, topic).seals().contains(offered) ? Verdict.COMPARE : Verdict.REFUSE;
             }
             return highest < 0 ? Verdict.COMPARE : Verdict.PUBLISH;
         });
@@ -61,7 +65,11 @@ public final class RetainedOrder {
     /** Whether to publish it, given what the broker retains on the topic, if that is an envelope. */
     public boolean isNewer(String topic, Position offered, Optional<Position> held) {
         return service.inTurn(turn -> {
-            boolean newer = held.map(other -> isNewer(turn, offered, other)).orElse(true);
+            // Publishing what is there already changes nothing.
+            boolean newer = held.equals(Optional.of(offered))
+                    || (originOf(turn, offered).equals(Optional.of(Origin.GATEWAY))
+                            ? pending(turn, topic).base().equals(held)
+                            : held.map(other -> follows(turn, offered, other)).orElse(true));
             if (!newer) {
                 // So that its next copy is a REPEAT.
                 raiseCounter(turn, topic, offered);
@@ -74,22 +82,20 @@ public final class RetainedOrder {
     public void published(String topic, Position taken) {
         service.inTurn(turn -> {
             raiseCounter(turn, topic, taken);
-            if (originOf(turn, taken).equals(Optional.of(Origin.LINK))) {
-                turn.records().replays().putFirstCurrentSeal(topic, null);
+            PendingSeals pending = pending(turn, topic);
+            if (pending.seals().contains(taken)) {
+                turn.records().replays().putPendingSeals(topic, pending.after(taken));
             }
             return true;
         });
     }
 
-    private static boolean isNewer(Turn turn, Position offered, Position held) {
+    /** For the first message that a CoAP device retains on a topic under its key. */
+    private static boolean follows(Turn turn, Position offered, Position held) {
         if (held.keyId() == offered.keyId()) {
-            // An equal one is there already, and publishing it again changes nothing.
-            return held.counter() <= offered.counter();
+            return held.counter() < offered.counter();
         }
-        Optional<Origin> heldOrigin = originOf(turn, held);
-        boolean orderIsKnown = originOf(turn, offered).equals(Optional.of(Origin.GATEWAY))
-                && !heldOrigin.equals(Optional.of(Origin.MQTT));
-        if (orderIsKnown || heldOrigin.isEmpty() || held.keyId() < offered.keyId()) {
+        if (held.keyId() < offered.keyId() || originOf(turn, held).isEmpty()) {
             return true;
         }
         // If this message is news after all, its writer seals it again under the newest key.
@@ -97,10 +103,8 @@ public final class RetainedOrder {
         return false;
     }
 
-    private static boolean isCurrentSeal(ReplayRecords records, String topic, Position sealed) {
-        return records.firstCurrentSeal(topic)
-                .filter(first -> first.keyId() == sealed.keyId() && first.counter() <= sealed.counter())
-                .isPresent();
+    private static PendingSeals pending(Turn turn, String topic) {
+        return turn.records().replays().pendingSeals(topic).orElse(PendingSeals.NONE);
     }
 
     private static void raiseCounter(Turn turn, String topic, Position seen) {
