@@ -7,11 +7,14 @@ import static org.ubipri.prisec.gateway.broker.MqttClientTest.subscribe;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -152,6 +155,28 @@ class NoSilentLossTest {
             assertThat(gap.reason()).isEqualTo(Reason.MISSED);
             assertThat(gap.count()).hasValue(200);
         });
+    }
+
+    @Test
+    void anOverflowIsReportedToTheRunThatGetsTheEndOfTheBacklog() {
+        start(Home.Kind.MOSQUITTO);
+        try (PrisecClient reader = phone(persistent)) {
+            subscribe(reader, "kitchen/#");
+        }
+        publish("kitchen/temp", 1200);
+        CompletableFuture<Void> closed = new CompletableFuture<>();
+        PrisecClient first = phone(persistent);
+        first.subscribe("kitchen/#", message -> {
+            if (Arrays.equals(message.payload(), Mailbox.bytes("949"))) {
+                first.close();
+                closed.complete(null);
+            }
+        });
+        closed.orTimeout(1, TimeUnit.MINUTES).join();
+
+        assertThat(subscribe(phone(persistent), "kitchen/#").next(50)).endsWith("kitchen/temp=999");
+        eventually().until(() -> !rejections.isEmpty());
+        assertThat(rejections).extracting(Rejection::reason).containsExactly(Reason.MISSED);
     }
 
     @ParameterizedTest

@@ -14,6 +14,11 @@ public final class BurstWatch {
         this.paused = paused;
     }
 
+    /** For a session that is taken up again. An earlier process may have had all but the end of a burst. */
+    synchronized void expectRest() {
+        deliveries = Math.max(deliveries, BURST - PacketIds.CONVINCING_RUN);
+    }
+
     public synchronized void onDelivery() {
         if (++deliveries == BURST) {
             lookLater();

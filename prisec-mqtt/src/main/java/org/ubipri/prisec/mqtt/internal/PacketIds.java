@@ -6,8 +6,9 @@ package org.ubipri.prisec.mqtt.internal;
  * count up.
  */
 final class PacketIds {
+    static final int CONVINCING_RUN = 16;
+
     private static final int LAST_ID = 65_535;
-    private static final int CONVINCING_RUN = 16;
 
     private int last;
     private int run;

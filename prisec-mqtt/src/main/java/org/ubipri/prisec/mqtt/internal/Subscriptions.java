@@ -138,6 +138,9 @@ final class Subscriptions {
         window.close();
         DeliveryWindow fresh = new DeliveryWindow(embedded.getAsBoolean() ? DeliveryWindow.EMBEDDED_SIZE : 0);
         window = fresh;
+        if (name != null) {
+            bursts.expectRest();
+        }
         return Connection.openSession(endpoint, session(), null, arrival -> receive(arrival, fresh));
     }
 
