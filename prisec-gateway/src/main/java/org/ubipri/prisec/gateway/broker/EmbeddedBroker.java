@@ -105,6 +105,7 @@ public final class EmbeddedBroker implements Broker {
                 ArtemisSettings.of(dataDir, tls, guards.packetBytes(), sweep.toMillis()), rights);
         RetainedWrites retainedWrites = new RetainedWrites(server);
         server.registerBrokerPlugin(new ArtemisHooks(server, rights, guards, deliveries, retainedWrites));
+        server.registerBrokerPlugin(new RoutingDrain());
         MqttSockets sockets = new MqttSockets(guards);
         server.getServiceRegistry().addOutgoingInterceptor(rights);
         try {
@@ -191,6 +192,7 @@ public final class EmbeddedBroker implements Broker {
         try {
             if (server.isActive()) {
                 endSessions(server);
+                RoutingDrain.of(server).close(GOODBYE);
             }
             server.stop();
         } catch (Exception e) {

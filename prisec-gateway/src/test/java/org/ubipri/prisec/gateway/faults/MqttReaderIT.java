@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -57,6 +59,45 @@ class MqttReaderIT {
                     assertThat(received).containsExactlyElementsOf(all);
                 }
                 assertThat(rejected).isSubsetOf(Reason.DUPLICATE);
+            }
+        }
+    }
+
+    /** The backlog is larger than the broker keeps in memory, and the writer is ahead of it at each stop. */
+    @Test
+    void whatIsPublishedDuringAStopDoesNotOvertakeTheBacklog(@TempDir Path home) throws Exception {
+        try (Victim gateway = new Victim(home)) {
+            gateway.openChannel("events", "home", "events", "events");
+            try (PrisecClient reader = connect(gateway, "reader", Traffic.PATIENT);
+                    PrisecClient writer = connect(gateway, "writer", Traffic.PATIENT)) {
+                Queue<Integer> received = subscribe(reader);
+
+                int sent = 0;
+                while (sent < 200) {
+                    writer.publish("events", "%090000d".formatted(sent++).getBytes(UTF_8));
+                }
+                for (int stop = 0; stop < 4; stop++) {
+                    Delivery last = writer.publishAsync("events", ("" + sent++).getBytes(UTF_8));
+                    last.await();
+                    AtomicBoolean stopped = new AtomicBoolean();
+                    FutureTask<Boolean> restart = new FutureTask<>(() -> {
+                        gateway.stop();
+                        stopped.set(true);
+                        gateway.start();
+                        return true;
+                    });
+                    new Thread(restart).start();
+                    while (!stopped.get() && !restart.isDone()) {
+                        last = writer.publishAsync("events", ("" + sent++).getBytes(UTF_8));
+                    }
+                    restart.get();
+                    last.await();
+                }
+                resumed.complete(null);
+
+                int newest = sent - 1;
+                eventually("the last event").until(() -> received.contains(newest));
+                assertThat(List.copyOf(received)).isSorted().hasSize(sent);
             }
         }
     }
