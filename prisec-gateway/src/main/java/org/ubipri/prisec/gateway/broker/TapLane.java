@@ -1,7 +1,5 @@
 package org.ubipri.prisec.gateway.broker;
 
-import java.security.SecureRandom;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -14,6 +12,7 @@ import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.internal.TopicFilter;
+import org.ubipri.prisec.mqtt.internal.BrokerSession;
 import org.ubipri.prisec.mqtt.internal.Connection;
 import org.ubipri.prisec.mqtt.internal.Connection.Arrival;
 import org.ubipri.prisec.mqtt.internal.Line;
@@ -25,7 +24,6 @@ import org.ubipri.prisec.mqtt.internal.Line;
  */
 final class TapLane {
     private static final Logger LOG = LoggerFactory.getLogger(TapLane.class);
-    private static final SecureRandom RANDOM = new SecureRandom();
 
     private final Dialer dialer;
     private final String session;
@@ -50,8 +48,7 @@ final class TapLane {
 
     /** {@code group} goes before each filter: nothing, or the name of a shared subscription. */
     static TapLane open(Dialer dialer, String group) {
-        // 23 characters, the most that every broker must take.
-        TapLane lane = new TapLane(dialer, "prisec-q" + HexFormat.of().toHexDigits(RANDOM.nextLong(), 15), group);
+        TapLane lane = new TapLane(dialer, BrokerSession.randomId("prisec-q"), group);
         lane.line.open();
         return lane;
     }

@@ -2,11 +2,9 @@ package org.ubipri.prisec.gateway.coap;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.SYNC;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -14,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.stream.Stream;
+import org.ubipri.prisec.gateway.storage.PrivateFiles;
 
 /**
  * Tells whether a power cut may have taken something from the queues. They are synced only at a clean stop. Until then a
@@ -25,8 +24,6 @@ final class QueueSync {
     private static final String SYNCED = " ".repeat(36);
 
     private static final String UNKNOWN_BOOT = "?".repeat(36);
-    /** Windows cannot open one. */
-    private static final boolean SYNCS_DIRECTORIES = File.separatorChar == '/';
 
     private final Path root;
     private final Path marker;
@@ -71,9 +68,10 @@ final class QueueSync {
     }
 
     private static void sync(Path path) throws IOException {
-        boolean directory = Files.isDirectory(path);
-        if (!directory || SYNCS_DIRECTORIES) {
-            try (FileChannel channel = FileChannel.open(path, directory ? READ : WRITE)) {
+        if (Files.isDirectory(path)) {
+            PrivateFiles.syncDirectory(path);
+        } else {
+            try (FileChannel channel = FileChannel.open(path, WRITE)) {
                 channel.force(true);
             }
         }

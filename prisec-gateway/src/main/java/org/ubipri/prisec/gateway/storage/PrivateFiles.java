@@ -130,9 +130,14 @@ public final class PrivateFiles {
 
     /** A new file's name is durable only once its directory is. */
     static void syncDirectoryOf(Path file) throws IOException {
-        if (isPosix(file)) {
-            try (FileChannel directory = FileChannel.open(requireNonNull(file.getParent()))) {
-                directory.force(true);
+        syncDirectory(requireNonNull(file.getParent()));
+    }
+
+    /** Does nothing on Windows, which cannot open one. */
+    public static void syncDirectory(Path directory) throws IOException {
+        if (isPosix(directory)) {
+            try (FileChannel channel = FileChannel.open(directory)) {
+                channel.force(true);
             }
         }
     }

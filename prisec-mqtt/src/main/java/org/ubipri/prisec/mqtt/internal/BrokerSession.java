@@ -46,7 +46,7 @@ public record BrokerSession(
         return new BrokerSession(randomId(RUN_PREFIX), true, RUN_EXPIRY);
     }
 
-    private static String randomId(String prefix) {
+    public static String randomId(String prefix) {
         return String.format(Locale.ROOT, "%s%016x", prefix, RANDOM.nextLong()).substring(0, ID_LENGTH);
     }
 }

@@ -275,8 +275,7 @@ public final class Connection {
         int kept = whole ? length : LONGEST_TOPIC_AND_ID;
         Runnable giveBack = receiver.roomFor(kept);
         try {
-            Packet packet = wire.readBody(first, kept);
-            wire.skip(length - kept);
+            Packet packet = whole ? wire.readBody(first, length) : wire.readStart(first, length, kept);
             switch (packet.type()) {
                 case Packet.PUBLISH -> deliver(packet, whole, receiver);
                 case Packet.PUBACK, Packet.SUBACK, Packet.UNSUBACK -> complete(packet);

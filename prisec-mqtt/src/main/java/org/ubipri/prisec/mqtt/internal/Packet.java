@@ -15,7 +15,7 @@ import org.ubipri.prisec.envelope.internal.Envelope;
  * A packet from the broker. These are read here and not by Paho, which drops the connection over a topic or a property
  * that it dislikes, so that one message from anyone would cost every wildcard subscriber its connection.
  *
- * @param tooLarge whether it was longer than any message, so that {@code body} is only its start
+ * @param tooLarge whether it was longer than its receiver takes, so that {@code body} is only its start
  */
 record Packet(int first, ByteBuffer body, boolean tooLarge) {
     static final int CONNACK = 2;
@@ -51,12 +51,17 @@ record Packet(int first, ByteBuffer body, boolean tooLarge) {
 
     /** A broker passes on up to 256 MiB from anyone, which must cost neither the heap nor the connection. */
     static Packet readBody(int first, int length, DataInputStream in) throws IOException {
-        boolean tooLarge = length > HEAD_BYTES + Envelope.MAX_BYTES;
-        byte[] body = new byte[tooLarge ? HEAD_BYTES : length];
+        return readStart(first, length, length > HEAD_BYTES + Envelope.MAX_BYTES ? HEAD_BYTES : length, in);
+    }
+
+    /** Keeps the first {@code kept} bytes of the body, and drops the rest. */
+    static Packet readStart(int first, int length, int kept, DataInputStream in) throws IOException {
+        boolean tooLarge = kept < length;
+        byte[] body = new byte[kept];
         in.readFully(body);
         if (tooLarge) {
-            byte[] dropped = new byte[HEAD_BYTES];
-            for (int left = length - HEAD_BYTES; left > 0; left -= dropped.length) {
+            byte[] dropped = new byte[kept];
+            for (int left = length - kept; left > 0; left -= dropped.length) {
                 in.readFully(dropped, 0, Math.min(left, dropped.length));
             }
         }

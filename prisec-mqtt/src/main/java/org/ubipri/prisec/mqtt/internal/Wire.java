@@ -3,7 +3,6 @@ package org.ubipri.prisec.mqtt.internal;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
-import java.io.EOFException;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -63,10 +62,8 @@ final class Wire {
         return Packet.readBody(first, length, in);
     }
 
-    void skip(int bytes) throws IOException {
-        if (in.skipBytes(bytes) < bytes) {
-            throw new EOFException();
-        }
+    Packet readStart(int first, int length, int kept) throws IOException {
+        return Packet.readStart(first, length, kept, in);
     }
 
     void write(Encoded packet) throws IOException {
@@ -121,13 +118,6 @@ final class Wire {
             } finally {
                 reading = false;
             }
-        }
-
-        /** By reading, so that it counts as progress. */
-        @Override
-        public long skip(long bytes) throws IOException {
-            int length = (int) Math.min(bytes, BULK_BYTES);
-            return Math.max(0, read(new byte[length], 0, length));
         }
     }
 }
