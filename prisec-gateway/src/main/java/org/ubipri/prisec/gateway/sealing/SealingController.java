@@ -62,7 +62,7 @@ final class SealingController {
         List<Outcome<Behalf.Sealed>> outcomes = behalf.seal(call.caller().actor(), id, messages);
         Map<String, List<byte[]>> toRetain = new LinkedHashMap<>();
         for (int i = 0; i < messages.size(); i++) {
-            if (messages.get(i).retained() && !outcomes.get(i).isRefused()) {
+            if (messages.get(i).retained() && outcomes.get(i).refusal() == null) {
                 toRetain.computeIfAbsent(messages.get(i).topic(), first -> new ArrayList<>())
                         .add(outcomes.get(i).get().envelope());
             }

@@ -1,15 +1,17 @@
 package org.ubipri.prisec.keys.internal;
 
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
 
 /** What became of one item of a batch, whose other items go on if it is refused. */
 public final class Outcome<T> {
     private final Supplier<T> result;
-    private final boolean refused;
+    private final @Nullable Reason refusal;
 
-    private Outcome(boolean refused, Supplier<T> result) {
-        this.refused = refused;
+    private Outcome(@Nullable Reason refusal, Supplier<T> result) {
+        this.refusal = refusal;
         this.result = result;
     }
 
@@ -17,16 +19,17 @@ public final class Outcome<T> {
     static <T> Outcome<T> of(Supplier<T> work) {
         try {
             T value = work.get();
-            return new Outcome<>(false, () -> value);
+            return new Outcome<>(null, () -> value);
         } catch (PrisecException refusal) {
-            return new Outcome<>(true, () -> {
+            return new Outcome<>(refusal.reason(), () -> {
                 throw refusal;
             });
         }
     }
 
-    public boolean isRefused() {
-        return refused;
+    /** Null if it was not refused. */
+    public @Nullable Reason refusal() {
+        return refusal;
     }
 
     /** Throws {@link PrisecException}, with the reason and what would mend it, if the item was refused. */

@@ -51,7 +51,7 @@ public final class Reports {
 
         /** Empty for a replay, and for what is no authentic report. It says OK for one that is stored. */
         public Optional<LinkService.Answer> reply() {
-            Reason refusal = refusal();
+            Reason refusal = outcome.refusal();
             if (sender == null || (refusal != null && !Reply.Refused.ON_THE_WIRE.contains(refusal))) {
                 return Optional.empty();
             }
@@ -63,15 +63,6 @@ public final class Reports {
                     sender.secrets().downKey());
             return Optional.of(
                     new LinkService.Answer(sender.link().device(), cipher.sealReply(sender.header(), status)));
-        }
-
-        private @Nullable Reason refusal() {
-            try {
-                outcome.get();
-                return null;
-            } catch (PrisecException refusal) {
-                return refusal.reason();
-            }
         }
     }
 
