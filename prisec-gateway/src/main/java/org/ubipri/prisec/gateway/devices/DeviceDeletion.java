@@ -7,7 +7,7 @@ import org.ubipri.prisec.access.internal.Channel;
 import org.ubipri.prisec.access.internal.Presence;
 import org.ubipri.prisec.access.internal.Presence.Subject;
 import org.ubipri.prisec.access.internal.Role;
-import org.ubipri.prisec.gateway.tokens.Tokens;
+import org.ubipri.prisec.gateway.storage.Deletions;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.internal.Text;
 import org.ubipri.prisec.keys.internal.DeviceRemoval;
@@ -15,28 +15,19 @@ import org.ubipri.prisec.keys.internal.Site;
 import org.ubipri.prisec.keys.internal.SiteRecords.Calibrated;
 import org.ubipri.prisec.keys.internal.Store;
 
-/** Deletes a device with its tokens, and says beforehand what else goes. */
+/** Says beforehand what goes with a device. */
 public final class DeviceDeletion {
     private final List<Resource> removals = new ArrayList<>();
     private final List<String> warnings = new ArrayList<>();
 
     private DeviceDeletion() {}
 
-    /** Returns whether there was such a device. */
-    public static boolean delete(Site site, String id) {
-        boolean existed = site.deleteDevice(id);
-        if (existed) {
-            Tokens.forgetDevice(site, id);
-        }
-        return existed;
-    }
-
     /** It changes nothing. */
     public static DeviceDeletion preview(Site site, String id) {
         DeviceDeletion deletion = new DeviceDeletion();
         deletion.noteItsOwn(site.records(), id);
         deletion.noteLists(site.records(), id);
-        for (Tokens.Scoped token : Tokens.actingAs(site, id)) {
+        for (Deletions.Scoped token : Deletions.tokensActingAs(site, id)) {
             String name = "the token " + Text.quote(token.name());
             if (token.otherScopes().isEmpty()) {
                 deletion.note("TOKEN", token.id(), name);

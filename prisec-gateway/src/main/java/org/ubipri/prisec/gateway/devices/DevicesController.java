@@ -13,6 +13,7 @@ import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.access.internal.Device;
 import org.ubipri.prisec.access.internal.Ids;
 import org.ubipri.prisec.access.internal.Link;
+import org.ubipri.prisec.gateway.storage.Deletions;
 import org.ubipri.prisec.gateway.storage.Select;
 import org.ubipri.prisec.gateway.storage.Sql;
 import org.ubipri.prisec.gateway.web.Allows;
@@ -68,7 +69,7 @@ final class DevicesController {
     ResponseEntity<byte[]> delete(@PathVariable String id, Call call) {
         call.administer(site -> {
             requireMatch(call, site, id);
-            return DeviceDeletion.delete(site, id);
+            return Deletions.deleteDevice(site, id);
         });
         return Answers.gone();
     }

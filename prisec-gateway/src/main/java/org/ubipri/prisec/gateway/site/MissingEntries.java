@@ -13,6 +13,7 @@ import org.ubipri.prisec.access.internal.Device;
 import org.ubipri.prisec.access.internal.Presence;
 import org.ubipri.prisec.access.internal.Presence.Subject;
 import org.ubipri.prisec.gateway.devices.DeviceDeletion;
+import org.ubipri.prisec.gateway.storage.Deletions;
 import org.ubipri.prisec.gateway.storage.SiteEntries;
 import org.ubipri.prisec.gateway.storage.SiteEntries.Kind;
 import org.ubipri.prisec.gateway.storage.SiteEntries.Ref;
@@ -142,7 +143,7 @@ final class MissingEntries implements Applying.Removals {
                     .forEach(channel -> warnings.add("channels." + channel.id() + " still lists the removed device "
                             + id + "; take it out of the file, or the next run lists it again"));
         }
-        DeviceDeletion.delete(site, id);
+        Deletions.deleteDevice(site, id);
     }
 
     /** What is still in it by now is not the file's to remove. */

@@ -22,6 +22,7 @@ import org.ubipri.prisec.access.internal.Role;
 import org.ubipri.prisec.access.internal.Standing;
 import org.ubipri.prisec.gateway.devices.DeviceDeletion;
 import org.ubipri.prisec.gateway.environments.Afterwards;
+import org.ubipri.prisec.gateway.storage.Deletions;
 import org.ubipri.prisec.gateway.web.Answers;
 import org.ubipri.prisec.gateway.web.Call;
 import org.ubipri.prisec.gateway.web.Page;
@@ -109,7 +110,7 @@ final class PreviewController {
         }
         if (action == Action.DELETE_DEVICE) {
             body.only("action", "device");
-            return site -> DeviceDeletion.delete(site, subject.id());
+            return site -> Deletions.deleteDevice(site, subject.id());
         }
         if (action == Action.CHANGE_DEVICE) {
             Device changed = body.only("action", "device", "to").object("to", to -> Device.read(subject.id(), to));

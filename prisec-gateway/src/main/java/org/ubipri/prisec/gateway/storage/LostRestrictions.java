@@ -32,7 +32,7 @@ final class LostRestrictions {
                 case "DEVICE_SAVED" -> devices.put(requireNonNull(change.device()), change.detail());
                 case "CHANNEL_SAVED" -> channels.put(requireNonNull(change.channel()), change.detail());
                 case "DEVICE_DELETED" -> {
-                    if (site.deleteDevice(requireNonNull(change.device()))) {
+                    if (Deletions.deleteDevice(site, requireNonNull(change.device()))) {
                         done.add("the device " + change.device());
                     }
                 }

@@ -98,11 +98,9 @@ public record Recovery(
                     : Optional.empty();
         }
         String token = change.detail().split(" ", 2)[0];
-        if (Sql.of(site.records()).update("DELETE FROM tokens WHERE id = ?", token) == 0) {
-            return Optional.empty();
-        }
-        site.audit(ChangeLog.TOKEN_REVOKED, null, null, change.detail());
-        return Optional.of("the token " + Text.printable(change.detail()));
+        return Deletions.revokeToken(site, token)
+                ? Optional.of("the token " + Text.printable(change.detail()))
+                : Optional.empty();
     }
 
     /**

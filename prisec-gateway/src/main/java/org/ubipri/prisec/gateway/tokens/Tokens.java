@@ -27,9 +27,6 @@ public final class Tokens implements Caller.Directory {
     private final Database database;
     private final byte[] firstHash;
 
-    /** A token that may act as some device, and the scopes that it has besides. */
-    public record Scoped(String id, String name, List<String> otherScopes) {}
-
     Tokens(Database database, FirstToken first) {
         this.database = database;
         this.firstHash = Passwords.hash(first.secret());
@@ -91,49 +88,6 @@ public final class Tokens implements Caller.Directory {
         return database.browse(sql -> new Select("SELECT * FROM tokens")
                 .where("id > ?", Optional.of(page.after()))
                 .first(page.toFetch(), "id", sql, Tokens::describe));
-    }
-
-    static boolean revoke(Site site, String id) {
-        Optional<Resource> token = find(site, id);
-        if (token.isPresent()) {
-            Sql.of(site.records()).update("DELETE FROM tokens WHERE id = ?", id);
-            site.audit(
-                    "TOKEN_REVOKED",
-                    null,
-                    null,
-                    id + " " + Text.quote(String.valueOf(token.get().get("name"))));
-        }
-        return token.isPresent();
-    }
-
-    public static List<Scoped> actingAs(Site site, String device) {
-        String scope = Scope.DEVICE + ":" + device;
-        return Sql.of(site.records())
-                .list(
-                        "SELECT id, name, scopes FROM tokens WHERE POSITION(? IN CONCAT(' ', scopes, ' ')) > 0 ORDER BY id",
-                        row -> new Scoped(
-                                row.text("id"),
-                                row.text("name"),
-                                scopesOf(row).stream()
-                                        .filter(held -> !held.equals(scope))
-                                        .toList()),
-                        " " + scope + " ");
-    }
-
-    /** Takes a deleted device out of every token, so that a later device of that name is not theirs to act for. */
-    public static void forgetDevice(Site site, String device) {
-        for (Scoped token : actingAs(site, device)) {
-            if (token.otherScopes().isEmpty()) {
-                revoke(site, token.id());
-            } else {
-                Sql.of(site.records())
-                        .update(
-                                "UPDATE tokens SET scopes = ? WHERE id = ?",
-                                String.join(" ", token.otherScopes()),
-                                token.id());
-                site.audit("TOKEN_NARROWED", device, null, token.id() + " has lost " + Scope.DEVICE + ":" + device);
-            }
-        }
     }
 
     /** Names can be shared and used again, so only the id tells who it was. */

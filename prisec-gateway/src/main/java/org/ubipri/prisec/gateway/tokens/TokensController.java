@@ -14,6 +14,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.access.internal.Ids;
+import org.ubipri.prisec.gateway.storage.Deletions;
 import org.ubipri.prisec.gateway.web.Answers;
 import org.ubipri.prisec.gateway.web.Call;
 import org.ubipri.prisec.gateway.web.Caller;
@@ -75,7 +76,7 @@ final class TokensController {
             throw new InvalidInputException(
                     "id", "expected the 16 hex digits that GET /api/v1/tokens gives as the token's id");
         }
-        call.administer(site -> Tokens.revoke(site, id));
+        call.administer(site -> Deletions.revokeToken(site, id));
         return Answers.gone();
     }
 

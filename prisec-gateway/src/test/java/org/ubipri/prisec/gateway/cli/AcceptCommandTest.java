@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.envelope.internal.Reply;
@@ -53,6 +54,28 @@ class AcceptCommandTest {
             assertThat(write(gateway, lamp, "home/lamp")).isGreaterThan(lostKey);
             assertThat(gateway.get("events?type=change").each("code"))
                     .contains("OLDER_DATABASE_ACCEPTED", "CHANGE_LOST", "CREDENTIALS_REVOKED", "TOKEN_REVOKED");
+        }
+    }
+
+    @Test
+    void aDeviceThatIsDeletedAgainLeavesItsTokensToo() throws IOException {
+        try (TestGateway gateway = TestGateway.start(Map.of("prisec.database", ""))) {
+            gateway.put("devices/sold", "{'profile': 'esp32'}");
+            Answer token = gateway.post("tokens", "{'name': 'app', 'scopes': ['device:sold', 'read']}");
+            Path file = gateway.directory().resolve("prisec.mv.db");
+            gateway.stop();
+            byte[] copy = Files.readAllBytes(file);
+            gateway.restart();
+            gateway.delete("devices/sold");
+            gateway.stop();
+            Files.write(file, copy);
+
+            String refusal = catchThrowable(gateway::restart).getMessage();
+            assertThat(CommandRun.run(refusal.split("with: prisec ", 2)[1]).out())
+                    .contains("the device sold");
+            gateway.restart();
+
+            assertThat(gateway.get("tokens/" + token.text("id")).at("scopes")).isEqualTo(List.of("read"));
         }
     }
 

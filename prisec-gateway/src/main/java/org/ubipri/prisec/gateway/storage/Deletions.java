@@ -1,0 +1,64 @@
+package org.ubipri.prisec.gateway.storage;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.keys.internal.Site;
+
+/** The deletions that reach the table of tokens, for REST and for a {@link Recovery} that repeats them. */
+public final class Deletions {
+    private static final String DEVICE_SCOPE = "device:";
+
+    /** A token that may act as some device, and the scopes that it has besides. */
+    public record Scoped(String id, String name, List<String> otherScopes) {}
+
+    private Deletions() {}
+
+    /** Takes it out of every token too, so that a later device of that id is not theirs to act for. */
+    public static boolean deleteDevice(Site site, String id) {
+        boolean existed = site.deleteDevice(id);
+        if (existed) {
+            tokensActingAs(site, id).forEach(token -> withdraw(site, token, id));
+        }
+        return existed;
+    }
+
+    /** Returns whether there was such a token. */
+    public static boolean revokeToken(Site site, String id) {
+        Sql sql = Sql.of(site.records());
+        Optional<String> name = sql.one("SELECT name FROM tokens WHERE id = ?", row -> row.text("name"), id);
+        if (name.isPresent()) {
+            sql.update("DELETE FROM tokens WHERE id = ?", id);
+            site.audit(ChangeLog.TOKEN_REVOKED, null, null, id + " " + Text.quote(name.get()));
+        }
+        return name.isPresent();
+    }
+
+    public static List<Scoped> tokensActingAs(Site site, String device) {
+        String scope = DEVICE_SCOPE + device;
+        return Sql.of(site.records())
+                .list(
+                        "SELECT id, name, scopes FROM tokens WHERE POSITION(? IN CONCAT(' ', scopes, ' ')) > 0 ORDER BY id",
+                        row -> new Scoped(
+                                row.text("id"),
+                                row.text("name"),
+                                Stream.of(row.text("scopes").split(" ", -1))
+                                        .filter(held -> !held.equals(scope))
+                                        .toList()),
+                        " " + scope + " ");
+    }
+
+    private static void withdraw(Site site, Scoped token, String device) {
+        if (token.otherScopes().isEmpty()) {
+            revokeToken(site, token.id());
+        } else {
+            Sql.of(site.records())
+                    .update(
+                            "UPDATE tokens SET scopes = ? WHERE id = ?",
+                            String.join(" ", token.otherScopes()),
+                            token.id());
+            site.audit("TOKEN_NARROWED", device, null, token.id() + " has lost " + DEVICE_SCOPE + device);
+        }
+    }
+}
