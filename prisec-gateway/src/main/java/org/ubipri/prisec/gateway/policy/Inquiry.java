@@ -49,16 +49,12 @@ record Inquiry(
         CONDITIONS.stream().filter(body::has).forEach(name -> question.put(name, body.value(name, value -> value)));
         SelectionRequest request = SelectionFormat.readRequest(Fields.parse(Json.write(question)));
 
-        List<Calibrated> nearestLast = Stream.concat(
-                        profile.base().map(id -> new Calibrated(true, id)).stream(),
-                        device.map(id -> new Calibrated(false, id)).stream())
-                .toList();
-        return call.administer(site -> withEvidence(site, request, nearestLast));
+        return call.administer(site -> withEvidence(site, request, Calibrated.layersOf(profile, device)));
     }
 
-    private static Inquiry withEvidence(Site site, SelectionRequest request, List<Calibrated> nearestLast) {
+    private static Inquiry withEvidence(Site site, SelectionRequest request, List<Calibrated> layers) {
         Inquiry inquiry = new Inquiry(site.selector(), request, null);
-        for (Calibrated subject : nearestLast) {
+        for (Calibrated subject : layers) {
             Optional<Calibration> calibration = site.records().calibration(subject);
             if (calibration.isPresent()) {
                 inquiry = new Inquiry(site.selector(), inquiry.request().withCalibration(calibration.get()), subject);

@@ -1,5 +1,6 @@
 package org.ubipri.prisec.keys.internal;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -10,6 +11,7 @@ import org.ubipri.prisec.access.internal.Link;
 import org.ubipri.prisec.access.internal.Presence;
 import org.ubipri.prisec.access.internal.Presence.Subject;
 import org.ubipri.prisec.selection.Calibration;
+import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.suite.internal.KeyMaterial;
 
@@ -22,7 +24,15 @@ public interface SiteRecords {
     record VersionedPolicy(long version, Policy policy) {}
 
     /** What a calibration was measured for: one device, or every device with a built-in profile. */
-    record Calibrated(boolean isProfile, String id) {}
+    record Calibrated(boolean isProfile, String id) {
+        /** Those whose calibrations count for a device. Each lies over the one before it. */
+        public static List<Calibrated> layersOf(DeviceProfile profile, Optional<String> device) {
+            List<Calibrated> layers = new ArrayList<>();
+            profile.base().ifPresent(id -> layers.add(new Calibrated(true, id)));
+            device.ifPresent(id -> layers.add(new Calibrated(false, id)));
+            return layers;
+        }
+    }
 
     VersionedPolicy policy();
 

@@ -143,16 +143,14 @@ final class SuiteChoice {
 
     private SelectionRequest request(Channel channel, Standing writer) {
         DeviceProfile profile = writer.device().narrowedProfile();
-        SelectionRequest plain = SelectionRequest.of(
+        SelectionRequest measured = SelectionRequest.of(
                 profile, channel.protection(writer.levelIn(channel.environment())), typeOf(channel));
-        SelectionRequest ofProfile = profile.base()
-                .flatMap(id -> turn.records().calibration(new Calibrated(true, id)))
-                .map(plain::withCalibration)
-                .orElse(plain);
-        SelectionRequest measured = turn.records()
-                .calibration(new Calibrated(false, writer.id()))
-                .map(ofProfile::withCalibration)
-                .orElse(ofProfile);
+        for (Calibrated layer : Calibrated.layersOf(profile, Optional.of(writer.id()))) {
+            measured = turn.records()
+                    .calibration(layer)
+                    .map(measured::withCalibration)
+                    .orElse(measured);
+        }
         Link link = writer.link();
         return link != null && link.lowBattery() ? measured.withBattery(BatteryMarks.LOW_PERCENT) : measured;
     }
