@@ -44,10 +44,7 @@ public final class RetainedOrder {
     public Verdict check(String topic, Position offered) {
         return service.inTurn(turn -> {
             Origin origin = originOf(turn, offered).orElse(Origin.MQTT);
-            long highest = turn.records()
-                    .replays()
-                    .retainedCounter(offered.keyId(), topic)
-                    .orElse(-1L);
+            long highest = highest(turn, topic, offered);
             // What an MQTT client seals, its will too, goes to the broker unseen. So it can come here only as a copy.
             if (origin == Origin.MQTT || offered.counter() < highest) {
                 return Verdict.REFUSE;
@@ -108,11 +105,13 @@ public final class RetainedOrder {
     }
 
     private static void raiseCounter(Turn turn, String topic, Position seen) {
-        ReplayRecords records = turn.records().replays();
-        if (turn.key(seen.keyId()).isPresent()
-                && seen.counter() > records.retainedCounter(seen.keyId(), topic).orElse(-1L)) {
-            records.putRetainedCounter(seen.keyId(), topic, seen.counter());
+        if (turn.key(seen.keyId()).isPresent() && seen.counter() > highest(turn, topic, seen)) {
+            turn.records().replays().putRetainedCounter(seen.keyId(), topic, seen.counter());
         }
+    }
+
+    private static long highest(Turn turn, String topic, Position position) {
+        return turn.records().replays().retainedCounter(position.keyId(), topic).orElse(-1L);
     }
 
     /** Empty if there is no such key. */
