@@ -243,13 +243,7 @@ class RelayTest {
         Thread.sleep(1000);
         toPlain.broken = false;
 
-        eventually()
-                .until(() -> reports.stream()
-                                .filter(line -> line.contains("REVOKED on"))
-                                .count()
-                        >= 2);
-        device.publish("valve/main", bytes("LOCK"));
-        assertThat(program.received.next()).isEqualTo("valve/main=LOCK");
+        assertBothDroppedAndTheNextRelayed("REVOKED");
     }
 
     @Test
@@ -262,13 +256,7 @@ class RelayTest {
         Thread.sleep(2500);
         toPlain.broken = false;
 
-        eventually()
-                .until(() -> reports.stream()
-                                .filter(line -> line.contains("EXPIRED on"))
-                                .count()
-                        >= 2);
-        device.publish("valve/main", bytes("LOCK"));
-        assertThat(program.received.next()).isEqualTo("valve/main=LOCK");
+        assertBothDroppedAndTheNextRelayed("EXPIRED");
     }
 
     @Test
@@ -340,6 +328,16 @@ class RelayTest {
         toPlain.cut();
         writer.publish("valve/main", bytes("UNLOCK"));
         writer.publish("valve/main", bytes("UNLOCK"));
+    }
+
+    private void assertBothDroppedAndTheNextRelayed(String reason) throws Exception {
+        eventually()
+                .until(() -> reports.stream()
+                                .filter(line -> line.contains(reason + " on"))
+                                .count()
+                        >= 2);
+        device.publish("valve/main", bytes("LOCK"));
+        assertThat(program.received.next()).isEqualTo("valve/main=LOCK");
     }
 
     private Relay relay(String open, String seal) {
