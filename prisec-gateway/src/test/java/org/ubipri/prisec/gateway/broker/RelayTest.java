@@ -9,9 +9,7 @@ import static org.ubipri.prisec.gateway.broker.MqttClientTest.subscribe;
 
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
@@ -33,6 +31,7 @@ import org.ubipri.prisec.gateway.broker.StockClient.Visit;
 import org.ubipri.prisec.gateway.relay.Availability;
 import org.ubipri.prisec.gateway.relay.Filters;
 import org.ubipri.prisec.gateway.relay.Relay;
+import org.ubipri.prisec.gateway.testing.CloseStack;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.internal.Fields;
 import org.ubipri.prisec.mqtt.internal.BrokerAddress;
@@ -47,7 +46,7 @@ class RelayTest {
     @Parameter
     private Version version;
 
-    private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+    private final CloseStack opened = new CloseStack();
     private final List<String> reports = new CopyOnWriteArrayList<>();
     private Home home;
     private Mosquitto plain;
@@ -60,11 +59,11 @@ class RelayTest {
 
     @BeforeEach
     void start(@TempDir Path directory) throws Exception {
-        home = own(new Home(Home.Kind.MOSQUITTO, directory, "persistence false"));
-        plain = own(Mosquitto.start("persistence false"));
-        toPlain = own(new Cable(plain.port()));
+        home = opened.push(new Home(Home.Kind.MOSQUITTO, directory, "persistence false"));
+        plain = opened.push(Mosquitto.start("persistence false"));
+        toPlain = opened.push(new Cable(plain.port()));
         toPlain.refusesMqtt5 = version == Version.V3_1_1;
-        toSealed = own(new Cable(home.port()));
+        toSealed = opened.push(new Cable(home.port()));
         identity = home.enrol("relay");
         device = home.connect("device");
         program = visit();
@@ -72,9 +71,7 @@ class RelayTest {
 
     @AfterEach
     void stop() throws Exception {
-        while (!opened.isEmpty()) {
-            opened.pop().close();
-        }
+        opened.closeAll();
     }
 
     @Test
@@ -207,7 +204,7 @@ class RelayTest {
     void aSealedBrokerThatRestartsGetsItsValuesBackAndNoOldCommand() throws Exception {
         Mailbox tap = new Mailbox();
         home.broker().tap(TopicFilter.parse("state/#"), tap);
-        own(Relay.start(
+        opened.push(Relay.start(
                 plan("state/in/#", List.of("state/out/#", "valve/#"), toPlain.url(), Duration.ofSeconds(2)),
                 identity,
                 reports::add));
@@ -341,7 +338,7 @@ class RelayTest {
     }
 
     private Relay relay(String open, String seal) {
-        return own(Relay.start(plan(open, List.of(seal), toPlain.url(), PATIENCE), identity, reports::add));
+        return opened.push(Relay.start(plan(open, List.of(seal), toPlain.url(), PATIENCE), identity, reports::add));
     }
 
     private Relay.Plan plan(String open, List<String> seal, String plainUrl, Duration timeout) {
@@ -372,11 +369,6 @@ class RelayTest {
     }
 
     private StockClient visit() throws Exception {
-        return own(Version.V3_1_1.connect(plain.port(), new Visit(null, null, "", false, null)));
-    }
-
-    private <T extends AutoCloseable> T own(T part) {
-        opened.push(part);
-        return part;
+        return opened.push(Version.V3_1_1.connect(plain.port(), new Visit(null, null, "", false, null)));
     }
 }

@@ -10,9 +10,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
 import java.util.Base64;
-import java.util.Deque;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -34,6 +32,7 @@ import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.coap.PrisecCoap;
 import org.ubipri.prisec.gateway.peers.RawCoap;
+import org.ubipri.prisec.gateway.testing.CloseStack;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.gateway.testing.PostgresServer;
 import org.ubipri.prisec.gateway.testing.TestGateway;
@@ -96,13 +95,13 @@ class RetainedReplayTest {
 
     @TestInstance(TestInstance.Lifecycle.PER_CLASS)
     abstract static class Cases {
-        final Deque<AutoCloseable> servers = new ArrayDeque<>();
+        final CloseStack servers = new CloseStack();
         TestGateway gateway;
 
         /** The one that the stranger sends to. */
         TestGateway other;
 
-        private final Deque<AutoCloseable> clients = new ArrayDeque<>();
+        private final CloseStack clients = new CloseStack();
         private final BlockingQueue<byte[]> recorded = new LinkedBlockingQueue<>();
         private int devices;
         private String device;
@@ -122,9 +121,7 @@ class RetainedReplayTest {
 
         @AfterEach
         void closeClients() throws Exception {
-            while (!clients.isEmpty()) {
-                clients.pop().close();
-            }
+            clients.closeAll();
         }
 
         @AfterAll
@@ -133,9 +130,7 @@ class RetainedReplayTest {
                 other.close();
                 gateway.close();
             }
-            for (AutoCloseable server : servers) {
-                server.close();
-            }
+            servers.closeAll();
         }
 
         @ParameterizedTest
@@ -261,8 +256,7 @@ class RetainedReplayTest {
             PrisecClient client = way.equals("mqtt")
                     ? PrisecMqtt.connect(gateway.mqttUrl(), credentials)
                     : PrisecCoap.connect(gateway.coapUrl(), credentials);
-            clients.push(client);
-            return client;
+            return clients.push(client);
         }
 
         /** Returns the envelope, as the broker carried it. */

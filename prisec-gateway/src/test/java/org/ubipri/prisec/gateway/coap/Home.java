@@ -9,8 +9,6 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.BlockingQueue;
@@ -34,6 +32,7 @@ import org.ubipri.prisec.coap.PrisecCoap;
 import org.ubipri.prisec.gateway.broker.EmbeddedBroker;
 import org.ubipri.prisec.gateway.oscore.OscoreDoor;
 import org.ubipri.prisec.gateway.reports.ReportDesk;
+import org.ubipri.prisec.gateway.testing.CloseStack;
 import org.ubipri.prisec.internal.Fields;
 import org.ubipri.prisec.internal.Json;
 import org.ubipri.prisec.keys.internal.KeyService;
@@ -48,7 +47,7 @@ final class Home implements AutoCloseable {
     final Doors doors;
     final Queue<Rejection> rejections = new ConcurrentLinkedQueue<>();
 
-    private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+    private final CloseStack opened = new CloseStack();
     private final Path directory;
     private MeterRegistry meters;
     private CoapGateway gateway;
@@ -165,8 +164,7 @@ final class Home implements AutoCloseable {
     }
 
     <T extends AutoCloseable> T closeLater(T resource) {
-        opened.push(resource);
-        return resource;
+        return opened.push(resource);
     }
 
     int observers() {
@@ -187,9 +185,7 @@ final class Home implements AutoCloseable {
     }
 
     void endTest() throws Exception {
-        while (!opened.isEmpty()) {
-            opened.pop().close();
-        }
+        opened.closeAll();
         gateway.close();
         gateway = null;
         tests++;

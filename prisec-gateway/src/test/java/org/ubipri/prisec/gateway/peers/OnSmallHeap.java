@@ -8,8 +8,6 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +28,7 @@ import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.coap.CoapOptions;
 import org.ubipri.prisec.coap.PrisecCoap;
+import org.ubipri.prisec.gateway.testing.CloseStack;
 import org.ubipri.prisec.gateway.testing.ServeProcess;
 import org.ubipri.prisec.keys.internal.HeapPlan;
 import org.ubipri.prisec.mqtt.MqttOptions;
@@ -46,7 +45,7 @@ abstract class OnSmallHeap {
 
     ServeProcess gateway;
 
-    private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+    private final CloseStack opened = new CloseStack();
 
     @RegisterExtension
     final BeforeEachCallback sharing = context -> gateway = context.getRoot()
@@ -82,9 +81,7 @@ abstract class OnSmallHeap {
 
     @AfterEach
     void endTest() throws Exception {
-        while (!opened.isEmpty()) {
-            opened.pop().close();
-        }
+        opened.closeAll();
         assertThat(gateway.log()).doesNotContain("java.lang.OutOfMemoryError");
         gateway.get("/actuator/health");
     }
@@ -148,7 +145,6 @@ abstract class OnSmallHeap {
     }
 
     <T extends AutoCloseable> T closeLater(T resource) {
-        opened.push(resource);
-        return resource;
+        return opened.push(resource);
     }
 }

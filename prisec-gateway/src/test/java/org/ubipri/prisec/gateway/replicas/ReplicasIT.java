@@ -9,8 +9,6 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -30,6 +28,7 @@ import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.coap.PrisecCoap;
 import org.ubipri.prisec.envelope.internal.Reply;
 import org.ubipri.prisec.envelope.internal.Request;
+import org.ubipri.prisec.gateway.testing.CloseStack;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.gateway.testing.PostgresServer;
 import org.ubipri.prisec.gateway.testing.RawLink;
@@ -54,7 +53,7 @@ class ReplicasIT {
 
     static String database;
 
-    private final Deque<AutoCloseable> clients = new ArrayDeque<>();
+    private final CloseStack clients = new CloseStack();
 
     @BeforeAll
     static void startBothAtOnce() throws IOException {
@@ -69,9 +68,7 @@ class ReplicasIT {
 
     @AfterEach
     void closeClients() throws Exception {
-        for (AutoCloseable client : clients) {
-            client.close();
-        }
+        clients.closeAll();
     }
 
     @Test
@@ -235,8 +232,7 @@ class ReplicasIT {
     }
 
     private <T extends AutoCloseable> T own(T client) {
-        clients.push(client);
-        return client;
+        return clients.push(client);
     }
 
     private static ServeProcess serve(String name) {
