@@ -1,8 +1,12 @@
 package org.ubipri.prisec.coap;
 
+import java.net.IDN;
+import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.eclipse.californium.core.coap.CoAP;
@@ -15,13 +19,14 @@ import org.ubipri.prisec.internal.Text;
 final class GatewayUrl {
     /** Not java.net.URI, which finds no host in names with an underscore, such as containers have. */
     private static final Pattern FORM = Pattern.compile(
-            "coap://(\\[[0-9a-f:.]+(?:%[\\w.-]+)?\\]|[\\w.-]+)(?::(\\d{1,9}))?/?", Pattern.CASE_INSENSITIVE);
+            "coap://(\\[[0-9a-f:.]+(?:%[\\w.-]+)?\\]|[\\p{L}\\p{M}\\p{N}_.-]+)(?::(\\d{1,9})?)?/?",
+            Pattern.CASE_INSENSITIVE);
 
     private static final int HIGHEST_PORT = 65_535;
 
     private GatewayUrl() {}
 
-    static InetSocketAddress resolve(String url) {
+    static List<InetSocketAddress> resolve(String url) {
         Matcher parts = FORM.matcher(url.trim());
         if (!parts.matches()) {
             throw new InvalidInputException("url", faultOf(url.trim()) + "; write it as coap://host:5683");
@@ -31,18 +36,37 @@ final class GatewayUrl {
             throw new InvalidInputException("url", "there is no port " + port + "; use one from 1 to 65535");
         }
         try {
-            InetAddress host = InetAddress.getByName(parts.group(1));
-            if (host.isAnyLocalAddress() || host.isMulticastAddress()) {
-                throw new InvalidInputException(
-                        "url", host.getHostAddress() + " is not one machine; name the gateway, such as 127.0.0.1");
+            List<InetSocketAddress> addresses = new ArrayList<>();
+            for (InetAddress host : InetAddress.getAllByName(asciiOf(parts.group(1)))) {
+                addresses.add(new InetSocketAddress(oneMachine(host), port));
             }
-            return new InetSocketAddress(host, port);
+            return addresses;
         } catch (UnknownHostException e) {
             throw new PrisecException(
                     Reason.UNREACHABLE,
                     "The host " + Text.quote(parts.group(1)) + " is unknown; check its spelling and the network",
                     e);
         }
+    }
+
+    /** A URL writes the % before an IPv6 address's zone as %25. */
+    private static String asciiOf(String host) throws UnknownHostException {
+        try {
+            return host.startsWith("[") ? host.replaceFirst("%25(?!\\])", "%") : IDN.toASCII(host);
+        } catch (IllegalArgumentException noName) {
+            throw new UnknownHostException(noName.getMessage());
+        }
+    }
+
+    /** To other clients too, 0.0.0.0 and :: mean this machine. */
+    private static InetAddress oneMachine(InetAddress host) throws UnknownHostException {
+        if (host.isMulticastAddress()) {
+            throw new InvalidInputException(
+                    "url", host.getHostAddress() + " is not one machine; name the gateway, such as 127.0.0.1");
+        }
+        return host.isAnyLocalAddress()
+                ? InetAddress.getByName(host instanceof Inet6Address ? "::1" : "127.0.0.1")
+                : host;
     }
 
     private static String faultOf(String url) {

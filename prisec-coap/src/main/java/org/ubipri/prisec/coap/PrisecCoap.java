@@ -1,5 +1,6 @@
 package org.ubipri.prisec.coap;
 
+import java.net.InetSocketAddress;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.client.Credentials;
@@ -24,6 +25,7 @@ public final class PrisecCoap {
      * @throws PrisecException if the gateway does not answer in time
      */
     public static PrisecClient connect(String url, Credentials credentials, CoapOptions options) {
-        return Client.connect(credentials, options.client(), new CoapTransport(GatewayUrl.resolve(url), options));
+        InetSocketAddress address = AddressChoice.among(GatewayUrl.resolve(url));
+        return Client.connect(credentials, options.client(), new CoapTransport(address, options));
     }
 }
