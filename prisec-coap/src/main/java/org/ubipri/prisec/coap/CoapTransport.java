@@ -46,7 +46,7 @@ final class CoapTransport implements Transport {
         boolean local = address.getAddress().isLoopbackAddress();
         InetSocketAddress bind = local ? new InetSocketAddress(address.getAddress(), 0) : new InetSocketAddress(0);
         // Repeated notifications are known by their Observe numbers, which come round far later than message ids.
-        this.node = new Node(bind, ACK_TIMEOUT, new NoDeduplicator());
+        this.node = Node.client(bind, ACK_TIMEOUT, new NoDeduplicator());
         this.gateway = new Gateway(node, address, options);
     }
 

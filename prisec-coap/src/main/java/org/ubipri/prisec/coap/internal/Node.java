@@ -9,21 +9,19 @@ import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.eclipse.californium.core.coap.CoAP;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
-import org.eclipse.californium.core.coap.option.MapBasedOptionRegistry;
-import org.eclipse.californium.core.coap.option.StandardOptionRegistry;
 import org.eclipse.californium.core.config.CoapConfig;
 import org.eclipse.californium.core.network.CoapEndpoint;
 import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.core.network.InMemoryMessageExchangeStore;
 import org.eclipse.californium.core.network.Outbox;
 import org.eclipse.californium.core.network.deduplication.Deduplicator;
+import org.eclipse.californium.core.network.serialization.UdpDataSerializer;
 import org.eclipse.californium.core.network.stack.BaseCoapStack;
 import org.eclipse.californium.core.network.stack.ExchangeCleanupLayer;
 import org.eclipse.californium.core.network.stack.Layer;
@@ -44,16 +42,34 @@ import org.ubipri.prisec.internal.Daemons;
 public final class Node implements Executor, AutoCloseable {
     private static final Logger LOG = Logger.getLogger(Node.class.getName());
     private static final int LARGEST_DATAGRAM_BYTES = 8192;
-    private static final int WAITING_DATAGRAMS = 2048;
-    private static final int BYTES_PER_PLACE = 2048;
     private static final int RECEIVE_BUFFER_BYTES = 1 << 20;
 
     private final ScheduledThreadPoolExecutor thread;
     private final InMemoryMessageExchangeStore exchanges;
     private final CoapEndpoint endpoint;
 
+    /** A node that only asks, so that the system may choose the address that its datagrams leave from. */
+    public static Node client(InetSocketAddress bind, Duration ackTimeout, Deduplicator deduplicator) {
+        return new Node(bind, ackTimeout, deduplicator, false);
+    }
+
+    public static Node server(InetSocketAddress bind, Duration ackTimeout, Deduplicator deduplicator) {
+        return new Node(
+                bind,
+                ackTimeout,
+                deduplicator,
+                !bind.isUnresolved() && bind.getAddress().isAnyLocalAddress());
+    }
+
+    /** Whether two requests are known to have come to different addresses of this machine. */
+    public static boolean cameToDifferentAddresses(Request one, Request other) {
+        String first = ArrivalContext.localAddressOf(one.getSourceContext());
+        String second = ArrivalContext.localAddressOf(other.getSourceContext());
+        return first != null && second != null && !first.equals(second);
+    }
+
     @SuppressWarnings("deprecation") // The builder takes no other type of stack factory.
-    public Node(InetSocketAddress bind, Duration ackTimeout, Deduplicator deduplicator) {
+    private Node(InetSocketAddress bind, Duration ackTimeout, Deduplicator deduplicator, boolean socketPerAddress) {
         Configuration config = configuration(ackTimeout);
         thread = new ScheduledThreadPoolExecutor(
                 1, Daemons.named("prisec-coap"), new ThreadPoolExecutor.DiscardPolicy());
@@ -61,12 +77,15 @@ public final class Node implements Executor, AutoCloseable {
         exchanges = new InMemoryMessageExchangeStore(config);
         exchanges.setDeduplicator(deduplicator);
         exchanges.setMessageIdProvider(new MessageIds(exchanges));
+        Backpressure backpressure = new Backpressure(thread);
         endpoint = new CoapEndpoint.Builder()
                 .setConfiguration(config)
-                .setConnector(new SheddingConnector(bind, config, thread))
+                .setConnector(
+                        socketPerAddress
+                                ? new WildcardConnector(bind, config, backpressure)
+                                : new SheddingConnector(bind, config, backpressure))
                 .setMessageExchangeStore(exchanges)
-                .setOptionRegistry(
-                        new MapBasedOptionRegistry(StandardOptionRegistry.STANDARD_OPTIONS, QueueState.OPTION))
+                .setDataSerializerAndParser(new UdpDataSerializer(), new MessageParser())
                 .setCoapStackFactory((protocol, tag, settings, outbox, argument) -> new MessageStack(settings, outbox))
                 .build();
         endpoint.setExecutors(thread, thread);
@@ -142,7 +161,7 @@ public final class Node implements Executor, AutoCloseable {
                 .set(UdpConfig.UDP_SENDER_THREAD_COUNT, 1)
                 .set(UdpConfig.UDP_DATAGRAM_SIZE, LARGEST_DATAGRAM_BYTES)
                 .set(UdpConfig.UDP_RECEIVE_BUFFER_SIZE, RECEIVE_BUFFER_BYTES)
-                .set(UdpConfig.UDP_CONNECTOR_OUT_CAPACITY, 16 * WAITING_DATAGRAMS);
+                .set(UdpConfig.UDP_CONNECTOR_OUT_CAPACITY, 16 * Backpressure.WAITING_DATAGRAMS);
     }
 
     private static final class MessageStack extends BaseCoapStack {
@@ -152,26 +171,17 @@ public final class Node implements Executor, AutoCloseable {
         }
     }
 
-    /** Drops datagrams while the thread is behind, where Californium would queue them without limit. */
     private static final class SheddingConnector extends UDPConnector {
-        private final Semaphore room = new Semaphore(WAITING_DATAGRAMS);
-        private final Executor thread;
+        private final Backpressure backpressure;
 
-        SheddingConnector(InetSocketAddress bind, Configuration config, Executor thread) {
+        SheddingConnector(InetSocketAddress bind, Configuration config, Backpressure backpressure) {
             super(bind, config);
-            this.thread = thread;
+            this.backpressure = backpressure;
         }
 
         @Override
         public void processDatagram(DatagramPacket datagram) {
-            int places = 1 + datagram.getLength() / BYTES_PER_PLACE;
-            if (room.tryAcquire(places)) {
-                try {
-                    super.processDatagram(datagram);
-                } finally {
-                    thread.execute(() -> room.release(places));
-                }
-            }
+            backpressure.admit(datagram.getLength(), () -> super.processDatagram(datagram));
         }
     }
 }

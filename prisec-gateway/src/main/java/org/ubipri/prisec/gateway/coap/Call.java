@@ -3,12 +3,12 @@ package org.ubipri.prisec.gateway.coap;
 import java.net.InetSocketAddress;
 import org.eclipse.californium.core.coap.BlockOption;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
-import org.eclipse.californium.core.coap.Option;
 import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.Exchange;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.coap.internal.RequestOptions;
 import org.ubipri.prisec.gateway.oscore.Verified;
 
 /**
@@ -65,6 +65,7 @@ record Call(
     }
 
     void answer(Response response) {
+        RequestOptions.withFormat(response, options().hasAccept());
         if (verified == null) {
             exchange.sendResponse(response);
             return;
@@ -119,8 +120,14 @@ record Call(
         return true;
     }
 
-    boolean hasUnknownCriticalOption() {
-        return options().getOthers().stream().anyMatch(Option::isCritical);
+    /** For a request whose path and method are right: answers it if an option rules it out, or else runs the work. */
+    void unlessRuledOut(Runnable work) {
+        ResponseCode refusal = RequestOptions.refusalOf(request);
+        if (refusal == null) {
+            work.run();
+        } else {
+            refuse(refusal);
+        }
     }
 
     void unavailable() {

@@ -38,7 +38,7 @@ public final class CoapGateway implements AutoCloseable {
             MeterRegistry registry,
             Limits limits) {
         RecentRequests recent = new RecentRequests();
-        node = new Node(bind, limits.ackTimeout(), recent);
+        node = Node.server(bind, limits.ackTimeout(), recent);
         workers = new Workers(node);
         meters = new BridgeMeters(registry);
         Downloads downloads = new Downloads();

@@ -12,6 +12,7 @@ import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.coap.internal.RequestOptions;
 import org.ubipri.prisec.coap.internal.Resources;
 import org.ubipri.prisec.gateway.coap.BridgeMeters.Traffic;
 import org.ubipri.prisec.gateway.oscore.OscoreDoor;
@@ -69,8 +70,10 @@ final class OscoreRoute {
         bridge.known().note(outer.peer(), sender.context().device());
         Call call = outer.within(sender, sender.inner().orElseGet(Request::newPost));
         List<String> path = call.options().getUriPath();
-        if (sender.inner().isEmpty() || call.hasUnknownCriticalOption()) {
+        if (sender.inner().isEmpty() || call.options().hasOscore()) {
             call.refuse(ResponseCode.BAD_OPTION);
+        } else if (RequestOptions.asksForProxy(call.options())) {
+            call.refuse(ResponseCode.PROXY_NOT_SUPPORTED);
         } else if (path.isEmpty() || !path.get(0).equals(Resources.PUBSUB)) {
             call.refuse(ResponseCode.NOT_FOUND);
         } else if (call.request().getCode() != Code.POST) {
@@ -79,7 +82,7 @@ final class OscoreRoute {
             // Someone may have held it back from an earlier body, to have it end up in this one.
             call.refuse(ResponseCode.REQUEST_ENTITY_INCOMPLETE);
         } else {
-            receiveInner(call, sender, path.subList(1, path.size()));
+            call.unlessRuledOut(() -> receiveInner(call, sender, path.subList(1, path.size())));
         }
     }
 

@@ -11,6 +11,7 @@ import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.core.network.KeyMID;
 import org.eclipse.californium.core.network.deduplication.Deduplicator;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.coap.internal.Node;
 import org.ubipri.prisec.keys.internal.HeapPlan;
 
 /**
@@ -40,6 +41,7 @@ final class RecentRequests implements Deduplicator {
         Request request = exchange.getRequest();
         if (known != null
                 && known.longRepeats() < MOST_LONG_REPEATS
+                && !Node.cameToDifferentAddresses(known.exchange().getRequest(), request)
                 && Arrays.equals(known.exchange().getRequest().getBytes(), request.getBytes())) {
             Response answer = known.exchange().getCurrentResponse();
             if (answer != null && Call.amplifies(request, answer.getPayloadSize())) {

@@ -7,9 +7,17 @@ import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.elements.EndpointContext;
 import org.ubipri.prisec.coap.internal.Node;
 import org.ubipri.prisec.coap.internal.QueueState;
+import org.ubipri.prisec.coap.internal.RequestOptions;
 
 /** The way to an observer that one FETCH opened, with the block size that it asked for. */
-record Route(Node node, EndpointContext context, Address address, Downloads.Lane lane, int szx, boolean sendsReceipts) {
+record Route(
+        Node node,
+        EndpointContext context,
+        Address address,
+        Downloads.Lane lane,
+        int szx,
+        boolean sendsReceipts,
+        boolean namesFormat) {
     private static final int LARGEST_SZX = BlockOption.size2Szx(1024);
 
     static Route of(Node node, Call call) {
@@ -20,7 +28,8 @@ record Route(Node node, EndpointContext context, Address address, Downloads.Lane
                 Address.of(call),
                 Downloads.Lane.of(call),
                 wanted == null ? LARGEST_SZX : wanted.getSzx(),
-                QueueState.in(call.options()) != null);
+                QueueState.in(call.options()) != null,
+                call.options().hasAccept());
     }
 
     int blockSize() {
@@ -40,6 +49,6 @@ record Route(Node node, EndpointContext context, Address address, Downloads.Lane
                 node.execute(() -> acknowledged.accept(false));
             }
         });
-        node.notify(context, address.token().getBytes(), response);
+        node.notify(context, address.token().getBytes(), RequestOptions.withFormat(response, namesFormat));
     }
 }

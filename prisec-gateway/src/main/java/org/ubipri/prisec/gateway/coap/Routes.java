@@ -1,11 +1,11 @@
 package org.ubipri.prisec.gateway.coap;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
-import static org.eclipse.californium.core.coap.CoAP.ResponseCode.BAD_OPTION;
 import static org.eclipse.californium.core.coap.CoAP.ResponseCode.CHANGED;
 import static org.eclipse.californium.core.coap.CoAP.ResponseCode.CONTENT;
 import static org.eclipse.californium.core.coap.CoAP.ResponseCode.METHOD_NOT_ALLOWED;
 import static org.eclipse.californium.core.coap.CoAP.ResponseCode.NOT_FOUND;
+import static org.eclipse.californium.core.coap.CoAP.ResponseCode.PROXY_NOT_SUPPORTED;
 import static org.eclipse.californium.core.coap.CoAP.ResponseCode.UNAUTHORIZED;
 
 import java.util.List;
@@ -18,6 +18,7 @@ import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.core.server.MessageDeliverer;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.coap.internal.RequestOptions;
 import org.ubipri.prisec.coap.internal.Resources;
 import org.ubipri.prisec.envelope.internal.BadFrameException;
 import org.ubipri.prisec.envelope.internal.RequestHeader;
@@ -50,16 +51,20 @@ final class Routes implements MessageDeliverer {
         Call call = new Call(exchange, recent);
         List<String> path = call.options().getUriPath();
         Code method = call.request().getCode();
-        if (call.hasUnknownCriticalOption()) {
-            call.refuse(BAD_OPTION);
+        if (RequestOptions.asksForProxy(call.options())) {
+            call.refuse(PROXY_NOT_SUPPORTED);
         } else if (call.options().hasOscore()) {
             oscore.receive(call);
         } else if (path.equals(List.of(Resources.LINK)) && method == Code.POST) {
-            link(call);
+            call.unlessRuledOut(() -> link(call));
         } else if (path.equals(List.of(Resources.PUBSUB)) && method == Code.FETCH) {
-            observe(call);
+            call.unlessRuledOut(() -> observe(call));
         } else if (!path.isEmpty() && path.get(0).equals(Resources.PUBSUB)) {
-            publish(call, path.subList(1, path.size()));
+            if (method == Code.POST) {
+                call.unlessRuledOut(() -> publish(call, path.subList(1, path.size())));
+            } else {
+                call.refuse(METHOD_NOT_ALLOWED);
+            }
         } else {
             call.refuse(path.equals(List.of(Resources.LINK)) ? METHOD_NOT_ALLOWED : NOT_FOUND);
         }
@@ -164,10 +169,6 @@ final class Routes implements MessageDeliverer {
     }
 
     private void publish(Call call, List<String> segments) {
-        if (call.request().getCode() != Code.POST) {
-            call.refuse(METHOD_NOT_ALLOWED);
-            return;
-        }
         try {
             String topic = Resources.topicOf(segments);
             if (call.refuseIfOver(bridge.link().limits().envelopeBytes())) {

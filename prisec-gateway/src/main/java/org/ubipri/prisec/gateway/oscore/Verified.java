@@ -5,10 +5,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.eclipse.californium.core.coap.CoAP;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
-import org.eclipse.californium.core.coap.option.StandardOptionRegistry;
-import org.eclipse.californium.core.network.serialization.UdpDataParser;
 import org.eclipse.californium.elements.util.DatagramReader;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.coap.internal.MessageParser;
 import org.ubipri.prisec.keys.internal.OscoreRecords;
 
 /** An authentic request whose sequence number has just been used up, with the right to one protected response. */
@@ -54,7 +53,7 @@ public final class Verified implements OscoreDoor.Verdict {
         try {
             DatagramReader reader = new DatagramReader(plaintext, false);
             Request request = new Request(CoAP.Code.valueOf(reader.read(Byte.SIZE)));
-            new UdpDataParser(true, StandardOptionRegistry.STANDARD_OPTIONS).parseOptionsAndPayload(reader, request);
+            new MessageParser().parseOptionsAndPayload(reader, request);
             return request;
         } catch (RuntimeException malformed) {
             return null;

@@ -92,7 +92,13 @@ final class Home implements AutoCloseable {
     void serve(Limits limits) {
         int port = gateway == null ? 0 : gateway.port();
         stop();
-        serveOn(port, limits);
+        serveOn(loopback(port), limits);
+    }
+
+    /** Replaces the CoAP server with one on a free port of that address. */
+    void serveOn(String bind) {
+        stop();
+        serveOn(new InetSocketAddress(bind, 0), Limits.standard());
     }
 
     /** Runs {@code meanwhile} while there is no CoAP server. */
@@ -100,7 +106,7 @@ final class Home implements AutoCloseable {
         int port = gateway.port();
         stop();
         meanwhile.run();
-        serveOn(port, limits);
+        serveOn(loopback(port), limits);
     }
 
     private void stop() {
@@ -109,9 +115,9 @@ final class Home implements AutoCloseable {
         }
     }
 
-    private void serveOn(int port, Limits limits) {
+    private void serveOn(InetSocketAddress bind, Limits limits) {
         meters = new SimpleMeterRegistry();
-        gateway = CoapGateway.start(loopback(port), keys, doors, broker, queues(), meters, limits);
+        gateway = CoapGateway.start(bind, keys, doors, broker, queues(), meters, limits);
     }
 
     /** Each test has its own. */

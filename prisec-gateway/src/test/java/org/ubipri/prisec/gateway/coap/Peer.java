@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -51,10 +52,14 @@ public final class Peer implements AutoCloseable {
     private boolean sendsQueue;
 
     public Peer(int port, DeviceSecrets device) {
+        this(Home.loopback(port), device);
+    }
+
+    Peer(InetSocketAddress gateway, DeviceSecrets device) {
         this.device = device;
         try {
-            socket = new DatagramSocket(Home.loopback(0));
-            socket.connect(Home.loopback(port));
+            socket = new DatagramSocket();
+            socket.connect(gateway);
             socket.setSoTimeout((int) Home.PATIENCE.toMillis());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -87,6 +92,10 @@ public final class Peer implements AutoCloseable {
 
     byte[] sealedListen(String filter) {
         return seal(new org.ubipri.prisec.envelope.internal.Request.Listen(filter).encode());
+    }
+
+    byte[] sealedWrite(String topic) {
+        return seal(new Write(topic, 0, 255).encode());
     }
 
     Request fetch(byte[] listen) {

@@ -13,7 +13,9 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.Stream;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
+import org.eclipse.californium.core.coap.MediaTypeRegistry;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.serialization.UdpDataSerializer;
@@ -199,6 +201,23 @@ class OscoreTest extends OnGateway {
             request.getOptions().setOscore(HexFormat.of().parseHex(option.getKey()));
             assertThat(send(request)).as(option.getKey()).startsWith("clear " + option.getValue());
         }
+    }
+
+    @Test
+    void innerOptionsCountAndOuterConditionsDoNot() throws Exception {
+        List<Request> requests =
+                Stream.generate(() -> StockClient.post(topic, "x")).limit(3).toList();
+        requests.get(0).getOptions().addIfMatch(new byte[] {1});
+        requests.get(1).getOptions().setIfNoneMatch(true);
+        requests.get(2).getOptions().setAccept(MediaTypeRegistry.APPLICATION_JSON);
+        assertThat(send(client.protect(0, requests.get(0)))).isEqualTo("4.12");
+        assertThat(send(client.protect(1, requests.get(1)))).isEqualTo("4.12");
+        assertThat(send(client.protect(2, requests.get(2)))).isEqualTo("4.06");
+
+        Request changedOnTheWay = client.protect(3, StockClient.post(topic, "a"));
+        changedOnTheWay.getOptions().setIfNoneMatch(true);
+        assertThat(send(changedOnTheWay)).isEqualTo("2.04");
+        expect("a");
     }
 
     @Test

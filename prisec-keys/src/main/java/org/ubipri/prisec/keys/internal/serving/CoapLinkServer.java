@@ -6,8 +6,10 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.eclipse.californium.core.coap.BlockOption;
 import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
+import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.Exchange;
@@ -16,6 +18,7 @@ import org.eclipse.californium.core.server.MessageDeliverer;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.coap.internal.Node;
+import org.ubipri.prisec.coap.internal.RequestOptions;
 import org.ubipri.prisec.coap.internal.Resources;
 import org.ubipri.prisec.internal.RecentMap;
 import org.ubipri.prisec.keys.internal.LinkService;
@@ -36,7 +39,7 @@ public final class CoapLinkServer implements MessageDeliverer, LinkService.Watch
 
     private CoapLinkServer(InetSocketAddress bind, LinkService service) {
         // A device never sends a link request twice, so nothing need be remembered for strangers.
-        this.node = new Node(bind, ACK_TIMEOUT, new NoDeduplicator());
+        this.node = Node.server(bind, ACK_TIMEOUT, new NoDeduplicator());
         this.service = service;
     }
 
@@ -63,17 +66,41 @@ public final class CoapLinkServer implements MessageDeliverer, LinkService.Watch
     @Override
     public void deliverRequest(Exchange exchange) {
         Request request = exchange.getRequest();
-        List<String> path = request.getOptions().getUriPath();
-        if (request.getCode() == Code.POST && path.equals(List.of(Resources.LINK))) {
-            exchange.sendResponse(service.answer(request.getPayload())
-                    .map(answer -> response(ResponseCode.CHANGED, answer.reply()))
-                    .orElseGet(() -> new Response(ResponseCode.UNAUTHORIZED)));
-        } else if (request.getCode() == Code.FETCH && path.equals(List.of(Resources.PUBSUB))) {
-            exchange.sendResponse(request.isObserve() ? observe(request) : new Response(ResponseCode.CONTENT));
+        OptionSet options = request.getOptions();
+        BlockOption block = options.getBlock1();
+        // This server has neither OSCORE nor block-wise bodies.
+        if (!options.hasOscore() && (block == null || (block.getNum() == 0 && !block.isM()))) {
+            exchange.sendResponse(RequestOptions.withFormat(answer(request), options.hasAccept()));
+        } else if (request.isConfirmable()) {
+            exchange.sendResponse(new Response(ResponseCode.BAD_OPTION));
         } else {
-            boolean publication = !path.isEmpty() && path.get(0).equals(Resources.PUBSUB);
-            exchange.sendResponse(new Response(publication ? ResponseCode.NOT_IMPLEMENTED : ResponseCode.NOT_FOUND));
+            exchange.sendReject();
         }
+    }
+
+    private Response answer(Request request) {
+        if (RequestOptions.asksForProxy(request.getOptions())) {
+            return new Response(ResponseCode.PROXY_NOT_SUPPORTED);
+        }
+        List<String> path = request.getOptions().getUriPath();
+        boolean link = path.equals(List.of(Resources.LINK));
+        if (link && request.getCode() != Code.POST) {
+            return new Response(ResponseCode.METHOD_NOT_ALLOWED);
+        }
+        if (!link && !(request.getCode() == Code.FETCH && path.equals(List.of(Resources.PUBSUB)))) {
+            boolean publication = !path.isEmpty() && path.get(0).equals(Resources.PUBSUB);
+            return new Response(publication ? ResponseCode.NOT_IMPLEMENTED : ResponseCode.NOT_FOUND);
+        }
+        ResponseCode refusal = RequestOptions.refusalOf(request);
+        if (refusal != null) {
+            return new Response(refusal);
+        }
+        if (link) {
+            return service.answer(request.getPayload())
+                    .map(answer -> response(ResponseCode.CHANGED, answer.reply()))
+                    .orElseGet(() -> new Response(ResponseCode.UNAUTHORIZED));
+        }
+        return request.isObserve() ? observe(request) : new Response(ResponseCode.CONTENT);
     }
 
     /** The server sends no requests, so no response is ever matched. */

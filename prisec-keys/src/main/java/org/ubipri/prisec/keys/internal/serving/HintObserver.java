@@ -9,6 +9,7 @@ import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.ubipri.prisec.coap.internal.Node;
 import org.ubipri.prisec.coap.internal.Notification;
+import org.ubipri.prisec.coap.internal.RequestOptions;
 
 /**
  * Sends hints on one observation, one at a time. After a miss it is replaced at the next LISTEN; the jump in its
@@ -74,6 +75,9 @@ final class HintObserver {
                 node.execute(() -> missed = true);
             }
         });
-        node.notify(fetch.getSourceContext(), fetch.getTokenBytes(), response);
+        node.notify(
+                fetch.getSourceContext(),
+                fetch.getTokenBytes(),
+                RequestOptions.withFormat(response, fetch.getOptions().hasAccept()));
     }
 }
