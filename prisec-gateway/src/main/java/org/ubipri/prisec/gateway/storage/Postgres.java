@@ -12,6 +12,7 @@ import java.util.logging.Logger;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.flywaydb.core.api.MigrationVersion;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
 import org.postgresql.PGProperty;
 import org.postgresql.ds.PGSimpleDataSource;
@@ -47,8 +48,8 @@ final class Postgres implements Engine {
     /** No other name is looked up, since it may lead elsewhere by the next connection. */
     private static final Pattern LOOPBACK = Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[::1]");
 
-    /** The driver's SQL states do not tell a failure of TLS from others. Its messages do, in every language. */
-    private static final Pattern ABOUT_TLS = Pattern.compile("SSL|hostnameverifier");
+    /** One name that PostgreSQL would fold or refuse, were it not in quotes. */
+    private static final Pattern NEEDS_QUOTES = Pattern.compile("[^\",]*[\\p{Lu}\\s][^\",]*");
 
     /** So that lists come in H2's order, whatever the server's locale. */
     private static final String ORDER_BY_BYTES = """
@@ -57,7 +58,7 @@ final class Postgres implements Engine {
               FOR text_column IN
                 SELECT attrelid::regclass AS owner, attname, format_type(atttypid, atttypmod) AS type
                 FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid
-                WHERE relnamespace = current_schema()::regnamespace AND relkind = 'r' AND relname NOT LIKE 'flyway%%'
+                WHERE relnamespace = quote_ident(current_schema())::regnamespace AND relkind = 'r' AND relname NOT LIKE 'flyway%%'
                   AND atttypid = 'varchar'::regtype AND attcollation <> '"C"'::regcollation
               LOOP
                 EXECUTE format('ALTER TABLE %%s ALTER %%I TYPE %%s COLLATE "C"',
@@ -76,12 +77,20 @@ final class Postgres implements Engine {
     /** For migrating, restoring and compacting, whose statements take as long as the tables are large. */
     private final PGSimpleDataSource patient;
 
+    /** The URL's schema, until it has been looked up. */
+    private @Nullable String unquotedSchema;
+
     Postgres(String url) {
         DRIVER_LOG.setLevel(Level.OFF);
         source = sourceOf(url);
         patient = sourceOf(url);
         patient.setSocketTimeout(0);
         patient.setTcpKeepAlive(true);
+        String schema = source.getCurrentSchema();
+        if (schema != null && NEEDS_QUOTES.matcher(schema).matches()) {
+            unquotedSchema = schema.strip();
+            source.setCurrentSchema(null);
+        }
     }
 
     private static PGSimpleDataSource sourceOf(String url) {
@@ -92,7 +101,12 @@ final class Postgres implements Engine {
         PGSimpleDataSource source = new PGSimpleDataSource();
         // A URL never replaces a property that is set already, so it goes first.
         source.setUrl(url);
-        Map.of(PGProperty.LOGIN_TIMEOUT, "5", PGProperty.SOCKET_TIMEOUT, "60", PGProperty.APPLICATION_NAME, "prisec")
+        Map.ofEntries(
+                        Map.entry(PGProperty.LOGIN_TIMEOUT, "5"),
+                        Map.entry(PGProperty.SOCKET_TIMEOUT, "60"),
+                        Map.entry(PGProperty.APPLICATION_NAME, "prisec"),
+                        Map.entry(PGProperty.SOCKET_FACTORY, PostgresSockets.class.getName()),
+                        Map.entry(PGProperty.SSL_HOSTNAME_VERIFIER, PostgresHostCheck.class.getName()))
                 .forEach((property, usual) ->
                         source.setProperty(property, given.getProperty(property.getName(), usual)));
         if (verifiesUnasked(given)) {
@@ -120,10 +134,19 @@ final class Postgres implements Engine {
                     .isPresent()) {
                 return MasterKey.storedCheckValue(sql);
             }
+            requireSchema(sql);
             requireUnicode(sql);
             return Optional.empty();
         } catch (SQLException e) {
             throw cannotOpen(e);
+        }
+    }
+
+    private static void requireSchema(Sql sql) {
+        if (sql.one("SELECT 1 WHERE current_schema() IS NULL", row -> true).isPresent()) {
+            throw new InvalidInputException(
+                    "--database",
+                    "the database has no such schema, or its user may not use it; create it, or check currentSchema in the URL");
         }
     }
 
@@ -140,8 +163,9 @@ final class Postgres implements Engine {
 
     @Override
     public Connection migrate(MigrationVersion target) {
-        Engine.runMigrations(patient, target);
         try {
+            lookUpSchema();
+            Engine.runMigrations(patient, target);
             try (Connection connection = patient.getConnection();
                     Statement statement = connection.createStatement()) {
                 statement.execute(ORDER_BY_BYTES);
@@ -154,7 +178,26 @@ final class Postgres implements Engine {
 
     @Override
     public Connection connect() throws SQLException {
+        lookUpSchema();
         return source.getConnection();
+    }
+
+    /** {@code currentSchema=Prisec} means prisec if that exists, as it does to PostgreSQL, and otherwise "Prisec". */
+    private synchronized void lookUpSchema() throws SQLException {
+        if (unquotedSchema == null) {
+            return;
+        }
+        try (Connection connection = source.getConnection()) {
+            String name = new Sql(connection)
+                    .one(
+                            "SELECT nspname FROM pg_namespace WHERE nspname = lower(? COLLATE \"C\")",
+                            row -> row.text("nspname"),
+                            unquotedSchema)
+                    .orElse(unquotedSchema);
+            source.setCurrentSchema('"' + name + '"');
+            patient.setCurrentSchema('"' + name + '"');
+            unquotedSchema = null;
+        }
     }
 
     @Override
@@ -188,24 +231,7 @@ final class Postgres implements Engine {
     }
 
     private StoreException cannotOpen(SQLException failure) {
-        String state = String.valueOf(failure.getSQLState());
-        if (state.startsWith("08")
-                && ABOUT_TLS.matcher(String.valueOf(failure.getMessage())).find()) {
-            return new StoreException(
-                    "the PostgreSQL server named by --database did not prove its name over TLS; use the name in its"
-                            + " certificate, and add to the URL sslrootcert=FILE with its CA, or"
-                            + " sslfactory=org.postgresql.ssl.DefaultJavaSSLFactory for Java's CAs. On a trusted"
-                            + " network, sslmode=prefer does without the check",
-                    failure);
-        }
-        String cause = switch (state) {
-            case "28P01", "28000", "08004" -> "refused the login; check the user, and the password in PGPASSFILE";
-            case "3D000" -> "has no such database; create it, or check its name";
-            default ->
-                "cannot be reached (SQL state " + state
-                        + "); check its host and port, and that it runs and is no standby";
-        };
-        return new StoreException("the PostgreSQL server named by --database " + cause, failure);
+        return PostgresFailures.explain(failure, source.getSslRootCert());
     }
 
     private static final class Turns implements Commits {

@@ -4,13 +4,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import org.flywaydb.core.api.MigrationVersion;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.ubipri.prisec.access.EnvironmentType;
+import org.ubipri.prisec.access.internal.Environment;
+import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.gateway.testing.PostgresServer;
 import org.ubipri.prisec.keys.internal.KeyService;
 
@@ -46,6 +54,62 @@ class PostgresTest {
         Postgres latin = new Postgres(PostgresServer.shared().url("latin", "prisec"));
 
         assertThatThrownBy(latin::checkValue).hasMessageContainingAll("LATIN1", "ENCODING 'UTF8'");
+    }
+
+    @Test
+    void eachFailureToConnectIsNamed() throws Exception {
+        PostgresServer server = PostgresServer.shared();
+        Map.of(
+                        "jdbc:postgresql://127.0.0.1:" + Mosquitto.freePort() + "/postgres",
+                        "nothing answers",
+                        server.url("absent", "prisec"),
+                        "no such database",
+                        server.url("postgres", "nobody"),
+                        "role \"nobody\" does not exist",
+                        server.url("postgres", "prisec") + "&currentSchema=Absent",
+                        "no such schema",
+                        server.url("postgres", "prisec") + "&sslmode=verify",
+                        "sslmode")
+                .forEach((wrong, cause) ->
+                        assertThatThrownBy(new Postgres(wrong)::checkValue).hasMessageContaining(cause));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Prisec, Prisec", "Quoted, %22Quoted%22", "My site.1, My%20site.1", "folded, Folded"})
+    void aSiteInASchemaOfAnyNameIsServedLockedBackedUpAndRestored(String schema, String inUrl, @TempDir Path directory)
+            throws Exception {
+        String site = PostgresServer.shared().url("postgres", "prisec") + "&currentSchema=" + inUrl;
+        Path backup = directory.resolve("backup");
+        Path first = directory.resolve("first");
+        Path second = directory.resolve("second");
+        try (Connection connection = new Postgres(url).connect()) {
+            Sql sql = new Sql(connection);
+            sql.update("CREATE SCHEMA \"" + schema + "\"");
+            try (DataDirectory data = DataDirectory.claim(first);
+                    Database database = Database.open(data, site, null, new SimpleMeterRegistry());
+                    OutputStream out = Files.newOutputStream(backup)) {
+                KeyService service = new KeyService(database);
+                service.administer(
+                        "test", changes -> changes.putEnvironment(new Environment("home", EnvironmentType.PRIVATE)));
+                try (AutoCloseable alone = database.followReplicas(service, true)) {
+                    assertThatThrownBy(() -> database.followReplicas(service, false))
+                            .hasMessageContaining("the same --broker");
+                }
+                database.backUp(out);
+            }
+            sql.update("DROP SCHEMA \"" + schema + "\" CASCADE; CREATE SCHEMA \"" + schema + "\"");
+
+            Restore.run(backup, second, first.resolve(MasterKeyFile.NAME), site);
+
+            assertThat(sql.list("SELECT id FROM \"" + schema + "\".environments", row -> row.text("id")))
+                    .containsExactly("home");
+            assertThat(sql.list(
+                            "SELECT collation_name FROM information_schema.columns"
+                                    + " WHERE table_schema = ? AND table_name = 'environments' AND column_name = 'id'",
+                            row -> row.text("collation_name"),
+                            schema))
+                    .containsExactly("C");
+        }
     }
 
     @Test

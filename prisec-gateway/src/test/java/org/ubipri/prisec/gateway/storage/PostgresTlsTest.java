@@ -22,15 +22,17 @@ public class PostgresTlsTest {
     @Test
     void beyondLoopbackTheServerMustProveItsNameUnlessTheUrlSaysOtherwise(@TempDir Path directory) throws Exception {
         Pki pki = new Pki(directory);
-        Files.writeString(pki.file("leaf.ext"), "subjectAltName=DNS:db.example\n");
+        Files.writeString(pki.file("leaf.ext"), "subjectAltName=DNS:db.example,DNS:db_1,IP:::1\n");
         pki.issue("server", Pki.EC, "ca", 2);
+        pki.issue("expired", Pki.EC, "ca", 0);
+        pki.openssl("x509 -in ca.crt -addtrust serverAuth -out trusted.crt");
         String ca = "&sslrootcert=" + pki.file("ca.crt");
         try (PostgresServer own = PostgresServer.shared().standby()) {
             server = own;
             own.promote();
-            refuses("db.example", ca);
-            refuses("localhost,db.example", ca);
-            refuses("127.0.0.1.example", ca);
+            refuses("db.example", ca, "offers no TLS", "sslmode=prefer");
+            refuses("localhost,db.example", ca, "offers no TLS");
+            refuses("127.0.0.1.example", ca, "offers no TLS");
             opens("localhost,127.0.0.2,[::1]", "");
             for (String choice : List.of("&sslmode=prefer", "&sslmode=disable", "&ssl=false")) {
                 opens("db.example", choice);
@@ -40,10 +42,21 @@ public class PostgresTlsTest {
             opens("db.example", ca);
             opens("other.example,db.example", ca);
             opens("other.example", "&sslmode=require");
-            refuses("db.example", "");
-            refuses("other.example", ca);
-            refuses("db.example", "&sslrootcert=" + pki.file("stranger.crt"));
-            refuses("db.example", "&sslfactory=org.postgresql.ssl.DefaultJavaSSLFactory");
+            for (String host : List.of("db.example.", "DB.example", "db_1", "[::1]")) {
+                opens(host, ca + "&sslmode=verify-full");
+            }
+            String root = "&sslrootcert=" + directory + "/";
+            refuses("db.example", "", "~/.postgresql/root.crt is missing", "sslrootcert=FILE", "sslmode=prefer");
+            refuses("db.example", root + "absent.crt", "absent.crt", "is missing");
+            refuses("db.example", root + "ca.key", "ca.key", "not plain certificates");
+            refuses("db.example", root + "trusted.crt", "trust settings");
+            refuses("db.example", root + "stranger.crt", "not from the CA in", "stranger.crt");
+            refuses("db.example", "&sslfactory=org.postgresql.ssl.DefaultJavaSSLFactory", "not from a trusted CA");
+            refuses("other.example", ca, "for another host");
+            refuses("[::2]", ca, "for another host");
+
+            own.secure(pki, "expired");
+            refuses("db.example", ca, "has expired");
         }
     }
 
@@ -51,9 +64,8 @@ public class PostgresTlsTest {
         assertThat(at(hosts, more).checkValue()).as(hosts + more).isEmpty();
     }
 
-    private void refuses(String hosts, String more) {
-        assertThatThrownBy(at(hosts, more)::checkValue, hosts + more)
-                .hasMessageContainingAll("TLS", "sslrootcert=FILE", "sslmode=prefer");
+    private void refuses(String hosts, String more, String... words) {
+        assertThatThrownBy(at(hosts, more)::checkValue, hosts + more).hasMessageContainingAll(words);
     }
 
     private Postgres at(String hosts, String more) {

@@ -1,0 +1,22 @@
+package org.ubipri.prisec.gateway.storage;
+
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import javax.net.ssl.HostnameVerifier;
+import javax.net.ssl.SSLSession;
+import org.postgresql.ssl.PGjdbcHostnameVerifier;
+
+/** The driver's check, which compares text, on the host as a certificate spells it. Public, since the driver makes it. */
+public final class PostgresHostCheck implements HostnameVerifier {
+    @Override
+    public boolean verify(String host, SSLSession session) {
+        try {
+            String spelt = host.startsWith("[")
+                    ? InetAddress.getByName(host.replaceFirst("%.*]", "]")).getHostAddress()
+                    : host.replaceFirst("\\.$", "");
+            return PGjdbcHostnameVerifier.INSTANCE.verify(spelt, session);
+        } catch (UnknownHostException notAnAddress) {
+            return false;
+        }
+    }
+}
