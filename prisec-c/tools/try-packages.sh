@@ -16,6 +16,10 @@ for file in CMakeLists.txt library.json library.properties; do
   grep -qF "${version%-SNAPSHOT}" $file || { echo "$file lacks the version $version" && exit 1; }
 done
 
+if grep '=$' library.properties; then
+  echo "library.properties has an empty field" && exit 1
+fi
+
 step cmake -S . -B "$out/library" -DCMAKE_INSTALL_PREFIX="$out/installed"
 step cmake --build "$out/library" --parallel 2 --target install
 step cmake -S test/consumer -B "$out/consumer" -DCMAKE_PREFIX_PATH="$out/installed"
