@@ -99,6 +99,11 @@
       <artifactId>snakeyaml</artifactId>
     </dependency>
     <dependency>
+      <!-- The JDK's client takes no host name with an underscore, and tries only the first address of a name. -->
+      <groupId>org.apache.httpcomponents.client5</groupId>
+      <artifactId>httpclient5</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.artemis</groupId>
       <artifactId>artemis-server</artifactId>
     </dependency>
