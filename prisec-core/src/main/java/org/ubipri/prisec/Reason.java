@@ -28,7 +28,9 @@ public enum Reason {
     NO_BROKER("this CoAP server hands out keys but carries no messages; publish over MQTT, or send a direct request"),
     MISSED("messages were lost on their way to this reader, or may have been"),
     NO_HANDLER("the broker kept it for a filter that this program does not subscribe to"),
-    EXPIRED("it is a command that waited for longer than its key's lease");
+    EXPIRED("it is a command that waited for longer than its key's lease"),
+    BROKER_REFUSED("the broker does not allow it; change the broker's settings, or ask for less"),
+    TAKEN_OVER("the broker ends this client's connection for another with the same client id or login");
 
     private final String explanation;
 

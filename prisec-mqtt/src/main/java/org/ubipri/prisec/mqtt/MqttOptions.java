@@ -2,6 +2,7 @@ package org.ubipri.prisec.mqtt;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.access.internal.Ids;
@@ -9,6 +10,7 @@ import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.internal.Fields;
 import org.ubipri.prisec.mqtt.internal.BrokerAccess;
 import org.ubipri.prisec.mqtt.internal.BrokerAddress;
+import org.ubipri.prisec.mqtt.internal.ConnectOptions;
 import org.ubipri.prisec.mqtt.internal.Endpoint;
 import org.ubipri.prisec.mqtt.internal.Identity;
 import org.ubipri.prisec.mqtt.internal.Login;
@@ -32,6 +34,7 @@ public final class MqttOptions {
     final Tls tls;
     final boolean mqtt5;
     final int qos;
+    final ConnectOptions connect;
 
     private MqttOptions(
             ClientOptions client,
@@ -41,7 +44,8 @@ public final class MqttOptions {
             @Nullable Login login,
             Tls tls,
             boolean mqtt5,
-            int qos) {
+            int qos,
+            ConnectOptions connect) {
         this.client = client;
         this.session = session;
         this.will = will;
@@ -50,16 +54,18 @@ public final class MqttOptions {
         this.tls = tls;
         this.mqtt5 = mqtt5;
         this.qos = qos;
+        this.connect = connect;
     }
 
     /** MQTT 3.1.1 and a session for this run, with no will and no prefix, logged in with the device's id and MQTT password. */
     public static MqttOptions defaults() {
-        return new MqttOptions(ClientOptions.defaults(), null, null, "", null, Tls.PLATFORM, false, 1);
+        return new MqttOptions(
+                ClientOptions.defaults(), null, null, "", null, Tls.PLATFORM, false, 1, ConnectOptions.DEFAULT);
     }
 
     /** The settings that every transport has. */
     public MqttOptions withClient(ClientOptions newClient) {
-        return new MqttOptions(requireNonNull(newClient), session, will, prefix, login, tls, mqtt5, qos);
+        return new MqttOptions(requireNonNull(newClient), session, will, prefix, login, tls, mqtt5, qos, connect);
     }
 
     /**
@@ -67,12 +73,12 @@ public final class MqttOptions {
      * device id and belongs to this device; one client at a time may use it.
      */
     public MqttOptions withPersistentSession(String name) {
-        return new MqttOptions(client, Ids.check(name), will, prefix, login, tls, mqtt5, qos);
+        return new MqttOptions(client, Ids.check(name), will, prefix, login, tls, mqtt5, qos, connect);
     }
 
     /** Has the broker publish this, sealed and retained, if the client vanishes. The channel's kind must be state. */
     public MqttOptions withWill(String topic, byte[] payload) {
-        return new MqttOptions(client, session, Will.checked(topic, payload), prefix, login, tls, mqtt5, qos);
+        return new MqttOptions(client, session, Will.checked(topic, payload), prefix, login, tls, mqtt5, qos, connect);
     }
 
     /**
@@ -80,17 +86,17 @@ public final class MqttOptions {
      * application names and sees topics without them.
      */
     public MqttOptions withTopicPrefix(String newPrefix) {
-        return new MqttOptions(client, session, will, Setup.checkPrefix(newPrefix), login, tls, mqtt5, qos);
+        return new MqttOptions(client, session, will, Setup.checkPrefix(newPrefix), login, tls, mqtt5, qos, connect);
     }
 
     /** An outside broker's own login, in place of the device's. */
     public MqttOptions withLogin(String user, String password) {
-        return new MqttOptions(client, session, will, prefix, new Login(user, password), tls, mqtt5, qos);
+        return new MqttOptions(client, session, will, prefix, new Login(user, password), tls, mqtt5, qos, connect);
     }
 
     /** For {@code mqtts://}: trusts the certificates in this PEM text, such as a CA file's, in place of the platform's. */
     public MqttOptions withCertificateAuthority(String pem) {
-        return new MqttOptions(client, session, will, prefix, login, tls.trusting(pem), mqtt5, qos);
+        return new MqttOptions(client, session, will, prefix, login, tls.trusting(pem), mqtt5, qos, connect);
     }
 
     /**
@@ -104,12 +110,12 @@ public final class MqttOptions {
         Identity identity = Identity.of(
                 Fields.at("certificate", () -> Pem.certificates(certificatePem)),
                 Fields.at("key", () -> Pem.key(keyPem)));
-        return new MqttOptions(client, session, will, prefix, login, tls.showing(identity), mqtt5, qos);
+        return new MqttOptions(client, session, will, prefix, login, tls.showing(identity), mqtt5, qos, connect);
     }
 
     /** Speaks MQTT 5, which needs the dependency {@code org.eclipse.paho:org.eclipse.paho.mqttv5.client}. */
     public MqttOptions withMqtt5() {
-        return new MqttOptions(client, session, will, prefix, login, tls, true, qos);
+        return new MqttOptions(client, session, will, prefix, login, tls, true, qos, connect);
     }
 
     /**
@@ -117,7 +123,32 @@ public final class MqttOptions {
      * broker refuses it or it is lost on the way. Requests for keys, subscriptions and the will stay at QoS 1.
      */
     public MqttOptions withQos0() {
-        return new MqttOptions(client, session, will, prefix, login, tls, mqtt5, 0);
+        return new MqttOptions(client, session, will, prefix, login, tls, mqtt5, 0, connect);
+    }
+
+    /**
+     * The MQTT client id, for a broker that allows a login only certain ones. Further connections add a hyphen and eight
+     * random digits, or the name of the persistent session. One client at a time may use it.
+     */
+    public MqttOptions withClientId(String id) {
+        return with(connect.withClientId(id));
+    }
+
+    /**
+     * Does everything on one connection, for a broker that allows a login no more. Messages are then acknowledged
+     * before their handlers have run, each reconnection is reported as a gap, and there can be no persistent session.
+     */
+    public MqttOptions withOneConnection() {
+        return with(connect.withOneConnection(true));
+    }
+
+    /** How long a connection may be quiet, in whole seconds from 1 to 65,535. The default is 30 seconds. */
+    public MqttOptions withKeepAlive(Duration interval) {
+        return with(connect.withKeepAlive(interval.toMillis() / 1000));
+    }
+
+    private MqttOptions with(ConnectOptions newConnect) {
+        return new MqttOptions(client, session, will, prefix, login, tls, mqtt5, qos, newConnect);
     }
 
     BrokerAddress address(String url) {
@@ -129,7 +160,7 @@ public final class MqttOptions {
             throw new InvalidInputException("a session, will or QoS 0 is for a device's client; leave it out here");
         }
         return new BrokerAccess(
-                new Endpoint(address(url), login, client.timeout(), MqttTransport.CONNECTION_WINDOW), prefix);
+                new Endpoint(address(url), login, client.timeout(), MqttTransport.CONNECTION_WINDOW, connect), prefix);
     }
 
     /** These options, for a connection that the application has made. */
@@ -137,6 +168,11 @@ public final class MqttOptions {
         if (session != null || will != null || login != null || !tls.isPlatform() || qos == 0) {
             throw new InvalidInputException("a session, will, login, CA, certificate or QoS 0 is for a connection that"
                     + " PRISEC makes; leave it out here, or use PrisecMqtt.connect");
+        }
+        if (!connect.equals(ConnectOptions.DEFAULT)) {
+            throw new InvalidInputException(
+                    "a client id, a keep-alive or one connection is for a connection that PRISEC"
+                            + " makes; set it in Paho, or use PrisecMqtt.connect");
         }
         return this;
     }

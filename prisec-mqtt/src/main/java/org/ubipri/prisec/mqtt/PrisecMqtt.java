@@ -29,7 +29,8 @@ public final class PrisecMqtt {
                         options.client,
                         options.prefix,
                         options.session,
-                        options.will)
+                        options.will,
+                        options.connect)
                 .connect(credentials, options.qos)
                 .client();
     }

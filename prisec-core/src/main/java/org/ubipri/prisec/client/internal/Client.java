@@ -112,7 +112,7 @@ public final class Client implements PrisecClient {
         while (!subscriber.settled.awaitAtMost(timeoutMillis)) {
             long now = inbound.heldBack();
             if (!subscriber.awaitsBroker || now == seen || now - first > Backlog.MAX_MESSAGES) {
-                subscriber.fail(Reason.UNREACHABLE);
+                subscriber.timeOut(transport.trouble());
             }
             seen = now;
         }
@@ -238,6 +238,24 @@ public final class Client implements PrisecClient {
         @Override
         public void loginRefused() {
             thread.execute(() -> session.subscriptions.refuseAll(Reason.LOGIN_REFUSED));
+        }
+
+        @Override
+        public void requestsRefused(PrisecException failure) {
+            thread.execute(() -> {
+                session.writer.failKeyless(failure);
+                session.subscriptions.failUnanswered(failure);
+            });
+        }
+
+        @Override
+        public void subscriptionRefused(String filter, PrisecException failure) {
+            thread.execute(() -> session.subscriptions.onBrokerRefusal(filter, failure));
+        }
+
+        @Override
+        public void takenOver(String filter) {
+            thread.execute(() -> session.application.reportGap(Rejected.takeover(filter)));
         }
 
         @Override

@@ -32,6 +32,15 @@ public interface Inbox {
     /** The broker no longer takes the login. The transport keeps trying. Never blocks. */
     void loginRefused();
 
+    /** The broker will not carry requests, so what waits for a first reply fails with this. Never blocks. */
+    void requestsRefused(PrisecException failure);
+
+    /** The broker refuses a filter. The client subscribes again after a while. Never blocks. */
+    void subscriptionRefused(String filter, PrisecException failure);
+
+    /** Another client keeps taking the connection that has this filter, and may get its messages. Never blocks. */
+    void takenOver(String filter);
+
     /** Asks for a fresh LISTEN of one filter, to keep or restore its registration. Never blocks. */
     void listenAgain(String filter);
 

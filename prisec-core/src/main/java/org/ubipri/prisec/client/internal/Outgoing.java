@@ -54,6 +54,19 @@ final class Outgoing {
                         + "; check the device's level and the broker's ACL"));
     }
 
+    /** {@code trouble} is what the transport knows of the cause. */
+    void timeOut(@Nullable PrisecException trouble) {
+        if (trouble == null) {
+            fail(mayHaveArrived ? Reason.OUTCOME_UNKNOWN : reasonIfTimedOut);
+        } else {
+            String sent = mayHaveArrived ? Reason.OUTCOME_UNKNOWN.explanation() + ", and " : "";
+            outcome.fail(new PrisecException(
+                    mayHaveArrived ? Reason.OUTCOME_UNKNOWN : trouble.reason(),
+                    "cannot publish on " + Text.quote(topic) + ": " + sent + trouble.getMessage(),
+                    trouble));
+        }
+    }
+
     void fail(Reason reason) {
         String advice = switch (reason) {
             case NO_SUITE -> ", with a payload of " + payload.length + " bytes" + WHERE_TO_LOOK;

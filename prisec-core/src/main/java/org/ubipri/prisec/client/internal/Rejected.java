@@ -1,11 +1,17 @@
 package org.ubipri.prisec.client.internal;
 
 import java.util.OptionalLong;
+import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.Rejection;
 import org.ubipri.prisec.internal.Text;
 
-record Rejected(String topic, Reason reason, boolean isOfSubscription, OptionalLong count) implements Rejection {
+record Rejected(String topic, Reason reason, boolean isOfSubscription, OptionalLong count, String why)
+        implements Rejection {
+    Rejected(String topic, Reason reason, boolean isOfSubscription, OptionalLong count) {
+        this(topic, reason, isOfSubscription, count, reason.explanation());
+    }
+
     static Rejected message(String topic, Reason reason) {
         return new Rejected(topic, reason, false, OptionalLong.of(1));
     }
@@ -14,13 +20,21 @@ record Rejected(String topic, Reason reason, boolean isOfSubscription, OptionalL
         return new Rejected(filter, reason, true, OptionalLong.empty());
     }
 
+    static Rejected subscription(String filter, PrisecException failure) {
+        return new Rejected(filter, failure.reason(), true, OptionalLong.empty(), String.valueOf(failure.getMessage()));
+    }
+
+    static Rejected takeover(String filter) {
+        return new Rejected(filter, Reason.TAKEN_OVER, false, OptionalLong.empty());
+    }
+
     static Rejected gap(String filter, OptionalLong count) {
         return new Rejected(filter, Reason.MISSED, false, count);
     }
 
     @Override
     public String toString() {
-        String what = reason.explanation();
+        String what = why;
         if (reason == Reason.MISSED && count.isPresent()) {
             what = count.getAsLong() + (count.getAsLong() == 1 ? " message was" : " messages were")
                     + " lost on the way to this reader";

@@ -49,6 +49,14 @@ final class Subscriber implements Subscription, Consumer<Message> {
                 reason, "cannot subscribe to " + Text.quote(filter.toString()) + ": " + reason.explanation()));
     }
 
+    void timeOut(@Nullable PrisecException trouble) {
+        if (trouble == null) {
+            fail(Reason.UNREACHABLE);
+        } else {
+            settled.fail(trouble);
+        }
+    }
+
     /** For a {@code subscribe} that failed. Unlike {@link #close}, it gives up no message. */
     void detach() {
         detached = true;

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.envelope.internal.Reply;
@@ -101,6 +102,37 @@ final class Subscriptions {
     /** Until a LISTEN is next allowed. */
     void refuseAll(Reason reason) {
         filters.values().forEach(filter -> onRefusal(filter, reason));
+    }
+
+    /** A {@code subscribe} that is still waiting throws, and a running subscription is tried again. */
+    void onBrokerRefusal(String text, PrisecException failure) {
+        Filter filter = filters.get(text);
+        if (filter == null) {
+            return;
+        }
+        boolean news = false;
+        for (Subscriber subscriber : filter.subscribers) {
+            if (subscriber.settled.isDone()) {
+                news |= !subscriber.isDetached() && subscriber.settle(failure.reason());
+            } else {
+                subscriber.detach();
+                subscriber.settled.fail(failure);
+            }
+        }
+        if (news) {
+            application.reject(Rejected.subscription(text, failure), () -> {});
+        }
+        listenAt(link.now() + REFUSED_RETRY_MILLIS, filter);
+    }
+
+    void failUnanswered(PrisecException failure) {
+        for (Filter filter : filters.values()) {
+            for (Subscriber subscriber : filter.subscribers) {
+                if (!subscriber.awaitsBroker) {
+                    subscriber.settled.fail(failure);
+                }
+            }
+        }
     }
 
     void close() {

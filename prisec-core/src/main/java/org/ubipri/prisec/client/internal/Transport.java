@@ -1,6 +1,7 @@
 package org.ubipri.prisec.client.internal;
 
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 
@@ -10,20 +11,50 @@ import org.ubipri.prisec.PrisecException;
  */
 public interface Transport {
     /** How a publication ended. */
-    enum Outcome {
+    final class Outcome {
         /** The broker has it. */
-        DELIVERED,
+        public static final Outcome DELIVERED = new Outcome(Kind.DELIVERED, null);
+
         /** The gateway does not take it under this key: CoAP's 4.01. */
-        UNAUTHORIZED,
+        public static final Outcome UNAUTHORIZED = new Outcome(Kind.UNAUTHORIZED, null);
+
         /** It may or may not have arrived. The client will send the same bytes again until its timeout. */
-        LOST,
+        public static final Outcome LOST = new Outcome(Kind.LOST, null);
+
         /** Not a byte of it left, as while disconnected. The client will seal it anew and try until its timeout. */
-        NOT_SENT,
-        /** The broker says that this login may not publish it, as only MQTT 5 can. */
-        FORBIDDEN,
-        TOO_LARGE,
+        public static final Outcome NOT_SENT = new Outcome(Kind.NOT_SENT, null);
+
+        /** The broker says that this login may not publish it, and no more is known. */
+        public static final Outcome FORBIDDEN = new Outcome(Kind.FORBIDDEN, null);
+
+        public static final Outcome TOO_LARGE = new Outcome(Kind.TOO_LARGE, null);
+
         /** The server hands out keys and carries no messages: CoAP's 5.01. */
-        NO_BROKER
+        public static final Outcome NO_BROKER = new Outcome(Kind.NO_BROKER, null);
+
+        enum Kind {
+            DELIVERED,
+            UNAUTHORIZED,
+            LOST,
+            NOT_SENT,
+            FORBIDDEN,
+            TOO_LARGE,
+            NO_BROKER,
+            REFUSED
+        }
+
+        final Kind kind;
+        final @Nullable PrisecException refusal;
+
+        private Outcome(Kind kind, @Nullable PrisecException refusal) {
+            this.kind = kind;
+            this.refusal = refusal;
+        }
+
+        /** The broker will not take it, and the application is to be told so in these words. */
+        public static Outcome refused(PrisecException refusal) {
+            return new Outcome(Kind.REFUSED, refusal);
+        }
     }
 
     /**
@@ -35,6 +66,11 @@ public interface Transport {
 
     /** Throws {@link InvalidInputException} if this transport cannot carry a topic that is otherwise valid. */
     default void checkTopic(String topic) {}
+
+    /** What the broker has last said against this client, if it still stands. It explains a timeout. Any thread may ask. */
+    default @Nullable PrisecException trouble() {
+        return null;
+    }
 
     /** Whether a client that only publishes gets hints. */
     default boolean bringsHints() {

@@ -1,5 +1,7 @@
 package org.ubipri.prisec.client.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -7,6 +9,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.internal.Outgoing.Sealed;
 import org.ubipri.prisec.client.internal.Transport.Outcome;
@@ -101,7 +104,18 @@ final class Writer {
             if (waiting.values().stream().noneMatch(later -> later.topic.equals(first.topic))) {
                 keys.stopAsking(first.topic);
             }
-            first.fail(first.mayHaveArrived ? Reason.OUTCOME_UNKNOWN : first.reasonIfTimedOut);
+            first.timeOut(transport.trouble());
+        }
+    }
+
+    /** For when no key can be asked for. */
+    void failKeyless(PrisecException failure) {
+        for (Outgoing message : new ArrayList<>(waiting.values())) {
+            if (message.sealed == null && keys.find(message.topic, message.payload.length) == null) {
+                waiting.remove(message.serial);
+                keys.stopAsking(message.topic);
+                message.outcome.fail(failure);
+            }
         }
     }
 
@@ -200,10 +214,14 @@ final class Writer {
 
     private void onOutcome(Outgoing message, Sealed sealed, Outcome outcome) {
         inFlight.remove(message.serial);
-        switch (outcome) {
+        switch (outcome.kind) {
             case DELIVERED -> {
                 noteProgress(message);
                 message.outcome.complete(sealed.envelope());
+            }
+            case REFUSED -> {
+                noteProgress(message);
+                message.outcome.fail(requireNonNull(outcome.refusal));
             }
             case FORBIDDEN -> message.failAtBroker();
             case TOO_LARGE -> message.fail(Reason.TOO_LARGE);

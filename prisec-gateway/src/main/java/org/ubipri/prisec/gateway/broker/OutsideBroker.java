@@ -93,12 +93,20 @@ public final class OutsideBroker implements Broker {
         }
         CompletableFuture<Void> done = new CompletableFuture<>();
         Line line = LinkTopics.ALL.matches(topic) ? linkPublisher : publisher;
-        line.publish(topic, payload, retained, agreed -> {
-            if (agreed) {
-                done.complete(null);
-            } else {
-                done.completeExceptionally(new PrisecException(
-                        Reason.UNREACHABLE, "the broker at " + endpoint.address() + " did not confirm a message"));
+        line.publish(topic, payload, retained, new Connection.Completion() {
+            @Override
+            public void completed(boolean agreed) {
+                if (agreed) {
+                    done.complete(null);
+                } else {
+                    done.completeExceptionally(new PrisecException(
+                            Reason.UNREACHABLE, "the broker at " + endpoint.address() + " did not confirm a message"));
+                }
+            }
+
+            @Override
+            public void refused(PrisecException failure) {
+                done.completeExceptionally(failure);
             }
         });
         return done;

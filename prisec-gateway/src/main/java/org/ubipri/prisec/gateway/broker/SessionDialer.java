@@ -43,7 +43,7 @@ final class SessionDialer implements Dialer {
         if (!outside || usual.address().mqtt5()) {
             return Connection.openSession(usual, kept, null, receiver);
         }
-        Endpoint newer = new Endpoint(usual.address().speaking(true), usual.login(), usual.timeout(), usual.window());
+        Endpoint newer = usual.speaking(true);
         for (int tries = 0; !lacksMqtt5; tries++) {
             try {
                 return Connection.openSession(newer, kept, null, receiver);

@@ -12,6 +12,7 @@ import org.ubipri.prisec.gateway.remote.PemFiles;
 import org.ubipri.prisec.gateway.storage.PrivateFiles;
 import org.ubipri.prisec.internal.Fields;
 import org.ubipri.prisec.mqtt.internal.BrokerAddress;
+import org.ubipri.prisec.mqtt.internal.ConnectOptions;
 import org.ubipri.prisec.mqtt.internal.Login;
 
 /**
@@ -26,11 +27,15 @@ record BrokerOptions(
         @Nullable Path authorities,
         @Nullable Path certificate,
         @Nullable Path key,
-        @Nullable String version) {
+        @Nullable String version,
+        @Nullable String clientId,
+        boolean oneConnection,
+        @Nullable Integer keepAlive) {
 
     boolean anyGiven() {
-        return Stream.of(user, passwordFile, authorities, certificate, key, version)
-                .anyMatch(Objects::nonNull);
+        return oneConnection
+                || Stream.of(user, passwordFile, authorities, certificate, key, version, clientId, keepAlive)
+                        .anyMatch(Objects::nonNull);
     }
 
     BrokerAddress applyTo(BrokerAddress address, boolean mqtt5ByDefault) {
@@ -40,6 +45,14 @@ record BrokerOptions(
                         asked == null
                                 ? mqtt5ByDefault
                                 : Fields.at(option("mqtt-version"), () -> BrokerAddress.isMqtt5(asked)));
+    }
+
+    ConnectOptions connectOptions() {
+        String id = clientId;
+        Integer seconds = keepAlive;
+        ConnectOptions usual = ConnectOptions.DEFAULT.withOneConnection(oneConnection);
+        ConnectOptions named = id == null ? usual : Fields.at(option("client-id"), () -> usual.withClientId(id));
+        return seconds == null ? named : Fields.at(option("keep-alive"), () -> named.withKeepAlive(seconds));
     }
 
     @Nullable

@@ -60,6 +60,18 @@ final class DeviceOptions {
     private @Nullable String version;
 
     @Option(
+            names = "--broker-client-id",
+            paramLabel = "ID",
+            description = "The MQTT client id, and the start of further connections' ids. Default: random.")
+    private @Nullable String clientId;
+
+    @Option(names = "--broker-one-connection", description = "For a broker that allows a login only one connection.")
+    private boolean oneConnection;
+
+    @Option(names = "--broker-keep-alive", paramLabel = "SECONDS", description = "MQTT's keep-alive. Default: 30.")
+    private @Nullable Integer keepAlive;
+
+    @Option(
             names = "--topic-prefix",
             paramLabel = "PREFIX",
             description = "What a bridge puts before every topic at this broker, such as house1/.")
@@ -93,12 +105,22 @@ final class DeviceOptions {
                 clientOptions(rejections),
                 Setup.checkPrefix(Objects.requireNonNullElse(topicPrefix, "")),
                 session == null ? null : Ids.check(session),
-                null);
+                null,
+                broker().connectOptions());
     }
 
     private BrokerOptions broker() {
         return new BrokerOptions(
-                "broker", brokerUser, brokerPasswordFile, brokerCa, brokerCertificate, brokerKey, version);
+                "broker",
+                brokerUser,
+                brokerPasswordFile,
+                brokerCa,
+                brokerCertificate,
+                brokerKey,
+                version,
+                clientId,
+                oneConnection,
+                keepAlive);
     }
 
     private ClientOptions clientOptions(Consumer<Rejection> rejections) {

@@ -43,7 +43,7 @@ final class Exit {
 
     private static int statusOf(Reason reason) {
         return switch (reason) {
-            case BLOCKED, DENIED, NO_CHANNEL, NO_SUITE, REVOKED, NOT_RETAINABLE -> REFUSED;
+            case BLOCKED, DENIED, NO_CHANNEL, NO_SUITE, REVOKED, NOT_RETAINABLE, BROKER_REFUSED -> REFUSED;
             case TOO_LARGE -> WRONG_INPUT;
             default -> FAILURE;
         };

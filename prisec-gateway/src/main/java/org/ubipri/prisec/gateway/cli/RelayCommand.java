@@ -79,6 +79,12 @@ final class RelayCommand implements Callable<Integer> {
             description = "3.1.1 or 5. Default: 5, or 3.1.1 if the broker lacks it.")
     private @Nullable String plainVersion;
 
+    @Option(names = "--plain-client-id", paramLabel = "ID", description = "The client id there. Default: random.")
+    private @Nullable String plainClientId;
+
+    @Option(names = "--plain-keep-alive", paramLabel = "SECONDS", description = "The keep-alive there. Default: 30.")
+    private @Nullable Integer plainKeepAlive;
+
     @Spec
     private CommandSpec spec;
 
@@ -88,13 +94,23 @@ final class RelayCommand implements Callable<Integer> {
             throw new InvalidInputException("there is nothing to relay; add --topic FILTER, --seal FILTER or both");
         }
         BrokerOptions plain = new BrokerOptions(
-                "plain", plainUser, plainPasswordFile, plainCa, plainCertificate, plainKey, plainVersion);
+                "plain",
+                plainUser,
+                plainPasswordFile,
+                plainCa,
+                plainCertificate,
+                plainKey,
+                plainVersion,
+                plainClientId,
+                false,
+                plainKeepAlive);
         Relay.Plan plan = new Relay.Plan(
                 Fields.at("--topic", () -> Filters.parse(opened)),
                 Fields.at("--seal", () -> Filters.parse(sealed)),
                 device.mqtt(rejection -> {}, session),
                 plain.applyTo(Fields.at("--plain", () -> BrokerAddress.parse(plainUrl)), true),
                 plain.login(),
+                plain.connectOptions(),
                 availability());
         PrintWriter err = spec.commandLine().getErr();
         try (Relay relay = Relay.start(plan, device.credentials(), err::println)) {

@@ -38,7 +38,7 @@ final class PlainBroker {
     private final @Nullable Will will;
 
     /** One client id, so that the will of a lost connection fires before the next begins. */
-    private final BrokerSession session = BrokerSession.clean();
+    private final BrokerSession session;
 
     private final Line line;
     private final BlockingQueue<PlainMessage> waiting = new ArrayBlockingQueue<>(MOST_WAITING);
@@ -49,6 +49,7 @@ final class PlainBroker {
     private record Visit(Connection connection, Echoes echoes) {}
 
     PlainBroker(Endpoint endpoint, Filters filters, @Nullable Will will, Consumer<String> report) {
+        this.session = endpoint.options().main();
         this.will = will;
         this.endpoint = endpoint;
         this.filters = filters;

@@ -23,11 +23,13 @@ import org.ubipri.prisec.internal.Daemons;
 import org.ubipri.prisec.internal.Text;
 import org.ubipri.prisec.mqtt.internal.BrokerAddress;
 import org.ubipri.prisec.mqtt.internal.ConnectFailures;
+import org.ubipri.prisec.mqtt.internal.ConnectOptions;
 import org.ubipri.prisec.mqtt.internal.Connection;
 import org.ubipri.prisec.mqtt.internal.Endpoint;
 import org.ubipri.prisec.mqtt.internal.Login;
 import org.ubipri.prisec.mqtt.internal.MqttTransport;
 import org.ubipri.prisec.mqtt.internal.Setup;
+import org.ubipri.prisec.mqtt.internal.Takeovers;
 
 /** One device that opens messages onto a trusted broker, and seals what others publish there. */
 public final class Relay implements AutoCloseable {
@@ -38,6 +40,7 @@ public final class Relay implements AutoCloseable {
             Setup device,
             BrokerAddress plain,
             @Nullable Login plainLogin,
+            ConnectOptions plainOptions,
             @Nullable Availability availability) {
         /** The relay writes this topic itself on each side, and does not relay it. */
         boolean isAvailability(String topic) {
@@ -102,8 +105,19 @@ public final class Relay implements AutoCloseable {
 
     private static Endpoint tryOut(Plan plan, BrokerAddress address) {
         Endpoint endpoint = new Endpoint(
-                address, plan.plainLogin(), plan.device().client().timeout(), 2 * PlainBroker.MOST_WAITING);
-        Connection.open(endpoint, arrival -> {}).close();
+                address,
+                plan.plainLogin(),
+                plan.device().client().timeout(),
+                2 * PlainBroker.MOST_WAITING,
+                plan.plainOptions());
+        Connection first = Connection.openSession(endpoint, plan.plainOptions().main(), null, arrival -> {});
+        first.close();
+        if (!first.keepsRetainFlags() && !plan.sealed().each().isEmpty() && Takeovers.secondEndsFirst(endpoint)) {
+            throw new PrisecException(
+                    Reason.TAKEN_OVER,
+                    "the broker at " + address + " allows this login one connection, and --seal needs a second to learn"
+                            + " which messages are retained; use MQTT 5 with subscription identifiers there");
+        }
         return endpoint;
     }
 
@@ -117,7 +131,8 @@ public final class Relay implements AutoCloseable {
     private void checkApart(Plan plan, Endpoint endpoint, String device) {
         AtomicBoolean same = new AtomicBoolean(
                 plan.plain().toString().equalsIgnoreCase(plan.device().address().toString()));
-        Connection onlooker = Connection.open(endpoint, arrival -> same.set(true));
+        Connection onlooker =
+                Connection.openSession(endpoint, endpoint.options().main(), null, arrival -> same.set(true));
         try {
             String replies = plan.device().prefix() + LinkTopics.down(device);
             trySubscribing(onlooker, replies);

@@ -93,6 +93,10 @@ final class Home implements AutoCloseable {
         return broker;
     }
 
+    String brokerLog() {
+        return mosquitto.log();
+    }
+
     int port() {
         return port;
     }

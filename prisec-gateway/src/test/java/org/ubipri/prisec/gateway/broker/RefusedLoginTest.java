@@ -14,6 +14,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.mqtt.internal.BrokerAddress;
 import org.ubipri.prisec.mqtt.internal.BrokerSession;
+import org.ubipri.prisec.mqtt.internal.Confirmation;
 import org.ubipri.prisec.mqtt.internal.Connection;
 import org.ubipri.prisec.mqtt.internal.Endpoint;
 import org.ubipri.prisec.mqtt.internal.Login;
@@ -36,7 +37,7 @@ class RefusedLoginTest {
     void whileTheGatewayStartsOrWithAWrongPassword(boolean mqtt5, @TempDir Path directory) {
         service.allow("phone", "home/#", "home/#");
         broker = EmbeddedBroker.start(directory, loopback(0), service);
-        connect(mqtt5, PASSWORD).subscribedOrClosed("home/#").close();
+        Confirmation.dialSubscribed(() -> connect(mqtt5, PASSWORD), "home/#").close();
         broker.publish("home/door", bytes("kept"), false).join();
         broker.close();
         broker = EmbeddedBroker.startWithoutDevices(directory, loopback(0), null, service);

@@ -35,6 +35,7 @@ import org.ubipri.prisec.gateway.testing.CloseStack;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.internal.Fields;
 import org.ubipri.prisec.mqtt.internal.BrokerAddress;
+import org.ubipri.prisec.mqtt.internal.ConnectOptions;
 import org.ubipri.prisec.mqtt.internal.Setup;
 
 /** Between two Mosquittos. For 3.1.1, the plain one is behind a cable that turns MQTT 5 away. */
@@ -350,6 +351,7 @@ class RelayTest {
                         ClientOptions.defaults().withTimeout(timeout)),
                 BrokerAddress.parse(plainUrl).speaking(true),
                 null,
+                ConnectOptions.DEFAULT,
                 availability);
     }
 

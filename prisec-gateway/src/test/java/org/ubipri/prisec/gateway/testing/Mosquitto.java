@@ -13,12 +13,16 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import javax.crypto.SecretKeyFactory;
+import javax.crypto.spec.PBEKeySpec;
 import org.springframework.util.FileSystemUtils;
 
 /** A real Mosquitto on a free loopback port. Without the program a test is skipped, or fails where CI=true. */
@@ -78,6 +82,28 @@ public final class Mosquitto implements AutoCloseable {
                         .start()
                         .waitFor());
         return "allow_anonymous false\npassword_file " + file;
+    }
+
+    /** Returns the settings with which a SUBACK refuses a filter to one login. An ACL file never refuses one. */
+    public static String refusingSubscriptions(Path directory, String user, String password, String filter)
+            throws IOException, GeneralSecurityException {
+        byte[] salt = new byte[12];
+        byte[] hash = SecretKeyFactory.getInstance("PBKDF2WithHmacSHA512")
+                .generateSecret(new PBEKeySpec(password.toCharArray(), salt, 101, 512))
+                .getEncoded();
+        Base64.Encoder base64 = Base64.getEncoder();
+        Path rules = Files.writeString(directory.resolve("rules.json"), """
+                {"defaultACLAccess":
+                   {"publishClientSend": true, "publishClientReceive": true, "subscribe": true, "unsubscribe": true},
+                 "clients": [{"username": "%s", "password": "%s", "salt": "%s", "iterations": 101,
+                              "roles": [{"rolename": "kept-out"}]}],
+                 "roles": [{"rolename": "kept-out",
+                            "acls": [{"acltype": "subscribeLiteral", "topic": "%s", "allow": false}]}],
+                 "groups": [{"groupname": "anonymous"}],
+                 "anonymousGroup": "anonymous"}
+                """.formatted(
+                        user, base64.encodeToString(hash), base64.encodeToString(salt), filter));
+        return "plugin mosquitto_dynamic_security.so\nplugin_opt_config_file " + rules;
     }
 
     public String url() {
@@ -141,8 +167,12 @@ public final class Mosquitto implements AutoCloseable {
         return process.isAlive();
     }
 
-    private String log() throws IOException {
-        return Files.readString(directory.resolve("log"));
+    public String log() {
+        try {
+            return Files.readString(directory.resolve("log"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     public static int freePort() throws IOException {

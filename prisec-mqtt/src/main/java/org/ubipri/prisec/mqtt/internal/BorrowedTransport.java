@@ -39,8 +39,6 @@ public final class BorrowedTransport implements Transport {
 
     private static final int REQUESTS_IN_FLIGHT = 2;
     private static final int MOST_WAITING_REQUESTS = 1024;
-    private static final long MOST_WAITING_BYTES = 64 << 20;
-    private static final long STUCK_MILLIS = 500;
     private static final long LOOK_MILLIS = 50;
     private static final long GOODBYE_MILLIS = 2000;
 
@@ -51,18 +49,17 @@ public final class BorrowedTransport implements Transport {
     private final long timeoutMillis;
     private final Queue<Once> unanswered = new ConcurrentLinkedQueue<>();
     private final Map<String, Long> droppedByTopic = new ConcurrentHashMap<>();
-    private final Overflow overflow = new Overflow(
-            MOST_WAITING_BYTES,
-            MILLISECONDS.toNanos(STUCK_MILLIS),
-            () -> !unanswered.isEmpty(),
-            topic -> droppedByTopic.merge(topic, 1L, Long::sum));
+    private final Overflow overflow =
+            new Overflow(() -> !unanswered.isEmpty(), topic -> droppedByTopic.merge(topic, 1L, Long::sum));
     private final ScheduledExecutorService thread = Threads.timer("prisec-paho");
-    private final Thread feeder = Threads.daemon("prisec-paho-feed", () -> overflow.feed(inbox()));
+    private final Thread feeder = Threads.daemon(
+            "prisec-paho-feed", () -> overflow.feed((topic, envelope) -> inbox().message(topic, envelope, () -> {})));
     private final Map<String, Wish> wishes = new HashMap<>();
     private final Deque<byte[]> requests = new ArrayDeque<>();
     private int requestsInFlight;
     private boolean relinking;
     private volatile boolean linked;
+    private volatile boolean rewritesDots;
     private volatile @Nullable Inbox inbox;
     private volatile @Nullable Future<?> looks;
     private volatile @Nullable Object lastMessage;
@@ -156,6 +153,10 @@ public final class BorrowedTransport implements Transport {
 
     @Override
     public void subscribe(String filter, Runnable active) {
+        if (rewritesDots && Dots.areIn(filter)) {
+            inbox().subscriptionRefused(filter, Dots.refusal(filter));
+            return;
+        }
         thread.execute(() -> {
             Wish wish = wishes.computeIfAbsent(filter, absent -> new Wish());
             wish.waiting.add(active);
@@ -174,6 +175,10 @@ public final class BorrowedTransport implements Transport {
 
     @Override
     public void publish(String topic, byte[] envelope, boolean retained, Consumer<Outcome> done) {
+        if (rewritesDots && Dots.areIn(topic)) {
+            done.accept(Outcome.refused(Dots.refusal(topic)));
+            return;
+        }
         // Paho could otherwise put it into the application's offline buffer, and send it under a key that has gone.
         if (linked && paho.isConnected()) {
             paho.publish(prefix + topic, envelope, retained, once(done));
@@ -255,6 +260,14 @@ public final class BorrowedTransport implements Transport {
                 wish.inPlace = linked && outcome == Outcome.DELIVERED;
                 if (wish.inPlace) {
                     advance(filter, wish);
+                } else if (outcome == Outcome.FORBIDDEN) {
+                    wish.waiting.clear();
+                    inbox().subscriptionRefused(
+                                    filter,
+                                    new PrisecException(
+                                            Reason.DENIED,
+                                            "the broker refuses a subscription to " + Text.quote(filter)
+                                                    + "; check its ACL"));
                 }
             }));
         }
@@ -279,8 +292,15 @@ public final class BorrowedTransport implements Transport {
 
     @SuppressWarnings("unused") // as the listener has them
     private void linkFrameArrived(String topic, byte[] frame, Object message) {
-        overflow.expectReply(false);
-        inbox().linkFrame(frame);
+        String overflowed = OverflowNotice.filterIn(frame);
+        if (overflowed != null && overflowed.startsWith(prefix)) {
+            inbox().missed(overflowed.substring(prefix.length()), OptionalLong.empty());
+        } else if (Dots.isNotice(frame)) {
+            rewritesDots = true;
+        } else {
+            overflow.expectReply(false);
+            inbox().linkFrame(frame);
+        }
     }
 
     @SuppressWarnings("ReferenceEquality")

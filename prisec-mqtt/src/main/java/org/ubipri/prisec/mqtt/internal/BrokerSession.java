@@ -42,11 +42,15 @@ public record BrokerSession(
         return new BrokerSession(clientId, true, null);
     }
 
-    static BrokerSession ofRun() {
-        return new BrokerSession(randomId(RUN_PREFIX), true, RUN_EXPIRY);
+    static BrokerSession ofRun(ConnectOptions options) {
+        return new BrokerSession(options.newId(RUN_PREFIX), true, RUN_EXPIRY);
     }
 
     public static String randomId(String prefix) {
-        return String.format(Locale.ROOT, "%s%016x", prefix, RANDOM.nextLong()).substring(0, ID_LENGTH);
+        return (prefix + randomHex()).substring(0, ID_LENGTH);
+    }
+
+    static String randomHex() {
+        return String.format(Locale.ROOT, "%016x", RANDOM.nextLong());
     }
 }

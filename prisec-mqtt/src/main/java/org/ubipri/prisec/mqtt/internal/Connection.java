@@ -1,22 +1,21 @@
 package org.ubipri.prisec.mqtt.internal;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.net.Socket;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Queue;
+import java.time.Duration;
 import java.util.concurrent.Future;
-import java.util.function.IntFunction;
+import java.util.concurrent.Semaphore;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.mqtt.internal.Dialect.Declined;
 import org.ubipri.prisec.mqtt.internal.Dialect.Encoded;
-import org.ubipri.prisec.mqtt.internal.Dialect.Terms;
+import org.ubipri.prisec.mqtt.internal.Request.Kind;
 
 /**
  * One MQTT connection, from its CONNECT to its end, with a thread that reads and one that writes. It is never
@@ -57,8 +56,8 @@ public final class Connection {
     public interface Completion {
         void completed(boolean agreed);
 
-        /** In place of {@link #completed}, when the broker says that it will not take the packet. */
-        default void refused(boolean tooLarge) {
+        /** In place of {@link #completed}, when the broker will not take the packet. The failure says why. */
+        default void refused(PrisecException failure) {
             completed(false);
         }
     }
@@ -81,24 +80,24 @@ public final class Connection {
     private static final Logger LOG = Logger.getLogger(Connection.class.getName());
     private static final int GOODBYE_MILLIS = 2000;
     private static final int HANG_UP_MILLIS = 200;
-    private static final int LAST_ID = 65_535;
     private static final int LONGEST_TOPIC_AND_ID = 2 + 65_535 + 2;
-    private static final int PACKET_TOO_LARGE = 0x95;
-    private static final int QUOTA_EXCEEDED = 0x97;
 
     private final Endpoint endpoint;
     private final Dialect dialect;
     private final Wire wire;
     private final Terms terms;
     private final Outbox outbox;
+    private final InFlight inFlight;
     private final Thread reader;
     private final Thread writer;
-    private final Map<Integer, Completion> pending = new LinkedHashMap<>();
-    private final Queue<Completion> unwritten = new ArrayDeque<>();
     private final PacketIds deliveries = new PacketIds();
+    private final Semaphore pongs = new Semaphore(0);
     private @Nullable Future<?> checks;
     private @Nullable Runnable whenEnded;
-    private int lastId;
+    private boolean finished;
+    private volatile @Nullable Refusal said;
+    private volatile boolean hungUp;
+    private volatile boolean refusedRequest;
     private volatile boolean leaving;
     private volatile boolean ended;
 
@@ -107,14 +106,15 @@ public final class Connection {
         this.dialect = dialect;
         this.wire = wire;
         this.terms = terms;
-        this.outbox = new Outbox(terms.quota());
+        this.outbox = new Outbox(terms.receiveMaximum());
+        this.inFlight = new InFlight(endpoint, terms, outbox);
         this.reader = Threads.daemon("prisec-mqtt-read " + id, () -> read(receiver));
         this.writer = Threads.daemon("prisec-mqtt-write " + id, this::write);
     }
 
     /** Connects with a clean session and a client id of its own. */
     public static Connection open(Endpoint endpoint, Receiver receiver) {
-        return openSession(endpoint, BrokerSession.clean(), null, receiver);
+        return openSession(endpoint, endpoint.options().other(), null, receiver);
     }
 
     /**
@@ -136,16 +136,23 @@ public final class Connection {
             connection.start();
             return connection;
         } catch (IOException e) {
-            PrisecException failure = ConnectFailures.explain(endpoint, e, socket.isConnected());
+            PrisecException failure = e instanceof Declined declined && declined.why != Declined.Why.LOGIN
+                    ? declined.explain(endpoint.address())
+                    : ConnectFailures.explain(endpoint, e, socket.isConnected());
             Wire.cut(socket);
             throw failure;
         }
     }
 
     private synchronized void start() {
-        checks = KeepAlive.start(wire, terms.keepAliveSeconds(), outbox::ping, this::end);
+        checks = KeepAlive.start(wire, terms.keepAliveSeconds(), outbox::ping, () -> end(false));
         writer.start();
         reader.start();
+    }
+
+    /** What the broker announced. What goes against it is refused here, and never sent. */
+    public Terms terms() {
+        return terms;
     }
 
     /** Whether the broker still had the session, with its subscriptions. */
@@ -155,11 +162,50 @@ public final class Connection {
 
     /** Whether the broker can tell that a live message was published as retained. MQTT 3.1.1 cannot. */
     public boolean keepsRetainFlags() {
-        return terms.keepsFlags();
+        return terms.subscriptionIds();
     }
 
     public boolean isOpen() {
         return !ended;
+    }
+
+    /** The reason that the broker gave for ending it. Null if it gave none, as it never does on MQTT 3.1.1. */
+    public @Nullable PrisecException disconnectReason() {
+        Refusal reason = said;
+        return reason == null
+                ? null
+                : new PrisecException(
+                        reason.reason(),
+                        "the broker at " + endpoint.address() + " ended the connection: " + reason.words());
+    }
+
+    BrokerAddress address() {
+        return endpoint.address();
+    }
+
+    /** Whether the other side ended it, and not to refuse a request. */
+    boolean wasThrownOut() {
+        return hungUp && !refusedRequest;
+    }
+
+    boolean endedOverRequest() {
+        return refusedRequest;
+    }
+
+    boolean awaitsAnswer() {
+        return inFlight.awaitsAnswer();
+    }
+
+    /** Blocks. False if the connection ends or the time passes first. For one thread at a time. */
+    public boolean answersPing(Duration patience) {
+        pongs.drainPermits();
+        outbox.ping();
+        try {
+            return !ended && pongs.tryAcquire(patience.toMillis(), MILLISECONDS) && !ended;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
     }
 
     /** Never blocks. Fails at once while the endpoint's window is full. */
@@ -169,7 +215,8 @@ public final class Connection {
 
     /** At QoS 0 it completes once it is written to the socket, and until then takes a place in the window. */
     void publish(String topic, byte[] payload, int qos, boolean retained, Completion completion) {
-        send(id -> dialect.publish(id, topic, payload, retained), qos > 0, completion);
+        Request request = new Request(retained ? Kind.RETAIN : Kind.PUBLISH, topic, payload.length);
+        inFlight.send(request, qos, id -> dialect.publish(id, topic, payload, retained), completion);
     }
 
     /** Never blocks. */
@@ -179,18 +226,11 @@ public final class Connection {
 
     /** Never blocks. */
     public void subscribe(String filter, Interest interest, Completion completion) {
-        send(id -> dialect.subscribe(id, filter, interest), true, completion);
-    }
-
-    /** As {@link #subscribeAndWait}, for a new connection that is of no use without it: a failure closes it too. */
-    public Connection subscribedOrClosed(String filter) {
-        try {
-            subscribeAndWait(filter);
-            return this;
-        } catch (PrisecException e) {
-            close();
-            throw e;
-        }
+        inFlight.send(
+                new Request(Kind.SUBSCRIBE, filter, 0),
+                interest.qos(),
+                id -> dialect.subscribe(id, filter, interest),
+                completion);
     }
 
     /** Waits for the broker to agree, and throws {@link PrisecException} if it does not. */
@@ -204,66 +244,31 @@ public final class Connection {
 
     /** Never blocks. */
     public void unsubscribe(String filter, Completion completion) {
-        send(id -> dialect.unsubscribe(id, filter), true, completion);
-    }
-
-    private void send(IntFunction<Encoded> encoder, boolean answered, Completion completion) {
-        boolean tooLarge = false;
-        synchronized (this) {
-            if (!ended && pending.size() + unwritten.size() < endpoint.window()) {
-                do {
-                    lastId = lastId % LAST_ID + 1;
-                } while (pending.containsKey(lastId));
-                Encoded packet = encoder.apply(answered ? lastId : 0);
-                tooLarge = (long) packet.head().length + packet.payload().length > terms.largestPacket();
-                if (!tooLarge) {
-                    if (answered) {
-                        pending.put(lastId, completion);
-                    } else {
-                        unwritten.add(completion);
-                    }
-                    outbox.add(packet);
-                    return;
-                }
-            }
-        }
-        if (tooLarge) {
-            completion.refused(true);
-        } else {
-            completion.completed(false);
-        }
+        inFlight.send(new Request(Kind.UNSUBSCRIBE, filter, 0), 1, id -> dialect.unsubscribe(id, filter), completion);
     }
 
     private void write() {
         try {
-            outbox.writeTo(wire, this::completeWritten);
+            outbox.writeTo(wire, inFlight::onWritten);
         } catch (IOException | InterruptedException e) {
             LOG.log(Level.FINE, "the connection was lost", e);
-            end();
-        }
-    }
-
-    private void completeWritten(int count) {
-        for (int i = 0; i < count; i++) {
-            Completion completion;
-            synchronized (this) {
-                completion = unwritten.poll();
-            }
-            if (completion != null) {
-                completion.completed(true);
-            }
+            // A broker that hangs up in the middle of a packet may first have said why.
+            awaitEnd(reader, HANG_UP_MILLIS);
+            end(true);
         }
     }
 
     private void read(Receiver receiver) {
+        boolean byPeer = true;
         try {
-            while (!ended) {
+            while (!ended && said == null) {
                 readOne(receiver);
             }
         } catch (IOException | InterruptedException | RuntimeException e) {
             LOG.log(Level.FINE, "the connection was lost", e);
+            byPeer = e instanceof IOException && !(e instanceof ProtocolException);
         } finally {
-            end();
+            end(byPeer);
         }
     }
 
@@ -278,8 +283,9 @@ public final class Connection {
             Packet packet = whole ? wire.readBody(first, length) : wire.readStart(first, length, kept);
             switch (packet.type()) {
                 case Packet.PUBLISH -> deliver(packet, whole, receiver);
-                case Packet.PUBACK, Packet.SUBACK, Packet.UNSUBACK -> complete(packet);
-                case Packet.PINGRESP -> {}
+                case Packet.PUBACK, Packet.SUBACK, Packet.UNSUBACK -> inFlight.onAnswer(packet);
+                case Packet.PINGRESP -> pongs.release();
+                case Packet.DISCONNECT -> said = Refusal.ofDisconnect(packet);
                 default -> throw new ProtocolException("the broker ended it with packet " + packet.type());
             }
         } finally {
@@ -300,33 +306,10 @@ public final class Connection {
         }
     }
 
-    private void complete(Packet packet) {
-        int id = packet.nextShort();
-        if (packet.type() != Packet.PUBACK && endpoint.address().mqtt5()) {
-            packet.skipProperties();
-        }
-        int code = packet.nextCode();
-        Completion completion;
-        synchronized (this) {
-            completion = pending.remove(id);
-        }
-        if (completion == null) {
-            return;
-        }
-        if (packet.type() == Packet.PUBACK) {
-            outbox.publicationAnswered();
-        }
-        if (code < Packet.FIRST_REFUSAL || code == QUOTA_EXCEEDED) {
-            completion.completed(code < Packet.FIRST_REFUSAL);
-        } else {
-            completion.refused(code == PACKET_TOO_LARGE);
-        }
-    }
-
     /** Runs {@code action} once the connection has ended, which may be now. It must not block. */
     void whenEnded(Runnable action) {
         synchronized (this) {
-            if (!ended) {
+            if (!finished) {
                 whenEnded = action;
                 return;
             }
@@ -347,43 +330,44 @@ public final class Connection {
         leaving = true;
         outbox.close();
         boolean interrupted = Thread.interrupted();
-        try {
-            writer.join(GOODBYE_MILLIS);
-            // Hanging up on unread bytes sends a reset, which can overtake the goodbye. So the broker hangs up first.
-            reader.join(HANG_UP_MILLIS);
-        } catch (InterruptedException e) {
-            interrupted = true;
-        }
-        end();
+        awaitEnd(writer, GOODBYE_MILLIS);
+        // Hanging up on unread bytes sends a reset, which can overtake the goodbye. So the broker hangs up first.
+        awaitEnd(reader, HANG_UP_MILLIS);
+        end(false);
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
     }
 
-    /** Fails what is unanswered, in the order that it was sent. */
+    private static void awaitEnd(Thread thread, int millis) {
+        try {
+            thread.join(millis);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
     @SuppressWarnings("ReferenceEquality") // threads are compared by identity
-    private void end() {
-        List<Completion> unanswered;
-        Runnable action;
+    private void end(boolean byPeer) {
         synchronized (this) {
-            ended = true;
-            unanswered = new ArrayList<>(pending.values());
-            unanswered.addAll(unwritten);
-            pending.clear();
-            unwritten.clear();
-            action = whenEnded;
-            whenEnded = null;
-            if (checks != null) {
-                checks.cancel(false);
+            if (ended) {
+                return;
             }
+            hungUp = byPeer && !leaving;
+            ended = true;
+            requireNonNull(checks).cancel(false);
         }
         wire.cut();
         outbox.close();
+        pongs.release();
         if (Thread.currentThread() != reader) {
             reader.interrupt();
         }
-        for (Completion completion : unanswered) {
-            completion.completed(false);
+        refusedRequest = inFlight.end(hungUp, said);
+        Runnable action;
+        synchronized (this) {
+            finished = true;
+            action = whenEnded;
         }
         if (action != null) {
             action.run();

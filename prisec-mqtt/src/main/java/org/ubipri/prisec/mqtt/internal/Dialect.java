@@ -2,20 +2,14 @@ package org.ubipri.prisec.mqtt.internal;
 
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.mqtt.internal.Connection.Interest;
 
 /** What differs between the versions of MQTT. Each needs its own Paho library, and only once it is used. */
 interface Dialect {
     /** A packet on its way to the broker. */
     record Encoded(byte[] head, byte[] payload) {}
-
-    /**
-     * What a broker that has taken the login allows.
-     *
-     * @param quota how many publications may await its answer
-     * @param keepsFlags whether it serves {@link Interest#AS_PUBLISHED}
-     */
-    record Terms(boolean resumed, int keepAliveSeconds, int quota, long largestPacket, boolean keepsFlags) {}
 
     /** The broker answered the login with a refusal. */
     final class Declined extends IOException {
@@ -27,9 +21,35 @@ interface Dialect {
 
         final Why why;
 
-        Declined(Why why, int code) {
-            super("code " + code);
-            this.why = why;
+        private final transient Refusal refusal;
+
+        Declined(int code, Properties properties) {
+            this(Refusal.of(code, properties), ReasonCode.of(code));
+        }
+
+        Declined(ReasonCode code) {
+            this(Refusal.announced(code), code);
+        }
+
+        private Declined(Refusal refusal, ReasonCode code) {
+            super(refusal.words());
+            this.refusal = refusal;
+            if (code == ReasonCode.UNSUPPORTED_PROTOCOL_VERSION) {
+                this.why = Why.VERSION;
+            } else {
+                this.why = code.reason == Reason.LOGIN_REFUSED || code.reason == Reason.DENIED ? Why.LOGIN : Why.OTHER;
+            }
+        }
+
+        /** For a refusal that is not of the login. */
+        PrisecException explain(BrokerAddress address) {
+            String cause = why == Why.VERSION
+                    ? "it does not speak " + address.version() + "; choose the other version"
+                    : "the broker turned the connection down: " + refusal.words();
+            return new PrisecException(
+                    refusal.isPermanent() ? Reason.BROKER_REFUSED : Reason.UNREACHABLE,
+                    "cannot connect to " + address + ": " + cause,
+                    this);
         }
     }
 

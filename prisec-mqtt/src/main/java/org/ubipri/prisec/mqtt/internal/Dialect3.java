@@ -45,18 +45,14 @@ final class Dialect3 implements Dialect {
         MqttConnack answer = new MqttConnack((byte) 0, connack);
         int code = answer.getReturnCode();
         return switch (code) {
-            case 0 ->
-                new Terms(
-                        answer.getSessionPresent(),
-                        endpoint.keepAliveSeconds(),
-                        Integer.MAX_VALUE,
-                        Long.MAX_VALUE,
-                        false);
-            case MqttException.REASON_CODE_FAILED_AUTHENTICATION, MqttException.REASON_CODE_NOT_AUTHORIZED ->
-                throw new Declined(Declined.Why.LOGIN, code);
-            case MqttException.REASON_CODE_INVALID_PROTOCOL_VERSION, 0x84 ->
-                throw new Declined(Declined.Why.VERSION, code);
-            default -> throw new Declined(Declined.Why.OTHER, code);
+            case 0 -> Terms.of(answer.getSessionPresent(), endpoint, Properties.NONE);
+            case 1 -> throw new Declined(ReasonCode.UNSUPPORTED_PROTOCOL_VERSION);
+            case 2 -> throw new Declined(ReasonCode.CLIENT_ID_NOT_VALID);
+            case 3 -> throw new Declined(ReasonCode.SERVER_UNAVAILABLE);
+            case 4 -> throw new Declined(ReasonCode.BAD_USER_NAME_OR_PASSWORD);
+            case 5 -> throw new Declined(ReasonCode.NOT_AUTHORIZED);
+            // A broker that knows only MQTT 5 answers in its codes.
+            default -> throw new Declined(code, Properties.NONE);
         };
     }
 

@@ -7,14 +7,12 @@ import java.net.ProtocolException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.Map;
 import org.eclipse.paho.mqttv5.common.MqttException;
 import org.eclipse.paho.mqttv5.common.MqttMessage;
 import org.eclipse.paho.mqttv5.common.MqttSubscription;
 import org.eclipse.paho.mqttv5.common.packet.MqttConnect;
 import org.eclipse.paho.mqttv5.common.packet.MqttProperties;
 import org.eclipse.paho.mqttv5.common.packet.MqttPublish;
-import org.eclipse.paho.mqttv5.common.packet.MqttReturnCode;
 import org.eclipse.paho.mqttv5.common.packet.MqttSubscribe;
 import org.eclipse.paho.mqttv5.common.packet.MqttUnsubscribe;
 import org.eclipse.paho.mqttv5.common.packet.MqttWireMessage;
@@ -26,10 +24,6 @@ final class Dialect5 implements Dialect {
     private static final long NEVER_EXPIRES = 0xFFFF_FFFFL;
     private static final int DELIVERIES_IN_FLIGHT = 256;
     private static final int SEND_NO_RETAINED = 2;
-    private static final int SERVER_KEEP_ALIVE = 0x13;
-    private static final int RECEIVE_MAXIMUM = 0x21;
-    private static final int MAXIMUM_PACKET_SIZE = 0x27;
-    private static final int SUBSCRIPTION_IDS_AVAILABLE = 0x29;
 
     /** How a broker that knows only 3.1.1 answers. */
     private static final int OLD_WRONG_VERSION = 1;
@@ -69,41 +63,28 @@ final class Dialect5 implements Dialect {
 
     @Override
     public Terms terms(Endpoint endpoint, byte[] connack) throws IOException {
-        checkAccepted(connack[1] & 0xff);
-        Map<Integer, Long> properties = propertiesOf(connack);
-        long keepAlive = properties.getOrDefault(SERVER_KEEP_ALIVE, 0L);
-        long quota = properties.getOrDefault(RECEIVE_MAXIMUM, (long) Integer.MAX_VALUE);
-        long largest = properties.getOrDefault(MAXIMUM_PACKET_SIZE, Long.MAX_VALUE);
-        if (quota == 0 || largest == 0) {
+        int code = connack[1] & 0xff;
+        if (code == OLD_WRONG_VERSION) {
+            throw new Declined(ReasonCode.UNSUPPORTED_PROTOCOL_VERSION);
+        }
+        Properties properties = propertiesOf(connack);
+        if (code != 0) {
+            throw new Declined(code, properties);
+        }
+        Terms terms = Terms.of((connack[0] & 1) != 0, endpoint, properties);
+        if (terms.receiveMaximum() == 0 || terms.largestPacket() == 0) {
             throw new ProtocolException("its answer to the login lets nothing be sent");
         }
-        return new Terms(
-                (connack[0] & 1) != 0,
-                keepAlive == 0 ? endpoint.keepAliveSeconds() : (int) Math.min(keepAlive, endpoint.keepAliveSeconds()),
-                (int) quota,
-                largest,
-                properties.getOrDefault(SUBSCRIPTION_IDS_AVAILABLE, 1L) != 0);
+        return terms;
     }
 
     /** Not by Paho, which allocates whatever length it is told. */
-    private static Map<Integer, Long> propertiesOf(byte[] connack) throws ProtocolException {
+    private static Properties propertiesOf(byte[] connack) throws ProtocolException {
         Packet answer = new Packet(Packet.CONNACK << 4, ByteBuffer.wrap(connack, 2, connack.length - 2), false);
         try {
-            return connack.length == 2 ? Map.of() : answer.nextProperties();
+            return answer.lastProperties();
         } catch (BufferUnderflowException e) {
             throw new ProtocolException("its answer to the login is malformed");
-        }
-    }
-
-    private static void checkAccepted(int code) throws Declined {
-        switch (code) {
-            case MqttReturnCode.RETURN_CODE_SUCCESS -> {}
-            case MqttReturnCode.RETURN_CODE_BAD_USERNAME_OR_PASSWORD,
-                    MqttReturnCode.RETURN_CODE_NOT_AUTHORIZED,
-                    MqttReturnCode.RETURN_CODE_BANNED -> throw new Declined(Declined.Why.LOGIN, code);
-            case MqttReturnCode.RETURN_CODE_UNSUPPORTED_PROTOCOL_VERSION, OLD_WRONG_VERSION ->
-                throw new Declined(Declined.Why.VERSION, code);
-            default -> throw new Declined(Declined.Why.OTHER, code);
         }
     }
 

@@ -8,11 +8,34 @@ import org.jspecify.annotations.Nullable;
  *
  * @param timeout how long each step of connecting may take
  * @param window how many packets may await the broker's answer on one connection, at most 30,000
+ * @param suspects what the connections that were made with it have learnt
  */
 public record Endpoint(
-        BrokerAddress address, @Nullable Login login, Duration timeout, int window, int keepAliveSeconds) {
+        BrokerAddress address,
+        @Nullable Login login,
+        Duration timeout,
+        int window,
+        ConnectOptions options,
+        Suspects suspects) {
     public Endpoint(BrokerAddress address, @Nullable Login login, Duration timeout, int window) {
-        this(address, login, timeout, window, 30);
+        this(address, login, timeout, window, ConnectOptions.DEFAULT);
+    }
+
+    public Endpoint(
+            BrokerAddress address, @Nullable Login login, Duration timeout, int window, ConnectOptions options) {
+        this(address, login, timeout, window, options, new Suspects());
+    }
+
+    public Endpoint speaking(boolean mqtt5) {
+        return new Endpoint(address.speaking(mqtt5), login, timeout, window, options, suspects);
+    }
+
+    public Endpoint within(Duration newTimeout) {
+        return new Endpoint(address, login, newTimeout, window, options, suspects);
+    }
+
+    int keepAliveSeconds() {
+        return options.keepAliveSeconds();
     }
 
     int timeoutMillis() {

@@ -20,11 +20,18 @@ public final class Line {
     private static final long SHORTEST_PAUSE_MILLIS = 50;
     private static final long LONGEST_PAUSE_MILLIS = 2000;
     private static final long PAUSE_AFTER_REFUSAL_MILLIS = 10_000;
-    private static final Set<Reason> REFUSALS =
-            EnumSet.of(Reason.LOGIN_REFUSED, Reason.DENIED, Reason.NO_CHANNEL, Reason.NO_SUITE, Reason.NOT_RETAINABLE);
+    private static final Set<Reason> REFUSALS = EnumSet.of(
+            Reason.LOGIN_REFUSED,
+            Reason.DENIED,
+            Reason.NO_CHANNEL,
+            Reason.NO_SUITE,
+            Reason.NOT_RETAINABLE,
+            Reason.BROKER_REFUSED,
+            Reason.TAKEN_OVER);
 
     private final Supplier<Connection> dial;
     private final Consumer<Connection> connected;
+    private final LineWatch watch;
     private volatile @Nullable Connection current;
     private @Nullable Thread dialler;
     private boolean started;
@@ -33,6 +40,12 @@ public final class Line {
 
     /** {@code dial} blocks and may throw. {@code connected} hears of each connection once it is {@link #current}. */
     public Line(Supplier<Connection> dial, Consumer<Connection> connected) {
+        this(dial, connected, () -> {});
+    }
+
+    /** {@code takenOver} hears that another client has the same client id, at most once a minute. It must not block. */
+    Line(Supplier<Connection> dial, Consumer<Connection> connected, Runnable takenOver) {
+        this.watch = new LineWatch(takenOver);
         this.dial = dial;
         this.connected = connected;
     }
@@ -67,6 +80,11 @@ public final class Line {
     public @Nullable Connection current() {
         Connection connection = current;
         return connection != null && connection.isOpen() ? connection : null;
+    }
+
+    /** What the broker has last said against the line, while that keeps it from working. */
+    public @Nullable PrisecException trouble() {
+        return watch.trouble();
     }
 
     /** Fails at once while there is no connection. */
@@ -113,6 +131,9 @@ public final class Line {
                 return;
             } catch (RuntimeException e) {
                 LOG.log(Level.FINE, "could not connect", e);
+                if (e instanceof PrisecException known) {
+                    watch.failed(known);
+                }
                 pause = longer(pause, isRefusal(e) ? PAUSE_AFTER_REFUSAL_MILLIS : LONGEST_PAUSE_MILLIS);
             }
         }
@@ -150,12 +171,15 @@ public final class Line {
             connection.close();
             return;
         }
+        watch.connected();
         connected.accept(connection);
         long since = System.nanoTime();
         connection.whenEnded(() -> {
             // One that ends at once counts as a failure, or two processes with one session name would spin.
             boolean lasted = NANOSECONDS.toMillis(System.nanoTime() - since) > LONGEST_PAUSE_MILLIS;
-            redialAfter(connection, lasted ? 0 : longer(lastPause, LONGEST_PAUSE_MILLIS));
+            watch.ended(connection);
+            redialAfter(
+                    connection, lasted || connection.endedOverRequest() ? 0 : longer(lastPause, LONGEST_PAUSE_MILLIS));
         });
         synchronized (this) {
             if (outdated) {

@@ -1,8 +1,5 @@
 package org.ubipri.prisec.mqtt.internal;
 
-import static java.util.Objects.requireNonNull;
-
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
@@ -12,10 +9,7 @@ import org.ubipri.prisec.client.internal.Inbox;
 import org.ubipri.prisec.client.internal.Transport;
 import org.ubipri.prisec.client.internal.Transport.Outcome;
 
-/**
- * Carries a client's bytes on two connections. The link and publications use one; subscriptions have the other, so a
- * key never waits behind the messages that need it. A will has a third.
- */
+/** Carries a client's bytes on connections of its own. */
 public final class MqttTransport implements Transport {
     /** Hears what a client keeps from its application. */
     public interface Watcher {
@@ -34,87 +28,51 @@ public final class MqttTransport implements Transport {
     /** Leaves the link room beside a full window of publications. */
     public static final int CONNECTION_WINDOW = 8 * SEND_WINDOW;
 
-    private final Endpoint endpoint;
-    private final String device;
-    private final String prefix;
-    private final int qos;
-    private final Line link;
+    private final Link link;
     private final Subscriptions subscriptions;
-    private final AtomicBoolean connectedBefore = new AtomicBoolean();
-    private volatile boolean embedded;
-    private volatile @Nullable WillKeeper will;
-    private volatile @Nullable Inbox inbox;
-    private volatile Watcher watcher = new Watcher() {};
+    private final Lines lines;
+    private final boolean persistent;
+    private final int qos;
 
-    /** {@code prefix} goes before every topic at the broker. {@code session} names a persistent session. */
-    public MqttTransport(Endpoint endpoint, String device, String prefix, @Nullable String session, int qos) {
-        this.endpoint = endpoint;
-        this.device = device;
-        this.prefix = prefix;
+    /** {@code session} names a persistent session. */
+    MqttTransport(Link link, @Nullable String session, int qos) {
+        this.link = link;
         this.qos = qos;
-        this.link = new Line(this::dialLink, connection -> linkConnected());
-        this.subscriptions = new Subscriptions(
-                endpoint,
-                prefix,
-                device,
-                session == null ? null : "prisec:" + device + ":" + session,
-                this::inbox,
-                () -> embedded,
-                topic -> watcher.cleared(topic));
+        this.persistent = session != null;
+        this.subscriptions = new Subscriptions(link.prefix, link::inbox);
+        this.lines = link.endpoint.options().oneConnection()
+                ? new SingleLine(link, subscriptions)
+                : new SeparateLines(link, subscriptions, session);
     }
 
     @Override
-    public void connect(Inbox newInbox) {
-        inbox = newInbox;
-        link.open();
+    public void connect(Inbox inbox) {
+        link.start(inbox);
+        lines.link().open();
     }
 
     /** Seals a will and leaves it with the broker. It needs a key, so the client must be running. */
     public void leave(Will clear) {
-        WillKeeper keeper = new WillKeeper(endpoint, prefix, clear, inbox(), () -> watcher.willLeft());
-        will = keeper;
-        keeper.open();
+        lines.leave(clear);
     }
 
     /** Whether it is connected, with every subscription in place. */
     public boolean isUp() {
-        return link.current() != null && subscriptions.areInPlace();
+        return lines.link().current() != null && subscriptions.areInPlace();
     }
 
-    public void watch(Watcher newWatcher) {
-        watcher = newWatcher;
+    public void watch(Watcher watcher) {
+        link.watcher = watcher;
     }
 
     /** That of the client, once it has connected. */
     public Inbox inbox() {
-        return requireNonNull(inbox);
+        return link.inbox();
     }
 
-    private Connection dialLink() {
-        Connection connection = logIn();
-        embedded = connection.resumed();
-        return connection.subscribedOrClosed(prefix + LinkTopics.down(device));
-    }
-
-    private Connection logIn() {
-        try {
-            return Connection.openSession(endpoint, BrokerSession.ofLink(), null, arrival -> {
-                arrival.acknowledge().run();
-                inbox().linkFrame(arrival.payload());
-            });
-        } catch (PrisecException e) {
-            if (e.reason() == Reason.LOGIN_REFUSED) {
-                inbox().loginRefused();
-            }
-            throw e;
-        }
-    }
-
-    private void linkConnected() {
-        if (connectedBefore.getAndSet(true)) {
-            inbox().reconnected();
-            watcher.reconnected();
-        }
+    @Override
+    public @Nullable PrisecException trouble() {
+        return lines.trouble();
     }
 
     @Override
@@ -124,7 +82,21 @@ public final class MqttTransport implements Transport {
 
     @Override
     public void request(byte[] frame) {
-        link.publish(prefix + LinkTopics.up(device), frame, false, agreed -> {});
+        lines.expectReply();
+        lines.link().publish(link.prefix + LinkTopics.up(link.device), frame, false, new Connection.Completion() {
+            @Override
+            public void completed(boolean agreed) {}
+
+            @Override
+            public void refused(PrisecException failure) {
+                if (failure.reason() == Reason.DENIED) {
+                    inbox().requestsRefused(
+                                    new PrisecException(Reason.LOGIN_REFUSED, String.valueOf(failure.getMessage())));
+                } else if (Line.isRefusal(failure)) {
+                    inbox().requestsRefused(failure);
+                }
+            }
+        });
     }
 
     @Override
@@ -134,7 +106,12 @@ public final class MqttTransport implements Transport {
 
     @Override
     public void subscribe(String filter, Runnable active) {
-        subscriptions.add(filter, active);
+        if (link.cannotCarry(link.prefix + filter)) {
+            inbox().subscriptionRefused(filter, Dots.refusal(link.prefix + filter));
+        } else {
+            subscriptions.add(filter, active);
+            lines.subscribing();
+        }
     }
 
     @Override
@@ -144,38 +121,36 @@ public final class MqttTransport implements Transport {
 
     @Override
     public void abandon(String filter) {
-        if (!subscriptions.arePersistent()) {
+        if (!persistent) {
             subscriptions.remove(filter);
         }
     }
 
     @Override
     public void publish(String topic, byte[] envelope, boolean retained, Consumer<Outcome> done) {
-        Connection connection = link.current();
-        if (connection == null) {
+        String atBroker = link.prefix + topic;
+        Connection connection = lines.link().current();
+        if (link.cannotCarry(atBroker)) {
+            done.accept(Outcome.refused(Dots.refusal(atBroker)));
+        } else if (connection == null) {
             done.accept(Outcome.NOT_SENT);
-            return;
-        }
-        connection.publish(prefix + topic, envelope, qos, retained, new Connection.Completion() {
-            @Override
-            public void completed(boolean agreed) {
-                done.accept(agreed ? Outcome.DELIVERED : Outcome.LOST);
-            }
+        } else {
+            connection.publish(atBroker, envelope, qos, retained, new Connection.Completion() {
+                @Override
+                public void completed(boolean agreed) {
+                    done.accept(agreed ? Outcome.DELIVERED : Outcome.LOST);
+                }
 
-            @Override
-            public void refused(boolean tooLarge) {
-                done.accept(tooLarge ? Outcome.TOO_LARGE : Outcome.FORBIDDEN);
-            }
-        });
+                @Override
+                public void refused(PrisecException failure) {
+                    done.accept(Outcome.refused(failure));
+                }
+            });
+        }
     }
 
     @Override
     public void close() {
-        WillKeeper keeper = will;
-        if (keeper != null) {
-            keeper.close();
-        }
-        subscriptions.close();
-        link.close();
+        lines.close();
     }
 }

@@ -1,19 +1,21 @@
 package org.ubipri.prisec.mqtt.internal;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import org.ubipri.prisec.client.internal.Inbox;
 
 /**
- * Holds messages between a borrowed Paho and the client. A key's reply comes behind them on the same thread, so that
+ * Holds messages between a connection that is all a client has and that client. A key's reply comes behind them on the same thread, so that
  * thread is held back by a handler that is slow, by one that is stuck only once this is full, and never while an answer
  * is due. A message is dropped only if it fits nowhere and that answer lies behind it. Thread-safe.
  */
 final class Overflow {
+    private static final long MOST_BYTES = 64 << 20;
+    private static final long STUCK_MILLIS = 500;
     private static final long GLANCE_MILLIS = 50;
     private static final int COMFORTABLE_BYTES = 1 << 18;
     private static final int BYTES_PER_ENTRY = 128;
@@ -33,6 +35,15 @@ final class Overflow {
         int size() {
             return BYTES_PER_ENTRY + 2 * topic.length() + envelope.length;
         }
+    }
+
+    @FunctionalInterface
+    interface Sink {
+        void accept(String topic, byte[] envelope) throws InterruptedException;
+    }
+
+    Overflow(BooleanSupplier answerDue, Consumer<String> dropped) {
+        this(MOST_BYTES, MILLISECONDS.toNanos(STUCK_MILLIS), answerDue, dropped);
     }
 
     /** A handler that takes no message for {@code stuckNanos} is stuck. {@code dropped} is given a message's topic. */
@@ -72,11 +83,11 @@ final class Overflow {
     }
 
     /** Returns once the thread is interrupted. */
-    void feed(Inbox inbox) {
+    void feed(Sink sink) {
         try {
             while (true) {
                 Waiting message = take();
-                inbox.message(message.topic(), message.envelope(), () -> {});
+                sink.accept(message.topic(), message.envelope());
             }
         } catch (InterruptedException e) {
             close();

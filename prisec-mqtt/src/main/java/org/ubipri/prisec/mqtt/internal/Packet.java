@@ -24,11 +24,10 @@ record Packet(int first, ByteBuffer body, boolean tooLarge) {
     static final int SUBACK = 9;
     static final int UNSUBACK = 11;
     static final int PINGRESP = 13;
+    static final int DISCONNECT = 14;
 
     /** In both versions, the codes from this one up are refusals. */
     static final int FIRST_REFUSAL = 0x80;
-
-    private static final int SUBSCRIPTION_ID = 0x0B;
 
     /** Room for a topic and its properties. */
     private static final int HEAD_BYTES = 1 << 20;
@@ -101,21 +100,30 @@ record Packet(int first, ByteBuffer body, boolean tooLarge) {
 
     /** Passes over MQTT 5's properties, and returns whether a subscription's id is among them. */
     boolean skipProperties() {
-        return nextProperties().containsKey(SUBSCRIPTION_ID);
+        return nextProperties().numbers().containsKey(Properties.SUBSCRIPTION_ID);
     }
 
-    /** Those of MQTT 5's properties that are numbers, by their ids. */
-    Map<Integer, Long> nextProperties() {
+    /** At the end of a packet they may be left out. */
+    Properties lastProperties() {
+        return body.hasRemaining() ? nextProperties() : Properties.NONE;
+    }
+
+    Properties nextProperties() {
         int length = nextVariable();
+        if (length == 0) {
+            return Properties.NONE;
+        }
         int end = body.position() + length;
-        Map<Integer, Long> numbers = length == 0 ? Map.of() : new HashMap<>();
+        Map<Integer, Long> numbers = new HashMap<>();
+        Map<Integer, String> texts = new HashMap<>();
         while (body.position() < end) {
             int id = body.get();
             switch (id) {
-                case SUBSCRIPTION_ID -> numbers.put(id, (long) nextVariable());
+                case Properties.SUBSCRIPTION_ID -> numbers.put(id, (long) nextVariable());
                 case 0x01, 0x17, 0x19, 0x24, 0x25, 0x28, 0x29, 0x2A -> numbers.put(id, body.get() & 0xffL);
                 case 0x13, 0x21, 0x22, 0x23 -> numbers.put(id, (long) nextShort());
                 case 0x02, 0x11, 0x18, 0x27 -> numbers.put(id, body.getInt() & 0xffff_ffffL);
+                case 0x12, 0x1C, 0x1F -> texts.put(id, nextString());
                 case 0x26 -> { // the user's own name and value
                     next(nextShort());
                     next(nextShort());
@@ -123,7 +131,7 @@ record Packet(int first, ByteBuffer body, boolean tooLarge) {
                 default -> next(nextShort());
             }
         }
-        return numbers;
+        return new Properties(numbers, texts);
     }
 
     private int nextVariable() {

@@ -2,8 +2,8 @@ package org.ubipri.prisec.mqtt.internal;
 
 /**
  * Finds gaps in the packet ids of one connection's deliveries. Mosquitto numbers a message before it drops it from a
- * full queue, and says nothing else. Other brokers reuse ids, so a jump counts only once the ids have been seen to
- * count up.
+ * full queue, and says nothing else. Other brokers, such as HiveMQ, reuse ids and pass over those that are still in use.
+ * So a jump counts only once the ids have been seen to count up, and never after one has gone back.
  */
 final class PacketIds {
     static final int CONVINCING_RUN = 16;
@@ -12,19 +12,21 @@ final class PacketIds {
 
     private int last;
     private int run;
+    private boolean reused;
 
     /** How many ids were left out before this one. The id 0 stands for QoS 0. */
     int skippedBefore(int id) {
         if (id == 0) {
             return 0;
         }
-        int skipped = (id - last - 1 + LAST_ID) % LAST_ID;
+        int skipped = last == 0 ? 0 : (id - last - 1 + LAST_ID) % LAST_ID;
         last = id;
+        reused |= skipped > LAST_ID - LAST_ID / 8;
         if (skipped == 0) {
             run = Math.min(run + 1, CONVINCING_RUN);
-        } else if (run < CONVINCING_RUN || skipped > LAST_ID - LAST_ID / 8) {
+        } else if (run < CONVINCING_RUN) {
             run = 0;
         }
-        return run == CONVINCING_RUN ? skipped : 0;
+        return run == CONVINCING_RUN && !reused ? skipped : 0;
     }
 }

@@ -1,6 +1,7 @@
 package org.ubipri.prisec.mqtt.internal;
 
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
@@ -14,12 +15,20 @@ public record Setup(
         ClientOptions client,
         String prefix,
         @Nullable String session,
-        @Nullable Will will) {
+        @Nullable Will will,
+        ConnectOptions options) {
+    public Setup {
+        if (session != null && options.oneConnection()) {
+            throw new InvalidInputException("a persistent session needs a connection of its own, so that keys can pass"
+                    + " the messages that wait for them; choose the session or one connection");
+        }
+    }
+
     public record Connected(PrisecClient client, MqttTransport transport) {}
 
     /** With a clean session and the device's own login. */
     public Setup(BrokerAddress address, ClientOptions client) {
-        this(address, null, client, "", null, null);
+        this(address, null, client, "", null, null, ConnectOptions.DEFAULT);
     }
 
     /** A prefix as it was typed, with or without its last slash. */
@@ -28,7 +37,7 @@ public record Setup(
     }
 
     public Setup with(ClientOptions newClient) {
-        return new Setup(address, login, newClient, prefix, session, will);
+        return new Setup(address, login, newClient, prefix, session, will, options);
     }
 
     public Connected connect(Credentials credentials) {
@@ -45,8 +54,16 @@ public record Setup(
                                 credentials.device(),
                                 DeviceSecrets.of(credentials).mqttPassword()),
                 client.timeout(),
-                MqttTransport.CONNECTION_WINDOW);
-        MqttTransport transport = new MqttTransport(endpoint, credentials.device(), prefix, session, qos);
+                MqttTransport.CONNECTION_WINDOW,
+                options);
+        MqttTransport transport = new MqttTransport(
+                new Link(
+                        endpoint,
+                        credentials.device(),
+                        prefix,
+                        login == null && address.security().identity() == null),
+                session,
+                qos);
         PrisecClient connected = Client.connect(credentials, client, transport);
         try {
             if (will != null) {

@@ -2,40 +2,29 @@ package org.ubipri.prisec.mqtt.internal;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
+import java.util.Set;
 import java.util.function.Supplier;
-import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.access.internal.LinkTopics;
-import org.ubipri.prisec.client.PrisecClient;
+import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.client.internal.Inbox;
-import org.ubipri.prisec.mqtt.internal.Connection.Arrival;
 
-/**
- * A client's second connection, which has its subscriptions. Without a named session it has one for this run, wherever
- * the broker will end that by itself after the client has vanished.
- */
+/** Keeps a client's filters subscribed on one connection after another, and tells it of the gaps. Thread-safe. */
 final class Subscriptions {
-    private static final Logger LOG = Logger.getLogger(PrisecClient.class.getName());
+    private static final int MOST_EARLY_NOTICES = 1024;
 
-    private final Endpoint endpoint;
     private final String prefix;
-    private final @Nullable String name;
-    private final BrokerSession run = BrokerSession.ofRun();
     private final Supplier<Inbox> inbox;
-    private final BooleanSupplier embedded;
-    private final Consumer<String> cleared;
-    private final String replies;
-    private final BurstWatch bursts = new BurstWatch(this::probe);
-    private final Line line;
     private final Map<String, Wish> wishes = new HashMap<>();
     private final List<String> unwanted = new ArrayList<>();
+
+    /** Filters of a persistent session that overflowed, and that this program has yet to subscribe to. */
+    private final Set<String> overflowed = new HashSet<>();
+
     private @Nullable Connection connection;
-    private volatile DeliveryWindow window = new DeliveryWindow(0);
 
     private static final class Wish {
         final String filter;
@@ -51,23 +40,9 @@ final class Subscriptions {
         }
     }
 
-    /** {@code name} is the client id of a persistent session. {@code embedded} tells if the broker is the gateway's. */
-    Subscriptions(
-            Endpoint endpoint,
-            String prefix,
-            String device,
-            @Nullable String name,
-            Supplier<Inbox> inbox,
-            BooleanSupplier embedded,
-            Consumer<String> cleared) {
-        this.endpoint = endpoint;
+    Subscriptions(String prefix, Supplier<Inbox> inbox) {
         this.prefix = prefix;
-        this.replies = LinkTopics.down(device);
-        this.name = name;
         this.inbox = inbox;
-        this.embedded = embedded;
-        this.cleared = cleared;
-        this.line = new Line(this::dial, this::connected);
     }
 
     void add(String filter, Runnable active) {
@@ -75,13 +50,13 @@ final class Subscriptions {
             Wish wish = wishes.get(filter);
             if (wish == null) {
                 wish = new Wish(filter);
+                wish.interrupted = overflowed.remove(filter);
                 wishes.put(filter, wish);
                 unwanted.remove(filter);
             }
-            if (!wish.inPlace || line.current() == null) {
+            if (!wish.inPlace || connection == null || !connection.isOpen()) {
                 wish.waiting.add(active);
                 ask(wish);
-                line.openInBackground();
                 return;
             }
         }
@@ -108,8 +83,8 @@ final class Subscriptions {
         }
     }
 
-    boolean arePersistent() {
-        return name != null;
+    synchronized void withdrawAll() {
+        wishes.keySet().forEach(this::withdraw);
     }
 
     synchronized boolean areInPlace() {
@@ -120,69 +95,54 @@ final class Subscriptions {
         return inPlace;
     }
 
-    void close() {
-        window.close();
-        endProbe();
-        line.close(name == null ? this::endRun : Connection::close);
-    }
-
-    /** MQTT 3.1.1 cannot end a session with its goodbye, but one without subscriptions collects nothing. */
-    private void endRun(Connection last) {
-        synchronized (this) {
-            wishes.keySet().forEach(this::withdraw);
-        }
-        last.closeAndEndSession();
-    }
-
-    private Connection dial() {
-        window.close();
-        DeliveryWindow fresh = new DeliveryWindow(embedded.getAsBoolean() ? DeliveryWindow.EMBEDDED_SIZE : 0);
-        window = fresh;
-        if (name != null) {
-            bursts.expectRest();
-        }
-        return Connection.openSession(endpoint, session(), null, arrival -> receive(arrival, fresh));
-    }
-
-    private BrokerSession session() {
-        if (name != null) {
-            return BrokerSession.named(name);
-        }
-        return endpoint.address().mqtt5() || embedded.getAsBoolean() ? run : BrokerSession.clean();
-    }
-
-    private void connected(Connection fresh) {
+    void connected(Connection fresh, boolean resumed) {
         List<Runnable> active = new ArrayList<>();
         synchronized (this) {
-            if (connection == null && name != null && !fresh.resumed()) {
-                LOG.info("the broker has no session " + name + ", so it starts now and has no earlier messages");
-            }
             connection = fresh;
             for (String filter : new ArrayList<>(unwanted)) {
                 withdraw(filter);
             }
             for (Wish wish : wishes.values()) {
                 wish.asked = false;
-                wish.interrupted |= wish.inPlace && !fresh.resumed();
-                wish.inPlace &= fresh.resumed();
+                wish.interrupted |= wish.inPlace && !resumed;
+                wish.inPlace &= resumed;
                 if (wish.inPlace) {
                     // A broker that crashed may have resumed an earlier copy of the session.
-                    fresh.subscribe(prefix + wish.filter, agreed -> {});
+                    subscribe(fresh, wish);
                     active.addAll(wish.waiting);
                     wish.waiting.clear();
                 }
                 ask(wish);
             }
         }
-        runAll(active);
+        active.forEach(Runnable::run);
     }
 
     private void ask(Wish wish) {
-        Connection asked = connection;
-        if (asked != null && !wish.asked && !wish.inPlace) {
+        if (connection != null && !wish.asked && !wish.inPlace) {
             wish.asked = true;
-            asked.subscribe(prefix + wish.filter, agreed -> answered(asked, wish, agreed));
+            subscribe(connection, wish);
         }
+    }
+
+    private void subscribe(Connection asked, Wish wish) {
+        asked.subscribe(prefix + wish.filter, new Connection.Completion() {
+            @Override
+            public void completed(boolean agreed) {
+                answered(asked, wish, agreed);
+            }
+
+            @Override
+            public void refused(PrisecException failure) {
+                synchronized (Subscriptions.this) {
+                    wish.asked = false;
+                    wish.waiting.clear();
+                    wish.interrupted |= wish.inPlace;
+                    wish.inPlace = false;
+                }
+                inbox.get().subscriptionRefused(wish.filter, failure);
+            }
+        });
     }
 
     @SuppressWarnings("ReferenceEquality")
@@ -205,32 +165,48 @@ final class Subscriptions {
             active = new ArrayList<>(wish.waiting);
             wish.waiting.clear();
         }
-        runAll(active);
+        active.forEach(Runnable::run);
     }
 
-    private void receive(Arrival arrival, DeliveryWindow deliveries) throws InterruptedException {
-        if (!embedded.getAsBoolean()) {
-            bursts.onDelivery();
-            if (arrival.skipped() > 0) {
-                reportOverflow(arrival.skipped());
-            }
+    /** For a connection that cannot be had until an operator has mended something. */
+    synchronized void refuseAll(PrisecException failure) {
+        for (Wish wish : wishes.values()) {
+            wish.waiting.clear();
+            inbox.get().subscriptionRefused(wish.filter, failure);
         }
-        if (!arrival.topic().startsWith(prefix)) {
-            arrival.acknowledge().run();
-            return;
+    }
+
+    /** Whoever else has the session gets some of its messages. */
+    synchronized void reportTakeover() {
+        wishes.keySet().forEach(inbox.get()::takenOver);
+    }
+
+    /** The session has one queue, so the messages may have been of any filter. */
+    synchronized void reportOverflow(OptionalLong dropped) {
+        for (String filter : wishes.keySet()) {
+            inbox.get().missed(filter, wishes.size() == 1 ? dropped : OptionalLong.empty());
         }
-        String topic = arrival.topic().substring(prefix.length());
-        if (topic.equals(replies)) {
-            endProbe();
+    }
+
+    /** Returns whether this message on the link's down topic was an {@link OverflowNotice}. */
+    synchronized boolean takeNotice(byte[] payload) {
+        String subscribed = OverflowNotice.filterIn(payload);
+        if (subscribed == null || !subscribed.startsWith(prefix)) {
+            return false;
         }
-        Runnable handled = arrival.payload().length == 0 ? () -> cleared.accept(topic) : () -> {};
-        if (name != null) {
-            inbox.get().keptMessage(topic, arrival.payload(), deliveries.add(topic, handled, arrival.acknowledge()));
-        } else {
-            inbox.get().message(topic, arrival.payload(), () -> {
-                handled.run();
-                arrival.acknowledge().run();
-            });
+        String filter = subscribed.substring(prefix.length());
+        if (wishes.containsKey(filter)) {
+            inbox.get().missed(filter, OptionalLong.empty());
+        } else if (overflowed.size() < MOST_EARLY_NOTICES) {
+            overflowed.add(filter);
+        }
+        return true;
+    }
+
+    /** Has the gateway send a reply on the link. */
+    synchronized void causeReply() {
+        if (!wishes.isEmpty()) {
+            inbox.get().listenAgain(wishes.keySet().iterator().next());
         }
     }
 
@@ -238,32 +214,17 @@ final class Subscriptions {
      * An overflow shows only in the next delivery, which may be long in coming. The one message that every reader can
      * cause and receive is a reply on its link.
      */
-    private synchronized void probe() {
-        if (connection == null || wishes.isEmpty()) {
-            return;
+    synchronized void probe(String replies) {
+        if (connection != null && !wishes.isEmpty()) {
+            unwanted.remove(replies);
+            unwanted.add(replies);
+            connection.subscribe(prefix + replies, agreed -> causeReply());
         }
-        String filter = wishes.keySet().iterator().next();
-        unwanted.remove(replies);
-        unwanted.add(replies);
-        connection.subscribe(prefix + replies, agreed -> inbox.get().listenAgain(filter));
     }
 
-    private synchronized void endProbe() {
+    synchronized void endProbe(String replies) {
         if (unwanted.contains(replies)) {
             withdraw(replies);
-        }
-    }
-
-    /** The session has one queue, so the messages may have been of any filter. */
-    private synchronized void reportOverflow(int dropped) {
-        for (String filter : wishes.keySet()) {
-            inbox.get().missed(filter, wishes.size() == 1 ? OptionalLong.of(dropped) : OptionalLong.empty());
-        }
-    }
-
-    private static void runAll(List<Runnable> actions) {
-        for (Runnable action : actions) {
-            action.run();
         }
     }
 }

@@ -3,7 +3,6 @@ package org.ubipri.prisec.mqtt.internal;
 import java.util.logging.Logger;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.client.PrisecClient;
-import org.ubipri.prisec.client.internal.Inbox;
 
 /**
  * Keeps a will at the broker that its readers can open. Only a CONNECT can change a will, so it has a connection of its
@@ -12,21 +11,19 @@ import org.ubipri.prisec.client.internal.Inbox;
 final class WillKeeper {
     private static final Logger LOG = Logger.getLogger(PrisecClient.class.getName());
 
-    private final Endpoint endpoint;
-    private final String prefix;
+    private final Link link;
+    private final Line linkLine;
     private final Will will;
-    private final Inbox inbox;
     private final Line line;
-    private volatile BrokerSession session = BrokerSession.clean();
+    private volatile BrokerSession session;
     private volatile boolean sealed;
 
-    /** {@code left} hears each time that the broker has been given the will. */
-    WillKeeper(Endpoint endpoint, String prefix, Will will, Inbox inbox, Runnable left) {
-        this.line = new Line(this::dial, connection -> left.run());
-        this.endpoint = endpoint;
-        this.prefix = prefix;
+    WillKeeper(Link link, Line linkLine, Will will) {
+        this.line = new Line(this::dial, connection -> link.watcher.willLeft());
+        this.link = link;
+        this.linkLine = linkLine;
         this.will = will;
-        this.inbox = inbox;
+        this.session = link.endpoint.options().other();
     }
 
     void open() {
@@ -39,16 +36,23 @@ final class WillKeeper {
 
     /** A lost connection is taken over, so that its will fires now and not when the broker misses it. */
     private Connection dial() {
-        Will sealedWill = new Will(prefix + will.topic(), seal());
+        Will sealedWill = new Will(link.prefix + will.topic(), seal());
+        link.checkCarries(will.topic());
         if (line.current() != null) {
-            session = BrokerSession.clean();
+            session = link.endpoint.options().other();
         }
-        return Connection.openSession(endpoint, session, sealedWill, arrival -> {});
+        Connection earlier = link.isEmbedded() ? null : linkLine.current();
+        try {
+            return Takeovers.beside(
+                    earlier, Connection.openSession(link.endpoint, session, sealedWill, arrival -> {}), link.endpoint);
+        } catch (PrisecException e) {
+            throw link.blameWill(e);
+        }
     }
 
     private byte[] seal() {
         try {
-            byte[] envelope = inbox.sealWill(will.topic(), will.payload(), line::replace);
+            byte[] envelope = link.inbox().sealWill(will.topic(), will.payload(), line::replace);
             sealed = true;
             return envelope;
         } catch (PrisecException e) {

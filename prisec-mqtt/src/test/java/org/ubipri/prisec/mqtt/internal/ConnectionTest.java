@@ -8,19 +8,25 @@ import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.HexFormat;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.internal.Text;
 
 /** Against a socket that the test speaks through, for what no sound broker does. */
 class ConnectionTest {
@@ -28,6 +34,7 @@ class ConnectionTest {
     private static final int PUBLISH = 0x30;
     private static final int PUBACK = 0x40;
     private static final int SUBSCRIBE = 0x80;
+    private static final int UNSUBSCRIBE = 0xA2;
     private static final int PINGREQ = 0xC0;
     private static final Duration PATIENCE = Duration.ofMinutes(1);
 
@@ -145,9 +152,109 @@ class ConnectionTest {
         peer.close();
     }
 
+    @Test
+    void sendsNothingThatTheBrokerHasAnnouncedItDoesNotTake() throws Exception {
+        Connection connection = connect5("2500" + "2800" + "2a00" + "2700000040" + "110000003c" + "12000161");
+
+        assertThat(refusalOf(done -> connection.publish("a", new byte[1], true, done)))
+                .hasMessageContaining("retain not supported");
+        assertThat(refusalOf(done -> connection.publish("a", new byte[64], false, done)))
+                .hasMessageContaining("its limit is 64");
+        assertThat(refusalOf(done -> connection.subscribe("a/+", done))).hasMessageContaining("wildcard");
+        assertThat(refusalOf(done -> connection.subscribe("$share/g/a", done))).hasMessageContaining("shared");
+        connection.unsubscribe("a", agreed -> {});
+        assertThat(readPacket()).isEqualTo(UNSUBSCRIBE);
+        assertThat(connection.terms().sessionExpirySeconds()).isEqualTo(60);
+        assertThat(connection.terms().assignedClientId()).isEqualTo("a");
+        peer.close();
+    }
+
+    @Test
+    void keepsTheReasonsOfAPubackASubackAndADisconnectAsText() throws Exception {
+        Connection connection = connect5("");
+
+        assertThat(refusalOf(done -> {
+                    connection.publish("a", new byte[1], false, done);
+                    write("4009" + "0001" + "97" + "051f00026e0a");
+                }))
+                .hasMessageContainingAll("quota exceeded (0x97)", Text.quote("n\n"));
+        assertThat(refusalOf(done -> {
+                    connection.subscribe("a", done);
+                    write("9004" + "0002" + "00" + "8f");
+                }))
+                .hasFieldOrPropertyWithValue("reason", Reason.BROKER_REFUSED)
+                .hasMessageContaining("topic filter invalid");
+        write("e006" + "9d" + "041c000162");
+        await().atMost(PATIENCE).until(() -> !connection.isOpen());
+        assertThat(connection.disconnectReason()).hasMessageContainingAll("server moved", Text.quote("b"));
+        peer.close();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "false, 20020002, BROKER_REFUSED, client id not valid",
+        "false, 20020003, UNREACHABLE, server unavailable",
+        "false, 20020001, BROKER_REFUSED, does not speak",
+        "true, 2003008900, UNREACHABLE, server busy",
+        "true, 200700" + "9c" + "041c000162, BROKER_REFUSED, names the server"
+    })
+    void tellsARefusalThatLastsFromOneThatPasses(boolean mqtt5, String connack, Reason reason, String words)
+            throws IOException {
+        CompletableFuture<Connection> opening = answerLogin(mqtt5, connack);
+
+        assertThatThrownBy(opening::join)
+                .cause()
+                .hasFieldOrPropertyWithValue("reason", reason)
+                .hasMessageContaining(words);
+        peer.close();
+    }
+
+    private Connection connect5(String properties) throws IOException {
+        int length = properties.length() / 2;
+        return answerLogin(true, "20%02x0000%02x%s".formatted(3 + length, length, properties))
+                .join();
+    }
+
+    private CompletableFuture<Connection> answerLogin(boolean mqtt5, String connack) throws IOException {
+        CompletableFuture<Connection> opening = CompletableFuture.supplyAsync(
+                () -> Connection.open(endpoint(PATIENCE, 30).speaking(mqtt5), arrival -> {}));
+        peer = server.accept();
+        readPacket();
+        write(connack);
+        return opening;
+    }
+
+    private static PrisecException refusalOf(Consumer<Connection.Completion> request) throws Exception {
+        CompletableFuture<PrisecException> refusal = new CompletableFuture<>();
+        request.accept(new Connection.Completion() {
+            @Override
+            public void completed(boolean agreed) {
+                refusal.complete(null);
+            }
+
+            @Override
+            public void refused(PrisecException failure) {
+                refusal.complete(failure);
+            }
+        });
+        return refusal.get(1, MINUTES);
+    }
+
+    private void write(String hex) {
+        try {
+            peer.getOutputStream().write(HexFormat.of().parseHex(hex));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     private Endpoint endpoint(Duration timeout, int keepAliveSeconds) {
         return new Endpoint(
-                new BrokerAddress("127.0.0.1", server.getLocalPort(), false), null, timeout, 10, keepAliveSeconds);
+                new BrokerAddress("127.0.0.1", server.getLocalPort(), false),
+                null,
+                timeout,
+                10,
+                ConnectOptions.DEFAULT.withKeepAlive(keepAliveSeconds));
     }
 
     private CompletableFuture<Connection> dial(int keepAliveSeconds, Connection.Receiver receiver) {

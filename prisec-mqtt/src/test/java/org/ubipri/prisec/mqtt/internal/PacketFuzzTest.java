@@ -74,15 +74,16 @@ class PacketFuzzTest {
         Endpoint endpoint = new Endpoint(UNUSED.speaking(true), null, Duration.ofSeconds(1), 10);
 
         assertThat(Dialect5.create().terms(endpoint, HexFormat.of().parseHex("010013" + properties)))
-                .isEqualTo(new Dialect.Terms(true, 5, 65_535, 0xffff_ffffL, false));
+                .isEqualTo(
+                        new Terms(true, 5, 65_535, 0xffff_ffffL, 1, true, true, true, false, 0, null, "a", null, null));
     }
 
     private static void checkTerms(byte[] connack, boolean mqtt5) throws IOException {
         if (connack.length >= 2) {
             Endpoint endpoint = new Endpoint(UNUSED.speaking(mqtt5), null, Duration.ofSeconds(1), 10);
-            Dialect.Terms terms = Dialect.of(endpoint.address()).terms(endpoint, connack);
+            Terms terms = Dialect.of(endpoint.address()).terms(endpoint, connack);
             assertThat(terms.keepAliveSeconds()).isPositive();
-            assertThat(terms.quota()).isPositive();
+            assertThat(terms.receiveMaximum()).isPositive();
             assertThat(terms.largestPacket()).isPositive();
         }
     }

@@ -21,5 +21,7 @@ class PacketIdsTest {
         assertThat(IntStream.rangeClosed(1, 50).map(ids::skippedBefore)).containsOnly(0);
 
         assertThat(IntStream.of(1, 2, 7, 3, 40).map(ids::skippedBefore)).containsOnly(0);
+        assertThat(IntStream.rangeClosed(1, 20).map(ids::skippedBefore)).containsOnly(0);
+        assertThat(ids.skippedBefore(31)).as("after ten that are still in use").isZero();
     }
 }

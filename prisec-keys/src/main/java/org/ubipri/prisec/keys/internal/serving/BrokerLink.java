@@ -4,6 +4,7 @@ import java.util.function.Consumer;
 import org.ubipri.prisec.access.internal.LinkTopics;
 import org.ubipri.prisec.keys.internal.LinkService;
 import org.ubipri.prisec.mqtt.internal.BrokerAccess;
+import org.ubipri.prisec.mqtt.internal.Confirmation;
 import org.ubipri.prisec.mqtt.internal.Connection;
 import org.ubipri.prisec.mqtt.internal.Endpoint;
 import org.ubipri.prisec.mqtt.internal.Line;
@@ -18,7 +19,10 @@ public final class BrokerLink implements Downlink, AutoCloseable {
         this.prefix = prefix;
         this.server = new MqttLinkServer(this, service);
         this.line = new Line(
-                () -> Connection.open(endpoint, this::receive).subscribedOrClosed(prefix + LinkTopics.EVERY_UP),
+                () -> Confirmation.dialSubscribed(
+                        () -> Connection.openSession(
+                                endpoint, endpoint.options().main(), null, this::receive),
+                        prefix + LinkTopics.EVERY_UP),
                 connection -> {});
     }
 

@@ -1,0 +1,39 @@
+package org.ubipri.prisec.mqtt.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.internal.Text;
+
+/**
+ * RabbitMQ turns a topic's dots into slashes, and its asterisks into plus signs. The tag covers the topic, so such a
+ * message would miss its readers or fail to open. A device has no topic on which to try that out, so whoever serves the
+ * link does, and sends a notice ahead of each reply.
+ */
+public final class Dots {
+    private static final String NOTICE = "NO DOTS";
+
+    private Dots() {}
+
+    /** No link frame starts alike. */
+    public static byte[] notice() {
+        return NOTICE.getBytes(UTF_8);
+    }
+
+    static boolean isNotice(byte[] payload) {
+        return payload.length == NOTICE.length() && Arrays.equals(payload, notice());
+    }
+
+    public static boolean areIn(String topic) {
+        return topic.indexOf('.') >= 0 || topic.indexOf('*') >= 0;
+    }
+
+    public static PrisecException refusal(String topic) {
+        return new PrisecException(
+                Reason.BROKER_REFUSED,
+                "the broker rewrites dots and asterisks in topics, as RabbitMQ does, so no message on "
+                        + Text.quote(topic) + " would open; use a topic without them");
+    }
+}

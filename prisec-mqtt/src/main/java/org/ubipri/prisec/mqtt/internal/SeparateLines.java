@@ -1,0 +1,184 @@
+package org.ubipri.prisec.mqtt.internal;
+
+import java.util.OptionalLong;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.client.PrisecClient;
+import org.ubipri.prisec.mqtt.internal.Connection.Arrival;
+
+/**
+ * The link and publications use one connection, and subscriptions another, so a key never waits behind the messages
+ * that need it. A will has a third. Without a named session the second has one for this run, wherever the broker will
+ * end that by itself after the client has vanished.
+ */
+final class SeparateLines implements Lines {
+    private static final Logger LOG = Logger.getLogger(PrisecClient.class.getName());
+
+    private final Link link;
+    private final Subscriptions subscriptions;
+    private final @Nullable String name;
+    private final Line first;
+    private final Line second;
+    private final BurstWatch bursts;
+    private volatile @Nullable BrokerSession run;
+    private volatile @Nullable WillKeeper will;
+    private volatile DeliveryWindow window = new DeliveryWindow(0);
+    private volatile boolean connectedBefore;
+
+    /** {@code session} names a persistent session. */
+    SeparateLines(Link link, Subscriptions subscriptions, @Nullable String session) {
+        String clientId = link.endpoint.options().clientId();
+        this.link = link;
+        this.subscriptions = subscriptions;
+        this.name =
+                session == null ? null : (clientId == null ? "prisec:" + link.device + ":" : clientId + "-") + session;
+        this.bursts = new BurstWatch(() -> subscriptions.probe(link.replies));
+        this.first = new Line(this::dialLink, connection -> link.connected());
+        this.second = new Line(this::dial, this::connected, subscriptions::reportTakeover);
+    }
+
+    @Override
+    public Line link() {
+        return first;
+    }
+
+    @Override
+    public void subscribing() {
+        second.openInBackground();
+        PrisecException trouble = second.trouble();
+        if (trouble != null && second.current() == null && Line.isRefusal(trouble)) {
+            subscriptions.refuseAll(trouble);
+        }
+    }
+
+    @Override
+    public void leave(Will clear) {
+        WillKeeper keeper = new WillKeeper(link, first, clear);
+        will = keeper;
+        keeper.open();
+    }
+
+    @Override
+    public @Nullable PrisecException trouble() {
+        PrisecException ofLink = first.trouble();
+        return ofLink == null ? second.trouble() : ofLink;
+    }
+
+    @Override
+    public void close() {
+        WillKeeper keeper = will;
+        if (keeper != null) {
+            keeper.close();
+        }
+        window.close();
+        subscriptions.endProbe(link.replies);
+        second.close(name == null ? this::endRun : Connection::close);
+        first.close();
+    }
+
+    /** MQTT 3.1.1 cannot end a session with its goodbye, but one without subscriptions collects nothing. */
+    private void endRun(Connection last) {
+        subscriptions.withdrawAll();
+        last.closeAndEndSession();
+    }
+
+    private Connection dialLink() {
+        return link.dial(link.newSession(), null, arrival -> {
+            arrival.acknowledge().run();
+            link.receive(arrival.payload());
+        });
+    }
+
+    private Connection dial() {
+        window.close();
+        DeliveryWindow fresh = new DeliveryWindow(link.isEmbedded() ? DeliveryWindow.EMBEDDED_SIZE : 0);
+        window = fresh;
+        if (name != null) {
+            bursts.expectRest();
+        }
+        try {
+            Connection earlier = link.isEmbedded() ? null : first.current();
+            Connection opened =
+                    Connection.openSession(link.endpoint, session(), null, arrival -> receive(arrival, fresh));
+            checkExpiry(opened);
+            return Takeovers.beside(earlier, opened, link.endpoint);
+        } catch (PrisecException e) {
+            // The link reports a refused login.
+            if (Line.isRefusal(e) && (e.reason() != Reason.LOGIN_REFUSED || first.current() != null)) {
+                subscriptions.refuseAll(e);
+            }
+            throw e;
+        }
+    }
+
+    private BrokerSession session() {
+        ConnectOptions options = link.endpoint.options();
+        if (name != null) {
+            return BrokerSession.named(name);
+        }
+        if (!link.endpoint.address().mqtt5() && !link.isEmbedded()) {
+            return options.other();
+        }
+        BrokerSession kept = run;
+        if (kept == null) {
+            kept = BrokerSession.ofRun(link.isEmbedded() ? ConnectOptions.DEFAULT : options);
+            run = kept;
+        }
+        return kept;
+    }
+
+    /** A named session is asked for without an end, and the broker may grant less. */
+    private void checkExpiry(Connection opened) {
+        Long seconds = opened.terms().sessionExpirySeconds();
+        if (name != null && seconds != null && seconds == 0) {
+            opened.close();
+            throw new PrisecException(
+                    Reason.BROKER_REFUSED,
+                    "the broker at " + link.endpoint.address() + " keeps no session beyond its connection; raise its"
+                            + " limit on session expiry, or do without a persistent session");
+        }
+        if (name != null && seconds != null && !connectedBefore) {
+            LOG.info("the broker keeps the session " + name + " for " + seconds + " seconds after its client has gone");
+        }
+    }
+
+    private void connected(Connection fresh) {
+        if (!connectedBefore && name != null && !fresh.resumed()) {
+            LOG.info("the broker has no session " + name + ", so it starts now and has no earlier messages");
+        }
+        connectedBefore = true;
+        subscriptions.connected(fresh, fresh.resumed());
+    }
+
+    private void receive(Arrival arrival, DeliveryWindow deliveries) throws InterruptedException {
+        if (!link.isEmbedded()) {
+            bursts.onDelivery();
+            if (arrival.skipped() > 0) {
+                subscriptions.reportOverflow(OptionalLong.of(arrival.skipped()));
+            }
+        }
+        if (!arrival.topic().startsWith(link.prefix)) {
+            arrival.acknowledge().run();
+            return;
+        }
+        String topic = arrival.topic().substring(link.prefix.length());
+        if (topic.equals(link.replies)) {
+            if (subscriptions.takeNotice(arrival.payload())) {
+                arrival.acknowledge().run();
+                return;
+            }
+            subscriptions.endProbe(link.replies);
+        }
+        Runnable handled = arrival.payload().length == 0 ? () -> link.watcher.cleared(topic) : () -> {};
+        if (name != null) {
+            link.inbox().keptMessage(topic, arrival.payload(), deliveries.add(topic, handled, arrival.acknowledge()));
+        } else {
+            link.inbox().message(topic, arrival.payload(), () -> {
+                handled.run();
+                arrival.acknowledge().run();
+            });
+        }
+    }
+}

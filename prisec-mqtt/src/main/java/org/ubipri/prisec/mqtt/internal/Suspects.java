@@ -1,0 +1,88 @@
+package org.ubipri.prisec.mqtt.internal;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.Reason;
+
+/**
+ * Finds the request that a broker hangs up on, which is how many refuse one. Sent again in company, it would cost all
+ * later ones their connection each time. So what was unanswered at a hang-up goes alone when it is sent again, until it
+ * has either been answered or ended enough connections. One serves all connections to a broker. Thread-safe.
+ */
+public final class Suspects {
+    /** A bad network can end one connection, and hardly the next two at the same request. */
+    static final int HANG_UPS = 3;
+
+    private static final int HANG_UPS_WITH_A_REASON = 2;
+    private static final int MOST_KEPT = 1024;
+
+    /** For this long, requests like a refused one fail without costing a connection. */
+    private static final long REMEMBERED_NANOS = SECONDS.toNanos(5);
+
+    private static final String CHECK = "check its ACL, its limits on packets and topics, and whether it allows ";
+
+    private final Map<Request, Integer> hangUps = new LinkedHashMap<>();
+    private final Map<String, Refused> refusedByTopic = new LinkedHashMap<>();
+
+    private record Refused(Request request, Refusal refusal, long at) {}
+
+    synchronized boolean has(Request request) {
+        return !hangUps.isEmpty() && hangUps.containsKey(request);
+    }
+
+    synchronized void answered(Request request) {
+        if (!hangUps.isEmpty()) {
+            hangUps.remove(request);
+        }
+    }
+
+    /** Null unless one like it, and no larger, has just been refused. */
+    synchronized @Nullable Refusal refusalOf(Request request) {
+        Refused last = refusedByTopic.get(request.topic());
+        return last != null
+                        && last.request().kind() == request.kind()
+                        && last.request().payloadBytes() <= request.payloadBytes()
+                        && System.nanoTime() - last.at() < REMEMBERED_NANOS
+                ? last.refusal()
+                : null;
+    }
+
+    /** {@code said} is the reason of the broker's DISCONNECT. Returns the refusal, once a lone request is the cause. */
+    synchronized @Nullable Refusal onHangUp(List<Request> unanswered, @Nullable Refusal said) {
+        if (said != null && !said.isPermanent()) {
+            return null;
+        }
+        if (unanswered.size() != 1) {
+            for (Request request : unanswered.subList(0, Math.min(unanswered.size(), MOST_KEPT))) {
+                keep(hangUps, request, hangUps.getOrDefault(request, 1));
+            }
+            return null;
+        }
+        Request request = unanswered.get(0);
+        int count = hangUps.getOrDefault(request, 0) + 1;
+        keep(hangUps, request, count);
+        if (count < (said == null ? HANG_UPS : HANG_UPS_WITH_A_REASON)) {
+            return null;
+        }
+        Refusal refusal = said != null
+                ? said
+                : new Refusal(
+                        Reason.BROKER_REFUSED,
+                        "it hangs up each time that this is sent; " + CHECK
+                                + (request.kind() == Request.Kind.RETAIN ? "retained messages" : "QoS 1"));
+        keep(refusedByTopic, request.topic(), new Refused(request, refusal, System.nanoTime()));
+        return refusal;
+    }
+
+    private static <K, V> void keep(Map<K, V> map, K key, V value) {
+        map.remove(key);
+        map.put(key, value);
+        if (map.size() > MOST_KEPT) {
+            map.remove(map.keySet().iterator().next());
+        }
+    }
+}

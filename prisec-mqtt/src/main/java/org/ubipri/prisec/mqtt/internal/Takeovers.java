@@ -1,0 +1,70 @@
+package org.ubipri.prisec.mqtt.internal;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
+
+/** Notices a broker that gives all connections of a login one client id, so that each throws out the one before. */
+public final class Takeovers {
+    static final String CURE =
+            "give each program its own client id, session name and, if the broker ties the two" + " together, login";
+
+    /** A takeover shows at once. A connection that is slow to answer has some other trouble. */
+    private static final Duration PATIENCE = Duration.ofSeconds(1);
+
+    private Takeovers() {}
+
+    /**
+     * Tries two connections at once. On such a broker, that throws out whoever else has the login.
+     *
+     * @throws PrisecException if either cannot be made
+     */
+    public static boolean secondEndsFirst(Endpoint endpoint) {
+        // Twice, since any connection can end by chance.
+        for (int trial = 0; trial < 2; trial++) {
+            if (!tryTwo(endpoint)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    public static PrisecException oneConnectionOnly(Endpoint endpoint) {
+        return new PrisecException(
+                Reason.TAKEN_OVER,
+                "the broker at " + endpoint.address() + " ends this login's connection when it opens another, as"
+                        + " Mosquitto does with use_username_as_clientid; add --broker-one-connection, or in Java"
+                        + " withOneConnection()");
+    }
+
+    /** Returns a {@code fresh} connection, or closes it and throws if it was the end of the {@code earlier} one. */
+    static Connection beside(@Nullable Connection earlier, Connection fresh, Endpoint endpoint) {
+        if (earlier != null && hasEnded(earlier)) {
+            // Otherwise the trial would end it, and fire its will.
+            fresh.close();
+            throw secondEndsFirst(endpoint)
+                    ? oneConnectionOnly(endpoint)
+                    : new PrisecException(Reason.UNREACHABLE, "the connection to " + endpoint.address() + " was lost");
+        }
+        return fresh;
+    }
+
+    private static boolean tryTwo(Endpoint endpoint) {
+        Connection first = Connection.open(endpoint, arrival -> {});
+        try {
+            Connection second = Connection.open(endpoint, arrival -> {});
+            try {
+                return hasEnded(first);
+            } finally {
+                second.close();
+            }
+        } finally {
+            first.close();
+        }
+    }
+
+    private static boolean hasEnded(Connection connection) {
+        return !connection.answersPing(PATIENCE) && !connection.isOpen();
+    }
+}
