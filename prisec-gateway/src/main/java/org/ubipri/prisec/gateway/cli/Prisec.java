@@ -48,6 +48,8 @@ public final class Prisec {
     private Prisec() {}
 
     public static void main(String[] arguments) {
+        // A gateway has one certificate for all its names, and Java ends a handshake that names home_gateway_1.
+        System.getProperties().putIfAbsent("jdk.tls.server.disableExtensions", "server_name");
         System.exit(commandLine()
                 .setOut(new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true))
                 .setErr(new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true))

@@ -1,21 +1,29 @@
 package org.ubipri.prisec.gateway.remote;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.ConnectException;
-import java.net.URI;
-import java.net.URISyntaxException;
-import java.net.http.HttpClient;
-import java.net.http.HttpConnectTimeoutException;
-import java.net.http.HttpRequest;
-import java.net.http.HttpRequest.BodyPublishers;
-import java.net.http.HttpResponse;
-import java.net.http.HttpResponse.BodyHandlers;
-import java.net.http.HttpResponse.BodySubscribers;
+import java.net.NoRouteToHostException;
+import java.net.UnknownHostException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Map;
 import javax.net.ssl.SSLException;
+import org.apache.hc.client5.http.ConnectTimeoutException;
+import org.apache.hc.client5.http.config.RequestConfig;
+import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
+import org.apache.hc.client5.http.protocol.HttpClientContext;
+import org.apache.hc.core5.http.ClassicHttpRequest;
+import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.HttpEntity;
+import org.apache.hc.core5.http.io.HttpClientResponseHandler;
+import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
+import org.apache.hc.core5.http.message.BasicClassicHttpRequest;
+import org.apache.hc.core5.util.Timeout;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
@@ -28,33 +36,31 @@ public final class RemoteGateway {
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(8);
     private static final Duration ANSWER_TIMEOUT = Duration.ofMinutes(10);
 
-    private final String base;
+    private final RestUrl base;
     private final String token;
     private final Tls tls;
-    private final HttpClient http;
+    private final CloseableHttpClient http;
     private volatile boolean greeted;
+
+    private record Answer(int status, boolean json, String body) {}
 
     public RemoteGateway(String url, String token) {
         this(url, token, Tls.PLATFORM);
     }
 
     public RemoteGateway(String url, String token, Tls tls) {
-        this.base = checkUrl(url.strip().replaceFirst("(/api/v1)?/*$", ""));
+        this.base = RestUrl.parse(url);
         this.token = Text.trim(token);
         // The HTTP client's own complaint would quote it.
         if (!this.token.matches("[!-~]+")) {
             throw new InvalidInputException(
                     "the token has a space or another character that no token has; copy it again");
         }
-        if (!tls.isPlatform() && !base.matches("(?i)https:.*")) {
+        if (!tls.isPlatform() && !base.isTls()) {
             throw new InvalidInputException("a CA is given, but " + base + " is not TLS; write https:// for it");
         }
         this.tls = tls;
-        this.http = HttpClient.newBuilder()
-                .sslContext(tls.context())
-                .version(HttpClient.Version.HTTP_1_1)
-                .connectTimeout(CONNECT_TIMEOUT)
-                .build();
+        this.http = RestClients.of(base, tls, CONNECT_TIMEOUT);
     }
 
     public Map<?, ?> get(String path) {
@@ -75,65 +81,82 @@ public final class RemoteGateway {
 
     /** POSTs to a path that answers with a file, and writes that into {@code file}, which must exist. */
     public void download(String path, Path file) {
-        HttpResponse<String> response = send(
-                request("POST", path, ""),
-                head -> head.statusCode() == 200
-                        ? BodySubscribers.mapping(BodySubscribers.ofFile(file, StandardOpenOption.WRITE), written -> "")
-                        : BodyHandlers.ofString().apply(head));
-        if (response.statusCode() != 200) {
-            throw problemOf(response);
+        Answer answer = send(request("POST", path, ""), ANSWER_TIMEOUT, response -> {
+            if (response.getCode() != 200) {
+                return read(response);
+            }
+            try (OutputStream out = Files.newOutputStream(file, StandardOpenOption.WRITE)) {
+                response.getEntity().writeTo(out);
+            }
+            return new Answer(200, false, "");
+        });
+        if (answer.status() != 200) {
+            throw problemOf(answer);
         }
     }
 
     private Map<?, ?> call(String method, String path, String body) {
-        HttpResponse<String> response = send(request(method, path, body), BodyHandlers.ofString());
-        if (response.statusCode() / 100 != 2) {
-            throw problemOf(response);
+        Answer answer = send(request(method, path, body), ANSWER_TIMEOUT, RemoteGateway::read);
+        if (answer.status() / 100 != 2) {
+            throw problemOf(answer);
         }
-        return response.statusCode() == 204 ? Map.of() : documentOf(response);
+        return answer.status() == 204 ? Map.of() : documentOf(answer);
     }
 
-    private HttpRequest request(String method, String path, String body) {
+    private ClassicHttpRequest request(String method, String path, String body) {
         greet();
-        return HttpRequest.newBuilder(URI.create(base + "/api/v1/" + path))
-                .timeout(ANSWER_TIMEOUT)
-                .header("Authorization", "Bearer " + token)
-                .method(method, BodyPublishers.ofString(body))
-                .build();
+        ClassicHttpRequest request =
+                new BasicClassicHttpRequest(method, base.host(), base.prefix() + "/api/v1/" + path);
+        request.setHeader("Authorization", "Bearer " + token);
+        if (!body.isEmpty()) {
+            request.setEntity(new ByteArrayEntity(body.getBytes(UTF_8), null));
+        }
+        return request;
     }
 
-    private RuntimeException problemOf(HttpResponse<String> response) {
-        Map<?, ?> document = documentOf(response);
+    private RuntimeException problemOf(Answer answer) {
+        Map<?, ?> document = documentOf(answer);
         String detail = Text.printable(String.valueOf(document.get("detail")));
         return switch (String.valueOf(document.get("code"))) {
             case "INVALID_INPUT", "TOO_LARGE" -> new InvalidInputException(detail);
             case "NO_SUITE" -> new PrisecException(Reason.NO_SUITE, detail);
             case "UNAUTHORIZED", "FORBIDDEN" -> new PrisecException(Reason.LOGIN_REFUSED, detail);
             case "MISSING_ENTRIES" -> new MissingEntriesException(detail, document);
-            case "null" -> notAGateway(response);
-            default -> new IllegalStateException("the gateway answered " + response.statusCode() + ": " + detail);
+            case "null" -> notAGateway(answer);
+            default -> new IllegalStateException("the gateway answered " + answer.status() + ": " + detail);
         };
     }
 
     /** A real call may rightly take minutes, so a port that answers wrongly or never is found out with a light one. */
     private void greet() {
         if (!greeted) {
-            HttpResponse<String> response = send(
-                    HttpRequest.newBuilder(URI.create(base + "/actuator/health"))
-                            .timeout(CONNECT_TIMEOUT)
-                            .build(),
-                    BodyHandlers.ofString());
-            if (response.statusCode() == 400 && response.body().matches("(?s).*(TLS|HTTPS).*")) {
+            Answer answer = send(
+                    new BasicClassicHttpRequest("GET", base.host(), base.prefix() + "/actuator/health"),
+                    CONNECT_TIMEOUT,
+                    RemoteGateway::read);
+            if (answer.status() == 400 && answer.body().matches("(?s).*(TLS|HTTPS).*")) {
                 throw new PrisecException(Reason.UNREACHABLE, base + " speaks TLS; write https:// for it");
             }
             greeted = true;
         }
     }
 
-    private HttpResponse<String> send(HttpRequest request, HttpResponse.BodyHandler<String> body) {
+    private Answer send(ClassicHttpRequest request, Duration patience, HttpClientResponseHandler<Answer> reader) {
+        HttpClientContext context = HttpClientContext.create();
+        context.setRequestConfig(RequestConfig.custom()
+                .setResponseTimeout(Timeout.of(patience))
+                .setAuthenticationEnabled(false)
+                .setProtocolUpgradeEnabled(false)
+                .build());
         try {
-            return http.send(request, body);
-        } catch (ConnectException | HttpConnectTimeoutException e) {
+            return http.execute(base.host(), request, context, reader);
+        } catch (UnknownHostException e) {
+            throw new PrisecException(
+                    Reason.UNREACHABLE,
+                    "the host " + Text.quote(base.host().getHostName())
+                            + " is unknown; check its spelling and the network",
+                    e);
+        } catch (ConnectException | NoRouteToHostException | ConnectTimeoutException e) {
             throw new PrisecException(
                     Reason.UNREACHABLE, "nothing answers at " + base + "; check the URL and that the gateway runs", e);
         } catch (SSLException e) {
@@ -143,38 +166,29 @@ public final class RemoteGateway {
                     greeted ? Reason.OUTCOME_UNKNOWN : Reason.UNREACHABLE,
                     base + " gave no HTTP answer; check that this is the gateway's REST port, and that it still runs",
                     e);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new PrisecException(Reason.OUTCOME_UNKNOWN, "the wait for the gateway was interrupted", e);
         }
     }
 
-    private Map<?, ?> documentOf(HttpResponse<String> response) {
-        boolean json = response.headers().firstValue("Content-Type").orElse("").contains("json");
-        if (json && response.body().startsWith("{") && Json.parse(response.body()) instanceof Map<?, ?> document) {
+    private static Answer read(ClassicHttpResponse response) throws IOException {
+        HttpEntity body = response.getEntity();
+        return body == null
+                ? new Answer(response.getCode(), false, "")
+                : new Answer(
+                        response.getCode(),
+                        String.valueOf(body.getContentType()).contains("json"),
+                        new String(body.getContent().readAllBytes(), UTF_8));
+    }
+
+    private Map<?, ?> documentOf(Answer answer) {
+        if (answer.json() && answer.body().startsWith("{") && Json.parse(answer.body()) instanceof Map<?, ?> document) {
             return document;
         }
-        throw notAGateway(response);
+        throw notAGateway(answer);
     }
 
-    private PrisecException notAGateway(HttpResponse<String> response) {
+    private PrisecException notAGateway(Answer answer) {
         return new PrisecException(
                 Reason.UNREACHABLE,
-                base + " answered " + response.statusCode() + ", but not as a PRISEC gateway does; check the URL");
-    }
-
-    /** The error leaves the URL out, because people put passwords in URLs. */
-    private static String checkUrl(String url) {
-        InvalidInputException wrong = new InvalidInputException(
-                "--url", "expected the gateway's REST address with no login or query, such as http://127.0.0.1:8080");
-        try {
-            URI parts = new URI(url);
-            if (!url.matches("(?i)https?://[^@?#]+") || parts.getHost() == null || parts.getPort() > 65_535) {
-                throw wrong;
-            }
-            return url;
-        } catch (URISyntaxException e) {
-            throw wrong;
-        }
+                base + " answered " + answer.status() + ", but not as a PRISEC gateway does; check the URL");
     }
 }

@@ -1,0 +1,73 @@
+package org.ubipri.prisec.gateway.remote;
+
+import java.net.IDN;
+import java.net.InetAddress;
+import java.net.URI;
+import java.net.UnknownHostException;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.hc.core5.http.HttpHost;
+import org.ubipri.prisec.InvalidInputException;
+
+/**
+ * A gateway's REST address.
+ *
+ * @param text as it was given, without {@code /api/v1}
+ * @param prefix the path under which a proxy serves the gateway, or nothing
+ */
+record RestUrl(String text, HttpHost host, String prefix) {
+    /** Not java.net.URI, which finds no host in names with an underscore, such as containers have. */
+    private static final Pattern FORM = Pattern.compile(
+            "(https?)://(?:\\[([0-9a-f:.]+)(?:%(?:25)?([\\w.-]+))?]|([\\p{L}\\p{M}\\p{N}_.-]+))(?::(\\d{1,5})?)?(/[^@?#]*)?",
+            Pattern.CASE_INSENSITIVE);
+
+    private static final int HIGHEST_PORT = 65_535;
+
+    static RestUrl parse(String url) {
+        String text = url.strip().replaceFirst("(/api/v1)?/*$", "");
+        Matcher parts = FORM.matcher(text);
+        try {
+            if (!parts.matches()) {
+                throw malformed();
+            }
+            String prefix =
+                    parts.group(6) == null ? "" : URI.create(parts.group(6)).toASCIIString();
+            return new RestUrl(text, hostOf(parts), prefix);
+        } catch (UnknownHostException e) {
+            throw new InvalidInputException(
+                    "--url", "its IPv6 address is malformed, or names no interface of this machine");
+        } catch (IllegalArgumentException e) {
+            throw malformed();
+        }
+    }
+
+    boolean isTls() {
+        return host.getSchemeName().equals("https");
+    }
+
+    @Override
+    public String toString() {
+        return text;
+    }
+
+    private static HttpHost hostOf(Matcher parts) throws UnknownHostException {
+        String scheme = parts.group(1).toLowerCase(Locale.ROOT);
+        int port = parts.group(5) == null ? -1 : Integer.parseInt(parts.group(5));
+        if (port > HIGHEST_PORT) {
+            throw malformed();
+        }
+        if (parts.group(4) != null) {
+            return new HttpHost(scheme, IDN.toASCII(parts.group(4)), port);
+        }
+        // The zone is this machine's own matter, so the Host header and the certificate have none.
+        String zone = parts.group(3) == null ? "" : "%" + parts.group(3);
+        return new HttpHost(scheme, InetAddress.getByName("[" + parts.group(2) + zone + "]"), parts.group(2), port);
+    }
+
+    /** It leaves the URL out, because people put passwords in URLs. */
+    private static InvalidInputException malformed() {
+        return new InvalidInputException(
+                "--url", "expected the gateway's REST address with no login or query, such as http://127.0.0.1:8080");
+    }
+}
