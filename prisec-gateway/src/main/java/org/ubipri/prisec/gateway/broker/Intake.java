@@ -184,6 +184,8 @@ final class Intake extends ChannelDuplexHandler {
         }
         if (state == State.ENDED) {
             dropHeld();
+        } else if (inputEnded && state == State.CONNECTING) {
+            channel.close();
         } else if (inputEnded && held.isEmpty() && state != State.AWAITING_LOGIN) {
             inputEnded = false;
             ctx.fireUserEventTriggered(ChannelInputShutdownEvent.INSTANCE);

@@ -23,7 +23,7 @@ import org.ubipri.prisec.InvalidInputException;
 /**
  * The embedded broker's ports. Artemis would tell of a connection only once it had spoken MQTT, and until then keep
  * whatever it sent, an HTTP body of 2 GiB included. So connections are accepted here, and handed over behind an
- * {@link Intake}.
+ * {@link Intake}. Each port takes MQTT as it is, and over WebSocket.
  */
 final class MqttSockets {
     private static final int SOCKET_BUFFER_BYTES = 1 << 20;
@@ -55,7 +55,8 @@ final class MqttSockets {
                         if (tls) {
                             channel.pipeline().addLast(acceptor.getSslHandler(channel.alloc(), null, 0));
                         }
-                        channel.pipeline().addLast(new Intake(channel, guards));
+                        channel.pipeline()
+                                .addLast(new WebSocketUpgrade(guards), new SlicedWrites(), new Intake(channel, guards));
                         acceptor.transfer(channel);
                     }
                 })

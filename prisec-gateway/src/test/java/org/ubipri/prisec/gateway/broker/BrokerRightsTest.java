@@ -240,8 +240,12 @@ class BrokerRightsTest {
         assertThat(tap("home/#").next()).isEqualTo("home/phone/state=on");
     }
 
+    String scheme() {
+        return "tcp";
+    }
+
     private StockClient connect(Visit visit) throws Exception {
-        StockClient client = version.connect(broker.port(), visit);
+        StockClient client = version.connect(scheme() + "://127.0.0.1:" + broker.port(), visit);
         clients.add(client);
         return client;
     }

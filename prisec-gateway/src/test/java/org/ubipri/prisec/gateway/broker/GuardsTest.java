@@ -121,15 +121,19 @@ class GuardsTest {
         }
         broker.close();
         start();
-        try (RawMqtt back = new RawMqtt(broker.port())) {
+        try (RawMqtt back = new RawMqtt(broker.port(), overWebSocket())) {
             assertThat(back.logIn(4, "s", "noisy", ScriptedService.passwordOf("noisy")))
                     .as("no session is present")
                     .containsExactly(0, 0);
         }
     }
 
+    boolean overWebSocket() {
+        return false;
+    }
+
     private RawMqtt connect(String device, String session) throws IOException {
-        RawMqtt connection = new RawMqtt(broker.port());
+        RawMqtt connection = new RawMqtt(broker.port(), overWebSocket());
         assertThat(connection.logIn(4, session, device, ScriptedService.passwordOf(device))[1])
                 .isZero();
         return connection;

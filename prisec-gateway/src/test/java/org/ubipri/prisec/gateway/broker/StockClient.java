@@ -49,7 +49,10 @@ abstract class StockClient implements AutoCloseable {
         V5;
 
         StockClient connect(int port, Visit visit) throws Exception {
-            String url = "tcp://127.0.0.1:" + port;
+            return connect("tcp://127.0.0.1:" + port, visit);
+        }
+
+        StockClient connect(String url, Visit visit) throws Exception {
             return this == V5 ? new Five(url, visit) : new Three(url, visit);
         }
     }

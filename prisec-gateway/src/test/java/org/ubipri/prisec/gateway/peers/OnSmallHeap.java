@@ -79,6 +79,10 @@ abstract class OnSmallHeap {
         return List.of();
     }
 
+    boolean overWebSocket() {
+        return false;
+    }
+
     @AfterEach
     void endTest() throws Exception {
         opened.closeAll();
@@ -114,7 +118,7 @@ abstract class OnSmallHeap {
     }
 
     RawMqtt tcp() throws IOException {
-        return closeLater(new RawMqtt(URI.create(gateway.mqttUrl()).getPort()));
+        return closeLater(new RawMqtt(URI.create(gateway.mqttUrl()).getPort(), overWebSocket()));
     }
 
     RawMqtt loggedIn(int level, Device device) throws IOException {
@@ -125,7 +129,9 @@ abstract class OnSmallHeap {
 
     PrisecClient mqtt(MqttOptions options) {
         return closeLater(PrisecMqtt.connect(
-                gateway.mqttUrl(), Credentials.parse(enrol().credentials), options.withClient(PATIENT)));
+                gateway.mqttUrl().replace("mqtt", overWebSocket() ? "ws" : "mqtt"),
+                Credentials.parse(enrol().credentials),
+                options.withClient(PATIENT)));
     }
 
     PrisecClient coap() {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -20,12 +21,28 @@ public final class RawMqtt implements AutoCloseable {
     public static final int CONNECT = 0x10;
     public static final int PUBLISH = 0x30;
 
-    private final Socket socket = new Socket();
+    private final Socket socket;
+    private final InputStream in;
 
     public RawMqtt(int port) throws IOException {
+        this(port, false);
+    }
+
+    /** Over WebSocket, each {@link #send} is one frame. */
+    public RawMqtt(int port, boolean webSocket) throws IOException {
+        this(new Socket(), port, webSocket);
+    }
+
+    /** On a socket that is yet to connect, such as one for TLS. */
+    public RawMqtt(Socket socket, int port, boolean webSocket) throws IOException {
+        this.socket = socket;
         socket.setReceiveBufferSize(64 << 10);
         socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
         socket.setSoTimeout(120_000);
+        if (webSocket) {
+            socket.getOutputStream().write(RawWebSocket.upgrade());
+        }
+        in = webSocket ? new RawWebSocket(socket.getInputStream()) : socket.getInputStream();
     }
 
     public static byte[] header(int first, int length) {
@@ -70,7 +87,8 @@ public final class RawMqtt implements AutoCloseable {
     }
 
     public void send(byte[] bytes) throws IOException {
-        socket.getOutputStream().write(bytes);
+        socket.getOutputStream()
+                .write(in instanceof RawWebSocket ? RawWebSocket.frame(RawWebSocket.BINARY, bytes) : bytes);
     }
 
     /** Sends on a thread of its own, and gives the body of the answer. */
@@ -98,7 +116,11 @@ public final class RawMqtt implements AutoCloseable {
 
     /** The body of the next packet. */
     public byte[] next() throws IOException {
-        return socket.getInputStream().readNBytes(nextLength());
+        return nextBytes(nextLength());
+    }
+
+    byte[] nextBytes(int count) throws IOException {
+        return in.readNBytes(count);
     }
 
     /** Acknowledges messages on topics of this one's length, whose payloads must start with 1 to {@code count} in turn. */
@@ -113,11 +135,11 @@ public final class RawMqtt implements AutoCloseable {
 
     /** Reads only the next packet's header. */
     public int nextLength() throws IOException {
-        DataInputStream in = new DataInputStream(socket.getInputStream());
-        in.readUnsignedByte();
+        DataInputStream header = new DataInputStream(in);
+        header.readUnsignedByte();
         int length = 0;
         for (int shift = 0, next = 0x80; next >= 0x80; shift += 7) {
-            next = in.readUnsignedByte();
+            next = header.readUnsignedByte();
             length |= (next & 0x7f) << shift;
         }
         return length;
@@ -126,7 +148,7 @@ public final class RawMqtt implements AutoCloseable {
     /** Waits for the end, or throws. */
     public boolean isHungUpOn() throws IOException {
         try {
-            return socket.getInputStream().read() < 0;
+            return in.read() < 0;
         } catch (SocketException reset) {
             return true;
         }

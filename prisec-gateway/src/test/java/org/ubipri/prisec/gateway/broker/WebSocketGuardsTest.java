@@ -1,0 +1,8 @@
+package org.ubipri.prisec.gateway.broker;
+
+class WebSocketGuardsTest extends GuardsTest {
+    @Override
+    boolean overWebSocket() {
+        return true;
+    }
+}
