@@ -326,7 +326,7 @@
                 <version>0.15.0</version>
               </signature>
               <annotations>
-                <annotation>org.ubipri.prisec.suite.internal.JdkOnly</annotation>
+                <annotation>org.ubipri.prisec.internal.JdkOnly</annotation>
               </annotations>
               <ignores>
                 <!-- Android's build tools turn records into plain classes. -->

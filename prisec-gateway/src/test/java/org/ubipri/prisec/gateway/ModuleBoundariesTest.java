@@ -59,6 +59,7 @@ class ModuleBoundariesTest {
                                         "java..",
                                         "javax..",
                                         "org.jspecify..",
+                                        "org.bouncycastle.asn1..",
                                         "org.bouncycastle.util..")
                                 .or(resideInAPackage(ROOT + "..").and(not(resideInAnyPackage(MQTT, COAP, GATEWAY)))))
                         .check(ALL));

@@ -8,6 +8,7 @@ import java.lang.invoke.VarHandle;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteOrder;
 import java.util.function.Supplier;
+import org.ubipri.prisec.internal.JdkOnly;
 
 /**
  * The fast path: whole-word access to byte arrays on any JDK, and the processor's AES and carry-less multiplication

@@ -18,7 +18,8 @@ public final class ConnectFailures {
         Throwable cause = failure.getCause();
         return cause instanceof Declined declined
                 ? declined.why != Declined.Why.LOGIN
-                : cause instanceof IOException && !(cause instanceof SocketTimeoutException);
+                : cause instanceof IOException
+                        && !(cause instanceof SocketTimeoutException || cause instanceof WebSocketUpgrade.Refused);
     }
 
     /** {@code reached} says whether something took the TCP connection. */
@@ -32,8 +33,11 @@ public final class ConnectFailures {
                             + "; check that the credentials are current, or give an outside broker its own login";
             return new PrisecException(Reason.LOGIN_REFUSED, "the broker at " + address + refusal, failure);
         }
+        boolean unauthorized = failure instanceof WebSocketUpgrade.Refused refused && refused.unauthorized;
         return new PrisecException(
-                Reason.UNREACHABLE, "cannot connect to " + address + ": " + cause(address, failure, reached), failure);
+                unauthorized ? Reason.LOGIN_REFUSED : Reason.UNREACHABLE,
+                "cannot connect to " + address + ": " + cause(address, failure, reached),
+                failure);
     }
 
     private static String cause(BrokerAddress address, IOException failure, boolean reached) {
@@ -51,10 +55,27 @@ public final class ConnectFailures {
         if (!reached) {
             return "nothing answers there; check the host and port, and that the broker runs";
         }
-        if (failure instanceof SSLException tls) {
-            return address.security().explain(tls);
+        return failure instanceof SSLException tls ? ofTls(address, tls) : ofProtocol(address, failure);
+    }
+
+    private static String ofTls(BrokerAddress address, SSLException failure) {
+        return address.host().contains("_")
+                        && String.valueOf(failure.getMessage()).contains("illegal_parameter")
+                ? "TLS failed, as it takes no host name with an underscore; use another of its names, or its address"
+                : address.security().explain(failure);
+    }
+
+    private static String ofProtocol(BrokerAddress address, IOException failure) {
+        if (failure instanceof WebSocketUpgrade.Refused) {
+            return String.valueOf(failure.getMessage());
         }
-        return "it does not answer in " + address.version() + "; check the port, and whether it needs "
-                + (address.tls() ? "mqtt:// or a client certificate that it trusts" : "mqtts://");
+        String otherwise =
+                address.scheme(!address.tls()) + (address.tls() ? ", a client certificate that it trusts" : "");
+        String secure = address.tls() ? "s://" : "://";
+        return address.resource() == null
+                ? "it does not answer in " + address.version() + "; check the port, and whether it needs " + otherwise
+                        + " or ws" + secure
+                : "it does not answer in " + address.version()
+                        + " over WebSocket; check the port, and whether it needs " + otherwise + " or mqtt" + secure;
     }
 }

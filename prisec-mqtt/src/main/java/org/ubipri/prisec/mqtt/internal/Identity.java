@@ -2,16 +2,15 @@ package org.ubipri.prisec.mqtt.internal;
 
 import java.io.IOException;
 import java.security.GeneralSecurityException;
-import java.security.KeyFactory;
 import java.security.KeyStore;
+import java.security.NoSuchAlgorithmException;
 import java.security.PrivateKey;
 import java.security.Signature;
 import java.security.cert.X509Certificate;
-import java.security.spec.PKCS8EncodedKeySpec;
+import java.security.interfaces.RSAKey;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 
 /** A certificate that is valid now, the chain above it, and the key that matches it. The key never prints. */
@@ -28,13 +27,19 @@ public final class Identity {
     }
 
     /** The certificates may come in any order. */
-    public static Identity of(List<X509Certificate> certificates, Pem.Key pem) {
-        for (X509Certificate certificate : certificates) {
-            PrivateKey key = keyOf(certificate, pem);
-            if (key != null) {
-                checkDates(certificate);
-                return new Identity(key, chainFrom(certificate, certificates));
+    public static Identity of(List<X509Certificate> certificates, PemKey pem) {
+        try {
+            PrivateKey key = pem.expose();
+            for (X509Certificate certificate : certificates) {
+                if (matches(certificate, key, pem.algorithm())) {
+                    checkDates(certificate);
+                    return new Identity(key, chainFrom(certificate, certificates));
+                }
             }
+        } catch (NoSuchAlgorithmException e) {
+            throw new InvalidInputException("this platform has no " + pem.algorithm() + "; use an RSA or P-256 key");
+        } catch (GeneralSecurityException | IOException e) {
+            throw new InvalidInputException("the key is damaged; copy the file again");
         }
         throw new InvalidInputException(
                 "the key does not match the certificate; give the key that the certificate was issued for");
@@ -51,26 +56,29 @@ public final class Identity {
         }
     }
 
-    /** Null unless the certificate verifies what the key signs. */
-    private static @Nullable PrivateKey keyOf(X509Certificate certificate, Pem.Key pem) {
-        String algorithm = certificate.getPublicKey().getAlgorithm();
+    /** Whether the certificate verifies what the key signs. */
+    private static boolean matches(X509Certificate certificate, PrivateKey key, String algorithm)
+            throws GeneralSecurityException {
+        // A key for RSA-PSS may sign only with the parameters that it names.
+        if (key instanceof RSAKey own && !algorithm.equals("RSA")) {
+            return certificate.getPublicKey() instanceof RSAKey shown
+                    && shown.getModulus().equals(own.getModulus());
+        }
+        Signature signature = Signature.getInstance(
+                switch (algorithm) {
+                    case "RSA" -> "SHA256withRSA";
+                    case "EC" -> "SHA256withECDSA";
+                    default -> algorithm;
+                });
+        signature.initSign(key);
+        signature.update((byte) 0);
+        byte[] signed = signature.sign();
         try {
-            PrivateKey key = KeyFactory.getInstance(algorithm)
-                    .generatePrivate(new PKCS8EncodedKeySpec(pem.exposeAsPkcs8(certificate)));
-            Signature signature = Signature.getInstance(
-                    switch (algorithm) {
-                        case "RSA" -> "SHA256withRSA";
-                        case "EC" -> "SHA256withECDSA";
-                        default -> algorithm;
-                    });
-            signature.initSign(key);
-            signature.update((byte) 0);
-            byte[] signed = signature.sign();
             signature.initVerify(certificate.getPublicKey());
             signature.update((byte) 0);
-            return signature.verify(signed) ? key : null;
+            return signature.verify(signed);
         } catch (GeneralSecurityException e) {
-            return null;
+            return false;
         }
     }
 

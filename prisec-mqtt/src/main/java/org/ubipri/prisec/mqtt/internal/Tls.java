@@ -1,23 +1,25 @@
 package org.ubipri.prisec.mqtt.internal;
 
 import java.io.IOException;
+import java.net.Socket;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateExpiredException;
 import java.security.cert.CertificateNotYetValidException;
 import java.security.cert.X509Certificate;
-import java.util.List;
 import java.util.Locale;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLPeerUnverifiedException;
-import javax.net.ssl.SSLSocketFactory;
+import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.internal.Text;
 
 /** Whom one end of TLS trusts, and what it shows of itself. Immutable. */
@@ -25,18 +27,24 @@ public final class Tls {
     /** The platform's authorities, and no certificate of our own. */
     public static final Tls PLATFORM = new Tls(null, null);
 
-    private final @Nullable List<X509Certificate> authorities;
+    private final Pem.@Nullable Authorities authorities;
     private final @Nullable Identity identity;
     private volatile @Nullable SSLContext context;
 
-    private Tls(@Nullable List<X509Certificate> authorities, @Nullable Identity identity) {
+    private Tls(Pem.@Nullable Authorities authorities, @Nullable Identity identity) {
         this.authorities = authorities;
         this.identity = identity;
     }
 
-    /** Trusts the certificates in this PEM text, and no others. */
+    /** Trusts the certificates in this PEM text, and no others. One that its trust settings rule out is refused. */
     public Tls trusting(String pem) {
-        return new Tls(Pem.certificates(pem), identity);
+        Pem.Authorities read = Pem.authorities(pem);
+        read.trusted().removeIf(each -> RejectingTrust.touches(each, read.rejected()));
+        if (read.trusted().isEmpty()) {
+            throw new InvalidInputException("its trust settings rule out server authentication; give another CA, or"
+                    + " change them, as with openssl x509 -clrreject -addtrust serverAuth");
+        }
+        return new Tls(read, identity);
     }
 
     public Tls showing(Identity newIdentity) {
@@ -52,8 +60,18 @@ public final class Tls {
         return identity;
     }
 
-    SSLSocketFactory sockets() {
-        return context().getSocketFactory();
+    /** Speaks TLS as a client over {@code socket}, and returns once the server has proved to be {@code host}. */
+    Socket handshake(Socket socket, String host, int port) throws IOException {
+        SSLSocket secure = (SSLSocket) context().getSocketFactory().createSocket(socket, host, port, true);
+        if (!Host.isAddress(host) && secure.getClass().getName().startsWith("sun.")) {
+            JdkServerName.announce(secure, host);
+        }
+        secure.setSoTimeout(socket.getSoTimeout());
+        secure.startHandshake();
+        if (!CertificateNames.include((X509Certificate) secure.getSession().getPeerCertificates()[0], host)) {
+            throw new SSLPeerUnverifiedException("the certificate is for another name");
+        }
+        return secure;
     }
 
     public SSLContext context() {
@@ -83,10 +101,15 @@ public final class Tls {
             advice = "its certificate has expired or is not yet valid; renew it, or check this machine's clock";
         } else if (failure instanceof SSLPeerUnverifiedException || lower.matches(".*no (subject alt|name match).*")) {
             advice = "its certificate is for another host; use a name or address that the certificate lists";
+        } else if (causedBy(failure, RejectingTrust.Rejected.class)) {
+            advice =
+                    "the CA file's trust settings reject its certificate or one above it; have it issued by a trusted CA";
         } else if (causedBy(failure, CertificateException.class)) {
             advice = authorities == null
                     ? "its certificate is not from a CA that this platform trusts; give the file of the CA that signed it"
                     : "its certificate is not from the CA that was given; give the file of the CA that signed it";
+        } else if (lower.contains("no supported certificateverify")) {
+            advice = "it takes no client certificate with this kind of key; use one with an RSA or P-256 key";
         } else if (lower.matches(".*alert.*(certificate|unknown.ca|decrypt.error).*")) {
             advice = identity == null
                     ? "it wants a client certificate; give one, with its key"
@@ -118,11 +141,14 @@ public final class Tls {
         }
         KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
         store.load(null, null);
-        for (X509Certificate authority : authorities) {
+        for (X509Certificate authority : authorities.trusted()) {
             store.setCertificateEntry("authority-" + store.size(), authority);
         }
         TrustManagerFactory factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
         factory.init(store);
-        return factory.getTrustManagers();
+        TrustManager[] usual = factory.getTrustManagers();
+        return authorities.rejected().isEmpty()
+                ? usual
+                : new TrustManager[] {new RejectingTrust((X509TrustManager) usual[0], authorities.rejected())};
     }
 }

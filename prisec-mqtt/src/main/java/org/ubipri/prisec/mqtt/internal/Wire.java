@@ -11,6 +11,7 @@ import java.net.ProtocolException;
 import java.net.Socket;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.mqtt.internal.Dialect.Encoded;
 
 /** The socket under one connection, for one reader and one writer. It knows how long each side has kept silent. */
@@ -25,11 +26,20 @@ final class Wire {
     private volatile long lastProgress;
     private volatile long lastWrite = System.nanoTime();
 
-    /** {@code speaking} is {@code socket}, or TLS over it. */
+    /** {@code speaking} is {@code socket}, or TLS or a WebSocket over it. */
     Wire(Socket socket, Socket speaking) throws IOException {
         this.socket = socket;
         this.in = new DataInputStream(new BufferedInputStream(new Watched(speaking.getInputStream()), BULK_BYTES));
         this.out = new BufferedOutputStream(speaking.getOutputStream(), BULK_BYTES);
+    }
+
+    /** Returns a socket that is connected to one of the broker's addresses, or throws {@link PrisecException}. */
+    static Socket reach(Endpoint endpoint) {
+        try {
+            return endpoint.address().reach(endpoint.timeoutMillis());
+        } catch (IOException e) {
+            throw ConnectFailures.explain(endpoint, e, false);
+        }
     }
 
     /** Returns the body of the broker's answer. */

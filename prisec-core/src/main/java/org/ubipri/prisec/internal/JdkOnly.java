@@ -1,11 +1,11 @@
-package org.ubipri.prisec.suite.internal;
+package org.ubipri.prisec.internal;
 
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** Exempts a class that Android never sees from the check against Android's API. */
+/** Exempts a class that Android never loads from the check against Android's API. */
 @Retention(RetentionPolicy.CLASS)
 @Target(ElementType.TYPE)
-@interface JdkOnly {}
+public @interface JdkOnly {}
