@@ -1,0 +1,51 @@
+package org.ubipri.prisec.gateway.doctor;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.mqtt.internal.Endpoint;
+import org.ubipri.prisec.mqtt.internal.Login;
+
+/** What the broker makes of the login and its connections. */
+final class ConnectionChecks {
+    /** As many as a gateway has with one CoAP observer. */
+    private static final int CONNECTIONS = 5;
+
+    private ConnectionChecks() {}
+
+    /** Throws if the broker does not take it. */
+    static Finding login(Target target) {
+        target.connect().close();
+        Endpoint endpoint = target.endpoint();
+        Login login = endpoint.login();
+        return Finding.ok("it takes " + (login == null ? "a client with no user name" : Text.quote(login.user()))
+                + " over " + endpoint.address().version());
+    }
+
+    static Finding clientIds(Target target) {
+        if (target.endpoint().options().oneConnection()) {
+            return Finding.ok("one connection is all that --broker-one-connection needs");
+        }
+        List<Probe> open = new ArrayList<>();
+        try {
+            while (open.size() < CONNECTIONS) {
+                open.add(target.connect());
+                if (!open.get(0).isStillOpen()) {
+                    return Finding.problem("it ends this login's connection when the login opens another, so it has"
+                            + " also disconnected any gateway that runs under it. Add --broker-one-connection here"
+                            + " and to serve, or let it keep client ids (Mosquitto: use_username_as_clientid false)");
+                }
+            }
+            return Finding.ok("it keeps " + CONNECTIONS + " connections of this login apart");
+        } catch (PrisecException e) {
+            return Finding.problem("it took " + open.size() + " of the " + CONNECTIONS + " connections that a gateway"
+                    + " needs, beside those in use; raise its limit (Mosquitto: max_connections), or add"
+                    + " --broker-one-connection here and to serve"
+                    + (e.reason() == Reason.UNREACHABLE ? "" : ". " + TopicChecks.sentence(e)));
+        } finally {
+            open.forEach(Probe::close);
+        }
+    }
+}
