@@ -21,6 +21,14 @@
 
   <dependencyManagement>
     <dependencies>
+      <!-- Spring Boot's choice, 2.57.0, leaks memory for each QoS 1 delivery to a clean session. -->
+      <dependency>
+        <groupId>org.apache.artemis</groupId>
+        <artifactId>artemis-bom</artifactId>
+        <version>2.58.0</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
       <dependency>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-dependencies</artifactId>

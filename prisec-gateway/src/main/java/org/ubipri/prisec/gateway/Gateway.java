@@ -65,7 +65,9 @@ public final class Gateway implements AutoCloseable {
                 () -> starting.join().coap().isUp());
         ReportDesk.Source reports = () -> starting.join().reports();
         RetainedPublisher.Source retained = () -> starting.join().retained();
+        Broker.Source broker = () -> starting.join().broker();
         List<Object> shared = List.of(
+                broker,
                 reports,
                 retained,
                 database,

@@ -26,6 +26,7 @@ import org.springframework.core.env.PropertySource;
 import org.springframework.util.unit.DataSize;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.audit.AuditLimits;
+import org.ubipri.prisec.gateway.broker.Quotas;
 import org.ubipri.prisec.gateway.remote.PemFiles;
 import org.ubipri.prisec.gateway.storage.PrivateFiles;
 import org.ubipri.prisec.gateway.tokens.FirstToken;
@@ -45,6 +46,7 @@ final class Settings {
     private static final String VARIABLE_PREFIX = "PRISEC_";
     private static final int LAST_PORT = 65_535;
     private static final int MIB = 1 << 20;
+    private static final long MOST_QUOTA_BYTES = 1_000_000L * MIB;
 
     final Path data;
     final InetSocketAddress http;
@@ -61,6 +63,7 @@ final class Settings {
     final WebLimits webLimits;
     final AuditLimits auditLimits;
     final Duration sessionAbsence;
+    final Quotas quotas;
 
     private final SettingSources sources;
     private final ConfigurableEnvironment properties;
@@ -99,6 +102,7 @@ final class Settings {
         auditLimits = new AuditLimits(
                 Duration.ofDays(positive("limits.audit-days", 90)), positive("limits.audit-events", 1_000_000));
         sessionAbsence = Duration.ofDays(positive("limits.session-days", 30));
+        quotas = readQuotas();
         boolean guarded = !read("allow-no-tls", Settings::parseSwitch).orElse(false) && !bind.isLoopbackAddress();
         refuseUnknown();
         if (!servesHttps() && guarded) {
@@ -107,6 +111,17 @@ final class Settings {
                             + " in the clear; add --tls-cert FILE --tls-key FILE, or --allow-no-tls if the network is trusted");
         }
         exposesPlainBroker = guarded && identity.isEmpty() && broker.isEmpty();
+    }
+
+    private Quotas readQuotas() {
+        Quotas usual = Quotas.DEFAULT;
+        return new Quotas(
+                positive("limits.retained-values", usual.retainedValues()),
+                read("limits.retained-size", text -> parseSize(text, MOST_QUOTA_BYTES))
+                        .orElse(usual.retainedBytes()),
+                positive("limits.queued-messages", usual.queuedMessages()),
+                read("limits.queued-size", text -> parseSize(text, MOST_QUOTA_BYTES))
+                        .orElse(usual.queuedBytes()));
     }
 
     /** Spring Boot's own properties count too. */
@@ -216,7 +231,7 @@ final class Settings {
     }
 
     private int size(String name, int most, int usual) {
-        return read(name, text -> parseSize(text, most)).orElse(usual);
+        return read(name, text -> (int) parseSize(text, most)).orElse(usual);
     }
 
     /** A misspelt limit would otherwise leave the default in force. */
@@ -254,7 +269,7 @@ final class Settings {
                 });
     }
 
-    private static int parseSize(String text, int most) {
+    private static long parseSize(String text, long most) {
         String expected = "expected a size from 1KB to " + most / MIB + "MB, such as 512KB or 8MB";
         long bytes;
         try {
@@ -266,7 +281,7 @@ final class Settings {
         if (bytes < 1024 || bytes > most) {
             throw new InvalidInputException(expected);
         }
-        return (int) bytes;
+        return bytes;
     }
 
     private static InetAddress parseHost(String host) {

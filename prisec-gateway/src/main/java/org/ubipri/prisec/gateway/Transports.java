@@ -50,9 +50,9 @@ record Transports(
                     .orElse(null);
             Path directory = data.directory("broker");
             LastingBroker embedded = new LastingBroker(directory, settings.mqtt, bind -> {
-                EmbeddedBroker started = EmbeddedBroker.startWithoutDevices(directory, bind, tls, link);
+                EmbeddedBroker started =
+                        EmbeddedBroker.startWithoutDevices(directory, bind, tls, link, settings.quotas, meters);
                 started.expireSessionsAfter(settings.sessionAbsence);
-                started.bindTo(meters);
                 return started;
             });
             broker = embedded;

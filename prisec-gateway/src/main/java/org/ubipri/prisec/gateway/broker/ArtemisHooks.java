@@ -4,13 +4,10 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.apache.activemq.artemis.api.core.Message;
-import org.apache.activemq.artemis.core.protocol.mqtt.MQTTStateManager;
-import org.apache.activemq.artemis.core.protocol.mqtt.MQTTUtil;
 import org.apache.activemq.artemis.core.server.ActiveMQServer;
 import org.apache.activemq.artemis.core.server.LargeServerMessage;
 import org.apache.activemq.artemis.core.server.MessageReference;
 import org.apache.activemq.artemis.core.server.Queue;
-import org.apache.activemq.artemis.core.server.RoutingContext;
 import org.apache.activemq.artemis.core.server.ServerConsumer;
 import org.apache.activemq.artemis.core.server.ServerSession;
 import org.apache.activemq.artemis.core.server.impl.AckReason;
@@ -31,85 +28,26 @@ final class ArtemisHooks
     private static final long PROMPT_OTHERS_AFTER_MILLIS = 50;
 
     private final ActiveMQServer server;
-    private final BrokerRights rights;
     private final Guards guards;
-    private final LargeDeliveries deliveries;
-    private final RetainedWrites retainedWrites;
     private final Set<String> sessionsToPrompt = ConcurrentHashMap.newKeySet();
 
-    ArtemisHooks(
-            ActiveMQServer server,
-            BrokerRights rights,
-            Guards guards,
-            LargeDeliveries deliveries,
-            RetainedWrites retainedWrites) {
+    ArtemisHooks(ActiveMQServer server, Guards guards) {
         this.server = server;
-        this.rights = rights;
         this.guards = guards;
-        this.deliveries = deliveries;
-        this.retainedWrites = retainedWrites;
     }
 
     @Override
     public void afterCreateConnection(RemotingConnection connection) {
-        Gate.install(connection, guards, clientId -> dropWill(connection, clientId));
-    }
-
-    @SuppressWarnings("ReferenceEquality")
-    private void dropWill(RemotingConnection connection, String clientId) {
-        try {
-            MQTTStateManager sessions = MQTTStateManager.getInstance(server);
-            if (sessions.getConnectedClient(clientId) == connection) {
-                sessions.getSessionState(clientId).setWill(false);
-            }
-        } catch (Exception e) {
-            LOG.warn("A will could not be withdrawn", e);
-        }
-    }
-
-    @Override
-    public void beforeSend(ServerSession session, Transaction tx, Message message, boolean direct, boolean noQueue) {
-        if (message.getBooleanProperty(MQTTUtil.MQTT_MESSAGE_RETAIN_KEY)) {
-            retainedWrites.begin(message.getAddress(), tx);
-            // A retained message outlives a restart at QoS 0 too.
-            message.setDurable(true);
-            // With this flag, Artemis fails to deliver to an MQTT 5 wildcard subscription. It retains without it.
-            message.putBooleanProperty(MQTTUtil.MQTT_MESSAGE_RETAIN_KEY, false);
-        }
-    }
-
-    /** A retained message comes in a transaction, and the ones after it would overtake it while that commits. */
-    @Override
-    public void beforeMessageRoute(Message message, RoutingContext context, boolean direct, boolean noDuplicates) {
-        if (message.containsProperty(MQTTUtil.MQTT_QOS_LEVEL_KEY)
-                && message.getIntProperty(MQTTUtil.MQTT_QOS_LEVEL_KEY) < 2) {
-            context.setTransaction(null);
-        }
-    }
-
-    @Override
-    public void beforeDeliver(ServerConsumer consumer, MessageReference reference) {
-        deliveries.begin(reference.getMessage());
-    }
-
-    @Override
-    public void afterDeliver(ServerConsumer consumer, MessageReference reference) {
-        deliveries.end();
-    }
-
-    /** The last moment before a new subscription is given the retained messages. */
-    @Override
-    public void afterCreateConsumer(ServerConsumer consumer) {
-        retainedWrites.awaitAll();
-        promptLater(consumer);
+        Gate.install(connection, guards, queue -> server.locateQueue(queue) != null);
     }
 
     /**
      * Artemis starts a consumer just before it notes the subscription's QoS. A message that leaves in between is put
      * back, and would stay in its queue until another came.
      */
+    @Override
     @SuppressWarnings("FutureReturnValueIgnored")
-    private void promptLater(ServerConsumer consumer) {
+    public void afterCreateConsumer(ServerConsumer consumer) {
         for (long millis : PROMPT_AFTER_MILLIS) {
             server.getScheduledPool().schedule(consumer::promptDelivery, millis, TimeUnit.MILLISECONDS);
         }
@@ -154,16 +92,5 @@ final class ArtemisHooks
                 LOG.warn("The file of a refused message could not be deleted", e);
             }
         }
-    }
-
-    @Override
-    public boolean canAccept(ServerConsumer consumer, MessageReference reference) {
-        if (!ArtemisNames.isSharedQueue(consumer.getQueue().getName().toString())) {
-            return true;
-        }
-        ServerSession session = server.getSessionByID(consumer.getSessionID());
-        return session != null
-                && rights.mayTake(
-                        session.getRemotingConnection(), reference.getMessage().getAddress());
     }
 }

@@ -7,13 +7,21 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import org.apache.activemq.artemis.api.core.SimpleString;
+import org.apache.activemq.artemis.core.server.Queue;
 
 /**
  * The names that Artemis is given in place of a client's own. To Artemis, dots, stars, backslashes, quotes, {@code ::},
  * empty segments and some whole addresses have meanings. It sees only letters, digits, dashes and {@code _XX} escapes.
  */
 final class ArtemisNames {
+    /** The one topic that Artemis is told of for every publication; see {@link Router}. */
+    static final SimpleString PUBLICATIONS = SimpleString.of("in");
+
+    static final SimpleString WILLS = SimpleString.of("will");
+
     private static final String ROOT = "t/";
+    private static final SimpleString ROOT_ADDRESS = SimpleString.of("t.");
     private static final String SHARE = "$share/";
     private static final String SHARED_QUEUE = "share=";
     private static final String EMPTY = "_";
@@ -21,8 +29,9 @@ final class ArtemisNames {
 
     private ArtemisNames() {}
 
-    static String topic(String topic) {
-        return ROOT + eachSegment(topic, ArtemisNames::escape);
+    /** The form in which a topic matches the addresses of subscriptions. */
+    static String address(String topic) {
+        return (ROOT + eachSegment(topic, ArtemisNames::escape)).replace('/', '.');
     }
 
     static String filter(String filter) {
@@ -36,28 +45,71 @@ final class ArtemisNames {
                         segment -> segment.equals("+") || segment.equals("#") ? segment : escape(segment));
     }
 
-    /** The client's topic, from what {@link #topic} gave or the address that Artemis made of that. */
-    static String original(String name) {
-        return eachSegment(name.substring(ROOT.length()).replace('.', '/'), ArtemisNames::unescape);
+    /** The client's topic or filter, from an address. */
+    static String original(String address) {
+        return eachSegment(slashed(address).substring(ROOT.length()), ArtemisNames::unescape);
+    }
+
+    /** The client's filter, from what {@link #filter} gave. */
+    static String originalFilter(String name) {
+        if (!name.startsWith(SHARE)) {
+            return original(name);
+        }
+        String[] parts = name.substring((SHARE + SHARED_QUEUE).length()).split("/", 2);
+        return SHARE + unescape(parts[0]) + "/" + original(parts[1]);
+    }
+
+    static boolean isFilter(SimpleString address) {
+        return address.startsWith(ROOT_ADDRESS);
+    }
+
+    /** The client's filter, without the group of a shared subscription. */
+    static String filterOf(Queue queue) {
+        return original(queue.getAddress().toString());
+    }
+
+    /** As {@link #filter} gave it. */
+    static String subscriptionOf(Queue queue) {
+        String group = isShared(queue) ? SHARE + clientIdOf(queue.getName()) + "/" : "";
+        return group + slashed(queue.getAddress().toString());
+    }
+
+    /** The queue of a subscription that is not shared, from what {@link #clientId} and {@link #filter} gave. */
+    static String queue(String clientId, String filter) {
+        return clientId + "." + filter.replace('/', '.').replace('+', '*');
+    }
+
+    static boolean isQueueOf(String clientId, Queue queue) {
+        return clientIdOf(queue.getName()).equals(clientId);
+    }
+
+    static String clientIdOf(SimpleString queue) {
+        return queue.toString().split("\\.", 2)[0];
+    }
+
+    static boolean isShared(Queue queue) {
+        return queue.getName().toString().startsWith(SHARED_QUEUE);
+    }
+
+    static boolean isShared(String filter) {
+        return filter.startsWith(SHARE);
     }
 
     /** Each device has client ids of its own, so it can neither take over nor inherit another's session. */
-    static String clientId(String device, String clientId) {
-        return queuesOf(device) + escape(clientId);
+    static String clientId(String device, String ownId) {
+        return escape(device) + "@" + escape(ownId);
     }
 
-    /** Whether the client's own id, within what {@link #clientId} gave, starts so. */
-    static boolean clientIdStartsWith(String name, String start) {
-        return name.startsWith(escape(start), name.indexOf('@') + 1);
+    static String deviceIn(String clientId) {
+        return unescape(clientId.substring(0, clientId.indexOf('@')));
     }
 
-    /** How the names of the queues of a device's sessions start. */
-    static String queuesOf(String device) {
-        return escape(device) + "@";
+    static String ownIdIn(String clientId) {
+        return unescape(clientId.substring(clientId.indexOf('@') + 1));
     }
 
-    static boolean isSharedQueue(String queue) {
-        return queue.startsWith(SHARED_QUEUE);
+    private static String slashed(String address) {
+        return address.replace('.', '/').replace('*', '+');
     }
 
     private static String eachSegment(String topic, UnaryOperator<String> change) {

@@ -23,36 +23,39 @@ final class ArtemisSettings {
     static final String ACCEPTOR = "mqtt";
 
     private static final int MIB = 1 << 20;
+    private static final long SWEEP_MILLIS = 60_000;
 
     /** Small enough that a client's backlog has room for all of them, so its other packets never wait. */
     private static final int DELIVERIES_IN_FLIGHT = 256;
 
     private ArtemisSettings() {}
 
-    static Configuration of(Path dataDir, @Nullable SSLContext tls, int packetBytes, long sweepMillis) {
+    static Configuration of(Path dataDir, @Nullable SSLContext tls, int packetBytes) {
         ConfigurationImpl settings = new ConfigurationImpl();
         settings.setBrokerInstance(dataDir.toAbsolutePath().toFile());
         settings.setName("prisec")
                 .setJMXManagementEnabled(false)
                 .setCriticalAnalyzer(false)
                 .addAcceptorConfiguration(acceptor(tls, packetBytes))
-                .addAddressSetting("#", addresses(sweepMillis))
-                .setAddressQueueScanPeriod(sweepMillis);
+                .addAddressSetting("#", addresses())
+                .setAddressQueueScanPeriod(SWEEP_MILLIS);
         // A remembered answer would outlast a change of level. Artemis's cluster login passes every check.
         settings.setSecurityEnabled(true)
                 .setAuthenticationCacheSize(0)
                 .setAuthorizationCacheSize(0)
                 .setClusterUser("$cluster")
                 .setClusterPassword(UUID.randomUUID().toString());
-        // Each delivery is journalled too, so a sync would put the disk into the path of every key and hint.
+        // Writes that come within the buffer's timeout share a sync. The buffer's size is that of the largest message
+        // that is kept in the journal.
         settings.setBindingsDirectory("bindings")
                 .setJournalDirectory("journal")
                 .setLargeMessagesDirectory("large-messages")
                 .setPagingDirectory("paging")
                 .setJournalType(JournalType.NIO)
-                .setJournalDatasync(false)
-                .setLargeMessageSync(false)
-                .setJournalBufferTimeout_NIO(0)
+                .setJournalDatasync(true)
+                .setLargeMessageSync(true)
+                .setJournalBufferTimeout_NIO(500_000)
+                .setJournalBufferSize_NIO(2 * MIB)
                 .setJournalFileSize(2 * MIB)
                 .setJournalPoolFiles(10)
                 .setDiskScanPeriod(1000)
@@ -88,15 +91,17 @@ final class ArtemisSettings {
         return new TransportConfiguration(NettyAcceptorFactory.class.getName(), network, ACCEPTOR, mqtt);
     }
 
-    /** Artemis makes an address for each topic and a queue for each retained one, and by default keeps them all. */
-    private static AddressSettings addresses(long sweepMillis) {
+    /** Artemis makes an address for each filter, and by default keeps them all. */
+    private static AddressSettings addresses() {
         return new AddressSettings()
                 .setAutoDeleteAddresses(true)
                 .setAutoDeleteAddressesSkipUsageCheck(true)
-                .setAutoDeleteAddressesDelay(sweepMillis)
+                .setAutoDeleteAddressesDelay(SWEEP_MILLIS)
                 .setAutoDeleteQueues(true)
                 .setAutoDeleteQueuesSkipUsageCheck(true)
-                .setAutoDeleteQueuesDelay(sweepMillis)
+                .setAutoDeleteQueuesDelay(SWEEP_MILLIS)
+                // By default each queue starts with 32 KiB of room for references.
+                .setInitialQueueBufferSize(16)
                 .setAddressFullMessagePolicy(AddressFullMessagePolicy.PAGE)
                 // The page that is being written stays in memory, one for each filter, and by default it has 10 MiB.
                 .setPageSizeBytes(64 << 10)

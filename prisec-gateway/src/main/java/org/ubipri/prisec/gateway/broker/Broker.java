@@ -1,5 +1,6 @@
 package org.ubipri.prisec.gateway.broker;
 
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.ubipri.prisec.access.internal.TopicFilter;
 
@@ -20,6 +21,11 @@ public interface Broker extends AutoCloseable {
     /** Blocks. The first bytes of what is retained on a topic, enough for an envelope's header; empty if nothing is. */
     byte[] retainedHead(String topic);
 
+    /** Empty for an outside broker, since MQTT has no way to ask. */
+    default Optional<BrokerContents> contents() {
+        return Optional.empty();
+    }
+
     boolean isUp();
 
     /** Whether other gateways may use it too. Each link request then reaches only one of them. */
@@ -37,6 +43,11 @@ public interface Broker extends AutoCloseable {
 
         /** Messages may have been published that it will never get. */
         default void missed() {}
+    }
+
+    /** The REST server starts beside the broker, and asks for it later. */
+    interface Source {
+        Broker get();
     }
 
     interface Tap extends AutoCloseable {

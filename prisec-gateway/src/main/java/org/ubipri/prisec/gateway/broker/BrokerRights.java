@@ -2,13 +2,9 @@ package org.ubipri.prisec.gateway.broker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.netty.handler.codec.mqtt.MqttMessage;
-import io.netty.handler.codec.mqtt.MqttPublishMessage;
-import io.netty.handler.codec.mqtt.MqttQoS;
 import java.security.MessageDigest;
 import java.util.Set;
 import java.util.UUID;
-import org.apache.activemq.artemis.core.protocol.mqtt.MQTTInterceptor;
 import org.apache.activemq.artemis.core.security.CheckType;
 import org.apache.activemq.artemis.core.security.Role;
 import org.apache.activemq.artemis.spi.core.protocol.RemotingConnection;
@@ -26,20 +22,18 @@ import org.ubipri.prisec.mqtt.internal.Login;
  * Who may log in, publish and receive on the embedded broker. Any filter may be subscribed to, because each message is
  * checked as it leaves, against the rights of that moment. When the key service fails, the connection is ended.
  */
-final class BrokerRights implements ActiveMQSecurityManager3, MQTTInterceptor {
+final class BrokerRights implements ActiveMQSecurityManager3 {
     /** No device can have this name. */
     static final String GATEWAY = "$gateway";
 
     private static final Logger LOG = LoggerFactory.getLogger(BrokerRights.class);
 
     private final LinkService service;
-    private final LargeDeliveries deliveries;
     private final Login gatewayLogin = new Login(GATEWAY, UUID.randomUUID() + "-" + UUID.randomUUID());
     private volatile boolean admitsDevices;
 
-    BrokerRights(LinkService service, LargeDeliveries deliveries) {
+    BrokerRights(LinkService service) {
         this.service = service;
-        this.deliveries = deliveries;
     }
 
     /** The gateway's own, which exists only in this process. */
@@ -93,8 +87,9 @@ final class BrokerRights implements ActiveMQSecurityManager3, MQTTInterceptor {
             String address,
             RemotingConnection connection) {
         boolean allowed = switch (check) {
-            case SEND -> mayWrite(Gate.of(connection), address);
-            case CONSUME,
+            // Artemis does not know the topic. The router asks once it has it.
+            case SEND,
+                    CONSUME,
                     CREATE_ADDRESS,
                     CREATE_DURABLE_QUEUE,
                     CREATE_NON_DURABLE_QUEUE,
@@ -115,79 +110,38 @@ final class BrokerRights implements ActiveMQSecurityManager3, MQTTInterceptor {
         return false;
     }
 
-    /**
-     * Takes over each message on its way out, so Artemis is always told not to send it. One that is kept back is
-     * acknowledged, so it leaves its queue.
-     */
-    @Override
-    public boolean intercept(MqttMessage packet, RemotingConnection connection) {
-        if (!(packet instanceof MqttPublishMessage publish)) {
-            return true;
-        }
-        Gate gate = Gate.of(connection);
-        try {
-            if (gate != null && mayRead(gate, publish.variableHeader().topicName())) {
-                gate.deliver(deliveries.fromFile(publish));
-                return false;
-            }
-            if (gate != null && publish.fixedHeader().qosLevel() != MqttQoS.AT_MOST_ONCE) {
-                gate.acknowledge(publish.variableHeader().packetId());
-            }
-        } catch (RuntimeException e) {
-            // Artemis sends the packet if an interceptor throws.
-            giveUp(gate, e);
-        }
-        publish.release();
-        return false;
-    }
-
-    /** Whether a member of a shared subscription may take a message, which is otherwise left for another. */
-    boolean mayTake(RemotingConnection connection, String address) {
-        Gate gate = Gate.of(connection);
-        try {
-            return mayRead(gate, address);
-        } catch (RuntimeException e) {
-            giveUp(gate, e);
-            return false;
-        }
-    }
-
-    private boolean mayWrite(@Nullable Gate gate, String address) {
-        if (gate == null || gate.isLoggedOut()) {
-            return false;
-        }
+    boolean mayWrite(Gate gate, String topic) {
         String user = gate.user();
-        try {
-            String topic = ArtemisNames.original(address);
-            if (user.equals(GATEWAY) || topic.equals(LinkTopics.up(user))) {
-                return true;
-            }
-            return isOnAChannel(topic) && service.rightsOf(user).mayWrite(topic);
-        } catch (RuntimeException e) {
-            giveUp(gate, e);
+        if (gate.isLoggedOut() || !TopicFilter.isTopic(topic)) {
             return false;
         }
+        return user.equals(GATEWAY)
+                || topic.equals(LinkTopics.up(user))
+                || (!LinkTopics.ALL.matches(topic) && service.rightsOf(user).mayWrite(topic));
     }
 
-    private boolean mayRead(@Nullable Gate gate, String address) {
-        if (gate == null || gate.isLoggedOut()) {
-            return false;
-        }
+    boolean mayRead(Gate gate, String topic) {
         String user = gate.user();
-        String topic = ArtemisNames.original(address);
-        if (user.equals(GATEWAY) || topic.equals(LinkTopics.down(user))) {
-            return true;
+        if (gate.isLoggedOut()) {
+            return false;
         }
-        return isOnAChannel(topic) && service.rightsOf(user).mayRead(topic);
+        return user.equals(GATEWAY)
+                || (LinkTopics.ALL.matches(topic)
+                        ? mayReadLink(user, topic)
+                        : service.rightsOf(user).mayRead(topic));
     }
 
-    private static boolean isOnAChannel(String topic) {
-        return TopicFilter.isTopic(topic) && !LinkTopics.ALL.matches(topic);
+    /** This never changes, so it can be asked before a message is queued. */
+    static boolean mayReadLink(String user, String topic) {
+        return user.equals(GATEWAY) || topic.equals(LinkTopics.down(user));
     }
 
-    private static void giveUp(@Nullable Gate gate, RuntimeException failure) {
+    static void giveUp(@Nullable Gate gate, Exception failure) {
         if (gate != null) {
-            LOG.warn("Disconnecting {}, whose rights cannot be looked up: {}", gate.user(), failure.toString());
+            LOG.warn(
+                    "Disconnecting {}, whose rights or messages cannot be read or stored: {}",
+                    gate.user(),
+                    failure.toString());
             gate.hangUp();
         }
     }

@@ -25,12 +25,14 @@ import io.netty.handler.codec.mqtt.MqttPublishMessage;
 import io.netty.handler.codec.mqtt.MqttQoS;
 import io.netty.handler.codec.mqtt.MqttReasonCodeAndPropertiesVariableHeader;
 import io.netty.handler.codec.mqtt.MqttReasonCodes;
+import io.netty.handler.codec.mqtt.MqttSubscribeMessage;
 import io.netty.handler.codec.mqtt.MqttVersion;
 import io.netty.util.AttributeKey;
 import io.netty.util.ReferenceCountUtil;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.UUID;
-import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.activemq.artemis.core.remoting.impl.netty.NettyConnection;
 import org.apache.activemq.artemis.spi.core.protocol.RemotingConnection;
 import org.jspecify.annotations.Nullable;
@@ -55,29 +57,32 @@ final class Gate extends ChannelDuplexHandler {
 
     private final Channel channel;
     private final Guards guards;
-    private final Consumer<String> dropWill;
+    private final Predicate<String> queueExists;
+    private final Acknowledgements acknowledgements = new Acknowledgements();
     private final LargeDeliveries.Splicer splicer = new LargeDeliveries.Splicer();
     private volatile @Nullable ChannelHandlerContext context;
     private volatile String user = "";
     private volatile boolean loggedOut;
-    private @Nullable String session;
+    private volatile @Nullable String session;
+    private volatile @Nullable Publication will;
+    private volatile List<String> awaitingRetained = List.of();
+    private volatile int largestPacket;
+    private volatile boolean mqtt5;
     private @Nullable String assignedId;
     private boolean isLink;
-    private boolean mqtt5;
     private boolean admitted;
     private boolean brokenOff;
     private boolean readAPacket;
 
-    private Gate(Channel channel, Guards guards, Consumer<String> dropWill) {
+    private Gate(Channel channel, Guards guards, Predicate<String> queueExists) {
         this.channel = channel;
         this.guards = guards;
-        this.dropWill = dropWill;
+        this.queueExists = queueExists;
     }
 
-    /** {@code dropWill} is given the client id of a session whose will must not be published. */
-    static void install(RemotingConnection connection, Guards guards, Consumer<String> dropWill) {
+    static void install(RemotingConnection connection, Guards guards, Predicate<String> queueExists) {
         Channel channel = channelOf(connection);
-        Gate gate = new Gate(channel, guards, dropWill);
+        Gate gate = new Gate(channel, guards, queueExists);
         channel.attr(KEY).set(gate);
         // Otherwise the end of the stream overtakes the last packets, and they are lost.
         channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
@@ -106,6 +111,30 @@ final class Gate extends ChannelDuplexHandler {
         return ((InetSocketAddress) channel.remoteAddress()).getAddress().getHostAddress();
     }
 
+    /** As Artemis knows it. */
+    String clientId() {
+        return requireNonNull(session);
+    }
+
+    boolean speaksMqtt5() {
+        return mqtt5;
+    }
+
+    /** Null if the client left none, or has withdrawn it. Artemis may still have an earlier connection's. */
+    @Nullable
+    Publication will() {
+        return will;
+    }
+
+    Acknowledgements acknowledgements() {
+        return acknowledgements;
+    }
+
+    /** Those of the SUBSCRIBE that Artemis is answering. */
+    List<String> queuesAwaitingRetained() {
+        return awaitingRetained;
+    }
+
     boolean isLoggedOut() {
         return loggedOut;
     }
@@ -119,9 +148,17 @@ final class Gate extends ChannelDuplexHandler {
         channel.close();
     }
 
-    /** Artemis would first wait for its journal, on whichever thread it is on, and so let messages pass each other. */
-    void deliver(MqttPublishMessage publish) {
+    /**
+     * Artemis would first wait for its journal, on whichever thread it is on, and so let messages pass each other.
+     * Returns false, and releases the packet, if it is larger than the client takes.
+     */
+    boolean deliver(MqttPublishMessage publish) {
+        if (largestPacket != 0 && PacketRewriter.sizeOf(publish) > Integer.toUnsignedLong(largestPacket)) {
+            publish.release();
+            return false;
+        }
         channel.writeAndFlush(publish, channel.voidPromise());
+        return true;
     }
 
     /** Acknowledges, in the client's stead, a delivery that was kept from it. */
@@ -176,6 +213,12 @@ final class Gate extends ChannelDuplexHandler {
                 && connect.variableHeader().isCleanSession();
         mqtt5 = connect.variableHeader().version() == MqttVersion.MQTT_5.protocolLevel();
         session = ArtemisNames.clientId(user, clientId);
+        largestPacket =
+                PacketRewriter.number(connect.variableHeader().properties(), MqttProperties.MAXIMUM_PACKET_SIZE);
+        if (connect.variableHeader().isWillFlag()) {
+            will = new Publication(
+                    connect.payload().willTopic(), connect.variableHeader().isWillRetain(), 0);
+        }
         return PacketRewriter.connect(connect, user, clientId);
     }
 
@@ -187,6 +230,10 @@ final class Gate extends ChannelDuplexHandler {
         } else if (type == MqttMessageType.CONNECT || (type == MqttMessageType.DISCONNECT && !saysGoodbye(packet))) {
             ctx.fireChannelRead(BREAK_OFF);
         } else {
+            if (packet instanceof MqttSubscribeMessage subscribe) {
+                ctx.fireChannelRead(new Marker(() ->
+                        awaitingRetained = PacketRewriter.queuesWantingRetained(subscribe, clientId(), queueExists)));
+            }
             ctx.fireChannelRead(PacketRewriter.incoming(packet, guards.packetBytes()));
         }
     }
@@ -224,7 +271,7 @@ final class Gate extends ChannelDuplexHandler {
                 && why.reasonCode() != 0) {
             return false;
         }
-        dropWill.accept(requireNonNull(session));
+        will = null;
         return true;
     }
 
@@ -255,9 +302,15 @@ final class Gate extends ChannelDuplexHandler {
     @Override
     public void write(ChannelHandlerContext ctx, Object message, ChannelPromise promise) {
         if (message instanceof MqttPublishMessage publish) {
-            MqttPublishMessage renamed = PacketRewriter.outgoing(publish);
-            boolean large = renamed.payload().readableBytes() >= Intake.LARGE_BYTES;
-            ctx.write(large ? splicer.takePayload(renamed) : renamed, promise);
+            boolean large = publish.payload().readableBytes() >= Intake.LARGE_BYTES;
+            ctx.write(large ? splicer.takePayload(publish) : publish, promise);
+        } else if (message instanceof MqttPubAckMessage usual) {
+            Object answer = acknowledgements.answer(usual, mqtt5 || isLink || user.equals(BrokerRights.GATEWAY));
+            if (answer == null) {
+                hangUp();
+            } else {
+                ctx.write(answer, promise);
+            }
         } else if (message instanceof MqttConnAckMessage connack
                 && connack.variableHeader().connectReturnCode() == MqttConnectReturnCode.CONNECTION_ACCEPTED) {
             ctx.write(isLink ? withSessionPresent(connack) : withAssignedId(connack), promise);

@@ -31,32 +31,43 @@ final class LargeDeliveries {
 
     private static final int COPIES = 2;
 
-    private record Delivery(LargeServerMessage message, Allowance.Claim copies) {}
+    private LargeDeliveries() {}
 
-    @SuppressWarnings("ThreadLocalUsage") // It is empty between deliveries.
-    private final ThreadLocal<Delivery> current = new ThreadLocal<>();
-
-    /** The same thread then sends the message, and calls {@link #end}. */
-    void begin(Message message) {
-        if (!(message instanceof LargeServerMessage large)) {
-            return;
+    /** The room for Artemis's copies of one message. */
+    record Copies(LargeServerMessage message, Allowance.Claim claim) {
+        void close() {
+            claim.close();
         }
-        Allowance.Claim copies = MemoryBudget.OF_THIS_PROCESS.outgoing().ask(COPIES * sizeOf(message), () -> {});
-        current.set(new Delivery(large, copies));
-        try {
-            // Artemis cannot be told to try later, so after this it goes ahead.
-            copies.await(LONGEST_WAIT);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+
+        /** The same bytes in the message's file, or else the copy itself. The caller releases both. */
+        ByteBuf fromFile(ByteBuf copy) {
+            if (!MAY_MAP) {
+                return copy.retain();
+            }
+            try (FileChannel file =
+                    FileChannel.open(message.getAppendFile().getJavaFile().toPath())) {
+                return file.size() == copy.readableBytes()
+                        ? Unpooled.wrappedBuffer(file.map(FileChannel.MapMode.READ_ONLY, 0, file.size()))
+                        : copy.retain();
+            } catch (IOException | ActiveMQException e) {
+                return copy.retain();
+            }
         }
     }
 
-    void end() {
-        Delivery delivery = current.get();
-        if (delivery != null) {
-            current.remove();
-            delivery.copies().close();
+    /** Waits for room, unless the message is a small one. */
+    static @Nullable Copies begin(Message message) {
+        if (!(message instanceof LargeServerMessage large)) {
+            return null;
         }
+        Allowance.Claim claim = MemoryBudget.OF_THIS_PROCESS.outgoing().ask(COPIES * sizeOf(message), () -> {});
+        try {
+            // Artemis cannot be told to try later, so after this it goes ahead.
+            claim.await(LONGEST_WAIT);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        return new Copies(large, claim);
     }
 
     private static long sizeOf(Message message) {
@@ -64,25 +75,6 @@ final class LargeDeliveries {
             return message.getPersistentSize();
         } catch (ActiveMQException e) {
             return Envelope.MAX_BYTES;
-        }
-    }
-
-    /** Returns the packet with its payload in the message's file, if it has one; otherwise as it is. */
-    MqttPublishMessage fromFile(MqttPublishMessage publish) {
-        Delivery delivery = current.get();
-        if (!MAY_MAP || delivery == null) {
-            return publish;
-        }
-        try (FileChannel file = FileChannel.open(
-                delivery.message().getAppendFile().getJavaFile().toPath())) {
-            if (file.size() != publish.payload().readableBytes()) {
-                return publish;
-            }
-            ByteBuf mapped = Unpooled.wrappedBuffer(file.map(FileChannel.MapMode.READ_ONLY, 0, file.size()));
-            publish.release();
-            return publish.replace(mapped);
-        } catch (IOException | ActiveMQException e) {
-            return publish;
         }
     }
 

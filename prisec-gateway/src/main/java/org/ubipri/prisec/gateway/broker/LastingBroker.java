@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -85,6 +86,14 @@ public final class LastingBroker implements Broker {
     @Override
     public byte[] retainedHead(String topic) {
         return current.retainedHead(topic);
+    }
+
+    @Override
+    public Optional<BrokerContents> contents() {
+        if (stopped) {
+            throw new PrisecException(Reason.UNREACHABLE, "the MQTT broker has stopped");
+        }
+        return current.contents();
     }
 
     @Override

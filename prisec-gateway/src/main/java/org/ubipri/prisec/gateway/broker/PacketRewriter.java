@@ -14,11 +14,16 @@ import io.netty.handler.codec.mqtt.MqttSubscribePayload;
 import io.netty.handler.codec.mqtt.MqttTopicSubscription;
 import io.netty.handler.codec.mqtt.MqttUnsubscribeMessage;
 import io.netty.handler.codec.mqtt.MqttUnsubscribePayload;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.activemq.artemis.core.protocol.mqtt.MQTTUtil;
 
 /** Puts {@link ArtemisNames} into a client's packets, and steers their settings clear of what Artemis gets wrong. */
 final class PacketRewriter {
     private static final int LONGEST_KEEP_ALIVE = 65_535;
+    private static final int LONGEST_HEADER_BYTES = 5;
     private static final int NEVER = -1;
     private static final int ROOM_BYTES = 8192;
 
@@ -34,7 +39,7 @@ final class PacketRewriter {
                         header.version(),
                         header.hasUserName(),
                         header.hasPassword(),
-                        header.isWillRetain(),
+                        false,
                         header.willQos(),
                         header.isWillFlag(),
                         header.isCleanSession(),
@@ -44,7 +49,7 @@ final class PacketRewriter {
                 new MqttConnectPayload(
                         clientId.isEmpty() ? "" : ArtemisNames.clientId(user, clientId),
                         willProperties(payload.willProperties()),
-                        header.isWillFlag() ? ArtemisNames.topic(payload.willTopic()) : null,
+                        header.isWillFlag() ? ArtemisNames.WILLS.toString() : null,
                         payload.willMessageInBytes(),
                         user,
                         payload.passwordInBytes()));
@@ -53,9 +58,7 @@ final class PacketRewriter {
     /** Any packet after the CONNECT. */
     static MqttMessage incoming(MqttMessage packet, int mostBytes) {
         if (packet instanceof MqttPublishMessage publish) {
-            return withTopic(
-                    withRoom(publish, mostBytes),
-                    ArtemisNames.topic(publish.variableHeader().topicName()));
+            return withoutTopic(publish, mostBytes);
         }
         if (packet instanceof MqttSubscribeMessage subscribe) {
             List<MqttTopicSubscription> filters = subscribe.payload().topicSubscriptions().stream()
@@ -76,8 +79,37 @@ final class PacketRewriter {
         return packet;
     }
 
-    static MqttPublishMessage outgoing(MqttPublishMessage publish) {
-        return withTopic(publish, ArtemisNames.original(publish.variableHeader().topicName()));
+    /** The queues of the subscriptions that are due the retained values. Ask just before Artemis makes them. */
+    static List<String> queuesWantingRetained(
+            MqttSubscribeMessage subscribe, String clientId, Predicate<String> exists) {
+        Set<String> queues = new LinkedHashSet<>();
+        for (MqttTopicSubscription each : subscribe.payload().topicSubscriptions()) {
+            String filter = ArtemisNames.filter(each.topicFilter());
+            String queue = ArtemisNames.queue(clientId, filter);
+            boolean wanted = switch (each.option().retainHandling()) {
+                case SEND_AT_SUBSCRIBE -> true;
+                case SEND_AT_SUBSCRIBE_IF_NOT_YET_EXISTS -> !exists.test(queue);
+                case DONT_SEND_AT_SUBSCRIBE -> false;
+            };
+            if (wanted && !ArtemisNames.isShared(filter)) {
+                queues.add(queue);
+            }
+        }
+        return List.copyOf(queues);
+    }
+
+    /** On the wire of MQTT 5, or a few bytes more. */
+    static int sizeOf(MqttPublishMessage publish) {
+        MqttPublishVariableHeader header = publish.variableHeader();
+        // Artemis leaves out the two bytes of length before each string.
+        int strings = 3
+                + 2
+                        * header.properties()
+                                .getProperties(MqttProperties.USER_PROPERTY)
+                                .size();
+        return LONGEST_HEADER_BYTES
+                + MQTTUtil.calculateRemainingLength(header.topicName(), header.properties(), publish.payload())
+                + 2 * strings;
     }
 
     static MqttProperties without(MqttProperties properties, Integer... ids) {
@@ -88,36 +120,32 @@ final class PacketRewriter {
         return kept;
     }
 
-    /** Artemis sizes its buffer by the header's length, and would copy a large payload again to add its properties. */
-    private static MqttPublishMessage withRoom(MqttPublishMessage publish, int mostBytes) {
-        MqttFixedHeader header = publish.fixedHeader();
-        int length = header.remainingLength();
-        if (length < Intake.LARGE_BYTES || length + ROOM_BYTES + Long.BYTES > mostBytes) {
-            return publish;
-        }
+    private static MqttPublishMessage withoutTopic(MqttPublishMessage publish, int mostBytes) {
+        MqttFixedHeader fixed = publish.fixedHeader();
+        MqttPublishVariableHeader header = publish.variableHeader();
+        Publication asked = new Publication(header.topicName(), fixed.isRetain(), header.packetId());
+        // Artemis sizes its buffer by the header's length, and would copy a large payload again to add its properties.
+        int length = fixed.remainingLength();
+        boolean needsRoom = length >= Intake.LARGE_BYTES && length + ROOM_BYTES + Long.BYTES <= mostBytes;
         return new MqttPublishMessage(
                 new MqttFixedHeader(
-                        header.messageType(),
-                        header.isDup(),
-                        header.qosLevel(),
-                        header.isRetain(),
-                        length + ROOM_BYTES),
-                publish.variableHeader(),
-                publish.payload());
-    }
-
-    private static MqttPublishMessage withTopic(MqttPublishMessage publish, String topic) {
-        MqttPublishVariableHeader header = publish.variableHeader();
-        return new MqttPublishMessage(
-                publish.fixedHeader(),
-                new MqttPublishVariableHeader(topic, header.packetId(), header.properties()),
+                        fixed.messageType(),
+                        fixed.isDup(),
+                        fixed.qosLevel(),
+                        false,
+                        length + (needsRoom ? ROOM_BYTES : 0)),
+                new MqttPublishVariableHeader(
+                        ArtemisNames.PUBLICATIONS.toString(), header.packetId(), asked.addTo(header.properties())),
                 publish.payload());
     }
 
     private static MqttProperties connectProperties(MqttProperties asked) {
-        // A delivery under an alias has no topic to check.
-        MqttProperties properties =
-                without(asked, MqttProperties.TOPIC_ALIAS_MAXIMUM, MqttProperties.SESSION_EXPIRY_INTERVAL);
+        // Artemis does not know the topic of a delivery, which an alias would stand for and the size depends on.
+        MqttProperties properties = without(
+                asked,
+                MqttProperties.TOPIC_ALIAS_MAXIMUM,
+                MqttProperties.MAXIMUM_PACKET_SIZE,
+                MqttProperties.SESSION_EXPIRY_INTERVAL);
         int expiry = number(asked, MqttProperties.SESSION_EXPIRY_INTERVAL);
         // Artemis counts it in 32 bits of milliseconds, and would end a longer session at once.
         boolean tooLong = expiry < 0 || expiry > Integer.MAX_VALUE / 1000;
@@ -133,7 +161,7 @@ final class PacketRewriter {
         return properties;
     }
 
-    private static int number(MqttProperties properties, int id) {
+    static int number(MqttProperties properties, int id) {
         return properties.getProperty(id) instanceof IntegerProperty property ? property.value() : 0;
     }
 }

@@ -7,6 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.envelope.internal.Envelope;
 import org.ubipri.prisec.mqtt.internal.Connection;
 import org.ubipri.prisec.mqtt.internal.Endpoint;
 
@@ -52,7 +53,7 @@ final class RetainedLookup {
 
     private void receive(Connection.Arrival arrival) {
         if (arrival.retained()) {
-            head = Arrays.copyOf(arrival.payload(), Math.min(RetainedHeads.BYTES, arrival.payload().length));
+            head = Arrays.copyOf(arrival.payload(), Math.min(Envelope.MAX_OVERHEAD_BYTES, arrival.payload().length));
         }
     }
 }

@@ -6,6 +6,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
@@ -17,6 +18,7 @@ import org.ubipri.prisec.keys.internal.LinkService;
 import org.ubipri.prisec.keys.internal.LinkService.Answer;
 import org.ubipri.prisec.keys.internal.LinkService.Registration;
 import org.ubipri.prisec.keys.internal.LinkService.Watcher;
+import org.ubipri.prisec.keys.internal.Orphans;
 
 /** Times what transports ask of the key service, with the wait for its commit. */
 public final class TimedLinkService implements LinkService {
@@ -68,6 +70,21 @@ public final class TimedLinkService implements LinkService {
     @Override
     public void loginFailed(String protocol, @Nullable String user, String address) {
         service.loginFailed(protocol, user, address);
+    }
+
+    @Override
+    public void overQuota(String device, String code, String detail) {
+        service.overQuota(device, code, detail);
+    }
+
+    @Override
+    public Optional<String> writerOf(long keyId) {
+        return service.writerOf(keyId);
+    }
+
+    @Override
+    public Orphans orphansOf(Set<String> writers) {
+        return service.orphansOf(writers);
     }
 
     @Override

@@ -43,7 +43,8 @@ public final class Problem extends RuntimeException {
         WRONG_TOPIC(422),
         BAD_TAG(422),
         BUSY(429),
-        MISSING_ENTRIES(409);
+        MISSING_ENTRIES(409),
+        OUTSIDE_BROKER(409);
 
         private final int status;
 

@@ -770,6 +770,61 @@ paths:
       summary: Retire a key, so that its writer takes a new one
       responses: *aKey
 
+  /api/v1/broker/retained:
+    get:
+      operationId: listRetained
+      tags: [broker]
+      summary: List the embedded broker's retained topics, never their payloads
+      description: With an outside broker, this and the other broker routes answer 409 OUTSIDE_BROKER.
+      security: *read
+      parameters:
+        - *limit
+        - *after
+        - {name: filter, in: query, description: An MQTT topic filter, schema: {type: string}, example: "home/#"}
+        - &retainedBy {name: writer, in: query, description: The device that retained the value, schema: *id}
+      responses:
+        "200":
+          description: A page, in the order of the topics
+          content: {application/json: {schema: {$ref: "#/components/schemas/RetainedPage"}}}
+        default: *problem
+    delete:
+      operationId: clearRetained
+      tags: [broker]
+      summary: Clear retained topics
+      description: Subscribers get an empty message on each topic that is cleared.
+      parameters:
+        - {name: filter, in: query, required: true, description: An MQTT topic filter, schema: {type: string}, example: home/phone/temperature}
+        - *retainedBy
+      responses:
+        "200":
+          description: How many topics were cleared
+          content:
+            application/json: {schema: {type: object, required: [cleared], properties: {cleared: {type: integer}}}}
+        default: *problem
+  /api/v1/broker/sessions:
+    get:
+      operationId: listSessions
+      tags: [broker]
+      summary: List the sessions that the embedded broker keeps for devices
+      security: *read
+      parameters:
+        - *limit
+        - *after
+        - {name: device, in: query, schema: *id}
+      responses:
+        "200":
+          description: A page, in the order of devices and client ids
+          content: {application/json: {schema: {$ref: "#/components/schemas/SessionPage"}}}
+        default: *problem
+    delete:
+      operationId: endSession
+      tags: [broker]
+      summary: End a session, with its subscriptions and queued messages, and disconnect its client
+      parameters:
+        - {name: device, in: query, required: true, schema: *id, example: phone}
+        - {name: clientId, in: query, required: true, schema: {type: string, minLength: 1}, example: "prisec:phone:app"}
+      responses: *gone
+
   /api/v1/events:
     get:
       operationId: listEvents
@@ -1014,7 +1069,8 @@ components:
                  VERSION_MISMATCH, ALREADY_EXISTS, TOO_LARGE, BLOCKED, NO_SUITE,
                  TOO_MANY_FAILURES, INTERNAL_ERROR, UNAVAILABLE,
                  DENIED, BEFORE_JOIN, REVOKED, DUPLICATE, TOO_OLD, NO_CHANNEL, NOT_RETAINABLE, NOT_SEALED,
-                 UNSUPPORTED_VERSION, MALFORMED, UNKNOWN_KEY, WRONG_TOPIC, BAD_TAG, BUSY, MISSING_ENTRIES]
+                 UNSUPPORTED_VERSION, MALFORMED, UNKNOWN_KEY, WRONG_TOPIC, BAD_TAG, BUSY, MISSING_ENTRIES,
+                 OUTSIDE_BROKER]
         detail: {type: string, description: "What is wrong, and how to mend it"}
         field: {type: string, description: "Where it is wrong, such as `profile.ramBytes` or `line 3, column 2`"}
         missing: &missing
@@ -1461,6 +1517,26 @@ components:
         destroysAt: *maybeTime
         holders: {type: array, items: *id, description: The readers that were given it}
         holderCount: {type: integer}
+    Retained:
+      type: object
+      required: [topic, writer, bytes, storedAt, expiresAt]
+      properties:
+        topic: {type: string}
+        writer: {type: [string, "null"], description: The device whose quota it counts against}
+        bytes: {type: integer, description: The length of its sealed payload}
+        storedAt: *time
+        expiresAt: *maybeTime
+    Session:
+      type: object
+      required: [device, clientId, connected, awaySince, filters, queuedMessages, queuedBytes]
+      properties:
+        device: *id
+        clientId: {type: string}
+        connected: {type: boolean}
+        awaySince: {type: [string, "null"], format: date-time, description: Never before the gateway's start}
+        filters: {type: array, items: {type: string}}
+        queuedMessages: {type: integer, description: Without those of shared subscriptions}
+        queuedBytes: {type: integer}
     Event:
       type: object
       required: [id, time, type, code, actor, device, channel, keyId, suite, detail]
@@ -1564,6 +1640,14 @@ components:
       type: object
       required: [items, next]
       properties: {items: {type: array, items: {$ref: "#/components/schemas/Key"}}, next: *next}
+    RetainedPage:
+      type: object
+      required: [items, next]
+      properties: {items: {type: array, items: {$ref: "#/components/schemas/Retained"}}, next: *next}
+    SessionPage:
+      type: object
+      required: [items, next]
+      properties: {items: {type: array, items: {$ref: "#/components/schemas/Session"}}, next: *next}
     EventPage:
       type: object
       required: [items, next]

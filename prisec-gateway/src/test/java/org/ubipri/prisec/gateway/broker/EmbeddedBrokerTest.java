@@ -3,8 +3,8 @@ package org.ubipri.prisec.gateway.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.ubipri.prisec.gateway.broker.Mailbox.bytes;
-import static org.ubipri.prisec.gateway.broker.Mailbox.eventually;
 
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -16,7 +16,6 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.file.Path;
-import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -76,7 +75,8 @@ class EmbeddedBrokerTest extends BrokerContract {
     @Test
     void hangsUpOnDevicesWithoutRefusingThemUntilTheyAreAdmitted() throws Exception {
         stop();
-        broker = EmbeddedBroker.startWithoutDevices(directory, loopback(0), null, service);
+        broker = EmbeddedBroker.startWithoutDevices(
+                directory, loopback(0), null, service, Quotas.DEFAULT, new SimpleMeterRegistry());
         service.allow("phone", "home/#", "home/#");
         Mailbox written = tap("home/#");
 
@@ -128,9 +128,7 @@ class EmbeddedBrokerTest extends BrokerContract {
     }
 
     @Test
-    void forgetsTopicsThatAreNoLongerUsedAndKeepsTheRest() {
-        stop();
-        broker = EmbeddedBroker.start(directory, loopback(0), service, Duration.ofMillis(100));
+    void keepsNothingInArtemisForATopic() {
         Mailbox tap = tap("home/#");
         retain("home/kept", "1");
         for (int i = 0; i < 50; i++) {
@@ -138,9 +136,7 @@ class EmbeddedBrokerTest extends BrokerContract {
             retain("home/" + i, "");
         }
         tap.next(101);
-        eventually()
-                .untilAsserted(() ->
-                        assertThat(broker.addresses()).isNotEmpty().noneMatch(name -> name.matches(".*home.\\d+")));
+        assertThat(broker.addresses()).isNotEmpty().noneMatch(name -> name.matches(".*home.\\w+"));
         publish("home/7", "again");
 
         assertThat(tap.next()).isEqualTo("home/7=again");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.ubipri.prisec.gateway.broker.EmbeddedBrokerTest.loopback;
 import static org.ubipri.prisec.gateway.broker.Mailbox.bytes;
 
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
@@ -40,7 +41,8 @@ class RefusedLoginTest {
         Confirmation.dialSubscribed(() -> connect(mqtt5, PASSWORD), "home/#").close();
         broker.publish("home/door", bytes("kept"), false).join();
         broker.close();
-        broker = EmbeddedBroker.startWithoutDevices(directory, loopback(0), null, service);
+        broker = EmbeddedBroker.startWithoutDevices(
+                directory, loopback(0), null, service, Quotas.DEFAULT, new SimpleMeterRegistry());
 
         assertThatThrownBy(() -> connect(mqtt5, PASSWORD)).isInstanceOf(PrisecException.class);
         broker.admitDevices();

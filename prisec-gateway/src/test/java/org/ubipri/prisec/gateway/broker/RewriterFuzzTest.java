@@ -53,13 +53,13 @@ class RewriterFuzzTest {
             assertThat(connect.payload().clientIdentifier()).matches("(lock@[\\w-]+)?");
             assertThat(connect.variableHeader().keepAliveTimeSeconds()).isPositive();
             if (asked.variableHeader().isWillFlag()) {
-                assertThat(ArtemisNames.original(connect.payload().willTopic()))
-                        .isEqualTo(asked.payload().willTopic());
+                assertThat(connect.payload().willTopic()).isEqualTo("will");
             }
         } else if (rewritten instanceof MqttPublishMessage publish) {
-            assertThat(publish.variableHeader().topicName()).matches(HARMLESS);
-            assertThat(PacketRewriter.outgoing(publish).variableHeader().topicName())
-                    .isEqualTo(((MqttPublishMessage) packet).variableHeader().topicName());
+            String topic = ((MqttPublishMessage) packet).variableHeader().topicName();
+            assertThat(publish.variableHeader().topicName()).isEqualTo("in");
+            assertThat(ArtemisNames.address(topic)).matches("t(\\.[\\w-]+)+");
+            assertThat(ArtemisNames.original(ArtemisNames.address(topic))).isEqualTo(topic);
         } else if (rewritten instanceof MqttSubscribeMessage subscribe) {
             subscribe
                     .payload()

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.ubipri.prisec.gateway.broker.EmbeddedBrokerTest.loopback;
 import static org.ubipri.prisec.gateway.broker.Mailbox.bytes;
 
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.WebSocket;
@@ -61,7 +62,13 @@ class WebSocketClientsTest {
         service.allow("phone", "home/#", "home/#");
         plain = EmbeddedBroker.start(directory.resolve("plain"), loopback(0), service);
         Tls server = PemFiles.client(null, pki.file("server.crt"), pki.file("server.key"));
-        secure = EmbeddedBroker.startWithoutDevices(directory.resolve("tls"), loopback(0), server.context(), service);
+        secure = EmbeddedBroker.startWithoutDevices(
+                directory.resolve("tls"),
+                loopback(0),
+                server.context(),
+                service,
+                Quotas.DEFAULT,
+                new SimpleMeterRegistry());
         secure.admitDevices();
         int ws = Mosquitto.freePort();
         int wss = Mosquitto.freePort();

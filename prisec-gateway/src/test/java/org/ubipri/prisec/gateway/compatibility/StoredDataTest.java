@@ -3,15 +3,19 @@ package org.ubipri.prisec.gateway.compatibility;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -19,9 +23,11 @@ import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.gateway.storage.Restore;
+import org.ubipri.prisec.gateway.testing.Answer;
 import org.ubipri.prisec.gateway.testing.TestGateway;
 import org.ubipri.prisec.internal.Fields;
 import org.ubipri.prisec.internal.Json;
+import org.ubipri.prisec.mqtt.MqttOptions;
 import org.ubipri.prisec.mqtt.PrisecMqtt;
 
 /** What earlier versions stored still opens, whole. A fixture is never changed or removed; the script beside them adds one. */
@@ -58,6 +64,38 @@ class StoredDataTest {
                 assertHasTheSite(gateway);
             }
         }
+    }
+
+    @Test
+    void keepsTheBrokersSessionsAndRetainedValuesEvenPastAQuota() throws Exception {
+        unzip(Path.of("src/test/resources/stored/format-1.zip"));
+        Map<String, String> settings =
+                Map.of("prisec.data", directory.resolve("data").toString(), "prisec.limits.retained-values", "1");
+        try (TestGateway gateway = TestGateway.start(settings)) {
+            Answer retained = gateway.get("broker/retained");
+            assertThat(retained.each("topic")).containsExactly("home/sensor/küche", "lamps/hall.1*", "lamps/porch");
+            assertThat(retained.each("writer")).containsOnly("sensor");
+            assertThat(lampsOf(gateway, MqttOptions.defaults(), 2))
+                    .containsExactly("lamps/hall.1*=on", "lamps/porch=off");
+
+            gateway.delete("broker/retained?filter=lamps/porch");
+            gateway.restart();
+            assertThat(gateway.get("broker/retained").each("topic"))
+                    .containsExactly("home/sensor/küche", "lamps/hall.1*");
+            assertThat(lampsOf(gateway, MqttOptions.defaults().withPersistentSession("stored"), 3))
+                    .containsExactly("lamps/hall.1*=on", "lamps/porch=off", "lamps/stairs=blink");
+        }
+    }
+
+    private List<String> lampsOf(TestGateway gateway, MqttOptions options, int count) throws IOException {
+        List<String> heard = new CopyOnWriteArrayList<>();
+        try (PrisecClient phone =
+                PrisecMqtt.connect(gateway.mqttUrl(), Credentials.parse(read("phone.json")), options)) {
+            phone.subscribe(
+                    "lamps/#", message -> heard.add(message.topic() + "=" + new String(message.payload(), UTF_8)));
+            await().atMost(1, MINUTES).until(() -> heard.size() >= count);
+        }
+        return List.copyOf(heard).subList(0, count);
     }
 
     private void assertHasTheSite(TestGateway gateway) throws IOException {

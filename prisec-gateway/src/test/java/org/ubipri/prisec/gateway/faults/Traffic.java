@@ -27,6 +27,10 @@ import java.util.function.Function;
 import java.util.function.IntSupplier;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionTimeoutException;
+import org.eclipse.paho.client.mqttv3.MqttAsyncClient;
+import org.eclipse.paho.client.mqttv3.MqttConnectOptions;
+import org.eclipse.paho.client.mqttv3.MqttException;
+import org.eclipse.paho.client.mqttv3.persist.MemoryPersistence;
 import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
@@ -37,10 +41,12 @@ import org.ubipri.prisec.gateway.testing.LossyProxy;
 import org.ubipri.prisec.gateway.testing.LossyProxy.Weather;
 import org.ubipri.prisec.mqtt.MqttOptions;
 import org.ubipri.prisec.mqtt.PrisecMqtt;
+import org.ubipri.prisec.mqtt.PrisecPaho3;
 
 /**
  * Real clients that write and read while their keys are retired under them. Two MQTT writers carry the bulk, and two
- * MQTT readers read everything, one of each in MQTT 3.1.1 and one in 5. All readers have default options.
+ * MQTT readers read everything, one of each in MQTT 3.1.1 and one in 5. All readers have default options. On the
+ * embedded broker a third reads everything on a clean session.
  */
 final class Traffic implements AutoCloseable {
     static final MqttOptions PATIENT =
@@ -63,6 +69,7 @@ final class Traffic implements AutoCloseable {
     private final Semaphore allowance = new Semaphore(0);
     private final AtomicInteger acknowledged = new AtomicInteger();
     private final AtomicInteger retired = new AtomicInteger();
+    private MqttAsyncClient paho;
     private int allowed;
     private volatile boolean closed;
 
@@ -82,6 +89,9 @@ final class Traffic implements AutoCloseable {
             Tally tally = tally("MQTT", "reader-" + version, "soak/#", outside && version.equals("3"));
             mqtt(tally.reader, options.withClient(tally.options())).subscribe(tally.filter, tally::accept);
         });
+        if (!outside) {
+            readOnACleanSession();
+        }
         versions.forEach((version, options) -> {
             String writer = "writer-" + version;
             Flow flow = flow("MQTT", writer, mqtt(writer, options), "bulk");
@@ -174,7 +184,7 @@ final class Traffic implements AutoCloseable {
     }
 
     @Override
-    public void close() throws InterruptedException {
+    public void close() throws InterruptedException, MqttException {
         closed = true;
         proxies().forEach(proxy -> proxy.turn(Weather.FAIR));
         // Side by side, since each waits for its last message.
@@ -187,6 +197,28 @@ final class Traffic implements AutoCloseable {
             thread.join();
         }
         proxies().forEach(LossyProxy::close);
+        if (paho != null) {
+            paho.disconnectForcibly(0, 1000);
+            paho.close(true);
+        }
+    }
+
+    /** As an application's own Paho client does. The embedded broker keeps such a session's messages another way. */
+    private void readOnACleanSession() throws IOException {
+        Tally tally = tally("a clean session", "reader-clean", "soak/#", true);
+        Credentials credentials = enrol(tally.reader);
+        MqttConnectOptions login = new MqttConnectOptions();
+        login.setAutomaticReconnect(true);
+        login.setMaxReconnectDelay(1000);
+        PrisecPaho3.setLogin(login, credentials);
+        try {
+            paho = new MqttAsyncClient(gateway.mqttUrl().replace("mqtt:", "tcp:"), "clean", new MemoryPersistence());
+            paho.connect(login).waitForCompletion();
+        } catch (MqttException e) {
+            throw new IOException(e);
+        }
+        own(PrisecPaho3.attach(paho, credentials, PATIENT.withClient(tally.options())))
+                .subscribe(tally.filter, tally::accept);
     }
 
     private void assertNothingWrong() {

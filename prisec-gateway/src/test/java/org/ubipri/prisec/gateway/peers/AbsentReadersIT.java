@@ -10,10 +10,10 @@ class AbsentReadersIT extends OnSmallHeap {
     private static final int READERS = 120;
     private static final int MESSAGES_EACH = 40;
 
-    /** Any option gives it a gateway of its own, where the backlogs can stay. */
+    /** They are all one device's, and more than its usual quota. */
     @Override
     List<String> options() {
-        return List.of("--bind", "127.0.0.1");
+        return List.of("--set", "prisec.limits.queued-size=1GB");
     }
 
     @Test

@@ -5,9 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import ch.qos.logback.classic.Logger;
-import ch.qos.logback.classic.spi.ILoggingEvent;
-import ch.qos.logback.core.read.ListAppender;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -33,7 +30,6 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.envelope.internal.Reply;
 import org.ubipri.prisec.envelope.internal.Request;
@@ -41,6 +37,7 @@ import org.ubipri.prisec.gateway.remote.RemoteGateway;
 import org.ubipri.prisec.gateway.testing.PostgresServer;
 import org.ubipri.prisec.gateway.testing.RawLink;
 import org.ubipri.prisec.gateway.testing.TestGateway;
+import org.ubipri.prisec.gateway.testing.Warnings;
 
 /** Backing up, restoring and changing the master key, from one small site. */
 class BackupTest {
@@ -294,21 +291,5 @@ class BackupTest {
             settings.put("prisec.database", url);
         }
         return TestGateway.start(settings);
-    }
-
-    /** What one class logs, until this is closed. */
-    private static final class Warnings extends ListAppender<ILoggingEvent> implements AutoCloseable {
-        private final Logger log;
-
-        Warnings(Class<?> source) {
-            log = (Logger) LoggerFactory.getLogger(source);
-            start();
-            log.addAppender(this);
-        }
-
-        @Override
-        public void close() {
-            log.detachAppender(this);
-        }
     }
 }

@@ -67,7 +67,9 @@ class OpenApiTest extends OnGateway {
         post("devices/phone/oscore", null);
         PrisecClient phone = connect(post("devices/phone/credentials", null).body());
         exchange(phone, phone, "home/phone/temperature", "21.5");
-        phone.close();
+        phone.publishRetained("home/phone/temperature", new byte[1]);
+        // Its session for this run is the one to list.
+        phone.subscribe("home/phone/temperature", message -> {});
         String token = post("tokens", "{'name': 'spare', 'scopes': ['read']}").text("id");
         List<Operation> deletions = new ArrayList<>(each("DELETE").toList());
         Collections.reverse(deletions);
@@ -177,7 +179,7 @@ class OpenApiTest extends OnGateway {
             if (parameter.path("required").asBoolean()) {
                 url = url.contains("{" + name + "}")
                         ? url.replace("{" + name + "}", example)
-                        : url + "?" + name + "=" + example;
+                        : url + (url.contains("?") ? "&" : "?") + name + "=" + example;
             }
         }
         return url;

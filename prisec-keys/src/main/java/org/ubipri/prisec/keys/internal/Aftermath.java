@@ -19,6 +19,7 @@ final class Aftermath {
     private final Map<String, Set<Long>> hintedKeys = new LinkedHashMap<>();
     private final Set<String> changedRights = new LinkedHashSet<>();
     private final Set<String> loggedOut = new LinkedHashSet<>();
+    private final List<Orphans> orphans = new ArrayList<>();
     private boolean eventful;
 
     void happened(Event event) {
@@ -42,6 +43,10 @@ final class Aftermath {
         loggedOut.add(device);
     }
 
+    void deleted(Orphans left) {
+        orphans.add(left);
+    }
+
     long count(Event.Type type) {
         return events.stream().filter(event -> event.type() == type).count();
     }
@@ -58,6 +63,12 @@ final class Aftermath {
         tellHints(watcher::hint);
         loggedOut.forEach(watcher::loggedOut);
         events.forEach(watcher::happened);
+    }
+
+    void tellDeletions(Watcher watcher) {
+        if (!orphans.isEmpty()) {
+            watcher.deleted((topic, writer) -> orphans.stream().anyMatch(left -> left.include(topic, writer)));
+        }
     }
 
     void tellHints(BiConsumer<String, byte[]> hints) {

@@ -62,6 +62,11 @@ public record HeapPlan(long heapBytes) {
         return grown(16 * MIB, 16);
     }
 
+    /** The topics of the embedded broker's retained values, whose payloads stay on disk. */
+    public long retainedIndexBytes() {
+        return grown(32 * MIB, 16);
+    }
+
     /** Large packets on their way into the embedded broker, which lie outside the heap: at least two of the largest. */
     public long brokerIntakeBytes() {
         return grown(33 * MIB, 8);

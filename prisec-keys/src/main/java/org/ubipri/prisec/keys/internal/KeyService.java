@@ -3,6 +3,7 @@ package org.ubipri.prisec.keys.internal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
@@ -167,6 +168,24 @@ public final class KeyService implements LinkService {
             turn.recordRepeatable(Event.loginFailed(protocol, known ? user : null, address));
             return true;
         });
+    }
+
+    @Override
+    public void overQuota(String device, String code, String detail) {
+        inTurn(turn -> {
+            turn.recordRepeatable(new Event(Event.Type.REFUSAL, code, "broker", device, null, null, null, detail));
+            return true;
+        });
+    }
+
+    @Override
+    public Optional<String> writerOf(long keyId) {
+        return store.transact(records -> records.key(keyId).map(Key::writer));
+    }
+
+    @Override
+    public Orphans orphansOf(Set<String> writers) {
+        return store.transact(records -> Orphans.leftBy(writers, records));
     }
 
     @Override
@@ -352,6 +371,7 @@ public final class KeyService implements LinkService {
             rights.forget(aftermath.changedRights());
         }
         watchers.forEach(aftermath::tell);
+        watchers.forEach(aftermath::tellDeletions);
         return result;
     }
 

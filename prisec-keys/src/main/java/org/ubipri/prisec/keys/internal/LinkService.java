@@ -1,6 +1,7 @@
 package org.ubipri.prisec.keys.internal;
 
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.internal.TopicFilter;
@@ -53,6 +54,19 @@ public interface LinkService {
     /** Notes a wrong MQTT login or REST token in the audit trail. {@code user} is written only if a device has that name. */
     default void loginFailed(String protocol, @Nullable String user, String address) {}
 
+    /** Notes in the audit trail that the broker has refused or dropped a device's messages. */
+    default void overQuota(String device, String code, String detail) {}
+
+    /** The device that a key was made for, for as long as the key is known. */
+    default Optional<String> writerOf(long keyId) {
+        return Optional.empty();
+    }
+
+    /** What these writers may have retained that has outlived its device or channel, as after a crash. */
+    default Orphans orphansOf(Set<String> writers) {
+        return (topic, writer) -> false;
+    }
+
     /** Quick when the device's rights have not changed since the last call, so it can be asked for each message. */
     TopicRights rightsOf(String device);
 
@@ -81,6 +95,9 @@ public interface LinkService {
 
         /** The device's credentials no longer count, so connections made with them must end. */
         default void loggedOut(String device) {}
+
+        /** A device or a channel has been deleted. This alone may block: it comes after every watcher's other news. */
+        default void deleted(Orphans orphans) {}
 
         /** An event of the audit trail, whether it has a line of its own there or is counted in one. */
         default void happened(Event event) {}

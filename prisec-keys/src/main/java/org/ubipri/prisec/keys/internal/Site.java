@@ -218,6 +218,7 @@ public final class Site {
         records.noteDeletion(id, records.nextKeyId());
         records.deleteCalibration(new Calibrated(false, id));
         records.deleteDevice(id);
+        turn.aftermath().deleted(Orphans.ofDevice(id, records.channels()));
         audit("DEVICE_DELETED", id, null, id);
         return true;
     }
@@ -286,6 +287,7 @@ public final class Site {
             follow();
             new Consequences(turn).ofDeleting(channel.get());
             records.deleteChannel(id);
+            turn.aftermath().deleted(Orphans.of(channel.get()));
         }
         return channel.isPresent();
     }

@@ -1,0 +1,158 @@
+package org.ubipri.prisec.gateway.broker;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.apache.activemq.artemis.core.config.Configuration;
+import org.apache.activemq.artemis.core.protocol.mqtt.MQTTStateManager;
+import org.apache.activemq.artemis.core.remoting.impl.netty.NettyAcceptor;
+import org.apache.activemq.artemis.core.server.ActiveMQServer;
+import org.apache.activemq.artemis.core.server.impl.ActiveMQServerImpl;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.access.internal.TopicFilter;
+import org.ubipri.prisec.gateway.broker.retained.RetainedStore;
+import org.ubipri.prisec.keys.internal.HeapPlan;
+import org.ubipri.prisec.keys.internal.LinkService;
+import org.ubipri.prisec.keys.internal.Orphans;
+
+/**
+ * One run of Artemis with PRISEC's parts plugged in. Artemis speaks the protocol and keeps sessions and their queues.
+ * Rights, routing, quotas and retained values are PRISEC's.
+ */
+final class ArtemisServer {
+    private static final Logger LOG = LoggerFactory.getLogger(ArtemisServer.class);
+    private static final Duration GOODBYE = Duration.ofSeconds(3);
+    private static final TopicFilter EVERY_TOPIC = TopicFilter.parse("#");
+
+    final BrokerRights rights;
+    final SubscriptionQueues queues = new SubscriptionQueues();
+    final Sessions sessions;
+    final RetainedTopics retained;
+    final BrokerContents contents;
+
+    private final Path directory;
+    private final LinkService service;
+    private final ActiveMQServer server;
+    private final RetainedStore store;
+    private final RetainedQuota retainedQuota;
+    private final Router router;
+
+    ArtemisServer(Configuration settings, LinkService service, Guards guards, Quotas quotas, MeterRegistry meters) {
+        this.directory = settings.getBrokerInstance().toPath();
+        this.service = service;
+        this.rights = new BrokerRights(service);
+        ActiveMQServer artemis = new ActiveMQServerImpl(settings, rights);
+        this.server = artemis;
+        this.store = new RetainedStore(
+                directory.resolve("retained"),
+                failure -> artemis.getIoCriticalErrorListener()
+                        .onIOException(failure, "the retained values cannot be written", null));
+        QuotaAlarms alarms =
+                new QuotaAlarms(service, meters, task -> artemis.getThreadPool().execute(task));
+        QueueQuota queueQuota = new QueueQuota(quotas, queues, alarms);
+        Subscribers subscribers = new Subscribers(server, queues, queueQuota, new QueueWriter(server));
+        this.retainedQuota =
+                new RetainedQuota(quotas, HeapPlan.OF_THIS_PROCESS.retainedIndexBytes(), store, service, alarms);
+        this.retained = new RetainedTopics(store, retainedQuota, subscribers);
+        this.sessions = new Sessions(server, queues);
+        this.contents = new BrokerContents(store, retained, sessions);
+        this.router = new Router(server, rights, subscribers, retained);
+        Deliveries deliveries = new Deliveries(server, rights, retained, queueQuota);
+        server.registerBrokerPlugins(List.of(new ArtemisHooks(server, guards), queues, sessions, router, deliveries));
+        server.getServiceRegistry().addOutgoingInterceptor(deliveries);
+    }
+
+    /** Returns what connections are to be handed to. */
+    NettyAcceptor start() {
+        String advice = "the MQTT broker cannot start in " + directory
+                + "; check that it can be written to and that no other gateway uses it";
+        try {
+            server.start();
+            if (!server.isActive()) {
+                throw new InvalidInputException(advice);
+            }
+            store.open();
+            router.open();
+            RetainedMigration.run(server, store, retainedQuota);
+            clear(service.orphansOf(store.writers()));
+            every(Duration.ofMinutes(1), this::dropExpired);
+            NettyAcceptor acceptor = (NettyAcceptor) server.getRemotingService().getAcceptor(ArtemisSettings.ACCEPTOR);
+            acceptor.start();
+            return acceptor;
+        } catch (RuntimeException e) {
+            throw e;
+        } catch (Exception e) {
+            throw new IllegalStateException(advice, e);
+        }
+    }
+
+    /** What it cannot clear now, the next start does. */
+    void clear(Orphans orphans) {
+        try {
+            contents.clear(
+                    store.under(EVERY_TOPIC, "").filter(value -> orphans.include(value.topic(), value.writer())));
+        } catch (PrisecException e) {
+            LOG.warn("The retained values of a deleted device or channel could not be cleared yet", e);
+        }
+    }
+
+    private void dropExpired() {
+        try {
+            retained.dropExpired();
+        } catch (IOException e) {
+            LOG.warn("Expired retained values could not be dropped: {}", e.toString());
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // It ends with the server.
+    void every(Duration period, Runnable task) {
+        server.getScheduledPool()
+                .scheduleWithFixedDelay(task, period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    List<String> addresses() {
+        return server.getPostOffice().getAddresses().stream()
+                .map(Object::toString)
+                .toList();
+    }
+
+    boolean isActive() {
+        return server.isActive();
+    }
+
+    boolean isWriting() {
+        return server.isActive() && !server.getPagingManager().isDiskFull();
+    }
+
+    boolean hasStopped() {
+        return server.getState() == ActiveMQServer.SERVER_STATE.STOPPED;
+    }
+
+    void stop() {
+        try (store) {
+            if (server.isActive()) {
+                endConnections();
+                router.close(GOODBYE);
+            }
+            server.stop();
+        } catch (Exception e) {
+            LOG.warn("The MQTT broker did not stop cleanly", e);
+        }
+    }
+
+    /** Artemis would close its journal while sessions were still tidying up, and leave their queues behind. */
+    private void endConnections() throws Exception {
+        server.getRemotingService().getAcceptor(ArtemisSettings.ACCEPTOR).stop();
+        MQTTStateManager connected = MQTTStateManager.getInstance(server);
+        long deadline = System.nanoTime() + GOODBYE.toNanos();
+        while (!connected.getConnectedClients().isEmpty() && deadline - System.nanoTime() > 0) {
+            Thread.sleep(5);
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package org.ubipri.prisec.gateway.broker;
+
+import io.netty.handler.codec.mqtt.MqttProperties;
+import org.apache.activemq.artemis.api.core.Message;
+import org.apache.activemq.artemis.core.protocol.mqtt.MQTTUtil;
+
+/**
+ * What a client asked for in a PUBLISH or a will, which Artemis is not shown. It travels from the {@link Gate} to the
+ * {@link Router} as the packet's last user property.
+ *
+ * @param packetId 0 for a will, and -1 at QoS 0
+ */
+record Publication(String topic, boolean retained, int packetId) {
+    private static final String NAME = "prisec";
+
+    MqttProperties addTo(MqttProperties properties) {
+        MqttProperties with = PacketRewriter.without(properties);
+        with.add(new MqttProperties.UserProperty(NAME, packetId + " " + retained + " " + topic));
+        return with;
+    }
+
+    static Publication takeFrom(Message message) {
+        int others = (int) message.removeProperty(MQTTUtil.MQTT_USER_PROPERTY_EXISTS_KEY) - 1;
+        if (others > 0) {
+            message.putIntProperty(MQTTUtil.MQTT_USER_PROPERTY_EXISTS_KEY, others);
+        }
+        String[] fields = message.removeProperty(MQTTUtil.MQTT_USER_PROPERTY_KEY_PREFIX + others + "." + NAME)
+                .toString()
+                .split(" ", 3);
+        return new Publication(fields[2], Boolean.parseBoolean(fields[1]), Integer.parseInt(fields[0]));
+    }
+
+    boolean isWill() {
+        return packetId == 0;
+    }
+}

@@ -1,0 +1,156 @@
+package org.ubipri.prisec.gateway.broker;
+
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.activemq.artemis.api.core.Message;
+import org.apache.activemq.artemis.core.server.MessageReference;
+import org.apache.activemq.artemis.core.server.Queue;
+import org.apache.activemq.artemis.core.transaction.Transaction;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.access.internal.TopicFilter;
+import org.ubipri.prisec.envelope.internal.Envelope;
+import org.ubipri.prisec.gateway.broker.retained.RetainedStore;
+import org.ubipri.prisec.gateway.broker.retained.RetainedValue;
+
+/**
+ * Keeps the retained values and the subscriptions in step. A new subscription gets the values of one moment, a few at a
+ * time, and after them each later message. Thread-safe.
+ */
+final class RetainedTopics {
+    private static final int BATCH_VALUES = 64;
+    private static final int BATCH_PROPERTY_BYTES = 64 << 10;
+
+    private final RetainedStore store;
+    private final RetainedQuota quota;
+    private final Subscribers subscribers;
+
+    RetainedTopics(RetainedStore store, RetainedQuota quota, Subscribers subscribers) {
+        this.store = store;
+        this.quota = quota;
+        this.subscribers = subscribers;
+    }
+
+    /** Completes once all is on disk. Null if the writer's quota refuses it. */
+    @Nullable
+    CompletableFuture<Void> publish(Publication publication, Message message, String user, @Nullable Transaction tx)
+            throws Exception {
+        String writer = quota.writerOf(message, user);
+        byte[] properties = QueuedMessages.mqttPropertiesOf(message);
+        int payloadBytes = QueuedMessages.payloadBytesOf(message);
+        String topic = publication.topic();
+        synchronized (this) {
+            if (payloadBytes == 0 || quota.admits(topic, writer, properties.length + payloadBytes)) {
+                try (InputStream payload = QueuedMessages.payloadOf(message)) {
+                    store.put(topic, writer, message.getExpiration(), properties, payloadBytes, payload);
+                }
+            } else if (publication.isWill()) {
+                // Nobody is left to refuse, and the value before it must not outlive its device.
+                store.put(topic, writer, 0, properties, 0, InputStream.nullInputStream());
+            } else {
+                return null;
+            }
+            return CompletableFuture.allOf(store.synced(), subscribers.send(topic, message, tx));
+        }
+    }
+
+    /** As empty retained messages would, so that subscribers hear of it. Returns how many, once that is on disk. */
+    @SuppressWarnings("FutureReturnValueIgnored") // A failed write stops the broker.
+    long clear(Stream<RetainedValue> values) throws Exception {
+        long cleared = 0;
+        for (Iterator<RetainedValue> each = values.iterator(); each.hasNext(); ) {
+            RetainedValue value = each.next();
+            synchronized (this) {
+                if (store.remove(value)) {
+                    cleared++;
+                    Message empty = QueuedMessages.empty(subscribers.server(), value.topic());
+                    subscribers.send(value.topic(), empty, null);
+                }
+            }
+        }
+        store.synced().join();
+        return cleared;
+    }
+
+    /** Subscribers know of a value's expiry from the message itself. */
+    void dropExpired() throws IOException {
+        for (RetainedValue value : store.under(TopicFilter.parse("#"), "")
+                .filter(RetainedValue::hasExpired)
+                .toList()) {
+            store.remove(value);
+        }
+    }
+
+    /** Blocks until the value is on disk, since the answer may stand for an acknowledgement. */
+    byte[] head(String topic) {
+        try {
+            ByteBuffer head;
+            synchronized (store) {
+                RetainedValue value =
+                        store.get(topic).filter(held -> !held.hasExpired()).orElse(null);
+                head = value == null ? null : store.payload(topic, value.version(), Envelope.MAX_OVERHEAD_BYTES);
+            }
+            store.synced().join();
+            return head == null ? new byte[0] : ByteBufUtil.getBytes(Unpooled.wrappedBuffer(head));
+        } catch (IOException e) {
+            throw new UncheckedIOException("a retained value cannot be read", e);
+        }
+    }
+
+    /** They come behind whatever the queue already holds. */
+    @SuppressWarnings("FutureReturnValueIgnored") // A failed write stops the broker.
+    void sendTo(Queue queue) throws Exception {
+        if (valuesFor(queue, "").findAny().isPresent()) {
+            synchronized (this) {
+                Message cursor = QueuedMessages.cursor(subscribers.server(), "", store.version());
+                subscribers.writer().add(cursor, List.of(queue));
+            }
+        }
+    }
+
+    /** Puts the next values in the place of a cursor that is being delivered, with a new cursor after them. */
+    void advance(MessageReference cursor, Predicate<String> readable) throws Exception {
+        long version = QueuedMessages.versionOf(cursor.getMessage());
+        Iterator<RetainedValue> rest = valuesFor(cursor.getQueue(), QueuedMessages.topicOf(cursor.getMessage()))
+                .filter(value -> value.version() <= version && !value.hasExpired() && readable.test(value.topic()))
+                .iterator();
+        List<Message> batch = new ArrayList<>();
+        int propertyBytes = 0;
+        while (rest.hasNext()) {
+            RetainedValue value = rest.next();
+            byte[] properties = store.properties(value);
+            if (properties != null) {
+                batch.add(QueuedMessages.retained(subscribers.server(), value, properties));
+                propertyBytes += properties.length;
+            }
+            if (batch.size() == BATCH_VALUES || propertyBytes >= BATCH_PROPERTY_BYTES) {
+                batch.add(QueuedMessages.cursor(subscribers.server(), value.topic(), version));
+                break;
+            }
+        }
+        subscribers.writer().addInPlaceOf(cursor, batch);
+    }
+
+    /** Null if the topic has changed since; the subscription then has that change in its queue. */
+    @Nullable
+    ByteBuffer payloadOf(Message standIn) throws IOException {
+        return store.payload(QueuedMessages.topicOf(standIn), QueuedMessages.versionOf(standIn), Integer.MAX_VALUE);
+    }
+
+    private Stream<RetainedValue> valuesFor(Queue queue, String after) {
+        String filter = ArtemisNames.filterOf(queue);
+        // One that PRISEC would refuse, such as $SYS/#, matches no topic that can be written.
+        return TopicFilter.isTopic(filter.replace('+', 'x').replace('#', 'x'))
+                ? store.under(TopicFilter.parse(filter), after)
+                : Stream.empty();
+    }
+}

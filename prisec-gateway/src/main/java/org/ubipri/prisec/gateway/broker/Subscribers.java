@@ -1,0 +1,50 @@
+package org.ubipri.prisec.gateway.broker;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.activemq.artemis.api.core.Message;
+import org.apache.activemq.artemis.core.protocol.mqtt.SubscriptionItem;
+import org.apache.activemq.artemis.core.server.ActiveMQServer;
+import org.apache.activemq.artemis.core.server.Queue;
+import org.apache.activemq.artemis.core.transaction.Transaction;
+import org.apache.activemq.artemis.reader.MessageUtil;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.access.internal.LinkTopics;
+
+/** Gives a message to the subscriptions that match its topic, as far as their devices' quotas allow. Thread-safe. */
+record Subscribers(ActiveMQServer server, SubscriptionQueues queues, QueueQuota quota, QueueWriter writer) {
+    /** Completes once it is on disk, or at once if that is left to the transaction. */
+    CompletableFuture<Void> send(String topic, Message message, @Nullable Transaction tx) throws Exception {
+        boolean onLink = LinkTopics.ALL.matches(topic);
+        String sender = message.getStringProperty(MessageUtil.CONNECTION_ID_PROPERTY_NAME);
+        List<Queue> takers = new ArrayList<>();
+        CompletableFuture<Void> gaps = CompletableFuture.completedFuture(null);
+        for (Queue queue : queues.matching(topic)) {
+            if ((onLink && !BrokerRights.mayReadLink(SubscriptionQueues.deviceOf(queue), topic))
+                    || refusesOwnMessages(queue, sender)) {
+                continue;
+            }
+            switch (quota.offer(queue, message.getPersistentSize(), onLink)) {
+                case TAKE -> takers.add(queue);
+                case BEGIN_GAP ->
+                    gaps = CompletableFuture.allOf(gaps, writer.add(QueuedMessages.gap(server), List.of(queue)));
+                case DROP -> {}
+            }
+        }
+        if (tx != null) {
+            writer.addOnCommit(message, takers, tx);
+            return gaps;
+        }
+        return CompletableFuture.allOf(gaps, writer.add(message, takers));
+    }
+
+    /** MQTT 5's "no local". Artemis would leave such a message in the queue for ever. */
+    private boolean refusesOwnMessages(Queue queue, String sender) {
+        if (!ArtemisNames.isQueueOf(sender, queue)) {
+            return false;
+        }
+        SubscriptionItem item = Sessions.subscriptionOf(queue, sender, server);
+        return item != null && item.getSubscription().option().isNoLocal();
+    }
+}
