@@ -35,11 +35,12 @@ public final class Deployment implements AutoCloseable {
     private final Deque<Process> servers = new ArrayDeque<>();
     private final int coapPort = freeUdpPort();
 
-    public Deployment() throws IOException {}
+    public Deployment() throws IOException {
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> servers.forEach(Process::destroy)));
+    }
 
     /** The gateway gets these options for Java after those in {@code JAVA_OPTS}. */
     public void start(String... javaOptions) throws IOException, InterruptedException {
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> servers.forEach(Process::destroy)));
         Path settings = Files.write(
                 directory.resolve("mosquitto.conf"),
                 List.of(
@@ -49,14 +50,23 @@ public final class Deployment implements AutoCloseable {
                         "max_inflight_messages 0",
                         "max_queued_messages 0"));
         serve("running", List.of("mosquitto", "-c", settings.toString()), Map.of());
+        startGateway("./prisec", "--broker=" + brokerUrl(), javaOptions);
+    }
+
+    /** Without Mosquitto. The launcher may be another version's. */
+    public void startWithEmbeddedBroker(String launcher) throws IOException, InterruptedException {
+        startGateway(launcher, "--mqtt-port=" + brokerPort);
+    }
+
+    private void startGateway(String launcher, String broker, String... javaOptions)
+            throws IOException, InterruptedException {
         String options = System.getenv().getOrDefault("JAVA_OPTS", "") + " " + String.join(" ", javaOptions);
         List<String> command = List.of(
-                "./prisec",
+                launcher,
                 "serve",
                 "--data",
                 data().toString(),
-                "--broker",
-                brokerUrl(),
+                broker,
                 "--http-port",
                 Integer.toString(httpPort),
                 "--coap-port",
@@ -101,14 +111,20 @@ public final class Deployment implements AutoCloseable {
     }
 
     public void put(String path, String body) throws IOException, InterruptedException {
+        call("PUT", path, body);
+    }
+
+    /** Returns the answer's body. */
+    public String call(String method, String path, String body) throws IOException, InterruptedException {
         HttpRequest request = HttpRequest.newBuilder(URI.create(httpUrl() + "/api/v1/" + path))
                 .header("Authorization", "Bearer " + TOKEN)
-                .PUT(BodyPublishers.ofString(body))
+                .method(method, BodyPublishers.ofString(body))
                 .build();
         HttpResponse<String> response = http.send(request, BodyHandlers.ofString());
         if (response.statusCode() / 100 != 2) {
             throw new IllegalStateException(response.body());
         }
+        return response.body();
     }
 
     @Override

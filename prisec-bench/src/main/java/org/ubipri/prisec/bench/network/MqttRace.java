@@ -1,18 +1,14 @@
 package org.ubipri.prisec.bench.network;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
-import java.util.concurrent.Semaphore;
 import org.eclipse.paho.client.mqttv3.IMqttToken;
 import org.eclipse.paho.client.mqttv3.MqttAsyncClient;
 import org.eclipse.paho.client.mqttv3.MqttConnectOptions;
 import org.eclipse.paho.client.mqttv3.MqttException;
 import org.eclipse.paho.client.mqttv3.persist.MemoryPersistence;
 import org.ubipri.prisec.bench.Deployment;
-import org.ubipri.prisec.bench.network.Contender.Done;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.mqtt.MqttOptions;
@@ -22,50 +18,10 @@ import org.ubipri.prisec.mqtt.internal.BorrowedTransport;
 
 /** Sealed messages from a publisher to a subscriber through Mosquitto, against Paho clients that send clear text. */
 final class MqttRace {
-    private static final byte[] PAYLOAD = new byte[Asker.PAYLOAD_BYTES];
+    private static final byte[] PAYLOAD = Pipeline.PAYLOAD;
 
     private final Deployment deployment;
     private int devices;
-
-    private interface Publisher {
-        void publish() throws MqttException;
-    }
-
-    /** Keeps the same number of messages between publisher and subscriber for everyone, and lets none be lost. */
-    private static final class Pipeline {
-        private static final int BURST = 32;
-        private static final int BURSTS = 8;
-
-        private final Semaphore room = new Semaphore(BURSTS);
-        private long received;
-
-        void receive(byte[] payload) {
-            if (payload.length == PAYLOAD.length && ++received % BURST == 0) {
-                room.release();
-            }
-        }
-
-        Contender fedBy(String name, Publisher publisher) {
-            return new Contender(name, ProcessHandle.current(), deadline -> {
-                long sent = 0;
-                for (; System.nanoTime() - deadline < 0; sent += BURST) {
-                    take(1);
-                    for (int i = 0; i < BURST; i++) {
-                        publisher.publish();
-                    }
-                }
-                take(BURSTS);
-                room.release(BURSTS);
-                return new Done(sent, new long[0]);
-            });
-        }
-
-        private void take(int bursts) throws InterruptedException {
-            if (!room.tryAcquire(bursts, 30, SECONDS)) {
-                throw new IllegalStateException("messages were lost");
-            }
-        }
-    }
 
     private MqttRace(Deployment deployment) {
         this.deployment = deployment;
@@ -145,13 +101,16 @@ final class MqttRace {
         return pipeline;
     }
 
-    /** Paho's defaults would write each message to a file, allow ten in flight, and have TCP hold small packets back. */
     private MqttAsyncClient paho() throws MqttException {
+        return paho(deployment, new MqttConnectOptions());
+    }
+
+    /** Paho's defaults would write each message to a file, allow ten in flight, and have TCP hold small packets back. */
+    static MqttAsyncClient paho(Deployment deployment, MqttConnectOptions options) throws MqttException {
         MqttAsyncClient client = new MqttAsyncClient(
                 deployment.brokerUrl().replace("mqtt:", "tcp:"),
                 MqttAsyncClient.generateClientId(),
                 new MemoryPersistence());
-        MqttConnectOptions options = new MqttConnectOptions();
         options.setMaxInflight(60_000);
         options.setSocketFactory(new PromptSockets());
         client.connect(options).waitForCompletion();

@@ -14,8 +14,10 @@ public final class Throughput {
 
     public static void main(String[] arguments) throws Exception {
         List<String> parts = arguments.length == 0 ? PARTS : List.of(arguments);
-        if (!PARTS.containsAll(parts)) {
-            System.err.println("Name any of " + String.join(", ", PARTS) + ", or none to run them all");
+        boolean brokers = parts.size() == 2 && parts.get(0).equals("broker");
+        if (!brokers && !PARTS.containsAll(parts)) {
+            System.err.println("Name any of " + String.join(", ", PARTS)
+                    + ", or none to run them all; or give broker and the launcher of another version");
             System.exit(2);
         }
         Schedule schedule = new Schedule(
@@ -23,6 +25,9 @@ public final class Throughput {
                 Integer.getInteger("rounds", 5),
                 Duration.ofMillis(Integer.getInteger("lapMillis", 1200)));
         Table table = new Table(System.out);
+        if (brokers) {
+            BrokerRace.run(schedule, table, parts.get(1));
+        }
         if (parts.contains("mqtt")) {
             MqttRace.run(schedule, table);
         }
