@@ -5,6 +5,7 @@ import java.util.List;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.mqtt.internal.ConnectFailures;
 import org.ubipri.prisec.mqtt.internal.Endpoint;
 import org.ubipri.prisec.mqtt.internal.Login;
 
@@ -17,11 +18,28 @@ final class ConnectionChecks {
 
     /** Throws if the broker does not take it. */
     static Finding login(Target target) {
-        target.connect().close();
         Endpoint endpoint = target.endpoint();
+        try {
+            target.connect().close();
+        } catch (PrisecException e) {
+            if (endpoint.address().mqtt5() && ConnectFailures.mayBeOfVersion(e) && takesOlderVersion(target)) {
+                return Finding.problem("it has only MQTT 3.1.1; leave --broker-mqtt-version out, here and for serve");
+            }
+            throw e;
+        }
         Login login = endpoint.login();
         return Finding.ok("it takes " + (login == null ? "a client with no user name" : Text.quote(login.user()))
                 + " over " + endpoint.address().version());
+    }
+
+    /** Some brokers hang up on a version that they lack, as a port does that is no broker's. */
+    private static boolean takesOlderVersion(Target target) {
+        try {
+            target.connect(false, target.cleanSession()).close();
+            return true;
+        } catch (PrisecException e) {
+            return false;
+        }
     }
 
     static Finding clientIds(Target target) {

@@ -86,8 +86,12 @@ public final class Doctor {
         try {
             return ConnectionChecks.login(target);
         } catch (PrisecException e) {
-            if (id == null || !options.oneConnection() || e.reason() == Reason.UNREACHABLE) {
+            if (id == null || e.reason() == Reason.UNREACHABLE) {
                 throw e;
+            }
+            if (!options.oneConnection()) {
+                return Finding.problem(e.getMessage() + ". If it allows only the client id " + Text.quote(id)
+                        + ", add --broker-one-connection here and to serve");
             }
             listener.notice("It refused another client id, so this uses " + Text.quote(id)
                     + " itself, which disconnects a gateway that has it.");

@@ -141,6 +141,22 @@ class DoctorTest {
     }
 
     @Test
+    void theUsersOwnClientIdIsTakenOnlyWhereNoOtherWorksAndAfterANotice() throws Exception {
+        String plugin = Mosquitto.refusingSubscriptions(directory, "_gateway", "sesame", "unused");
+        Path rules = directory.resolve("rules.json");
+        Files.writeString(rules, Files.readString(rules).replace("\"username\"", "\"clientid\": \"gw\", \"username\""));
+        try (Mosquitto broker = Mosquitto.start(plugin)) {
+            CommandRun several = doctor(broker, login() + " --broker-client-id gw");
+            assertThat(several.status()).isOne();
+            assertThat(broker.log()).doesNotContain(" as gw ");
+
+            CommandRun one = doctor(broker, login() + " --broker-client-id gw --broker-one-connection");
+            assertThat(one.err()).contains("uses 'gw' itself");
+            assertThat(one.status()).as(one.out()).isZero();
+        }
+    }
+
+    @Test
     void aWrongPasswordOrCaIsNamed() throws Exception {
         Pki pki = new Pki(directory);
         pki.issue("server", Pki.EC, "ca", 2);
