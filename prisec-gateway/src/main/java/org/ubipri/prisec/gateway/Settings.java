@@ -26,6 +26,7 @@ import org.springframework.core.env.PropertySource;
 import org.springframework.util.unit.DataSize;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.audit.AuditLimits;
+import org.ubipri.prisec.gateway.broker.OutsideBroker;
 import org.ubipri.prisec.gateway.broker.Quotas;
 import org.ubipri.prisec.gateway.remote.PemFiles;
 import org.ubipri.prisec.gateway.storage.PrivateFiles;
@@ -37,6 +38,7 @@ import org.ubipri.prisec.internal.Names;
 import org.ubipri.prisec.internal.Text;
 import org.ubipri.prisec.keys.internal.Limits;
 import org.ubipri.prisec.mqtt.internal.BrokerAddress;
+import org.ubipri.prisec.mqtt.internal.ConnectOptions;
 import org.ubipri.prisec.mqtt.internal.Identity;
 import org.ubipri.prisec.mqtt.internal.Login;
 
@@ -54,7 +56,7 @@ final class Settings {
     final InetSocketAddress mqtt;
     final Optional<Identity> identity;
     final boolean exposesPlainBroker;
-    final Optional<BrokerAddress> broker;
+    final Optional<OutsideBroker.Target> broker;
     final Optional<Login> brokerLogin;
     final Optional<String> database;
     final Optional<Path> masterKey;
@@ -138,14 +140,30 @@ final class Settings {
         return spring.isEnabled();
     }
 
-    private Optional<BrokerAddress> readBroker() {
+    private Optional<OutsideBroker.Target> readBroker() {
         Optional<BrokerAddress> address = read("broker", BrokerAddress::parse);
-        for (String name : List.of("broker-ca", "broker-cert", "broker-key", "broker-mqtt-version")) {
-            read(name, text -> address.orElseThrow(Settings::noBroker));
+        for (String name : List.of("ca", "cert", "key", "mqtt-version", "client-id", "keep-alive", "one-connection")) {
+            read("broker-" + name, text -> address.orElseThrow(Settings::noBroker));
         }
-        return address.map(plain -> plain.secured(
-                        PemFiles.client(file("broker-ca"), file("broker-cert"), file("broker-key")))
-                .speaking(read("broker-mqtt-version", BrokerAddress::isMqtt5).orElse(false)));
+        return address.map(plain -> new OutsideBroker.Target(
+                plain.secured(PemFiles.client(file("broker-ca"), file("broker-cert"), file("broker-key")))
+                        .speaking(read("broker-mqtt-version", BrokerAddress::isMqtt5)
+                                .orElse(false)),
+                readConnectOptions()));
+    }
+
+    private ConnectOptions readConnectOptions() {
+        ConnectOptions usual = ConnectOptions.DEFAULT
+                .withOneConnection(
+                        read("broker-one-connection", Settings::parseSwitch).orElse(false))
+                .withKeepAlive(number(
+                        "broker-keep-alive",
+                        1,
+                        ConnectOptions.LONGEST_KEEP_ALIVE,
+                        ConnectOptions.DEFAULT.keepAliveSeconds()));
+        return verbatim("broker-client-id")
+                .map(id -> at(originOf("broker-client-id"), () -> usual.withClientId(id)))
+                .orElse(usual);
     }
 
     private @Nullable Path file(String name) {

@@ -41,9 +41,11 @@ record Transports(
         Broker broker;
         String mqttUrl;
         if (settings.broker.isPresent()) {
-            OutsideBroker outside = OutsideBroker.connect(settings.broker.get(), settings.brokerLogin.orElse(null));
-            broker = settings.database.filter(Database::isShared).isPresent() ? outside.share() : outside;
-            mqttUrl = settings.broker.get().toString();
+            broker = OutsideBroker.connect(
+                    settings.broker.get(),
+                    settings.brokerLogin.orElse(null),
+                    settings.database.filter(Database::isShared).isPresent());
+            mqttUrl = settings.broker.get().address().toString();
         } else {
             SSLContext tls = settings.identity
                     .map(identity -> Tls.PLATFORM.showing(identity).context())

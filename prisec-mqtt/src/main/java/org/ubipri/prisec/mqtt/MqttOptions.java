@@ -94,13 +94,13 @@ public final class MqttOptions {
         return new MqttOptions(client, session, will, prefix, new Login(user, password), tls, mqtt5, qos, connect);
     }
 
-    /** For {@code mqtts://}: trusts the certificates in this PEM text, such as a CA file's, in place of the platform's. */
+    /** For TLS: trusts the certificates in this PEM text, such as a CA file's, in place of the platform's. */
     public MqttOptions withCertificateAuthority(String pem) {
         return new MqttOptions(client, session, will, prefix, login, tls.trusting(pem), mqtt5, qos, connect);
     }
 
     /**
-     * For {@code mqtts://}: shows the broker this certificate. Both are PEM text, and may be the same text.
+     * For TLS: shows the broker this certificate. Both are PEM text, and may be the same text.
      *
      * @param certificatePem the certificate, and any between it and the CA
      * @param keyPem its private key in PKCS #8, PKCS #1 or SEC 1, with no passphrase

@@ -18,7 +18,8 @@ public final class PrisecMqtt {
     /**
      * Returns once connected. From then on the client reconnects by itself.
      *
-     * @param url {@code mqtt://host:port}, or {@code mqtts://host:port} for TLS; the usual port may be left out
+     * @param url {@code mqtt://host:port} or {@code ws://host:port/path}, or {@code mqtts://} or {@code wss://} for TLS;
+     *     the usual port may be left out
      * @throws InvalidInputException if that is not the URL's form
      * @throws PrisecException if the broker cannot be reached, refuses the login, or the will cannot be sealed
      */

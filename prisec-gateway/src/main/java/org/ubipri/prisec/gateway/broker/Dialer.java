@@ -20,4 +20,9 @@ interface Dialer {
     default boolean mayDrop() {
         return false;
     }
+
+    /** Whether it lets the gateway send messages to itself. Some hang up on what they do not allow. */
+    default boolean echoes() {
+        return false;
+    }
 }

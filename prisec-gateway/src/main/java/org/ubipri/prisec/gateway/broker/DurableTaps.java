@@ -1,5 +1,7 @@
 package org.ubipri.prisec.gateway.broker;
 
+import java.util.function.Consumer;
+import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.access.internal.TopicFilter;
 
 /**
@@ -14,19 +16,32 @@ public final class DurableTaps implements AutoCloseable {
     }
 
     private final TapLanes lanes;
+    private final Consumer<TopicFilter> check;
+    private final RefusalLog refusals = new RefusalLog();
 
     DurableTaps(Dialer dialer) {
-        this.lanes = new TapLanes(dialer);
+        this(new TapLanes(dialer), filter -> {});
+    }
+
+    /** {@code check} throws for a filter that the broker cannot serve. */
+    DurableTaps(TapLanes lanes, Consumer<TopicFilter> check) {
+        this.lanes = lanes;
+        this.check = check;
     }
 
     /** As {@link Broker#tap}, but the receiver may block. It is interrupted if the connection ends meanwhile. */
     public Tap tap(TopicFilter filter, Broker.Receiver receiver) {
-        return lanes.tap("", filter, receiver);
+        try {
+            check.accept(filter);
+            return lanes.tap(new LaneTap("", filter, receiver));
+        } catch (PrisecException e) {
+            throw refusals.note(e);
+        }
     }
 
     /** Takes up a tap of an earlier start. It gets the retained messages again, after what was kept for it. */
     public Tap resume(String session, TopicFilter filter, Broker.Receiver receiver) {
-        return lanes.resume(session, filter, receiver);
+        return lanes.resume(session, new LaneTap("", filter, receiver));
     }
 
     /** Call it once, after every {@link #resume} and before any {@link #tap}. */

@@ -14,13 +14,31 @@ final class LaneTap {
     /** Past this many topics a retained message may reach a tap twice, which is better than unbounded memory. */
     private static final int MOST_TOPICS = 65_536;
 
+    private final String group;
     private final TopicFilter filter;
     private final Broker.Receiver receiver;
+    private final boolean onlyRetained;
     private final Set<String> upToDate = new HashSet<>();
 
-    LaneTap(TopicFilter filter, Broker.Receiver receiver) {
+    /** {@code group} goes before the filter: nothing, or the name of a shared subscription. */
+    LaneTap(String group, TopicFilter filter, Broker.Receiver receiver) {
+        this(group, filter, receiver, false);
+    }
+
+    private LaneTap(String group, TopicFilter filter, Broker.Receiver receiver, boolean onlyRetained) {
+        this.group = group;
         this.filter = filter;
         this.receiver = receiver;
+        this.onlyRetained = onlyRetained;
+    }
+
+    static LaneTap ofRetained(TopicFilter filter, Broker.Receiver receiver) {
+        return new LaneTap("", filter, receiver, true);
+    }
+
+    /** The filter as the broker is given it. */
+    String subscription() {
+        return group + filter;
     }
 
     TopicFilter filter() {
@@ -28,7 +46,7 @@ final class LaneTap {
     }
 
     void receive(Arrival arrival) {
-        if (!firstOn(arrival.topic()) && arrival.retained()) {
+        if (onlyRetained ? !arrival.retained() : !firstOn(arrival.topic()) && arrival.retained()) {
             return;
         }
         try {

@@ -3,6 +3,8 @@ package org.ubipri.prisec.gateway.broker;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
@@ -10,13 +12,21 @@ import org.ubipri.prisec.access.internal.LinkTopics;
 import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.envelope.internal.Envelope;
 import org.ubipri.prisec.mqtt.internal.BrokerAddress;
+import org.ubipri.prisec.mqtt.internal.BrokerTrial;
+import org.ubipri.prisec.mqtt.internal.BrokerTrial.Answer;
+import org.ubipri.prisec.mqtt.internal.ConnectOptions;
 import org.ubipri.prisec.mqtt.internal.Connection;
+import org.ubipri.prisec.mqtt.internal.Dots;
 import org.ubipri.prisec.mqtt.internal.Endpoint;
 import org.ubipri.prisec.mqtt.internal.Line;
 import org.ubipri.prisec.mqtt.internal.Login;
 
 /** A broker that is reached as an MQTT client. It reconnects by itself; meanwhile publishing fails at once. */
 public final class OutsideBroker implements Broker {
+    /** An operator's broker, and how the gateway is to connect to it. */
+    public record Target(BrokerAddress address, ConnectOptions options) {}
+
+    private static final Logger LOG = LoggerFactory.getLogger(OutsideBroker.class);
     private static final Duration TIMEOUT = Duration.ofSeconds(15);
     private static final Duration FIRST_TIMEOUT = Duration.ofSeconds(6);
     private static final int WINDOW = 30_000;
@@ -25,21 +35,16 @@ public final class OutsideBroker implements Broker {
     static final int MOST_SLASHES = 200;
 
     private final Endpoint endpoint;
-    private final Line publisher;
-    private final TapLanes taps;
-    // Requests and replies have connections of their own, so that a busy topic delays no key.
-    private final Line linkPublisher;
-    private final TapLanes linkTaps;
-    private final RetainedLookup retained;
-    private volatile boolean shared;
+    private final BrokerTrial trial;
+    private final BrokerLines lines;
+    private final boolean shared;
+    private final RefusalLog refusals = new RefusalLog();
 
-    private OutsideBroker(Endpoint endpoint) {
+    private OutsideBroker(Endpoint endpoint, BrokerTrial trial, BrokerLines lines, boolean shared) {
         this.endpoint = endpoint;
-        this.publisher = new Line(() -> Connection.open(endpoint, arrival -> {}), connection -> {});
-        this.linkPublisher = new Line(() -> Connection.open(endpoint, arrival -> {}), connection -> {});
-        this.taps = new TapLanes((session, receiver) -> Connection.open(endpoint, receiver));
-        this.linkTaps = new TapLanes(new LinkDialer(endpoint));
-        this.retained = new RetainedLookup(endpoint);
+        this.trial = trial;
+        this.lines = lines;
+        this.shared = shared;
     }
 
     /**
@@ -52,33 +57,41 @@ public final class OutsideBroker implements Broker {
         return connect(BrokerAddress.parse(url), null);
     }
 
+    /** For a broker that is known to keep to MQTT, so nothing is tried out. */
     public static OutsideBroker connect(BrokerAddress address, @Nullable Login login) {
-        OutsideBroker broker = new OutsideBroker(new Endpoint(address, login, TIMEOUT, WINDOW));
-        try {
-            broker.publisher.open();
-            broker.linkPublisher.open();
-        } catch (PrisecException e) {
-            broker.close();
-            throw e;
-        }
-        return broker;
+        Endpoint endpoint = new Endpoint(address, login, TIMEOUT, WINDOW);
+        return new OutsideBroker(
+                endpoint, new BrokerTrial(true, false, Answer.UNKNOWN), BrokerLines.trusting(endpoint), false);
     }
 
-    /** For a gateway that has replicas. Call it before the link is tapped. */
-    public OutsideBroker share() {
-        shared = true;
-        return this;
+    /**
+     * Learns what the broker does, and fails if the gateway could not work within that.
+     *
+     * @param shared whether the gateway may have replicas
+     */
+    public static OutsideBroker connect(Target target, @Nullable Login login, boolean shared) {
+        Endpoint endpoint = new Endpoint(target.address(), login, TIMEOUT, WINDOW, target.options());
+        BrokerTrial trial = shared ? BrokerTrial.of(endpoint, "") : BrokerTrial.withoutSharing(endpoint, "");
+        if (!trial.echoes()) {
+            LOG.warn(
+                    "The broker at {} does not return the gateway's own messages, so the gateway cannot see whether it"
+                            + " rewrites topics or drops messages; let its login publish and subscribe to {}+",
+                    target.address(),
+                    BrokerTrial.OWN_TOPICS);
+        }
+        return new OutsideBroker(endpoint, trial, BrokerLines.of(endpoint, trial.echoes()), shared);
+    }
+
+    /** Fails as {@link #connect} would, but sooner, for a start that has yet to open anything else. */
+    public static void tryOut(Target target, @Nullable Login login) {
+        Endpoint endpoint = new Endpoint(target.address(), login, FIRST_TIMEOUT, 1, target.options());
+        Connection.openSession(endpoint, target.options().main(), null, arrival -> {})
+                .close();
     }
 
     @Override
     public boolean isShared() {
         return shared;
-    }
-
-    /** Fails as {@link #connect} would, but sooner, for a start that has yet to open anything else. */
-    public static void tryOut(BrokerAddress address, @Nullable Login login) {
-        Connection.open(new Endpoint(address, login, FIRST_TIMEOUT, 1), arrival -> {})
-                .close();
     }
 
     @Override
@@ -91,8 +104,14 @@ public final class OutsideBroker implements Broker {
             return CompletableFuture.failedFuture(
                     new PrisecException(Reason.TOO_LARGE, "the payload is larger than the limit of 16 MiB"));
         }
+        boolean onLink = LinkTopics.ALL.matches(topic);
+        Line line = onLink ? lines.linkPublisher() : lines.publisher();
+        if (trial.rewritesDots() && onLink) {
+            line.publish(topic, Dots.notice(), false, agreed -> {});
+        } else if (trial.rewritesDots() && Dots.areIn(topic)) {
+            return CompletableFuture.failedFuture(refusals.note(Dots.refusal(topic)));
+        }
         CompletableFuture<Void> done = new CompletableFuture<>();
-        Line line = LinkTopics.ALL.matches(topic) ? linkPublisher : publisher;
         line.publish(topic, payload, retained, new Connection.Completion() {
             @Override
             public void completed(boolean agreed) {
@@ -106,7 +125,7 @@ public final class OutsideBroker implements Broker {
 
             @Override
             public void refused(PrisecException failure) {
-                done.completeExceptionally(failure);
+                done.completeExceptionally(refusals.note(failure));
             }
         });
         return done;
@@ -114,14 +133,56 @@ public final class OutsideBroker implements Broker {
 
     @Override
     public Tap tap(TopicFilter filter, Receiver receiver) {
-        return filter.equals(LinkTopics.EVERY_UP)
-                ? linkTaps.tap(shared ? "$share/prisec/" : "", filter, receiver)
-                : taps.tap("", filter, receiver);
+        if (filter.equals(LinkTopics.EVERY_UP)) {
+            return tapRequests(receiver);
+        }
+        checkDots(filter);
+        return lines.taps().tap(new LaneTap("", filter, receiver));
+    }
+
+    /**
+     * Replicas share the requests if the broker lets them. Otherwise each gets them all, and since they have one store,
+     * all but the first take a request for a replay.
+     */
+    private Tap tapRequests(Receiver receiver) {
+        boolean sharing = shared && trial.sharing() == Answer.YES;
+        try {
+            return tapRequests(sharing, receiver);
+        } catch (PrisecException e) {
+            if (!shared || trial.sharing() == Answer.NO || e.reason() == Reason.UNREACHABLE) {
+                throw e;
+            }
+            // An ACL may allow only one of the two forms.
+            return tapRequests(!sharing, receiver);
+        }
+    }
+
+    private Tap tapRequests(boolean sharing, Receiver receiver) {
+        String group = sharing ? BrokerTrial.GROUP : "";
+        Tap usual = lines.linkTaps().tap(new LaneTap(group, LinkTopics.EVERY_UP, receiver));
+        if (!trial.rewritesDots()) {
+            return usual;
+        }
+        Tap dotted = lines.linkTaps().tap(new LaneTap(group, Dots.LINKS, (topic, request) -> {
+            if (Dots.isRequest(topic)) {
+                receiver.receive(topic, request);
+            }
+        }));
+        return () -> {
+            dotted.close();
+            usual.close();
+        };
+    }
+
+    private void checkDots(TopicFilter filter) {
+        if (trial.rewritesDots() && Dots.areIn(filter.toString())) {
+            throw Dots.refusal(filter.toString());
+        }
     }
 
     @Override
     public DurableTaps durableTaps() {
-        return new DurableTaps(SessionDialer.ofOutside(endpoint));
+        return new DurableTaps(lines.durableLanes().get(), this::checkDots);
     }
 
     @Override
@@ -129,7 +190,8 @@ public final class OutsideBroker implements Broker {
         if (!isPublishable(topic)) {
             throw new InvalidInputException("topic", "it cannot be published on");
         }
-        return retained.head(topic);
+        checkDots(TopicFilter.parse(topic));
+        return lines.retained().head(topic);
     }
 
     private static boolean isPublishable(String topic) {
@@ -147,15 +209,11 @@ public final class OutsideBroker implements Broker {
 
     @Override
     public boolean isUp() {
-        return publisher.current() != null && linkPublisher.current() != null && taps.isUp() && linkTaps.isUp();
+        return lines.isUp();
     }
 
     @Override
     public void close() {
-        retained.close();
-        taps.close();
-        linkTaps.close();
-        linkPublisher.close();
-        publisher.close();
+        lines.close();
     }
 }

@@ -1,5 +1,6 @@
 package org.ubipri.prisec.gateway.broker;
 
+import org.ubipri.prisec.mqtt.internal.BrokerTrial;
 import org.ubipri.prisec.mqtt.internal.BurstWatch;
 import org.ubipri.prisec.mqtt.internal.Connection;
 import org.ubipri.prisec.mqtt.internal.Line;
@@ -14,7 +15,7 @@ final class OverflowProbe {
     private final BurstWatch bursts = new BurstWatch(this::send);
 
     OverflowProbe(String session, Line line) {
-        this.topic = "prisec/_gateway/" + session;
+        this.topic = BrokerTrial.OWN_TOPICS + session;
         this.line = line;
     }
 

@@ -12,7 +12,7 @@ import org.ubipri.prisec.mqtt.internal.Connection;
 import org.ubipri.prisec.mqtt.internal.Endpoint;
 
 /** Asks an outside broker what it retains, one topic at a time, on a connection that opens at first use. Thread-safe. */
-final class RetainedLookup {
+final class RetainedLookup implements BrokerLines.RetainedSource {
     private final Endpoint endpoint;
     private volatile @Nullable Connection connection;
     private volatile byte[] head = {};
@@ -22,7 +22,8 @@ final class RetainedLookup {
     }
 
     /** Blocks. The broker sends what it holds before it answers the next request, so that answer ends the wait. */
-    synchronized byte[] head(String topic) {
+    @Override
+    public synchronized byte[] head(String topic) {
         Connection asking = connection;
         if (asking == null || !asking.isOpen()) {
             asking = Connection.open(endpoint, new WithinBudget(this::receive));
@@ -44,7 +45,8 @@ final class RetainedLookup {
         }
     }
 
-    void close() {
+    @Override
+    public void close() {
         Connection last = connection;
         if (last != null) {
             last.close();

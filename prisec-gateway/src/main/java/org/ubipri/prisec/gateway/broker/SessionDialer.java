@@ -20,26 +20,28 @@ final class SessionDialer implements Dialer {
 
     private final Supplier<Endpoint> endpoint;
     private final boolean outside;
+    private final boolean echoes;
     private volatile boolean lacksMqtt5;
 
-    private SessionDialer(Supplier<Endpoint> endpoint, boolean outside) {
+    private SessionDialer(Supplier<Endpoint> endpoint, boolean outside, boolean echoes) {
+        this.echoes = echoes;
         this.endpoint = endpoint;
         this.outside = outside;
     }
 
     /** The login changes when the broker is replaced. */
     static Dialer ofEmbedded(Supplier<Endpoint> endpoint) {
-        return new SessionDialer(endpoint, false);
+        return new SessionDialer(endpoint, false, false);
     }
 
-    static Dialer ofOutside(Endpoint endpoint) {
-        return new SessionDialer(() -> endpoint, true);
+    static Dialer ofOutside(Endpoint endpoint, boolean echoes) {
+        return new SessionDialer(() -> endpoint, true, echoes);
     }
 
     @Override
     public Connection dial(String session, Connection.Receiver receiver) {
         Endpoint usual = endpoint.get();
-        BrokerSession kept = new BrokerSession(session, true, EXPIRY);
+        BrokerSession kept = new BrokerSession(clientIdOf(session), true, EXPIRY);
         if (!outside || usual.address().mqtt5()) {
             return Connection.openSession(usual, kept, null, receiver);
         }
@@ -79,7 +81,19 @@ final class SessionDialer implements Dialer {
         return outside;
     }
 
+    @Override
+    public boolean echoes() {
+        return echoes;
+    }
+
+    /** The stored name stays the same when the operator changes the client id. */
+    private String clientIdOf(String session) {
+        String chosen = endpoint.get().options().clientId();
+        return chosen == null ? session : chosen + "-" + session.substring(session.indexOf('-') + 1);
+    }
+
     private Connection dialClean(String session, Connection.Receiver receiver) {
-        return Connection.openSession(endpoint.get(), new BrokerSession(session, false, null), null, receiver);
+        return Connection.openSession(
+                endpoint.get(), new BrokerSession(clientIdOf(session), false, null), null, receiver);
     }
 }

@@ -11,6 +11,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.access.internal.LinkTopics;
 import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.mqtt.internal.BrokerSession;
 import org.ubipri.prisec.mqtt.internal.Connection;
@@ -19,18 +20,17 @@ import org.ubipri.prisec.mqtt.internal.Line;
 
 /**
  * One connection's worth of taps, whose filters are equal or share no topic. Where filters overlap, one broker sends a
- * message once and another once for each, and MQTT 3.1.1 does not say which filter a copy is for. {@link TapLanes} adds
- * and removes taps one at a time.
+ * message once and another once for each, and MQTT 3.1.1 does not say which filter a copy is for. Only a gateway with
+ * one connection lets them overlap, and its readers drop the copies.
  */
 final class TapLane {
     private static final Logger LOG = LoggerFactory.getLogger(TapLane.class);
 
     private final Dialer dialer;
     private final String session;
-    private final String group;
     private final Line line;
     private final OverflowProbe probe;
-    private final Map<TopicFilter, List<LaneTap>> taps = new ConcurrentHashMap<>();
+    private final Map<String, List<LaneTap>> taps = new ConcurrentHashMap<>();
     /** Reasons to think that the session has a subscription that no tap stands for, which a new filter might overlap. */
     private final AtomicInteger doubts = new AtomicInteger();
 
@@ -38,24 +38,22 @@ final class TapLane {
     /** The session is new, and has yet to get all its subscriptions back. */
     private volatile boolean incomplete;
 
-    private TapLane(Dialer dialer, String session, String group) {
+    private TapLane(Dialer dialer, String session) {
         this.dialer = dialer;
         this.session = session;
-        this.group = group;
         this.line = new Line(this::dial, this::resubscribe);
         this.probe = new OverflowProbe(session, line);
     }
 
-    /** {@code group} goes before each filter: nothing, or the name of a shared subscription. */
-    static TapLane open(Dialer dialer, String group) {
-        TapLane lane = new TapLane(dialer, BrokerSession.randomId("prisec-q"), group);
+    static TapLane open(Dialer dialer) {
+        TapLane lane = new TapLane(dialer, BrokerSession.randomId("prisec-q"));
         lane.line.open();
         return lane;
     }
 
     /** One of an earlier start. Its messages come as soon as it connects, so all its taps are added first. */
     static TapLane earlier(Dialer dialer, String session) {
-        TapLane lane = new TapLane(dialer, session, "");
+        TapLane lane = new TapLane(dialer, session);
         lane.doubts.incrementAndGet();
         return lane;
     }
@@ -73,39 +71,57 @@ final class TapLane {
         return session;
     }
 
-    boolean carries(TopicFilter filter) {
-        return taps.containsKey(filter);
+    Line line() {
+        return line;
+    }
+
+    boolean carries(String subscription) {
+        return taps.containsKey(subscription);
     }
 
     boolean hasRoomFor(TopicFilter filter) {
-        return doubts.get() == 0 && taps.keySet().stream().noneMatch(filter::overlaps);
+        return doubts.get() == 0
+                && taps.values().stream().flatMap(List::stream).noneMatch(tap -> filter.overlaps(tap.filter()));
     }
 
     boolean isEmpty() {
         return taps.isEmpty();
     }
 
-    void add(LaneTap tap) {
-        taps.computeIfAbsent(tap.filter(), unused -> new CopyOnWriteArrayList<>())
+    synchronized void add(LaneTap tap) {
+        taps.computeIfAbsent(tap.subscription(), unused -> new CopyOnWriteArrayList<>())
                 .add(tap);
     }
 
-    void subscribe(TopicFilter filter) {
+    void subscribe(LaneTap tap) {
         Connection connection = line.current();
         if (connection == null) {
-            throw new PrisecException(Reason.UNREACHABLE, "the broker is away; try again shortly");
+            PrisecException trouble = line.trouble();
+            throw trouble != null
+                    ? trouble
+                    : new PrisecException(Reason.UNREACHABLE, "the broker is away; try again shortly");
         }
-        connection.subscribeAndWait(group + filter);
+        connection.subscribeAndWait(tap.subscription());
     }
 
-    void remove(LaneTap tap) {
-        List<LaneTap> sharing = taps.get(tap.filter());
+    /** For a tap of an earlier start, for which this lane has kept nothing. A failure is made up for on reconnecting. */
+    void subscribeAfterGap(LaneTap tap) {
+        tap.missed();
+        try {
+            subscribe(tap);
+        } catch (PrisecException e) {
+            LOG.warn("{}", e.getMessage());
+        }
+    }
+
+    synchronized void remove(LaneTap tap) {
+        List<LaneTap> sharing = taps.get(tap.subscription());
         if (sharing != null && sharing.remove(tap) && sharing.isEmpty()) {
-            taps.remove(tap.filter());
+            taps.remove(tap.subscription());
             doubts.incrementAndGet();
             Connection connection = line.current();
             if (connection != null) {
-                connection.unsubscribe(group + tap.filter(), agreed -> doubts.addAndGet(agreed ? -1 : 0));
+                connection.unsubscribe(tap.subscription(), agreed -> doubts.addAndGet(agreed ? -1 : 0));
             }
         }
     }
@@ -130,10 +146,10 @@ final class TapLane {
             eachTap(LaneTap::missed);
         }
         try {
-            for (TopicFilter filter : taps.keySet()) {
-                connection.subscribeAndWait(group + filter);
+            for (String subscription : taps.keySet()) {
+                resubscribe(connection, subscription);
                 // Its last tap may have gone just before.
-                doubts.addAndGet(carries(filter) ? 0 : 1);
+                doubts.addAndGet(carries(subscription) ? 0 : 1);
             }
             incomplete = false;
             subscribed = connection;
@@ -143,10 +159,27 @@ final class TapLane {
         }
     }
 
+    /** One observer's refused filter must not stop the others'. The gateway is of no use without its own. */
+    private void resubscribe(Connection connection, String subscription) {
+        try {
+            connection.subscribeAndWait(subscription);
+        } catch (PrisecException e) {
+            if (!connection.isOpen()
+                    || e.reason() == Reason.UNREACHABLE
+                    || subscription.endsWith(LinkTopics.EVERY_UP.toString())) {
+                throw e;
+            }
+            LOG.warn("{}", e.getMessage());
+            taps.getOrDefault(subscription, List.of()).forEach(LaneTap::missed);
+        }
+    }
+
     /** The acknowledgement comes last, so that a session keeps the message until every receiver has dealt with it. */
     private void receive(Arrival arrival) throws InterruptedException {
-        if (dialer.mayDrop()) {
+        if (dialer.echoes()) {
             probe.arrived();
+        }
+        if (dialer.mayDrop()) {
             if (arrival.skipped() > 0) {
                 LOG.warn(
                         "The broker dropped {} messages for CoAP observers; raise its limit on queued messages",
@@ -154,11 +187,14 @@ final class TapLane {
                 eachTap(LaneTap::missed);
             }
         }
-        taps.forEach((filter, sharing) -> {
-            if (filter.matches(arrival.topic())) {
-                sharing.forEach(tap -> tap.receive(arrival));
+        for (List<LaneTap> sharing : taps.values()) {
+            for (LaneTap tap : sharing) {
+                if (!tap.filter().matches(arrival.topic())) {
+                    break;
+                }
+                tap.receive(arrival);
             }
-        });
+        }
         if (Thread.interrupted()) {
             throw new InterruptedException();
         }

@@ -32,7 +32,8 @@ final class DeviceOptions {
             names = "--url",
             required = true,
             paramLabel = "URL",
-            description = "The broker as mqtt://HOST:PORT or mqtts://, or the gateway as coap://HOST:PORT.")
+            description =
+                    "The broker as mqtt://HOST:PORT, mqtts://, ws:// or wss://, or the gateway as coap://HOST:PORT.")
     private String url;
 
     @Option(names = "--timeout", paramLabel = "SECONDS", description = "How long to wait for an answer. Default: 8.")
@@ -84,12 +85,13 @@ final class DeviceOptions {
     /** {@code session} names a persistent MQTT session. */
     PrisecClient connect(Consumer<Rejection> rejections, @Nullable String session) {
         Credentials credentials = credentials();
-        if (hasScheme("mqtt")) {
+        if (BrokerAddress.hasBrokerScheme(url)) {
             return mqtt(rejections, session).connect(credentials).client();
         }
         if (!hasScheme("coap")) {
             throw new InvalidInputException(
-                    "--url", "expected mqtt://HOST:PORT, mqtts://HOST:PORT or coap://HOST:PORT");
+                    "--url",
+                    "expected mqtt://HOST:PORT, ws://HOST:PORT/PATH or coap://HOST:PORT, or mqtts:// or wss:// for TLS");
         }
         if (broker().anyGiven() || topicPrefix != null || session != null) {
             throw new InvalidInputException("CoAP has no broker, topic prefix or session; leave them out");

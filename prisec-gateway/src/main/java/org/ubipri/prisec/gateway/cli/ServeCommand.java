@@ -38,7 +38,7 @@ final class ServeCommand implements Callable<Integer> {
     @Option(
             names = "--tls-cert",
             paramLabel = "FILE",
-            description = "Serves HTTPS and mqtts:// with this PEM certificate.")
+            description = "Serves HTTPS, mqtts:// and wss:// with this PEM certificate.")
     void tlsCertificate(String file) {
         properties.put("prisec.tls-cert", file);
     }
@@ -74,7 +74,10 @@ final class ServeCommand implements Callable<Integer> {
         properties.put("prisec.mqtt-port", port);
     }
 
-    @Option(names = "--broker", paramLabel = "URL", description = "An outside broker, as mqtt://HOST:PORT or mqtts://.")
+    @Option(
+            names = "--broker",
+            paramLabel = "URL",
+            description = "An outside broker, as mqtt://HOST:PORT, mqtts://, ws:// or wss://.")
     void broker(String url) {
         properties.put("prisec.broker", url);
     }
@@ -97,6 +100,24 @@ final class ServeCommand implements Callable<Integer> {
     @Option(names = "--broker-mqtt-version", paramLabel = "VERSION", description = "3.1.1 or 5. Default: 3.1.1.")
     void brokerVersion(String version) {
         properties.put("prisec.broker-mqtt-version", version);
+    }
+
+    @Option(
+            names = "--broker-client-id",
+            paramLabel = "ID",
+            description = "The MQTT client id, and the start of further connections' ids. Default: random.")
+    void brokerClientId(String id) {
+        properties.put("prisec.broker-client-id", id);
+    }
+
+    @Option(names = "--broker-one-connection", description = "For a broker that allows a login only one connection.")
+    void brokerOneConnection(boolean one) {
+        properties.put("prisec.broker-one-connection", Boolean.toString(one));
+    }
+
+    @Option(names = "--broker-keep-alive", paramLabel = "SECONDS", description = "MQTT's keep-alive. Default: 30.")
+    void brokerKeepAlive(String seconds) {
+        properties.put("prisec.broker-keep-alive", seconds);
     }
 
     @Option(names = "--broker-user", paramLabel = "NAME", description = "The gateway's login there.")

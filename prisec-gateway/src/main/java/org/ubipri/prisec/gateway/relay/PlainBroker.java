@@ -11,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.internal.Text;
@@ -96,9 +97,7 @@ final class PlainBroker {
             if (!present.connection().keepsRetainFlags() && filters.match(topic)) {
                 present.echoes().expect(topic, payload);
             }
-            CompletableFuture<Boolean> agreed = new CompletableFuture<>();
-            present.connection().publish(topic, payload, retained, agreed::complete);
-            if (agreed.join()) {
+            if (send(present.connection(), topic, payload, retained)) {
                 return;
             }
             if (present.connection().isOpen()) {
@@ -107,6 +106,24 @@ final class PlainBroker {
         }
         report.accept("not relayed: " + endpoint.address() + " does not take a message on " + Text.quote(topic)
                 + "; check its ACL and its limit on size");
+    }
+
+    /** Returns whether the broker has answered. A refusal is reported. */
+    private boolean send(Connection connection, String topic, byte[] payload, boolean retained) {
+        CompletableFuture<Boolean> answered = new CompletableFuture<>();
+        connection.publish(topic, payload, retained, new Connection.Completion() {
+            @Override
+            public void completed(boolean agreed) {
+                answered.complete(agreed);
+            }
+
+            @Override
+            public void refused(PrisecException failure) {
+                report.accept("not relayed: " + failure.getMessage());
+                answered.complete(true);
+            }
+        });
+        return answered.join();
     }
 
     /** Never blocks, and does nothing while the broker is away. */

@@ -6,10 +6,12 @@ import static org.ubipri.prisec.gateway.broker.Mailbox.bytes;
 import static org.ubipri.prisec.gateway.broker.MqttClientTest.subscribe;
 
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.PrisecClient;
+import org.ubipri.prisec.mqtt.internal.OverflowNotice;
 
 /** The client against what only Mosquitto does. */
 class MosquittoClientTest {
@@ -29,6 +31,41 @@ class MosquittoClientTest {
             home.connect("sensor").publishRetained("state/heat", bytes("on"));
 
             assertThat(states.next()).isEqualTo("state/heat=on retained");
+        }
+    }
+
+    @Test
+    void aMessageThatMatchesTwoFiltersIsNoGap() {
+        try (Home home = new Home(Home.Kind.MOSQUITTO, directory)) {
+            PrisecClient phone = home.connect("phone");
+            Mailbox all = subscribe(phone, "kitchen/#");
+            subscribe(phone, "kitchen/oven");
+            PrisecClient sensor = home.connect("sensor");
+
+            for (int i = 0; i < 22; i++) {
+                sensor.publish(i == 20 ? "kitchen/oven" : "kitchen/light", bytes("on"));
+            }
+
+            all.next(22);
+            assertThat(home.rejections.isEmpty()).isTrue();
+        }
+    }
+
+    @Test
+    void aNoticeOfAnOverflowWaitsForItsFilter() {
+        try (Home home = new Home(Home.Kind.MOSQUITTO, directory)) {
+            PrisecClient phone = home.connect("phone");
+            subscribe(phone, "#");
+
+            for (String filter : List.of("door/#", "#")) {
+                home.broker()
+                        .publish("prisec/phone/down", OverflowNotice.encode(filter), false)
+                        .join();
+            }
+
+            assertThat(home.rejections.next()).isEqualTo("# MISSED");
+            subscribe(phone, "door/#");
+            assertThat(home.rejections.next()).isEqualTo("door/# MISSED");
         }
     }
 

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.internal.Text;
 
 /**
  * What a user can choose about a program's connections to one broker.
@@ -14,7 +16,7 @@ public record ConnectOptions(@Nullable String clientId, boolean oneConnection, i
     public static final ConnectOptions DEFAULT = new ConnectOptions(null, false, 30);
 
     private static final int LONGEST_ID = 1024;
-    private static final int LONGEST_KEEP_ALIVE = 65_535;
+    public static final int LONGEST_KEEP_ALIVE = 65_535;
 
     public ConnectOptions withClientId(String id) {
         if (id.trim().isEmpty() || id.getBytes(UTF_8).length > LONGEST_ID || !Will.pahoAccepts(id)) {
@@ -32,6 +34,18 @@ public record ConnectOptions(@Nullable String clientId, boolean oneConnection, i
             throw new InvalidInputException("a keep-alive is from 1 to " + LONGEST_KEEP_ALIVE + " seconds");
         }
         return new ConnectOptions(clientId, oneConnection, (int) seconds);
+    }
+
+    /** A broker that allows only the user's very id refuses a further connection, and does not say why. */
+    PrisecException withAdvice(PrisecException failure, BrokerSession session) {
+        if (clientId == null || clientId.equals(session.clientId()) || !Line.isRefusal(failure)) {
+            return failure;
+        }
+        return new PrisecException(
+                failure.reason(),
+                failure.getMessage() + ". This was a further connection, whose client id starts with "
+                        + Text.quote(clientId + "-") + "; allow such ids, or " + Takeovers.USE_ONE,
+                failure.getCause());
     }
 
     /** A clean session for the main connection. */

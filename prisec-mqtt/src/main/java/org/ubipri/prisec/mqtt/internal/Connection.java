@@ -90,7 +90,8 @@ public final class Connection {
     private final InFlight inFlight;
     private final Thread reader;
     private final Thread writer;
-    private final PacketIds deliveries = new PacketIds();
+    private final Overlaps overlaps = new Overlaps();
+    private final PacketIds deliveries;
     private final Semaphore pongs = new Semaphore(0);
     private @Nullable Future<?> checks;
     private @Nullable Runnable whenEnded;
@@ -107,7 +108,8 @@ public final class Connection {
         this.wire = wire;
         this.terms = terms;
         this.outbox = new Outbox(terms.receiveMaximum());
-        this.inFlight = new InFlight(endpoint, terms, outbox);
+        this.inFlight = new InFlight(endpoint, terms, outbox, overlaps);
+        this.deliveries = new PacketIds(endpoint.address().mqtt5() ? () -> 0 : overlaps::spareIds);
         this.reader = Threads.daemon("prisec-mqtt-read " + id, () -> read(receiver));
         this.writer = Threads.daemon("prisec-mqtt-write " + id, this::write);
     }
@@ -126,7 +128,7 @@ public final class Connection {
             Endpoint endpoint, BrokerSession session, @Nullable Will will, Receiver receiver) {
         Dialect dialect = Dialect.of(endpoint.address());
         Encoded connect = dialect.connect(endpoint, session, will);
-        Socket socket = new Socket();
+        Socket socket = Wire.reach(endpoint);
         try {
             Socket speaking = endpoint.address().connect(socket, endpoint.timeoutMillis());
             Wire wire = new Wire(socket, speaking);
@@ -140,7 +142,7 @@ public final class Connection {
                     ? declined.explain(endpoint.address())
                     : ConnectFailures.explain(endpoint, e, socket.isConnected());
             Wire.cut(socket);
-            throw failure;
+            throw endpoint.options().withAdvice(failure, session);
         }
     }
 
@@ -301,8 +303,9 @@ public final class Connection {
         if (!leaving) {
             boolean retained = packet.retained();
             byte[] payload = whole ? packet.rest() : new byte[0];
-            receiver.receive(new Arrival(
-                    topic, payload, retained, retained && !live, deliveries.skippedBefore(id), acknowledge));
+            int skipped = deliveries.skippedBefore(id);
+            overlaps.delivered(topic);
+            receiver.receive(new Arrival(topic, payload, retained, retained && !live, skipped, acknowledge));
         }
     }
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.Arrays;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.internal.Text;
 
 /**
@@ -13,6 +14,9 @@ import org.ubipri.prisec.internal.Text;
  * link does, and sends a notice ahead of each reply.
  */
 public final class Dots {
+    /** Where the links of devices with dots in their ids end up. Replies find their way back by the same rewriting. */
+    public static final TopicFilter LINKS = TopicFilter.parse("prisec/+/+/+/#");
+
     private static final String NOTICE = "NO DOTS";
 
     private Dots() {}
@@ -24,6 +28,11 @@ public final class Dots {
 
     static boolean isNotice(byte[] payload) {
         return payload.length == NOTICE.length() && Arrays.equals(payload, notice());
+    }
+
+    /** For a topic under {@link #LINKS}. */
+    public static boolean isRequest(String topic) {
+        return topic.endsWith("/up");
     }
 
     public static boolean areIn(String topic) {

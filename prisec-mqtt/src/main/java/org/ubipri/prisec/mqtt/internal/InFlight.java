@@ -19,6 +19,7 @@ final class InFlight {
     private final Terms terms;
     private final Outbox outbox;
     private final Suspects suspects;
+    private final Overlaps overlaps;
     private final Map<Integer, Entry> pending = new LinkedHashMap<>();
     private final Queue<Completion> unwritten = new ArrayDeque<>();
 
@@ -34,7 +35,8 @@ final class InFlight {
 
     private record Held(Request request, Encoded packet, boolean answered) {}
 
-    InFlight(Endpoint endpoint, Terms terms, Outbox outbox) {
+    InFlight(Endpoint endpoint, Terms terms, Outbox outbox, Overlaps overlaps) {
+        this.overlaps = overlaps;
         this.endpoint = endpoint;
         this.terms = terms;
         this.outbox = outbox;
@@ -57,6 +59,9 @@ final class InFlight {
                         pending.put(lastId, new Entry(request, qos, completion));
                     } else {
                         unwritten.add(completion);
+                    }
+                    if (request.kind() == Request.Kind.SUBSCRIBE) {
+                        overlaps.subscribing(request.topic());
                     }
                     held.add(new Held(request, packet, answered));
                     release();
@@ -115,12 +120,17 @@ final class InFlight {
         }
         if (puback) {
             outbox.publicationAnswered();
+        } else if (packet.type() == Packet.UNSUBACK) {
+            overlaps.unsubscribed(entry.request().topic());
+        } else if (code < Packet.FIRST_REFUSAL) {
+            // Again, in case the answer to an earlier UNSUBSCRIBE has come between.
+            overlaps.subscribing(entry.request().topic());
         }
         if (code >= Packet.FIRST_REFUSAL) {
             fail(
                     entry.request(),
                     entry.completion(),
-                    mqtt5 || puback ? Refusal.of(code, properties) : Refusal.OF_OLD_SUBACK);
+                    mqtt5 || puback ? Refusal.ofRequest(code, properties) : Refusal.OF_OLD_SUBACK);
         } else if (packet.type() == Packet.SUBACK && code < entry.qos()) {
             fail(entry.request(), entry.completion(), Refusal.announced(ReasonCode.QOS_NOT_SUPPORTED));
         } else {

@@ -22,6 +22,12 @@ record Refusal(Reason reason, String words) {
                         + "; " + known.cure);
     }
 
+    /** A quota that ends a connection is one on rates. One that refuses a request may stay used up for good. */
+    static Refusal ofRequest(int code, Properties properties) {
+        Refusal usual = of(code, properties);
+        return code == ReasonCode.QUOTA_EXCEEDED.code ? new Refusal(Reason.BROKER_REFUSED, usual.words()) : usual;
+    }
+
     static Refusal ofDisconnect(Packet packet) {
         int code = packet.nextCode();
         return code < Packet.FIRST_REFUSAL

@@ -47,10 +47,14 @@ final class SeparateLines implements Lines {
     @Override
     public void subscribing() {
         second.openInBackground();
-        PrisecException trouble = second.trouble();
-        if (trouble != null && second.current() == null && Line.isRefusal(trouble)) {
-            subscriptions.refuseAll(trouble);
+        if (refusal() != null) {
+            second.replace();
         }
+    }
+
+    private @Nullable PrisecException refusal() {
+        PrisecException trouble = second.trouble();
+        return trouble != null && second.current() == null && Line.isRefusal(trouble) ? trouble : null;
     }
 
     @Override
@@ -63,7 +67,7 @@ final class SeparateLines implements Lines {
     @Override
     public @Nullable PrisecException trouble() {
         PrisecException ofLink = first.trouble();
-        return ofLink == null ? second.trouble() : ofLink;
+        return ofLink != null || subscriptions.isEmpty() ? ofLink : second.trouble();
     }
 
     @Override
@@ -92,6 +96,11 @@ final class SeparateLines implements Lines {
     }
 
     private Connection dial() {
+        PrisecException last = refusal();
+        if (last != null && subscriptions.isEmpty()) {
+            // Nobody waits for it, and another try might cost the link its connection.
+            throw last;
+        }
         window.close();
         DeliveryWindow fresh = new DeliveryWindow(link.isEmbedded() ? DeliveryWindow.EMBEDDED_SIZE : 0);
         window = fresh;

@@ -87,6 +87,10 @@ final class Subscriptions {
         wishes.keySet().forEach(this::withdraw);
     }
 
+    synchronized boolean isEmpty() {
+        return wishes.isEmpty();
+    }
+
     synchronized boolean areInPlace() {
         boolean inPlace = wishes.isEmpty() || (connection != null && connection.isOpen());
         for (Wish wish : wishes.values()) {

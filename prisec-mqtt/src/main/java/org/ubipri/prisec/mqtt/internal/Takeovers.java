@@ -10,6 +10,8 @@ public final class Takeovers {
     static final String CURE =
             "give each program its own client id, session name and, if the broker ties the two" + " together, login";
 
+    static final String USE_ONE = "add --broker-one-connection, or in Java withOneConnection()";
+
     /** A takeover shows at once. A connection that is slow to answer has some other trouble. */
     private static final Duration PATIENCE = Duration.ofSeconds(1);
 
@@ -34,8 +36,7 @@ public final class Takeovers {
         return new PrisecException(
                 Reason.TAKEN_OVER,
                 "the broker at " + endpoint.address() + " ends this login's connection when it opens another, as"
-                        + " Mosquitto does with use_username_as_clientid; add --broker-one-connection, or in Java"
-                        + " withOneConnection()");
+                        + " Mosquitto does with use_username_as_clientid; " + USE_ONE);
     }
 
     /** Returns a {@code fresh} connection, or closes it and throws if it was the end of the {@code earlier} one. */

@@ -177,6 +177,7 @@ class ConnectionTest {
                     connection.publish("a", new byte[1], false, done);
                     write("4009" + "0001" + "97" + "051f00026e0a");
                 }))
+                .hasFieldOrPropertyWithValue("reason", Reason.BROKER_REFUSED)
                 .hasMessageContainingAll("quota exceeded (0x97)", Text.quote("n\n"));
         assertThat(refusalOf(done -> {
                     connection.subscribe("a", done);

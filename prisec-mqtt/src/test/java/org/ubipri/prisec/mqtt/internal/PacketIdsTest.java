@@ -6,7 +6,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class PacketIdsTest {
-    private final PacketIds ids = new PacketIds();
+    private final PacketIds ids = new PacketIds(() -> 0);
 
     @Test
     void aJumpAfterCountingUpIsAGapAndAWrapIsNot() {

@@ -4,8 +4,10 @@ import java.util.function.Consumer;
 import org.ubipri.prisec.access.internal.LinkTopics;
 import org.ubipri.prisec.keys.internal.LinkService;
 import org.ubipri.prisec.mqtt.internal.BrokerAccess;
+import org.ubipri.prisec.mqtt.internal.BrokerTrial;
 import org.ubipri.prisec.mqtt.internal.Confirmation;
 import org.ubipri.prisec.mqtt.internal.Connection;
+import org.ubipri.prisec.mqtt.internal.Dots;
 import org.ubipri.prisec.mqtt.internal.Endpoint;
 import org.ubipri.prisec.mqtt.internal.Line;
 
@@ -14,16 +16,23 @@ public final class BrokerLink implements Downlink, AutoCloseable {
     private final String prefix;
     private final MqttLinkServer server;
     private final Line line;
+    private final boolean rewritesDots;
 
     private BrokerLink(Endpoint endpoint, String prefix, LinkService service) {
         this.prefix = prefix;
+        this.rewritesDots = BrokerTrial.withoutSharing(endpoint, prefix).rewritesDots();
         this.server = new MqttLinkServer(this, service);
-        this.line = new Line(
-                () -> Confirmation.dialSubscribed(
-                        () -> Connection.openSession(
-                                endpoint, endpoint.options().main(), null, this::receive),
-                        prefix + LinkTopics.EVERY_UP),
-                connection -> {});
+        this.line = new Line(() -> dial(endpoint), connection -> {});
+    }
+
+    private Connection dial(Endpoint endpoint) {
+        Connection connection = Confirmation.dialSubscribed(
+                () -> Connection.openSession(endpoint, endpoint.options().main(), null, this::receive),
+                prefix + LinkTopics.EVERY_UP);
+        if (rewritesDots) {
+            connection.subscribe(prefix + Dots.LINKS, agreed -> {});
+        }
+        return connection;
     }
 
     /** Returns once requests are being answered. */
@@ -36,6 +45,9 @@ public final class BrokerLink implements Downlink, AutoCloseable {
 
     @Override
     public void send(String topic, byte[] frame, Consumer<Boolean> delivered) {
+        if (rewritesDots) {
+            line.publish(prefix + topic, Dots.notice(), false, agreed -> {});
+        }
         line.publish(prefix + topic, frame, false, delivered::accept);
     }
 
@@ -52,6 +64,8 @@ public final class BrokerLink implements Downlink, AutoCloseable {
 
     private void receive(Connection.Arrival arrival) {
         arrival.acknowledge().run();
-        server.receive(arrival.topic(), arrival.payload());
+        if (Dots.isRequest(arrival.topic())) {
+            server.receive(arrival.topic(), arrival.payload());
+        }
     }
 }

@@ -1,0 +1,92 @@
+package org.ubipri.prisec.gateway.broker;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.access.internal.TopicFilter;
+import org.ubipri.prisec.envelope.internal.Envelope;
+import org.ubipri.prisec.mqtt.internal.BrokerSession;
+import org.ubipri.prisec.mqtt.internal.BrokerTrial;
+import org.ubipri.prisec.mqtt.internal.Endpoint;
+
+/**
+ * Asks a broker what it retains, one topic at a time. MQTT does not say when the answer comes, and it may queue behind
+ * other messages. So the gateway then sends itself a message, which takes the same way. Thread-safe.
+ */
+final class MarkedLookup implements BrokerLines.RetainedSource {
+    private final Duration timeout;
+    private final Supplier<TapLane> opener;
+    private volatile @Nullable TapLane lane;
+
+    /** {@code opener} is asked at the first use. */
+    MarkedLookup(Duration timeout, Supplier<TapLane> opener) {
+        this.timeout = timeout;
+        this.opener = opener;
+    }
+
+    static PrisecException withoutEchoes(Endpoint endpoint) {
+        return new PrisecException(
+                Reason.BROKER_REFUSED,
+                "on one connection the gateway must send messages to itself, which the broker at " + endpoint.address()
+                        + " does not return; let its login publish and subscribe to " + BrokerTrial.OWN_TOPICS + "+");
+    }
+
+    @Override
+    public synchronized byte[] head(String topic) {
+        TapLane asking = lane;
+        if (asking == null) {
+            asking = opener.get();
+            lane = asking;
+        }
+        String mark = BrokerTrial.OWN_TOPICS + BrokerSession.randomId("prisec-m");
+        AtomicReference<byte[]> head = new AtomicReference<>(new byte[0]);
+        CompletableFuture<Boolean> marked = new CompletableFuture<>();
+        TapLanes taps = new TapLanes(asking);
+        try (Broker.Tap value = taps.tap(LaneTap.ofRetained(
+                        TopicFilter.parse(topic),
+                        (same, payload) -> head.set(
+                                Arrays.copyOf(payload, Math.min(Envelope.MAX_OVERHEAD_BYTES, payload.length)))));
+                Broker.Tap end = taps.tap(new LaneTap("", TopicFilter.parse(mark), until(marked)))) {
+            asking.line().publish(mark, new byte[0], false, taken -> {
+                if (!taken) {
+                    marked.complete(false);
+                }
+            });
+            if (!marked.completeOnTimeout(false, timeout.toMillis(), MILLISECONDS)
+                    .join()) {
+                throw new PrisecException(Reason.UNREACHABLE, "the broker did not say what it retains");
+            }
+            return requireNonNull(head.get());
+        }
+    }
+
+    private static Broker.Receiver until(CompletableFuture<Boolean> marked) {
+        return new Broker.Receiver() {
+            @Override
+            public void receive(String topic, byte[] payload) {
+                marked.complete(true);
+            }
+
+            @Override
+            public void missed() {
+                marked.complete(false);
+            }
+        };
+    }
+
+    @Override
+    public void close() {
+        TapLane last = lane;
+        if (last != null) {
+            last.close();
+        }
+    }
+}
