@@ -6,29 +6,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.gateway.scenarios.Place.Wire;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.gateway.testing.TestGateway;
 
-class MosquittoScenariosTest extends Scenarios {
-    private Mosquitto mosquitto;
-
+class MosquittoScenariosTest extends OutsideScenarios {
     @Override
     TestGateway startGateway() {
-        mosquitto = Mosquitto.start();
+        Mosquitto mosquitto = Mosquitto.start();
+        broker = mosquitto;
         return TestGateway.start(Map.of("prisec.broker", mosquitto.url()));
-    }
-
-    @Override
-    @AfterAll
-    void stop() {
-        if (mosquitto != null) {
-            super.stop();
-            mosquitto.close();
-        }
     }
 
     @Test

@@ -26,9 +26,11 @@ final class Place implements AutoCloseable {
     final String commands = id + "/commands/a";
 
     private final TestGateway gateway;
+    private final MqttOptions mqtt;
     private final List<Member> members = new ArrayList<>();
 
-    Place(TestGateway gateway) {
+    Place(TestGateway gateway, MqttOptions mqtt) {
+        this.mqtt = mqtt;
         this.gateway = gateway;
         gateway.put("environments/" + id, "{'type': 'PRIVATE'}");
         for (String kind : List.of("events", "state", "commands")) {
@@ -43,6 +45,11 @@ final class Place implements AutoCloseable {
     Member enter(Wire wire, Duration timeout) {
         String credentials = gateway.enrol(id + "-" + members.size(), "redmi-note-3", id, "GUEST");
         return connect(Credentials.parse(credentials), wire, timeout);
+    }
+
+    Member enterAs(String device) {
+        return connect(
+                Credentials.parse(gateway.enrol(device, "redmi-note-3", id, "GUEST")), Wire.MQTT, Member.PATIENCE);
     }
 
     Member reader(Wire wire) {
@@ -68,9 +75,7 @@ final class Place implements AutoCloseable {
                 credentials,
                 options -> wire == Wire.MQTT
                         ? PrisecMqtt.connect(
-                                gateway.mqttUrl(),
-                                credentials,
-                                MqttOptions.defaults().withClient(options.withTimeout(timeout)))
+                                gateway.mqttUrl(), credentials, mqtt.withClient(options.withTimeout(timeout)))
                         : PrisecCoap.connect(
                                 gateway.coapUrl(),
                                 credentials,

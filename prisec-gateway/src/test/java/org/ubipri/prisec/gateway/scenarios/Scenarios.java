@@ -31,6 +31,7 @@ import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.gateway.broker.Broker;
 import org.ubipri.prisec.gateway.scenarios.Place.Wire;
 import org.ubipri.prisec.gateway.testing.TestGateway;
+import org.ubipri.prisec.mqtt.MqttOptions;
 import org.ubipri.prisec.suite.Suite;
 
 /** Whole stories, told through REST and the public client alone, over each transport. Subclasses choose the broker. */
@@ -38,6 +39,7 @@ import org.ubipri.prisec.suite.Suite;
 abstract class Scenarios {
     TestGateway gateway;
     Place place;
+    MqttOptions options = MqttOptions.defaults();
 
     abstract TestGateway startGateway();
 
@@ -47,13 +49,13 @@ abstract class Scenarios {
     }
 
     @AfterAll
-    void stop() {
+    void stop() throws Exception {
         gateway.close();
     }
 
     @BeforeEach
     void build() {
-        place = new Place(gateway);
+        place = new Place(gateway, options);
     }
 
     @AfterEach

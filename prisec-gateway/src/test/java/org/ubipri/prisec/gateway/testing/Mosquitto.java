@@ -57,10 +57,12 @@ public final class Mosquitto implements AutoCloseable {
         }
     }
 
-    /** Finds one of Mosquitto's programs, such as {@code mosquitto_sub}. */
+    /** Finds a program, such as {@code mosquitto_sub}. */
     public static Path program(String name) {
-        String places =
-                System.getenv("PATH") + File.pathSeparator + "/usr/sbin" + File.pathSeparator + "/usr/local/sbin";
+        return program(name, String.join(File.pathSeparator, System.getenv("PATH"), "/usr/sbin", "/usr/local/sbin"));
+    }
+
+    static Path program(String name, String places) {
         Optional<Path> found = Stream.of(places.split(File.pathSeparator))
                 .map(place -> Path.of(place, name))
                 .filter(Files::isExecutable)
