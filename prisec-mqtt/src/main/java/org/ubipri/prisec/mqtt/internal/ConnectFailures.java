@@ -47,11 +47,6 @@ public final class ConnectFailures {
         if (failure instanceof SocketTimeoutException) {
             return "there was no answer in time; check the host, the port and any firewall";
         }
-        if (failure instanceof Declined declined) {
-            return declined.why == Declined.Why.VERSION
-                    ? "it does not speak " + address.version() + "; choose the other version"
-                    : "the broker turned the connection down (" + failure.getMessage() + "); see its log";
-        }
         if (!reached) {
             return "nothing answers there; check the host and port, and that the broker runs";
         }
