@@ -3,11 +3,14 @@ package org.ubipri.prisec.gateway.broker;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.BufferedReader;
+import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintWriter;
 import java.net.InetAddress;
+import java.net.NetworkInterface;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
@@ -73,7 +76,9 @@ class HostNamesTest {
             PORTS.put(name, Mosquitto.freePort());
             settings.addAll(List.of("listener " + PORTS.get(name) + " 127.0.0.1", pki.listener(name)));
         }
-        settings.addAll(List.of("listener " + PORTS.get("LISTED") + " ::1", pki.listener("LISTED")));
+        if (hasIpv6()) {
+            settings.addAll(List.of("listener " + PORTS.get("LISTED") + " ::1", pki.listener("LISTED")));
+        }
         broker = Mosquitto.start(settings.toArray(String[]::new));
         client = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -101,6 +106,7 @@ class HostNamesTest {
             gateway.test.,       LISTED,    connected
             Küche.test,          LISTED,    connected
             my_broker.home.test, LISTED,    connected
+            twice.home.test,     LISTED,    connected
             127.1,               LISTED,    connected
             [::1],               LISTED,    connected
             [0:0::0001%1],       LISTED,    connected
@@ -116,6 +122,7 @@ class HostNamesTest {
             absent.test,         LISTED,    the host is unknown
             """)
     void aCertificateIsForTheHostsThatItNames(String host, String listener, String outcome) throws Exception {
+        assumeTrue(hasIpv6() || !host.startsWith("["), "this machine has no IPv6");
         ask("mqtts://" + host + ":" + PORTS.get(listener));
 
         assertThat(client.inputReader(UTF_8).readLine()).contains(outcome);
@@ -145,6 +152,10 @@ class HostNamesTest {
         } else {
             assertThat(hello).contains("\0\0" + (char) name.length() + name);
         }
+    }
+
+    private static boolean hasIpv6() throws IOException {
+        return NetworkInterface.getByInetAddress(InetAddress.getByName("::1")) != null;
     }
 
     private static void ask(String url) {

@@ -72,8 +72,8 @@ class WebSocketClientsTest {
         secure.admitDevices();
         int ws = Mosquitto.freePort();
         int wss = Mosquitto.freePort();
-        String listener = "listener %d 127.0.0.1\nprotocol websockets\nsocket_domain ipv4";
-        mosquitto = Mosquitto.start(listener.formatted(ws), listener.formatted(wss), pki.listener("server"));
+        mosquitto = Mosquitto.start(
+                Mosquitto.webSocketListener(ws), Mosquitto.webSocketListener(wss), pki.listener("server"));
         ports = Map.of("OURS", plain.port(), "OURS_TLS", secure.port(), "MQTT", mosquitto.port(), "WS", ws, "WSS", wss);
     }
 

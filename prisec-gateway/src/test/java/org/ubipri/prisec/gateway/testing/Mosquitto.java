@@ -108,6 +108,11 @@ public final class Mosquitto implements AutoCloseable {
         return "plugin mosquitto_dynamic_security.so\nplugin_opt_config_file " + rules;
     }
 
+    /** The settings for a further listener, which speaks WebSocket. */
+    public static String webSocketListener(int port) {
+        return "listener " + port + " 127.0.0.1\nprotocol websockets\nsocket_domain ipv4";
+    }
+
     public String url() {
         return "mqtt://127.0.0.1:" + port;
     }

@@ -142,11 +142,8 @@ public record BrokerAddress(
         throw failure;
     }
 
-    /** Returns what to speak MQTT on: {@code socket}, or TLS or a WebSocket over it. Its reads time out. */
+    /** Returns what to speak MQTT on: the {@link #reach reached} socket, or TLS or a WebSocket over it. Its reads time out. */
     Socket connect(Socket socket, int timeoutMillis) throws IOException {
-        if (!socket.isConnected()) {
-            socket.connect(new InetSocketAddress(host, port), timeoutMillis);
-        }
         socket.setTcpNoDelay(true);
         socket.setSoTimeout(timeoutMillis);
         Socket speaking = tls ? security.handshake(socket, Host.bare(host), port) : socket;

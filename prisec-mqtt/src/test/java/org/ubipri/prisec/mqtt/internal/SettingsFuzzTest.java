@@ -26,8 +26,8 @@ class SettingsFuzzTest {
             """;
 
     /** An Ed25519 key of zeros. */
-    private static final String KEY = "-----BEGIN PRIVATE KEY-----\nMC4CAQAwBQYDK2VwBCIEI" + "A".repeat(43)
-            + "\n-----END PRIVATE KEY-----\n";
+    private static final String KEY =
+            "-----BEGIN PRIVATE KEY-----\nMC4CAQAwBQYDK2VwBCIEI" + "A".repeat(43) + "\n-----END PRIVATE KEY-----\n";
 
     static Stream<String> brokerUrls() {
         return Stream.of("wss://Küche.example.:8884/a b?token=1#c", "mqtt://[fe80::1%25eth0]", "mqtts://0x7f.01:1/");
