@@ -97,6 +97,7 @@ test("deleting a device says what goes, and its empty list opens only when asked
   await operator.press("Delete");
   await expect(operator.dialog).toContainText("the readers of channel vault, which then admit nobody");
   await expect(operator.dialog).toContainText("the token 'device:safe'");
+  await expect(operator.dialog).toContainText("its retained values and its sessions go too");
   await operator.expectAccessible();
   await operator.press("Delete");
   await expect(page.getByText("safe is deleted.")).toBeVisible();

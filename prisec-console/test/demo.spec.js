@@ -9,6 +9,7 @@ const PAGES = [
   "channels",
   "channels/temperature",
   "environments/apartment",
+  "broker",
   "audit",
   "tokens",
 ];

@@ -33,6 +33,17 @@ declare global {
       detail: string;
     };
 
+    type Retained = { topic: string; writer: string | null; bytes: number; storedAt: string; expiresAt: string | null };
+    type Session = {
+      device: string;
+      clientId: string;
+      connected: boolean;
+      awaySince: string | null;
+      filters: string[];
+      queuedMessages: number;
+      queuedBytes: number;
+    };
+
     type Environment = { id: string; type: string };
     type Afterwards = { level: string; source: "STANDING" | "OWNER" | "NONE" };
     type Stay = { id: string; level: string; ttlSeconds?: number; afterwards?: Afterwards };

@@ -15,6 +15,7 @@ const FIRST_TOKEN = "a-first-token-for-the-tests";
 export class Gateway {
   url = "";
   token = "";
+  mqttUrl = "";
   #process;
   #directory = mkdtempSync(join(tmpdir(), "prisec-console-"));
 
@@ -29,10 +30,11 @@ export class Gateway {
     });
   }
 
-  static async empty() {
-    const ports = ["--http-port", "0", "--coap-port", "0", "--mqtt-port", "0"];
-    const gateway = new Gateway("serve", "--data", "data", ...ports);
-    [gateway.url = ""] = await gateway.#printed(/(http:\/\/127\.0\.0\.1:\d+)\D/);
+  /** @param {string[]} options */
+  static async empty(options = ["--mqtt-port", "0"]) {
+    const gateway = new Gateway("serve", "--data", "data", "--http-port", "0", "--coap-port", "0", ...options);
+    const addresses = /^(?=.*(http:\/\/127\.0\.0\.1:\d+)\D)(?=.*MQTT +(\S+)\s)/s;
+    [gateway.url = "", gateway.mqttUrl = ""] = await gateway.#printed(addresses);
     gateway.token = FIRST_TOKEN;
     return gateway;
   }

@@ -3,6 +3,7 @@ import { addressOf, currentRoute } from "./lib/routes.js";
 import { caller, may, signOut } from "./lib/session.js";
 import { toggleTheme } from "./lib/theme.js";
 import { auditPage } from "./pages/audit.js";
+import { brokerPage } from "./pages/broker/page.js";
 import { channelPage } from "./pages/channel.js";
 import { channelsPage } from "./pages/channels.js";
 import { devicePage } from "./pages/device.js";
@@ -30,6 +31,7 @@ const SECTIONS = [
   ["why", { title: "Why this cipher?", sign: "why", needs: "read", page: whyPage }],
   ["devices", { title: "Devices", sign: "devices", needs: "read", page: devicesPage, item: devicePage }],
   ["channels", { title: "Channels", sign: "channels", needs: "read", page: channelsPage, item: channelPage }],
+  ["broker", { title: "Broker", sign: "broker", needs: "read", page: brokerPage }],
   ["audit", { title: "Audit", sign: "audit", needs: "read", page: auditPage }],
   ["tokens", { title: "Tokens", sign: "tokens", needs: "admin", page: tokensPage }],
 ];

@@ -145,7 +145,13 @@ export function deleteChannel(version) {
 
   openDialog(
     { title: `Delete ${id}?`, confirm: "Delete", danger: true, submit },
-    h("p", {}, "Nothing can then be sealed on ", h("code", {}, topic), "."),
+    h(
+      "p",
+      {},
+      "Nothing can then be sealed on ",
+      h("code", {}, topic),
+      ". On the embedded broker, its retained values go too.",
+    ),
     notice(
       "warning",
       "All of its keys are revoked for good. Readers then refuse its messages, queued and retained ones too.",

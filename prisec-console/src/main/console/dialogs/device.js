@@ -123,7 +123,7 @@ export async function deleteDevice(version) {
 
   openDialog(
     { title: `Delete ${id}?`, confirm: "Delete", danger: true, submit },
-    h("p", {}, "The audit trail keeps its past."),
+    h("p", {}, "On the embedded broker, its retained values and its sessions go too. The audit trail keeps its past."),
     await consequencesOf({ action: "DELETE_DEVICE", device: id }),
   );
 }

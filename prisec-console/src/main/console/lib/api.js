@@ -81,13 +81,24 @@ export async function post(route, body, query = {}) {
  */
 export async function getAll(route) {
   const items = [];
+  for await (const page of pagesOf(route)) {
+    items.push(...page);
+  }
+  return items;
+}
+
+/**
+ * @param {string} route
+ * @param {Query} query
+ * @returns {AsyncGenerator<any[]>} the items of each page in turn
+ */
+export async function* pagesOf(route, query = {}) {
   let after = null;
   do {
-    const page = await get(route, { limit: 1000, after });
-    items.push(...page.items);
+    const page = await get(route, { ...query, limit: 1000, after });
+    yield page.items;
     after = page.next;
   } while (after !== null);
-  return items;
 }
 
 /** @returns {Promise<Api.Health>} which parts work; a 503 says so too */

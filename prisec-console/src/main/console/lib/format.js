@@ -47,7 +47,7 @@ export function nextLevel({ level, source }) {
 
 /** @param {number} bytes */
 export function size(bytes) {
-  return scaled(bytes, 1024, ["B", "KiB", "MiB"]);
+  return scaled(bytes, 1024, ["B", "KiB", "MiB", "GiB"]);
 }
 
 /** @param {number} nanos */
@@ -72,6 +72,12 @@ export function timeLeft(seconds) {
   }
   const minutes = Math.round(seconds / 60);
   return minutes < 120 ? `${minutes} min` : `${whole(Math.round(minutes / 60))} h`;
+}
+
+/** @param {number} seconds */
+export function age(seconds) {
+  const days = Math.floor(seconds / 86_400);
+  return days < 2 ? timeLeft(seconds) : count(days, "day");
 }
 
 /**

@@ -14,6 +14,7 @@ export function scopeNotice() {
     !may("presence") && "set levels",
     !may("enrol") && "enrol devices",
     "change the policy or channels",
+    "clear what the broker keeps",
     "revoke credentials",
     "manage tokens",
   ].filter((each) => each !== false);

@@ -1,5 +1,5 @@
 import { h } from "../lib/dom.js";
-import { LEVELS, nextLevel, timeLeft, words } from "../lib/format.js";
+import { age, LEVELS, nextLevel, timeLeft, words } from "../lib/format.js";
 import { addressOf } from "../lib/routes.js";
 import { icon } from "./icons.js";
 
@@ -64,6 +64,16 @@ export function timeOf(time) {
   const isToday = date.toDateString() === new Date().toDateString();
   const text = date.toLocaleString("en-GB", { timeStyle: "medium", dateStyle: isToday ? undefined : "medium" });
   return h("time", { datetime: time, title: time }, text);
+}
+
+/** @param {string} time shown as how long ago it was, and itself on hover */
+export function ageOf(time) {
+  return h("time", { datetime: time, title: time }, age((Date.now() - Date.parse(time)) / 1000));
+}
+
+/** @param {string} name such as a topic, in which every space counts */
+export function verbatim(name) {
+  return h("code", { class: "verbatim" }, name);
 }
 
 /** @param {string} actor a token is shown by its name, with its id on hover */

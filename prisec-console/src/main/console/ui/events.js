@@ -18,8 +18,19 @@ export const EVENT_TYPES = {
   DESTRUCTION: { name: "Key destroyed", colour: "grey", sign: "key" },
 };
 
+/** @type {Record<string, string>} for the codes that do not read well as they are */
+const TITLES = {
+  RETAINED_CLEARED: "Retained topics cleared",
+  SESSION_ENDED: "Broker session ended",
+  RETAINED_QUOTA: "Over its quota of retained values",
+  QUEUED_QUOTA: "Over its quota of queued messages",
+};
+
 /** @param {Api.Event} event */
 export function eventTitle({ type, code }) {
+  if (TITLES[code]) {
+    return TITLES[code];
+  }
   if (type === "GRANT") {
     return `${words(code)} key granted`;
   }

@@ -6,6 +6,7 @@ const PATHS = {
   why: "M4 4v16M4 7h7M4 12h11M4 17h16",
   devices: "M7 7h10v10H7zM10 3v4M14 3v4M10 17v4M14 17v4M3 10h4M3 14h4M17 10h4M17 14h4",
   channels: "M4 8h15M15 4l4 4-4 4M20 16H5M9 12l-4 4 4 4",
+  broker: "M4 4h16v7H4zM4 13h16v7H4zM8 7.5v.01M8 16.5v.01",
   audit: "M6 3h9l4 4v14H6zM9.5 11h6M9.5 15h6",
   tokens: "M12 15a4 4 0 1 1-8 0 4 4 0 0 1 8 0M11 12l9-9M16 7l3 3",
   theme: "M20 12a8 8 0 1 1-16 0 8 8 0 0 1 16 0M12 4v16M12 8h7M12 12h8M12 16h7",

@@ -59,7 +59,7 @@ export function facts(values) {
   );
 }
 
-/** @param {string[]} lines */
+/** @param {(string | Node)[]} lines */
 export function bullets(lines) {
   return h(
     "ul",

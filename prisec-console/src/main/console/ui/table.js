@@ -42,9 +42,18 @@ export function paged(limit, fetchPage, show, whenEmpty) {
   /** @type {string[]} */
   let cursors = [];
   const list = region(async () => {
-    const trail = cursors;
-    const page = await fetchPage({ limit, after: trail.at(-1) });
-    if (page.items.length === 0 && trail.length === 0) {
+    const asked = cursors;
+    let trail = asked;
+    let page = await fetchPage({ limit, after: trail.at(-1) });
+    // All that a later page held may have been deleted.
+    while (page.items.length === 0 && trail.length > 0) {
+      trail = trail.slice(0, -1);
+      page = await fetchPage({ limit, after: trail.at(-1) });
+    }
+    if (cursors === asked) {
+      cursors = trail;
+    }
+    if (page.items.length === 0) {
       return whenEmpty();
     }
     return stack(await show(page), pager(page, trail));
