@@ -24,6 +24,7 @@ const TITLES = {
   SESSION_ENDED: "Broker session ended",
   RETAINED_QUOTA: "Over its quota of retained values",
   QUEUED_QUOTA: "Over its quota of queued messages",
+  SUBSCRIPTIONS_QUOTA: "Over its quota of subscriptions",
 };
 
 /** @param {Api.Event} event */
