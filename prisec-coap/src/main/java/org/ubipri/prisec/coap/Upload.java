@@ -12,8 +12,11 @@ import org.eclipse.californium.core.coap.MessageObserverAdapter;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.coap.option.StandardOptionRegistry;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.internal.Transport.Outcome;
 import org.ubipri.prisec.coap.internal.Resources;
+import org.ubipri.prisec.internal.Text;
 
 /** One publication: a POST, block by block if the envelope is larger than one. */
 final class Upload {
@@ -83,9 +86,17 @@ final class Upload {
                     // A gateway that is busy or has restarted forgets its answers, so an earlier copy may have got
                     // through.
                     case UNAUTHORIZED -> repeated ? Outcome.LOST : Outcome.UNAUTHORIZED;
+                    case FORBIDDEN -> repeated ? Outcome.LOST : refusalIn(response);
                     case REQUEST_ENTITY_TOO_LARGE -> Outcome.TOO_LARGE;
                     case NOT_IMPLEMENTED -> Outcome.NO_BROKER;
                     default -> Outcome.LOST;
                 });
+    }
+
+    private static Outcome refusalIn(Response response) {
+        return Outcome.refused(new PrisecException(
+                Reason.BROKER_REFUSED,
+                "the gateway's broker refused the message (" + Text.quote(response.getPayloadString())
+                        + "); the gateway's log says what to change"));
     }
 }

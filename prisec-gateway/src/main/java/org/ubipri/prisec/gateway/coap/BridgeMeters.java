@@ -18,6 +18,11 @@ final class BridgeMeters {
         UNAUTHORIZED("coap_to_mqtt", "unauthorized"),
         BAD_TOPIC("coap_to_mqtt", "bad_topic"),
         TOO_LARGE("coap_to_mqtt", "too_large"),
+        // The broker's refusals, which share one counter.
+        OVER_QUOTA("coap_to_mqtt", "refused"),
+        NOT_IN_ACL("coap_to_mqtt", "refused"),
+        OVER_PACKET_SIZE("coap_to_mqtt", "refused"),
+        REFUSED("coap_to_mqtt", "refused"),
         FAILED("coap_to_mqtt", "failed"),
         NOTIFIED("mqtt_to_coap", "delivered"),
         WITHHELD("mqtt_to_coap", "unauthorized"),

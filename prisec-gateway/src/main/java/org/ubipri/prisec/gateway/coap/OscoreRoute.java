@@ -1,15 +1,13 @@
 package org.ubipri.prisec.gateway.coap;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.coap.internal.RequestOptions;
@@ -25,6 +23,9 @@ final class OscoreRoute {
 
     private final Bridge bridge;
     private final Uploads uploads;
+
+    /** {@code unsealed} is why the key service would not seal it. */
+    private record Result(Traffic outcome, @Nullable PrisecException unsealed) {}
 
     OscoreRoute(Bridge bridge, Uploads uploads) {
         this.bridge = bridge;
@@ -111,26 +112,34 @@ final class OscoreRoute {
             finish.accept(Traffic.FAILED);
             call.unavailable();
         };
-        Consumer<Optional<PrisecException>> done = refusal -> {
-            finish.accept(refusal.isEmpty() ? Traffic.PUBLISHED : Traffic.UNAUTHORIZED);
-            call.answer(refusal.map(why -> explain(call, why)).orElseGet(() -> call.response(ResponseCode.CHANGED)));
+        Consumer<Result> done = result -> {
+            finish.accept(result.outcome());
+            call.answer(responseTo(call, result));
         };
         Workers workers = bridge.workers();
         workers.request(() -> forward(sender, topic, body.bytes()), sent -> workers.await(sent, done, failed), failed);
     }
 
-    /** Runs on a worker. Gives the refusal, or nothing once the broker has the message. */
-    private CompletableFuture<Optional<PrisecException>> forward(Verified sender, String topic, byte[] payload) {
+    /** Runs on a worker. */
+    private CompletableFuture<Result> forward(Verified sender, String topic, byte[] payload) {
         byte[] envelope;
         try {
             envelope = bridge.doors().oscore().seal(sender, topic, payload);
         } catch (PrisecException refusal) {
-            return CompletableFuture.completedFuture(Optional.of(refusal));
+            return CompletableFuture.completedFuture(new Result(Traffic.UNAUTHORIZED, refusal));
         }
-        return bridge.broker()
-                .publish(topic, envelope, false)
-                .thenApply(stored -> Optional.<PrisecException>empty())
-                .orTimeout(Routes.BROKER_SECONDS, SECONDS);
+        return BrokerAnswers.publish(bridge.broker(), topic, envelope, false)
+                .thenApply(outcome -> new Result(outcome, null));
+    }
+
+    private static Response responseTo(Call call, Result result) {
+        PrisecException unsealed = result.unsealed();
+        if (unsealed != null) {
+            return explain(call, unsealed);
+        }
+        return result.outcome() == Traffic.PUBLISHED
+                ? call.response(ResponseCode.CHANGED)
+                : BrokerAnswers.responseTo(call, result.outcome());
     }
 
     private static Response explain(Call call, PrisecException refusal) {

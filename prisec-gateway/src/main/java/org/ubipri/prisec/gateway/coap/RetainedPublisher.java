@@ -1,7 +1,5 @@
 package org.ubipri.prisec.gateway.coap;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -62,13 +60,19 @@ public final class RetainedPublisher {
         Verdict verdict;
         synchronized (lockOf(topic)) {
             verdict = order.check(topic, offered);
-            if (verdict == Verdict.PUBLISH
-                    || (verdict == Verdict.COMPARE && order.isNewer(topic, offered, held(topic)))) {
-                broker.publish(topic, frame, true)
-                        .orTimeout(Routes.BROKER_SECONDS, SECONDS)
-                        .join();
-                order.published(topic, offered);
-                return Traffic.PUBLISHED;
+            Optional<Position> held;
+            try {
+                held = verdict == Verdict.COMPARE ? held(topic) : Optional.empty();
+            } catch (PrisecException e) {
+                return BrokerAnswers.refusalIn(e);
+            }
+            if (verdict == Verdict.PUBLISH || (verdict == Verdict.COMPARE && order.isNewer(topic, offered, held))) {
+                Traffic outcome =
+                        BrokerAnswers.publish(broker, topic, frame, true).join();
+                if (outcome == Traffic.PUBLISHED) {
+                    order.published(topic, offered);
+                }
+                return outcome;
             }
         }
         return verdict == Verdict.REPEAT ? answerRepeat(topic, offered) : Traffic.UNAUTHORIZED;

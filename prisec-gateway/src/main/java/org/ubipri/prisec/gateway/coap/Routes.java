@@ -1,6 +1,5 @@
 package org.ubipri.prisec.gateway.coap;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.eclipse.californium.core.coap.CoAP.ResponseCode.CHANGED;
 import static org.eclipse.californium.core.coap.CoAP.ResponseCode.CONTENT;
 import static org.eclipse.californium.core.coap.CoAP.ResponseCode.METHOD_NOT_ALLOWED;
@@ -27,8 +26,6 @@ import org.ubipri.prisec.keys.internal.LinkService.Answer;
 
 /** What each request means. */
 final class Routes implements MessageDeliverer {
-    static final long BROKER_SECONDS = 25;
-
     /** Up to this size, checking a tag costs about as much as handing it to a worker would. */
     private static final int SHORT_ENVELOPE_BYTES = 2048;
 
@@ -189,7 +186,8 @@ final class Routes implements MessageDeliverer {
             switch (outcome) {
                 case PUBLISHED -> call.answer(CHANGED);
                 case UNAUTHORIZED -> call.refuse(UNAUTHORIZED);
-                default -> call.unavailable();
+                case FAILED -> call.unavailable();
+                default -> call.answer(BrokerAnswers.responseTo(call, outcome));
             }
         };
         Runnable failed = () -> finish.accept(Traffic.FAILED);
@@ -216,9 +214,6 @@ final class Routes implements MessageDeliverer {
         if (!vouched) {
             return CompletableFuture.completedFuture(Traffic.UNAUTHORIZED);
         }
-        return bridge.broker()
-                .publish(topic, frame, false)
-                .thenApply(stored -> Traffic.PUBLISHED)
-                .orTimeout(BROKER_SECONDS, SECONDS);
+        return BrokerAnswers.publish(bridge.broker(), topic, frame, false);
     }
 }
