@@ -8,7 +8,8 @@ import org.ubipri.prisec.mqtt.internal.Connection.Arrival;
 
 /** Which topics and subscriptions work. */
 final class TopicChecks {
-    private static final String ALLOW_OWN = "let this login write and read prisec/_gateway/+ at QoS 1";
+    private static final String ALLOW_OWN =
+            "let this login write and read prisec/_gateway/+ at QoS 1, as the gateway and the further checks need";
     private static final String UP = LinkTopics.EVERY_UP.toString();
     private static final String DOWN = LinkTopics.down("+");
 
@@ -68,7 +69,7 @@ final class TopicChecks {
 
     static Finding dots(Target target) {
         String topic = Target.newTopic() + ".dot";
-        String limit = "; keep dots out of channels' topics and devices' ids";
+        String limit = "; keep dots out of channels' topics";
         try (Probe probe = target.connect()) {
             probe.subscribe(topic);
             Optional<Arrival> echo = probe.echo(topic);

@@ -20,8 +20,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.ubipri.prisec.gateway.testing.BrokerProcess;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.gateway.testing.Pki;
+import org.ubipri.prisec.gateway.testing.RabbitMq;
 import org.ubipri.prisec.mqtt.internal.BrokerAddress;
 import org.ubipri.prisec.mqtt.internal.BrokerSession;
 import org.ubipri.prisec.mqtt.internal.Connection;
@@ -157,6 +159,23 @@ class DoctorTest {
     }
 
     @Test
+    void rabbitMqsLimitsAreWarnings() throws Exception {
+        try (BrokerProcess rabbit = RabbitMq.start()) {
+            String doctor = "doctor --timeout 5 --broker " + rabbit.url() + login(RabbitMq.USER, RabbitMq.PASSWORD);
+            CommandRun run = CommandRun.run(doctor);
+
+            assertThat(findings(run))
+                    .anyMatch(line -> line.matches("warning topic names it renames .*\\.dot to .*/dot'.*"))
+                    .anyMatch(line -> line.startsWith("warning shared subscriptions"));
+            assertThat(run.status()).as(run.out()).isZero();
+            // It has MQTT 5 from version 3.13.
+            if (findings(run).stream().anyMatch(line -> line.startsWith("warning MQTT 5"))) {
+                assertThat(CommandRun.run(doctor + FIVE).out()).contains("it has only MQTT 3.1.1");
+            }
+        }
+    }
+
+    @Test
     void aWrongPasswordOrCaIsNamed() throws Exception {
         Pki pki = new Pki(directory);
         pki.issue("server", Pki.EC, "ca", 2);
@@ -234,9 +253,13 @@ class DoctorTest {
     }
 
     private String login() throws IOException {
-        Path file = Files.writeString(directory.resolve("password"), "sesame");
+        return login("_gateway", "sesame");
+    }
+
+    private String login(String user, String password) throws IOException {
+        Path file = Files.writeString(directory.resolve("password"), password);
         Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
-        return " --broker-user _gateway --broker-password-file " + file;
+        return " --broker-user " + user + " --broker-password-file " + file;
     }
 
     private static CommandRun doctor(Mosquitto broker, String options) {
