@@ -3,12 +3,14 @@ package org.ubipri.prisec.gateway.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.ubipri.prisec.gateway.broker.Mailbox.bytes;
+import static org.ubipri.prisec.gateway.broker.Mailbox.eventually;
 import static org.ubipri.prisec.gateway.broker.MqttClientTest.subscribe;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AutoClose;
@@ -19,7 +21,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.Delivery;
 import org.ubipri.prisec.client.PrisecClient;
+import org.ubipri.prisec.client.Subscription;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
+import org.ubipri.prisec.mqtt.MqttOptions;
 
 /** What a broker does not allow fails by its name, and costs nothing else. */
 @ParameterizedClass
@@ -90,6 +94,38 @@ class BrokerLimitsTest {
         phone.publish("kitchen/a", bytes("on"));
         assertThat(kitchen.next()).isEqualTo("kitchen/a=on");
         assertThat(home.rejections.isEmpty()).isTrue();
+    }
+
+    @Test
+    void aSubscriptionThatIsRefusedLaterIsReported() throws Exception {
+        home = new Home(kind, directory, Mosquitto.refusingSubscriptions(directory, "user", "secret", "other"));
+        PrisecClient phone = home.connect(home.url(), home.enrol("phone"), home.options.withLogin("user", "secret"));
+        Subscription door = phone.subscribe("door/#", message -> {});
+
+        Mosquitto.refusingSubscriptions(directory, "user", "secret", "door/#");
+        home.restartBroker();
+
+        assertThat(home.rejections.next()).isEqualTo("door/# DENIED");
+        eventually().until(() -> door.refusal().equals(Optional.of(Reason.DENIED)));
+    }
+
+    @Test
+    void aBrokerThatAllowsALoginOnlyOneClientId() throws Exception {
+        String settings = Mosquitto.refusingSubscriptions(directory, "user", "secret", "other");
+        Path rules = directory.resolve("rules.json");
+        Files.writeString(
+                rules, Files.readString(rules).replace("\"username\"", "\"clientid\": \"mine\", \"username\""));
+        home = new Home(kind, directory, settings);
+        MqttOptions mine = home.options.withLogin("user", "secret").withClientId("mine");
+
+        try (PrisecClient phone = home.connect(home.url(), home.enrol("phone"), mine)) {
+            assertRefused(() -> subscribe(phone, "door/#"), Reason.LOGIN_REFUSED, "'mine-'; allow such ids");
+        }
+        PrisecClient tablet = home.connect(home.url(), home.enrol("tablet"), mine.withOneConnection());
+        Mailbox door = subscribe(tablet, "door/#");
+        tablet.publish("door/a", bytes("open"));
+
+        assertThat(door.next()).isEqualTo("door/a=open");
     }
 
     @Test
