@@ -51,7 +51,8 @@
         <executions>
           <execution>
             <id>hide-fast-path-from-android</id>
-            <phase>prepare-package</phase>
+            <!-- Before the check against Android's API, which would otherwise read an earlier build's copies. -->
+            <phase>process-classes</phase>
             <goals>
               <goal>copy-resources</goal>
             </goals>
