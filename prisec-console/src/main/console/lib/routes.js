@@ -12,7 +12,10 @@
 /** @param {Query} query empty values are left out */
 export function queryOf(query) {
   const pairs = Object.entries(query).map(([name, value]) => [name, String(value ?? "")]);
-  const text = new URLSearchParams(pairs.filter(([, value]) => value !== "")).toString();
+  const text = new URLSearchParams(pairs.filter(([, value]) => value !== ""))
+    .toString()
+    // In a topic filter, the gateway takes a lone + for a wildcard that was not escaped.
+    .replaceAll("+", "%20");
   return text && `?${text}`;
 }
 

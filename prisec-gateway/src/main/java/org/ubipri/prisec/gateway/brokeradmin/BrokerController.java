@@ -41,8 +41,9 @@ final class BrokerController {
     @GetMapping("/retained")
     ResponseEntity<byte[]> listRetained(Call call) {
         Page page = call.page("filter", "writer");
-        List<RetainedValue> values =
-                retained(page.filters(), page.after()).limit(page.toFetch()).toList();
+        List<RetainedValue> values = retained(filterIn(page.filters(), call), page.filters(), page.after())
+                .limit(page.toFetch())
+                .toList();
         return Answers.ok(page.of(values, RetainedValue::topic, BrokerController::describe));
     }
 
@@ -52,13 +53,14 @@ final class BrokerController {
         if (!query.has("filter")) {
             throw new InvalidInputException("filter", "name the topics to clear; in a query, write # as %23");
         }
-        long cleared = contents().clear(retained(query, ""));
+        TopicFilter filter = filterIn(query, call);
+        long cleared = contents().clear(retained(filter, query, ""));
         if (cleared > 0) {
             audit(
                     call,
                     "RETAINED_CLEARED",
                     query.optionalParsed("writer", Ids::check).orElse(null),
-                    cleared + " under " + filterIn(query));
+                    cleared + " under " + filter);
         }
         return Answers.ok(new Resource().with("cleared", cleared));
     }
@@ -95,20 +97,21 @@ final class BrokerController {
                         "this gateway uses an outside broker; list and clear what that holds with its own tools"));
     }
 
-    private Stream<RetainedValue> retained(Fields query, String after) {
+    private Stream<RetainedValue> retained(TopicFilter filter, Fields query, String after) {
         Optional<String> writer = query.optionalParsed("writer", Ids::check);
         return contents()
-                .retained(filterIn(query), after)
+                .retained(filter, after)
                 .filter(value -> writer.map(value.writer()::equals).orElse(true));
     }
 
     @SuppressWarnings("OrphanedFormatString") // It is a URL's escape.
-    private static TopicFilter filterIn(Fields query) {
+    private static TopicFilter filterIn(Fields query, Call call) {
         // Not trimmed, since a space at its end was most likely a wildcard.
         String text = query.optional("filter", query::text).orElse("#");
         TopicFilter filter = Fields.at("filter", () -> TopicFilter.parse(text));
-        if (filter.segments().contains(" ")) {
-            throw new InvalidInputException("filter", "in a query, + stands for a space; write the wildcard as %2B");
+        if (filter.segments().contains(" ") && call.hasPlusInQuery()) {
+            throw new InvalidInputException(
+                    "filter", "in a query, + stands for a space; write the wildcard as %2B, or a space as %20");
         }
         return filter;
     }

@@ -122,6 +122,11 @@ public final class Call {
         return Fields.of(parameters).only(known);
     }
 
+    /** Whether a space in the query was written as a plus sign, which may have been meant as one. */
+    public boolean hasPlusInQuery() {
+        return requireNonNullElse(request.getQueryString(), "").contains("+");
+    }
+
     public Page page(String... filters) {
         return Page.read(query(
                 Stream.concat(Stream.of("limit", "after"), Stream.of(filters)).toArray(String[]::new)));

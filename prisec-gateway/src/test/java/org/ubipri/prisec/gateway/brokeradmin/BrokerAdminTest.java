@@ -63,8 +63,9 @@ class BrokerAdminTest extends OnGateway {
 
     @Test
     void clearsRetainedTopicsForGoodAndSaysSoInTheTrail() {
-        retain(connect(lock), "home/lock/a", "home/lock/b", "shared/a");
+        retain(connect(lock), "home/lock/a", "home/lock/b", "shared/a", "shared/ ");
 
+        assertThat(delete("broker/retained?filter=shared/%20").text("cleared")).isEqualTo("1");
         assertThat(delete("broker/retained?filter=home/%23").text("cleared")).isEqualTo("2");
         gateway.restart();
         assertThat(topics("")).containsExactly("shared/a");
