@@ -123,7 +123,8 @@ final class Settings {
                         .orElse(usual.retainedBytes()),
                 positive("limits.queued-messages", usual.queuedMessages()),
                 read("limits.queued-size", text -> parseSize(text, MOST_QUOTA_BYTES))
-                        .orElse(usual.queuedBytes()));
+                        .orElse(usual.queuedBytes()),
+                positive("limits.subscriptions", usual.subscriptions()));
     }
 
     /** Spring Boot's own properties count too. */

@@ -64,7 +64,8 @@ final class ArtemisServer {
         this.contents = new BrokerContents(store, retained, sessions);
         this.router = new Router(server, rights, subscribers, retained);
         Deliveries deliveries = new Deliveries(server, rights, retained, queueQuota);
-        server.registerBrokerPlugins(List.of(new ArtemisHooks(server, guards), queues, sessions, router, deliveries));
+        server.registerBrokerPlugins(
+                List.of(new ArtemisHooks(server, guards), queues, sessions, queueQuota, router, deliveries));
         server.getServiceRegistry().addOutgoingInterceptor(deliveries);
     }
 
@@ -151,7 +152,9 @@ final class ArtemisServer {
         server.getRemotingService().getAcceptor(ArtemisSettings.ACCEPTOR).stop();
         MQTTStateManager connected = MQTTStateManager.getInstance(server);
         long deadline = System.nanoTime() + GOODBYE.toNanos();
-        while (!connected.getConnectedClients().isEmpty() && deadline - System.nanoTime() > 0) {
+        while (!(connected.getConnectedClients().isEmpty()
+                        && server.getSessions().isEmpty())
+                && deadline - System.nanoTime() > 0) {
             Thread.sleep(5);
         }
     }

@@ -4,12 +4,16 @@ import java.util.Collections;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
+import org.apache.activemq.artemis.api.core.ActiveMQSecurityException;
+import org.apache.activemq.artemis.api.core.QueueConfiguration;
 import org.apache.activemq.artemis.core.server.Queue;
+import org.apache.activemq.artemis.core.server.plugin.ActiveMQServerQueuePlugin;
+import org.ubipri.prisec.access.internal.LinkTopics;
 import org.ubipri.prisec.gateway.broker.QuotaAlarms.Quota;
 import org.ubipri.prisec.internal.RecentMap;
 
-/** Decides whether a subscription's queue may take one more message, by all that waits for its device. Thread-safe. */
-final class QueueQuota {
+/** Decides whether a device may have one more subscription, and one of its queues one more message. Thread-safe. */
+final class QueueQuota implements ActiveMQServerQueuePlugin {
     /** The part of a quota that must come free before a full device gets messages again, so that gaps are few. */
     private static final int MARGIN_DIVISOR = 10;
 
@@ -42,6 +46,24 @@ final class QueueQuota {
         this.quotas = quotas;
         this.queues = queues;
         this.alarms = alarms;
+    }
+
+    /** Each takes about 13 KiB of heap. A device that is refused can still reach the key service, and so publish. */
+    @Override
+    public void beforeCreateQueue(QueueConfiguration queue) throws ActiveMQSecurityException {
+        String device = String.valueOf(queue.getUser());
+        if (queues.countOf(device) < quotas.subscriptions()
+                || device.equals(BrokerRights.GATEWAY)
+                || (!queue.isDurable()
+                        && ArtemisNames.original(queue.getAddress().toString()).equals(LinkTopics.down(device)))) {
+            return;
+        }
+        alarms.raise(
+                Quota.SUBSCRIPTIONS,
+                device,
+                "its sessions have as many subscriptions as limits.subscriptions (" + quotas.subscriptions()
+                        + ") allows, so further ones are refused; end a session that it has left, or raise the limit");
+        throw new ActiveMQSecurityException("too many subscriptions");
     }
 
     synchronized Verdict offer(Queue queue, long bytes, boolean onLink) {

@@ -14,7 +14,7 @@ import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.internal.RecentMap;
 import org.ubipri.prisec.keys.internal.LinkService;
 
-/** Counts each message that a quota turns away, and tells the log and the audit trail once an hour. Thread-safe. */
+/** Counts what a quota turns away, and tells the log and the audit trail once an hour. Thread-safe. */
 final class QuotaAlarms {
     /** Outside the broker's package, whose warnings are throttled by kind, so that one device would hide the next. */
     static final String LOG_NAME = "org.ubipri.prisec.gateway.Quotas";
@@ -25,7 +25,8 @@ final class QuotaAlarms {
 
     enum Quota {
         RETAINED,
-        QUEUED
+        QUEUED,
+        SUBSCRIPTIONS
     }
 
     private record Subject(Quota quota, String device) {}
@@ -42,7 +43,8 @@ final class QuotaAlarms {
             counters.put(
                     quota,
                     Counter.builder("prisec.broker.over.quota")
-                            .description("Messages that the embedded broker refused or dropped for a device's quota")
+                            .description(
+                                    "Messages and subscriptions that the embedded broker turned away for a device's quota")
                             .tag("quota", quota.name().toLowerCase(Locale.ROOT))
                             .register(meters));
         }

@@ -35,6 +35,10 @@ final class SubscriptionQueues implements ActiveMQServerBindingPlugin {
         return List.copyOf(byDevice.getOrDefault(device, Set.of()));
     }
 
+    synchronized int countOf(String device) {
+        return byDevice.getOrDefault(device, Set.of()).size();
+    }
+
     @Override
     public synchronized void afterAddBinding(Binding binding) {
         if (binding instanceof QueueBinding bound && ArtemisNames.isFilter(bound.getAddress())) {
