@@ -18,6 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.PrisecClient;
 
 @ParameterizedClass
@@ -86,7 +87,8 @@ class BackPressureTest {
         assertThat(handled.next(2000)).isEqualTo(numbered(2000));
         if (kind.isMqtt5()) {
             assertThatThrownBy(() -> writer.publish("kitchen/temp", new byte[100_000]))
-                    .hasMessageContaining("larger than the limit");
+                    .hasFieldOrPropertyWithValue("reason", Reason.TOO_LARGE)
+                    .hasMessageContaining("its limit is 100000");
         }
     }
 
