@@ -173,6 +173,8 @@ class NoSilentLossTest {
             }
         });
         closed.orTimeout(1, TimeUnit.MINUTES).join();
+        // The handler's call does not wait for the acknowledgements to leave, and this one does.
+        first.close();
 
         assertThat(subscribe(phone(persistent), "kitchen/#").next(50)).endsWith("kitchen/temp=999");
         eventually().until(() -> !rejections.isEmpty());

@@ -83,12 +83,17 @@ class RetainedStoreTest {
 
     @Test
     void keepsWhatCameBeforeARecordThatIsCutOffAnywhere() throws IOException {
-        put("a", "lock", "old");
-        int synced = (int) bytesOnDisk();
-        put("a", "lock", "new");
-        store.close();
         Path file = files().get(0);
-        byte[] whole = Files.readAllBytes(file);
+        int synced;
+        byte[] whole;
+        // The checksum covers the time. If it ended in a zero, the zeros below would make the record whole again.
+        do {
+            put("a", "lock", "old");
+            synced = (int) bytesOnDisk();
+            put("a", "lock", "new");
+            whole = Files.readAllBytes(file);
+        } while (whole[whole.length - 1] == 0);
+        store.close();
         for (int length = synced; length < whole.length; length++) {
             // A file system may also have made the file longer, and written nothing to it.
             for (int zeros : new int[] {0, 4096}) {
