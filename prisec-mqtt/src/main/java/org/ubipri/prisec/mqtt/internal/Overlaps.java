@@ -1,7 +1,10 @@
 package org.ubipri.prisec.mqtt.internal;
 
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.access.internal.TopicFilter;
 
@@ -10,7 +13,7 @@ import org.ubipri.prisec.access.internal.TopicFilter;
  * packet ids the last delivery may have used up in that way, which are no sign of a loss. Thread-safe.
  */
 final class Overlaps {
-    private final Set<String> filters = new HashSet<>();
+    private final Map<String, Predicate<String>> filters = new HashMap<>();
 
     /** They still count for the last delivery. */
     private final Set<String> ended = new HashSet<>();
@@ -18,12 +21,13 @@ final class Overlaps {
     private String lastTopic = "";
 
     synchronized void subscribing(String filter) {
-        filters.add(filter);
+        filters.computeIfAbsent(filter, Overlaps::matcherOf);
         ended.remove(filter);
     }
 
     synchronized void unsubscribed(String filter) {
-        if (filters.remove(filter) && matches(filter)) {
+        Predicate<String> matcher = filters.remove(filter);
+        if (matcher != null && matcher.test(lastTopic)) {
             ended.add(filter);
         }
     }
@@ -35,19 +39,18 @@ final class Overlaps {
 
     synchronized int spareIds() {
         int copies = ended.size();
-        for (String filter : filters) {
-            copies += matches(filter) ? 1 : 0;
+        for (Predicate<String> matcher : filters.values()) {
+            copies += matcher.test(lastTopic) ? 1 : 0;
         }
         return Math.max(copies - 1, 0);
     }
 
-    private boolean matches(String filter) {
+    private static Predicate<String> matcherOf(String filter) {
         try {
-            return TopicFilter.parse(filter.replaceFirst("^\\$share/[^/]+/", ""))
-                    .matches(lastTopic);
+            return TopicFilter.parse(filter.replaceFirst("^\\$share/[^/]+/", ""))::matches;
         } catch (InvalidInputException e) {
             // A prefix has made it too long to be read.
-            return true;
+            return topic -> true;
         }
     }
 }
