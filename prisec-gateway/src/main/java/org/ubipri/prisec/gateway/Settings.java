@@ -23,7 +23,6 @@ import org.springframework.boot.web.server.Ssl;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.EnumerablePropertySource;
 import org.springframework.core.env.PropertySource;
-import org.springframework.util.unit.DataSize;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.audit.AuditLimits;
 import org.ubipri.prisec.gateway.broker.OutsideBroker;
@@ -290,17 +289,7 @@ final class Settings {
 
     private static long parseSize(String text, long most) {
         String expected = "expected a size from 1KB to " + most / MIB + "MB, such as 512KB or 8MB";
-        long bytes;
-        try {
-            bytes = DataSize.parse(text.toUpperCase(Locale.ROOT).replace("IB", "B"))
-                    .toBytes();
-        } catch (IllegalArgumentException e) {
-            throw new InvalidInputException(expected);
-        }
-        if (bytes < 1024 || bytes > most) {
-            throw new InvalidInputException(expected);
-        }
-        return bytes;
+        return Sizes.parse(text, 1024, most, expected);
     }
 
     private static InetAddress parseHost(String host) {

@@ -15,7 +15,6 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
-import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.gateway.broker.retained.RetainedStore;
 import org.ubipri.prisec.keys.internal.HeapPlan;
 import org.ubipri.prisec.keys.internal.LinkService;
@@ -28,7 +27,6 @@ import org.ubipri.prisec.keys.internal.Orphans;
 final class ArtemisServer {
     private static final Logger LOG = LoggerFactory.getLogger(ArtemisServer.class);
     private static final Duration GOODBYE = Duration.ofSeconds(3);
-    private static final TopicFilter EVERY_TOPIC = TopicFilter.parse("#");
 
     final BrokerRights rights;
     final SubscriptionQueues queues = new SubscriptionQueues();
@@ -96,8 +94,7 @@ final class ArtemisServer {
     /** What it cannot clear now, the next start does. */
     void clear(Orphans orphans) {
         try {
-            contents.clear(
-                    store.under(EVERY_TOPIC, "").filter(value -> orphans.include(value.topic(), value.writer())));
+            contents.clear(store.all().filter(value -> orphans.include(value.topic(), value.writer())));
         } catch (PrisecException e) {
             LOG.warn("The retained values of a deleted device or channel could not be cleared yet", e);
         }

@@ -44,14 +44,11 @@ record BrokerLines(
 
     private static BrokerLines separate(Endpoint endpoint, boolean echoes, RetainedSource retained) {
         return new BrokerLines(
-                new Line(
-                        () -> Connection.openSession(
-                                endpoint, endpoint.options().main(), null, arrival -> {}),
-                        connection -> {}),
+                new Line(() -> Connection.openMain(endpoint, arrival -> {}), connection -> {}),
                 new Line(() -> Connection.open(endpoint, arrival -> {}), connection -> {}),
-                new TapLanes(new CleanDialer(endpoint)),
-                new TapLanes(new LinkDialer(endpoint)),
-                () -> new TapLanes(SessionDialer.ofOutside(endpoint, echoes)),
+                new DialledLanes(new CleanDialer(endpoint)),
+                new DialledLanes(new LinkDialer(endpoint)),
+                () -> new DialledLanes(SessionDialer.ofOutside(endpoint, echoes)),
                 retained);
     }
 
@@ -77,9 +74,9 @@ record BrokerLines(
         return new BrokerLines(
                 lane.line(),
                 lane.line(),
-                new TapLanes(lane),
-                new TapLanes(lane),
-                () -> new TapLanes(lane),
+                new LentLane(lane),
+                new LentLane(lane),
+                () -> new LentLane(lane),
                 new MarkedLookup(endpoint.timeout(), () -> lane));
     }
 

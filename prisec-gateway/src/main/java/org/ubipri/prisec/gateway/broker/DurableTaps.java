@@ -20,7 +20,7 @@ public final class DurableTaps implements AutoCloseable {
     private final RefusalLog refusals = new RefusalLog();
 
     DurableTaps(Dialer dialer) {
-        this(new TapLanes(dialer), filter -> {});
+        this(new DialledLanes(dialer), filter -> {});
     }
 
     /** {@code check} throws for a filter that the broker cannot serve. */

@@ -49,7 +49,7 @@ final class MarkedLookup implements BrokerLines.RetainedSource {
         String mark = BrokerTrial.OWN_TOPICS + BrokerSession.randomId("prisec-m");
         AtomicReference<byte[]> head = new AtomicReference<>(new byte[0]);
         CompletableFuture<Boolean> marked = new CompletableFuture<>();
-        TapLanes taps = new TapLanes(asking);
+        TapLanes taps = new LentLane(asking);
         try (Broker.Tap value = taps.tap(LaneTap.ofRetained(
                         TopicFilter.parse(topic),
                         (same, payload) -> head.set(

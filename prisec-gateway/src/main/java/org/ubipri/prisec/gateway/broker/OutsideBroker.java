@@ -71,7 +71,7 @@ public final class OutsideBroker implements Broker {
      */
     public static OutsideBroker connect(Target target, @Nullable Login login, boolean shared) {
         Endpoint endpoint = new Endpoint(target.address(), login, TIMEOUT, WINDOW, target.options());
-        BrokerTrial trial = shared ? BrokerTrial.of(endpoint, "") : BrokerTrial.withoutSharing(endpoint, "");
+        BrokerTrial trial = BrokerTrial.of(endpoint, "", shared);
         if (!trial.echoes()) {
             LOG.warn(
                     "The broker at {} does not return the gateway's own messages, so the gateway cannot see whether it"
@@ -85,8 +85,7 @@ public final class OutsideBroker implements Broker {
     /** Fails as {@link #connect} would, but sooner, for a start that has yet to open anything else. */
     public static void tryOut(Target target, @Nullable Login login) {
         Endpoint endpoint = new Endpoint(target.address(), login, FIRST_TIMEOUT, 1, target.options());
-        Connection.openSession(endpoint, target.options().main(), null, arrival -> {})
-                .close();
+        Connection.openMain(endpoint, arrival -> {}).close();
     }
 
     @Override

@@ -11,6 +11,7 @@ import org.apache.activemq.artemis.core.server.plugin.ActiveMQServerQueuePlugin;
 import org.ubipri.prisec.access.internal.LinkTopics;
 import org.ubipri.prisec.gateway.broker.QuotaAlarms.Quota;
 import org.ubipri.prisec.internal.RecentMap;
+import org.ubipri.prisec.keys.internal.Limits;
 
 /** Decides whether a device may have one more subscription, and one of its queues one more message. Thread-safe. */
 final class QueueQuota implements ActiveMQServerQueuePlugin {
@@ -77,7 +78,7 @@ final class QueueQuota implements ActiveMQServerQueuePlugin {
                 Quota.QUEUED,
                 device,
                 "its sessions hold as much as limits.queued-messages (" + quotas.queuedMessages()
-                        + ") or limits.queued-size (" + Quotas.describe(quotas.queuedBytes())
+                        + ") or limits.queued-size (" + Limits.describeSize(quotas.queuedBytes())
                         + ") allows, so new messages for it are dropped; end a session that it has left, or raise the limit");
         return inGap.add(queue) ? Verdict.BEGIN_GAP : Verdict.DROP;
     }

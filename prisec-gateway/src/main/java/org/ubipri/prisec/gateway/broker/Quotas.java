@@ -3,8 +3,4 @@ package org.ubipri.prisec.gateway.broker;
 /** How much the embedded broker keeps for one device: what it has retained, its subscriptions, and what waits in those. */
 public record Quotas(int retainedValues, long retainedBytes, int queuedMessages, long queuedBytes, int subscriptions) {
     public static final Quotas DEFAULT = new Quotas(100_000, 64 << 20, 100_000, 256 << 20, 5000);
-
-    static String describe(long bytes) {
-        return bytes % (1 << 20) == 0 ? (bytes >> 20) + " MiB" : bytes + " bytes";
-    }
 }

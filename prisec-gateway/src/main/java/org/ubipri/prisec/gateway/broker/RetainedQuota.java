@@ -10,6 +10,7 @@ import org.ubipri.prisec.envelope.internal.Envelope;
 import org.ubipri.prisec.gateway.broker.QuotaAlarms.Quota;
 import org.ubipri.prisec.gateway.broker.retained.RetainedStore;
 import org.ubipri.prisec.gateway.broker.retained.RetainedUsage;
+import org.ubipri.prisec.keys.internal.Limits;
 import org.ubipri.prisec.keys.internal.LinkService;
 
 /**
@@ -50,7 +51,7 @@ record RetainedQuota(Quotas quotas, long indexBytes, RetainedStore store, LinkSe
             return "limits.retained-values (" + quotas.retainedValues() + ")";
         }
         if (after.bytes() > before.bytes() && after.bytes() > quotas.retainedBytes()) {
-            return "limits.retained-size (" + Quotas.describe(quotas.retainedBytes()) + ")";
+            return "limits.retained-size (" + Limits.describeSize(quotas.retainedBytes()) + ")";
         }
         // Each device leaves some free, in proportion to what it takes, so those that retain little find room.
         if (adds && after.heapBytes() > 3 * (indexBytes - store.usage().heapBytes())) {

@@ -83,9 +83,7 @@ final class RetainedTopics {
 
     /** Subscribers know of a value's expiry from the message itself. */
     void dropExpired() throws IOException {
-        for (RetainedValue value : store.under(TopicFilter.parse("#"), "")
-                .filter(RetainedValue::hasExpired)
-                .toList()) {
+        for (RetainedValue value : store.all().filter(RetainedValue::hasExpired).toList()) {
             store.remove(value);
         }
     }

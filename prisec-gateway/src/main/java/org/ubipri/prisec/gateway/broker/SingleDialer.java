@@ -7,7 +7,7 @@ import org.ubipri.prisec.mqtt.internal.Endpoint;
 record SingleDialer(Endpoint endpoint) implements Dialer {
     @Override
     public Connection dial(String session, Connection.Receiver receiver) {
-        return Connection.openSession(endpoint, endpoint.options().main(), null, receiver);
+        return Connection.openMain(endpoint, receiver);
     }
 
     @Override

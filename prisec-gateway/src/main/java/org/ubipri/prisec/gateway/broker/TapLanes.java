@@ -1,43 +1,29 @@
 package org.ubipri.prisec.gateway.broker;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 
-/**
- * Spreads taps over as few connections as their filters allow, and ends a connection with its last tap. Or it puts them
- * all on one that it is lent. Thread-safe.
- */
-final class TapLanes {
-    private final @Nullable Dialer dialer;
-    private final List<TapLane> lanes = new CopyOnWriteArrayList<>();
-    private final List<Member> onLoan = new ArrayList<>();
+/** Puts taps on connections, which its subclasses choose. Thread-safe. */
+abstract class TapLanes {
     private volatile boolean closed;
 
-    TapLanes(Dialer dialer) {
-        this.dialer = dialer;
-    }
-
-    TapLanes(TapLane lent) {
-        this.dialer = null;
-        lanes.add(lent);
-    }
-
-    DurableTaps.Tap tap(LaneTap tap) {
+    final DurableTaps.Tap tap(LaneTap tap) {
         if (OutsideBroker.isTooDeep(tap.filter().toString())) {
             throw new PrisecException(
                     Reason.TOO_LARGE, "the filter has more than " + OutsideBroker.MOST_SLASHES + " slashes");
         }
-        Member member;
+        TapLane lane;
+        DurableTaps.Tap member;
         synchronized (this) {
-            member = join(laneFor(tap), tap);
+            if (closed) {
+                throw new PrisecException(Reason.CLOSED, "the broker has been closed");
+            }
+            lane = laneFor(tap);
+            member = join(lane, tap);
         }
         try {
             // Even to a filter that is in place, since that is how the broker is asked for retained messages.
-            member.lane.subscribe(tap);
+            lane.subscribe(tap);
             return member;
         } catch (PrisecException e) {
             member.close();
@@ -45,103 +31,50 @@ final class TapLanes {
         }
     }
 
-    synchronized DurableTaps.Tap resume(String session, LaneTap tap) {
-        if (dialer == null) {
-            return join(lanes.get(0), tap);
-        }
-        TapLane lane = lanes.stream()
-                .filter(known -> known.session().equals(session))
-                .findFirst()
-                .orElse(null);
-        if (lane == null) {
-            lane = TapLane.earlier(dialer, session);
-            lanes.add(lane);
-        }
-        return join(lane, tap);
-    }
-
-    void connectResumed() {
-        if (dialer != null) {
-            lanes.forEach(TapLane::connectOrKeepTrying);
-            return;
-        }
-        List<Member> resumed;
-        synchronized (this) {
-            resumed = List.copyOf(onLoan);
-        }
-        resumed.forEach(member -> member.lane.subscribeAfterGap(member.tap));
-    }
-
-    boolean isUp() {
-        return lanes.stream().allMatch(TapLane::isUp);
+    final synchronized DurableTaps.Tap resume(String session, LaneTap tap) {
+        return join(laneOf(session), tap);
     }
 
     /** Sessions stay at the broker. */
-    synchronized void close() {
+    final synchronized void close() {
         closed = true;
-        if (dialer == null) {
-            List.copyOf(onLoan).forEach(Member::close);
-        } else {
-            lanes.forEach(TapLane::close);
-        }
+        release();
     }
 
-    private TapLane laneFor(LaneTap tap) {
-        Dialer own = dialer;
-        if (closed) {
-            throw new PrisecException(Reason.CLOSED, "the broker has been closed");
-        }
-        if (own == null) {
-            return lanes.get(0);
-        }
-        return lanes.stream()
-                .filter(lane -> lane.carries(tap.subscription()))
-                .findFirst()
-                .or(() -> lanes.stream()
-                        .filter(lane -> lane.hasRoomFor(tap.filter()))
-                        .findFirst())
-                .orElseGet(() -> {
-                    TapLane lane = TapLane.open(own);
-                    lanes.add(lane);
-                    return lane;
-                });
+    final boolean isClosed() {
+        return closed;
     }
 
-    private Member join(TapLane lane, LaneTap tap) {
+    abstract void connectResumed();
+
+    abstract boolean isUp();
+
+    /** Under this object's lock, as are {@link #laneOf}, {@link #add} and {@link #release}. */
+    abstract TapLane laneFor(LaneTap tap);
+
+    /** For a tap of an earlier start. */
+    abstract TapLane laneOf(String session);
+
+    void add(TapLane lane, LaneTap tap) {
         lane.add(tap);
-        Member member = new Member(lane, tap);
-        if (dialer == null) {
-            onLoan.add(member);
-        }
-        return member;
     }
 
-    private final class Member implements DurableTaps.Tap {
-        private final TapLane lane;
-        private final LaneTap tap;
+    abstract void remove(TapLane lane, LaneTap tap);
 
-        Member(TapLane lane, LaneTap tap) {
-            this.lane = lane;
-            this.tap = tap;
-        }
+    abstract void release();
 
-        @Override
-        public String session() {
-            return lane.session();
-        }
-
-        @Override
-        public void close() {
-            boolean wasLast;
-            synchronized (TapLanes.this) {
-                lane.remove(tap);
-                onLoan.remove(this);
-                wasLast = dialer != null && !closed && lane.isEmpty() && lanes.remove(lane);
+    private DurableTaps.Tap join(TapLane lane, LaneTap tap) {
+        add(lane, tap);
+        return new DurableTaps.Tap() {
+            @Override
+            public String session() {
+                return lane.session();
             }
-            if (wasLast && dialer != null) {
-                lane.close();
-                dialer.end(lane.session());
+
+            @Override
+            public void close() {
+                remove(lane, tap);
             }
-        }
+        };
     }
 }

@@ -6,11 +6,12 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.unit.DataSize;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.envelope.internal.Envelope;
+import org.ubipri.prisec.gateway.Sizes;
 import org.ubipri.prisec.gateway.doctor.Doctor;
 import org.ubipri.prisec.gateway.doctor.Finding;
+import org.ubipri.prisec.internal.Fields;
 import org.ubipri.prisec.mqtt.internal.BrokerAddress;
 import org.ubipri.prisec.mqtt.internal.Endpoint;
 import picocli.CommandLine.Command;
@@ -150,18 +151,7 @@ final class DoctorCommand implements Callable<Integer>, Doctor.Listener {
     }
 
     private static int bytesOf(String size) {
-        InvalidInputException wrong =
-                new InvalidInputException("--payload", "expected a size up to 16MB, such as 500, 64KB or 8MB");
-        long bytes;
-        try {
-            bytes = DataSize.parse(size.toUpperCase(Locale.ROOT).replace("IB", "B"))
-                    .toBytes();
-        } catch (IllegalArgumentException e) {
-            throw wrong;
-        }
-        if (bytes < 1 || bytes > Envelope.MAX_PAYLOAD_BYTES) {
-            throw wrong;
-        }
-        return (int) bytes;
+        String expected = "expected a size up to 16MB, such as 500, 64KB or 8MB";
+        return Fields.at("--payload", () -> (int) Sizes.parse(size, 1, Envelope.MAX_PAYLOAD_BYTES, expected));
     }
 }

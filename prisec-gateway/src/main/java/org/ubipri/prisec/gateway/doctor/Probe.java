@@ -56,7 +56,7 @@ final class Probe implements AutoCloseable {
 
     /** False only once the connection is known to have ended. */
     boolean isStillOpen() {
-        return connection.answersPing(endpoint.timeout()) || connection.isOpen();
+        return !connection.endsWithin(endpoint.timeout());
     }
 
     void subscribe(String filter) {

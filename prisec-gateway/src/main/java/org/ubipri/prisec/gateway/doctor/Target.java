@@ -3,6 +3,7 @@ package org.ubipri.prisec.gateway.doctor;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.mqtt.internal.BrokerSession;
+import org.ubipri.prisec.mqtt.internal.BrokerTrial;
 import org.ubipri.prisec.mqtt.internal.Endpoint;
 import org.ubipri.prisec.mqtt.internal.Terms;
 
@@ -15,7 +16,7 @@ import org.ubipri.prisec.mqtt.internal.Terms;
 record Target(Endpoint endpoint, boolean exactId, @Nullable Terms terms) {
     /** A topic of nobody else's, among those that every gateway's login may write and read. */
     static String newTopic() {
-        return "prisec/_gateway/" + Probe.randomName();
+        return BrokerTrial.OWN_TOPICS + Probe.randomName();
     }
 
     Optional<Terms> announced() {

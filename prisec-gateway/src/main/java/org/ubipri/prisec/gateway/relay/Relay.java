@@ -110,7 +110,7 @@ public final class Relay implements AutoCloseable {
                 plan.device().client().timeout(),
                 2 * PlainBroker.MOST_WAITING,
                 plan.plainOptions());
-        Connection first = Connection.openSession(endpoint, plan.plainOptions().main(), null, arrival -> {});
+        Connection first = Connection.openMain(endpoint, arrival -> {});
         first.close();
         if (!first.keepsRetainFlags() && !plan.sealed().each().isEmpty() && Takeovers.secondEndsFirst(endpoint)) {
             throw new PrisecException(
@@ -131,8 +131,7 @@ public final class Relay implements AutoCloseable {
     private void checkApart(Plan plan, Endpoint endpoint, String device) {
         AtomicBoolean same = new AtomicBoolean(
                 plan.plain().toString().equalsIgnoreCase(plan.device().address().toString()));
-        Connection onlooker =
-                Connection.openSession(endpoint, endpoint.options().main(), null, arrival -> same.set(true));
+        Connection onlooker = Connection.openMain(endpoint, arrival -> same.set(true));
         try {
             String replies = plan.device().prefix() + LinkTopics.down(device);
             trySubscribing(onlooker, replies);

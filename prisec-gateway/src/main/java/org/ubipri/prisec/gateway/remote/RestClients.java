@@ -1,18 +1,12 @@
 package org.ubipri.prisec.gateway.remote;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import java.net.ProxySelector;
 import java.net.URI;
 import java.time.Duration;
-import java.util.List;
 import javax.net.ssl.HostnameVerifier;
-import javax.net.ssl.SNIServerName;
-import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
-import javax.net.ssl.StandardConstants;
 import org.apache.hc.client5.http.config.ConnectionConfig;
 import org.apache.hc.client5.http.config.TlsConfig;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
@@ -26,6 +20,7 @@ import org.apache.hc.client5.http.ssl.HostnameVerificationPolicy;
 import org.apache.hc.core5.util.TimeValue;
 import org.apache.hc.core5.util.Timeout;
 import org.slf4j.LoggerFactory;
+import org.ubipri.prisec.mqtt.internal.JdkServerName;
 import org.ubipri.prisec.mqtt.internal.Tls;
 
 /** Makes an HTTP client that reaches any host that curl does, and sends each request once. */
@@ -81,10 +76,7 @@ final class RestClients {
         @Override
         protected void initializeSocket(SSLSocket socket) {
             if (!name.matches("[\\d.]+|.*:.*")) {
-                SSLParameters parameters = socket.getSSLParameters();
-                parameters.setServerNames(
-                        List.of(new SNIServerName(StandardConstants.SNI_HOST_NAME, name.getBytes(US_ASCII)) {}));
-                socket.setSSLParameters(parameters);
+                JdkServerName.announce(socket, name);
             }
         }
     }

@@ -16,7 +16,10 @@ public record Limits(int writesPerSecond, int writeBurst, int activeKeys, int pa
     }
 
     public String describePayload() {
-        String size = payloadBytes % (1 << 20) == 0 ? (payloadBytes >> 20) + " MiB" : payloadBytes + " bytes";
-        return "the payload is larger than the limit of " + size;
+        return "the payload is larger than the limit of " + describeSize(payloadBytes);
+    }
+
+    public static String describeSize(long bytes) {
+        return bytes % (1 << 20) == 0 ? (bytes >> 20) + " MiB" : bytes + " bytes";
     }
 }

@@ -30,10 +30,6 @@ public record BrokerSession(
 
     private static final SecureRandom RANDOM = new SecureRandom();
 
-    public static BrokerSession clean() {
-        return new BrokerSession(randomId("prisec-"), false, null);
-    }
-
     static BrokerSession ofLink() {
         return new BrokerSession(randomId(LINK_PREFIX), false, null);
     }

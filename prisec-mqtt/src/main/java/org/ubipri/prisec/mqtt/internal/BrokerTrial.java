@@ -34,24 +34,15 @@ public record BrokerTrial(boolean echoes, boolean rewritesDots, Answer sharing) 
      * Blocks. It uses the main connection's client id, so it comes before that.
      *
      * @param prefix goes before every topic
+     * @param trySharing false for a server that shares its work with no other
      * @throws PrisecException if it cannot connect
      */
-    public static BrokerTrial of(Endpoint endpoint, String prefix) {
-        return of(endpoint, prefix, true);
-    }
-
-    /** As {@link #of}, for a server that shares its work with no other. */
-    public static BrokerTrial withoutSharing(Endpoint endpoint, String prefix) {
-        return of(endpoint, prefix, false);
-    }
-
-    private static BrokerTrial of(Endpoint endpoint, String prefix, boolean trySharing) {
+    public static BrokerTrial of(Endpoint endpoint, String prefix, boolean trySharing) {
         BlockingQueue<String> arrivals = new LinkedBlockingQueue<>();
-        Connection connection =
-                Connection.openSession(endpoint, endpoint.options().main(), null, arrival -> {
-                    arrival.acknowledge().run();
-                    arrivals.add(arrival.topic());
-                });
+        Connection connection = Connection.openMain(endpoint, arrival -> {
+            arrival.acknowledge().run();
+            arrivals.add(arrival.topic());
+        });
         try {
             String own = prefix + OWN_TOPICS + BrokerSession.randomHex();
             String echo = subscribes(connection, own + ".a") ? echoOf(own + ".a", connection, arrivals) : null;

@@ -25,7 +25,10 @@ public final class ConnectFailures {
     /** {@code reached} says whether something took the TCP connection. */
     static PrisecException explain(Endpoint endpoint, IOException failure, boolean reached) {
         BrokerAddress address = endpoint.address();
-        if (failure instanceof Declined declined && declined.why == Declined.Why.LOGIN) {
+        if (failure instanceof Declined declined) {
+            if (declined.why != Declined.Why.LOGIN) {
+                return declined.explain(address);
+            }
             Login login = endpoint.login();
             String refusal = login == null
                     ? " wants a login; give the broker's user and password"

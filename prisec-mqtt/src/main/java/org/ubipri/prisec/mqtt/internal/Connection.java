@@ -13,7 +13,6 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
-import org.ubipri.prisec.mqtt.internal.Dialect.Declined;
 import org.ubipri.prisec.mqtt.internal.Dialect.Encoded;
 import org.ubipri.prisec.mqtt.internal.Request.Kind;
 
@@ -114,6 +113,11 @@ public final class Connection {
         this.writer = Threads.daemon("prisec-mqtt-write " + id, this::write);
     }
 
+    /** Connects with a clean session, under the user's client id if there is one. */
+    public static Connection openMain(Endpoint endpoint, Receiver receiver) {
+        return openSession(endpoint, endpoint.options().main(), null, receiver);
+    }
+
     /** Connects with a clean session and a client id of its own. */
     public static Connection open(Endpoint endpoint, Receiver receiver) {
         return openSession(endpoint, endpoint.options().other(), null, receiver);
@@ -138,9 +142,7 @@ public final class Connection {
             connection.start();
             return connection;
         } catch (IOException e) {
-            PrisecException failure = e instanceof Declined declined && declined.why != Declined.Why.LOGIN
-                    ? declined.explain(endpoint.address())
-                    : ConnectFailures.explain(endpoint, e, socket.isConnected());
+            PrisecException failure = ConnectFailures.explain(endpoint, e, socket.isConnected());
             Wire.cut(socket);
             throw endpoint.options().withAdvice(failure, session);
         }
@@ -208,6 +210,11 @@ public final class Connection {
             Thread.currentThread().interrupt();
             return false;
         }
+    }
+
+    /** As {@link #answersPing}, but one that is only slow to answer has not ended. */
+    public boolean endsWithin(Duration patience) {
+        return !answersPing(patience) && ended;
     }
 
     /** Never blocks. Fails at once while the endpoint's window is full. */

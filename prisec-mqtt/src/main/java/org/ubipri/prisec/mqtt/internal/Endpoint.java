@@ -30,10 +30,6 @@ public record Endpoint(
         return new Endpoint(address.speaking(mqtt5), login, timeout, window, options, suspects);
     }
 
-    public Endpoint within(Duration newTimeout) {
-        return new Endpoint(address, login, newTimeout, window, options, suspects);
-    }
-
     int keepAliveSeconds() {
         return options.keepAliveSeconds();
     }

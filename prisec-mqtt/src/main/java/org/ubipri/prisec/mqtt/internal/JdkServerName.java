@@ -11,12 +11,12 @@ import org.ubipri.prisec.internal.JdkOnly;
 
 /** A host's name for SNI. Left to itself, the JDK sends none that lacks a dot or has an underscore. */
 @JdkOnly
-final class JdkServerName extends SNIServerName {
+public final class JdkServerName extends SNIServerName {
     private JdkServerName(String name) {
         super(StandardConstants.SNI_HOST_NAME, name.getBytes(US_ASCII));
     }
 
-    static void announce(SSLSocket socket, String name) {
+    public static void announce(SSLSocket socket, String name) {
         SSLParameters parameters = socket.getSSLParameters();
         parameters.setServerNames(Collections.singletonList(new JdkServerName(name)));
         socket.setSSLParameters(parameters);

@@ -9,9 +9,9 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
- * Holds messages between a connection that is all a client has and that client. A key's reply comes behind them on the same thread, so that
- * thread is held back by a handler that is slow, by one that is stuck only once this is full, and never while an answer
- * is due. A message is dropped only if it fits nowhere and that answer lies behind it. Thread-safe.
+ * Holds messages between a client's only connection and that client. A key's reply comes behind them on the same thread,
+ * so that thread is held back by a handler that is slow, by one that is stuck only once this is full, and never while an
+ * answer is due. A message is dropped only if it fits nowhere and that answer lies behind it. Thread-safe.
  */
 final class Overflow {
     private static final long MOST_BYTES = 64 << 20;

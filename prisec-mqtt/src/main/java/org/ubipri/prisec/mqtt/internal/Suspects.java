@@ -2,11 +2,11 @@ package org.ubipri.prisec.mqtt.internal;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.internal.RecentMap;
 
 /**
  * Finds the request that a broker hangs up on, which is how many refuse one. Sent again in company, it would cost all
@@ -25,8 +25,8 @@ public final class Suspects {
 
     private static final String CHECK = "check its ACL, its limits on packets and topics, and whether it allows ";
 
-    private final Map<Request, Integer> hangUps = new LinkedHashMap<>();
-    private final Map<String, Refused> refusedByTopic = new LinkedHashMap<>();
+    private final Map<Request, Integer> hangUps = new RecentMap<>(MOST_KEPT);
+    private final Map<String, Refused> refusedByTopic = new RecentMap<>(MOST_KEPT);
 
     private record Refused(Request request, Refusal refusal, long at) {}
 
@@ -58,13 +58,13 @@ public final class Suspects {
         }
         if (unanswered.size() != 1) {
             for (Request request : unanswered.subList(0, Math.min(unanswered.size(), MOST_KEPT))) {
-                keep(hangUps, request, hangUps.getOrDefault(request, 1));
+                hangUps.putIfAbsent(request, 1);
             }
             return null;
         }
         Request request = unanswered.get(0);
         int count = hangUps.getOrDefault(request, 0) + 1;
-        keep(hangUps, request, count);
+        hangUps.put(request, count);
         if (count < (said == null ? HANG_UPS : HANG_UPS_WITH_A_REASON)) {
             return null;
         }
@@ -74,15 +74,7 @@ public final class Suspects {
                         Reason.BROKER_REFUSED,
                         "it hangs up each time that this is sent; " + CHECK
                                 + (request.kind() == Request.Kind.RETAIN ? "retained messages" : "QoS 1"));
-        keep(refusedByTopic, request.topic(), new Refused(request, refusal, System.nanoTime()));
+        refusedByTopic.put(request.topic(), new Refused(request, refusal, System.nanoTime()));
         return refusal;
-    }
-
-    private static <K, V> void keep(Map<K, V> map, K key, V value) {
-        map.remove(key);
-        map.put(key, value);
-        if (map.size() > MOST_KEPT) {
-            map.remove(map.keySet().iterator().next());
-        }
     }
 }

@@ -8,7 +8,7 @@ import org.ubipri.prisec.Reason;
 /** Notices a broker that gives all connections of a login one client id, so that each throws out the one before. */
 public final class Takeovers {
     static final String CURE =
-            "give each program its own client id, session name and, if the broker ties the two" + " together, login";
+            "give each program its own client id, session name and, if the broker ties the two together, login";
 
     static final String USE_ONE = "add --broker-one-connection, or in Java withOneConnection()";
 
@@ -41,7 +41,7 @@ public final class Takeovers {
 
     /** Returns a {@code fresh} connection, or closes it and throws if it was the end of the {@code earlier} one. */
     static Connection beside(@Nullable Connection earlier, Connection fresh, Endpoint endpoint) {
-        if (earlier != null && hasEnded(earlier)) {
+        if (earlier != null && earlier.endsWithin(PATIENCE)) {
             // Otherwise the trial would end it, and fire its will.
             fresh.close();
             throw secondEndsFirst(endpoint)
@@ -56,16 +56,12 @@ public final class Takeovers {
         try {
             Connection second = Connection.open(endpoint, arrival -> {});
             try {
-                return hasEnded(first);
+                return first.endsWithin(PATIENCE);
             } finally {
                 second.close();
             }
         } finally {
             first.close();
         }
-    }
-
-    private static boolean hasEnded(Connection connection) {
-        return !connection.answersPing(PATIENCE) && !connection.isOpen();
     }
 }

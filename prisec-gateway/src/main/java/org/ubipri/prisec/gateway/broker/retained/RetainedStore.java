@@ -114,6 +114,11 @@ public final class RetainedStore implements AutoCloseable {
                 .filter(value -> filter.matches(value.topic()));
     }
 
+    /** As {@link #under}, for every topic. */
+    public Stream<RetainedValue> all() {
+        return index.values().stream().map(Entry::value);
+    }
+
     /** Null if the topic no longer has that value. */
     public synchronized byte @Nullable [] properties(RetainedValue value) throws IOException {
         Entry entry = entryOf(value.topic(), value.version());

@@ -20,15 +20,14 @@ public final class BrokerLink implements Downlink, AutoCloseable {
 
     private BrokerLink(Endpoint endpoint, String prefix, LinkService service) {
         this.prefix = prefix;
-        this.rewritesDots = BrokerTrial.withoutSharing(endpoint, prefix).rewritesDots();
+        this.rewritesDots = BrokerTrial.of(endpoint, prefix, false).rewritesDots();
         this.server = new MqttLinkServer(this, service);
         this.line = new Line(() -> dial(endpoint), connection -> {});
     }
 
     private Connection dial(Endpoint endpoint) {
         Connection connection = Confirmation.dialSubscribed(
-                () -> Connection.openSession(endpoint, endpoint.options().main(), null, this::receive),
-                prefix + LinkTopics.EVERY_UP);
+                () -> Connection.openMain(endpoint, this::receive), prefix + LinkTopics.EVERY_UP);
         if (rewritesDots) {
             connection.subscribe(prefix + Dots.LINKS, agreed -> {});
         }
