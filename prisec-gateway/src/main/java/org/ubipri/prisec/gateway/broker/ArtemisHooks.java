@@ -38,7 +38,11 @@ final class ArtemisHooks
 
     @Override
     public void afterCreateConnection(RemotingConnection connection) {
-        Gate.install(connection, guards, queue -> server.locateQueue(queue) != null);
+        Gate.install(
+                connection,
+                guards,
+                queue -> server.locateQueue(queue) != null,
+                new FailureGuard(server.getIoCriticalErrorListener()));
     }
 
     /**

@@ -10,7 +10,6 @@ import org.apache.activemq.artemis.core.config.Configuration;
 import org.apache.activemq.artemis.core.protocol.mqtt.MQTTStateManager;
 import org.apache.activemq.artemis.core.remoting.impl.netty.NettyAcceptor;
 import org.apache.activemq.artemis.core.server.ActiveMQServer;
-import org.apache.activemq.artemis.core.server.impl.ActiveMQServerImpl;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.InvalidInputException;
@@ -45,7 +44,7 @@ final class ArtemisServer {
         this.directory = settings.getBrokerInstance().toPath();
         this.service = service;
         this.rights = new BrokerRights(service);
-        ActiveMQServer artemis = new ActiveMQServerImpl(settings, rights);
+        ActiveMQServer artemis = new WholeWriteServer(settings, rights);
         this.server = artemis;
         this.store = new RetainedStore(
                 directory.resolve("retained"),

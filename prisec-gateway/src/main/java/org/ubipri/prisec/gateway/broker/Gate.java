@@ -80,7 +80,8 @@ final class Gate extends ChannelDuplexHandler {
         this.queueExists = queueExists;
     }
 
-    static void install(RemotingConnection connection, Guards guards, Predicate<String> queueExists) {
+    static void install(
+            RemotingConnection connection, Guards guards, Predicate<String> queueExists, FailureGuard failures) {
         Channel channel = channelOf(connection);
         Gate gate = new Gate(channel, guards, queueExists);
         channel.attr(KEY).set(gate);
@@ -89,6 +90,7 @@ final class Gate extends ChannelDuplexHandler {
         ChannelPipeline pipeline = channel.pipeline();
         pipeline.replace(MqttDecoder.class, "decoder", new MqttDecoder(guards.packetBytes(), 1024));
         pipeline.addAfter("decoder", "gate", gate);
+        pipeline.addAfter("gate", "failures", failures);
         pipeline.addBefore(pipeline.context(MqttEncoder.class).name(), "splicer", gate.splicer);
     }
 

@@ -96,7 +96,8 @@ final class Router implements ActiveMQServerMessagePlugin {
     }
 
     private void route(Publication publication, Message message, Gate gate, @Nullable Transaction tx) throws Exception {
-        if (closed) {
+        // After a failed write, a large message may be missing the end of its file.
+        if (closed || server.getIoCriticalErrorListener().isPreviouslyFailed()) {
             throw new ActiveMQIllegalStateException("the broker is stopping");
         }
         if (!rights.mayWrite(gate, publication.topic())) {

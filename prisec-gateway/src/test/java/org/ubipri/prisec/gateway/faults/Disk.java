@@ -7,13 +7,11 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.ubipri.prisec.gateway.testing.Mosquitto;
 
 /** The place of a gateway's data: a small file system of its own, where this user may mount one. */
 final class Disk implements AutoCloseable {
     private static final List<String> PARTS = List.of("database", "broker");
 
-    private final String prlimit = Mosquitto.program("prlimit").toString();
     private final Path data;
     private final Path filler;
     private final boolean mounted;
@@ -32,8 +30,8 @@ final class Disk implements AutoCloseable {
                 this::fill,
                 () -> assertThat(filler.toFile().delete()).isTrue(),
                 PARTS);
-        Outage failing =
-                new Outage("failing writes", () -> limit(gateway, "0"), () -> limit(gateway, "unlimited"), PARTS);
+        Outage failing = new Outage(
+                "failing writes", () -> gateway.limitFileSize("0"), () -> gateway.limitFileSize("unlimited"), PARTS);
         return mounted ? List.of(full, failing) : List.of(failing);
     }
 
@@ -53,9 +51,5 @@ final class Disk implements AutoCloseable {
         } catch (IOException full) {
             assertThat(filler).as("after %s", full).isNotEmptyFile();
         }
-    }
-
-    private void limit(Victim gateway, String bytes) {
-        Programs.run(prlimit, "--pid", "" + gateway.pid(), "--fsize=" + bytes + ":");
     }
 }

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import org.awaitility.core.ConditionFactory;
 import org.ubipri.prisec.gateway.testing.Answer;
+import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.gateway.testing.PostgresServer;
 import org.ubipri.prisec.gateway.testing.Rest;
 import org.ubipri.prisec.gateway.testing.ServeProcess;
@@ -65,6 +66,11 @@ final class Victim extends Rest implements AutoCloseable {
 
     long pid() {
         return process.pid();
+    }
+
+    /** No file can be written past this many bytes, which may be {@code unlimited}. */
+    void limitFileSize(String bytes) {
+        Programs.run(Mosquitto.program("prlimit").toString(), "--pid", "" + pid(), "--fsize=" + bytes + ":");
     }
 
     String mqttUrl() {

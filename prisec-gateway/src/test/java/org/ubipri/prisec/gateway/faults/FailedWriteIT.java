@@ -1,0 +1,131 @@
+package org.ubipri.prisec.gateway.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.ubipri.prisec.gateway.faults.Victim.eventually;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.SocketException;
+import java.net.URI;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.ubipri.prisec.gateway.peers.RawMqtt;
+import org.ubipri.prisec.internal.Fields;
+
+/**
+ * The embedded broker acknowledges no message whose write has failed or was cut short. A file size limit cuts the write
+ * that crosses it, as a disk does that fills up.
+ */
+class FailedWriteIT {
+    private static final String TOPIC = "home/queued";
+    private static final int AT_QOS_1 = RawMqtt.PUBLISH | 2;
+    private static final int LAST = Short.MAX_VALUE;
+
+    @TempDir
+    static Path home;
+
+    private static Victim gateway;
+    private static String password;
+
+    @BeforeAll
+    static void start() throws IOException {
+        gateway = new Victim(home);
+        gateway.openChannel("all", "home", "home/#", "state");
+        password = Fields.parse(gateway.enrol("lock", "x86-64-server", "home", "GUEST"))
+                .text("mqttPassword");
+    }
+
+    @AfterAll
+    static void stop() {
+        if (gateway != null) {
+            gateway.close();
+        }
+    }
+
+    @AfterEach
+    void endSession() {
+        gateway.delete("broker/sessions?device=lock&clientId=away");
+    }
+
+    /** A backlog of 30 MiB is more than stays in memory, so what follows it is paged. */
+    @ParameterizedTest(name = "{0}")
+    @CsvSource({
+        "a failed write to the journal, 0, 0, 100",
+        "a short write to the journal, 0, 1000000, 100000",
+        "a failed write in the middle of a large message, 0, 2500000, 3000000",
+        "a short write at the end of a large message, 0, 2999999, 3000000",
+        "a failed write to a page, 30, 0, 100",
+        "a short write to a page, 30, 20000, 3000"
+    })
+    void whatIsAcknowledgedOutlasts(String fault, int backlogMebibytes, int fileLimit, int bytes) throws Exception {
+        try (RawMqtt away = logIn("away")) {
+            away.subscribe(TOPIC);
+        }
+        List<Integer> acknowledged = new ArrayList<>();
+        try (RawMqtt writer = logIn("")) {
+            while (acknowledged.size() < backlogMebibytes) {
+                acknowledged.add(publish(writer, acknowledged.size() + 1, 1 << 20));
+            }
+            gateway.limitFileSize("" + fileLimit);
+            while (acknowledged.size() < 100) {
+                acknowledged.add(publish(writer, acknowledged.size() + 1, bytes));
+            }
+        } catch (EOFException | SocketException hungUp) {
+            awaitHealth(503);
+        } finally {
+            gateway.limitFileSize("unlimited");
+        }
+        awaitHealth(200);
+
+        assertThat(acknowledged).as("until %s", fault).hasSizeBetween(backlogMebibytes, 99);
+        assertThat(readWholeMessages()).containsAll(acknowledged);
+    }
+
+    /** The payload has its number at both ends. */
+    private static int publish(RawMqtt writer, int number, int bytes) throws IOException {
+        ByteBuffer payload = ByteBuffer.allocate(bytes).putInt(0, number).putInt(bytes - Integer.BYTES, number);
+        byte[] id = ByteBuffer.allocate(2).putShort((short) number).array();
+        writer.send(RawMqtt.packet(AT_QOS_1, RawMqtt.string(TOPIC), id, payload.array()));
+        assertThat(writer.next()).isEqualTo(id);
+        return number;
+    }
+
+    private static List<Integer> readWholeMessages() throws IOException {
+        try (RawMqtt writer = logIn("")) {
+            publish(writer, LAST, 8);
+        }
+        int afterTopic = RawMqtt.string(TOPIC).length;
+        List<Integer> numbers = new ArrayList<>();
+        try (RawMqtt reader = logIn("away")) {
+            while (!numbers.contains(LAST)) {
+                ByteBuffer message = ByteBuffer.wrap(reader.next());
+                numbers.add(message.getInt(afterTopic + 2));
+                assertThat(numbers).endsWith(message.getInt(message.limit() - Integer.BYTES));
+                reader.send(RawMqtt.packet(0x40, Arrays.copyOfRange(message.array(), afterTopic, afterTopic + 2)));
+            }
+        }
+        return numbers;
+    }
+
+    private static void awaitHealth(int status) {
+        eventually("health " + status)
+                .pollInterval(Duration.ofMillis(100))
+                .untilAsserted(() -> gateway.health().expect(status));
+    }
+
+    private static RawMqtt logIn(String session) throws IOException {
+        RawMqtt client = new RawMqtt(URI.create(gateway.mqttUrl()).getPort());
+        assertThat(client.logIn(4, session, "lock", password)[1]).isZero();
+        return client;
+    }
+}
