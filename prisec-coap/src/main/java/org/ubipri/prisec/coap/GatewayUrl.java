@@ -1,6 +1,5 @@
 package org.ubipri.prisec.coap;
 
-import java.net.IDN;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -13,6 +12,7 @@ import org.eclipse.californium.core.coap.CoAP;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.internal.Host;
 import org.ubipri.prisec.internal.Text;
 
 /** Reads a gateway's URL. Errors never repeat it whole, because people put passwords in URLs. */
@@ -37,10 +37,12 @@ final class GatewayUrl {
         }
         try {
             List<InetSocketAddress> addresses = new ArrayList<>();
-            for (InetAddress host : InetAddress.getAllByName(asciiOf(parts.group(1)))) {
+            for (InetAddress host : InetAddress.getAllByName(Host.normalize(parts.group(1)))) {
                 addresses.add(new InetSocketAddress(oneMachine(host), port));
             }
             return addresses;
+        } catch (InvalidInputException e) {
+            throw e.at("url");
         } catch (UnknownHostException e) {
             throw new PrisecException(
                     Reason.UNREACHABLE,
@@ -49,20 +51,11 @@ final class GatewayUrl {
         }
     }
 
-    /** A URL writes the % before an IPv6 address's zone as %25. */
-    private static String asciiOf(String host) throws UnknownHostException {
-        try {
-            return host.startsWith("[") ? host.replaceFirst("%25(?!\\])", "%") : IDN.toASCII(host);
-        } catch (IllegalArgumentException noName) {
-            throw new UnknownHostException(noName.getMessage());
-        }
-    }
-
     /** To other clients too, 0.0.0.0 and :: mean this machine. */
     private static InetAddress oneMachine(InetAddress host) throws UnknownHostException {
         if (host.isMulticastAddress()) {
             throw new InvalidInputException(
-                    "url", host.getHostAddress() + " is not one machine; name the gateway, such as 127.0.0.1");
+                    host.getHostAddress() + " is not one machine; name the gateway, such as 127.0.0.1");
         }
         return host.isAnyLocalAddress()
                 ? InetAddress.getByName(host instanceof Inet6Address ? "::1" : "127.0.0.1")

@@ -32,6 +32,7 @@ import org.ubipri.prisec.gateway.storage.PrivateFiles;
 import org.ubipri.prisec.gateway.tokens.FirstToken;
 import org.ubipri.prisec.gateway.web.WebLimits;
 import org.ubipri.prisec.internal.Fields;
+import org.ubipri.prisec.internal.Host;
 import org.ubipri.prisec.internal.Json;
 import org.ubipri.prisec.internal.Names;
 import org.ubipri.prisec.internal.Text;
@@ -294,7 +295,7 @@ final class Settings {
 
     private static InetAddress parseHost(String host) {
         try {
-            return InetAddress.getByName(host);
+            return InetAddress.getByName(host.contains(":") ? host : Host.normalize(host));
         } catch (UnknownHostException e) {
             throw new InvalidInputException(Text.quote(host)
                     + " is not a known address; give one of this machine's, with no port, or 0.0.0.0 for them all");

@@ -1,6 +1,5 @@
 package org.ubipri.prisec.gateway.remote;
 
-import java.net.IDN;
 import java.net.InetAddress;
 import java.net.URI;
 import java.net.UnknownHostException;
@@ -9,6 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hc.core5.http.HttpHost;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.internal.Host;
 
 /**
  * A gateway's REST address.
@@ -19,24 +19,25 @@ import org.ubipri.prisec.InvalidInputException;
 record RestUrl(String text, HttpHost host, String prefix) {
     /** Not java.net.URI, which finds no host in names with an underscore, such as containers have. */
     private static final Pattern FORM = Pattern.compile(
-            "(https?)://(?:\\[([0-9a-f:.]+)(?:%(?:25)?([\\w.-]+))?]|([\\p{L}\\p{M}\\p{N}_.-]+))(?::(\\d{1,5})?)?(/[^@?#]*)?",
-            Pattern.CASE_INSENSITIVE);
+            "(https?)://(\\[[^\\]/?@]*]|[^:/?#@\\[]+)(?::(\\d{1,5})?)?(/[^@?#]*)?", Pattern.CASE_INSENSITIVE);
 
     private static final int HIGHEST_PORT = 65_535;
 
     static RestUrl parse(String url) {
         String text = url.strip().replaceFirst("(/api/v1)?/*$", "");
         Matcher parts = FORM.matcher(text);
+        if (!parts.matches()) {
+            throw malformed();
+        }
         try {
-            if (!parts.matches()) {
-                throw malformed();
-            }
             String prefix =
-                    parts.group(6) == null ? "" : URI.create(parts.group(6)).toASCIIString();
+                    parts.group(4) == null ? "" : URI.create(parts.group(4)).toASCIIString();
             return new RestUrl(text, hostOf(parts), prefix);
         } catch (UnknownHostException e) {
             throw new InvalidInputException(
                     "--url", "its IPv6 address is malformed, or names no interface of this machine");
+        } catch (InvalidInputException e) {
+            throw e.at("--url");
         } catch (IllegalArgumentException e) {
             throw malformed();
         }
@@ -53,16 +54,16 @@ record RestUrl(String text, HttpHost host, String prefix) {
 
     private static HttpHost hostOf(Matcher parts) throws UnknownHostException {
         String scheme = parts.group(1).toLowerCase(Locale.ROOT);
-        int port = parts.group(5) == null ? -1 : Integer.parseInt(parts.group(5));
+        int port = parts.group(3) == null ? -1 : Integer.parseInt(parts.group(3));
         if (port > HIGHEST_PORT) {
-            throw malformed();
+            throw new InvalidInputException("there is no port " + port + "; use one from 1 to 65535");
         }
-        if (parts.group(4) != null) {
-            return new HttpHost(scheme, IDN.toASCII(parts.group(4)), port);
+        String host = Host.normalize(parts.group(2));
+        if (!host.startsWith("[")) {
+            return new HttpHost(scheme, host, port);
         }
         // The zone is this machine's own matter, so the Host header and the certificate have none.
-        String zone = parts.group(3) == null ? "" : "%" + parts.group(3);
-        return new HttpHost(scheme, InetAddress.getByName("[" + parts.group(2) + zone + "]"), parts.group(2), port);
+        return new HttpHost(scheme, InetAddress.getByName(host), Host.bare(host), port);
     }
 
     /** It leaves the URL out, because people put passwords in URLs. */

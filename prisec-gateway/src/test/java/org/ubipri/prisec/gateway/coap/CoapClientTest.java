@@ -254,6 +254,8 @@ class CoapClientTest extends AtHome {
         "coap://me:secret@127.0.0.1:PORT, has a login",
         "coap://127.0.0.1:PORT/ps/a, has a path",
         "coap://:PORT, host or port is malformed",
+        "coap://straße.test:PORT, two different hosts",
+        "coap://0340.0.0.1:PORT, 224.0.0.1 is not one machine",
         "coap://127.0.0.1:70000, no port 70000"
     })
     void aBadUrlGetsItsCause(String url, String cause) {

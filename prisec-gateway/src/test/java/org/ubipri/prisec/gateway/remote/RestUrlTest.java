@@ -14,6 +14,8 @@ class RestUrlTest {
             http://home_gateway_1:8080/api/v1/ | http://home_gateway_1:8080
             HTTPS://1st.2nd.:/prisec/          | https://1st.2nd./prisec
             https://küche.test                 | https://xn--kche-0ra.test
+            http://0177.0.0.010:8080           | http://127.0.0.8:8080
+            http://0x7f000001                  | http://127.0.0.1
             http://[fe80::1%251]:80            | http://[fe80::1]:80
             http://[fe80::1%1]                 | http://[fe80::1]
             """)
@@ -31,6 +33,7 @@ class RestUrlTest {
                 "http://host/secret here",
                 "http://secret:65536",
                 "http://secret..test",
+                "http://secret.straße.test",
                 "mqtt://secret",
                 "http://[:::1]/secret"
             })

@@ -12,6 +12,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.internal.Host;
 import org.ubipri.prisec.internal.Text;
 
 /**

@@ -13,6 +13,7 @@ import org.bouncycastle.asn1.x500.AttributeTypeAndValue;
 import org.bouncycastle.asn1.x500.RDN;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x500.style.BCStyle;
+import org.ubipri.prisec.internal.Host;
 
 /**
  * Whether a server's certificate is for a host, by the rules of RFC 2818. The JDK's own check refuses every name with

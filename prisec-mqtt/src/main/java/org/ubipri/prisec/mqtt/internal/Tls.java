@@ -20,6 +20,7 @@ import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.internal.Host;
 import org.ubipri.prisec.internal.Text;
 
 /** Whom one end of TLS trusts, and what it shows of itself. Immutable. */

@@ -1,4 +1,4 @@
-package org.ubipri.prisec.mqtt.internal;
+package org.ubipri.prisec.internal;
 
 import java.net.IDN;
 import java.util.Locale;
@@ -6,10 +6,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.internal.Text;
 
 /** The host in a URL, read as curl reads it. {@code java.net.URI} has none for names such as Compose's my_broker. */
-final class Host {
+public final class Host {
     private static final Pattern IPV6 = Pattern.compile("\\[([0-9a-fA-F.]*:[0-9a-fA-F:.]+)(?:%(?:25)?([\\w.-]+))?\\]");
     private static final Pattern NUMBER = Pattern.compile("0x[0-9a-f]{1,8}|0[0-7]{0,11}|[1-9][0-9]{0,9}");
 
@@ -18,8 +17,11 @@ final class Host {
 
     private Host() {}
 
-    /** In lower-case ASCII, and an IPv4 address as four decimals. IPv6 keeps its brackets and its zone. */
-    static String normalize(String typed) {
+    /**
+     * In lower-case ASCII, and an IPv4 address as four decimals. IPv6 keeps its brackets and its zone. Errors do not
+     * repeat it, since it may be part of a password in a malformed URL.
+     */
+    public static String normalize(String typed) {
         Matcher ipv6 = IPV6.matcher(typed);
         if (ipv6.matches()) {
             return "[" + ipv6.group(1).toLowerCase(Locale.ROOT) + (ipv6.group(2) == null ? "" : "%" + ipv6.group(2))
@@ -27,7 +29,7 @@ final class Host {
         }
         if (CHANGED_IN_IDNA_2008.matcher(typed).find()) {
             throw new InvalidInputException(
-                    Text.quote(typed) + " can stand for two different hosts; write it in ASCII, as with xn--");
+                    "the name can stand for two different hosts; write it in ASCII, as with xn--");
         }
         String name;
         try {
@@ -36,23 +38,23 @@ final class Host {
             name = "";
         }
         if (!name.matches("[\\w-][\\w.-]*")) {
-            throw new InvalidInputException(Text.quote(typed) + " is not a host's name or address; check its spelling");
+            throw new InvalidInputException("that is not a host's name or address; check its spelling");
         }
         String address = asIpv4(name);
         return address == null ? name : address;
     }
 
     /** As a certificate has it: without brackets, zone or final dot. */
-    static String bare(String host) {
+    public static String bare(String host) {
         return withoutZone(host).replaceAll("[\\[\\]]|\\.$", "");
     }
 
     /** A zone means something on this machine only. */
-    static String withoutZone(String host) {
+    public static String withoutZone(String host) {
         return host.replaceFirst("%.*\\]", "]");
     }
 
-    static boolean isAddress(String bare) {
+    public static boolean isAddress(String bare) {
         return bare.contains(":") || asIpv4(bare) != null;
     }
 
