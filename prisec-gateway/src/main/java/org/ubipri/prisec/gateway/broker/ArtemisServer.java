@@ -44,7 +44,7 @@ final class ArtemisServer {
         this.directory = settings.getBrokerInstance().toPath();
         this.service = service;
         this.rights = new BrokerRights(service);
-        ActiveMQServer artemis = new WholeWriteServer(settings, rights);
+        ActiveMQServer artemis = new StrictServer(settings, rights);
         this.server = artemis;
         this.store = new RetainedStore(
                 directory.resolve("retained"),
@@ -53,14 +53,15 @@ final class ArtemisServer {
         QuotaAlarms alarms =
                 new QuotaAlarms(service, meters, task -> artemis.getThreadPool().execute(task));
         QueueQuota queueQuota = new QueueQuota(quotas, queues, alarms);
-        Subscribers subscribers = new Subscribers(server, queues, queueQuota, new QueueWriter(server));
+        this.sessions = new Sessions(server, queues);
+        QueueReaders readers = new QueueReaders(rights, sessions);
+        Subscribers subscribers = new Subscribers(server, queues, readers, queueQuota, new QueueWriter(server));
         this.retainedQuota =
                 new RetainedQuota(quotas, HeapPlan.OF_THIS_PROCESS.retainedIndexBytes(), store, service, alarms);
         this.retained = new RetainedTopics(store, retainedQuota, subscribers);
-        this.sessions = new Sessions(server, queues);
         this.contents = new BrokerContents(store, retained, sessions);
         this.router = new Router(server, rights, subscribers, retained);
-        Deliveries deliveries = new Deliveries(server, rights, retained, queueQuota);
+        Deliveries deliveries = new Deliveries(server, rights, readers, retained, queueQuota);
         server.registerBrokerPlugins(
                 List.of(new ArtemisHooks(server, guards), queues, sessions, queueQuota, router, deliveries));
         server.getServiceRegistry().addOutgoingInterceptor(deliveries);

@@ -121,10 +121,10 @@ final class BrokerRights implements ActiveMQSecurityManager3 {
     }
 
     boolean mayRead(Gate gate, String topic) {
-        String user = gate.user();
-        if (gate.isLoggedOut()) {
-            return false;
-        }
+        return !gate.isLoggedOut() && mayRead(gate.user(), topic);
+    }
+
+    boolean mayRead(String user, String topic) {
         return user.equals(GATEWAY)
                 || (LinkTopics.ALL.matches(topic)
                         ? mayReadLink(user, topic)

@@ -50,17 +50,27 @@ final class Deliveries implements ActiveMQServerMessagePlugin, MQTTInterceptor {
 
     private final ActiveMQServer server;
     private final BrokerRights rights;
+    private final QueueReaders readers;
     private final RetainedTopics retained;
     private final QueueQuota quota;
 
-    Deliveries(ActiveMQServer server, BrokerRights rights, RetainedTopics retained, QueueQuota quota) {
+    Deliveries(
+            ActiveMQServer server,
+            BrokerRights rights,
+            QueueReaders readers,
+            RetainedTopics retained,
+            QueueQuota quota) {
         this.server = server;
         this.rights = rights;
+        this.readers = readers;
         this.retained = retained;
         this.quota = quota;
     }
 
-    /** A member of a shared subscription leaves what it may not read for another. */
+    /**
+     * A member of a shared subscription leaves what it may not read for another. What none may read it takes out of the
+     * queue, where it would block the messages behind it.
+     */
     @Override
     public boolean canAccept(ServerConsumer consumer, MessageReference reference) {
         Message message = reference.getMessage();
@@ -69,8 +79,9 @@ final class Deliveries implements ActiveMQServerMessagePlugin, MQTTInterceptor {
         }
         ServerSession session = server.getSessionByID(consumer.getSessionID());
         Gate gate = session == null ? null : Gate.of(session.getRemotingConnection());
+        String topic = QueuedMessages.topicOf(message);
         try {
-            return gate != null && rights.mayRead(gate, QueuedMessages.topicOf(message));
+            return gate != null && (rights.mayRead(gate, topic) || !readers.anyMayRead(consumer.getQueue(), topic));
         } catch (RuntimeException e) {
             BrokerRights.giveUp(gate, e);
             return false;

@@ -9,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -48,6 +49,8 @@ final class RetainedTopics {
         byte[] properties = QueuedMessages.mqttPropertiesOf(message);
         int payloadBytes = QueuedMessages.payloadBytesOf(message);
         String topic = publication.topic();
+        Set<Queue> barred = subscribers.barredFrom(topic);
+        CompletableFuture<Void> stored;
         synchronized (this) {
             if (payloadBytes == 0 || quota.admits(topic, writer, properties.length + payloadBytes)) {
                 try (InputStream payload = QueuedMessages.payloadOf(message)) {
@@ -59,12 +62,17 @@ final class RetainedTopics {
             } else {
                 return null;
             }
-            return CompletableFuture.allOf(store.synced(), subscribers.send(topic, message, tx));
+            stored = CompletableFuture.allOf(store.synced(), subscribers.send(topic, message, tx, barred));
         }
+        if (tx != null) {
+            // Once its packet id is committed, a QoS 2 message that is sent again is acknowledged and not routed.
+            store.synced().join();
+        }
+        return stored;
     }
 
     /** As empty retained messages would, so that subscribers hear of it. Returns how many, once that is on disk. */
-    @SuppressWarnings("FutureReturnValueIgnored") // A failed write stops the broker.
+    @SuppressWarnings("FutureReturnValueIgnored") // A failed write to a queue stops the broker.
     long clear(Stream<RetainedValue> values) throws Exception {
         long cleared = 0;
         for (Iterator<RetainedValue> each = values.iterator(); each.hasNext(); ) {
@@ -73,7 +81,7 @@ final class RetainedTopics {
                 if (store.remove(value)) {
                     cleared++;
                     Message empty = QueuedMessages.empty(subscribers.server(), value.topic());
-                    subscribers.send(value.topic(), empty, null);
+                    subscribers.send(value.topic(), empty, null, Set.of());
                 }
             }
         }

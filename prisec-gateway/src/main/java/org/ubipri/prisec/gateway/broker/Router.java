@@ -96,8 +96,7 @@ final class Router implements ActiveMQServerMessagePlugin {
     }
 
     private void route(Publication publication, Message message, Gate gate, @Nullable Transaction tx) throws Exception {
-        // After a failed write, a large message may be missing the end of its file.
-        if (closed || server.getIoCriticalErrorListener().isPreviouslyFailed()) {
+        if (closed) {
             throw new ActiveMQIllegalStateException("the broker is stopping");
         }
         if (!rights.mayWrite(gate, publication.topic())) {
@@ -107,7 +106,7 @@ final class Router implements ActiveMQServerMessagePlugin {
         QueuedMessages.setTopic(message, publication.topic());
         CompletableFuture<Void> stored = publication.retained()
                 ? retained.publish(publication, message, gate.user(), tx)
-                : subscribers.send(publication.topic(), message, tx);
+                : subscribers.send(publication.topic(), message, tx, subscribers.barredFrom(publication.topic()));
         if (stored == null) {
             refuse(publication, PubAck.QUOTA_EXCEEDED, gate);
         } else {

@@ -136,12 +136,20 @@ final class Sessions implements ActiveMQServerQueuePlugin {
         }
     }
 
+    /** The device of each session that has this shared subscription. */
+    List<String> membersOf(Queue queue) {
+        return subscribedTo(ArtemisNames.subscriptionOf(queue));
+    }
+
     private boolean hasOtherMembers(String filter) {
-        return ArtemisNames.isShared(filter)
-                && manager().getSessionStates().values().stream()
-                                .filter(session -> session.getSubscriptionItem(filter) != null)
-                                .count()
-                        > 1;
+        return ArtemisNames.isShared(filter) && subscribedTo(filter).size() > 1;
+    }
+
+    private List<String> subscribedTo(String filter) {
+        return manager().getSessionStates().values().stream()
+                .filter(session -> session.getSubscriptionItem(filter) != null)
+                .map(session -> ArtemisNames.deviceIn(session.getClientId()))
+                .toList();
     }
 
     private StoredSession describe(MQTTSessionState session) {

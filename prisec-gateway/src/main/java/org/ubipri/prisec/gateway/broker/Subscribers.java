@@ -2,7 +2,9 @@ package org.ubipri.prisec.gateway.broker;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import org.apache.activemq.artemis.api.core.Message;
 import org.apache.activemq.artemis.core.protocol.mqtt.SubscriptionItem;
 import org.apache.activemq.artemis.core.server.ActiveMQServer;
@@ -13,15 +15,28 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.internal.LinkTopics;
 
 /** Gives a message to the subscriptions that match its topic, as far as their devices' quotas allow. Thread-safe. */
-record Subscribers(ActiveMQServer server, SubscriptionQueues queues, QueueQuota quota, QueueWriter writer) {
+record Subscribers(
+        ActiveMQServer server, SubscriptionQueues queues, QueueReaders readers, QueueQuota quota, QueueWriter writer) {
+    /**
+     * The queues whose readers are away and may not read the topic, and whose quota it would use up for nothing. It may
+     * ask the key service, so call it with no lock held.
+     */
+    Set<Queue> barredFrom(String topic) throws Exception {
+        return queues.matching(topic).stream()
+                .filter(queue -> queue.getConsumerCount() == 0 && !readers.anyMayRead(queue, topic))
+                .collect(Collectors.toSet());
+    }
+
     /** Completes once it is on disk, or at once if that is left to the transaction. */
-    CompletableFuture<Void> send(String topic, Message message, @Nullable Transaction tx) throws Exception {
+    CompletableFuture<Void> send(String topic, Message message, @Nullable Transaction tx, Set<Queue> barred)
+            throws Exception {
         boolean onLink = LinkTopics.ALL.matches(topic);
         String sender = message.getStringProperty(MessageUtil.CONNECTION_ID_PROPERTY_NAME);
         List<Queue> takers = new ArrayList<>();
         CompletableFuture<Void> gaps = CompletableFuture.completedFuture(null);
         for (Queue queue : queues.matching(topic)) {
-            if ((onLink && !BrokerRights.mayReadLink(SubscriptionQueues.deviceOf(queue), topic))
+            if (barred.contains(queue)
+                    || (onLink && !BrokerRights.mayReadLink(SubscriptionQueues.deviceOf(queue), topic))
                     || refusesOwnMessages(queue, sender)) {
                 continue;
             }

@@ -3,6 +3,7 @@ package org.ubipri.prisec.gateway.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.awaitility.Awaitility.await;
 import static org.ubipri.prisec.gateway.broker.EmbeddedBrokerTest.loopback;
 import static org.ubipri.prisec.gateway.broker.Mailbox.bytes;
 import static org.ubipri.prisec.gateway.broker.Mailbox.eventually;
@@ -165,6 +166,32 @@ class BrokerRightsTest {
         phone.close();
         publish("home/lock/a", "mine", false);
         assertThat(lock.received.next()).isEqualTo("home/lock/a=mine");
+    }
+
+    @Test
+    void keepsASharedMessageOnlyForAMemberThatMayReadIt() throws Exception {
+        listen(PHONE.inSession("s"), "$share/team/#", 1).close();
+        StockClient lock = listen(LOCK, "$share/team/#", 1);
+        publish("garden/camera", "for neither", false);
+        publish("home/safe", "for the phone", false);
+        publish("home/lock/a", "mine", false);
+
+        assertThat(lock.received.next()).isEqualTo("home/lock/a=mine");
+        await().until(() -> broker.queuesOf("phone").get(0).getMessageCount() == 1);
+        assertThat(connect(PHONE.inSession("s")).received.next()).isEqualTo("home/safe=for the phone");
+    }
+
+    @Test
+    void queuesNothingForAnAbsentDeviceThatItMayNotRead() throws Exception {
+        listen(LOCK.inSession("s"), "#", 1).close();
+        await().until(() -> broker.queuesOf("lock.1").get(0).getConsumerCount() == 0);
+        publish("home/safe", "1", false);
+        publish("home/safe", "2", true);
+        publish("home/lock/a", "mine", false);
+
+        await().until(() -> broker.queuesOf("lock.1").get(0).getMessageCount() > 0);
+        assertThat(broker.queuesOf("lock.1").get(0).getMessagesAdded()).isOne();
+        assertThat(connect(LOCK.inSession("s")).received.next()).isEqualTo("home/lock/a=mine");
     }
 
     @Test

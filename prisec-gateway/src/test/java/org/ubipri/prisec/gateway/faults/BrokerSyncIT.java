@@ -1,7 +1,6 @@
 package org.ubipri.prisec.gateway.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.net.URI;
@@ -82,12 +81,15 @@ class BrokerSyncIT {
 
     @Test
     void aPagedMessageIsSyncedFirst() throws Exception {
-        try (RawMqtt writer = logIn("")) {
+        Path log = home.resolve("first-page.log");
+        try (RawMqtt writer = logIn("");
+                Strace unused = new Strace(gateway, log, List.of("--trace=fsync"))) {
             for (int id = 1; id <= 30; id++) {
                 writer.send(publish(AT_QOS_1, "home/paged", id, 1 << 20));
                 writer.next();
             }
         }
+        assertThat(log).content().as("the file that names the pages' filter").contains("/address.txt>");
         assertEachIsSyncedIn("paging", AT_QOS_1, "home/paged", 10);
         gateway.delete("broker/sessions?device=lock&clientId=paged");
     }
@@ -125,23 +127,11 @@ class BrokerSyncIT {
     /** An S for each sync in that directory as it ends, and an A for each write of acknowledgements. Syncs are slowed. */
     private static String trace(Publishing publishing, String directory) throws Exception {
         Path log = Files.createTempFile(home, "strace", ".log");
-        try (RawMqtt writer = logIn("")) {
-            Process strace = new ProcessBuilder(
-                            Mosquitto.program("strace").toString(),
-                            "-fy",
-                            "--trace=fsync,fdatasync,write,writev",
-                            "--inject=fsync,fdatasync:delay_enter=20ms",
-                            "--output=" + log,
-                            "--attach=" + gateway.pid())
-                    .start();
-            try {
-                String greeting = strace.errorReader().readLine();
-                assumeTrue(greeting.contains("attached") || "true".equals(System.getenv("CI")), greeting);
-                publishing.on(writer);
-            } finally {
-                strace.destroy();
-                strace.waitFor();
-            }
+        List<String> options =
+                List.of("--trace=fsync,fdatasync,write,writev", "--inject=fsync,fdatasync:delay_enter=20ms");
+        try (RawMqtt writer = logIn("");
+                Strace unused = new Strace(gateway, log, options)) {
+            publishing.on(writer);
         }
         return summaryOf(Files.readAllLines(log), "/broker/" + directory + "/");
     }

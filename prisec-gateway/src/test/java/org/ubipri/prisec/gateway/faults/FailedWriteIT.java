@@ -16,6 +16,7 @@ import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -28,6 +29,7 @@ import org.ubipri.prisec.internal.Fields;
  */
 class FailedWriteIT {
     private static final String TOPIC = "home/queued";
+    private static final String CONSUMED = "home/consumed";
     private static final int AT_QOS_1 = RawMqtt.PUBLISH | 2;
     private static final int LAST = Short.MAX_VALUE;
 
@@ -91,6 +93,41 @@ class FailedWriteIT {
         assertThat(readWholeMessages()).containsAll(acknowledged);
     }
 
+    @Test
+    void aFailedCompactionLeavesTheJournalAsItWas() throws Exception {
+        try (RawMqtt away = logIn("away")) {
+            away.subscribe(TOPIC);
+        }
+        List<String> failing = new ArrayList<>(List.of("--trace=write", "--inject=write:error=EIO"));
+        for (int file = 1; file <= 500; file++) {
+            failing.add("--trace-path=" + home.resolve("data/broker/journal/activemq-data-" + file + ".amq.cmp"));
+        }
+        List<Integer> acknowledged = new ArrayList<>();
+        try (RawMqtt writer = logIn("");
+                RawMqtt reader = logIn("present");
+                Strace unused = new Strace(gateway, home.resolve("strace.log"), failing)) {
+            reader.subscribe(CONSUMED);
+            while (acknowledged.size() < 1000) {
+                acknowledged.add(publish(writer, acknowledged.size() + 1, 100));
+                writer.send(RawMqtt.packet(AT_QOS_1, RawMqtt.string(CONSUMED), new byte[] {-1, -1}, new byte[200_000]));
+                writer.next();
+                acknowledge(reader, CONSUMED, reader.next());
+            }
+        } catch (EOFException | SocketException hungUp) {
+            awaitHealth(503);
+        }
+        awaitHealth(200);
+        gateway.delete("broker/sessions?device=lock&clientId=present");
+
+        assertThat(acknowledged).as("until the journal is compacted").hasSizeBetween(1, 999);
+        assertThat(readWholeMessages()).containsAll(acknowledged);
+    }
+
+    private static void acknowledge(RawMqtt reader, String topic, byte[] message) throws IOException {
+        int afterTopic = RawMqtt.string(topic).length;
+        reader.send(RawMqtt.packet(0x40, Arrays.copyOfRange(message, afterTopic, afterTopic + 2)));
+    }
+
     /** The payload has its number at both ends. */
     private static int publish(RawMqtt writer, int number, int bytes) throws IOException {
         ByteBuffer payload = ByteBuffer.allocate(bytes).putInt(0, number).putInt(bytes - Integer.BYTES, number);
@@ -111,7 +148,7 @@ class FailedWriteIT {
                 ByteBuffer message = ByteBuffer.wrap(reader.next());
                 numbers.add(message.getInt(afterTopic + 2));
                 assertThat(numbers).endsWith(message.getInt(message.limit() - Integer.BYTES));
-                reader.send(RawMqtt.packet(0x40, Arrays.copyOfRange(message.array(), afterTopic, afterTopic + 2)));
+                acknowledge(reader, TOPIC, message.array());
             }
         }
         return numbers;

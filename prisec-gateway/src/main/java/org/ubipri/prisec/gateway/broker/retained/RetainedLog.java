@@ -4,10 +4,13 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Locale;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.ubipri.prisec.gateway.broker.retained.Segment.Entry;
 import org.ubipri.prisec.gateway.storage.PrivateFiles;
@@ -19,7 +22,10 @@ import org.ubipri.prisec.gateway.storage.PrivateFiles;
 final class RetainedLog implements Closeable {
     static final long SEGMENT_BYTES = 4 << 20;
 
-    private static final String SUFFIX = ".log";
+    /** A segment's number and its marker. */
+    private static final Pattern NAME = Pattern.compile("(\\d{12})-([0-9a-f]{16})\\.log");
+
+    private static final SecureRandom MARKERS = new SecureRandom();
 
     private final Path directory;
     private final Deque<Segment> segments = new ArrayDeque<>();
@@ -34,13 +40,13 @@ final class RetainedLog implements Closeable {
         Files.createDirectories(directory);
         PrivateFiles.syncDirectory(directory.resolve(".."));
         try (Stream<Path> files = Files.list(directory)) {
-            for (String name : files.map(file -> file.getFileName().toString())
-                    .filter(name -> name.matches("\\d{12}\\" + SUFFIX))
-                    .sorted()
-                    .toList()) {
-                lastNumber = Long.parseLong(name.replace(SUFFIX, ""));
-                segments.add(new Segment(directory.resolve(name)));
-                newest().load(entries);
+            for (Path file : files.sorted().toList()) {
+                Matcher name = NAME.matcher(file.getFileName().toString());
+                if (name.matches()) {
+                    lastNumber = Long.parseLong(name.group(1));
+                    segments.add(new Segment(file, Long.parseUnsignedLong(name.group(2), 16)));
+                    newest().load(entries);
+                }
             }
         }
         withRoom();
@@ -52,7 +58,9 @@ final class RetainedLog implements Closeable {
             if (!segments.isEmpty()) {
                 newest().sync();
             }
-            segments.add(new Segment(directory.resolve(String.format(Locale.ROOT, "%012d", ++lastNumber) + SUFFIX)));
+            long marker = MARKERS.nextLong();
+            String name = String.format(Locale.ROOT, "%012d-%016x.log", ++lastNumber, marker);
+            segments.add(new Segment(directory.resolve(name), marker));
             PrivateFiles.syncDirectory(directory);
         }
         return newest();

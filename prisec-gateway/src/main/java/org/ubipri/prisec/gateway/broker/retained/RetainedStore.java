@@ -43,7 +43,7 @@ public final class RetainedStore implements AutoCloseable {
     private long liveBytes;
     private long version;
 
-    /** {@code failed} is told when a sync or a compaction fails. The store must then be closed and opened again. */
+    /** {@code failed} is told when a sync, a new file or a compaction fails. The store must then be closed and opened again. */
     public RetainedStore(Path directory, Consumer<IOException> failed) {
         this.log = new RetainedLog(directory);
         this.failed = failed;
@@ -74,12 +74,22 @@ public final class RetainedStore implements AutoCloseable {
         String name = get(topic).map(RetainedValue::topic).orElse(topic);
         RetainedValue value =
                 new RetainedValue(name, writer.intern(), next, expiresAt, properties.length, payloadBytes);
-        apply(log.withRoom().append(value, properties, payload));
+        apply(withRoom().append(value, properties, payload));
         if (!syncWaits) {
             syncWaits = true;
             CompletableFuture<Void> done = new CompletableFuture<>();
             lastSync = done;
             disk.execute(() -> syncAndCompact(done));
+        }
+    }
+
+    /** The system reports a failed sync only once, so the next would pass for changes that are not on disk. */
+    private Segment withRoom() throws IOException {
+        try {
+            return log.withRoom();
+        } catch (IOException e) {
+            failed.accept(e);
+            throw e;
         }
     }
 

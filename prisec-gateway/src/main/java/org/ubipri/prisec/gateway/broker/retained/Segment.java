@@ -27,8 +27,11 @@ import org.slf4j.LoggerFactory;
 
 /**
  * One file of the log. A record has the version, the expiry and four lengths, then the topic, the writer, the
- * properties and the payload, and last a CRC-32C of all that. The file is not kept open as a channel, which one
- * thread's interrupt would close for all. Not thread-safe, but for {@link #sync}.
+ * properties and the payload, and last a CRC-32C of all that. Before each stands the segment's marker, by which the next
+ * is found after damage. The marker is random, so that no writer can make a payload pass for a record.
+ *
+ * <p>The file is not kept open as a channel, which one thread's interrupt would close for all. Not thread-safe, but for
+ * {@link #sync}.
  */
 final class Segment implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Segment.class);
@@ -36,7 +39,7 @@ final class Segment implements Closeable {
     private static final int CHECKSUM_BYTES = Integer.BYTES;
     private static final int COPY_BYTES = 64 << 10;
 
-    /** Where a value's record lies. */
+    /** Where a value's record lies, without its marker. */
     record Entry(RetainedValue value, Segment segment, long position, int length) {
         long propertiesAt() {
             return payloadAt() - value.propertyBytes();
@@ -52,12 +55,14 @@ final class Segment implements Closeable {
     }
 
     private final Path path;
+    private final long marker;
     private final RandomAccessFile file;
     private final OutputStream atFilePointer;
     private long size;
 
-    Segment(Path path) throws IOException {
+    Segment(Path path, long marker) throws IOException {
         this.path = path;
+        this.marker = marker;
         this.file = new RandomAccessFile(path.toFile(), "rw");
         this.atFilePointer = new FileOutputStream(file.getFD());
     }
@@ -68,25 +73,59 @@ final class Segment implements Closeable {
 
     /** Call it before anything else. It leaves out damaged records, and cuts off one that a crash left unfinished. */
     void load(Consumer<Entry> entries) throws IOException {
-        CRC32C checksum = new CRC32C();
         long unread = file.length();
-        try (DataInputStream in = new DataInputStream(
-                new CheckedInputStream(new BufferedInputStream(new FileInputStream(path.toFile())), checksum))) {
-            for (long position = 0; ; checksum.reset()) {
-                Entry entry = readEntry(in, position);
-                position += entry.length();
-                if ((int) checksum.getValue() == in.readInt()) {
-                    entries.accept(entry);
-                    unread -= entry.length();
-                    size = position;
-                }
-            }
-        } catch (EOFException end) {
-            file.setLength(size);
+        long position = 0;
+        while (position < file.length()) {
+            long end = loadWhileWhole(position, entries);
+            unread -= end - position;
+            position = nextMarker(end + 1);
         }
+        file.setLength(size);
         if (unread > 0) {
             LOG.warn("{} bytes of {} are unfinished or damaged, and are left out of the retained values", unread, path);
         }
+    }
+
+    /** Returns where the first record starts that is not whole, or the file's end. */
+    private long loadWhileWhole(long start, Consumer<Entry> entries) throws IOException {
+        CRC32C checksum = new CRC32C();
+        long position = start;
+        try (DataInputStream in = new DataInputStream(new CheckedInputStream(streamFrom(start), checksum))) {
+            while (in.readLong() == marker) {
+                checksum.reset();
+                Entry entry = readEntry(in, position + Long.BYTES);
+                if ((int) checksum.getValue() != in.readInt()) {
+                    break;
+                }
+                entries.accept(entry);
+                position = entry.position() + entry.length();
+                size = position;
+            }
+            return position;
+        } catch (EOFException end) {
+            return position;
+        }
+    }
+
+    /** The file's end if there is none. */
+    private long nextMarker(long start) throws IOException {
+        try (InputStream in = streamFrom(start)) {
+            long lastBytes = 0;
+            long position = start;
+            for (int next = in.read(); next >= 0; next = in.read()) {
+                lastBytes = lastBytes << Byte.SIZE | next;
+                if (++position >= start + Long.BYTES && lastBytes == marker) {
+                    return position - Long.BYTES;
+                }
+            }
+            return file.length();
+        }
+    }
+
+    private InputStream streamFrom(long position) throws IOException {
+        FileInputStream in = new FileInputStream(path.toFile());
+        in.getChannel().position(position);
+        return new BufferedInputStream(in);
     }
 
     private Entry readEntry(DataInputStream in, long position) throws IOException {
@@ -146,14 +185,15 @@ final class Segment implements Closeable {
         DataOutputStream out = new DataOutputStream(new BufferedOutputStream(atFilePointer, 1024));
         file.seek(size);
         try {
+            out.writeLong(marker);
             writing.to(out);
             out.flush();
         } catch (IOException e) {
             file.setLength(size);
             throw e;
         }
-        Entry entry = new Entry(value, this, size, out.size());
-        size += entry.length();
+        Entry entry = new Entry(value, this, size + Long.BYTES, out.size() - Long.BYTES);
+        size += out.size();
         return entry;
     }
 

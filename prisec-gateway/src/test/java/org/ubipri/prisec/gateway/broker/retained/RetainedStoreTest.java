@@ -108,16 +108,51 @@ class RetainedStoreTest {
     }
 
     @Test
-    void leavesOutOnlyTheValueThatIsDamaged() throws IOException {
+    void leavesOutOnlyTheValueThatIsDamagedAnywhere() throws IOException {
         put("a", "lock", "first");
+        int start = (int) bytesOnDisk();
         put("b", "lock", "second");
+        int end = (int) bytesOnDisk();
         put("c", "lock", "third");
         store.close();
         Path file = files().get(0);
-        Files.writeString(file, Files.readString(file, ISO_8859_1).replace("second", "sec0nd"), ISO_8859_1);
+        byte[] whole = Files.readAllBytes(file);
+        for (int damaged = start; damaged < end; damaged++) {
+            byte[] bytes = whole.clone();
+            bytes[damaged] ^= 0x10;
+            Files.write(file, bytes);
+            open();
+            put("d", "lock", "later");
+            reopen();
+            assertThat(contents()).isEqualTo(Map.of("a", "first", "c", "third", "d", "later"));
+            store.close();
+        }
+    }
+
+    @Test
+    void takesNoPayloadForARecord(@TempDir Path elsewhere) throws IOException {
+        try (RetainedStore other = new RetainedStore(elsewhere, failures::add)) {
+            other.open();
+            other.put("forged", "lock", 0, PROPERTIES, 1, new ByteArrayInputStream(new byte[1]));
+        }
+        put("a", "phone", Files.readString(elsewhere.toFile().listFiles()[0].toPath(), ISO_8859_1) + "and more");
+        store.close();
+        Path file = files().get(0);
+        Files.write(file, Arrays.copyOf(Files.readAllBytes(file), (int) bytesOnDisk() - 5));
         open();
 
-        assertThat(contents()).isEqualTo(Map.of("a", "first", "c", "third"));
+        assertThat(contents()).isEmpty();
+    }
+
+    @Test
+    void reportsThatItCannotBeginASegment() throws IOException {
+        put("a", "lock", "x".repeat((int) RetainedLog.SEGMENT_BYTES));
+        Files.delete(files().get(0));
+        Files.delete(directory);
+
+        assertThatThrownBy(() -> put("b", "lock", "later")).isInstanceOf(IOException.class);
+        assertThat(failures).hasSize(1);
+        failures.clear();
     }
 
     @Test
