@@ -1,5 +1,6 @@
 package org.ubipri.prisec.gateway.remote;
 
+import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.URI;
 import java.net.UnknownHostException;
@@ -62,8 +63,11 @@ record RestUrl(String text, HttpHost host, String prefix) {
         if (!host.startsWith("[")) {
             return new HttpHost(scheme, host, port);
         }
+        InetAddress address = InetAddress.getByName(host);
+        // HttpClient would write ::ffff:192.0.2.1 into the Host header without its brackets.
+        String name = address instanceof Inet4Address ? address.getHostAddress() : Host.bare(host);
         // The zone is this machine's own matter, so the Host header and the certificate have none.
-        return new HttpHost(scheme, InetAddress.getByName(host), Host.bare(host), port);
+        return new HttpHost(scheme, address, name, port);
     }
 
     /** It leaves the URL out, because people put passwords in URLs. */

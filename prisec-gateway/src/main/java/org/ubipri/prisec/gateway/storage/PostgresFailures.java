@@ -48,15 +48,19 @@ final class PostgresFailures {
         }
         if (says("Loading the SSL root certificate {0} into a TrustManager failed.")) {
             return "cannot be checked over TLS, as the CA file " + ca + " is not plain certificates, which alone"
-                    + " PostgreSQL's driver reads; openssl x509 -in FILE -out NEW takes one from a file that has keys,"
-                    + " trust settings or other text too";
+                    + " PostgreSQL's driver reads; give the CA's certificate. If the file has it beside keys,"
+                    + " trust settings or other text, openssl x509 -in FILE -out NEW takes it out";
         }
         if (says("Could not open SSL certificate file {0}.")
                 || says("Loading the SSL certificate {0} into a KeyManager failed.")) {
             return "cannot be shown the client certificate, whose file is missing or damaged; check sslcert in the URL";
         }
-        if (says("Could not read SSL key file {0}.") || says("Could not decrypt SSL key file {0}.")) {
-            return "cannot be shown the client certificate, as its key cannot be read; check sslkey and sslpassword in the URL";
+        if (says("Could not read SSL key file {0}.")
+                || says("Could not decrypt SSL key file {0}.")
+                || says("Could not load the private key")) {
+            return "cannot be shown the client certificate, as PostgreSQL's driver cannot read its key; check sslkey in"
+                    + " the URL. A PEM key must be PKCS #8, which openssl pkey -in FILE -out NEW makes of any other, and"
+                    + " an EC key needs pemKeyAlgorithm=EC";
         }
         return null;
     }

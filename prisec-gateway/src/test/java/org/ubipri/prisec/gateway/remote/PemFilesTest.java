@@ -56,6 +56,7 @@ class PemFilesTest {
     private static void makeOtherKinds() throws Exception {
         pki.issue("k1", "ec -pkeyopt ec_paramgen_curve:secp256k1", "middle", 2);
         pki.issue("explicit", Pki.EC + " -pkeyopt ec_param_enc:explicit", "middle", 2);
+        pki.issue("short", "rsa:512", "middle", 2);
         pki.issue("pss", "rsa-pss", "middle", 2);
         Files.writeString(pki.file("index"), "");
         write("ca.cnf", "[ca]\ndefault_ca=own\n[own]\ndatabase=index\ndefault_md=sha256\n");
@@ -163,6 +164,7 @@ class PemFilesTest {
             ec.crt,  dsa-bare.key,    it is a DSA key
             ec.crt,  x25519.key,      which cannot sign
             k1.crt,  k1.key,          the key's curve is not one that Java's TLS has
+            short.crt, short.key,     the key is too short
             ec.crt,  explicit.key,    the key has explicit curve parameters
             explicit.crt, ec.key,     Java cannot read a certificate in it
             rsa.crt, pss.key,         the key does not match the certificate

@@ -16,6 +16,7 @@ class RestUrlTest {
             https://küche.test                 | https://xn--kche-0ra.test
             http://0177.0.0.010:8080           | http://127.0.0.8:8080
             http://0x7f000001                  | http://127.0.0.1
+            http://[::ffff:127.0.0.1]:80       | http://127.0.0.1:80
             http://[fe80::1%251]:80            | http://[fe80::1]:80
             http://[fe80::1%1]                 | http://[fe80::1]
             """)

@@ -55,6 +55,13 @@ public class PostgresTlsTest {
             refuses("other.example", ca, "for another host");
             refuses("[::2]", ca, "for another host");
 
+            pki.issue("client", Pki.EC, "ca", 2);
+            pki.openssl("pkey -traditional -in client.key -out bare.key");
+            String client = ca + "&sslcert=" + pki.file("client.crt") + "&sslkey=" + directory;
+            refuses("db.example", client + "/client.key", "pemKeyAlgorithm=EC");
+            refuses("db.example", client + "/bare.key&pemKeyAlgorithm=EC", "PKCS #8");
+            opens("db.example", client + "/client.key&pemKeyAlgorithm=EC");
+
             own.secure(pki, "expired");
             refuses("db.example", ca, "has expired");
         }

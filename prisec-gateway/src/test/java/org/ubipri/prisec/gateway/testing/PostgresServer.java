@@ -77,7 +77,12 @@ public final class PostgresServer implements AutoCloseable {
             Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
             giveToServer(file);
         }
-        Files.writeString(directory.resolve("data/postgresql.auto.conf"), "ssl = on\n", StandardOpenOption.APPEND);
+        // With a CA it asks each client for a certificate, and does not insist on one.
+        giveToServer(Files.writeString(directory.resolve("data/root.crt"), pki.text("ca.crt")));
+        Files.writeString(
+                directory.resolve("data/postgresql.auto.conf"),
+                "ssl = on\nssl_ca_file = 'root.crt'\n",
+                StandardOpenOption.APPEND);
         start();
     }
 

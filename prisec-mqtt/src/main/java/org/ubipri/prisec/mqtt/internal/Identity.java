@@ -18,6 +18,9 @@ public final class Identity {
     /** A key store insists on one. This store never leaves memory. */
     public static final String STORE_PASSWORD = "in memory";
 
+    /** Java's TLS passes over a shorter key without a word. */
+    private static final int LEAST_RSA_BITS = 1024;
+
     private final PrivateKey key;
     private final List<X509Certificate> chain;
 
@@ -30,6 +33,9 @@ public final class Identity {
     public static Identity of(List<X509Certificate> certificates, PemKey pem) {
         try {
             PrivateKey key = pem.expose();
+            if (key instanceof RSAKey rsa && rsa.getModulus().bitLength() < LEAST_RSA_BITS) {
+                throw new InvalidInputException("the key is too short for TLS; use an RSA key of 2048 bits, or P-256");
+            }
             for (X509Certificate certificate : certificates) {
                 if (matches(certificate, key, pem.algorithm())) {
                     checkDates(certificate);
