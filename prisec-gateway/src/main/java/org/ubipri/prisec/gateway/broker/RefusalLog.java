@@ -1,6 +1,8 @@
 package org.ubipri.prisec.gateway.broker;
 
 import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.PrisecException;
@@ -11,12 +13,14 @@ final class RefusalLog {
     private static final Logger LOG = LoggerFactory.getLogger(RefusalLog.class);
     private static final long PAUSE_NANOS = Duration.ofSeconds(10).toNanos();
 
-    private long nextAt = System.nanoTime();
+    /** Each reason has its own pause, so that one does not hide another. */
+    private final Map<Reason, Long> nextAt = new EnumMap<>(Reason.class);
 
     synchronized PrisecException note(PrisecException failure) {
         boolean refusal = failure.reason() != Reason.UNREACHABLE && failure.reason() != Reason.CLOSED;
-        if (refusal && System.nanoTime() - nextAt >= 0) {
-            nextAt = System.nanoTime() + PAUSE_NANOS;
+        long now = System.nanoTime();
+        if (refusal && now - nextAt.getOrDefault(failure.reason(), now) >= 0) {
+            nextAt.put(failure.reason(), now + PAUSE_NANOS);
             LOG.warn("{}: {}", failure.reason(), failure.getMessage());
         }
         return failure;

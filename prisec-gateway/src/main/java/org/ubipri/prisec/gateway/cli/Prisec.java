@@ -51,6 +51,8 @@ public final class Prisec {
     public static void main(String[] arguments) {
         // A gateway has one certificate for all its names, and Java ends a handshake that names home_gateway_1.
         System.getProperties().putIfAbsent("jdk.tls.server.disableExtensions", "server_name");
+        // The client library logs through java.util.logging, whose records would take two lines and name a class.
+        System.getProperties().putIfAbsent("java.util.logging.SimpleFormatter.format", "prisec: %5$s%n");
         System.exit(commandLine()
                 .setOut(new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true))
                 .setErr(new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true))

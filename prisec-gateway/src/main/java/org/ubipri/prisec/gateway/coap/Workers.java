@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -85,7 +86,7 @@ final class Workers {
             if (failure == null) {
                 done.accept(result);
             } else {
-                warn(failure.toString());
+                warn(String.valueOf(failure instanceof CompletionException ? failure.getCause() : failure));
                 failed.run();
             }
         }));

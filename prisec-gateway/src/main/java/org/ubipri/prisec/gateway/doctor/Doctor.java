@@ -40,6 +40,10 @@ public final class Doctor {
             return false;
         }
         passes("MQTT 5", this::readTerms);
+        // Each later check would fail of it, and seem to have a cause of its own.
+        if (target.announced().filter(terms -> terms.maximumQos() < 1).isPresent()) {
+            return passes("messages", () -> Finding.problem("it does not allow QoS 1; allow it (Mosquitto: max_qos)"));
+        }
         passes("link requests", () -> TopicChecks.requests(target));
         passes("link replies", () -> TopicChecks.replies(target));
         if (!passes("messages", () -> TopicChecks.messages(target))) {

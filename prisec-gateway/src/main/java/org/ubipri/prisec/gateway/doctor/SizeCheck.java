@@ -24,6 +24,18 @@ final class SizeCheck {
 
     /** {@code needed} is the site's largest payload, if the user has said it. */
     static Finding run(Target target, @Nullable Integer needed) {
+        try {
+            return measure(target, needed);
+        } catch (PrisecException e) {
+            // A site may never send as much as is tried unasked.
+            if (needed == null && e.reason() == Reason.OUTCOME_UNKNOWN) {
+                return Finding.warning(String.valueOf(e.getMessage()));
+            }
+            throw e;
+        }
+    }
+
+    private static Finding measure(Target target, @Nullable Integer needed) {
         int wanted = needed == null ? USUAL_PAYLOAD_BYTES : needed;
         int tried = Math.max(wanted + SEAL_BYTES, RequestHeader.MAX_FRAME_BYTES);
         if (carries(target, tried)) {

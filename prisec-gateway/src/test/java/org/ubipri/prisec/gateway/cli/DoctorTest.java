@@ -83,6 +83,17 @@ class DoctorTest {
         }
     }
 
+    @Test
+    void aBrokerWithoutQos1HasOneProblem() {
+        try (Mosquitto broker = Mosquitto.start(USUAL_QUEUE, "max_qos 0")) {
+            assertThat(findings(doctor(broker, "")))
+                    .filteredOn(line -> line.startsWith("problem"))
+                    .singleElement()
+                    .asString()
+                    .contains("max_qos");
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"", FIVE})
     void theExampleAclHasNoProblem(String version) throws Exception {
