@@ -211,7 +211,7 @@ final class Gate extends ChannelDuplexHandler {
             clientId = UUID.randomUUID().toString();
             assignedId = clientId;
         }
-        isLink = clientId.startsWith(BrokerSession.LINK_PREFIX)
+        isLink = clientId.contains(BrokerSession.LINK_PREFIX)
                 && connect.variableHeader().isCleanSession();
         mqtt5 = connect.variableHeader().version() == MqttVersion.MQTT_5.protocolLevel();
         session = ArtemisNames.clientId(user, clientId);

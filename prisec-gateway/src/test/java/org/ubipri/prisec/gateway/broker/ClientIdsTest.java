@@ -179,6 +179,7 @@ class ClientIdsTest {
                 .untilAsserted(() -> assertThat(home.brokerLog())
                         .containsPattern("as thing7 \\(p\\d, c1, k120")
                         .containsPattern("as thing7-[0-9a-f]{8} \\(p\\d, c1, k120")
+                        .doesNotContainPattern("as prisec-link\\w+ \\(p\\d, c1, k120")
                         .containsPattern("as thing7-main \\(p\\d, c0, k120"));
         assertThatThrownBy(() -> home.connect(tied, home.enrol("lamp"), one.withPersistentSession("main")))
                 .hasMessageContaining("a connection of its own");

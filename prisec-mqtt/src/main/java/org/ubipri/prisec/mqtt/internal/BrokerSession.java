@@ -20,7 +20,7 @@ public record BrokerSession(
     public static final Duration RUN_EXPIRY = Duration.ofHours(1);
 
     /**
-     * The start of the client id of a link's clean session. The embedded broker answers it with "session present", which
+     * This marks the client id of a link's clean session. The embedded broker answers it with "session present", which
      * no other broker may. MQTT 3.1.1 has no other way for a broker to say which it is.
      */
     public static final String LINK_PREFIX = "prisec-link";
@@ -32,6 +32,11 @@ public record BrokerSession(
 
     static BrokerSession ofLink() {
         return new BrokerSession(randomId(LINK_PREFIX), false, null);
+    }
+
+    /** Its client id starts as the user's does, for a broker that allows no other. */
+    static BrokerSession ofLink(String usersId) {
+        return new BrokerSession(usersId + "-" + randomId(LINK_PREFIX), false, null);
     }
 
     static BrokerSession named(String clientId) {

@@ -38,15 +38,16 @@ final class Link {
 
     void start(Inbox newInbox) {
         inbox = newInbox;
-        if (ownLogin && endpoint.options().clientId() != null) {
-            embedded = answersAsEmbedded();
+        String usersId = endpoint.options().clientId();
+        if (ownLogin && usersId != null) {
+            embedded = answersAsEmbedded(usersId);
         }
     }
 
     /** The user's client id does not ask the broker which it is, so a connection of its own does. */
-    private boolean answersAsEmbedded() {
+    private boolean answersAsEmbedded(String usersId) {
         try {
-            Connection asking = Connection.openSession(endpoint, BrokerSession.ofLink(), null, arrival -> {});
+            Connection asking = Connection.openSession(endpoint, BrokerSession.ofLink(usersId), null, arrival -> {});
             asking.close();
             return asking.resumed();
         } catch (PrisecException e) {
