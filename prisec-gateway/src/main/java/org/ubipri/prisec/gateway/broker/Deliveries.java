@@ -117,8 +117,12 @@ final class Deliveries implements ActiveMQServerMessagePlugin, MQTTInterceptor {
             if (packet instanceof MqttPublishMessage publish) {
                 deliver(publish, requireNonNull(current.get()), gate);
             } else if (packet instanceof MqttSubAckMessage) {
-                for (String queue : gate.queuesAwaitingRetained()) {
-                    retained.sendTo(server.locateQueue(queue));
+                for (String name : gate.queuesAwaitingRetained()) {
+                    Queue queue = server.locateQueue(name);
+                    // A subscription that was refused has none.
+                    if (queue != null) {
+                        retained.sendTo(queue);
+                    }
                 }
             }
         } catch (Exception e) {

@@ -77,7 +77,10 @@ final class QueuedMessages {
 
     /** What a client would publish to clear the topic. */
     static Message empty(ActiveMQServer server, String topic) {
-        return standIn(server, Kind.PUBLICATION, topic);
+        Message message = standIn(server, Kind.PUBLICATION, topic);
+        // A body that has never been asked for would be sent as four zeros.
+        message.toCore().getBodyBuffer();
+        return message;
     }
 
     private static Message standIn(ActiveMQServer server, Kind kind, String topic) {

@@ -156,7 +156,9 @@ final class Sessions implements ActiveMQServerQueuePlugin {
         String clientId = session.getClientId();
         String device = ArtemisNames.deviceIn(clientId);
         List<Queue> its = queues.of(device).stream()
-                .filter(queue -> ArtemisNames.isQueueOf(clientId, queue))
+                .filter(queue -> ArtemisNames.isShared(queue)
+                        ? session.getSubscriptionItem(ArtemisNames.subscriptionOf(queue)) != null
+                        : ArtemisNames.isQueueOf(clientId, queue))
                 .toList();
         return new StoredSession(
                 device,

@@ -196,6 +196,29 @@ class QuotasTest extends OnGateway {
     }
 
     @Test
+    void aSharedSubscriptionIsListedWithWhatWaitsForIt() throws Exception {
+        try (StockClient away = stock(Version.V3_1_1, visit().inSession("main"))) {
+            away.subscribe("$share/team/" + topic + "#", 1);
+        }
+        other.publish(topic + "a", bytes("1"));
+
+        eventually()
+                .untilAsserted(
+                        () -> assertThat(get("broker/sessions?device=" + device).each("queuedMessages"))
+                                .containsExactly("1"));
+    }
+
+    @Test
+    void aValueThatIsClearedToMakeRoomReachesReadersEmpty() throws Exception {
+        StockClient reader = stock(Version.V3_1_1, visit());
+        reader.subscribe(topic + "#", 1);
+        reader.publish(topic + "a", bytes("1"), 1, true);
+        delete("broker/retained?filter=" + topic + "a");
+
+        assertThat(reader.received.next(2)).containsExactly(topic + "a=1", topic + "a=");
+    }
+
+    @Test
     void aFullSessionThatADeviceHasLeftDoesNotStarveItsRunningProgram() throws Exception {
         StockClient abandoned = stock(Version.V3_1_1, visit().inSession("old"));
         abandoned.subscribe("#", 1);
@@ -220,7 +243,13 @@ class QuotasTest extends OnGateway {
         }
         PrisecClient client = connect(credentials);
 
-        assertThatThrownBy(() -> client.subscribe(topic + "#", message -> {})).isInstanceOf(PrisecException.class);
+        assertThatThrownBy(() -> client.subscribe(topic + "#", message -> {}))
+                .isInstanceOf(PrisecException.class)
+                .hasMessageNotContaining("hangs up");
+        try (StockClient refused = stock(Version.V5, visit())) {
+            assertThat(refused.subscribe(topic + "#", 1)).as("granted").isFalse();
+            assertThat(refused.publish(topic + "a", "it is still connected")).isTrue();
+        }
         assertTold("SUBSCRIPTIONS_QUOTA", "limits.subscriptions (5)");
         exchange(client, other, topic + "a", "it can still publish");
         delete("broker/sessions?device=" + device + "&clientId=random-0");

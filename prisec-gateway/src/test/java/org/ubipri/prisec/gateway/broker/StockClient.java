@@ -57,7 +57,8 @@ abstract class StockClient implements AutoCloseable {
         }
     }
 
-    abstract void subscribe(String filter, int qos) throws Exception;
+    /** False if the broker refuses it. */
+    abstract boolean subscribe(String filter, int qos) throws Exception;
 
     /** False if the broker says that it refused, which only MQTT 5 can. */
     abstract boolean publish(String topic, byte[] payload, int qos, boolean retained) throws Exception;
@@ -103,8 +104,10 @@ abstract class StockClient implements AutoCloseable {
         }
 
         @Override
-        void subscribe(String filter, int qos) throws Exception {
-            paho.subscribe(filter, qos).waitForCompletion(PATIENCE_MILLIS);
+        boolean subscribe(String filter, int qos) throws Exception {
+            var token = paho.subscribe(filter, qos);
+            token.waitForCompletion(PATIENCE_MILLIS);
+            return token.getGrantedQos()[0] < 0x80;
         }
 
         @Override
@@ -173,8 +176,10 @@ abstract class StockClient implements AutoCloseable {
         }
 
         @Override
-        void subscribe(String filter, int qos) throws Exception {
-            paho.subscribe(filter, qos).waitForCompletion(PATIENCE_MILLIS);
+        boolean subscribe(String filter, int qos) throws Exception {
+            IMqttToken token = paho.subscribe(filter, qos);
+            token.waitForCompletion(PATIENCE_MILLIS);
+            return token.getReasonCodes()[0] < 0x80;
         }
 
         @Override

@@ -105,6 +105,14 @@ class BrokerAdminTest extends OnGateway {
     }
 
     @Test
+    void aChannelLosesTheValuesOnTheTopicsThatItGivesUp() {
+        retain(connect(lock), "home/lock/door", "shared/a/1", "shared/b/1");
+        openChannel("shared", "home", "shared/a/#", "state");
+
+        assertThat(topics("")).containsExactly("home/lock/door", "shared/a/1");
+    }
+
+    @Test
     void aStartFinishesTheDeletionsThatACrashInterrupted(@TempDir Path copy) throws IOException {
         retain(connect(lock), "home/lock/door");
         retain(connect(phone), "home/phone/door", "shared/a");

@@ -17,6 +17,12 @@ public interface Orphans {
         return (topic, writer) -> channel.topic().filter().matches(topic);
     }
 
+    /** What is on the topics that a channel has given up. */
+    static Orphans ofChange(Channel before, Channel after) {
+        return (topic, writer) ->
+                of(before).include(topic, writer) && !of(after).include(topic, writer);
+    }
+
     /** What the device wrote, and what is on topics that have its id as their writer or reader. */
     static Orphans ofDevice(String id, Collection<Channel> channels) {
         List<TopicFilter> own = new ArrayList<>();

@@ -275,6 +275,8 @@ public final class Site {
             records.putChannel(channel);
             audit("CHANNEL_SAVED", null, channel.id(), Json.write(channel.toDocument()));
             changes.channels.putIfAbsent(channel.id(), before);
+            before.filter(old -> !old.topic().filter().equals(channel.topic().filter()))
+                    .ifPresent(old -> turn.aftermath().deleted(Orphans.ofChange(old, channel)));
             followUnlessGathering();
         }
         return saved;
