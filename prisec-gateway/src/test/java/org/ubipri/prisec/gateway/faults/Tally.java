@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
@@ -30,6 +31,7 @@ final class Tally {
     private final Map<String, Integer> garbled = new HashMap<>();
 
     private final Map<Flow, BitSet> accepted = new HashMap<>();
+    private final Map<String, Integer> byWriter = new ConcurrentHashMap<>();
 
     /** {@code flows} are by topic. Unless it {@code mayMiss} messages, a gap report is a fault too. */
     Tally(String transport, String reader, String filter, boolean mayMiss, Map<String, Flow> flows) {
@@ -72,6 +74,17 @@ final class Tally {
             wrongs.add(reader + " accepted message " + number + " on " + flow.topic + " twice");
         }
         numbers.set(number);
+        byWriter.merge(flow.writer, 1, Integer::sum);
+    }
+
+    boolean needsEveryMqttMessage() {
+        return transport.equals("MQTT") && !mayMiss;
+    }
+
+    int acceptedFrom(List<String> writers) {
+        return writers.stream()
+                .mapToInt(writer -> byWriter.getOrDefault(writer, 0))
+                .sum();
     }
 
     /** How many of these messages it should have had, and has neither had nor been told of. */

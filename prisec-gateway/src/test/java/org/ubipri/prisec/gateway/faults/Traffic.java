@@ -59,6 +59,9 @@ final class Traffic implements AutoCloseable {
     /** Of the turns of rotation, the share that retire one CoAP writer's key. Its messages are much slower. */
     private static final int COAP_ROTATION_PERCENT = 4;
 
+    /** Half of the default quota for a device's queued messages, and more than the broker keeps in memory. */
+    private static final int LONGEST_BACKLOG = 50_000;
+
     private final Victim gateway;
     private final Map<String, Flow> flows = new ConcurrentHashMap<>();
     private final List<Tally> tallies = new ArrayList<>();
@@ -248,7 +251,7 @@ final class Traffic implements AutoCloseable {
 
     @SuppressWarnings("FutureReturnValueIgnored") // It cannot fail.
     private void publishIfAllowed(Flow flow) {
-        if (!allowance.tryAcquire()) {
+        if (readersLag() || !allowance.tryAcquire()) {
             LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
             return;
         }
@@ -259,6 +262,12 @@ final class Traffic implements AutoCloseable {
                 allowance.release();
             }
         });
+    }
+
+    private boolean readersLag() {
+        return tallies.stream()
+                .filter(Tally::needsEveryMqttMessage)
+                .anyMatch(tally -> acknowledged.get() - tally.acceptedFrom(BULK_WRITERS) > LONGEST_BACKLOG);
     }
 
     private void rotate(Random random) {
