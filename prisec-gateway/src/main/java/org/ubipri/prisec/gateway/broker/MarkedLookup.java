@@ -5,7 +5,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,9 @@ import org.ubipri.prisec.mqtt.internal.Endpoint;
  * other messages. So the gateway then sends itself a message, which takes the same way. Thread-safe.
  */
 final class MarkedLookup implements BrokerLines.RetainedSource {
+    /** HiveMQ fetches a retained value on other threads, and when it is busy one mark can overtake that. */
+    private static final int MARKS = 3;
+
     private final Duration timeout;
     private final Supplier<TapLane> opener;
     private volatile @Nullable TapLane lane;
@@ -48,36 +52,46 @@ final class MarkedLookup implements BrokerLines.RetainedSource {
         }
         String mark = BrokerTrial.OWN_TOPICS + BrokerSession.randomId("prisec-m");
         AtomicReference<byte[]> head = new AtomicReference<>(new byte[0]);
-        CompletableFuture<Boolean> marked = new CompletableFuture<>();
+        BlockingQueue<Boolean> marks = new LinkedBlockingQueue<>();
         TapLanes taps = new LentLane(asking);
         try (Broker.Tap value = taps.tap(LaneTap.ofRetained(
                         TopicFilter.parse(topic),
                         (same, payload) -> head.set(
                                 Arrays.copyOf(payload, Math.min(Envelope.MAX_OVERHEAD_BYTES, payload.length)))));
-                Broker.Tap end = taps.tap(new LaneTap("", TopicFilter.parse(mark), until(marked)))) {
-            asking.line().publish(mark, new byte[0], false, taken -> {
-                if (!taken) {
-                    marked.complete(false);
-                }
-            });
-            if (!marked.completeOnTimeout(false, timeout.toMillis(), MILLISECONDS)
-                    .join()) {
-                throw new PrisecException(Reason.UNREACHABLE, "the broker did not say what it retains");
+                Broker.Tap end = taps.tap(new LaneTap("", TopicFilter.parse(mark), into(marks)))) {
+            for (int sent = 0; sent < MARKS && requireNonNull(head.get()).length == 0; sent++) {
+                asking.line().publish(mark, new byte[0], false, taken -> {
+                    if (!taken) {
+                        marks.add(false);
+                    }
+                });
+                awaitMark(marks);
             }
             return requireNonNull(head.get());
         }
     }
 
-    private static Broker.Receiver until(CompletableFuture<Boolean> marked) {
+    private void awaitMark(BlockingQueue<Boolean> marks) {
+        try {
+            if (Boolean.TRUE.equals(marks.poll(timeout.toMillis(), MILLISECONDS))) {
+                return;
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        throw new PrisecException(Reason.UNREACHABLE, "the broker did not say what it retains");
+    }
+
+    private static Broker.Receiver into(BlockingQueue<Boolean> marks) {
         return new Broker.Receiver() {
             @Override
             public void receive(String topic, byte[] payload) {
-                marked.complete(true);
+                marks.add(true);
             }
 
             @Override
             public void missed() {
-                marked.complete(false);
+                marks.add(false);
             }
         };
     }
