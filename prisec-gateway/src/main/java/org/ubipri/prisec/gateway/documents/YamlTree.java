@@ -82,7 +82,10 @@ final class YamlTree {
                     "line " + Text.lineAt(text, text.indexOf(e.getCodePoint())),
                     "not valid YAML: it has the character U+%04X, which may be invisible; remove it"
                             .formatted(e.getCodePoint()));
-        } catch (YAMLException e) {
+        } catch (InvalidInputException e) {
+            throw e;
+        } catch (YAMLException | IllegalArgumentException e) {
+            // SnakeYAML throws the latter for a malformed tag.
             throw new InvalidInputException("not valid YAML: " + Text.printable(String.valueOf(e.getMessage())));
         }
     }

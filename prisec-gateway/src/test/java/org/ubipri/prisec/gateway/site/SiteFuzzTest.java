@@ -32,6 +32,8 @@ class SiteFuzzTest {
                 channels:
                   c: {environment: home, topic: "n/+", kind: events, write: 2, read: 2, protectAs: 5, leaseSeconds: 60}
                 """,
+                "!%e",
+                "a: !%20x b",
                 "{\"environments\": [{\"id\": \"e\", \"type\": 2, \"users\": [{\"id\": \"u\", \"level\": 3}]}]}",
                 "environments: {\"e\\n\": {type: 2, devices: {ghost: 2}}}",
                 "environments: {\"e\\n\": {type: 2, users: 2}}");
