@@ -89,6 +89,20 @@ final class Victim extends Rest implements AutoCloseable {
         return call("GET", "/actuator/health", null);
     }
 
+    /** The cause of a 500 is in a log that ends with the test. */
+    @Override
+    public Answer call(String method, String path, String body) {
+        Answer answer = super.call(method, path, body);
+        if (answer.status() == 500) {
+            try {
+                throw new AssertionError(method + " " + path + " failed, and the log says:\n" + process.log());
+            } catch (IOException e) {
+                throw new AssertionError(e);
+            }
+        }
+        return answer;
+    }
+
     @Override
     public String httpUrl() {
         return process.httpUrl();
