@@ -6,7 +6,6 @@ import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import org.apache.activemq.artemis.api.core.SimpleString;
 import org.apache.activemq.artemis.core.server.Queue;
 
@@ -113,7 +112,9 @@ final class ArtemisNames {
     }
 
     private static String eachSegment(String topic, UnaryOperator<String> change) {
-        return Arrays.stream(topic.split("/", -1)).map(change).collect(Collectors.joining("/"));
+        String[] segments = topic.split("/", -1);
+        Arrays.setAll(segments, i -> change.apply(segments[i]));
+        return String.join("/", segments);
     }
 
     private static String escape(String text) {

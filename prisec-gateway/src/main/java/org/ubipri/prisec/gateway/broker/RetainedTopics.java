@@ -62,7 +62,7 @@ final class RetainedTopics {
             } else {
                 return null;
             }
-            stored = CompletableFuture.allOf(store.synced(), subscribers.send(topic, message, tx, barred));
+            stored = CompletableFuture.allOf(store.synced(), subscribers.send(topic, message, tx, barred::contains));
         }
         if (tx != null) {
             // Once its packet id is committed, a QoS 2 message that is sent again is acknowledged and not routed.
@@ -81,7 +81,7 @@ final class RetainedTopics {
                 if (store.remove(value)) {
                     cleared++;
                     Message empty = QueuedMessages.empty(subscribers.server(), value.topic());
-                    subscribers.send(value.topic(), empty, null, Set.of());
+                    subscribers.send(value.topic(), empty, null, queue -> false);
                 }
             }
         }

@@ -106,7 +106,7 @@ final class Router implements ActiveMQServerMessagePlugin {
         QueuedMessages.setTopic(message, publication.topic());
         CompletableFuture<Void> stored = publication.retained()
                 ? retained.publish(publication, message, gate.user(), tx)
-                : subscribers.send(publication.topic(), message, tx, subscribers.barredFrom(publication.topic()));
+                : subscribers.send(publication.topic(), message, tx);
         if (stored == null) {
             refuse(publication, PubAck.QUOTA_EXCEEDED, gate);
         } else {

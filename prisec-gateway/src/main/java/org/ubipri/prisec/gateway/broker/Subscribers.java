@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.activemq.artemis.api.core.Message;
 import org.apache.activemq.artemis.core.protocol.mqtt.SubscriptionItem;
@@ -23,19 +24,28 @@ record Subscribers(
      */
     Set<Queue> barredFrom(String topic) throws Exception {
         return queues.matching(topic).stream()
-                .filter(queue -> queue.getConsumerCount() == 0 && !readers.anyMayRead(queue, topic))
+                .filter(queue -> isBarred(queue, topic))
                 .collect(Collectors.toSet());
     }
 
-    /** Completes once it is on disk, or at once if that is left to the transaction. */
-    CompletableFuture<Void> send(String topic, Message message, @Nullable Transaction tx, Set<Queue> barred)
+    private boolean isBarred(Queue queue, String topic) {
+        return queue.getConsumerCount() == 0 && !readers.anyMayRead(queue, topic);
+    }
+
+    /** Completes once it is on disk, or at once if that is left to the transaction. Call it with no lock held. */
+    CompletableFuture<Void> send(String topic, Message message, @Nullable Transaction tx) throws Exception {
+        return send(topic, message, tx, queue -> isBarred(queue, topic));
+    }
+
+    /** For a caller that holds a lock, and has asked {@link #barredFrom} before it took it. */
+    CompletableFuture<Void> send(String topic, Message message, @Nullable Transaction tx, Predicate<Queue> barred)
             throws Exception {
         boolean onLink = LinkTopics.ALL.matches(topic);
         String sender = message.getStringProperty(MessageUtil.CONNECTION_ID_PROPERTY_NAME);
         List<Queue> takers = new ArrayList<>();
         CompletableFuture<Void> gaps = CompletableFuture.completedFuture(null);
         for (Queue queue : queues.matching(topic)) {
-            if (barred.contains(queue)
+            if (barred.test(queue)
                     || (onLink && !BrokerRights.mayReadLink(SubscriptionQueues.deviceOf(queue), topic))
                     || refusesOwnMessages(queue, sender)) {
                 continue;
