@@ -52,9 +52,16 @@ record QueueWriter(ActiveMQServer server) {
         return paged.isEmpty() ? stored : stored.thenRun(() -> paged.forEach(Queue::deliverAsync));
     }
 
-    /** For QoS 2, where the message and its packet id must be stored together or not at all. */
-    void addOnCommit(Message message, List<Queue> queues, Transaction tx) throws Exception {
+    /**
+     * At QoS 2 the message and its packet id must be stored together or not at all. It is then left to their transaction,
+     * and the result is complete at once.
+     */
+    CompletableFuture<Void> add(Message message, List<Queue> queues, @Nullable Transaction tx) throws Exception {
+        if (tx == null) {
+            return add(message, queues);
+        }
         server.getPostOffice().processRoute(message, listing(message, queues, tx), false);
+        return CompletableFuture.completedFuture(null);
     }
 
     /** Where a message stood that is being delivered: ahead of all that waits, in memory or paged. */

@@ -53,20 +53,11 @@ record Subscribers(
             switch (quota.offer(queue, message.getPersistentSize(), onLink)) {
                 case TAKE -> takers.add(queue);
                 case BEGIN_GAP ->
-                    gaps = CompletableFuture.allOf(gaps, add(QueuedMessages.gap(server), List.of(queue), tx));
+                    gaps = CompletableFuture.allOf(gaps, writer.add(QueuedMessages.gap(server), List.of(queue), tx));
                 case DROP -> {}
             }
         }
-        return CompletableFuture.allOf(gaps, add(message, takers, tx));
-    }
-
-    private CompletableFuture<Void> add(Message message, List<Queue> takers, @Nullable Transaction tx)
-            throws Exception {
-        if (tx == null) {
-            return writer.add(message, takers);
-        }
-        writer.addOnCommit(message, takers, tx);
-        return CompletableFuture.completedFuture(null);
+        return CompletableFuture.allOf(gaps, writer.add(message, takers, tx));
     }
 
     /** MQTT 5's "no local". Artemis would leave such a message in the queue for ever. */
