@@ -5,6 +5,7 @@ import java.net.UnknownHostException;
 import javax.net.ssl.HostnameVerifier;
 import javax.net.ssl.SSLSession;
 import org.postgresql.ssl.PGjdbcHostnameVerifier;
+import org.ubipri.prisec.internal.Host;
 
 /** The driver's check, which compares text, on the host as a certificate spells it. Public, since the driver makes it. */
 public final class PostgresHostCheck implements HostnameVerifier {
@@ -12,8 +13,8 @@ public final class PostgresHostCheck implements HostnameVerifier {
     public boolean verify(String host, SSLSession session) {
         try {
             String spelt = host.startsWith("[")
-                    ? InetAddress.getByName(host.replaceFirst("%.*]", "]")).getHostAddress()
-                    : host.replaceFirst("\\.$", "");
+                    ? InetAddress.getByName(Host.withoutZone(host)).getHostAddress()
+                    : Host.bare(host);
             return PGjdbcHostnameVerifier.INSTANCE.verify(spelt, session);
         } catch (UnknownHostException notAnAddress) {
             return false;
