@@ -3,7 +3,6 @@ package org.ubipri.prisec.gateway.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -17,7 +16,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.gateway.peers.RawMqtt;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
-import org.ubipri.prisec.internal.Fields;
 
 /** The embedded broker acknowledges nothing that a power cut could take back, as its system calls show. */
 class BrokerSyncIT {
@@ -36,7 +34,7 @@ class BrokerSyncIT {
     static Path home;
 
     private static Victim gateway;
-    private static String password;
+    private static RawDevice lock;
 
     private interface Publishing {
         void on(RawMqtt writer) throws IOException;
@@ -46,11 +44,9 @@ class BrokerSyncIT {
     static void start() throws IOException {
         Mosquitto.program("strace");
         gateway = new Victim(home);
-        gateway.openChannel("all", "home", "home/#", "state");
-        password = Fields.parse(gateway.enrol("lock", "x86-64-server", "home", "GUEST"))
-                .text("mqttPassword");
+        lock = new RawDevice(gateway);
         for (String session : List.of("queued", "paged", "large")) {
-            try (RawMqtt away = logIn(session)) {
+            try (RawMqtt away = lock.logIn(session)) {
                 away.subscribe("home/" + session);
             }
         }
@@ -82,7 +78,7 @@ class BrokerSyncIT {
     @Test
     void aPagedMessageIsSyncedFirst() throws Exception {
         Path log = home.resolve("first-page.log");
-        try (RawMqtt writer = logIn("");
+        try (RawMqtt writer = lock.logIn("");
                 Strace unused = new Strace(gateway, log, List.of("--trace=fsync"))) {
             for (int id = 1; id <= 30; id++) {
                 writer.send(publish(AT_QOS_1, "home/paged", id, 1 << 20));
@@ -129,7 +125,7 @@ class BrokerSyncIT {
         Path log = Files.createTempFile(home, "strace", ".log");
         List<String> options =
                 List.of("--trace=fsync,fdatasync,write,writev", "--inject=fsync,fdatasync:delay_enter=20ms");
-        try (RawMqtt writer = logIn("");
+        try (RawMqtt writer = lock.logIn("");
                 Strace unused = new Strace(gateway, log, options)) {
             publishing.on(writer);
         }
@@ -154,11 +150,5 @@ class BrokerSyncIT {
 
     private static byte[] publish(int first, String topic, int id, int bytes) {
         return RawMqtt.packet(first, RawMqtt.string(topic), new byte[] {0, (byte) id}, new byte[bytes]);
-    }
-
-    private static RawMqtt logIn(String session) throws IOException {
-        RawMqtt client = new RawMqtt(URI.create(gateway.mqttUrl()).getPort());
-        assertThat(client.logIn(4, session, "lock", password)[1]).isZero();
-        return client;
     }
 }

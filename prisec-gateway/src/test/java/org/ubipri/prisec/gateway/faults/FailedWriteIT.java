@@ -6,12 +6,10 @@ import static org.ubipri.prisec.gateway.faults.Victim.eventually;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.SocketException;
-import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -21,7 +19,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.ubipri.prisec.gateway.peers.RawMqtt;
-import org.ubipri.prisec.internal.Fields;
 
 /**
  * The embedded broker acknowledges no message whose write has failed or was cut short. A file size limit cuts the write
@@ -37,14 +34,12 @@ class FailedWriteIT {
     static Path home;
 
     private static Victim gateway;
-    private static String password;
+    private static RawDevice lock;
 
     @BeforeAll
     static void start() throws IOException {
         gateway = new Victim(home);
-        gateway.openChannel("all", "home", "home/#", "state");
-        password = Fields.parse(gateway.enrol("lock", "x86-64-server", "home", "GUEST"))
-                .text("mqttPassword");
+        lock = new RawDevice(gateway);
     }
 
     @AfterAll
@@ -70,11 +65,11 @@ class FailedWriteIT {
         "a short write to a page, 30, 20000, 3000"
     })
     void whatIsAcknowledgedOutlasts(String fault, int backlogMebibytes, int fileLimit, int bytes) throws Exception {
-        try (RawMqtt away = logIn("away")) {
+        try (RawMqtt away = lock.logIn("away")) {
             away.subscribe(TOPIC);
         }
         List<Integer> acknowledged = new ArrayList<>();
-        try (RawMqtt writer = logIn("")) {
+        try (RawMqtt writer = lock.logIn("")) {
             while (acknowledged.size() < backlogMebibytes) {
                 acknowledged.add(publish(writer, acknowledged.size() + 1, 1 << 20));
             }
@@ -95,7 +90,7 @@ class FailedWriteIT {
 
     @Test
     void aFailedCompactionLeavesTheJournalAsItWas() throws Exception {
-        try (RawMqtt away = logIn("away")) {
+        try (RawMqtt away = lock.logIn("away")) {
             away.subscribe(TOPIC);
         }
         List<String> failing = new ArrayList<>(List.of("--trace=write", "--inject=write:error=EIO"));
@@ -103,15 +98,15 @@ class FailedWriteIT {
             failing.add("--trace-path=" + home.resolve("data/broker/journal/activemq-data-" + file + ".amq.cmp"));
         }
         List<Integer> acknowledged = new ArrayList<>();
-        try (RawMqtt writer = logIn("");
-                RawMqtt reader = logIn("present");
+        try (RawMqtt writer = lock.logIn("");
+                RawMqtt reader = lock.logIn("present");
                 Strace unused = new Strace(gateway, home.resolve("strace.log"), failing)) {
             reader.subscribe(CONSUMED);
             while (acknowledged.size() < 1000) {
                 acknowledged.add(publish(writer, acknowledged.size() + 1, 100));
                 writer.send(RawMqtt.packet(AT_QOS_1, RawMqtt.string(CONSUMED), new byte[] {-1, -1}, new byte[200_000]));
                 writer.next();
-                acknowledge(reader, CONSUMED, reader.next());
+                reader.acknowledge(CONSUMED, reader.next());
             }
         } catch (EOFException | SocketException hungUp) {
             awaitHealth(503);
@@ -121,11 +116,6 @@ class FailedWriteIT {
 
         assertThat(acknowledged).as("until the journal is compacted").hasSizeBetween(1, 999);
         assertThat(readWholeMessages()).containsAll(acknowledged);
-    }
-
-    private static void acknowledge(RawMqtt reader, String topic, byte[] message) throws IOException {
-        int afterTopic = RawMqtt.string(topic).length;
-        reader.send(RawMqtt.packet(0x40, Arrays.copyOfRange(message, afterTopic, afterTopic + 2)));
     }
 
     /** The payload has its number at both ends. */
@@ -138,17 +128,17 @@ class FailedWriteIT {
     }
 
     private static List<Integer> readWholeMessages() throws IOException {
-        try (RawMqtt writer = logIn("")) {
+        try (RawMqtt writer = lock.logIn("")) {
             publish(writer, LAST, 8);
         }
         int afterTopic = RawMqtt.string(TOPIC).length;
         List<Integer> numbers = new ArrayList<>();
-        try (RawMqtt reader = logIn("away")) {
+        try (RawMqtt reader = lock.logIn("away")) {
             while (!numbers.contains(LAST)) {
                 ByteBuffer message = ByteBuffer.wrap(reader.next());
                 numbers.add(message.getInt(afterTopic + 2));
                 assertThat(numbers).endsWith(message.getInt(message.limit() - Integer.BYTES));
-                acknowledge(reader, TOPIC, message.array());
+                reader.acknowledge(TOPIC, message.array());
             }
         }
         return numbers;
@@ -158,11 +148,5 @@ class FailedWriteIT {
         eventually("health " + status)
                 .pollInterval(Duration.ofMillis(100))
                 .untilAsserted(() -> gateway.health().expect(status));
-    }
-
-    private static RawMqtt logIn(String session) throws IOException {
-        RawMqtt client = new RawMqtt(URI.create(gateway.mqttUrl()).getPort());
-        assertThat(client.logIn(4, session, "lock", password)[1]).isZero();
-        return client;
     }
 }

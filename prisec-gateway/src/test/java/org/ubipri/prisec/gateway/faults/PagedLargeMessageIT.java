@@ -4,14 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.ubipri.prisec.gateway.faults.Victim.eventually;
 
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.gateway.peers.RawMqtt;
-import org.ubipri.prisec.internal.Fields;
 
 /** A message that has a file of its own, behind a backlog that is paged for two filters. */
 class PagedLargeMessageIT {
@@ -23,22 +20,18 @@ class PagedLargeMessageIT {
     @TempDir
     Path home;
 
-    private Victim gateway;
-    private String password;
+    private RawDevice lock;
 
     @Test
     void reachesEachReaderWholeAndLeavesNoFile() throws IOException {
-        try (Victim running = new Victim(home)) {
-            gateway = running;
-            gateway.openChannel("all", "home", "home/#", "state");
-            password = Fields.parse(gateway.enrol("lock", "x86-64-server", "home", "GUEST"))
-                    .text("mqttPassword");
+        try (Victim gateway = new Victim(home)) {
+            lock = new RawDevice(gateway);
             for (String filter : FILTERS) {
-                try (RawMqtt away = logIn(filter)) {
+                try (RawMqtt away = lock.logIn(filter)) {
                     away.subscribe(filter);
                 }
             }
-            try (RawMqtt writer = logIn("")) {
+            try (RawMqtt writer = lock.logIn("")) {
                 for (int id = 1; id <= BACKLOG; id++) {
                     publish(writer, 1, id, 1 << 20);
                 }
@@ -63,11 +56,11 @@ class PagedLargeMessageIT {
 
     private void readAllOf(String session) throws IOException {
         int afterTopic = RawMqtt.string(TOPIC).length;
-        try (RawMqtt reader = logIn(session)) {
+        try (RawMqtt reader = lock.logIn(session)) {
             for (int number = 1; number <= BACKLOG + 2; number++) {
                 byte[] message = reader.next();
                 assertThat(message.length - afterTopic - 2).isEqualTo(number > BACKLOG ? LARGE_BYTES : 1 << 20);
-                reader.send(RawMqtt.packet(0x40, Arrays.copyOfRange(message, afterTopic, afterTopic + 2)));
+                reader.acknowledge(TOPIC, message);
             }
             // The answer to a ping shows that the acknowledgements have been read.
             reader.send(RawMqtt.packet(0xC0));
@@ -77,11 +70,5 @@ class PagedLargeMessageIT {
 
     private int largeFiles() {
         return home.resolve("data/broker/large-messages").toFile().list().length;
-    }
-
-    private RawMqtt logIn(String session) throws IOException {
-        RawMqtt client = new RawMqtt(URI.create(gateway.mqttUrl()).getPort());
-        assertThat(client.logIn(4, session, "lock", password)[1]).isZero();
-        return client;
     }
 }

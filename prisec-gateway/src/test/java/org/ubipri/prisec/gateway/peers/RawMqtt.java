@@ -129,8 +129,14 @@ public final class RawMqtt implements AutoCloseable {
         for (int i = 1; i <= count; i++) {
             byte[] message = next();
             assertThat((int) ByteBuffer.wrap(message).getShort(afterTopic + 2)).isEqualTo(i);
-            send(packet(0x40, Arrays.copyOfRange(message, afterTopic, afterTopic + 2)));
+            acknowledge(topic, message);
         }
+    }
+
+    /** For the body of a PUBLISH at QoS 1, on a topic of this one's length. */
+    public void acknowledge(String topic, byte[] message) throws IOException {
+        int afterTopic = string(topic).length;
+        send(packet(0x40, Arrays.copyOfRange(message, afterTopic, afterTopic + 2)));
     }
 
     /** Reads only the next packet's header. */
