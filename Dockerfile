@@ -2,9 +2,9 @@
 FROM eclipse-temurin:21-jdk AS build
 WORKDIR /source
 COPY . .
-RUN ./mvnw --batch-mode --quiet -Dquick -Dmaven.test.skip -Prelease --projects prisec-gateway --also-make package \
+RUN ./mvnw --batch-mode --quiet -Dquick -Dmaven.test.skip -Prelease --projects prisec-cli --also-make package \
  && mkdir /opt/prisec \
- && tar -xzf prisec-gateway/target/prisec-*.tar.gz -C /opt/prisec --strip-components=1
+ && tar -xzf prisec-cli/target/prisec-*.tar.gz -C /opt/prisec --strip-components=1
 
 FROM eclipse-temurin:21-jre
 COPY --from=build /opt/prisec /opt/prisec

@@ -26,6 +26,7 @@
     <module>prisec-keys</module>
     <module>examples</module>
     <module>prisec-gateway</module>
+    <module>prisec-cli</module>
     <module>prisec-bench</module>
   </modules>
 
@@ -221,7 +222,7 @@
             <version>3.12.0</version>
             <configuration>
               <skip>${library.jars.skip}</skip>
-              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+              <excludePackageNames>*.internal:*.internal.*:*.spi:*.spi.*</excludePackageNames>
               <doclint>all,-missing</doclint>
               <detectOfflineLinks>false</detectOfflineLinks>
               <quiet>true</quiet>
@@ -326,7 +327,7 @@
                 <version>0.15.0</version>
               </signature>
               <annotations>
-                <annotation>org.ubipri.prisec.internal.JdkOnly</annotation>
+                <annotation>org.ubipri.prisec.spi.JdkOnly</annotation>
               </annotations>
               <ignores>
                 <!-- Android's build tools turn records into plain classes. -->

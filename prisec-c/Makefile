@@ -28,7 +28,7 @@ SUPPORT := test/support.c test/jsonl.c test/peer.c
 TESTS := $(patsubst test/%_test.c,%,$(wildcard test/*_test.c))
 
 CORE := ../prisec-core/src
-INPUT_suites := $(CORE)/main/resources/org/ubipri/prisec/envelope/internal/known-answers.jsonl $(VECTORS:=/aead.jsonl)
+INPUT_suites := $(CORE)/main/resources/org/ubipri/prisec/spi/protocol/known-answers.jsonl $(VECTORS:=/aead.jsonl)
 INPUT_frames := $(CORE)/test/resources/frames.jsonl $(VECTORS:=/envelopes.jsonl)
 
 .PHONY: all test test-avr fuzz measure check-measurements cortex packages lint clean

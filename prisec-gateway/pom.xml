@@ -11,7 +11,7 @@
 
   <artifactId>prisec-gateway</artifactId>
   <name>PRISEC gateway</name>
-  <description>The gateway service and the prisec command.</description>
+  <description>The gateway: REST, storage, the embedded broker and the CoAP bridge.</description>
 
   <properties>
     <!-- These tests mostly wait for sockets and start processes, so two JVMs with the quick compiler end far sooner. -->
@@ -66,11 +66,6 @@
       <version>3.14.0</version>
     </dependency>
     <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
-      <version>4.7.7</version>
-    </dependency>
-    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-webmvc</artifactId>
     </dependency>
@@ -107,11 +102,6 @@
       <artifactId>snakeyaml</artifactId>
     </dependency>
     <dependency>
-      <!-- The JDK's client takes no host name with an underscore, and tries only the first address of a name. -->
-      <groupId>org.apache.httpcomponents.client5</groupId>
-      <artifactId>httpclient5</artifactId>
-    </dependency>
-    <dependency>
       <groupId>org.apache.artemis</groupId>
       <artifactId>artemis-server</artifactId>
     </dependency>
@@ -138,12 +128,6 @@
       <artifactId>org.eclipse.paho.mqttv5.client</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.ubipri.prisec</groupId>
-      <artifactId>prisec-examples</artifactId>
-      <version>${project.version}</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>com.networknt</groupId>
       <artifactId>json-schema-validator</artifactId>
       <version>1.5.9</version>
@@ -165,16 +149,9 @@
         </exclusion>
       </exclusions>
     </dependency>
-    <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
-      <version>1.5.1</version>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>
-    <finalName>prisec</finalName>
     <resources>
       <resource>
         <directory>src/main/resources</directory>
@@ -184,100 +161,18 @@
       </resource>
     </resources>
     <plugins>
-      <!-- A thin jar beside its libraries starts faster than a nested one, and most commands need few of them. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <archive>
-            <manifest>
-              <mainClass>org.ubipri.prisec.gateway.cli.Prisec</mainClass>
-              <addClasspath>true</addClasspath>
-              <classpathPrefix>lib/</classpathPrefix>
-              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
-            </manifest>
-            <manifestEntries>
-              <Add-Opens>${fast.path.package}</Add-Opens>
-            </manifestEntries>
-          </archive>
-        </configuration>
-      </plugin>
-      <plugin>
-        <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>
-            <phase>package</phase>
+            <!-- The commands' tests start the same brokers, databases and gateways. -->
+            <id>test-support</id>
             <goals>
-              <goal>copy-dependencies</goal>
-            </goals>
-            <configuration>
-              <includeScope>runtime</includeScope>
-              <outputDirectory>${project.build.directory}/lib</outputDirectory>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-        <executions>
-          <execution>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
+              <goal>test-jar</goal>
             </goals>
           </execution>
         </executions>
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <profile>
-      <id>release</id>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>org.cyclonedx</groupId>
-            <artifactId>cyclonedx-maven-plugin</artifactId>
-            <version>2.9.3</version>
-            <configuration>
-              <projectType>application</projectType>
-              <includeProvidedScope>false</includeProvidedScope>
-              <outputFormat>json</outputFormat>
-              <outputName>sbom</outputName>
-              <skipAttach>true</skipAttach>
-            </configuration>
-            <executions>
-              <execution>
-                <phase>prepare-package</phase>
-                <goals>
-                  <goal>makeBom</goal>
-                </goals>
-              </execution>
-            </executions>
-          </plugin>
-          <plugin>
-            <artifactId>maven-assembly-plugin</artifactId>
-            <version>3.8.0</version>
-            <configuration>
-              <descriptors>
-                <descriptor>src/assembly/release.xml</descriptor>
-              </descriptors>
-              <finalName>prisec-${project.version}</finalName>
-              <appendAssemblyId>false</appendAssemblyId>
-              <attach>false</attach>
-              <tarLongFileMode>posix</tarLongFileMode>
-            </configuration>
-            <executions>
-              <execution>
-                <phase>package</phase>
-                <goals>
-                  <goal>single</goal>
-                </goals>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-  </profiles>
 </project>

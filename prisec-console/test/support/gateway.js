@@ -7,7 +7,7 @@ import { delimiter, join } from "node:path";
 const ROOT = join(import.meta.dirname, "../../..");
 
 /** The console's sources come ahead of the jar's copy, so that a change to them needs no build. */
-const CLASS_PATH = [join(ROOT, "prisec-console/src/main"), join(ROOT, "prisec-gateway/target/prisec.jar")];
+const CLASS_PATH = [join(ROOT, "prisec-console/src/main"), join(ROOT, "prisec-cli/target/prisec.jar")];
 
 const FIRST_TOKEN = "a-first-token-for-the-tests";
 
@@ -23,7 +23,7 @@ export class Gateway {
   constructor(...command) {
     const java = process.env.JAVA_HOME ? join(process.env.JAVA_HOME, "bin", "java") : "java";
     const options = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dsun.misc.unsafe.memory.access=allow"];
-    const program = ["-cp", CLASS_PATH.join(delimiter), "org.ubipri.prisec.gateway.cli.Prisec"];
+    const program = ["-cp", CLASS_PATH.join(delimiter), "org.ubipri.prisec.cli.Prisec"];
     this.#process = spawn(java, [...options, ...program, ...command], {
       cwd: this.#directory,
       env: { PATH: process.env.PATH, PRISEC_ADMIN_TOKEN: command[0] === "serve" ? FIRST_TOKEN : undefined },

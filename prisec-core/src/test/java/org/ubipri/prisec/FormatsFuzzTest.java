@@ -15,19 +15,19 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
 import org.ubipri.prisec.client.Credentials;
-import org.ubipri.prisec.client.internal.DeviceSecrets;
-import org.ubipri.prisec.envelope.internal.RequestHeader;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.internal.Json;
-import org.ubipri.prisec.internal.Text;
 import org.ubipri.prisec.selection.Calibration;
 import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.selection.Selection;
 import org.ubipri.prisec.selection.SelectionRequest;
 import org.ubipri.prisec.selection.Selector;
-import org.ubipri.prisec.selection.internal.Csv;
-import org.ubipri.prisec.selection.internal.ProfileFormat;
+import org.ubipri.prisec.selection.spi.ProfileFormat;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
+import org.ubipri.prisec.spi.text.Csv;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.text.Json;
+import org.ubipri.prisec.spi.text.Text;
 
 /** Any text is either read, and then comes back the same once written, or refused in one printable line. */
 class FormatsFuzzTest {

@@ -4,10 +4,10 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import org.eclipse.californium.core.coap.Response;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.client.internal.Inbox;
-import org.ubipri.prisec.coap.internal.Notification;
-import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.internal.Daemons;
+import org.ubipri.prisec.coap.spi.Notification;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.transport.TransportListener;
+import org.ubipri.prisec.spi.util.DaemonThreads;
 
 /**
  * Hands notifications to the inbox in the order in which they began to arrive. It has a thread of its own, because the
@@ -17,9 +17,9 @@ final class Arrivals implements AutoCloseable {
     private static final int MOST_MESSAGES = 256;
     private static final long MOST_BYTES = 2L * Notification.MAX_BYTES;
 
-    private final Gateway gateway;
-    private final Inbox inbox;
-    private final Thread thread = Daemons.named("prisec-coap-inbox").newThread(this::deliver);
+    private final GatewayEndpoint gateway;
+    private final TransportListener inbox;
+    private final Thread thread = DaemonThreads.named("prisec-coap-inbox").newThread(this::deliver);
     private final Deque<Place> line = new ArrayDeque<>();
     private long bytes;
 
@@ -32,7 +32,7 @@ final class Arrivals implements AutoCloseable {
         }
     }
 
-    Arrivals(Gateway gateway, Inbox inbox) {
+    Arrivals(GatewayEndpoint gateway, TransportListener inbox) {
         this.gateway = gateway;
         this.inbox = inbox;
     }

@@ -20,11 +20,11 @@ import org.eclipse.californium.core.network.interceptors.MessageInterceptorAdapt
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.client.internal.Inbox;
-import org.ubipri.prisec.client.internal.Transport;
-import org.ubipri.prisec.client.internal.Transport.Outcome;
-import org.ubipri.prisec.coap.internal.Node;
-import org.ubipri.prisec.coap.internal.Resources;
+import org.ubipri.prisec.coap.spi.CoapNode;
+import org.ubipri.prisec.coap.spi.Resources;
+import org.ubipri.prisec.spi.transport.Transport;
+import org.ubipri.prisec.spi.transport.Transport.Outcome;
+import org.ubipri.prisec.spi.transport.TransportListener;
 
 /** Carries one client's bytes over one UDP socket. */
 final class CoapTransport implements Transport {
@@ -33,25 +33,25 @@ final class CoapTransport implements Transport {
 
     private static final long FAREWELL_MILLIS = 500;
 
-    private final Node node;
-    private final Gateway gateway;
+    private final CoapNode node;
+    private final GatewayEndpoint gateway;
     private final AtomicReference<@Nullable Consumer<Outcome>> publishing = new AtomicReference<>();
     private volatile @Nullable Connection connection;
     private volatile boolean closed;
     private int uploads;
 
-    private record Connection(Inbox inbox, Arrivals arrivals, Observations observations) {}
+    private record Connection(TransportListener inbox, Arrivals arrivals, Observations observations) {}
 
     CoapTransport(InetSocketAddress address, CoapOptions options) {
         boolean local = address.getAddress().isLoopbackAddress();
         InetSocketAddress bind = local ? new InetSocketAddress(address.getAddress(), 0) : new InetSocketAddress(0);
         // Repeated notifications are known by their Observe numbers, which come round far later than message ids.
-        this.node = Node.client(bind, ACK_TIMEOUT, new NoDeduplicator());
-        this.gateway = new Gateway(node, address, options);
+        this.node = CoapNode.client(bind, ACK_TIMEOUT, new NoDeduplicator());
+        this.gateway = new GatewayEndpoint(node, address, options);
     }
 
     @Override
-    public void connect(Inbox inbox) {
+    public void connect(TransportListener inbox) {
         Arrivals arrivals = new Arrivals(gateway, inbox);
         Observations observations = new Observations(gateway, inbox, arrivals);
         connection = new Connection(inbox, arrivals, observations);
@@ -104,7 +104,7 @@ final class CoapTransport implements Transport {
 
     @Override
     public void request(byte[] frame) {
-        Inbox inbox = connected().inbox();
+        TransportListener inbox = connected().inbox();
         Consumer<Response> answered = response -> {
             if (response.getCode() == ResponseCode.CHANGED) {
                 inbox.linkFrame(response.getPayload());

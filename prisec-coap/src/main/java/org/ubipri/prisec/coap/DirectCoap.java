@@ -16,12 +16,12 @@ import org.eclipse.californium.elements.exception.ConnectorException;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.client.Subscription;
-import org.ubipri.prisec.client.internal.Exchanges;
-import org.ubipri.prisec.coap.internal.Resources;
-import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.client.spi.DirectExchanges;
+import org.ubipri.prisec.coap.spi.Resources;
+import org.ubipri.prisec.spi.text.Text;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /**
  * Requests and responses straight between two devices, over their own Californium server and client. A path, without
@@ -29,12 +29,12 @@ import org.ubipri.prisec.internal.Text;
  * the method, path, query and response code are authenticated; other options are neither. Thread-safe.
  */
 public final class DirectCoap implements AutoCloseable {
-    private final Exchanges exchanges;
+    private final DirectExchanges exchanges;
     private final TopicFilter paths;
     private final Subscription listening;
 
     private DirectCoap(PrisecClient keys, String filter) {
-        this.exchanges = new Exchanges(keys);
+        this.exchanges = new DirectExchanges(keys);
         this.paths = TopicFilter.parse(filter);
         // Subscribing is what has older keys replaced for a newcomer, and brings the hints about them.
         this.listening = keys.subscribe(filter, published -> {});
@@ -92,8 +92,8 @@ public final class DirectCoap implements AutoCloseable {
         if (request.getOptions().hasObserve()) {
             throw new InvalidInputException("a direct request has one response; use subscribe to observe");
         }
-        Request addressed = Targets.addressed(request, coap);
-        Exchanges.Target target = Targets.of(addressed);
+        Request addressed = RequestTarget.addressed(request, coap);
+        DirectExchanges.Target target = RequestTarget.of(addressed);
         if (!paths.matches(target.topic())) {
             throw new InvalidInputException(
                     "the path " + Text.quote(target.topic()) + " is outside " + paths + "; join a wider filter");
@@ -101,9 +101,9 @@ public final class DirectCoap implements AutoCloseable {
         List<Response> answers = new ArrayList<>();
         try {
             byte[] payload = exchanges.call(target, request.getPayload(), responder, envelope -> {
-                Response answer = send(coap, Targets.withPayload(addressed, envelope));
+                Response answer = send(coap, RequestTarget.withPayload(addressed, envelope));
                 answers.add(answer);
-                return new Exchanges.Answer(answer.getCode().value, answer.getPayload());
+                return new DirectExchanges.Answer(answer.getCode().value, answer.getPayload());
             });
             Response response = answers.get(answers.size() - 1);
             response.setPayload(payload).getOptions().removeSize2();

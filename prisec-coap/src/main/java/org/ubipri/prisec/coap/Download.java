@@ -6,19 +6,19 @@ import org.eclipse.californium.core.coap.BlockOption;
 import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
-import org.ubipri.prisec.coap.internal.Body;
-import org.ubipri.prisec.coap.internal.Notification;
-import org.ubipri.prisec.coap.internal.Resources;
+import org.ubipri.prisec.coap.spi.BlockwiseBody;
+import org.ubipri.prisec.coap.spi.Notification;
+import org.ubipri.prisec.coap.spi.Resources;
 
 /** Fetches the blocks that follow the first of a notification. */
 final class Download {
-    private final Gateway gateway;
+    private final GatewayEndpoint gateway;
     private final Object[] etags;
     private final Consumer<byte[]> finished;
     private final Runnable failed;
-    private final Body body = new Body();
+    private final BlockwiseBody body = new BlockwiseBody();
 
-    private Download(Gateway gateway, Response first, Consumer<byte[]> finished, Runnable failed) {
+    private Download(GatewayEndpoint gateway, Response first, Consumer<byte[]> finished, Runnable failed) {
         this.gateway = gateway;
         this.etags = first.getOptions().getETags().toArray();
         this.finished = finished;
@@ -26,7 +26,7 @@ final class Download {
     }
 
     /** Calls one of the two, and at once if the notification is whole. */
-    static void complete(Gateway gateway, Response first, Consumer<byte[]> finished, Runnable failed) {
+    static void complete(GatewayEndpoint gateway, Response first, Consumer<byte[]> finished, Runnable failed) {
         if (first.getOptions().hasBlock2()) {
             new Download(gateway, first, finished, failed).add(first);
         } else {
@@ -48,13 +48,13 @@ final class Download {
         }
         Request next = gateway.request(Code.FETCH, Resources.PUBSUB);
         next.getOptions().setBlock2(block.getSzx(), false, block.getNum() + 1);
-        gateway.ask(next, Gateway.MID_TRANSFER_PATIENCE, this::add, failed);
+        gateway.ask(next, GatewayEndpoint.MID_TRANSFER_PATIENCE, this::add, failed);
     }
 
     private void sendReceipt(Response last) {
         Request receipt = gateway.request(Code.FETCH, Resources.PUBSUB);
         last.getOptions().getETags().forEach(receipt.getOptions()::addETag);
-        gateway.ask(receipt, Gateway.MID_TRANSFER_PATIENCE, response -> {}, () -> {});
+        gateway.ask(receipt, GatewayEndpoint.MID_TRANSFER_PATIENCE, response -> {}, () -> {});
     }
 
     private boolean continuesBody(Response response, BlockOption block) {

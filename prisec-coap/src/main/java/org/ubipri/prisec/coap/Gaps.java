@@ -1,16 +1,16 @@
 package org.ubipri.prisec.coap;
 
 import java.util.OptionalLong;
-import org.ubipri.prisec.client.internal.Inbox;
-import org.ubipri.prisec.coap.internal.QueueState;
+import org.ubipri.prisec.coap.spi.QueueState;
+import org.ubipri.prisec.spi.transport.TransportListener;
 
 /** Follows what the gateway says of one filter's queue, and reports each loss once. */
 final class Gaps {
     private final String filter;
-    private final Inbox inbox;
+    private final TransportListener inbox;
     private QueueState known = QueueState.NONE;
 
-    Gaps(String filter, Inbox inbox) {
+    Gaps(String filter, TransportListener inbox) {
         this.filter = filter;
         this.inbox = inbox;
     }

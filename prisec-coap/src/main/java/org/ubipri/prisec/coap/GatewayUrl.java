@@ -12,8 +12,8 @@ import org.eclipse.californium.core.coap.CoAP;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.internal.Host;
-import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.spi.text.Host;
+import org.ubipri.prisec.spi.text.Text;
 
 /** Reads a gateway's URL. Errors never repeat it whole, because people put passwords in URLs. */
 final class GatewayUrl {

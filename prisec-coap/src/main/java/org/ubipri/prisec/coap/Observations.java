@@ -12,10 +12,10 @@ import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.coap.Token;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.client.internal.Inbox;
-import org.ubipri.prisec.coap.internal.Notification;
-import org.ubipri.prisec.coap.internal.QueueState;
-import org.ubipri.prisec.coap.internal.Resources;
+import org.ubipri.prisec.coap.spi.Notification;
+import org.ubipri.prisec.coap.spi.QueueState;
+import org.ubipri.prisec.coap.spi.Resources;
+import org.ubipri.prisec.spi.transport.TransportListener;
 
 /** A client's observations, one for each filter. Used on the node's thread only. */
 final class Observations {
@@ -28,8 +28,8 @@ final class Observations {
     /** An observation numbers on across refreshes; a new one starts at random. A larger step is a new one. */
     private static final int LONGEST_STEP = 256;
 
-    private final Gateway gateway;
-    private final Inbox inbox;
+    private final GatewayEndpoint gateway;
+    private final TransportListener inbox;
     private final Arrivals arrivals;
     private final Map<String, Observation> byFilter = new HashMap<>();
     private final Map<Token, Registration> byToken = new HashMap<>();
@@ -62,7 +62,7 @@ final class Observations {
         }
     }
 
-    Observations(Gateway gateway, Inbox inbox, Arrivals arrivals) {
+    Observations(GatewayEndpoint gateway, TransportListener inbox, Arrivals arrivals) {
         this.gateway = gateway;
         this.inbox = inbox;
         this.arrivals = arrivals;

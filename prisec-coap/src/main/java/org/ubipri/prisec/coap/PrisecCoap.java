@@ -5,7 +5,7 @@ import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
-import org.ubipri.prisec.client.internal.Client;
+import org.ubipri.prisec.client.spi.ThreadedClient;
 
 /** Connects a device to a PRISEC gateway over CoAP. */
 public final class PrisecCoap {
@@ -26,6 +26,6 @@ public final class PrisecCoap {
      */
     public static PrisecClient connect(String url, Credentials credentials, CoapOptions options) {
         InetSocketAddress address = AddressChoice.among(GatewayUrl.resolve(url));
-        return Client.connect(credentials, options.client(), new CoapTransport(address, options));
+        return ThreadedClient.connect(credentials, options.client(), new CoapTransport(address, options));
     }
 }

@@ -7,26 +7,26 @@ import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.elements.EndpointContext;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.client.internal.Exchanges;
-import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.client.spi.DirectExchanges;
+import org.ubipri.prisec.spi.text.Text;
 
 /** What a resource sees in place of the exchange on the wire: the opened request, and a way out that seals. */
 final class ProtectedExchange extends Exchange {
     private static final Logger LOG = Logger.getLogger(DirectCoap.class.getName());
 
     private final Exchange wire;
-    private final Exchanges.Incoming incoming;
+    private final DirectExchanges.Incoming incoming;
 
-    private ProtectedExchange(Request opened, Exchange wire, Exchanges.Incoming incoming) {
+    private ProtectedExchange(Request opened, Exchange wire, DirectExchanges.Incoming incoming) {
         super(opened, wire.getPeersIdentity(), Origin.REMOTE, wire::execute);
         this.wire = wire;
         this.incoming = incoming;
         setEndpoint(wire.getEndpoint());
     }
 
-    static ProtectedExchange of(Exchange wire, Exchanges.Incoming incoming) {
+    static ProtectedExchange of(Exchange wire, DirectExchanges.Incoming incoming) {
         Request sealed = wire.getRequest();
-        Request opened = Targets.withPayload(sealed, incoming.message().payload());
+        Request opened = RequestTarget.withPayload(sealed, incoming.message().payload());
         opened.setMID(sealed.getMID()).setToken(sealed.getToken()).setSourceContext(sealed.getSourceContext());
         // One whole response is sealed, and only then cut into blocks.
         opened.getOptions().removeObserve().removeBlock1().removeBlock2();

@@ -10,12 +10,12 @@ import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.core.server.MessageDeliverer;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.client.internal.Exchanges;
+import org.ubipri.prisec.client.spi.DirectExchanges;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** Stands before a server's own deliverer, which gets only opened requests and those for open paths. */
 record ProtectingDeliverer(
-        MessageDeliverer resources, Exchanges exchanges, TopicFilter paths, List<List<String>> openPaths)
+        MessageDeliverer resources, DirectExchanges exchanges, TopicFilter paths, List<List<String>> openPaths)
         implements MessageDeliverer {
     private static final Logger LOG = Logger.getLogger(DirectCoap.class.getName());
 
@@ -27,7 +27,7 @@ record ProtectingDeliverer(
             return;
         }
         try {
-            Exchanges.Target target = Targets.of(request);
+            DirectExchanges.Target target = RequestTarget.of(request);
             if (!paths.matches(target.topic())) {
                 refuse(exchange, Reason.NO_CHANNEL);
                 return;

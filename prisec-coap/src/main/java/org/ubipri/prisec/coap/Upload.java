@@ -14,23 +14,23 @@ import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.coap.option.StandardOptionRegistry;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.client.internal.Transport.Outcome;
-import org.ubipri.prisec.coap.internal.Resources;
-import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.coap.spi.Resources;
+import org.ubipri.prisec.spi.text.Text;
+import org.ubipri.prisec.spi.transport.Transport.Outcome;
 
 /** One publication: a POST, block by block if the envelope is larger than one. */
 final class Upload {
     /** A block option counts in 20 bits, so the largest envelopes do not fit in the smallest blocks. */
     static final int MOST_BLOCKS = 1 << 20;
 
-    private final Gateway gateway;
+    private final GatewayEndpoint gateway;
     private final List<String> topic;
     private final byte[] envelope;
     private final byte[] tag;
     private final Consumer<Outcome> done;
 
     /** {@code number} keeps a late block of an earlier upload out of this one. */
-    Upload(Gateway gateway, String topic, byte[] envelope, int number, Consumer<Outcome> done) {
+    Upload(GatewayEndpoint gateway, String topic, byte[] envelope, int number, Consumer<Outcome> done) {
         this.gateway = gateway;
         this.topic = Resources.segmentsOf(topic);
         this.envelope = envelope;
@@ -69,7 +69,7 @@ final class Upload {
         });
         gateway.ask(
                 request,
-                offset == 0 ? gateway.timeout() : Gateway.MID_TRANSFER_PATIENCE,
+                offset == 0 ? gateway.timeout() : GatewayEndpoint.MID_TRANSFER_PATIENCE,
                 response -> answered(response, end, szx, repeated.get()),
                 () -> done.accept(Outcome.LOST));
     }

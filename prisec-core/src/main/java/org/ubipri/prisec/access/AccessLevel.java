@@ -2,7 +2,7 @@ package org.ubipri.prisec.access;
 
 import java.util.List;
 import java.util.Map;
-import org.ubipri.prisec.internal.Names;
+import org.ubipri.prisec.spi.text.Names;
 
 /** What UbiPri lets a user do in one environment, lowest first. No level is a right to administer PRISEC. */
 public enum AccessLevel {

@@ -2,7 +2,7 @@ package org.ubipri.prisec.access;
 
 import java.util.List;
 import java.util.Map;
-import org.ubipri.prisec.internal.Names;
+import org.ubipri.prisec.spi.text.Names;
 
 /** The kind of place that a device is in. */
 public enum EnvironmentType {

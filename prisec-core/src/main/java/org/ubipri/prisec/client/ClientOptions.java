@@ -7,7 +7,7 @@ import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.client.internal.RejectionLog;
-import org.ubipri.prisec.internal.SteadyClock;
+import org.ubipri.prisec.spi.util.SteadyClock;
 
 /** Settings of a client on any transport. Immutable: each {@code with} method returns a changed copy. */
 public final class ClientOptions {

@@ -1,9 +1,9 @@
 package org.ubipri.prisec.client;
 
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.client.internal.DeviceSecrets;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.text.Text;
 
 /** A device's identity and long-term keys, as the gateway issued them. They never print. */
 public final class Credentials {

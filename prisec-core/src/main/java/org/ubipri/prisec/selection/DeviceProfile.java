@@ -3,26 +3,26 @@ package org.ubipri.prisec.selection;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.internal.Json;
 import org.ubipri.prisec.selection.internal.Detection;
-import org.ubipri.prisec.selection.internal.Device;
-import org.ubipri.prisec.selection.internal.Devices;
+import org.ubipri.prisec.selection.internal.Hardware;
+import org.ubipri.prisec.selection.internal.ProfileDocuments;
 import org.ubipri.prisec.selection.internal.SuiteSet;
+import org.ubipri.prisec.spi.text.Json;
 import org.ubipri.prisec.suite.Suite;
 
 /** What selection needs to know about a device: its processor, memory, battery, radio and suites. Immutable. */
 public final class DeviceProfile {
-    private final Device device;
+    private final Hardware device;
     private final int hash;
 
-    DeviceProfile(Device device) {
+    DeviceProfile(Hardware device) {
         this.device = device;
         this.hash = device.hashCode();
     }
 
     /** A profile that ships with PRISEC, such as {@code raspberry-pi-4}. */
     public static DeviceProfile builtIn(String id) {
-        return new DeviceProfile(Devices.builtIn(id));
+        return new DeviceProfile(ProfileDocuments.builtIn(id));
     }
 
     /** This machine: its architecture, AES instructions, memory and battery. Keep the result, as finding it reads files. */
@@ -32,7 +32,7 @@ public final class DeviceProfile {
 
     /** Reads a profile; {@code {"architecture": "armv8", "aesInstructions": true}} is enough. */
     public static DeviceProfile parse(String json) {
-        return new DeviceProfile(Devices.read(Json.parse(json)));
+        return new DeviceProfile(ProfileDocuments.read(Json.parse(json)));
     }
 
     /** The id of the built-in profile that this is or adjusts. */
@@ -51,10 +51,10 @@ public final class DeviceProfile {
     }
 
     public String toJson() {
-        return Json.write(Devices.write(device));
+        return Json.write(ProfileDocuments.write(device));
     }
 
-    Device device() {
+    Hardware device() {
         return device;
     }
 

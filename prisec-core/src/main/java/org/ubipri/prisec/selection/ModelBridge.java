@@ -3,7 +3,7 @@ package org.ubipri.prisec.selection;
 import java.util.List;
 import org.ubipri.prisec.selection.internal.Bridge;
 import org.ubipri.prisec.selection.internal.Decision;
-import org.ubipri.prisec.selection.internal.Device;
+import org.ubipri.prisec.selection.internal.Hardware;
 import org.ubipri.prisec.selection.internal.Rules;
 import org.ubipri.prisec.selection.internal.Timing;
 
@@ -20,12 +20,12 @@ final class ModelBridge extends Bridge {
     }
 
     @Override
-    public DeviceProfile profile(Device device) {
+    public DeviceProfile profile(Hardware device) {
         return new DeviceProfile(device);
     }
 
     @Override
-    public Device device(DeviceProfile profile) {
+    public Hardware device(DeviceProfile profile) {
         return profile.device();
     }
 

@@ -3,7 +3,7 @@ package org.ubipri.prisec.selection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.ubipri.prisec.internal.Names;
+import org.ubipri.prisec.spi.text.Names;
 
 /** What a selection spends least of. */
 public enum Objective {

@@ -3,10 +3,10 @@ package org.ubipri.prisec.selection;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.internal.Json;
 import org.ubipri.prisec.selection.internal.Bridge;
 import org.ubipri.prisec.selection.internal.Rules;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.text.Json;
 import org.ubipri.prisec.suite.Strength;
 import org.ubipri.prisec.suite.Suite;
 

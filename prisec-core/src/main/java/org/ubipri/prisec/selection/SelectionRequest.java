@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.selection.internal.BatteryMarks;
 import org.ubipri.prisec.selection.internal.Question;
 import org.ubipri.prisec.selection.internal.SuiteSet;
+import org.ubipri.prisec.selection.spi.BatteryThresholds;
 import org.ubipri.prisec.suite.Suite;
 
 /** Everything that a decision depends on, apart from the policy. Immutable: each {@code with} method gives a copy. */
@@ -106,7 +106,7 @@ public final class SelectionRequest {
 
     /** The same, but a battery that was low stays low until it has clearly recovered. */
     SelectionRequest after(Question earlier) {
-        return BatteryMarks.isLow(battery, earlier.lowBattery()) ? withBattery(0) : this;
+        return BatteryThresholds.isLow(battery, earlier.lowBattery()) ? withBattery(0) : this;
     }
 
     Question question() {
@@ -116,7 +116,7 @@ public final class SelectionRequest {
                 environmentType,
                 bytes,
                 objective,
-                BatteryMarks.isLow(battery, false),
+                BatteryThresholds.isLow(battery, false),
                 among,
                 interval,
                 calibrations.stream().map(Calibration::study).collect(Collectors.toList()));

@@ -5,14 +5,14 @@ import java.util.Arrays;
 import java.util.Map;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.envelope.internal.ReplayWindow;
-import org.ubipri.prisec.envelope.internal.SharedCipher;
-import org.ubipri.prisec.internal.RecentMap;
-import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.ReplayWindow;
+import org.ubipri.prisec.spi.protocol.SharedCipher;
+import org.ubipri.prisec.spi.text.Text;
+import org.ubipri.prisec.spi.topics.TopicFilter;
+import org.ubipri.prisec.spi.util.LruMap;
 import org.ubipri.prisec.suite.Strength;
-import org.ubipri.prisec.suite.internal.KeyMaterial;
 
 /**
  * Opens messages under a {@link SharedSecret}, each once. It remembers the 10,000 sealers that it heard from last.
@@ -26,8 +26,8 @@ public final class Opener {
 
     private final KeyMaterial secret;
     private final Strength minimum;
-    private final Map<ByteBuffer, ReplayWindow> windows = new RecentMap<>(WINDOWS_KEPT);
-    private final Map<ByteBuffer, SharedCipher> ciphers = new RecentMap<>(KEYS_KEPT);
+    private final Map<ByteBuffer, ReplayWindow> windows = new LruMap<>(WINDOWS_KEPT);
+    private final Map<ByteBuffer, SharedCipher> ciphers = new LruMap<>(KEYS_KEPT);
     private final SharedCipher.Header header = new SharedCipher.Header();
 
     /** Looks up the header in hand. It changes, so the maps get copies. */

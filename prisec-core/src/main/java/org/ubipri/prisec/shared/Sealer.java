@@ -3,12 +3,12 @@ package org.ubipri.prisec.shared;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.envelope.internal.Envelope;
-import org.ubipri.prisec.envelope.internal.KeyWear;
-import org.ubipri.prisec.envelope.internal.SharedCipher;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.protocol.KeyUsage;
+import org.ubipri.prisec.spi.protocol.SharedCipher;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.suite.Suite;
-import org.ubipri.prisec.suite.internal.KeyMaterial;
 
 /** Seals messages under a {@link SharedSecret}. It makes its own nonces, and changes key before one wears out. Thread-safe. */
 public final class Sealer {
@@ -18,7 +18,7 @@ public final class Sealer {
     private final KeyMaterial secret;
     private final Suite suite;
     private SharedCipher cipher;
-    private KeyWear wear = new KeyWear();
+    private KeyUsage wear = new KeyUsage();
 
     Sealer(KeyMaterial secret, Suite suite) {
         this.secret = secret;
@@ -62,7 +62,7 @@ public final class Sealer {
         }
         if (wear.isWornOut()) {
             cipher = SharedCipher.withNewSalt(secret, suite);
-            wear = new KeyWear();
+            wear = new KeyUsage();
         }
         return wear.takeCounter(payloadBytes);
     }

@@ -3,11 +3,11 @@ package org.ubipri.prisec.shared;
 import static java.util.Objects.requireNonNull;
 
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.internal.Fields;
 import org.ubipri.prisec.selection.Selection;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.suite.Strength;
 import org.ubipri.prisec.suite.Suite;
-import org.ubipri.prisec.suite.internal.KeyMaterial;
 
 /**
  * 32 random bytes that let their holders seal for each other. Nothing can revoke them, and any holder can pose as any

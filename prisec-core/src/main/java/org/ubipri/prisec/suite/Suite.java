@@ -3,7 +3,7 @@ package org.ubipri.prisec.suite;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.ubipri.prisec.internal.Names;
+import org.ubipri.prisec.spi.text.Names;
 
 /** An authenticated cipher at one key size. {@link #toString()} gives its written name, such as AES-128-GCM. */
 public enum Suite {

@@ -9,7 +9,7 @@ import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.ubipri.prisec.client.internal.DeviceSecrets;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 
 class CredentialsTest {
     private static final String KEY = "5ec2e7".repeat(5) + "00";

@@ -18,9 +18,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.selection.internal.PolicyTable;
 import org.ubipri.prisec.selection.internal.Timing;
 import org.ubipri.prisec.selection.internal.bench.Plan;
+import org.ubipri.prisec.selection.spi.PolicyTable;
 import org.ubipri.prisec.suite.Suite;
 
 class CalibrationTest {

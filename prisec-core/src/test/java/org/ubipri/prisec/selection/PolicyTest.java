@@ -9,8 +9,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.selection.internal.PolicyFormat;
+import org.ubipri.prisec.selection.spi.PolicyFormat;
+import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.suite.Strength;
 import org.ubipri.prisec.suite.Suite;
 

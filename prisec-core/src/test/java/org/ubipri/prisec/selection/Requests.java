@@ -2,7 +2,7 @@ package org.ubipri.prisec.selection;
 
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.internal.Fields;
+import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.suite.Suite;
 
 /** Short ways to ask for a decision. */

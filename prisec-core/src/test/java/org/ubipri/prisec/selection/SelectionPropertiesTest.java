@@ -16,13 +16,13 @@ import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.internal.Json;
 import org.ubipri.prisec.selection.internal.Architecture;
-import org.ubipri.prisec.selection.internal.Csv;
-import org.ubipri.prisec.selection.internal.Devices;
-import org.ubipri.prisec.selection.internal.ProfileFormat;
+import org.ubipri.prisec.selection.internal.ProfileDocuments;
 import org.ubipri.prisec.selection.internal.Radio;
-import org.ubipri.prisec.selection.internal.evidence.Platform;
+import org.ubipri.prisec.selection.internal.evidence.MeasuredPlatform;
+import org.ubipri.prisec.selection.spi.ProfileFormat;
+import org.ubipri.prisec.spi.text.Csv;
+import org.ubipri.prisec.spi.text.Json;
 import org.ubipri.prisec.suite.Strength;
 import org.ubipri.prisec.suite.Suite;
 
@@ -120,8 +120,8 @@ class SelectionPropertiesTest {
         Set<Suite> denied = suites(0.2);
         denied.remove(pin);
         try {
-            return Policy.parse(Json.write(
-                    Map.of("minimum", minimum, "deny", denied, "pins", Map.of(any(Devices.builtInIds()), pin))));
+            return Policy.parse(Json.write(Map.of(
+                    "minimum", minimum, "deny", denied, "pins", Map.of(any(ProfileDocuments.builtInIds()), pin))));
         } catch (InvalidInputException conflict) {
             assertThat(conflict).hasMessageContaining("which holds here too");
             return policy();
@@ -131,11 +131,11 @@ class SelectionPropertiesTest {
     private DeviceProfile profile() {
         Map<String, Object> fields = new HashMap<>();
         if (random.nextBoolean()) {
-            fields.put("base", any(Devices.builtInIds()));
+            fields.put("base", any(ProfileDocuments.builtInIds()));
         } else {
             fields.put("architecture", any(List.of(Architecture.values())));
             fields.put("aesInstructions", random.nextBoolean());
-            sometimes(fields, "platform", any(Platform.all()));
+            sometimes(fields, "platform", any(MeasuredPlatform.all()));
         }
         sometimes(fields, "radio", any(List.of(Radio.values())));
         sometimes(fields, "clockMhz", 1 + random.nextInt(4000));

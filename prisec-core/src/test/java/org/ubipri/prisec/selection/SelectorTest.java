@@ -19,11 +19,11 @@ import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.internal.Fields;
 import org.ubipri.prisec.selection.internal.DataFiles;
-import org.ubipri.prisec.selection.internal.LinkSuite;
-import org.ubipri.prisec.selection.internal.PolicyTable;
-import org.ubipri.prisec.selection.internal.SelectionFormat;
+import org.ubipri.prisec.selection.spi.LinkSuite;
+import org.ubipri.prisec.selection.spi.PolicyTable;
+import org.ubipri.prisec.selection.spi.SelectionFormat;
+import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.suite.Strength;
 import org.ubipri.prisec.suite.Suite;
 

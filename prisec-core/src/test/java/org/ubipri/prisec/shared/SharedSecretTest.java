@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.envelope.internal.KeyWear;
+import org.ubipri.prisec.spi.protocol.KeyUsage;
 import org.ubipri.prisec.suite.Strength;
 import org.ubipri.prisec.suite.Suite;
 
@@ -109,8 +109,8 @@ class SharedSecretTest {
 
     @Test
     void aKeyWearsOutByMessagesOrByBytes() {
-        KeyWear many = new KeyWear();
-        KeyWear large = new KeyWear();
+        KeyUsage many = new KeyUsage();
+        KeyUsage large = new KeyUsage();
         assertThat(IntStream.generate(() -> 1)
                         .takeWhile(size -> !many.isWornOut())
                         .mapToLong(many::takeCounter)

@@ -13,17 +13,18 @@ import org.springframework.core.env.ConfigurableEnvironment;
 import org.ubipri.prisec.gateway.broker.Broker;
 import org.ubipri.prisec.gateway.broker.OutsideBroker;
 import org.ubipri.prisec.gateway.coap.RetainedPublisher;
+import org.ubipri.prisec.gateway.files.PrivateFiles;
 import org.ubipri.prisec.gateway.reports.ReportDesk;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
 import org.ubipri.prisec.gateway.storage.Database;
-import org.ubipri.prisec.gateway.storage.PrivateFiles;
 import org.ubipri.prisec.gateway.telemetry.Health;
 import org.ubipri.prisec.gateway.telemetry.KeyMeters;
 import org.ubipri.prisec.gateway.telemetry.TimedLinkService;
 import org.ubipri.prisec.gateway.tokens.FirstToken;
-import org.ubipri.prisec.internal.SteadyClock;
-import org.ubipri.prisec.keys.internal.KeyService;
-import org.ubipri.prisec.keys.internal.LinkService;
+import org.ubipri.prisec.gateway.util.Futures;
+import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.link.LinkService;
+import org.ubipri.prisec.spi.util.SteadyClock;
 
 /** A running gateway: the store, the key service, MQTT, CoAP and REST. Several can run in one process. */
 public final class Gateway implements AutoCloseable {

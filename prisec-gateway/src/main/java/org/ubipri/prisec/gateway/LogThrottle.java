@@ -9,8 +9,8 @@ import java.util.Map;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Marker;
-import org.ubipri.prisec.internal.RecentMap;
-import org.ubipri.prisec.internal.TokenBucket;
+import org.ubipri.prisec.spi.util.LruMap;
+import org.ubipri.prisec.spi.util.TokenBucket;
 
 /**
  * Keeps peers from filling the log through the code that reads the network. A warning or an error of one kind is written
@@ -30,7 +30,7 @@ final class LogThrottle extends TurboFilter {
     /** As long as the code that starts each of Artemis's messages. What follows may have the peer's address in it. */
     private static final int TELLING_CHARACTERS = 9;
 
-    private final Map<String, Kind> kinds = new RecentMap<>(KINDS_REMEMBERED);
+    private final Map<String, Kind> kinds = new LruMap<>(KINDS_REMEMBERED);
     private final LongSupplier millis;
 
     private static final class Kind {

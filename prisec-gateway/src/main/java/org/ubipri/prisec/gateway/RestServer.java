@@ -28,8 +28,8 @@ import org.springframework.core.env.MapPropertySource;
 import org.springframework.scheduling.annotation.EnableScheduling;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 import org.ubipri.prisec.gateway.storage.StoreException;
-import org.ubipri.prisec.internal.Text;
-import org.ubipri.prisec.mqtt.internal.Identity;
+import org.ubipri.prisec.mqtt.spi.tls.TlsIdentity;
+import org.ubipri.prisec.spi.text.Text;
 
 /** The Spring context: Tomcat, the scheduled chores, and every component in the packages below this one. */
 final class RestServer implements AutoCloseable {
@@ -107,10 +107,10 @@ final class RestServer implements AutoCloseable {
         }
     }
 
-    private static void secure(Context context, Identity identity) {
+    private static void secure(Context context, TlsIdentity identity) {
         SslBundle bundle = SslBundle.of(
-                SslStoreBundle.of(identity.exposeAsKeyStore(), Identity.STORE_PASSWORD, null),
-                SslBundleKey.of(Identity.STORE_PASSWORD));
+                SslStoreBundle.of(identity.exposeAsKeyStore(), TlsIdentity.STORE_PASSWORD, null),
+                SslBundleKey.of(TlsIdentity.STORE_PASSWORD));
         context.getBeanFactory().registerSingleton("sslBundles", new DefaultSslBundleRegistry("prisec", bundle));
         context.getEnvironment()
                 .getPropertySources()

@@ -27,20 +27,20 @@ import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.audit.AuditLimits;
 import org.ubipri.prisec.gateway.broker.OutsideBroker;
 import org.ubipri.prisec.gateway.broker.Quotas;
-import org.ubipri.prisec.gateway.remote.PemFiles;
-import org.ubipri.prisec.gateway.storage.PrivateFiles;
+import org.ubipri.prisec.gateway.files.PemFiles;
+import org.ubipri.prisec.gateway.files.PrivateFiles;
 import org.ubipri.prisec.gateway.tokens.FirstToken;
 import org.ubipri.prisec.gateway.web.WebLimits;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.internal.Host;
-import org.ubipri.prisec.internal.Json;
-import org.ubipri.prisec.internal.Names;
-import org.ubipri.prisec.internal.Text;
-import org.ubipri.prisec.keys.internal.Limits;
-import org.ubipri.prisec.mqtt.internal.BrokerAddress;
-import org.ubipri.prisec.mqtt.internal.ConnectOptions;
-import org.ubipri.prisec.mqtt.internal.Identity;
-import org.ubipri.prisec.mqtt.internal.Login;
+import org.ubipri.prisec.keys.spi.link.DeviceLimits;
+import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.connection.ConnectOptions;
+import org.ubipri.prisec.mqtt.spi.connection.Login;
+import org.ubipri.prisec.mqtt.spi.tls.TlsIdentity;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.text.Host;
+import org.ubipri.prisec.spi.text.Json;
+import org.ubipri.prisec.spi.text.Names;
+import org.ubipri.prisec.spi.text.Text;
 
 /** The properties under {@code prisec}, all checked before anything is opened. An empty one counts as absent. */
 final class Settings {
@@ -54,14 +54,14 @@ final class Settings {
     final InetSocketAddress http;
     final InetSocketAddress coap;
     final InetSocketAddress mqtt;
-    final Optional<Identity> identity;
+    final Optional<TlsIdentity> identity;
     final boolean exposesPlainBroker;
     final Optional<OutsideBroker.Target> broker;
     final Optional<Login> brokerLogin;
     final Optional<String> database;
     final Optional<Path> masterKey;
     final Optional<FirstToken> adminToken;
-    final Limits keyLimits;
+    final DeviceLimits keyLimits;
     final WebLimits webLimits;
     final AuditLimits auditLimits;
     final Duration sessionAbsence;
@@ -90,11 +90,11 @@ final class Settings {
         database = read("database", url -> url);
         masterKey = read("master-key", Path::of);
         adminToken = verbatim("admin-token").map(token -> new FirstToken(Text.trim(token), originOf("admin-token")));
-        keyLimits = new Limits(
-                positive("limits.writes-per-second", Limits.DEFAULT.writesPerSecond()),
-                positive("limits.write-burst", Limits.DEFAULT.writeBurst()),
-                positive("limits.active-keys", Limits.DEFAULT.activeKeys()),
-                size("limits.payload", Limits.DEFAULT.payloadBytes(), Limits.DEFAULT.payloadBytes()));
+        keyLimits = new DeviceLimits(
+                positive("limits.writes-per-second", DeviceLimits.DEFAULT.writesPerSecond()),
+                positive("limits.write-burst", DeviceLimits.DEFAULT.writeBurst()),
+                positive("limits.active-keys", DeviceLimits.DEFAULT.activeKeys()),
+                size("limits.payload", DeviceLimits.DEFAULT.payloadBytes(), DeviceLimits.DEFAULT.payloadBytes()));
         webLimits = new WebLimits(
                 size("limits.rest-body", 1024 * MIB, 24 * MIB),
                 size("limits.imported-file", 16 * MIB, 16 * MIB),

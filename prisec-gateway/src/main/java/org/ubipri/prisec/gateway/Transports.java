@@ -12,15 +12,15 @@ import org.ubipri.prisec.gateway.broker.LastingBroker;
 import org.ubipri.prisec.gateway.broker.MqttLink;
 import org.ubipri.prisec.gateway.broker.OutsideBroker;
 import org.ubipri.prisec.gateway.coap.CoapGateway;
-import org.ubipri.prisec.gateway.coap.Doors;
+import org.ubipri.prisec.gateway.coap.RequestHandlers;
 import org.ubipri.prisec.gateway.coap.RetainedPublisher;
-import org.ubipri.prisec.gateway.oscore.OscoreDoor;
+import org.ubipri.prisec.gateway.oscore.OscoreVerifier;
 import org.ubipri.prisec.gateway.reports.ReportDesk;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
 import org.ubipri.prisec.gateway.storage.Database;
-import org.ubipri.prisec.keys.internal.KeyService;
-import org.ubipri.prisec.keys.internal.LinkService;
-import org.ubipri.prisec.mqtt.internal.Tls;
+import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.link.LinkService;
+import org.ubipri.prisec.mqtt.spi.tls.Tls;
 
 /** What devices talk to: the broker, the link over it, and the CoAP server. */
 record Transports(
@@ -68,7 +68,7 @@ record Transports(
         CoapGateway coap = CoapGateway.start(
                 settings.coap,
                 link,
-                new Doors(reports, new OscoreDoor(service), retained),
+                new RequestHandlers(reports, new OscoreVerifier(service), retained),
                 broker,
                 data.directory("coap-queues"),
                 meters);

@@ -17,24 +17,24 @@ import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.access.internal.Channel;
-import org.ubipri.prisec.access.internal.Device;
-import org.ubipri.prisec.access.internal.Environment;
-import org.ubipri.prisec.access.internal.Presence.Subject;
-import org.ubipri.prisec.internal.Daemons;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.internal.Json;
-import org.ubipri.prisec.internal.SteadyClock;
-import org.ubipri.prisec.keys.internal.KeyService;
-import org.ubipri.prisec.keys.internal.Limits;
-import org.ubipri.prisec.keys.internal.MemoryStore;
-import org.ubipri.prisec.keys.internal.Site;
-import org.ubipri.prisec.keys.internal.SiteException;
-import org.ubipri.prisec.keys.internal.serving.BrokerLink;
-import org.ubipri.prisec.keys.internal.serving.CoapLinkServer;
+import org.ubipri.prisec.keys.internal.store.MemoryStore;
+import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.link.DeviceLimits;
+import org.ubipri.prisec.keys.spi.serving.BrokerLink;
+import org.ubipri.prisec.keys.spi.serving.CoapLinkServer;
+import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.Device;
+import org.ubipri.prisec.keys.spi.site.Environment;
+import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.mqtt.MqttOptions;
-import org.ubipri.prisec.mqtt.internal.BrokerAccess;
+import org.ubipri.prisec.mqtt.spi.BrokerAccess;
 import org.ubipri.prisec.selection.Policy;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.text.Json;
+import org.ubipri.prisec.spi.util.DaemonThreads;
+import org.ubipri.prisec.spi.util.SteadyClock;
 
 /**
  * The gateway's key service, with the same rules, inside your own process. It keeps everything in memory: keys and
@@ -47,12 +47,12 @@ public final class EmbeddedKeyService implements AutoCloseable {
 
     private final KeyService service;
     private final ScheduledExecutorService sweeper =
-            Executors.newSingleThreadScheduledExecutor(Daemons.named("prisec-keys"));
+            Executors.newSingleThreadScheduledExecutor(DaemonThreads.named("prisec-keys"));
     private final List<Runnable> closers = new ArrayList<>();
 
     @SuppressWarnings("FutureReturnValueIgnored") // it runs until the executor is shut down
     private EmbeddedKeyService(LongSupplier clock) {
-        service = new KeyService(new MemoryStore(), Limits.DEFAULT, clock);
+        service = new KeyService(new MemoryStore(), DeviceLimits.DEFAULT, clock);
         sweeper.scheduleWithFixedDelay(service::sweep, 1, 1, SECONDS);
     }
 

@@ -5,20 +5,20 @@ import static java.util.Objects.requireNonNull;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.access.internal.Ids;
 import org.ubipri.prisec.client.ClientOptions;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.mqtt.internal.BrokerAccess;
-import org.ubipri.prisec.mqtt.internal.BrokerAddress;
-import org.ubipri.prisec.mqtt.internal.ConnectOptions;
-import org.ubipri.prisec.mqtt.internal.Endpoint;
-import org.ubipri.prisec.mqtt.internal.Identity;
-import org.ubipri.prisec.mqtt.internal.Login;
 import org.ubipri.prisec.mqtt.internal.MqttTransport;
-import org.ubipri.prisec.mqtt.internal.Pem;
-import org.ubipri.prisec.mqtt.internal.Setup;
-import org.ubipri.prisec.mqtt.internal.Tls;
-import org.ubipri.prisec.mqtt.internal.Will;
+import org.ubipri.prisec.mqtt.spi.BrokerAccess;
+import org.ubipri.prisec.mqtt.spi.ClientSetup;
+import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.connection.ConnectOptions;
+import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
+import org.ubipri.prisec.mqtt.spi.connection.Login;
+import org.ubipri.prisec.mqtt.spi.connection.Will;
+import org.ubipri.prisec.mqtt.spi.tls.Pem;
+import org.ubipri.prisec.mqtt.spi.tls.Tls;
+import org.ubipri.prisec.mqtt.spi.tls.TlsIdentity;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.topics.Ids;
 
 /** Settings of an MQTT client. Immutable: each {@code with} method returns a changed copy. */
 public final class MqttOptions {
@@ -86,7 +86,8 @@ public final class MqttOptions {
      * application names and sees topics without them.
      */
     public MqttOptions withTopicPrefix(String newPrefix) {
-        return new MqttOptions(client, session, will, Setup.checkPrefix(newPrefix), login, tls, mqtt5, qos, connect);
+        return new MqttOptions(
+                client, session, will, ClientSetup.checkPrefix(newPrefix), login, tls, mqtt5, qos, connect);
     }
 
     /** An outside broker's own login, in place of the device's. */
@@ -107,7 +108,7 @@ public final class MqttOptions {
      * @throws InvalidInputException if the two do not match, or the certificate has expired
      */
     public MqttOptions withClientCertificate(String certificatePem, String keyPem) {
-        Identity identity = Identity.of(
+        TlsIdentity identity = TlsIdentity.of(
                 Fields.at("certificate", () -> Pem.certificates(certificatePem)),
                 Fields.at("key", () -> Pem.key(keyPem)));
         return new MqttOptions(client, session, will, prefix, login, tls.showing(identity), mqtt5, qos, connect);

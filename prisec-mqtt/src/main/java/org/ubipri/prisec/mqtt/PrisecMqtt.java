@@ -4,7 +4,7 @@ import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
-import org.ubipri.prisec.mqtt.internal.Setup;
+import org.ubipri.prisec.mqtt.spi.ClientSetup;
 
 /** Makes clients that reach the gateway, and each other, through an MQTT broker. */
 public final class PrisecMqtt {
@@ -24,7 +24,7 @@ public final class PrisecMqtt {
      * @throws PrisecException if the broker cannot be reached, refuses the login, or the will cannot be sealed
      */
     public static PrisecClient connect(String url, Credentials credentials, MqttOptions options) {
-        return new Setup(
+        return new ClientSetup(
                         options.address(url),
                         options.login,
                         options.client,

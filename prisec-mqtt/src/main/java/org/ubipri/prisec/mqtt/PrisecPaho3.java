@@ -6,10 +6,10 @@ import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
-import org.ubipri.prisec.client.internal.Client;
-import org.ubipri.prisec.client.internal.DeviceSecrets;
+import org.ubipri.prisec.client.spi.ThreadedClient;
 import org.ubipri.prisec.mqtt.internal.BorrowedPaho3;
 import org.ubipri.prisec.mqtt.internal.BorrowedTransport;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 
 /** Makes clients that work over the application's own Paho client for MQTT 3.1.1. */
 public final class PrisecPaho3 {
@@ -36,7 +36,7 @@ public final class PrisecPaho3 {
      * @throws PrisecException if {@code paho} is not connected, or may not subscribe to the device's link
      */
     public static PrisecClient attach(IMqttAsyncClient paho, Credentials credentials, MqttOptions options) {
-        return Client.connect(
+        return ThreadedClient.connect(
                 credentials,
                 options.forBorrowing().client,
                 new BorrowedTransport(new BorrowedPaho3(paho), credentials.device(), options.prefix, options.client));

@@ -3,7 +3,7 @@ package org.ubipri.prisec.bench.ciphers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import org.ubipri.prisec.selection.internal.Amounts;
+import org.ubipri.prisec.spi.text.Amounts;
 import org.ubipri.prisec.suite.Suite;
 
 /** One thing to time. */

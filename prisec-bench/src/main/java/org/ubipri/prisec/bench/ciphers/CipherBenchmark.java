@@ -38,7 +38,7 @@ public class CipherBenchmark {
     private final Map<Cell, Operation> operations = new HashMap<>();
     private List<Cell> cells = List.of();
     private @Nullable CryptoPp cryptopp;
-    private Cell cell = Targets.MESSAGE;
+    private Cell cell = SpeedTargets.MESSAGE;
     private int turn;
     private double leastNanos;
     private double leastBytes;

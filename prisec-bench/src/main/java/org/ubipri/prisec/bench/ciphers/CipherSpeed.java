@@ -45,7 +45,8 @@ public final class CipherSpeed {
         }
         int launches = Integer.parseInt(arguments[0]);
         // Checked first, so that minutes of measuring are not lost to a mistyped path.
-        Optional<Page> page = arguments.length == 3 ? Optional.of(new Page(Path.of(arguments[2]))) : Optional.empty();
+        Optional<ResultsPage> page =
+                arguments.length == 3 ? Optional.of(new ResultsPage(Path.of(arguments[2]))) : Optional.empty();
         double selectNanos = selectNanos();
         CipherSpeed run = new CipherSpeed(Integer.parseInt(arguments[1]), CryptoPp.compile());
         if (run.cryptopp.isEmpty()) {
@@ -55,8 +56,8 @@ public final class CipherSpeed {
             System.err.println("Launch " + launch + " of " + launches);
             run.launchBothPaths();
         }
-        String report = Page.text(
-                run.figures, Targets.table(run.figures, run.bytesPerMessage, selectNanos), launches, run.rounds);
+        String report = ResultsPage.text(
+                run.figures, SpeedTargets.table(run.figures, run.bytesPerMessage, selectNanos), launches, run.rounds);
         System.out.println(report);
         if (page.isPresent()) {
             page.get().write(report, run.figures);
@@ -96,7 +97,7 @@ public final class CipherSpeed {
                 result.getBenchmarkResults().iterator().next().getIterationResults()) {
             Cell cell = cells.get(turn++ % cells.size());
             best.merge(cell, reported(iteration, "nanos"), Math::min);
-            if (cell.equals(Targets.MESSAGE)) {
+            if (cell.equals(SpeedTargets.MESSAGE)) {
                 allocations.add(reported(iteration, "allocatedBytes"));
             }
         }

@@ -21,10 +21,10 @@ import org.bouncycastle.crypto.modes.GCMBlockCipher;
 import org.bouncycastle.crypto.params.AEADParameters;
 import org.bouncycastle.crypto.params.KeyParameter;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.spi.crypto.Aead;
+import org.ubipri.prisec.spi.crypto.Ciphers;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
 import org.ubipri.prisec.suite.Suite;
-import org.ubipri.prisec.suite.internal.Aead;
-import org.ubipri.prisec.suite.internal.Ciphers;
-import org.ubipri.prisec.suite.internal.KeyMaterial;
 
 /** A Java library with its key set, called in the quickest way that its API allows. */
 interface Contender {

@@ -1,15 +1,15 @@
 package org.ubipri.prisec.bench.ciphers;
 
-import static org.ubipri.prisec.envelope.internal.MessageCipher.NO_BINDING;
+import static org.ubipri.prisec.spi.protocol.MessageCipher.NO_BINDING;
 
 import java.util.Arrays;
 import java.util.Random;
-import org.ubipri.prisec.envelope.internal.Envelope;
-import org.ubipri.prisec.envelope.internal.MessageCipher;
-import org.ubipri.prisec.envelope.internal.ReplayWindow;
-import org.ubipri.prisec.suite.internal.Ciphers;
-import org.ubipri.prisec.suite.internal.KeyMaterial;
-import org.ubipri.prisec.suite.internal.Words;
+import org.ubipri.prisec.spi.crypto.Ciphers;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.crypto.Words;
+import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.protocol.MessageCipher;
+import org.ubipri.prisec.spi.protocol.ReplayWindow;
 
 /** A cell's work on one message, ready to be repeated. */
 interface Operation {

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.ubipri.prisec.selection.internal.Amounts;
+import org.ubipri.prisec.spi.text.Amounts;
 import org.ubipri.prisec.suite.Suite;
 
 /** Sealing speed as an SVG chart: a band for each cipher, a bar for each library, and a panel for each size. */

@@ -4,12 +4,12 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import org.ubipri.prisec.bench.network.CoapClients.Post;
-import org.ubipri.prisec.client.internal.DeviceSecrets;
-import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.envelope.internal.LinkCipher;
-import org.ubipri.prisec.envelope.internal.Reply;
-import org.ubipri.prisec.envelope.internal.Request;
-import org.ubipri.prisec.envelope.internal.RequestHeader;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.protocol.LinkCipher;
+import org.ubipri.prisec.spi.protocol.LinkReply;
+import org.ubipri.prisec.spi.protocol.LinkRequest;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
 
 /** One run of a seeded device on its link. It opens every reply, and a refusal ends the benchmark. */
 final class Asker {
@@ -29,30 +29,30 @@ final class Asker {
         this.cipher = secrets.linkCipher();
     }
 
-    Post write(Consumer<Reply.Grant> granted) {
+    Post write(Consumer<LinkReply.Grant> granted) {
         return ask(
-                new Request.Write(SeededSite.topicOf(device), PAYLOAD_BYTES, Request.UNKNOWN_BATTERY),
-                reply -> granted.accept((Reply.Grant) reply));
+                new LinkRequest.Write(SeededSite.topicOf(device), PAYLOAD_BYTES, LinkRequest.UNKNOWN_BATTERY),
+                reply -> granted.accept((LinkReply.Grant) reply));
     }
 
     Post renew(long keyId) {
-        return ask(new Request.Renew(keyId, Request.UNKNOWN_BATTERY), reply -> {});
+        return ask(new LinkRequest.Renew(keyId, LinkRequest.UNKNOWN_BATTERY), reply -> {});
     }
 
     Post read(long keyId) {
-        return ask(new Request.Read(keyId), reply -> {});
+        return ask(new LinkRequest.Read(keyId), reply -> {});
     }
 
     Post listen(String filter) {
-        return ask(new Request.Listen(filter), reply -> {});
+        return ask(new LinkRequest.Listen(filter), reply -> {});
     }
 
-    private Post ask(Request request, Consumer<Reply> allowed) {
+    private Post ask(LinkRequest request, Consumer<LinkReply> allowed) {
         RequestHeader header = new RequestHeader(secrets.number(), run, sequence++);
         return new Post(LINK, cipher.sealRequest(header, request.encode()), frame -> {
             try {
-                Reply reply = Reply.parse(request, cipher.openReply(header, frame));
-                if (reply instanceof Reply.Refused) {
+                LinkReply reply = LinkReply.parse(request, cipher.openReply(header, frame));
+                if (reply instanceof LinkReply.Refused) {
                     throw new IllegalStateException(request + " got " + reply);
                 }
                 allowed.accept(reply);

@@ -45,8 +45,8 @@ final class BrokerRace {
             BrokerRace here = new BrokerRace(ourGateway, "./prisec");
             BrokerRace there = new BrokerRace(theirGateway, peer);
             for (Case each : CASES) {
-                Contender ours = here.contender(each, "this version");
-                Contender theirs = there.contender(each, "the peer");
+                MqttClientUnderTest ours = here.contender(each, "this version");
+                MqttClientUnderTest theirs = there.contender(each, "the peer");
                 schedule.withLongerWarmup().run(List.of(ours, theirs));
                 table.rateAgainst("Embedded broker, " + each.name(), ours, "the peer", theirs, 0.8);
             }
@@ -54,7 +54,7 @@ final class BrokerRace {
     }
 
     /** The publisher waits for its acknowledgements too, since those are what a sync holds back. */
-    private Contender contender(Case each, String version) throws MqttException {
+    private MqttClientUnderTest contender(Case each, String version) throws MqttException {
         String prefix = "home/" + CASES.indexOf(each) + "/";
         Pipeline pipeline = new Pipeline();
         paho(each.persistent())

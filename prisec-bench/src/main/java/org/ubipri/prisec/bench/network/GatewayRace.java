@@ -10,8 +10,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.bench.Deployment;
 import org.ubipri.prisec.bench.network.CoapClients.Post;
-import org.ubipri.prisec.envelope.internal.MessageCipher;
-import org.ubipri.prisec.envelope.internal.Reply;
+import org.ubipri.prisec.spi.protocol.LinkReply;
+import org.ubipri.prisec.spi.protocol.MessageCipher;
 
 /** WRITE, RENEW and the bridge to Mosquitto, over CoAP and against a bare Californium echo. */
 final class GatewayRace {
@@ -28,7 +28,7 @@ final class GatewayRace {
         private final Asker asker;
         private final String topic;
         private final List<String> path;
-        private Reply.@Nullable Grant grant;
+        private LinkReply.@Nullable Grant grant;
         private @Nullable MessageCipher cipher;
         private long counter;
 
@@ -67,13 +67,14 @@ final class GatewayRace {
             CoapClients clients = new CoapClients(deployment.coapAddress(), CLIENTS);
             List<Device> devices =
                     IntStream.range(0, CLIENTS).mapToObj(Device::new).toList();
-            BiFunction<String, Function<Device, Post>, Contender> contender = (name, post) ->
-                    new Contender(name, deployment.gateway(), clients.posting(i -> post.apply(devices.get(i))));
+            BiFunction<String, Function<Device, Post>, MqttClientUnderTest> contender =
+                    (name, post) -> new MqttClientUnderTest(
+                            name, deployment.gateway(), clients.posting(i -> post.apply(devices.get(i))));
 
-            Contender write = contender.apply("WRITE", Device::write);
-            Contender renew = contender.apply("RENEW", Device::renew);
-            Contender bridge = contender.apply("bridge", Device::publish);
-            Contender echo = new Contender(
+            MqttClientUnderTest write = contender.apply("WRITE", Device::write);
+            MqttClientUnderTest renew = contender.apply("RENEW", Device::renew);
+            MqttClientUnderTest bridge = contender.apply("bridge", Device::publish);
+            MqttClientUnderTest echo = new MqttClientUnderTest(
                     "echo", server.process().toHandle(), new CoapClients(server.address(), CLIENTS).posting(i -> ECHO));
             schedule.withLongerWarmup().run(List.of(write, renew, echo, bridge));
 

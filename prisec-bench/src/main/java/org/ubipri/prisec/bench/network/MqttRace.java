@@ -33,13 +33,13 @@ final class MqttRace {
             deployment.start();
             MqttRace race = new MqttRace(deployment);
             for (int qos = 0; qos <= 1; qos++) {
-                Contender sealed = race.sealed(qos);
-                Contender clear = race.clear(qos);
+                MqttClientUnderTest sealed = race.sealed(qos);
+                MqttClientUnderTest clear = race.clear(qos);
                 schedule.run(List.of(sealed, clear));
                 table.rateAgainst("Sealed MQTT, QoS " + qos, sealed, "Paho in clear text", clear, 0.9);
             }
-            Contender attached = race.attached();
-            Contender clear = race.clearWithFewInFlight();
+            MqttClientUnderTest attached = race.attached();
+            MqttClientUnderTest clear = race.clearWithFewInFlight();
             schedule.run(List.of(attached, clear));
             table.rateAgainst(
                     "Sealed on the application's Paho, QoS 1",
@@ -50,7 +50,7 @@ final class MqttRace {
         }
     }
 
-    private Contender sealed(int qos) {
+    private MqttClientUnderTest sealed(int qos) {
         MqttOptions options = qos == 0 ? MqttOptions.defaults().withQos0() : MqttOptions.defaults();
         String url = deployment.brokerUrl();
         return between(
@@ -59,13 +59,13 @@ final class MqttRace {
                 PrisecMqtt.connect(url, nextDevice(), options));
     }
 
-    private Contender attached() throws MqttException {
+    private MqttClientUnderTest attached() throws MqttException {
         return between(
                 "sealed on Paho", PrisecPaho3.attach(paho(), nextDevice()), PrisecPaho3.attach(paho(), nextDevice()));
     }
 
     /** The publisher is the device before the last. */
-    private Contender between(String name, PrisecClient publisher, PrisecClient subscriber) {
+    private MqttClientUnderTest between(String name, PrisecClient publisher, PrisecClient subscriber) {
         String topic = SeededSite.topicOf(devices - 2);
         Pipeline pipeline = new Pipeline();
         subscriber.subscribe(topic, message -> pipeline.receive(message.payload()));
@@ -76,13 +76,13 @@ final class MqttRace {
         return SeededSite.credentialsOf(devices++);
     }
 
-    private Contender clear(int qos) throws MqttException {
+    private MqttClientUnderTest clear(int qos) throws MqttException {
         String topic = "open/d" + qos + "/reading";
         MqttAsyncClient publisher = paho();
         return listening(topic, qos).fedBy("clear, QoS " + qos, () -> publisher.publish(topic, PAYLOAD, qos, false));
     }
 
-    private Contender clearWithFewInFlight() throws MqttException {
+    private MqttClientUnderTest clearWithFewInFlight() throws MqttException {
         String topic = "open/d2/reading";
         MqttAsyncClient publisher = paho();
         Queue<IMqttToken> inFlight = new ArrayDeque<>();

@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.concurrent.Semaphore;
 import org.eclipse.paho.client.mqttv3.MqttException;
-import org.ubipri.prisec.bench.network.Contender.Done;
+import org.ubipri.prisec.bench.network.MqttClientUnderTest.Done;
 
 /** Keeps the same number of messages between publisher and subscriber for everyone, and lets none be lost. */
 final class Pipeline {
@@ -26,8 +26,8 @@ final class Pipeline {
         }
     }
 
-    Contender fedBy(String name, Publisher publisher) {
-        return new Contender(name, ProcessHandle.current(), deadline -> {
+    MqttClientUnderTest fedBy(String name, Publisher publisher) {
+        return new MqttClientUnderTest(name, ProcessHandle.current(), deadline -> {
             long sent = 0;
             for (; System.nanoTime() - deadline < 0; sent += BURST) {
                 take(1);

@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.ubipri.prisec.bench.Deployment;
 import org.ubipri.prisec.bench.network.CoapClients.Post;
-import org.ubipri.prisec.bench.network.Contender.Done;
+import org.ubipri.prisec.bench.network.MqttClientUnderTest.Done;
 
 /**
  * A gateway with 100,000 devices and a million keys against one with a tenth of that. Requests come one at a time, each
@@ -51,9 +51,9 @@ final class ScaleRace {
             // One request at a time would take minutes to get the gateway's code compiled and its caches filled.
             schedule.withLongerWarmup().warmUp(large.contenders(CROWD));
             schedule.withLongerWarmup().warmUp(small.contenders(CROWD));
-            List<Contender> ofLarge = large.contenders(1);
-            List<Contender> ofSmall = small.contenders(1);
-            List<Contender> inPairs = new ArrayList<>();
+            List<MqttClientUnderTest> ofLarge = large.contenders(1);
+            List<MqttClientUnderTest> ofSmall = small.contenders(1);
+            List<MqttClientUnderTest> inPairs = new ArrayList<>();
             for (int i = 0; i < WORK.size(); i++) {
                 inPairs.addAll(List.of(ofLarge.get(i), ofSmall.get(i)));
             }
@@ -68,16 +68,17 @@ final class ScaleRace {
     }
 
     /** In the order of {@link #WORK}. */
-    private List<Contender> contenders(int clients) throws IOException {
+    private List<MqttClientUnderTest> contenders(int clients) throws IOException {
         CoapClients client = new CoapClients(deployment.coapAddress(), clients);
-        List<Contender.Work> work = List.of(
+        List<MqttClientUnderTest.Work> work = List.of(
                 client.posting(i -> new Asker(anyDevice()).write(grant -> {})),
                 client.posting(i -> new Asker(anyDevice()).read(site.keyOf(anyDevice(), random.nextInt(KEYS_EACH)))),
                 client.posting(i -> renewal(anyDevice())),
                 client.posting(i -> new Asker(anyDevice()).listen(SeededSite.topicOf(anyDevice()))),
                 deadline -> blockSome());
         return IntStream.range(0, WORK.size())
-                .mapToObj(i -> new Contender(WORK.get(i) + " of " + site.devices(), deployment.gateway(), work.get(i)))
+                .mapToObj(i -> new MqttClientUnderTest(
+                        WORK.get(i) + " of " + site.devices(), deployment.gateway(), work.get(i)))
                 .toList();
     }
 

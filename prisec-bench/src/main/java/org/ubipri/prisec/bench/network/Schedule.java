@@ -13,9 +13,9 @@ record Schedule(int warmups, int rounds, Duration lap) {
     }
 
     /** Runs the rounds that do not count, and no others. */
-    void warmUp(List<Contender> contenders) throws Exception {
+    void warmUp(List<MqttClientUnderTest> contenders) throws Exception {
         for (int round = 0; round < warmups; round++) {
-            for (Contender contender : contenders) {
+            for (MqttClientUnderTest contender : contenders) {
                 contender.run(lap, false);
             }
         }
@@ -26,11 +26,11 @@ record Schedule(int warmups, int rounds, Duration lap) {
         return new Schedule(warmups, rounds, lap.dividedBy(3));
     }
 
-    void run(List<Contender> contenders) throws Exception {
-        List<Contender> order = new ArrayList<>(contenders);
+    void run(List<MqttClientUnderTest> contenders) throws Exception {
+        List<MqttClientUnderTest> order = new ArrayList<>(contenders);
         warmUp(contenders);
         for (int round = 0; round < rounds; round++) {
-            for (Contender contender : order) {
+            for (MqttClientUnderTest contender : order) {
                 contender.run(lap, true);
             }
             Collections.reverse(order);

@@ -9,13 +9,13 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.ubipri.prisec.client.Credentials;
-import org.ubipri.prisec.client.internal.DeviceSecrets;
-import org.ubipri.prisec.internal.Json;
 import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.Policy;
-import org.ubipri.prisec.selection.internal.LinkSuite;
+import org.ubipri.prisec.selection.spi.LinkSuite;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.text.Json;
 import org.ubipri.prisec.suite.Suite;
-import org.ubipri.prisec.suite.internal.KeyMaterial;
 
 /**
  * Devices that all write and read one channel. Each has one active key and older, retired ones, which the next device
@@ -80,7 +80,7 @@ record SeededSite(int devices, int keysEach) {
                 "-XX:+UseParallelGC",
                 "-Xms1g",
                 "-cp",
-                "prisec-gateway/target/prisec.jar" + File.pathSeparator + System.getProperty("java.class.path"),
+                "prisec-cli/target/prisec.jar" + File.pathSeparator + System.getProperty("java.class.path"),
                 getClass().getPackageName() + ".Seeder",
                 data.toString(),
                 Integer.toString(devices),

@@ -7,26 +7,26 @@ import java.util.Map;
 import java.util.function.ObjIntConsumer;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.access.internal.Channel;
-import org.ubipri.prisec.access.internal.Device;
-import org.ubipri.prisec.access.internal.Environment;
-import org.ubipri.prisec.access.internal.Link;
-import org.ubipri.prisec.access.internal.Presence;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.client.internal.DeviceSecrets;
-import org.ubipri.prisec.envelope.internal.RequestHeader;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
 import org.ubipri.prisec.gateway.storage.Database;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.keys.internal.Event;
-import org.ubipri.prisec.keys.internal.Key;
-import org.ubipri.prisec.keys.internal.Passwords;
-import org.ubipri.prisec.keys.internal.Readership;
-import org.ubipri.prisec.keys.internal.SiteRecords.LinkSecrets;
-import org.ubipri.prisec.keys.internal.Store;
+import org.ubipri.prisec.keys.spi.link.Passwords;
+import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.Device;
+import org.ubipri.prisec.keys.spi.site.Environment;
+import org.ubipri.prisec.keys.spi.site.LinkState;
+import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.store.Event;
+import org.ubipri.prisec.keys.spi.store.Key;
+import org.ubipri.prisec.keys.spi.store.Readership;
+import org.ubipri.prisec.keys.spi.store.SiteRecords.LinkSecrets;
+import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.selection.Selector;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.suite.Suite;
-import org.ubipri.prisec.suite.internal.KeyMaterial;
 
 /** Writes a {@link SeededSite} through the gateway's own store, in transactions far larger than requests could make. */
 final class Seeder {
@@ -86,7 +86,7 @@ final class Seeder {
         String id = secrets.device();
         records.putDevice(Device.read(id, Fields.of(Map.of("profile", SeededSite.PROFILE_ID))));
         records.addLink(
-                new Link(id, records.takeDeviceNumber(), secrets.suite(), false),
+                new LinkState(id, records.takeDeviceNumber(), secrets.suite(), false),
                 new LinkSecrets(secrets.upKey(), secrets.downKey(), Passwords.hash(secrets.mqttPassword())));
         records.putPresence(
                 new Presence(SITE.id(), Presence.Subject.device(id), AccessLevel.BASIC, Presence.OPEN_ENDED));

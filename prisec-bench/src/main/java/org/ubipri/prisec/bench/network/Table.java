@@ -2,7 +2,7 @@ package org.ubipri.prisec.bench.network;
 
 import java.io.PrintStream;
 import java.util.Locale;
-import org.ubipri.prisec.bench.network.Contender.Lap;
+import org.ubipri.prisec.bench.network.MqttClientUnderTest.Lap;
 
 /** Prints each row as soon as it is known, so that a run that is cut short still gives some. */
 final class Table {
@@ -14,17 +14,19 @@ final class Table {
         out.println("|---|---|---|---|---|---|");
     }
 
-    void rateAgainst(String work, Contender ours, String peerName, Contender peer, double leastRatio) {
+    void rateAgainst(
+            String work, MqttClientUnderTest ours, String peerName, MqttClientUnderTest peer, double leastRatio) {
         boolean met = ours.ratioTo(peer, Lap::perSecond) >= leastRatio;
         rate(work, ours, peerName, peer, leastRatio + "×", met);
     }
 
-    void rateOfAtLeast(String work, Contender ours, String peerName, Contender peer, int leastPerSecond) {
+    void rateOfAtLeast(
+            String work, MqttClientUnderTest ours, String peerName, MqttClientUnderTest peer, int leastPerSecond) {
         boolean met = ours.median(Lap::perSecond) >= leastPerSecond;
         rate(work, ours, peerName, peer, format("%,d/s", leastPerSecond), met);
     }
 
-    void latency(String work, Contender ours, String peerName, Contender peer, double mostRatio) {
+    void latency(String work, MqttClientUnderTest ours, String peerName, MqttClientUnderTest peer, double mostRatio) {
         double ratio = ours.ratioTo(peer, Lap::medianMillis);
         row(
                 work,
@@ -46,7 +48,13 @@ final class Table {
                 mebibytes < heap / 2.0);
     }
 
-    private void rate(String work, Contender ours, String peerName, Contender peer, String target, boolean met) {
+    private void rate(
+            String work,
+            MqttClientUnderTest ours,
+            String peerName,
+            MqttClientUnderTest peer,
+            String target,
+            boolean met) {
         row(
                 work,
                 format("%,.0f/s", ours.median(Lap::perSecond)),
@@ -61,7 +69,7 @@ final class Table {
                 "| %s | %s | %s | %.2f× | %s | %s |", work, measured, against, ratio, target, met ? "yes" : "no"));
     }
 
-    private static String millis(Contender contender) {
+    private static String millis(MqttClientUnderTest contender) {
         return format(
                 "%.2f ms (p99 %.2f, worst %,.0f)",
                 contender.median(Lap::medianMillis), contender.latencyMillis(99), contender.latencyMillis(100));

@@ -13,9 +13,10 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.Delivery;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 
 /**
- * Many writers, each the client's own {@link Session} on a TCP connection of its own, driven by one thread. A thousand
+ * Many writers, each the client's own {@link ClientSession} on a TCP connection of its own, driven by one thread. A thousand
  * whole clients have four thousand threads, and on a small machine would take the processor from the gateway that they
  * are to measure. It is in this package to reach the session.
  */
@@ -26,7 +27,7 @@ public final class Fleet {
     private final List<Member> members = new ArrayList<>();
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
 
-    private record Member(Session session, FleetConnection connection, Queue<Runnable> own) {
+    private record Member(ClientSession session, FleetConnection connection, Queue<Runnable> own) {
         void step(Runnable event) {
             session.readClock();
             event.run();
@@ -44,7 +45,7 @@ public final class Fleet {
         for (Credentials device : devices) {
             FleetConnection connection = new FleetConnection(broker, device.device());
             Queue<Runnable> own = new ArrayDeque<>();
-            Session session = new Session(
+            ClientSession session = new ClientSession(
                     DeviceSecrets.of(device), ClientOptions.defaults(), connection, own::add, Runnable::run);
             Member member = new Member(session, connection, own);
             members.add(member);

@@ -13,8 +13,10 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.ubipri.prisec.access.internal.LinkTopics;
-import org.ubipri.prisec.envelope.internal.WireWriter;
+import org.ubipri.prisec.spi.protocol.WireWriter;
+import org.ubipri.prisec.spi.topics.LinkTopics;
+import org.ubipri.prisec.spi.transport.Transport;
+import org.ubipri.prisec.spi.transport.TransportListener;
 
 /** As much MQTT 3.1.1 as a writer of small messages needs, at QoS 1 and with no thread. */
 final class FleetConnection implements Transport {
@@ -94,7 +96,7 @@ final class FleetConnection implements Transport {
     }
 
     @Override
-    public void connect(Inbox inbox) {
+    public void connect(TransportListener inbox) {
         throw new UnsupportedOperationException("it is connected from the start");
     }
 

@@ -13,10 +13,10 @@ import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.client.Rejection;
-import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.spi.text.Text;
 
 /** Calls the application's code in order, away from the protocol's thread, and survives whatever it does. */
-final class Application {
+public final class Application {
     private static final Logger LOG = Logger.getLogger(PrisecClient.class.getName());
 
     private final Executor executor;
@@ -61,13 +61,13 @@ final class Application {
         });
     }
 
-    void reportGap(Rejection gap) {
+    public void reportGap(Rejection gap) {
         gaps.add(gap);
         executor.execute(this::tellNextGap);
     }
 
     /** For a client that has closed. Unlike a message, a gap does not come again in the next run. */
-    void tellGaps() {
+    public void tellGaps() {
         while (!gaps.isEmpty()) {
             tellNextGap();
         }
@@ -86,7 +86,7 @@ final class Application {
     }
 
     /** On the caller's thread. */
-    void tell(Rejection rejection) {
+    public void tell(Rejection rejection) {
         guarded(() -> options.rejections().accept(rejection));
     }
 

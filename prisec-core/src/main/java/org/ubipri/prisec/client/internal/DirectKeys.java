@@ -7,13 +7,13 @@ import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.internal.ReadKeys.ReadKey;
-import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.envelope.internal.Envelope;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.Envelope;
 
 /** Seals and opens for requests and responses that the application carries itself. Each waits for its own key only. */
-final class DirectKeys {
+public final class DirectKeys {
     /** For {@link #seal}: the key's lease is proof enough. */
-    static final long ANY_TIME = Long.MIN_VALUE;
+    public static final long ANY_TIME = Long.MIN_VALUE;
 
     private final LinkClient link;
     private final WriteKeys writeKeys;
@@ -21,10 +21,10 @@ final class DirectKeys {
     private final long timeoutMillis;
     private final List<Waiting<?>> line = new ArrayList<>();
 
-    record Sealed(WriteKey key, byte[] envelope) {}
+    public record Sealed(WriteKey key, byte[] envelope) {}
 
     /** @param keyConfirmedAt when the key service was last asked about the message's key */
-    record Opened(Message message, long keyConfirmedAt) {}
+    public record Opened(Message message, long keyConfirmedAt) {}
 
     @FunctionalInterface
     private interface Attempt<T> {
@@ -57,7 +57,7 @@ final class DirectKeys {
     }
 
     /** Uses a key that the key service has vouched for at {@code confirmedSince} or later, unless the service is down. */
-    void seal(String topic, byte[] binding, byte[] payload, long confirmedSince, Promise<Sealed> outcome) {
+    public void seal(String topic, byte[] binding, byte[] payload, long confirmedSince, Promise<Sealed> outcome) {
         await(outcome, () -> {
             WriteKey key = writeKeys.find(topic, payload.length);
             if (key == null) {
@@ -76,13 +76,13 @@ final class DirectKeys {
     }
 
     /** Asks the key service whether the key has been retired or is refused. */
-    void isWithdrawn(WriteKey key, Promise<Boolean> outcome) {
+    public void isWithdrawn(WriteKey key, Promise<Boolean> outcome) {
         key.lease.confirm();
         await(outcome, () -> key.lease.isHeld() ? null : key.isWithdrawn());
     }
 
     /** A response needs no window: it is bound to a request, which takes only one. */
-    void open(String topic, byte[] binding, Envelope envelope, boolean isRequest, Promise<Opened> outcome) {
+    public void open(String topic, byte[] binding, Envelope envelope, boolean isRequest, Promise<Opened> outcome) {
         long arrival = readKeys.nextArrival();
         await(outcome, () -> {
             if (envelope.retained()) {
@@ -112,7 +112,7 @@ final class DirectKeys {
         line.forEach(waiting -> fail(waiting.outcome(), Reason.CLOSED));
     }
 
-    static void fail(Promise<?> outcome, Reason reason) {
+    public static void fail(Promise<?> outcome, Reason reason) {
         outcome.fail(new PrisecException(reason, reason.explanation()));
     }
 

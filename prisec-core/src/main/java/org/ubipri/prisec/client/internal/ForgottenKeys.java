@@ -2,9 +2,9 @@ package org.ubipri.prisec.client.internal;
 
 import java.util.BitSet;
 import java.util.Map;
-import org.ubipri.prisec.access.internal.ChannelKind;
-import org.ubipri.prisec.envelope.internal.ReplayWindow;
-import org.ubipri.prisec.internal.RecentMap;
+import org.ubipri.prisec.spi.protocol.ChannelKind;
+import org.ubipri.prisec.spi.protocol.ReplayWindow;
+import org.ubipri.prisec.spi.util.LruMap;
 
 /**
  * How far a reader had got under the keys that it no longer keeps, so that getting one again lets no replay in. They are
@@ -24,7 +24,7 @@ final class ForgottenKeys {
     private record Trace(long keyId, long fingerprint, long highestCounter) {}
 
     ForgottenKeys(int tracesKept) {
-        traces = new RecentMap<>(tracesKept, this::onUntraced);
+        traces = new LruMap<>(tracesKept, this::onUntraced);
     }
 
     void add(long keyId, long fingerprint, ReplayWindow window) {

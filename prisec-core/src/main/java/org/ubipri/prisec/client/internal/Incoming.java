@@ -1,6 +1,7 @@
 package org.ubipri.prisec.client.internal;
 
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.spi.transport.Receipt;
 
 /**
  * A message from its arrival until {@code done} is run.

@@ -3,14 +3,14 @@ package org.ubipri.prisec.client.internal;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.access.internal.ChannelKind;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.envelope.internal.Envelope;
-import org.ubipri.prisec.envelope.internal.KeyFingerprint;
-import org.ubipri.prisec.envelope.internal.MessageCipher;
-import org.ubipri.prisec.envelope.internal.Reply;
-import org.ubipri.prisec.envelope.internal.Request;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.ChannelKind;
+import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.protocol.KeyFingerprint;
+import org.ubipri.prisec.spi.protocol.LinkReply;
+import org.ubipri.prisec.spi.protocol.LinkRequest;
+import org.ubipri.prisec.spi.protocol.MessageCipher;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.suite.Suite;
 
 /**
@@ -45,7 +45,7 @@ final class LeasedKey {
     private boolean hintedDuringRenewal;
     private boolean holdThroughNextRenewal;
 
-    LeasedKey(Reply.Grant grant, TopicFilter scope, long sentAt, LinkClient link, IntSupplier battery) {
+    LeasedKey(LinkReply.Grant grant, TopicFilter scope, long sentAt, LinkClient link, IntSupplier battery) {
         this.id = grant.keyId();
         this.fingerprint = KeyFingerprint.of(grant.key());
         this.suite = grant.suite();
@@ -192,15 +192,15 @@ final class LeasedKey {
 
     private void renewAt(long notBefore) {
         nextRenewalAt = Math.max(notBefore, link.now()) + RENEWAL_SPACING_MILLIS;
-        renewal = link.askAt(notBefore, new Request.Renew(id, battery.getAsInt()), this::onRenewal);
+        renewal = link.askAt(notBefore, new LinkRequest.Renew(id, battery.getAsInt()), this::onRenewal);
     }
 
-    private void onRenewal(Reply reply, long sentAt) {
+    private void onRenewal(LinkReply reply, long sentAt) {
         renewal = null;
         renewedAt = link.now();
-        if (reply instanceof Reply.Lease lease) {
+        if (reply instanceof LinkReply.Lease lease) {
             onLease(lease, sentAt);
-        } else if (reply instanceof Reply.Refused refused && refused.reason() != Reason.BUSY) {
+        } else if (reply instanceof LinkReply.Refused refused && refused.reason() != Reason.BUSY) {
             refuse(refused.reason());
         } else {
             hintedDuringRenewal = true;
@@ -213,8 +213,8 @@ final class LeasedKey {
         holdThroughNextRenewal = false;
     }
 
-    private void onLease(Reply.Lease lease, long sentAt) {
-        Reply.Terms terms = lease.terms();
+    private void onLease(LinkReply.Lease lease, long sentAt) {
+        LinkReply.Terms terms = lease.terms();
         if (terms != null && terms.keyCheck() != KeyFingerprint.check(fingerprint)) {
             refuse(Reason.UNKNOWN_KEY);
             return;
@@ -225,7 +225,7 @@ final class LeasedKey {
         extend(lease, sentAt);
     }
 
-    private void extend(Reply.Lease lease, long sentAt) {
+    private void extend(LinkReply.Lease lease, long sentAt) {
         retired |= lease.retired();
         confirmedAt = sentAt;
         renewsAt = sentAt + lease.seconds() * 500L;

@@ -5,11 +5,11 @@ import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.envelope.internal.Reply;
-import org.ubipri.prisec.envelope.internal.Request;
-import org.ubipri.prisec.internal.RecentMap;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.LinkReply;
+import org.ubipri.prisec.spi.protocol.LinkRequest;
+import org.ubipri.prisec.spi.topics.TopicFilter;
+import org.ubipri.prisec.spi.util.LruMap;
 
 /** Turns the service's grants into keys, for writer and reader alike. */
 final class Leases {
@@ -18,7 +18,7 @@ final class Leases {
     private final LinkClient link;
     private final IntSupplier battery;
     private final Consumer<LeasedKey> granted;
-    private final Map<Long, Long> hintedAt = new RecentMap<>(HINTS_REMEMBERED);
+    private final Map<Long, Long> hintedAt = new LruMap<>(HINTS_REMEMBERED);
 
     /** {@code granted} hears of each key. */
     Leases(LinkClient link, IntSupplier battery, Consumer<LeasedKey> granted) {
@@ -30,7 +30,7 @@ final class Leases {
     /** As the wire has it. */
     int batteryPercent() {
         int percent = battery.getAsInt();
-        return percent >= 0 && percent <= 100 ? percent : Request.UNKNOWN_BATTERY;
+        return percent >= 0 && percent <= 100 ? percent : LinkRequest.UNKNOWN_BATTERY;
     }
 
     void onHint(long keyId) {
@@ -38,9 +38,9 @@ final class Leases {
     }
 
     /** Takes the reply to a WRITE or a READ; the exception carries its refusal. */
-    LeasedKey accept(Reply reply, long sentAt) throws BadFrameException {
-        if (!(reply instanceof Reply.Grant grant)) {
-            throw new BadFrameException(((Reply.Refused) reply).reason());
+    LeasedKey accept(LinkReply reply, long sentAt) throws BadFrameException {
+        if (!(reply instanceof LinkReply.Grant grant)) {
+            throw new BadFrameException(((LinkReply.Refused) reply).reason());
         }
         try {
             LeasedKey key = new LeasedKey(grant, TopicFilter.parse(grant.scope()), sentAt, link, this::batteryPercent);

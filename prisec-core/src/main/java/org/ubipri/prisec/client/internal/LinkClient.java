@@ -10,11 +10,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.LongSupplier;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.envelope.internal.LinkCipher;
-import org.ubipri.prisec.envelope.internal.Reply;
-import org.ubipri.prisec.envelope.internal.Request;
-import org.ubipri.prisec.envelope.internal.RequestHeader;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.protocol.LinkCipher;
+import org.ubipri.prisec.spi.protocol.LinkReply;
+import org.ubipri.prisec.spi.protocol.LinkRequest;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
+import org.ubipri.prisec.spi.transport.Transport;
 
 /** A device's end of its link: it numbers requests, repeats them until they are answered, and takes one reply each. */
 final class LinkClient {
@@ -43,14 +45,14 @@ final class LinkClient {
     @FunctionalInterface
     interface Answered {
         /** A lease counts from {@code sentAt}, so that a reply which was held back gains no time. */
-        void accept(Reply reply, long sentAt);
+        void accept(LinkReply reply, long sentAt);
     }
 
     private record Attempt(Call call, RequestHeader header, long sentAt) {}
 
     /** A request that is repeated until it is answered or cancelled. */
     final class Call {
-        private final Request request;
+        private final LinkRequest request;
         private final Answered answered;
         private final Deque<Attempt> attempts = new ArrayDeque<>();
         private long dueAt;
@@ -58,7 +60,7 @@ final class LinkClient {
         private int turnedAway;
         private boolean sentBeforeRightsChanged;
 
-        private Call(Request request, long dueAt, Answered answered) {
+        private Call(LinkRequest request, long dueAt, Answered answered) {
             this.request = request;
             this.dueAt = dueAt;
             this.answered = answered;
@@ -91,11 +93,11 @@ final class LinkClient {
         return clock.getAsLong();
     }
 
-    Call ask(Request request, Answered answered) {
+    Call ask(LinkRequest request, Answered answered) {
         return askAt(now(), request, answered);
     }
 
-    Call askAt(long notBefore, Request request, Answered answered) {
+    Call askAt(long notBefore, LinkRequest request, Answered answered) {
         Call call = new Call(request, notBefore, answered);
         calls.add(call);
         if (notBefore <= now()) {
@@ -136,11 +138,11 @@ final class LinkClient {
             return;
         }
         Call call = attempt.call();
-        Reply reply = Reply.parse(call.request, cipher.openReply(attempt.header(), frame));
+        LinkReply reply = LinkReply.parse(call.request, cipher.openReply(attempt.header(), frame));
         call.cancel();
         onSignOfLife();
         unansweredSince = attemptsBySequence.isEmpty() ? NEVER : now();
-        if (reply instanceof Reply.Refused && call.sentBeforeRightsChanged) {
+        if (reply instanceof LinkReply.Refused && call.sentBeforeRightsChanged) {
             call.sentBeforeRightsChanged = false;
             calls.add(call);
             send(call);
@@ -160,7 +162,7 @@ final class LinkClient {
             send(call);
         } else {
             call.cancel();
-            call.answered.accept(new Reply.Refused(Reason.LOGIN_REFUSED), attempt.sentAt());
+            call.answered.accept(new LinkReply.Refused(Reason.LOGIN_REFUSED), attempt.sentAt());
         }
     }
 
@@ -207,7 +209,7 @@ final class LinkClient {
         unansweredSince = Math.min(unansweredSince, now());
 
         byte[] frame = cipher.sealRequest(attempt.header(), call.request.encode());
-        if (call.request instanceof Request.Listen listen) {
+        if (call.request instanceof LinkRequest.Listen listen) {
             transport.listen(listen.filter(), frame);
         } else {
             transport.request(frame);

@@ -2,7 +2,7 @@ package org.ubipri.prisec.client.internal;
 
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.client.Message;
-import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.suite.Suite;
 
 /** A direct request or response waits for no handler, and so has no {@code validity}. */

@@ -3,11 +3,11 @@ package org.ubipri.prisec.client.internal;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.spi.text.Text;
 
 /** A message from the moment it is published until its outcome is known. */
-final class Outgoing {
-    enum Kind {
+public final class Outgoing {
+    public enum Kind {
         PLAIN,
         RETAINED,
         /** Sealed as retained, and handed back instead of sent. */
@@ -23,7 +23,7 @@ final class Outgoing {
     final String topic;
     final byte[] payload;
     final Kind kind;
-    final Promise<byte[]> outcome = new Promise<>();
+    public final Promise<byte[]> outcome = new Promise<>();
 
     long serial;
     long waitingSince;
@@ -37,7 +37,7 @@ final class Outgoing {
     boolean sealedAgain;
     Reason reasonIfTimedOut = Reason.UNREACHABLE;
 
-    Outgoing(String topic, byte[] payload, Kind kind) {
+    public Outgoing(String topic, byte[] payload, Kind kind) {
         this.topic = topic;
         this.payload = payload;
         this.kind = kind;
@@ -67,7 +67,7 @@ final class Outgoing {
         }
     }
 
-    void fail(Reason reason) {
+    public void fail(Reason reason) {
         String advice = switch (reason) {
             case NO_SUITE -> ", with a payload of " + payload.length + " bytes" + WHERE_TO_LOOK;
             case DENIED -> WHERE_TO_LOOK;

@@ -13,7 +13,7 @@ import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.Delivery;
 
 /** A result that comes later; the first one counts. Android 5 has no CompletableFuture. Thread-safe. */
-final class Promise<T> implements Delivery {
+public final class Promise<T> implements Delivery {
     private final CountDownLatch done = new CountDownLatch(1);
     private final List<Runnable> listeners = new ArrayList<>(1);
     private volatile @Nullable T value;
@@ -32,7 +32,7 @@ final class Promise<T> implements Delivery {
     }
 
     /** Returns whether it is done. */
-    boolean awaitAtMost(long millis) {
+    public boolean awaitAtMost(long millis) {
         if (isDone()) {
             return true;
         }
@@ -45,7 +45,7 @@ final class Promise<T> implements Delivery {
         }
     }
 
-    T get() {
+    public T get() {
         await();
         return requireNonNull(value);
     }

@@ -5,14 +5,14 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.access.internal.ChannelKind;
-import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.envelope.internal.Envelope;
-import org.ubipri.prisec.envelope.internal.ReplayWindow;
-import org.ubipri.prisec.envelope.internal.Reply;
-import org.ubipri.prisec.envelope.internal.Request;
-import org.ubipri.prisec.internal.RecentMap;
-import org.ubipri.prisec.internal.TokenBucket;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.ChannelKind;
+import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.protocol.LinkReply;
+import org.ubipri.prisec.spi.protocol.LinkRequest;
+import org.ubipri.prisec.spi.protocol.ReplayWindow;
+import org.ubipri.prisec.spi.util.LruMap;
+import org.ubipri.prisec.spi.util.TokenBucket;
 
 /**
  * A reader's keys, fetched as messages name them. Anyone can send a message with a made-up key id, so requests that
@@ -31,10 +31,10 @@ final class ReadKeys {
     private final LinkClient link;
     private final Leases leases;
     private final TokenBucket budget;
-    private final Refusals refusals;
-    private final Map<Long, ReadKey> keys = new RecentMap<>(KEYS_KEPT, this::onForgetting);
+    private final RefusedKeys refusals;
+    private final Map<Long, ReadKey> keys = new LruMap<>(KEYS_KEPT, this::onForgetting);
     private final ForgottenKeys forgotten = new ForgottenKeys(TRACES_KEPT);
-    private final Counters counters = new Counters();
+    private final ReceivedCounters counters = new ReceivedCounters();
     private final Set<Long> asked = new HashSet<>();
     private long arrivals;
 
@@ -62,7 +62,7 @@ final class ReadKeys {
         this.link = link;
         this.leases = leases;
         this.budget = new TokenBucket(REFUSALS_PER_SECOND, REFUSAL_BURST, link.now());
-        this.refusals = new Refusals(link);
+        this.refusals = new RefusedKeys(link);
     }
 
     /** Numbers a message that has just arrived. */
@@ -100,7 +100,7 @@ final class ReadKeys {
                     throw e;
                 }
             }
-            if (key.unopened.size() < Backlog.MAX_MESSAGES) {
+            if (key.unopened.size() < MessageBudget.MAX_MESSAGES) {
                 key.unopened.add(arrival);
             }
         }
@@ -157,11 +157,11 @@ final class ReadKeys {
         if (!asked.contains(keyId) && !tooMany && budget.tryTake(link.now())) {
             long lastArrival = arrivals;
             asked.add(keyId);
-            link.ask(new Request.Read(keyId), (reply, sentAt) -> onReply(keyId, lastArrival, reply, sentAt));
+            link.ask(new LinkRequest.Read(keyId), (reply, sentAt) -> onReply(keyId, lastArrival, reply, sentAt));
         }
     }
 
-    private void onReply(long keyId, long lastArrival, Reply reply, long sentAt) {
+    private void onReply(long keyId, long lastArrival, LinkReply reply, long sentAt) {
         asked.remove(keyId);
         ReadKey held = held(keyId);
         try {
@@ -177,7 +177,10 @@ final class ReadKeys {
                 return;
             }
             refusals.add(
-                    keyId, refusal.reason(), reply instanceof Reply.Refused said ? said.unused() : null, lastArrival);
+                    keyId,
+                    refusal.reason(),
+                    reply instanceof LinkReply.Refused said ? said.unused() : null,
+                    lastArrival);
         }
         if (held != null) {
             held.unopened.clear();

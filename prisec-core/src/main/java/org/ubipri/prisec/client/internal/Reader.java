@@ -9,21 +9,22 @@ import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.access.internal.LinkTopics;
-import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.client.internal.ReadKeys.ReadKey;
-import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.envelope.internal.Envelope;
-import org.ubipri.prisec.envelope.internal.MessageCipher;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.protocol.MessageCipher;
+import org.ubipri.prisec.spi.topics.LinkTopics;
+import org.ubipri.prisec.spi.topics.TopicFilter;
+import org.ubipri.prisec.spi.transport.Receipt;
 
 /**
  * Opens messages in the order of their arrival. A message that waits for its key holds up the rest; only while the key
  * service is down may those of other writers pass it.
  */
-final class Reader {
+public final class Reader {
     private static final int LOOK_AHEAD = 32;
 
-    final Unclaimed unclaimed;
+    public final Unclaimed unclaimed;
 
     private final LinkClient link;
     private final ReadKeys keys;
@@ -43,12 +44,12 @@ final class Reader {
     }
 
     /** {@code done} runs once the application has handled the message or been told of its rejection. */
-    void add(String topic, byte[] frame, Runnable done) {
+    public void add(String topic, byte[] frame, Runnable done) {
         line.add(new Incoming(keys.nextArrival(), link.now(), topic, frame, done, null, null));
     }
 
     /** A persistent session's message waits for its handler. */
-    void addKept(String topic, byte[] frame, Receipt receipt) {
+    public void addKept(String topic, byte[] frame, Receipt receipt) {
         line.add(new Incoming(keys.nextArrival(), link.now(), topic, frame, receipt::acknowledge, receipt, null));
     }
 
@@ -60,7 +61,7 @@ final class Reader {
         queued.takeBack().forEach(line::addFirst);
     }
 
-    void addGap(String filter, OptionalLong count) {
+    public void addGap(String filter, OptionalLong count) {
         application.reportGap(Rejected.gap(filter, count));
     }
 

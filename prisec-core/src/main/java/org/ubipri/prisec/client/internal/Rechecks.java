@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
 
 /** Decides, on the session's thread, about messages whose keys came into doubt while they waited for a handler. */
-final class Rechecks {
+public final class Rechecks {
     private final LinkClient link;
     private final LongSupplier clock;
     private final Executor session;
@@ -55,7 +55,7 @@ final class Rechecks {
     }
 
     /** For any thread. */
-    void close() {
+    public void close() {
         closed = true;
         for (Question question = questions.poll(); question != null; question = questions.poll()) {
             DirectKeys.fail(question.answer(), Reason.CLOSED);

@@ -4,9 +4,9 @@ import java.util.OptionalLong;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.Rejection;
-import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.spi.text.Text;
 
-record Rejected(String topic, Reason reason, boolean isOfSubscription, OptionalLong count, String why)
+public record Rejected(String topic, Reason reason, boolean isOfSubscription, OptionalLong count, String why)
         implements Rejection {
     Rejected(String topic, Reason reason, boolean isOfSubscription, OptionalLong count) {
         this(topic, reason, isOfSubscription, count, reason.explanation());
@@ -24,7 +24,7 @@ record Rejected(String topic, Reason reason, boolean isOfSubscription, OptionalL
         return new Rejected(filter, failure.reason(), true, OptionalLong.empty(), String.valueOf(failure.getMessage()));
     }
 
-    static Rejected takeover(String filter) {
+    public static Rejected takeover(String filter) {
         return new Rejected(filter, Reason.TAKEN_OVER, false, OptionalLong.empty());
     }
 

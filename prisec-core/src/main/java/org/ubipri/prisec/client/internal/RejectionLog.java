@@ -7,7 +7,7 @@ import java.util.logging.Logger;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.client.Rejection;
-import org.ubipri.prisec.internal.TokenBucket;
+import org.ubipri.prisec.spi.util.TokenBucket;
 
 /** The rejection listener of a program that has set none. Anyone can cause rejections, so warnings have a budget. */
 public final class RejectionLog implements Consumer<Rejection> {

@@ -6,24 +6,24 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
-/** The one thread that runs a {@link Session}. It takes tasks in batches, so a busy client wakes it seldom. */
-final class SessionThread extends Thread implements Executor {
+/** The one thread that runs a {@link ClientSession}. It takes tasks in batches, so a busy client wakes it seldom. */
+public final class SessionThread extends Thread implements Executor {
     private static final long PAUSE_AFTER_FAULT_MILLIS = 100;
 
-    final Session session;
+    public final ClientSession session;
 
     private final Object lock = new Object();
     private List<Runnable> tasks = new ArrayList<>();
     private boolean stopping;
     private long idleMillis;
 
-    SessionThread(String name, Function<Executor, Session> newSession) {
+    public SessionThread(String name, Function<Executor, ClientSession> newSession) {
         super(name);
         setDaemon(true);
         this.session = newSession.apply(this);
     }
 
-    static void refuseToBlock() {
+    public static void refuseToBlock() {
         if (currentThread() instanceof SessionThread) {
             throw new IllegalStateException("a whenDone callback must not wait for the client; use another thread");
         }
@@ -36,7 +36,7 @@ final class SessionThread extends Thread implements Executor {
     }
 
     /** Returns whether the task is going to run. */
-    boolean offer(Runnable task) {
+    public boolean offer(Runnable task) {
         synchronized (lock) {
             if (!stopping) {
                 tasks.add(task);
@@ -47,7 +47,7 @@ final class SessionThread extends Thread implements Executor {
     }
 
     /** Tasks that were accepted still run, and then the session is closed. */
-    void stopSoon() {
+    public void stopSoon() {
         synchronized (lock) {
             stopping = true;
             lock.notifyAll();

@@ -5,20 +5,20 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.Subscription;
-import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.spi.text.Text;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** One call of {@code subscribe}. The application's threads see it too. */
-final class Subscriber implements Subscription, Consumer<Message> {
+public final class Subscriber implements Subscription, Consumer<Message> {
     final TopicFilter filter;
 
     /** Done at the key service's first refusal, or once messages flow. */
-    final Promise<Subscription> settled = new Promise<>();
+    public final Promise<Subscription> settled = new Promise<>();
 
     /** Whether the key service has allowed the filter, so that only the broker's answer can be missing. */
-    volatile boolean awaitsBroker;
+    public volatile boolean awaitsBroker;
 
     private final Consumer<Message> handler;
     private final Consumer<Subscriber> remove;
@@ -26,7 +26,7 @@ final class Subscriber implements Subscription, Consumer<Message> {
     private volatile boolean closed;
     private volatile boolean detached;
 
-    Subscriber(TopicFilter filter, Consumer<Message> handler, Consumer<Subscriber> remove) {
+    public Subscriber(TopicFilter filter, Consumer<Message> handler, Consumer<Subscriber> remove) {
         this.filter = filter;
         this.handler = handler;
         this.remove = remove;
@@ -44,12 +44,12 @@ final class Subscriber implements Subscription, Consumer<Message> {
         return changed;
     }
 
-    void fail(Reason reason) {
+    public void fail(Reason reason) {
         settled.fail(new PrisecException(
                 reason, "cannot subscribe to " + Text.quote(filter.toString()) + ": " + reason.explanation()));
     }
 
-    void timeOut(@Nullable PrisecException trouble) {
+    public void timeOut(@Nullable PrisecException trouble) {
         if (trouble == null) {
             fail(Reason.UNREACHABLE);
         } else {
@@ -58,7 +58,7 @@ final class Subscriber implements Subscription, Consumer<Message> {
     }
 
     /** For a {@code subscribe} that failed. Unlike {@link #close}, it gives up no message. */
-    void detach() {
+    public void detach() {
         detached = true;
     }
 

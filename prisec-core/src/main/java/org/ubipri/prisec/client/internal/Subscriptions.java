@@ -9,12 +9,13 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.envelope.internal.Reply;
-import org.ubipri.prisec.envelope.internal.Request;
+import org.ubipri.prisec.spi.protocol.LinkReply;
+import org.ubipri.prisec.spi.protocol.LinkRequest;
+import org.ubipri.prisec.spi.topics.TopicFilter;
+import org.ubipri.prisec.spi.transport.Transport;
 
 /** Keeps each filter that the application wants both listened for at the key service and subscribed at the broker. */
-final class Subscriptions {
+public final class Subscriptions {
     /** In case the hint that would end a refusal is lost. */
     private static final long REFUSED_RETRY_MILLIS = 30_000;
 
@@ -52,14 +53,14 @@ final class Subscriptions {
         this.application = application;
     }
 
-    void add(Subscriber subscriber) {
+    public void add(Subscriber subscriber) {
         Filter filter = filters.computeIfAbsent(subscriber.filter.toString(), any -> new Filter(subscriber.filter));
         filter.subscribers.add(subscriber);
         added.accept(filter.topics);
         listenAt(link.now(), filter);
     }
 
-    void remove(Subscriber subscriber) {
+    public void remove(Subscriber subscriber) {
         remove(subscriber, transport::unsubscribe);
     }
 
@@ -87,7 +88,7 @@ final class Subscriptions {
         return handlers;
     }
 
-    void listenAgain(String text) {
+    public void listenAgain(String text) {
         Filter filter = filters.get(text);
         if (filter != null) {
             listenAt(filter.nextListenAt, filter);
@@ -100,12 +101,12 @@ final class Subscriptions {
     }
 
     /** Until a LISTEN is next allowed. */
-    void refuseAll(Reason reason) {
+    public void refuseAll(Reason reason) {
         filters.values().forEach(filter -> onRefusal(filter, reason));
     }
 
     /** A {@code subscribe} that is still waiting throws, and a running subscription is tried again. */
-    void onBrokerRefusal(String text, PrisecException failure) {
+    public void onBrokerRefusal(String text, PrisecException failure) {
         Filter filter = filters.get(text);
         if (filter == null) {
             return;
@@ -125,7 +126,7 @@ final class Subscriptions {
         listenAt(link.now() + REFUSED_RETRY_MILLIS, filter);
     }
 
-    void failUnanswered(PrisecException failure) {
+    public void failUnanswered(PrisecException failure) {
         for (Filter filter : filters.values()) {
             for (Subscriber subscriber : filter.subscribers) {
                 if (!subscriber.awaitsBroker) {
@@ -144,13 +145,13 @@ final class Subscriptions {
         if (notBefore <= link.now()) {
             filter.nextListenAt = link.now() + LISTEN_SPACING_MILLIS;
         }
-        Request request = new Request.Listen(filter.topics.toString());
+        LinkRequest request = new LinkRequest.Listen(filter.topics.toString());
         filter.listen = link.askAt(notBefore, request, (reply, sentAt) -> onReply(filter, reply));
     }
 
-    private void onReply(Filter filter, Reply reply) {
+    private void onReply(Filter filter, LinkReply reply) {
         filter.listen = null;
-        if (reply instanceof Reply.Refused refused) {
+        if (reply instanceof LinkReply.Refused refused) {
             onRefusal(filter, refused.reason());
             listenAt(link.now() + (refused.reason() == Reason.BUSY ? BUSY_RETRY_MILLIS : REFUSED_RETRY_MILLIS), filter);
         } else {

@@ -11,11 +11,12 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentSkipListMap;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.client.Rejection;
+import org.ubipri.prisec.spi.topics.TopicFilter;
+import org.ubipri.prisec.spi.transport.Receipt;
 
 /** A persistent session's messages that wait for the program to subscribe to them. */
-final class Unclaimed {
+public final class Unclaimed {
     static final long MAX_BYTES = 32 << 20;
 
     private static final int BYTES_PER_ENTRY = 256;
@@ -68,7 +69,7 @@ final class Unclaimed {
     }
 
     /** What is lost with a client that has closed, since the broker no longer has it. Any thread may ask. */
-    List<Rejection> losses() {
+    public List<Rejection> losses() {
         Map<String, Long> counts = new LinkedHashMap<>();
         for (Incoming message : unhandled.values()) {
             if (requireNonNull(message.receipt()).isAcknowledged()) {

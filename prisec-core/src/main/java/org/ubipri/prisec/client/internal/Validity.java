@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import java.util.Optional;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.access.internal.ChannelKind;
 import org.ubipri.prisec.client.Message;
+import org.ubipri.prisec.spi.protocol.ChannelKind;
 
 /** Whether a message that was opened earlier may still be acted on. It holds no payload. Thread-safe. */
 public final class Validity {

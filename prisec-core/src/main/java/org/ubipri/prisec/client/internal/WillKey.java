@@ -3,7 +3,7 @@ package org.ubipri.prisec.client.internal;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps renewing the key of the will that the broker holds, and says when the will must be sealed again. */
-final class WillKey {
+public final class WillKey {
     /** Anyone can forge a hint. */
     private static final long ATTEMPT_SPACING_MILLIS = 250;
 
@@ -18,7 +18,7 @@ final class WillKey {
     }
 
     /** Until it succeeds, each change of rights is worth another attempt. */
-    void onSealing(Runnable whenOutdated) {
+    public void onSealing(Runnable whenOutdated) {
         outdated = whenOutdated;
         key = null;
         rightsChanged = false;

@@ -1,18 +1,18 @@
 package org.ubipri.prisec.client.internal;
 
-import org.ubipri.prisec.access.internal.ChannelKind;
-import org.ubipri.prisec.envelope.internal.KeyWear;
+import org.ubipri.prisec.spi.protocol.ChannelKind;
+import org.ubipri.prisec.spi.protocol.KeyUsage;
 
 /** A key that only this client seals with, beside its counter. They live and die together, so no nonce repeats. */
-final class WriteKey {
+public final class WriteKey {
     final LeasedKey lease;
-    private final KeyWear wear = new KeyWear();
+    private final KeyUsage wear = new KeyUsage();
 
     WriteKey(LeasedKey lease) {
         this.lease = lease;
     }
 
-    boolean isCommandKey() {
+    public boolean isCommandKey() {
         return lease.kind == ChannelKind.COMMANDS;
     }
 

@@ -5,11 +5,11 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.envelope.internal.Reply;
-import org.ubipri.prisec.envelope.internal.Request;
-import org.ubipri.prisec.internal.RecentMap;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.LinkReply;
+import org.ubipri.prisec.spi.protocol.LinkRequest;
+import org.ubipri.prisec.spi.topics.TopicFilter;
+import org.ubipri.prisec.spi.util.LruMap;
 
 /** A writer's current keys, one for each scope, and its requests for new ones. */
 final class WriteKeys {
@@ -18,7 +18,7 @@ final class WriteKeys {
 
     private final LinkClient link;
     private final Leases leases;
-    private final Map<TopicFilter, WriteKey> byScope = new RecentMap<>(KEYS_KEPT, key -> key.lease.release());
+    private final Map<TopicFilter, WriteKey> byScope = new LruMap<>(KEYS_KEPT, key -> key.lease.release());
     private final Map<String, LinkClient.Call> askedByTopic = new HashMap<>();
 
     WriteKeys(LinkClient link, Leases leases) {
@@ -40,7 +40,7 @@ final class WriteKeys {
     /** Unless it has asked already. BUSY is passed to {@code refused} too, but the asking goes on. */
     void ask(String topic, int payloadBytes, Consumer<Reason> refused) {
         if (!askedByTopic.containsKey(topic)) {
-            askAt(link.now(), new Request.Write(topic, payloadBytes, leases.batteryPercent()), refused);
+            askAt(link.now(), new LinkRequest.Write(topic, payloadBytes, leases.batteryPercent()), refused);
         }
     }
 
@@ -72,13 +72,13 @@ final class WriteKeys {
         byScope.values().forEach(key -> key.lease.onReconnect());
     }
 
-    private void askAt(long notBefore, Request.Write request, Consumer<Reason> refused) {
+    private void askAt(long notBefore, LinkRequest.Write request, Consumer<Reason> refused) {
         askedByTopic.put(
                 request.topic(),
                 link.askAt(notBefore, request, (reply, sentAt) -> onReply(request, reply, sentAt, refused)));
     }
 
-    private void onReply(Request.Write request, Reply reply, long sentAt, Consumer<Reason> refused) {
+    private void onReply(LinkRequest.Write request, LinkReply reply, long sentAt, Consumer<Reason> refused) {
         askedByTopic.remove(request.topic());
         try {
             WriteKey key = new WriteKey(leases.accept(reply, sentAt));

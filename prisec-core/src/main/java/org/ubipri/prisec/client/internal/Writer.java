@@ -12,14 +12,15 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.internal.Outgoing.Sealed;
-import org.ubipri.prisec.client.internal.Transport.Outcome;
-import org.ubipri.prisec.envelope.internal.MessageCipher;
+import org.ubipri.prisec.spi.protocol.MessageCipher;
+import org.ubipri.prisec.spi.transport.Transport;
+import org.ubipri.prisec.spi.transport.Transport.Outcome;
 
 /**
  * Seals and sends messages in the order of their publishing. A message that waits for its key holds up the rest; only
  * while the key service is down may those on other topics pass it.
  */
-final class Writer {
+public final class Writer {
     private static final long RESEND_PAUSE_MILLIS = 200;
 
     /** For how long a writer that gets no hints relies on the key service's last word. */
@@ -50,7 +51,7 @@ final class Writer {
         this.timeoutMillis = timeoutMillis;
     }
 
-    void add(Outgoing message) {
+    public void add(Outgoing message) {
         message.serial = ++lastSerial;
         message.waitingSince = link.now();
         waiting.put(message.serial, message);
@@ -109,7 +110,7 @@ final class Writer {
     }
 
     /** For when no key can be asked for. */
-    void failKeyless(PrisecException failure) {
+    public void failKeyless(PrisecException failure) {
         for (Outgoing message : new ArrayList<>(waiting.values())) {
             if (message.sealed == null && keys.find(message.topic, message.payload.length) == null) {
                 waiting.remove(message.serial);

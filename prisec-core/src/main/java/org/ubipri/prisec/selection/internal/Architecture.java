@@ -4,7 +4,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.ubipri.prisec.internal.Names;
+import org.ubipri.prisec.spi.text.Names;
 
 /** A family of processors. */
 public enum Architecture {

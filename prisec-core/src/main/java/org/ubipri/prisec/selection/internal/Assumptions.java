@@ -5,21 +5,22 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.ubipri.prisec.selection.Objective;
-import org.ubipri.prisec.selection.internal.evidence.Platform;
+import org.ubipri.prisec.selection.internal.evidence.MeasuredPlatform;
 import org.ubipri.prisec.selection.internal.evidence.Quantity;
+import org.ubipri.prisec.spi.text.Amounts;
 import org.ubipri.prisec.suite.Suite;
 
 /** What a decision took for granted, for want of an input or of evidence. */
-final class Assumptions {
+public final class Assumptions {
     private Assumptions() {}
 
-    static List<String> of(Decision decision) {
+    public static List<String> of(Decision decision) {
         Situation situation = decision.situation;
         Set<String> assumptions = new LinkedHashSet<>();
         if (situation.question.bytes() == 0) {
             assumptions.add("No payload size was given, so " + Amounts.size(situation.bytes) + " is assumed.");
         }
-        Platform nearest = situation.evidence.get(0).platform();
+        MeasuredPlatform nearest = situation.evidence.get(0).platform();
         boolean calibrated =
                 !situation.question.measuredHere().isEmpty() && addUncalibrated(decision, assumptions) == 0;
         if (!situation.isOwn(nearest) && !calibrated) {

@@ -7,10 +7,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.ubipri.prisec.spi.text.Amounts;
+import org.ubipri.prisec.spi.text.Csv;
 import org.ubipri.prisec.suite.Suite;
 
 /** How long a battery lasts if the device only seals, sends and sleeps. */
-final class BatteryLife {
+public final class BatteryLife {
     private static final long USUAL_MILLIVOLTS = 3_700;
     private static final double MICROJOULES_PER_MAH_MILLIVOLT = 3_600;
     private static final double SECONDS_PER_DAY = 86_400;
@@ -20,7 +22,7 @@ final class BatteryLife {
 
     private BatteryLife() {}
 
-    static Map<String, Object> estimate(Decision decision, Duration interval) {
+    public static Map<String, Object> estimate(Decision decision, Duration interval) {
         Situation situation = decision.situation;
         Power power = situation.device.power();
         Optional<CostComparison> pricing = decision.ranking.pricing(decision.suite());

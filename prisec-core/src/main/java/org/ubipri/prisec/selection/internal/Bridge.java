@@ -26,9 +26,9 @@ public abstract class Bridge {
 
     public abstract Rules rules(Policy policy);
 
-    public abstract DeviceProfile profile(Device device);
+    public abstract DeviceProfile profile(Hardware device);
 
-    public abstract Device device(DeviceProfile profile);
+    public abstract Hardware device(DeviceProfile profile);
 
     public abstract List<Timing> timings(Calibration calibration);
 

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import org.ubipri.prisec.selection.internal.evidence.Citation;
-import org.ubipri.prisec.selection.internal.evidence.Platform;
+import org.ubipri.prisec.selection.internal.evidence.MeasuredPlatform;
 import org.ubipri.prisec.suite.Suite;
 
 /** What one study says about which suites are cheaper than which. It never looks at another study. */
@@ -27,7 +27,7 @@ interface Comparison {
     }
 
     /** Where it was made, unless that is the device itself. */
-    default Optional<Platform> platform() {
+    default Optional<MeasuredPlatform> platform() {
         return Optional.empty();
     }
 }

@@ -13,13 +13,14 @@ import org.ubipri.prisec.selection.Objective;
 import org.ubipri.prisec.selection.internal.evidence.Citation;
 import org.ubipri.prisec.selection.internal.evidence.Cost;
 import org.ubipri.prisec.selection.internal.evidence.Grade;
-import org.ubipri.prisec.selection.internal.evidence.Platform;
+import org.ubipri.prisec.selection.internal.evidence.MeasuredPlatform;
 import org.ubipri.prisec.selection.internal.evidence.Quantity;
 import org.ubipri.prisec.selection.internal.evidence.Study;
+import org.ubipri.prisec.spi.text.Amounts;
 import org.ubipri.prisec.suite.Suite;
 
 /** Compares the suites of one study by their costs, the radio's included. */
-final class CostComparison implements Comparison {
+public final class CostComparison implements Comparison {
     /** A cost is no longer a measurement at more than this multiple of the sizes measured, or below this fraction. */
     private static final long FARTHEST_STRETCH = 4;
 
@@ -33,12 +34,12 @@ final class CostComparison implements Comparison {
     private final Map<Suite, Cost> costs;
 
     /** Where the study was made; null for the device itself. */
-    private final @Nullable Platform platform;
+    private final @Nullable MeasuredPlatform platform;
 
     private final double clockRatio;
     private final double[] totals = new double[Ranking.SUITES.size()];
 
-    CostComparison(Situation situation, Study study, Quantity quantity, @Nullable Platform platform) {
+    public CostComparison(Situation situation, Study study, Quantity quantity, @Nullable MeasuredPlatform platform) {
         this.situation = situation;
         this.study = study;
         this.quantity = quantity;
@@ -95,7 +96,7 @@ final class CostComparison implements Comparison {
     }
 
     @Override
-    public Optional<Platform> platform() {
+    public Optional<MeasuredPlatform> platform() {
         return Optional.ofNullable(platform);
     }
 
@@ -126,19 +127,19 @@ final class CostComparison implements Comparison {
     }
 
     /** Whether it has a time or an energy for the suite, and not a ratio or a size. */
-    boolean prices(Suite suite) {
+    public boolean prices(Suite suite) {
         return (quantity == Quantity.NANOS || quantity == Quantity.MICROJOULES) && costs.containsKey(suite);
     }
 
     /** The cipher's cost for one message, without the radio's, in the unit of the quantity. */
-    double cipherCost(Suite suite) {
+    public double cipherCost(Suite suite) {
         Cost cost = Objects.requireNonNull(costs.get(suite));
         // A ratio says nothing about sizes that were not measured.
         int bytes = quantity == Quantity.RELATIVE_TIME ? cost.curve().withinRange(situation.bytes) : situation.bytes;
         return (cost.curve().at(bytes) + cost.perKey() / situation.messagesPerKey) * clockRatio;
     }
 
-    double cipherMicrojoules(Suite suite) {
+    public double cipherMicrojoules(Suite suite) {
         return cipherCost(suite) * (quantity == Quantity.NANOS ? situation.activeMilliwatts / 1e6 : 1);
     }
 
@@ -174,7 +175,7 @@ final class CostComparison implements Comparison {
         return cipherCost(suite) + (quantity == Quantity.NANOS ? situation.radioNanos(suite) : 0);
     }
 
-    boolean guessesPower() {
+    public boolean guessesPower() {
         return quantity == Quantity.NANOS && situation.device.power().activeMilliwatts() == 0;
     }
 

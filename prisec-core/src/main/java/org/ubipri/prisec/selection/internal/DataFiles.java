@@ -1,6 +1,6 @@
 package org.ubipri.prisec.selection.internal;
 
-import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.spi.text.Text;
 
 /** The files of the device-profiles module. */
 public final class DataFiles {

@@ -9,17 +9,18 @@ import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.selection.internal.evidence.Citation;
 import org.ubipri.prisec.selection.internal.evidence.Grade;
+import org.ubipri.prisec.spi.text.Amounts;
 import org.ubipri.prisec.suite.Strength;
 import org.ubipri.prisec.suite.Suite;
 
 /** The choice for one question. Its reasons are put into words only when they are asked for. */
 public final class Decision {
-    final Situation situation;
-    final Strength minimum;
-    final Ranking ranking;
+    public final Situation situation;
+    public final Strength minimum;
+    public final Ranking ranking;
 
     /** The possible suites, cheapest first. */
-    final List<Suite> order;
+    public final List<Suite> order;
 
     private final Screening screening;
     private final @Nullable Suite pin;
@@ -76,7 +77,7 @@ public final class Decision {
     }
 
     /** The figures that placed a possible suite, the deciding one first. */
-    List<Citation> citations(Suite candidate) {
+    public List<Citation> citations(Suite candidate) {
         List<Citation> citations = new ArrayList<>();
         if (isPossible(candidate)) {
             ranking.grounds(candidate, order)
@@ -85,7 +86,7 @@ public final class Decision {
         return citations;
     }
 
-    Grade grade(Suite candidate) {
+    public Grade grade(Suite candidate) {
         return citations(candidate).stream().map(Citation::grade).findFirst().orElse(Grade.NO_EVIDENCE);
     }
 

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.ubipri.prisec.selection.internal.evidence.Platform;
+import org.ubipri.prisec.selection.internal.evidence.MeasuredPlatform;
 
 /** Describes the computer that it runs on. */
 public final class Detection {
@@ -19,11 +19,11 @@ public final class Detection {
         this.machine = machine;
     }
 
-    public static Device detect() {
+    public static Hardware detect() {
         return detect(new LocalMachine());
     }
 
-    static Device detect(Machine machine) {
+    static Hardware detect(Machine machine) {
         Detection detection = new Detection(machine);
         String system = machine.property("os.name");
         detection.findProcessor();
@@ -35,7 +35,7 @@ public final class Detection {
         } else {
             detection.findLinuxBattery();
         }
-        return Devices.read(detection.profile);
+        return ProfileDocuments.read(detection.profile);
     }
 
     private void findProcessor() {
@@ -54,7 +54,7 @@ public final class Detection {
                         .map(flags -> Arrays.asList(flags.split("\\s+", -1)).contains("aes"))
                         .orElseGet(() -> machine.usesAes().orElse(false)));
         String model = find(cpuinfo, "^Model\\s*: *(.*)").orElse("");
-        for (Platform platform : Platform.all()) {
+        for (MeasuredPlatform platform : MeasuredPlatform.all()) {
             if (!platform.cpuinfoModel().isEmpty() && model.startsWith(platform.cpuinfoModel())) {
                 profile.put("platform", platform.id());
             }

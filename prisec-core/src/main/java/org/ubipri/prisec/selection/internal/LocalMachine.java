@@ -10,7 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeSet;
-import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.spi.text.Text;
 
 /** This computer. Management beans are reached by reflection, because Android has none. */
 final class LocalMachine implements Machine {

@@ -11,7 +11,7 @@ import java.util.function.ToIntFunction;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.internal.Fields;
+import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.suite.Strength;
 
 /** The least strength for each place and level. A minimum also holds for every higher level, and PRIVATE's everywhere. */

@@ -8,15 +8,16 @@ import java.util.function.Predicate;
 import org.ubipri.prisec.selection.Objective;
 import org.ubipri.prisec.selection.internal.evidence.Citation;
 import org.ubipri.prisec.selection.internal.evidence.Grade;
+import org.ubipri.prisec.selection.internal.evidence.MeasuredPlatform;
 import org.ubipri.prisec.selection.internal.evidence.Ordering;
 import org.ubipri.prisec.selection.internal.evidence.Ordering.Claim;
 import org.ubipri.prisec.selection.internal.evidence.Ordering.Relation;
-import org.ubipri.prisec.selection.internal.evidence.Platform;
+import org.ubipri.prisec.spi.text.Amounts;
 import org.ubipri.prisec.suite.Suite;
 
 /** Compares suites by what one source says in words, at the size nearest to the payload's that it tried. */
 final class OrderingComparison implements Comparison {
-    private final Platform platform;
+    private final MeasuredPlatform platform;
     private final int measuredBytes;
 
     /** Those about the objective first. Time speaks for energy, and energy for time, only where they are silent. */
@@ -24,7 +25,7 @@ final class OrderingComparison implements Comparison {
 
     private long compared;
 
-    OrderingComparison(Situation situation, List<Claim> published, Platform platform) {
+    OrderingComparison(Situation situation, List<Claim> published, MeasuredPlatform platform) {
         this.platform = platform;
         measuredBytes = nearestSize(published, situation.bytes);
         List<Claim> aboutTheOther = new ArrayList<>();
@@ -76,7 +77,7 @@ final class OrderingComparison implements Comparison {
     }
 
     @Override
-    public Optional<Platform> platform() {
+    public Optional<MeasuredPlatform> platform() {
         return Optional.of(platform);
     }
 

@@ -5,9 +5,9 @@ import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.internal.Names;
-import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.text.Names;
+import org.ubipri.prisec.spi.text.Text;
 
 /** Reads the fields of a policy so that no slip goes unnoticed. */
 final class PolicyFields {

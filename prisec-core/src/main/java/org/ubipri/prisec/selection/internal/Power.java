@@ -1,7 +1,7 @@
 package org.ubipri.prisec.selection.internal;
 
 import java.util.Map;
-import org.ubipri.prisec.internal.Fields;
+import org.ubipri.prisec.spi.text.Fields;
 
 /** A device's supply and what it draws. A zero means that the profile does not say. */
 public record Power(

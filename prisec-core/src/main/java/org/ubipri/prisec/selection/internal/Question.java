@@ -16,7 +16,7 @@ import org.ubipri.prisec.selection.internal.evidence.Study;
  * @param measuredHere the device's calibrations, the most trusted last
  */
 public record Question(
-        Device device,
+        Hardware device,
         AccessLevel level,
         EnvironmentType environmentType,
         int bytes,
@@ -26,7 +26,7 @@ public record Question(
         @Nullable Duration interval,
         List<Study> measuredHere) {
     /** At the device's usual payload size and objective, with a full battery. */
-    static Question usual(Device device, AccessLevel level, EnvironmentType type, List<Study> measuredHere) {
+    public static Question usual(Hardware device, AccessLevel level, EnvironmentType type, List<Study> measuredHere) {
         return new Question(device, level, type, 0, null, false, SuiteSet.ALL, null, measuredHere);
     }
 }

@@ -2,7 +2,7 @@ package org.ubipri.prisec.selection.internal;
 
 import java.util.List;
 import java.util.Map;
-import org.ubipri.prisec.internal.Names;
+import org.ubipri.prisec.spi.text.Names;
 
 /** What carries a device's messages. */
 public enum Radio {

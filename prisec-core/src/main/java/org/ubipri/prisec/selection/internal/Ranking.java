@@ -19,7 +19,7 @@ import org.ubipri.prisec.suite.Suite;
  * two suites is cheaper; its word is accepted unless it contradicts what has been accepted from more trusted ones.
  * The device's {@link OwnTimes} then rearrange that order.
  */
-final class Ranking {
+public final class Ranking {
     static final List<Suite> SUITES = List.of(Suite.values());
 
     private final List<Comparison> comparisons;
@@ -40,7 +40,7 @@ final class Ranking {
      */
     private record Standing(Suite suite, int trust, int losses) {}
 
-    Ranking(Situation situation) {
+    public Ranking(Situation situation) {
         comparisons = Comparisons.of(situation);
         for (Study study : situation.question.measuredHere()) {
             calibrations.add(0, new OwnTimes(situation, study, this::timeDecides));
@@ -55,7 +55,7 @@ final class Ranking {
     }
 
     /** Best first. */
-    List<Suite> order(Collection<Suite> suites) {
+    public List<Suite> order(Collection<Suite> suites) {
         List<Suite> order = publishedOrder(suites);
         for (int i = calibrations.size() - 1; i >= 0; i--) {
             order = calibrations.get(i).reorder(order);
@@ -143,7 +143,7 @@ final class Ranking {
     }
 
     /** The first study that gives the suite a time or an energy. */
-    Optional<CostComparison> pricing(Suite suite) {
+    public Optional<CostComparison> pricing(Suite suite) {
         for (OwnTimes times : calibrations) {
             if (times.costs.prices(suite)) {
                 return Optional.of(times.costs);

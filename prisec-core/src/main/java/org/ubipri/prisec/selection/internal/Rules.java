@@ -9,8 +9,8 @@ import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.internal.Names;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.text.Names;
 import org.ubipri.prisec.suite.Strength;
 import org.ubipri.prisec.suite.Suite;
 
@@ -22,7 +22,7 @@ import org.ubipri.prisec.suite.Suite;
  * @param pins by built-in profile
  */
 public record Rules(String preset, Minimums minimums, SuiteSet denied, Map<String, Suite> pins) {
-    static final List<AccessLevel> LEVELS =
+    public static final List<AccessLevel> LEVELS =
             List.of(AccessLevel.GUEST, AccessLevel.BASIC, AccessLevel.ADVANCED, AccessLevel.ADMIN);
 
     private static final List<String> PRESETS = List.of("prisec", "standards");
@@ -61,7 +61,7 @@ public record Rules(String preset, Minimums minimums, SuiteSet denied, Map<Strin
         return document;
     }
 
-    static Map<String, Object> write(Strength strength) {
+    public static Map<String, Object> write(Strength strength) {
         Map<String, Object> document = new LinkedHashMap<>();
         document.put("keyBits", strength.keyBits());
         document.put("tagBits", strength.tagBits());
@@ -86,7 +86,7 @@ public record Rules(String preset, Minimums minimums, SuiteSet denied, Map<Strin
             pinned.putAll(fields.object(
                     "pins",
                     profiles -> PolicyFields.byName(
-                            profiles, id -> Devices.builtIn(id).base(), (id, suite) -> readPin(suite, deny))));
+                            profiles, id -> ProfileDocuments.builtIn(id).base(), (id, suite) -> readPin(suite, deny))));
         }
         return new Rules(preset, table, deny, pinned);
     }

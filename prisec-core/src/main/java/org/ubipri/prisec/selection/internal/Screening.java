@@ -4,8 +4,8 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
-import org.ubipri.prisec.internal.Names;
 import org.ubipri.prisec.selection.internal.evidence.Quantity;
+import org.ubipri.prisec.spi.text.Names;
 import org.ubipri.prisec.suite.Strength;
 import org.ubipri.prisec.suite.Suite;
 
@@ -25,7 +25,7 @@ final class Screening {
     }
 
     private final Situation situation;
-    private final Device device;
+    private final Hardware device;
     private final Strength minimum;
     private final SuiteSet denied;
     private final Footprint flash;

@@ -6,12 +6,13 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.selection.Objective;
 import org.ubipri.prisec.selection.internal.evidence.ArchitectureDefaults;
 import org.ubipri.prisec.selection.internal.evidence.Evidence;
-import org.ubipri.prisec.selection.internal.evidence.Platform;
+import org.ubipri.prisec.selection.internal.evidence.MeasuredPlatform;
 import org.ubipri.prisec.selection.internal.evidence.RadioCost;
+import org.ubipri.prisec.spi.text.Amounts;
 import org.ubipri.prisec.suite.Suite;
 
 /** A question with everything that it leaves open filled in. */
-final class Situation {
+public final class Situation {
     /** The type byte, a key id below 2^35, and a counter that has run to the end of its key. */
     static final int HEADER_BYTES = 10;
 
@@ -19,18 +20,18 @@ final class Situation {
     private static final Duration KEY_LIFE = Duration.ofHours(24);
     private static final Duration USUAL_INTERVAL = Duration.ofMinutes(1);
 
-    final Question question;
-    final Device device;
-    final int bytes;
-    final Objective objective;
-    final @Nullable RadioCost radio;
+    public final Question question;
+    final Hardware device;
+    public final int bytes;
+    public final Objective objective;
+    public final @Nullable RadioCost radio;
     final double activeMilliwatts;
     final double messagesPerKey;
 
     /** The device's own platform if it names one, then the platforms like it. */
-    final List<Evidence> evidence;
+    public final List<Evidence> evidence;
 
-    Situation(Question question) {
+    public Situation(Question question) {
         this.question = question;
         device = question.device();
         ArchitectureDefaults defaults = ArchitectureDefaults.of(device.architecture());
@@ -43,19 +44,19 @@ final class Situation {
         activeMilliwatts = stated > 0 ? (double) stated : defaults.activeMilliwatts();
         Duration interval = question.interval() == null ? USUAL_INTERVAL : question.interval();
         messagesPerKey = Math.max(1, (double) KEY_LIFE.toMillis() / interval.toMillis());
-        Platform similar = device.aesInstructions() ? defaults.similarWithAes() : defaults.similarWithoutAes();
+        MeasuredPlatform similar = device.aesInstructions() ? defaults.similarWithAes() : defaults.similarWithoutAes();
         evidence = Evidence.nearest(device.platform().isEmpty() ? similar.id() : device.platform());
     }
 
-    long envelopeBytes(Suite suite) {
+    public long envelopeBytes(Suite suite) {
         return (long) HEADER_BYTES + bytes + suite.tagBits() / 8;
     }
 
-    double radioMicrojoules(Suite suite) {
+    public double radioMicrojoules(Suite suite) {
         return radio == null ? 0 : radio.microjoules().at((double) envelopeBytes(suite));
     }
 
-    double radioNanos(Suite suite) {
+    public double radioNanos(Suite suite) {
         return radio == null ? 0 : radio.nanos().at((double) envelopeBytes(suite));
     }
 
@@ -64,7 +65,7 @@ final class Situation {
         return radio == null || cheaper.tagBits() <= dearer.tagBits();
     }
 
-    boolean isOwn(Platform platform) {
+    boolean isOwn(MeasuredPlatform platform) {
         return platform.id().equals(device.platform());
     }
 
@@ -80,7 +81,7 @@ final class Situation {
         return question.lowBattery() || question.device().power().onBattery() ? Objective.ENERGY : Objective.LATENCY;
     }
 
-    private static int usualBytes(Device device, ArchitectureDefaults defaults) {
+    private static int usualBytes(Hardware device, ArchitectureDefaults defaults) {
         long bytes = defaults.usualBytes();
         if (device.maxFrameBytes() > 0) {
             bytes = Math.min(bytes, device.maxFrameBytes() - HEADER_BYTES - LONGEST_TAG_BYTES);

@@ -8,8 +8,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.envelope.internal.Envelope;
-import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.text.Csv;
+import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.suite.Suite;
 
 /**

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.access.internal.ChannelKind;
-import org.ubipri.prisec.envelope.internal.ReplayWindow;
+import org.ubipri.prisec.spi.protocol.ChannelKind;
+import org.ubipri.prisec.spi.protocol.ReplayWindow;
 
 class ForgottenKeysTest {
     private final ForgottenKeys forgotten = new ForgottenKeys(2);

@@ -8,7 +8,7 @@ import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.spi.text.Text;
 
 class DetectionTest {
     private static final String SUPPLIES = "/sys/class/power_supply/";
@@ -49,7 +49,7 @@ class DetectionTest {
         }
     }
 
-    private static Device detect(Map<String, String> facts) {
+    private static Hardware detect(Map<String, String> facts) {
         return Detection.detect(new Recorded(facts));
     }
 
@@ -65,7 +65,7 @@ class DetectionTest {
         "android-armv8,armv7l,ARMV8,true,''"
     })
     void readsCpuinfo(String shape, String osArch, Architecture architecture, boolean aes, String platform) {
-        Device device = detect(Map.of(
+        Hardware device = detect(Map.of(
                 "os.arch",
                 osArch,
                 "/proc/cpuinfo",
@@ -75,11 +75,11 @@ class DetectionTest {
 
         assertThat(device)
                 .extracting(
-                        Device::architecture,
-                        Device::aesInstructions,
-                        Device::platform,
-                        Device::ramBytes,
-                        Device::power)
+                        Hardware::architecture,
+                        Hardware::aesInstructions,
+                        Hardware::platform,
+                        Hardware::ramBytes,
+                        Hardware::power)
                 .containsExactly(architecture, aes, platform, 3884096L * 1024, Power.UNSTATED);
     }
 
@@ -108,7 +108,7 @@ class DetectionTest {
 
     @Test
     void readsAMac() {
-        Device device = detect(Map.of(
+        Hardware device = detect(Map.of(
                 "os.name",
                 "Mac OS X",
                 "os.arch",
@@ -121,7 +121,7 @@ class DetectionTest {
                 "{\n  \"BatteryInstalled\" = Yes\n  \"DesignCapacity\" = 6075\n}\n"));
 
         assertThat(device)
-                .extracting(Device::architecture, Device::aesInstructions, Device::ramBytes, Device::power)
+                .extracting(Hardware::architecture, Hardware::aesInstructions, Hardware::ramBytes, Hardware::power)
                 .containsExactly(Architecture.ARMV8, true, 1L << 34, new Power(true, 6075, 0, 0, 0));
     }
 
@@ -132,7 +132,7 @@ class DetectionTest {
         "ERROR: no such key,false"
     })
     void readsWindows(String registry, boolean onBattery) {
-        Device device =
+        Hardware device =
                 detect(Map.of("os.name", "Windows 11", "os.arch", "amd64", "UseAES", "true", "reg.exe", registry));
 
         assertThat(device.aesInstructions()).isTrue();

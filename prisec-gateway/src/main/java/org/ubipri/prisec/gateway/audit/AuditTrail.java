@@ -11,14 +11,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.springframework.stereotype.Component;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.access.internal.Ids;
 import org.ubipri.prisec.gateway.storage.Database;
 import org.ubipri.prisec.gateway.storage.Row;
 import org.ubipri.prisec.gateway.storage.Select;
 import org.ubipri.prisec.gateway.web.Resource;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.internal.Names;
-import org.ubipri.prisec.keys.internal.Event;
+import org.ubipri.prisec.keys.spi.store.Event;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.text.Names;
+import org.ubipri.prisec.spi.topics.Ids;
 
 /** Searches the trail. */
 @Component

@@ -18,8 +18,8 @@ import org.ubipri.prisec.gateway.web.Call;
 import org.ubipri.prisec.gateway.web.Page;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Scope;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.selection.internal.Csv;
+import org.ubipri.prisec.spi.text.Csv;
+import org.ubipri.prisec.spi.text.Fields;
 
 @RestController
 final class EventsController {

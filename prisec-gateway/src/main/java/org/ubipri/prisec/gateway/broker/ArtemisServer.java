@@ -15,9 +15,9 @@ import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.gateway.broker.retained.RetainedStore;
-import org.ubipri.prisec.keys.internal.HeapPlan;
-import org.ubipri.prisec.keys.internal.LinkService;
-import org.ubipri.prisec.keys.internal.Orphans;
+import org.ubipri.prisec.keys.spi.link.HeapPlan;
+import org.ubipri.prisec.keys.spi.link.LinkService;
+import org.ubipri.prisec.keys.spi.store.Orphans;
 
 /**
  * One run of Artemis with PRISEC's parts plugged in. Artemis speaks the protocol and keeps sessions and their queues.

@@ -16,7 +16,7 @@ import org.apache.activemq.artemis.core.settings.impl.AddressFullMessagePolicy;
 import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
-import org.ubipri.prisec.keys.internal.HeapPlan;
+import org.ubipri.prisec.keys.spi.link.HeapPlan;
 
 /** How Artemis is set up as the embedded broker. */
 final class ArtemisSettings {

@@ -2,7 +2,7 @@ package org.ubipri.prisec.gateway.broker;
 
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import org.ubipri.prisec.access.internal.TopicFilter;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** The gateway's own way into the MQTT broker, embedded or outside. No right limits it. Thread-safe. */
 public interface Broker extends AutoCloseable {

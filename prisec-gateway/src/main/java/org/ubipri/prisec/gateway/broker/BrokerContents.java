@@ -5,9 +5,9 @@ import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.gateway.broker.retained.RetainedStore;
 import org.ubipri.prisec.gateway.broker.retained.RetainedValue;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** What the embedded broker keeps for devices, as an administrator sees it. Thread-safe. */
 public final class BrokerContents {

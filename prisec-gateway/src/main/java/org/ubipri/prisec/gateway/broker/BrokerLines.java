@@ -2,18 +2,18 @@ package org.ubipri.prisec.gateway.broker;
 
 import java.util.function.Supplier;
 import org.ubipri.prisec.PrisecException;
-import org.ubipri.prisec.mqtt.internal.Connection;
-import org.ubipri.prisec.mqtt.internal.Endpoint;
-import org.ubipri.prisec.mqtt.internal.Line;
-import org.ubipri.prisec.mqtt.internal.Takeovers;
+import org.ubipri.prisec.mqtt.spi.connection.Connection;
+import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
+import org.ubipri.prisec.mqtt.spi.connection.ReconnectingConnection;
+import org.ubipri.prisec.mqtt.spi.connection.TakeoverDetector;
 
 /**
  * The gateway's connections to a broker, by what they carry. Requests and replies have their own, so that a busy topic
  * delays no key, unless one connection has to do for everything.
  */
 record BrokerLines(
-        Line publisher,
-        Line linkPublisher,
+        ReconnectingConnection publisher,
+        ReconnectingConnection linkPublisher,
         TapLanes taps,
         TapLanes linkTaps,
         Supplier<TapLanes> durableLanes,
@@ -44,8 +44,8 @@ record BrokerLines(
 
     private static BrokerLines separate(Endpoint endpoint, boolean echoes, RetainedSource retained) {
         return new BrokerLines(
-                new Line(() -> Connection.openMain(endpoint, arrival -> {}), connection -> {}),
-                new Line(() -> Connection.open(endpoint, arrival -> {}), connection -> {}),
+                new ReconnectingConnection(() -> Connection.openMain(endpoint, arrival -> {}), connection -> {}),
+                new ReconnectingConnection(() -> Connection.open(endpoint, arrival -> {}), connection -> {}),
                 new DialledLanes(new CleanDialer(endpoint)),
                 new DialledLanes(new LinkDialer(endpoint)),
                 () -> new DialledLanes(SessionDialer.ofOutside(endpoint, echoes)),
@@ -54,8 +54,8 @@ record BrokerLines(
 
     private BrokerLines open(boolean checkRoom, Endpoint endpoint) {
         try {
-            if (checkRoom && Takeovers.secondEndsFirst(endpoint)) {
-                throw Takeovers.oneConnectionOnly(endpoint);
+            if (checkRoom && TakeoverDetector.secondEndsFirst(endpoint)) {
+                throw TakeoverDetector.oneConnectionOnly(endpoint);
             }
             publisher.open();
             linkPublisher.open();

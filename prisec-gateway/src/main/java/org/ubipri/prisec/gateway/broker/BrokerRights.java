@@ -12,11 +12,11 @@ import org.apache.activemq.artemis.spi.core.security.ActiveMQSecurityManager3;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.ubipri.prisec.access.internal.Ids;
-import org.ubipri.prisec.access.internal.LinkTopics;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.keys.internal.LinkService;
-import org.ubipri.prisec.mqtt.internal.Login;
+import org.ubipri.prisec.keys.spi.link.LinkService;
+import org.ubipri.prisec.mqtt.spi.connection.Login;
+import org.ubipri.prisec.spi.topics.Ids;
+import org.ubipri.prisec.spi.topics.LinkTopics;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /**
  * Who may log in, publish and receive on the embedded broker. Any filter may be subscribed to, because each message is

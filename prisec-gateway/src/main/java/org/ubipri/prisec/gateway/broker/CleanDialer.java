@@ -1,7 +1,7 @@
 package org.ubipri.prisec.gateway.broker;
 
-import org.ubipri.prisec.mqtt.internal.Connection;
-import org.ubipri.prisec.mqtt.internal.Endpoint;
+import org.ubipri.prisec.mqtt.spi.connection.Connection;
+import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
 
 /** Dials lanes that keep nothing while they are away. */
 record CleanDialer(Endpoint endpoint) implements Dialer {

@@ -24,9 +24,9 @@ import org.apache.activemq.artemis.core.server.ServerSession;
 import org.apache.activemq.artemis.core.server.plugin.ActiveMQServerMessagePlugin;
 import org.apache.activemq.artemis.spi.core.protocol.RemotingConnection;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.access.internal.LinkTopics;
 import org.ubipri.prisec.gateway.broker.QueuedMessages.Kind;
-import org.ubipri.prisec.mqtt.internal.OverflowNotice;
+import org.ubipri.prisec.mqtt.spi.connection.OverflowNotice;
+import org.ubipri.prisec.spi.topics.LinkTopics;
 
 /**
  * Turns each message that leaves a queue into what its client is sent, if the client may read it now. One that is kept

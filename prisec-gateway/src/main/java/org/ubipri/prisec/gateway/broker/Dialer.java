@@ -1,6 +1,6 @@
 package org.ubipri.prisec.gateway.broker;
 
-import org.ubipri.prisec.mqtt.internal.Connection;
+import org.ubipri.prisec.mqtt.spi.connection.Connection;
 
 /** How lanes reach their broker. */
 @FunctionalInterface

@@ -2,7 +2,7 @@ package org.ubipri.prisec.gateway.broker;
 
 import java.util.function.Consumer;
 import org.ubipri.prisec.PrisecException;
-import org.ubipri.prisec.access.internal.TopicFilter;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /**
  * Taps in persistent sessions, so that the broker keeps each message until its receivers have returned, also while the

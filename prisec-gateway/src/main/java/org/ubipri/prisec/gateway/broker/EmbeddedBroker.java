@@ -17,11 +17,11 @@ import org.apache.activemq.artemis.core.remoting.impl.netty.NettyAcceptor;
 import org.apache.activemq.artemis.core.server.Queue;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.keys.internal.LinkService;
-import org.ubipri.prisec.keys.internal.Orphans;
-import org.ubipri.prisec.mqtt.internal.BrokerAddress;
-import org.ubipri.prisec.mqtt.internal.Endpoint;
+import org.ubipri.prisec.keys.spi.link.LinkService;
+import org.ubipri.prisec.keys.spi.store.Orphans;
+import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /**
  * The gateway's own MQTT 3.1.1 and 5 broker: Apache Artemis, under {@link BrokerRights}. The gateway is one of its

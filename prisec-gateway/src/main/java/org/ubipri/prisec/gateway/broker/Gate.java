@@ -38,10 +38,10 @@ import org.apache.activemq.artemis.spi.core.protocol.RemotingConnection;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.ubipri.prisec.access.internal.Ids;
-import org.ubipri.prisec.access.internal.LinkTopics;
-import org.ubipri.prisec.envelope.internal.RequestHeader;
-import org.ubipri.prisec.mqtt.internal.BrokerSession;
+import org.ubipri.prisec.mqtt.spi.connection.BrokerSession;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
+import org.ubipri.prisec.spi.topics.Ids;
+import org.ubipri.prisec.spi.topics.LinkTopics;
 
 /**
  * Stands between one client and Artemis. It knows who logged in, holds payloads to their limit, and translates names.
@@ -198,7 +198,7 @@ final class Gate extends ChannelDuplexHandler {
                 || connect.payload().willMessageInBytes().length
                         <= guards.limits().envelopeBytes();
         if (!fits) {
-            guards.refusals().count(Refusals.Cause.TOO_LARGE);
+            guards.refusals().count(RefusedConnections.Cause.TOO_LARGE);
         }
         return fits;
     }
@@ -252,7 +252,7 @@ final class Gate extends ChannelDuplexHandler {
     private void refuseAsTooLarge(ChannelHandlerContext ctx) {
         brokenOff = true;
         String why = guards.limits().describePayload();
-        guards.refusals().count(Refusals.Cause.TOO_LARGE);
+        guards.refusals().count(RefusedConnections.Cause.TOO_LARGE);
         LOG.warn("Disconnecting {}: {}", user, why);
         MqttProperties reason = new MqttProperties();
         reason.add(new MqttProperties.StringProperty(MqttProperties.REASON_STRING, why));
@@ -319,7 +319,7 @@ final class Gate extends ChannelDuplexHandler {
             admit();
         } else {
             if (message instanceof MqttConnAckMessage) {
-                guards.refusals().count(Refusals.Cause.LOGIN);
+                guards.refusals().count(RefusedConnections.Cause.LOGIN);
             }
             ctx.write(message, promise);
         }

@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.broker.LargePackets.Ticket;
-import org.ubipri.prisec.gateway.broker.Refusals.Cause;
+import org.ubipri.prisec.gateway.broker.RefusedConnections.Cause;
 import org.ubipri.prisec.gateway.memory.Allowance;
 import org.ubipri.prisec.gateway.memory.MemoryBudget;
 import org.ubipri.prisec.gateway.peers.Pace;

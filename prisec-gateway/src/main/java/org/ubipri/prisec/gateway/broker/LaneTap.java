@@ -4,9 +4,9 @@ import java.util.HashSet;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.internal.Text;
-import org.ubipri.prisec.mqtt.internal.Connection.Arrival;
+import org.ubipri.prisec.mqtt.spi.connection.Connection.Arrival;
+import org.ubipri.prisec.spi.text.Text;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** One receiver on a lane. It is spared the retained messages that the broker repeats for a later tap on its filter. */
 final class LaneTap {

@@ -14,9 +14,9 @@ import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.Message;
 import org.apache.activemq.artemis.core.server.LargeServerMessage;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.envelope.internal.Envelope;
 import org.ubipri.prisec.gateway.memory.Allowance;
 import org.ubipri.prisec.gateway.memory.MemoryBudget;
+import org.ubipri.prisec.spi.protocol.Envelope;
 
 /**
  * Keeps a large message from taking memory for each of its readers. Artemis holds it in a file, and for each reader

@@ -17,9 +17,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.internal.Daemons;
-import org.ubipri.prisec.mqtt.internal.Endpoint;
+import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
+import org.ubipri.prisec.spi.topics.TopicFilter;
+import org.ubipri.prisec.spi.util.DaemonThreads;
 
 /**
  * Keeps an embedded broker running. Artemis stops for good at the first write that fails, so once the disk works again
@@ -36,7 +36,7 @@ public final class LastingBroker implements Broker {
     private final Function<InetSocketAddress, EmbeddedBroker> starter;
     private final Set<LastingTap> taps = ConcurrentHashMap.newKeySet();
     private final ScheduledExecutorService watch =
-            Executors.newSingleThreadScheduledExecutor(Daemons.named("prisec-broker-watch"));
+            Executors.newSingleThreadScheduledExecutor(DaemonThreads.named("prisec-broker-watch"));
     private volatile EmbeddedBroker current;
     private volatile boolean stopped;
 

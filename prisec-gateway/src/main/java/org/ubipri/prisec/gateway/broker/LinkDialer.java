@@ -1,7 +1,7 @@
 package org.ubipri.prisec.gateway.broker;
 
-import org.ubipri.prisec.mqtt.internal.Connection;
-import org.ubipri.prisec.mqtt.internal.Endpoint;
+import org.ubipri.prisec.mqtt.spi.connection.Connection;
+import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
 
 /** Dials the lane for key requests, which never waits for memory. No request is large, so a large packet is skipped. */
 record LinkDialer(Endpoint endpoint) implements Dialer {

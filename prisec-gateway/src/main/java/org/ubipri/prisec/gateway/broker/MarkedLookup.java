@@ -12,11 +12,11 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.envelope.internal.Envelope;
-import org.ubipri.prisec.mqtt.internal.BrokerSession;
-import org.ubipri.prisec.mqtt.internal.BrokerTrial;
-import org.ubipri.prisec.mqtt.internal.Endpoint;
+import org.ubipri.prisec.mqtt.spi.connection.BrokerProbe;
+import org.ubipri.prisec.mqtt.spi.connection.BrokerSession;
+import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
+import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /**
  * Asks a broker what it retains, one topic at a time. MQTT does not say when the answer comes, and it may queue behind
@@ -40,7 +40,7 @@ final class MarkedLookup implements BrokerLines.RetainedSource {
         return new PrisecException(
                 Reason.BROKER_REFUSED,
                 "on one connection the gateway must send messages to itself, which the broker at " + endpoint.address()
-                        + " does not return; let its login publish and subscribe to " + BrokerTrial.OWN_TOPICS + "+");
+                        + " does not return; let its login publish and subscribe to " + BrokerProbe.OWN_TOPICS + "+");
     }
 
     @Override
@@ -50,7 +50,7 @@ final class MarkedLookup implements BrokerLines.RetainedSource {
             asking = opener.get();
             lane = asking;
         }
-        String mark = BrokerTrial.OWN_TOPICS + BrokerSession.randomId("prisec-m");
+        String mark = BrokerProbe.OWN_TOPICS + BrokerSession.randomId("prisec-m");
         AtomicReference<byte[]> head = new AtomicReference<>(new byte[0]);
         BlockingQueue<Boolean> marks = new LinkedBlockingQueue<>();
         TapLanes taps = new LentLane(asking);

@@ -1,10 +1,10 @@
 package org.ubipri.prisec.gateway.broker;
 
 import java.util.function.Consumer;
-import org.ubipri.prisec.access.internal.LinkTopics;
-import org.ubipri.prisec.keys.internal.LinkService;
-import org.ubipri.prisec.keys.internal.serving.Downlink;
-import org.ubipri.prisec.keys.internal.serving.MqttLinkServer;
+import org.ubipri.prisec.keys.spi.link.LinkService;
+import org.ubipri.prisec.keys.spi.serving.Downlink;
+import org.ubipri.prisec.keys.spi.serving.MqttLinkServer;
+import org.ubipri.prisec.spi.topics.LinkTopics;
 
 /** Serves the link on the gateway's broker. */
 public final class MqttLink implements AutoCloseable {

@@ -8,18 +8,18 @@ import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.access.internal.LinkTopics;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.envelope.internal.Envelope;
-import org.ubipri.prisec.mqtt.internal.BrokerAddress;
-import org.ubipri.prisec.mqtt.internal.BrokerTrial;
-import org.ubipri.prisec.mqtt.internal.BrokerTrial.Answer;
-import org.ubipri.prisec.mqtt.internal.ConnectOptions;
-import org.ubipri.prisec.mqtt.internal.Connection;
-import org.ubipri.prisec.mqtt.internal.Dots;
-import org.ubipri.prisec.mqtt.internal.Endpoint;
-import org.ubipri.prisec.mqtt.internal.Line;
-import org.ubipri.prisec.mqtt.internal.Login;
+import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.connection.BrokerProbe;
+import org.ubipri.prisec.mqtt.spi.connection.BrokerProbe.Answer;
+import org.ubipri.prisec.mqtt.spi.connection.ConnectOptions;
+import org.ubipri.prisec.mqtt.spi.connection.Connection;
+import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
+import org.ubipri.prisec.mqtt.spi.connection.Login;
+import org.ubipri.prisec.mqtt.spi.connection.RabbitMqTopics;
+import org.ubipri.prisec.mqtt.spi.connection.ReconnectingConnection;
+import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.topics.LinkTopics;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** A broker that is reached as an MQTT client. It reconnects by itself; meanwhile publishing fails at once. */
 public final class OutsideBroker implements Broker {
@@ -35,12 +35,12 @@ public final class OutsideBroker implements Broker {
     static final int MOST_SLASHES = 200;
 
     private final Endpoint endpoint;
-    private final BrokerTrial trial;
+    private final BrokerProbe trial;
     private final BrokerLines lines;
     private final boolean shared;
     private final RefusalLog refusals = new RefusalLog();
 
-    private OutsideBroker(Endpoint endpoint, BrokerTrial trial, BrokerLines lines, boolean shared) {
+    private OutsideBroker(Endpoint endpoint, BrokerProbe trial, BrokerLines lines, boolean shared) {
         this.endpoint = endpoint;
         this.trial = trial;
         this.lines = lines;
@@ -61,7 +61,7 @@ public final class OutsideBroker implements Broker {
     public static OutsideBroker connect(BrokerAddress address, @Nullable Login login) {
         Endpoint endpoint = new Endpoint(address, login, TIMEOUT, WINDOW);
         return new OutsideBroker(
-                endpoint, new BrokerTrial(true, false, Answer.UNKNOWN), BrokerLines.trusting(endpoint), false);
+                endpoint, new BrokerProbe(true, false, Answer.UNKNOWN), BrokerLines.trusting(endpoint), false);
     }
 
     /**
@@ -71,13 +71,13 @@ public final class OutsideBroker implements Broker {
      */
     public static OutsideBroker connect(Target target, @Nullable Login login, boolean shared) {
         Endpoint endpoint = new Endpoint(target.address(), login, TIMEOUT, WINDOW, target.options());
-        BrokerTrial trial = BrokerTrial.of(endpoint, "", shared);
+        BrokerProbe trial = BrokerProbe.of(endpoint, "", shared);
         if (!trial.echoes()) {
             LOG.warn(
                     "The broker at {} does not return the gateway's own messages, so the gateway cannot see whether it"
                             + " rewrites topics or drops messages; let its login publish and subscribe to {}+",
                     target.address(),
-                    BrokerTrial.OWN_TOPICS);
+                    BrokerProbe.OWN_TOPICS);
         }
         return new OutsideBroker(endpoint, trial, BrokerLines.of(endpoint, trial.echoes()), shared);
     }
@@ -104,11 +104,11 @@ public final class OutsideBroker implements Broker {
                     new PrisecException(Reason.TOO_LARGE, "the payload is larger than the limit of 16 MiB"));
         }
         boolean onLink = LinkTopics.ALL.matches(topic);
-        Line line = onLink ? lines.linkPublisher() : lines.publisher();
+        ReconnectingConnection line = onLink ? lines.linkPublisher() : lines.publisher();
         if (trial.rewritesDots() && onLink) {
-            line.publish(topic, Dots.notice(), false, agreed -> {});
-        } else if (trial.rewritesDots() && Dots.areIn(topic)) {
-            return CompletableFuture.failedFuture(refusals.note(Dots.refusal(topic)));
+            line.publish(topic, RabbitMqTopics.notice(), false, agreed -> {});
+        } else if (trial.rewritesDots() && RabbitMqTopics.areIn(topic)) {
+            return CompletableFuture.failedFuture(refusals.note(RabbitMqTopics.refusal(topic)));
         }
         CompletableFuture<Void> done = new CompletableFuture<>();
         line.publish(topic, payload, retained, new Connection.Completion() {
@@ -157,13 +157,13 @@ public final class OutsideBroker implements Broker {
     }
 
     private Tap tapRequests(boolean sharing, Receiver receiver) {
-        String group = sharing ? BrokerTrial.GROUP : "";
+        String group = sharing ? BrokerProbe.GROUP : "";
         Tap usual = lines.linkTaps().tap(new LaneTap(group, LinkTopics.EVERY_UP, receiver));
         if (!trial.rewritesDots()) {
             return usual;
         }
-        Tap dotted = lines.linkTaps().tap(new LaneTap(group, Dots.LINKS, (topic, request) -> {
-            if (Dots.isRequest(topic)) {
+        Tap dotted = lines.linkTaps().tap(new LaneTap(group, RabbitMqTopics.LINKS, (topic, request) -> {
+            if (RabbitMqTopics.isRequest(topic)) {
                 receiver.receive(topic, request);
             }
         }));
@@ -174,8 +174,8 @@ public final class OutsideBroker implements Broker {
     }
 
     private void checkDots(TopicFilter filter) {
-        if (trial.rewritesDots() && Dots.areIn(filter.toString())) {
-            throw Dots.refusal(filter.toString());
+        if (trial.rewritesDots() && RabbitMqTopics.areIn(filter.toString())) {
+            throw RabbitMqTopics.refusal(filter.toString());
         }
     }
 

@@ -1,9 +1,9 @@
 package org.ubipri.prisec.gateway.broker;
 
-import org.ubipri.prisec.mqtt.internal.BrokerTrial;
-import org.ubipri.prisec.mqtt.internal.BurstWatch;
-import org.ubipri.prisec.mqtt.internal.Connection;
-import org.ubipri.prisec.mqtt.internal.Line;
+import org.ubipri.prisec.mqtt.spi.connection.BrokerProbe;
+import org.ubipri.prisec.mqtt.spi.connection.BurstDetector;
+import org.ubipri.prisec.mqtt.spi.connection.Connection;
+import org.ubipri.prisec.mqtt.spi.connection.ReconnectingConnection;
 
 /**
  * What a broker has dropped from a full queue shows only in the packet id of the next message, which may be long in
@@ -11,11 +11,11 @@ import org.ubipri.prisec.mqtt.internal.Line;
  */
 final class OverflowProbe {
     private final String topic;
-    private final Line line;
-    private final BurstWatch bursts = new BurstWatch(this::send);
+    private final ReconnectingConnection line;
+    private final BurstDetector bursts = new BurstDetector(this::send);
 
-    OverflowProbe(String session, Line line) {
-        this.topic = BrokerTrial.OWN_TOPICS + session;
+    OverflowProbe(String session, ReconnectingConnection line) {
+        this.topic = BrokerProbe.OWN_TOPICS + session;
         this.line = line;
     }
 

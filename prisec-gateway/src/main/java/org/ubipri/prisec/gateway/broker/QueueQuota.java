@@ -8,10 +8,10 @@ import org.apache.activemq.artemis.api.core.ActiveMQSecurityException;
 import org.apache.activemq.artemis.api.core.QueueConfiguration;
 import org.apache.activemq.artemis.core.server.Queue;
 import org.apache.activemq.artemis.core.server.plugin.ActiveMQServerQueuePlugin;
-import org.ubipri.prisec.access.internal.LinkTopics;
 import org.ubipri.prisec.gateway.broker.QuotaAlarms.Quota;
-import org.ubipri.prisec.internal.RecentMap;
-import org.ubipri.prisec.keys.internal.Limits;
+import org.ubipri.prisec.keys.spi.link.DeviceLimits;
+import org.ubipri.prisec.spi.topics.LinkTopics;
+import org.ubipri.prisec.spi.util.LruMap;
 
 /** Decides whether a device may have one more subscription, and one of its queues one more message. Thread-safe. */
 final class QueueQuota implements ActiveMQServerQueuePlugin {
@@ -40,7 +40,7 @@ final class QueueQuota implements ActiveMQServerQueuePlugin {
     private final Quotas quotas;
     private final SubscriptionQueues queues;
     private final QuotaAlarms alarms;
-    private final Map<String, Room> rooms = new RecentMap<>(DEVICES_REMEMBERED);
+    private final Map<String, Room> rooms = new LruMap<>(DEVICES_REMEMBERED);
     private final Set<Queue> inGap = Collections.newSetFromMap(new WeakHashMap<>());
 
     QueueQuota(Quotas quotas, SubscriptionQueues queues, QuotaAlarms alarms) {
@@ -78,7 +78,7 @@ final class QueueQuota implements ActiveMQServerQueuePlugin {
                 Quota.QUEUED,
                 device,
                 "its sessions hold as much as limits.queued-messages (" + quotas.queuedMessages()
-                        + ") or limits.queued-size (" + Limits.describeSize(quotas.queuedBytes())
+                        + ") or limits.queued-size (" + DeviceLimits.describeSize(quotas.queuedBytes())
                         + ") allows, so new messages for it are dropped; end a session that it has left, or raise the limit");
         return inGap.add(queue) ? Verdict.BEGIN_GAP : Verdict.DROP;
     }

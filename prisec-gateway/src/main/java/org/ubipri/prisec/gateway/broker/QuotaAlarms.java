@@ -11,8 +11,8 @@ import java.util.Map;
 import java.util.concurrent.Executor;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.ubipri.prisec.internal.RecentMap;
-import org.ubipri.prisec.keys.internal.LinkService;
+import org.ubipri.prisec.keys.spi.link.LinkService;
+import org.ubipri.prisec.spi.util.LruMap;
 
 /** Counts what a quota turns away, and tells the log and the audit trail once an hour. Thread-safe. */
 final class QuotaAlarms {
@@ -34,7 +34,7 @@ final class QuotaAlarms {
     private final LinkService service;
     private final Executor background;
     private final Map<Quota, Counter> counters = new EnumMap<>(Quota.class);
-    private final Map<Subject, Long> raisedAt = new RecentMap<>(REMEMBERED);
+    private final Map<Subject, Long> raisedAt = new LruMap<>(REMEMBERED);
 
     QuotaAlarms(LinkService service, MeterRegistry meters, Executor background) {
         this.service = service;

@@ -7,9 +7,9 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.envelope.internal.Envelope;
-import org.ubipri.prisec.mqtt.internal.Connection;
-import org.ubipri.prisec.mqtt.internal.Endpoint;
+import org.ubipri.prisec.mqtt.spi.connection.Connection;
+import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
+import org.ubipri.prisec.spi.protocol.Envelope;
 
 /** Asks an outside broker what it retains, one topic at a time, on a connection that opens at first use. Thread-safe. */
 final class RetainedLookup implements BrokerLines.RetainedSource {

@@ -5,13 +5,13 @@ import java.io.InputStream;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.Message;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.envelope.internal.Envelope;
 import org.ubipri.prisec.gateway.broker.QuotaAlarms.Quota;
 import org.ubipri.prisec.gateway.broker.retained.RetainedStore;
 import org.ubipri.prisec.gateway.broker.retained.RetainedUsage;
-import org.ubipri.prisec.keys.internal.Limits;
-import org.ubipri.prisec.keys.internal.LinkService;
+import org.ubipri.prisec.keys.spi.link.DeviceLimits;
+import org.ubipri.prisec.keys.spi.link.LinkService;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.Envelope;
 
 /**
  * Decides whether a device may retain one more value. One that is past a limit can still replace and clear its values.
@@ -51,7 +51,7 @@ record RetainedQuota(Quotas quotas, long indexBytes, RetainedStore store, LinkSe
             return "limits.retained-values (" + quotas.retainedValues() + ")";
         }
         if (after.bytes() > before.bytes() && after.bytes() > quotas.retainedBytes()) {
-            return "limits.retained-size (" + Limits.describeSize(quotas.retainedBytes()) + ")";
+            return "limits.retained-size (" + DeviceLimits.describeSize(quotas.retainedBytes()) + ")";
         }
         // Each device leaves some free, in proportion to what it takes, so those that retain little find room.
         if (adds && after.heapBytes() > 3 * (indexBytes - store.usage().heapBytes())) {

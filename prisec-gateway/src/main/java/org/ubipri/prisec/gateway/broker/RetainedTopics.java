@@ -18,10 +18,10 @@ import org.apache.activemq.artemis.core.server.MessageReference;
 import org.apache.activemq.artemis.core.server.Queue;
 import org.apache.activemq.artemis.core.transaction.Transaction;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.envelope.internal.Envelope;
 import org.ubipri.prisec.gateway.broker.retained.RetainedStore;
 import org.ubipri.prisec.gateway.broker.retained.RetainedValue;
+import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /**
  * Keeps the retained values and the subscriptions in step. A new subscription gets the values of one moment, a few at a

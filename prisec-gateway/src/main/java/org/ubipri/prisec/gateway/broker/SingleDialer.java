@@ -1,7 +1,7 @@
 package org.ubipri.prisec.gateway.broker;
 
-import org.ubipri.prisec.mqtt.internal.Connection;
-import org.ubipri.prisec.mqtt.internal.Endpoint;
+import org.ubipri.prisec.mqtt.spi.connection.Connection;
+import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
 
 /** Dials a gateway's only connection. Its session is clean, or the link's requests would pile up while it is away. */
 record SingleDialer(Endpoint endpoint) implements Dialer {

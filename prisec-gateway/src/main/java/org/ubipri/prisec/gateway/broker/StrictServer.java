@@ -12,7 +12,7 @@ import org.apache.activemq.artemis.core.paging.impl.PagingStoreFactoryNIO;
 import org.apache.activemq.artemis.core.persistence.StorageManager;
 import org.apache.activemq.artemis.core.server.impl.ActiveMQServerImpl;
 import org.apache.activemq.artemis.spi.core.security.ActiveMQSecurityManager;
-import org.ubipri.prisec.gateway.storage.PrivateFiles;
+import org.ubipri.prisec.gateway.files.PrivateFiles;
 
 /** Artemis, with all that it stores in {@link StrictFiles}. */
 final class StrictServer extends ActiveMQServerImpl {

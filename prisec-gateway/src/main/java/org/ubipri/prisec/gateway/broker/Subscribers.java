@@ -13,7 +13,7 @@ import org.apache.activemq.artemis.core.server.Queue;
 import org.apache.activemq.artemis.core.transaction.Transaction;
 import org.apache.activemq.artemis.reader.MessageUtil;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.access.internal.LinkTopics;
+import org.ubipri.prisec.spi.topics.LinkTopics;
 
 /** Gives a message to the subscriptions that match its topic, as far as their devices' quotas allow. Thread-safe. */
 record Subscribers(

@@ -11,12 +11,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.access.internal.LinkTopics;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.mqtt.internal.BrokerSession;
-import org.ubipri.prisec.mqtt.internal.Connection;
-import org.ubipri.prisec.mqtt.internal.Connection.Arrival;
-import org.ubipri.prisec.mqtt.internal.Line;
+import org.ubipri.prisec.mqtt.spi.connection.BrokerSession;
+import org.ubipri.prisec.mqtt.spi.connection.Connection;
+import org.ubipri.prisec.mqtt.spi.connection.Connection.Arrival;
+import org.ubipri.prisec.mqtt.spi.connection.ReconnectingConnection;
+import org.ubipri.prisec.spi.topics.LinkTopics;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /**
  * One connection's worth of taps, whose filters are equal or share no topic. Where filters overlap, one broker sends a
@@ -28,7 +28,7 @@ final class TapLane {
 
     private final Dialer dialer;
     private final String session;
-    private final Line line;
+    private final ReconnectingConnection line;
     private final OverflowProbe probe;
     private final Map<String, List<LaneTap>> taps = new ConcurrentHashMap<>();
     /** Reasons to think that the session has a subscription that no tap stands for, which a new filter might overlap. */
@@ -41,7 +41,7 @@ final class TapLane {
     private TapLane(Dialer dialer, String session) {
         this.dialer = dialer;
         this.session = session;
-        this.line = new Line(this::dial, this::resubscribe);
+        this.line = new ReconnectingConnection(this::dial, this::resubscribe);
         this.probe = new OverflowProbe(session, line);
     }
 
@@ -71,7 +71,7 @@ final class TapLane {
         return session;
     }
 
-    Line line() {
+    ReconnectingConnection line() {
         return line;
     }
 

@@ -33,7 +33,7 @@ final class WebSocketFrames extends ChannelDuplexHandler {
     private static final int TWO_BYTE_LENGTH = 126;
     private static final int EIGHT_BYTE_LENGTH = 127;
 
-    private final Refusals refusals;
+    private final RefusedConnections refusals;
     private final ByteBuffer header = ByteBuffer.allocate(2 + Long.BYTES + Integer.BYTES);
     private final ByteBuffer control = ByteBuffer.allocate(LONGEST_SHORT_FRAME);
     private WebSocketCloseStatus goodbye = WebSocketCloseStatus.NORMAL_CLOSURE;
@@ -50,7 +50,7 @@ final class WebSocketFrames extends ChannelDuplexHandler {
     private long remaining;
     private int mask;
 
-    WebSocketFrames(Refusals refusals) {
+    WebSocketFrames(RefusedConnections refusals) {
         this.refusals = refusals;
     }
 
@@ -206,7 +206,7 @@ final class WebSocketFrames extends ChannelDuplexHandler {
     }
 
     private void refuse(WebSocketCloseStatus status) {
-        refusals.count(Refusals.Cause.NOT_MQTT);
+        refusals.count(RefusedConnections.Cause.NOT_MQTT);
         goodbye = status;
         inputEnded = true;
     }

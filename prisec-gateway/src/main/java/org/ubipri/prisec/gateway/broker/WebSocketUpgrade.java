@@ -29,7 +29,7 @@ import io.netty.handler.codec.http.websocketx.WebSocketHandshakeException;
 import io.netty.handler.codec.http.websocketx.WebSocketServerHandshaker13;
 import java.util.ArrayList;
 import java.util.List;
-import org.ubipri.prisec.gateway.broker.Refusals.Cause;
+import org.ubipri.prisec.gateway.broker.RefusedConnections.Cause;
 
 /**
  * Opens a WebSocket, on any path, for a connection that starts with an HTTP GET, and steps aside for any other. The

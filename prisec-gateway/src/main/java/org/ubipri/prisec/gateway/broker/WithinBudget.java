@@ -1,7 +1,7 @@
 package org.ubipri.prisec.gateway.broker;
 
 import org.ubipri.prisec.gateway.memory.MemoryBudget;
-import org.ubipri.prisec.mqtt.internal.Connection;
+import org.ubipri.prisec.mqtt.spi.connection.Connection;
 
 /** Reads a large packet from the broker only once the {@link MemoryBudget} has room. The receiver must wait for no peer. */
 record WithinBudget(Connection.Receiver receiver) implements Connection.Receiver {

@@ -12,8 +12,6 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.access.internal.Ids;
-import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.gateway.broker.Broker;
 import org.ubipri.prisec.gateway.broker.BrokerContents;
 import org.ubipri.prisec.gateway.broker.StoredSession;
@@ -25,8 +23,10 @@ import org.ubipri.prisec.gateway.web.Page;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Scope;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.text.Text;
+import org.ubipri.prisec.spi.topics.Ids;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 @RestController
 @RequestMapping("/api/v1/broker")

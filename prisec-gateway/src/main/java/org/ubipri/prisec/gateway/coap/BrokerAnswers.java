@@ -48,7 +48,7 @@ final class BrokerAnswers {
     }
 
     /** In few words, which fit the answer to any envelope and tell a stranger nothing of the broker's address. */
-    static Response responseTo(Call call, Traffic refusal) {
+    static Response responseTo(CoapCall call, Traffic refusal) {
         Response response = call.response(ResponseCode.FORBIDDEN);
         response.setPayload(
                 switch (refusal) {

@@ -13,36 +13,36 @@ import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.interceptors.MessageInterceptorAdapter;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.coap.internal.Node;
+import org.ubipri.prisec.coap.spi.CoapNode;
 import org.ubipri.prisec.gateway.broker.Broker;
-import org.ubipri.prisec.keys.internal.LinkService;
+import org.ubipri.prisec.keys.spi.link.LinkService;
 
 /** The running CoAP server. Thread-safe. Close it before the broker and the key service. */
 public final class CoapGateway implements AutoCloseable {
     private static final Duration SWEEP = Duration.ofSeconds(1);
     private static final long CLOSE_SECONDS = 5;
 
-    private final Node node;
+    private final CoapNode node;
     private final Workers workers;
     private final BridgeMeters meters;
-    private final Bridge bridge;
+    private final BridgeContext bridge;
     private final Observers observers;
     private final AtomicBoolean closed = new AtomicBoolean();
 
     private CoapGateway(
             InetSocketAddress bind,
             LinkService link,
-            Doors doors,
+            RequestHandlers doors,
             Broker broker,
             Path queues,
             MeterRegistry registry,
-            Limits limits) {
+            CoapLimits limits) {
         RecentRequests recent = new RecentRequests();
-        node = Node.server(bind, limits.ackTimeout(), recent);
+        node = CoapNode.server(bind, limits.ackTimeout(), recent);
         workers = new Workers(node);
         meters = new BridgeMeters(registry);
         Downloads downloads = new Downloads();
-        bridge = new Bridge(
+        bridge = new BridgeContext(
                 node,
                 link,
                 doors,
@@ -71,18 +71,23 @@ public final class CoapGateway implements AutoCloseable {
      * @param queues a directory for the observers' queues alone
      */
     public static CoapGateway start(
-            InetSocketAddress bind, LinkService link, Doors doors, Broker broker, Path queues, MeterRegistry registry) {
-        return start(bind, link, doors, broker, queues, registry, Limits.standard());
+            InetSocketAddress bind,
+            LinkService link,
+            RequestHandlers doors,
+            Broker broker,
+            Path queues,
+            MeterRegistry registry) {
+        return start(bind, link, doors, broker, queues, registry, CoapLimits.standard());
     }
 
     static CoapGateway start(
             InetSocketAddress bind,
             LinkService link,
-            Doors doors,
+            RequestHandlers doors,
             Broker broker,
             Path queues,
             MeterRegistry registry,
-            Limits limits) {
+            CoapLimits limits) {
         CoapGateway gateway = new CoapGateway(bind, link, doors, broker, queues, registry, limits);
         // Before the port opens, so that no publication gets ahead of the taps.
         gateway.resumeQueues();

@@ -16,12 +16,12 @@ import org.eclipse.californium.core.coap.BlockOption;
  */
 final class Downloads {
     record Lane(InetSocketAddress peer, String query) {
-        static Lane of(Call call) {
+        static Lane of(CoapCall call) {
             return new Lane(call.peer(), call.options().getUriQueryString());
         }
     }
 
-    private record Occupant(Flight flight, Set<Observer> waiting) {}
+    private record Occupant(PendingNotification flight, Set<Observer> waiting) {}
 
     private final Map<Lane, Occupant> lanes = new HashMap<>();
 
@@ -34,7 +34,7 @@ final class Downloads {
         return occupant == null;
     }
 
-    void enter(Lane lane, Flight flight) {
+    void enter(Lane lane, PendingNotification flight) {
         lanes.put(lane, new Occupant(flight, new LinkedHashSet<>()));
     }
 
@@ -46,15 +46,15 @@ final class Downloads {
     }
 
     /** A repeated receipt finds its notification gone, and gets the same answer. */
-    void confirm(Call call) {
+    void confirm(CoapCall call) {
         call.answerAndForget(call.response(VALID));
         Occupant occupant = lanes.get(Lane.of(call));
         if (occupant != null && occupant.flight().isConfirmedBy(call.options())) {
-            occupant.flight().end(Flight.End.ARRIVED);
+            occupant.flight().end(PendingNotification.End.ARRIVED);
         }
     }
 
-    void serve(Call call, BlockOption block) {
+    void serve(CoapCall call, BlockOption block) {
         Occupant occupant = lanes.get(Lane.of(call));
         if (occupant == null || !occupant.flight().serve(call, block)) {
             call.refuse(REQUEST_ENTITY_INCOMPLETE);

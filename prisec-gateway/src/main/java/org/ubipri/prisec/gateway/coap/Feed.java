@@ -8,18 +8,18 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.ubipri.prisec.envelope.internal.Hint;
 import org.ubipri.prisec.gateway.broker.Broker;
 import org.ubipri.prisec.gateway.broker.DurableTaps;
-import org.ubipri.prisec.keys.internal.LinkService.Listener;
+import org.ubipri.prisec.keys.spi.link.LinkService.Listener;
+import org.ubipri.prisec.spi.protocol.Hint;
 
 /** One listener's tap on the broker, and what waits for it. It fills whether its observer is there or away. */
 final class Feed {
     private static final Logger LOG = LoggerFactory.getLogger(Feed.class);
     private static final Duration BETWEEN_NOTES = Duration.ofMinutes(1);
 
-    private final Bridge bridge;
-    private final Backlog backlog;
+    private final BridgeContext bridge;
+    private final ObserverQueue backlog;
     private final QueueFiller filler;
     private final Hints hints = new Hints();
     private final CompletableFuture<Broker.Tap> tap = new CompletableFuture<>();
@@ -29,14 +29,14 @@ final class Feed {
     private long notedAt = heardAt;
     private boolean mayHaveHadRights;
 
-    private Feed(Bridge bridge, Listener listener, Backlog backlog) {
+    private Feed(BridgeContext bridge, Listener listener, ObserverQueue backlog) {
         this.bridge = bridge;
         this.listener = listener;
         this.backlog = backlog;
         this.filler = new QueueFiller(bridge, backlog, this::wake);
     }
 
-    static Feed open(Bridge bridge, Listener listener) {
+    static Feed open(BridgeContext bridge, Listener listener) {
         Feed feed = new Feed(bridge, listener, bridge.queues().create(listener.device()));
         bridge.workers()
                 .tap(
@@ -47,7 +47,7 @@ final class Feed {
     }
 
     /** Its messages flow again once {@link DurableTaps#connect} has been called. Any thread may call this. */
-    static Feed resume(Bridge bridge, Queues.Found found) {
+    static Feed resume(BridgeContext bridge, Queues.Found found) {
         QueueFiles.Owner owner = found.owner();
         Feed feed = new Feed(bridge, owner.listener(), found.backlog());
         long awaySeconds = Duration.between(owner.heardAt(), Instant.now()).toSeconds();
@@ -63,7 +63,7 @@ final class Feed {
         return listener;
     }
 
-    Backlog backlog() {
+    ObserverQueue backlog() {
         return backlog;
     }
 
@@ -104,7 +104,7 @@ final class Feed {
 
     void heard() {
         heardAt = System.nanoTime();
-        if (Limits.hasPassed(BETWEEN_NOTES, notedAt)) {
+        if (CoapLimits.hasPassed(BETWEEN_NOTES, notedAt)) {
             notedAt = heardAt;
             bridge.workers().untap(() -> {
                 try {

@@ -3,8 +3,8 @@ package org.ubipri.prisec.gateway.coap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import org.ubipri.prisec.coap.internal.Notification;
-import org.ubipri.prisec.envelope.internal.Hint;
+import org.ubipri.prisec.coap.spi.Notification;
+import org.ubipri.prisec.spi.protocol.Hint;
 
 /** The hints that wait for one observer, merged. One that does not fit is lost, and the key's lease ends it instead. */
 final class Hints {
@@ -32,9 +32,9 @@ final class Hints {
         return new Hint(taken);
     }
 
-    static Flight.Body bodyOf(Hint hint) {
+    static PendingNotification.Body bodyOf(Hint hint) {
         Notification whole = new Notification("", hint.encode());
-        return new Flight.Body() {
+        return new PendingNotification.Body() {
             @Override
             public int length() {
                 return whole.length();

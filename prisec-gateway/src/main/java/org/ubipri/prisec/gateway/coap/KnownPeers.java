@@ -6,10 +6,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.envelope.internal.RequestHeader;
-import org.ubipri.prisec.internal.RecentMap;
-import org.ubipri.prisec.keys.internal.HeapPlan;
-import org.ubipri.prisec.keys.internal.SequenceWindow;
+import org.ubipri.prisec.keys.spi.link.HeapPlan;
+import org.ubipri.prisec.keys.spi.store.SequenceWindow;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
+import org.ubipri.prisec.spi.util.LruMap;
 
 /**
  * Which device last sent a new, authentic request from an address. That gives no right, only a share of memory that
@@ -21,9 +21,9 @@ final class KnownPeers {
     /** So that a device with many sockets cannot have the others forgotten. */
     private static final int ADDRESSES_PER_DEVICE = 16;
 
-    private final Map<InetSocketAddress, String> devices = new RecentMap<>(REMEMBERED);
-    private final Map<String, Set<InetSocketAddress>> addresses = new RecentMap<>(REMEMBERED);
-    private final Map<Run, SequenceWindow> sequences = new RecentMap<>(REMEMBERED);
+    private final Map<InetSocketAddress, String> devices = new LruMap<>(REMEMBERED);
+    private final Map<String, Set<InetSocketAddress>> addresses = new LruMap<>(REMEMBERED);
+    private final Map<Run, SequenceWindow> sequences = new LruMap<>(REMEMBERED);
 
     private record Run(long deviceNumber, long run) {}
 

@@ -12,10 +12,10 @@ import java.util.function.Consumer;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.Response;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.coap.internal.Notification;
-import org.ubipri.prisec.coap.internal.QueueState;
-import org.ubipri.prisec.envelope.internal.Hint;
+import org.ubipri.prisec.coap.spi.Notification;
+import org.ubipri.prisec.coap.spi.QueueState;
 import org.ubipri.prisec.gateway.coap.BridgeMeters.Traffic;
+import org.ubipri.prisec.spi.protocol.Hint;
 
 /**
  * A client that is there to take its feed. Each new LISTEN gives it a new route and leaves the rest alone.
@@ -35,9 +35,9 @@ final class Observer {
     /** When a client that is there again has left a notification unanswered this long, it is sent afresh. */
     private static final Duration RESEND_AFTER = Duration.ofSeconds(10);
 
-    private final Bridge bridge;
+    private final BridgeContext bridge;
     private final Feed feed;
-    private final Backlog backlog;
+    private final ObserverQueue backlog;
     private final Hints hints;
     private final Runnable gone;
 
@@ -48,7 +48,7 @@ final class Observer {
 
     private @Nullable Reply unsent;
     private @Nullable Response unacknowledged;
-    private @Nullable Flight flight;
+    private @Nullable PendingNotification flight;
     private State state = State.AWAITING_TAP;
     private @Nullable QueueState told;
     private boolean loading;
@@ -61,9 +61,9 @@ final class Observer {
         ENDED
     }
 
-    private record Reply(Call call, byte[] frame) {}
+    private record Reply(CoapCall call, byte[] frame) {}
 
-    Observer(Route route, Bridge bridge, Feed feed, Runnable gone) {
+    Observer(Route route, BridgeContext bridge, Feed feed, Runnable gone) {
         this.route = route;
         this.bridge = bridge;
         this.feed = feed;
@@ -77,7 +77,7 @@ final class Observer {
         return sequence >= listen.sequence();
     }
 
-    void listen(Call call, Listen listen) {
+    void listen(CoapCall call, Listen listen) {
         abandonReply();
         route = Route.of(bridge.node(), call);
         sequence = listen.sequence();
@@ -93,7 +93,7 @@ final class Observer {
         // Otherwise the notification finishes on its old route: sending it again could repeat it.
         if (flight != null
                 && (flight.isUnheardFor(RESEND_AFTER) || !flight.route().lane().equals(route.lane()))) {
-            flight.end(Flight.End.UNHEARD);
+            flight.end(PendingNotification.End.UNHEARD);
         }
     }
 
@@ -136,9 +136,10 @@ final class Observer {
     void sweep() {
         if (flight != null) {
             flight.endIfStalled(bridge.limits().stall());
-        } else if (state == State.REPLYING && Limits.hasPassed(UNCONFIRMED_LIFETIME, feed.heardAt())) {
+        } else if (state == State.REPLYING && CoapLimits.hasPassed(UNCONFIRMED_LIFETIME, feed.heardAt())) {
             end();
-        } else if (state == State.FLOWING && Limits.hasPassed(bridge.limits().idle(), feed.heardAt())) {
+        } else if (state == State.FLOWING
+                && CoapLimits.hasPassed(bridge.limits().idle(), feed.heardAt())) {
             // A harmless question that every client must acknowledge.
             hints.add(RIGHTS_CHANGED);
         }
@@ -161,7 +162,7 @@ final class Observer {
         state = State.ENDED;
         abandonReply();
         if (flight != null) {
-            flight.end(Flight.End.UNHEARD);
+            flight.end(PendingNotification.End.UNHEARD);
         }
         gone.run();
     }
@@ -170,7 +171,7 @@ final class Observer {
     private void sendHint() {
         Hint hint = hints.take(route.blockSize());
         launch(Hints.bodyOf(hint), backlog.state(), end -> {
-            if (end != Flight.End.ARRIVED) {
+            if (end != PendingNotification.End.ARRIVED) {
                 hints.add(hint);
             }
         });
@@ -207,26 +208,27 @@ final class Observer {
         }
     }
 
-    private void landed(Backlog.Entry entry, Flight.End end) {
-        refusals = end == Flight.End.REFUSED ? refusals + 1 : 0;
-        if (end == Flight.End.ARRIVED || refusals == MOST_REFUSALS) {
+    private void landed(ObserverQueue.Entry entry, PendingNotification.End end) {
+        refusals = end == PendingNotification.End.REFUSED ? refusals + 1 : 0;
+        if (end == PendingNotification.End.ARRIVED || refusals == MOST_REFUSALS) {
             refusals = 0;
-            entry.settle(end == Flight.End.ARRIVED ? Traffic.NOTIFIED : Traffic.DROPPED);
+            entry.settle(end == PendingNotification.End.ARRIVED ? Traffic.NOTIFIED : Traffic.DROPPED);
             load();
         } else {
             entry.putBack();
         }
     }
 
-    private void launch(Flight.Body body, @Nullable QueueState queue, Consumer<Flight.End> ended) {
+    private void launch(
+            PendingNotification.Body body, @Nullable QueueState queue, Consumer<PendingNotification.End> ended) {
         long launchedUnder = sequence;
-        flight = new Flight(body, route, nextNumber(), bridge.downloads(), end -> {
+        flight = new PendingNotification(body, route, nextNumber(), bridge.downloads(), end -> {
             flight = null;
-            if (end == Flight.End.ARRIVED && queue != null) {
+            if (end == PendingNotification.End.ARRIVED && queue != null) {
                 told = queue;
             }
             ended.accept(end);
-            if (end == Flight.End.UNHEARD && launchedUnder == sequence) {
+            if (end == PendingNotification.End.UNHEARD && launchedUnder == sequence) {
                 end();
             } else {
                 feed.heard();
@@ -241,7 +243,8 @@ final class Observer {
     }
 
     private boolean hasLaneFor(Queued message) {
-        return !Flight.isBlockwise(message, route) || bridge.downloads().isFreeElseWait(route.lane(), this);
+        return !PendingNotification.isBlockwise(message, route)
+                || bridge.downloads().isFreeElseWait(route.lane(), this);
     }
 
     private void abandonReply() {

@@ -14,11 +14,11 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.coap.internal.QueueState;
-import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.envelope.internal.Hint;
-import org.ubipri.prisec.keys.internal.LinkService;
-import org.ubipri.prisec.keys.internal.LinkService.Listener;
+import org.ubipri.prisec.coap.spi.QueueState;
+import org.ubipri.prisec.keys.spi.link.LinkService;
+import org.ubipri.prisec.keys.spi.link.LinkService.Listener;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.Hint;
 
 /** Every feed, with its observer unless that is away. The watcher's methods and {@link #count} are thread-safe. */
 final class Observers implements LinkService.Watcher {
@@ -29,7 +29,7 @@ final class Observers implements LinkService.Watcher {
     /** After a start, so that a gateway that was down for long does not count that against its observers. */
     private static final Duration TIME_TO_RETURN = Duration.ofMinutes(10);
 
-    private final Bridge bridge;
+    private final BridgeContext bridge;
     private final Map<String, List<Feed>> byDevice = new HashMap<>();
     private final Map<Address, Feed> byAddress = new HashMap<>();
     private final Map<Feed, Address> addresses = new HashMap<>();
@@ -38,7 +38,7 @@ final class Observers implements LinkService.Watcher {
     private final long startedAt = System.nanoTime();
     private boolean closed;
 
-    Observers(Bridge bridge) {
+    Observers(BridgeContext bridge) {
         this.bridge = bridge;
     }
 
@@ -53,7 +53,7 @@ final class Observers implements LinkService.Watcher {
     }
 
     /** {@code askedAt} is when the key service was asked, because the credentials may have ended since. */
-    void admit(Call call, Listen listen, long askedAt) {
+    void admit(CoapCall call, Listen listen, long askedAt) {
         LinkService.Registration registration = listen.registration();
         Listener key = new Listener(registration.device(), registration.run(), registration.filter());
         bridge.known().note(call.peer(), key.device());
@@ -102,14 +102,14 @@ final class Observers implements LinkService.Watcher {
     }
 
     void sweep() {
-        loggedOutAt.values().removeIf(at -> Limits.hasPassed(LOGOUT_MEMORY, at));
+        loggedOutAt.values().removeIf(at -> CoapLimits.hasPassed(LOGOUT_MEMORY, at));
         Duration away = bridge.limits().away();
-        boolean couldReturn = Limits.hasPassed(TIME_TO_RETURN, startedAt) || Limits.hasPassed(away, startedAt);
+        boolean couldReturn = CoapLimits.hasPassed(TIME_TO_RETURN, startedAt) || CoapLimits.hasPassed(away, startedAt);
         for (Feed feed : all()) {
             Observer observer = feed.observer();
             if (observer != null) {
                 observer.sweep();
-            } else if (feed.wasAlwaysRefused() || (couldReturn && Limits.hasPassed(away, feed.heardAt()))) {
+            } else if (feed.wasAlwaysRefused() || (couldReturn && CoapLimits.hasPassed(away, feed.heardAt()))) {
                 delete(feed, null);
             }
         }
@@ -142,7 +142,7 @@ final class Observers implements LinkService.Watcher {
         byAddress.put(address, feed);
     }
 
-    private Observer attach(Feed feed, Listener key, Call call) {
+    private Observer attach(Feed feed, Listener key, CoapCall call) {
         dismiss(feed, null);
         Observer observer = new Observer(Route.of(bridge.node(), call), bridge, feed, () -> {
             feed.observerLeft();
@@ -160,7 +160,7 @@ final class Observers implements LinkService.Watcher {
         }
         Optional<Feed> quietest = feeds.stream()
                 .min(comparingLong(Feed::heardAt))
-                .filter(feed -> Limits.hasPassed(GIVES_WAY_AFTER, feed.heardAt()));
+                .filter(feed -> CoapLimits.hasPassed(GIVES_WAY_AFTER, feed.heardAt()));
         quietest.ifPresent(feed -> delete(feed, SERVICE_UNAVAILABLE));
         return quietest.isPresent();
     }

@@ -10,10 +10,10 @@ import org.eclipse.californium.core.coap.Response;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
-import org.ubipri.prisec.coap.internal.RequestOptions;
-import org.ubipri.prisec.coap.internal.Resources;
+import org.ubipri.prisec.coap.spi.RequestOptions;
+import org.ubipri.prisec.coap.spi.Resources;
 import org.ubipri.prisec.gateway.coap.BridgeMeters.Traffic;
-import org.ubipri.prisec.gateway.oscore.OscoreDoor;
+import org.ubipri.prisec.gateway.oscore.OscoreVerifier;
 import org.ubipri.prisec.gateway.oscore.Verified;
 
 /** Takes a request under OSCORE through its steps: outer blocks, verifying, inner blocks, sealing and publishing. */
@@ -21,18 +21,18 @@ final class OscoreRoute {
     /** Room beside the payload for the code, the longest topic, other options and the tag. */
     private static final int OUTER_BYTES = 4096;
 
-    private final Bridge bridge;
+    private final BridgeContext bridge;
     private final Uploads uploads;
 
     /** {@code unsealed} is why the key service would not seal it. */
     private record Result(Traffic outcome, @Nullable PrisecException unsealed) {}
 
-    OscoreRoute(Bridge bridge, Uploads uploads) {
+    OscoreRoute(BridgeContext bridge, Uploads uploads) {
         this.bridge = bridge;
         this.uploads = uploads;
     }
 
-    void receive(Call outer) {
+    void receive(CoapCall outer) {
         Code method = outer.request().getCode();
         if (method != Code.POST && method != Code.FETCH) {
             outer.refuse(ResponseCode.METHOD_NOT_ALLOWED);
@@ -41,7 +41,7 @@ final class OscoreRoute {
         }
     }
 
-    private void verify(Call outer, Uploads.Whole body) {
+    private void verify(CoapCall outer, Uploads.Whole body) {
         byte[] option = outer.options().getOscore();
         bridge.workers()
                 .request(
@@ -50,7 +50,7 @@ final class OscoreRoute {
                             body.release();
                             if (verdict instanceof Verified sender) {
                                 route(outer, sender);
-                            } else if (verdict instanceof OscoreDoor.Unverified refusal) {
+                            } else if (verdict instanceof OscoreVerifier.Unverified refusal) {
                                 bridge.meters().count(Traffic.UNAUTHORIZED, body.bytes().length);
                                 refuse(outer, refusal);
                             }
@@ -61,15 +61,15 @@ final class OscoreRoute {
                         });
     }
 
-    private static void refuse(Call outer, OscoreDoor.Unverified refusal) {
+    private static void refuse(CoapCall outer, OscoreVerifier.Unverified refusal) {
         Response response = outer.response(refusal.code());
         response.getOptions().setMaxAge(0);
         outer.refuse(response, refusal.diagnostic());
     }
 
-    private void route(Call outer, Verified sender) {
+    private void route(CoapCall outer, Verified sender) {
         bridge.known().note(outer.peer(), sender.context().device());
-        Call call = outer.within(sender, sender.inner().orElseGet(Request::newPost));
+        CoapCall call = outer.within(sender, sender.inner().orElseGet(Request::newPost));
         List<String> path = call.options().getUriPath();
         if (sender.inner().isEmpty() || call.options().hasOscore()) {
             call.refuse(ResponseCode.BAD_OPTION);
@@ -87,7 +87,7 @@ final class OscoreRoute {
         }
     }
 
-    private void receiveInner(Call call, Verified sender, List<String> segments) {
+    private void receiveInner(CoapCall call, Verified sender, List<String> segments) {
         String topic;
         try {
             topic = Resources.topicOf(segments);
@@ -103,7 +103,7 @@ final class OscoreRoute {
         }
     }
 
-    private void publish(Call call, Verified sender, String topic, Uploads.Whole body) {
+    private void publish(CoapCall call, Verified sender, String topic, Uploads.Whole body) {
         Consumer<Traffic> finish = outcome -> {
             body.release();
             bridge.meters().count(outcome, body.bytes().length);
@@ -132,7 +132,7 @@ final class OscoreRoute {
                 .thenApply(outcome -> new Result(outcome, null));
     }
 
-    private static Response responseTo(Call call, Result result) {
+    private static Response responseTo(CoapCall call, Result result) {
         PrisecException unsealed = result.unsealed();
         if (unsealed != null) {
             return explain(call, unsealed);
@@ -142,7 +142,7 @@ final class OscoreRoute {
                 : BrokerAnswers.responseTo(call, result.outcome());
     }
 
-    private static Response explain(Call call, PrisecException refusal) {
+    private static Response explain(CoapCall call, PrisecException refusal) {
         Response response = call.response(
                 switch (refusal.reason()) {
                     case NO_CHANNEL -> ResponseCode.NOT_FOUND;

@@ -14,12 +14,12 @@ import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.util.FileSystemUtils;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.coap.internal.QueueState;
-import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.envelope.internal.WireReader;
-import org.ubipri.prisec.envelope.internal.WireWriter;
-import org.ubipri.prisec.keys.internal.LinkService.Listener;
+import org.ubipri.prisec.coap.spi.QueueState;
+import org.ubipri.prisec.keys.spi.link.LinkService.Listener;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.WireReader;
+import org.ubipri.prisec.spi.protocol.WireWriter;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /**
  * One queue's directory, which is named by its first id. Each message is a numbered file with the body of its notification.

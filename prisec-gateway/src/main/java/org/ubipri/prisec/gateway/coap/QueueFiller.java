@@ -5,23 +5,23 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.ubipri.prisec.access.internal.LinkTopics;
-import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.gateway.broker.Broker;
 import org.ubipri.prisec.gateway.coap.BridgeMeters.Traffic;
+import org.ubipri.prisec.spi.topics.LinkTopics;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** Writes what a tap brings into a queue, on the tap's thread. The broker keeps each message until that is done. */
 final class QueueFiller implements Broker.Receiver {
     private static final Logger LOG = LoggerFactory.getLogger(QueueFiller.class);
     private static final Duration RETRY = Duration.ofMillis(200);
 
-    private final Bridge bridge;
-    private final Backlog backlog;
+    private final BridgeContext bridge;
+    private final ObserverQueue backlog;
     private final Runnable changed;
     private final AtomicBoolean announced = new AtomicBoolean();
 
     /** {@code changed} runs on the node's thread. */
-    QueueFiller(Bridge bridge, Backlog backlog, Runnable changed) {
+    QueueFiller(BridgeContext bridge, ObserverQueue backlog, Runnable changed) {
         this.bridge = bridge;
         this.backlog = backlog;
         this.changed = changed;

@@ -10,7 +10,7 @@ import java.util.WeakHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.envelope.internal.WireWriter;
+import org.ubipri.prisec.spi.protocol.WireWriter;
 
 /** What all queues take of the disk. A message that waits in many is one file with many links. Thread-safe. */
 final class QueueSpace {

@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.stream.Stream;
-import org.ubipri.prisec.gateway.storage.PrivateFiles;
+import org.ubipri.prisec.gateway.files.PrivateFiles;
 
 /**
  * Tells whether a power cut may have taken something from the queues. They are synced only at a clean stop. Until then a
@@ -50,7 +50,7 @@ final class QueueSync {
         long startedAt = System.nanoTime();
         try (Stream<Path> all = Files.walk(root)) {
             for (Iterator<Path> paths = all.iterator(); paths.hasNext(); ) {
-                if (Limits.hasPassed(patience, startedAt)) {
+                if (CoapLimits.hasPassed(patience, startedAt)) {
                     return;
                 }
                 sync(paths.next());

@@ -3,29 +3,29 @@ package org.ubipri.prisec.gateway.coap;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.coap.internal.Notification;
-import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.envelope.internal.FrameType;
+import org.ubipri.prisec.coap.spi.Notification;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.FrameType;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** A message of a queue, with its topic and its first block in memory. The rest stays in its file. */
-final class Queued implements Flight.Body {
+final class Queued implements PendingNotification.Body {
     private static final int HEAD_BYTES = 2 * TopicFilter.MAX_BYTES;
 
-    private final Backlog.Entry entry;
+    private final ObserverQueue.Entry entry;
     private final Path file;
     private final byte[] head;
     private final Notification start;
 
     /** Throws {@link BadFrameException} if the file holds no message, as after a power cut. */
-    Queued(Backlog.Entry entry, Path file) throws IOException, BadFrameException {
+    Queued(ObserverQueue.Entry entry, Path file) throws IOException, BadFrameException {
         this.entry = entry;
         this.file = file;
         this.head = QueueFiles.read(file, 0, Math.min(HEAD_BYTES, entry.length()));
         this.start = Notification.parse(head);
     }
 
-    Backlog.Entry entry() {
+    ObserverQueue.Entry entry() {
         return entry;
     }
 

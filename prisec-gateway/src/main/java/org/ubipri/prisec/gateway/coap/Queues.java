@@ -22,12 +22,12 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.coap.internal.QueueState;
-import org.ubipri.prisec.envelope.internal.BadFrameException;
+import org.ubipri.prisec.coap.spi.QueueState;
 import org.ubipri.prisec.gateway.coap.QueueFiles.Owner;
 import org.ubipri.prisec.gateway.coap.QueueSpace.Content;
-import org.ubipri.prisec.internal.Daemons;
-import org.ubipri.prisec.keys.internal.LinkService;
+import org.ubipri.prisec.keys.spi.link.LinkService;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.util.DaemonThreads;
 
 /** All observers' queues on disk, kept within their bounds. Thread-safe. */
 final class Queues {
@@ -37,19 +37,19 @@ final class Queues {
     private static final long CLOSE_SECONDS = 2;
 
     /** A queue of an earlier start. */
-    record Found(Owner owner, Backlog backlog) {}
+    record Found(Owner owner, ObserverQueue backlog) {}
 
     private final Path root;
     private final QueueSync sync;
     private final LinkService link;
     private final BridgeMeters meters;
-    private final Limits limits;
+    private final CoapLimits limits;
     private final QueueSpace space = new QueueSpace();
-    private final Map<Backlog, String> devices = new ConcurrentHashMap<>();
+    private final Map<ObserverQueue, String> devices = new ConcurrentHashMap<>();
     /** Dropping asks the key service, and a tap's thread must not: an interrupt could close the store's file. */
-    private final ExecutorService dropper = Executors.newSingleThreadExecutor(Daemons.named("prisec-coap-drop"));
+    private final ExecutorService dropper = Executors.newSingleThreadExecutor(DaemonThreads.named("prisec-coap-drop"));
 
-    Queues(Path root, LinkService link, BridgeMeters meters, Limits limits) {
+    Queues(Path root, LinkService link, BridgeMeters meters, CoapLimits limits) {
         this.root = root;
         this.sync = new QueueSync(root);
         this.link = link;
@@ -90,18 +90,18 @@ final class Queues {
     }
 
     /** Touches no disk. */
-    Backlog create(String device) {
+    ObserverQueue create(String device) {
         QueueState state = newState();
         return backlog(device, QueueFiles.of(root, state.id()), state);
     }
 
-    void delete(Backlog backlog) {
+    void delete(ObserverQueue backlog) {
         devices.remove(backlog);
         backlog.delete();
     }
 
     /** Returns once {@code grown}, and all queues together, are within their bounds. */
-    void trim(Backlog grown) throws InterruptedException {
+    void trim(ObserverQueue grown) throws InterruptedException {
         if (isTooLong(grown) || space.bytes() > limits.queuedBytes()) {
             drop(() -> {
                 boolean dropped = true;
@@ -114,7 +114,7 @@ final class Queues {
     }
 
     /** For a message that no queue can take. */
-    void refuse(Backlog backlog, String topic) throws InterruptedException {
+    void refuse(ObserverQueue backlog, String topic) throws InterruptedException {
         drop(() -> backlog.noteDropped(topic));
     }
 
@@ -135,28 +135,28 @@ final class Queues {
         return new QueueState(RANDOM.nextLong(1, Long.MAX_VALUE), 0, 0);
     }
 
-    private Backlog backlog(String device, QueueFiles files, QueueState state) {
-        Backlog backlog = new Backlog(
+    private ObserverQueue backlog(String device, QueueFiles files, QueueState state) {
+        ObserverQueue backlog = new ObserverQueue(
                 files, state, space, meters, topic -> link.rightsOf(device).mayRead(topic));
         devices.put(backlog, device);
         return backlog;
     }
 
-    private boolean isTooLong(Backlog backlog) {
-        return backlog.size() > limits.queuedPerObserver() || backlog.bytes() > Limits.QUEUED_BYTES_PER_OBSERVER;
+    private boolean isTooLong(ObserverQueue backlog) {
+        return backlog.size() > limits.queuedPerObserver() || backlog.bytes() > CoapLimits.QUEUED_BYTES_PER_OBSERVER;
     }
 
     /** The device that has most pays, with its longest queue. Freeing a little more than needed keeps the searches rare. */
     private void shed() {
         long limit = limits.queuedBytes();
-        Map<String, List<Backlog>> payers = new HashMap<>();
+        Map<String, List<ObserverQueue>> payers = new HashMap<>();
         devices.forEach((backlog, device) ->
                 payers.computeIfAbsent(device, first -> new ArrayList<>()).add(backlog));
         while (space.bytes() > limit && !payers.isEmpty()) {
-            List<Backlog> ofDevice = Collections.max(
+            List<ObserverQueue> ofDevice = Collections.max(
                     payers.values(),
                     comparingLong(all -> all.stream().mapToLong(Queues::cost).sum()));
-            Backlog longest = Collections.max(ofDevice, comparingLong(Queues::cost));
+            ObserverQueue longest = Collections.max(ofDevice, comparingLong(Queues::cost));
             boolean dropped = true;
             while (dropped && space.bytes() > limit - Math.min(limit / 16, MOST_FREED_AHEAD)) {
                 dropped = longest.dropOldest();
@@ -166,7 +166,7 @@ final class Queues {
         }
     }
 
-    private static long cost(Backlog backlog) {
+    private static long cost(ObserverQueue backlog) {
         return backlog.bytes() + (long) backlog.size() * QueueSpace.ENTRY_BYTES;
     }
 

@@ -11,8 +11,8 @@ import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.core.network.KeyMID;
 import org.eclipse.californium.core.network.deduplication.Deduplicator;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.coap.internal.Node;
-import org.ubipri.prisec.keys.internal.HeapPlan;
+import org.ubipri.prisec.coap.spi.CoapNode;
+import org.ubipri.prisec.keys.spi.link.HeapPlan;
 
 /**
  * Remembers requests, so that a retransmission gets the first answer again and has no second effect. Californium's own
@@ -41,10 +41,10 @@ final class RecentRequests implements Deduplicator {
         Request request = exchange.getRequest();
         if (known != null
                 && known.longRepeats() < MOST_LONG_REPEATS
-                && !Node.cameToDifferentAddresses(known.exchange().getRequest(), request)
+                && !CoapNode.cameToDifferentAddresses(known.exchange().getRequest(), request)
                 && Arrays.equals(known.exchange().getRequest().getBytes(), request.getBytes())) {
             Response answer = known.exchange().getCurrentResponse();
-            if (answer != null && Call.amplifies(request, answer.getPayloadSize())) {
+            if (answer != null && CoapCall.amplifies(request, answer.getPayloadSize())) {
                 requests.put(
                         key, new Remembered(known.exchange(), known.bytes(), known.since(), known.longRepeats() + 1));
             }
@@ -76,7 +76,7 @@ final class RecentRequests implements Deduplicator {
             Map.Entry<KeyMID, Remembered> oldest =
                     requests.entrySet().iterator().next();
             if (bytes <= MOST_BYTES
-                    && !Limits.hasPassed(LIFETIME, oldest.getValue().since())) {
+                    && !CoapLimits.hasPassed(LIFETIME, oldest.getValue().since())) {
                 return;
             }
             remove(oldest.getKey());

@@ -10,14 +10,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
-import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.envelope.internal.Envelope;
 import org.ubipri.prisec.gateway.broker.Broker;
 import org.ubipri.prisec.gateway.coap.BridgeMeters.Traffic;
-import org.ubipri.prisec.keys.internal.KeyService;
-import org.ubipri.prisec.keys.internal.RetainedOrder;
-import org.ubipri.prisec.keys.internal.RetainedOrder.Position;
-import org.ubipri.prisec.keys.internal.RetainedOrder.Verdict;
+import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.custody.RetainedOrder;
+import org.ubipri.prisec.keys.spi.custody.RetainedOrder.Position;
+import org.ubipri.prisec.keys.spi.custody.RetainedOrder.Verdict;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.Envelope;
 
 /** Passes on the retained messages that come over CoAP, unless that would take their topic back in time. */
 public final class RetainedPublisher {
@@ -85,7 +85,7 @@ public final class RetainedPublisher {
     public void expect(Map<String, List<byte[]>> envelopes) {
         long start = System.nanoTime();
         envelopes.forEach((topic, frames) -> {
-            if (broker.isUp() && !Limits.hasPassed(PATIENCE, start)) {
+            if (broker.isUp() && !CoapLimits.hasPassed(PATIENCE, start)) {
                 expect(topic, frames);
             }
         });

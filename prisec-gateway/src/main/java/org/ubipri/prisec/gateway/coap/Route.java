@@ -5,13 +5,13 @@ import org.eclipse.californium.core.coap.BlockOption;
 import org.eclipse.californium.core.coap.MessageObserverAdapter;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.elements.EndpointContext;
-import org.ubipri.prisec.coap.internal.Node;
-import org.ubipri.prisec.coap.internal.QueueState;
-import org.ubipri.prisec.coap.internal.RequestOptions;
+import org.ubipri.prisec.coap.spi.CoapNode;
+import org.ubipri.prisec.coap.spi.QueueState;
+import org.ubipri.prisec.coap.spi.RequestOptions;
 
 /** The way to an observer that one FETCH opened, with the block size that it asked for. */
 record Route(
-        Node node,
+        CoapNode node,
         EndpointContext context,
         Address address,
         Downloads.Lane lane,
@@ -20,7 +20,7 @@ record Route(
         boolean namesFormat) {
     private static final int LARGEST_SZX = BlockOption.size2Szx(1024);
 
-    static Route of(Node node, Call call) {
+    static Route of(CoapNode node, CoapCall call) {
         BlockOption wanted = call.options().getBlock2();
         return new Route(
                 node,

@@ -17,25 +17,25 @@ import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.core.server.MessageDeliverer;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.coap.internal.RequestOptions;
-import org.ubipri.prisec.coap.internal.Resources;
-import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.envelope.internal.RequestHeader;
+import org.ubipri.prisec.coap.spi.RequestOptions;
+import org.ubipri.prisec.coap.spi.Resources;
 import org.ubipri.prisec.gateway.coap.BridgeMeters.Traffic;
-import org.ubipri.prisec.keys.internal.LinkService.Answer;
+import org.ubipri.prisec.keys.spi.link.LinkService.Answer;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
 
 /** What each request means. */
 final class Routes implements MessageDeliverer {
     /** Up to this size, checking a tag costs about as much as handing it to a worker would. */
     private static final int SHORT_ENVELOPE_BYTES = 2048;
 
-    private final Bridge bridge;
+    private final BridgeContext bridge;
     private final RecentRequests recent;
     private final Uploads uploads;
     private final Observers observers;
     private final OscoreRoute oscore;
 
-    Routes(Bridge bridge, RecentRequests recent, Uploads uploads, Observers observers) {
+    Routes(BridgeContext bridge, RecentRequests recent, Uploads uploads, Observers observers) {
         this.bridge = bridge;
         this.recent = recent;
         this.uploads = uploads;
@@ -45,7 +45,7 @@ final class Routes implements MessageDeliverer {
 
     @Override
     public void deliverRequest(Exchange exchange) {
-        Call call = new Call(exchange, recent);
+        CoapCall call = new CoapCall(exchange, recent);
         List<String> path = call.options().getUriPath();
         Code method = call.request().getCode();
         if (RequestOptions.asksForProxy(call.options())) {
@@ -71,7 +71,7 @@ final class Routes implements MessageDeliverer {
     @Override
     public void deliverResponse(Exchange exchange, Response response) {}
 
-    private void link(Call call) {
+    private void link(CoapCall call) {
         linkFrame(call)
                 .ifPresent(body -> bridge.workers()
                         .await(
@@ -87,7 +87,7 @@ final class Routes implements MessageDeliverer {
                                 () -> giveUp(call, body)));
     }
 
-    private void answer(Call call, Uploads.Whole body) {
+    private void answer(CoapCall call, Uploads.Whole body) {
         bridge.workers()
                 .begin(
                         () -> Workers.<Optional<Answer>>outcomeOf(
@@ -97,13 +97,13 @@ final class Routes implements MessageDeliverer {
     }
 
     /** Anyone can replay a request from a forged address, so only a new one gets a reply much longer than itself. */
-    private void reply(Call call, byte[] request, Answer answer) {
+    private void reply(CoapCall call, byte[] request, Answer answer) {
         boolean isNew = bridge.known().noteIfNew(call.peer(), answer.device(), headerOf(request));
         Response response = call.response(CHANGED);
         response.setPayload(answer.reply());
         if (isNew) {
             call.answer(response);
-        } else if (Call.amplifies(call.request(), answer.reply().length)) {
+        } else if (CoapCall.amplifies(call.request(), answer.reply().length)) {
             call.refuse(UNAUTHORIZED);
         } else {
             call.answerAndForget(response);
@@ -118,7 +118,7 @@ final class Routes implements MessageDeliverer {
         }
     }
 
-    private void observe(Call call) {
+    private void observe(CoapCall call) {
         BlockOption block = call.options().getBlock2();
         if (block != null && block.getNum() > 0) {
             bridge.downloads().serve(call, block);
@@ -149,23 +149,23 @@ final class Routes implements MessageDeliverer {
         }
     }
 
-    private Optional<Uploads.Whole> linkFrame(Call call) {
+    private Optional<Uploads.Whole> linkFrame(CoapCall call) {
         return call.refuseIfOver(RequestHeader.MAX_FRAME_BYTES) ? Optional.empty() : uploads.receive(call);
     }
 
-    private static <T> Consumer<Optional<T>> orUnauthorized(Call call, Uploads.Whole body, Consumer<T> answered) {
+    private static <T> Consumer<Optional<T>> orUnauthorized(CoapCall call, Uploads.Whole body, Consumer<T> answered) {
         return answer -> {
             body.release();
             answer.ifPresentOrElse(answered, () -> call.refuse(UNAUTHORIZED));
         };
     }
 
-    private static void giveUp(Call call, Uploads.Whole body) {
+    private static void giveUp(CoapCall call, Uploads.Whole body) {
         body.release();
         call.unavailable();
     }
 
-    private void publish(Call call, List<String> segments) {
+    private void publish(CoapCall call, List<String> segments) {
         try {
             String topic = Resources.topicOf(segments);
             if (call.refuseIfOver(bridge.link().limits().envelopeBytes())) {
@@ -179,7 +179,7 @@ final class Routes implements MessageDeliverer {
         }
     }
 
-    private void publish(Call call, String topic, Uploads.Whole body) {
+    private void publish(CoapCall call, String topic, Uploads.Whole body) {
         Consumer<Traffic> finish = outcome -> {
             body.release();
             bridge.meters().count(outcome, body.bytes().length);

@@ -13,12 +13,12 @@ import org.eclipse.californium.core.coap.Option;
 import org.eclipse.californium.core.coap.OptionSet;
 import org.eclipse.californium.core.coap.option.StandardOptionRegistry;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.coap.internal.Body;
-import org.ubipri.prisec.gateway.coap.BodyMemory.Partial;
+import org.ubipri.prisec.coap.spi.BlockwiseBody;
+import org.ubipri.prisec.gateway.coap.UploadMemory.Partial;
 import org.ubipri.prisec.gateway.memory.Allowance;
 import org.ubipri.prisec.gateway.memory.MemoryBudget;
 import org.ubipri.prisec.gateway.oscore.Verified;
-import org.ubipri.prisec.keys.internal.Shares;
+import org.ubipri.prisec.keys.spi.link.FairShares;
 
 /**
  * Puts request bodies together (Block1), and bounds those that are whole and wait for the key service or the broker.
@@ -37,17 +37,17 @@ final class Uploads {
     /** The plaintext or the envelope, and the embedded broker's copy. */
     private static final int COPIES = 2;
 
-    private final Bridge bridge;
-    private final BodyMemory memory;
-    private final Shares ofDevices = new Shares(MOST_WAITING, MOST_WAITING_OF_ONE);
-    private final Shares ofStrangers = new Shares(MOST_WAITING, MOST_WAITING_OF_ONE);
+    private final BridgeContext bridge;
+    private final UploadMemory memory;
+    private final FairShares ofDevices = new FairShares(MOST_WAITING, MOST_WAITING_OF_ONE);
+    private final FairShares ofStrangers = new FairShares(MOST_WAITING, MOST_WAITING_OF_ONE);
 
     /**
      * Not the token, which a client may change from block to block. Outer blocks of OSCORE have no path, and are told
      * apart by its option. Inner ones belong to their context, so that nobody else can add one.
      */
     private record Key(Object sender, String path, String requestTag) {
-        static Key of(Call call) {
+        static Key of(CoapCall call) {
             OptionSet options = call.options();
             Option tag = options.getOtherOption(StandardOptionRegistry.REQUEST_TAG);
             String tagText = tag == null ? "none" : HexFormat.of().formatHex(tag.getValue());
@@ -89,16 +89,16 @@ final class Uploads {
         }
     }
 
-    Uploads(Bridge bridge) {
+    Uploads(BridgeContext bridge) {
         this.bridge = bridge;
-        this.memory = new BodyMemory(bridge.limits());
+        this.memory = new UploadMemory(bridge.limits());
     }
 
     /**
      * As {@link #receive(Call)}, for a body that may be large. {@code then} runs on the node's thread, once there is room
      * for the copies that checking, sealing and publishing it make.
      */
-    void receive(Call call, Consumer<Whole> then) {
+    void receive(CoapCall call, Consumer<Whole> then) {
         receive(call).ifPresent(body -> {
             if (body.length < MemoryBudget.LARGE_BYTES) {
                 then.accept(body);
@@ -111,7 +111,7 @@ final class Uploads {
     }
 
     /** Returns the body if this request completes it; otherwise the request has been answered. */
-    Optional<Whole> receive(Call call) {
+    Optional<Whole> receive(CoapCall call) {
         BlockOption block = call.options().getBlock1();
         byte[] payload = call.request().getPayload();
         String device = deviceOf(call);
@@ -127,9 +127,12 @@ final class Uploads {
         Partial earlier = memory.remove(key);
         Partial partial = earlier == null || block.getNum() == 0
                 ? new Partial(
-                        device, new Body(), requireNonNullElse(call.options().getSize1(), 0), System.nanoTime())
+                        device,
+                        new BlockwiseBody(),
+                        requireNonNullElse(call.options().getSize1(), 0),
+                        System.nanoTime())
                 : new Partial(device, earlier.body(), earlier.announced(), System.nanoTime());
-        Body body = partial.body();
+        BlockwiseBody body = partial.body();
         boolean repeated = block.isM() && block.getOffset() + payload.length <= body.length();
         if (!repeated && block.getOffset() != body.length()) {
             call.refuse(REQUEST_ENTITY_INCOMPLETE);
@@ -149,14 +152,14 @@ final class Uploads {
         memory.sweep();
     }
 
-    private @Nullable String deviceOf(Call call) {
+    private @Nullable String deviceOf(CoapCall call) {
         Verified sender = call.verified();
         return sender == null
                 ? bridge.known().deviceAt(call.peer())
                 : sender.context().device();
     }
 
-    private void awaitMore(Call call, Key key, Partial partial, boolean isFirstBlock) {
+    private void awaitMore(CoapCall call, Key key, Partial partial, boolean isFirstBlock) {
         if (!memory.tryPut(key, partial)) {
             turnAway(call, NO_MEMORY);
         } else if (isFirstBlock) {
@@ -167,8 +170,8 @@ final class Uploads {
         }
     }
 
-    private Optional<Whole> admit(Call call, @Nullable String device, int bytes, Supplier<byte[]> content) {
-        Shares places = device == null ? ofStrangers : ofDevices;
+    private Optional<Whole> admit(CoapCall call, @Nullable String device, int bytes, Supplier<byte[]> content) {
+        FairShares places = device == null ? ofStrangers : ofDevices;
         Object sender = device == null ? call.peer() : device;
         int size = RecentRequests.weightOf(call.exchange().getRequest()) / WEIGHT_PER_PLACE_BYTE;
         if (!places.tryTake(sender, size)) {
@@ -186,7 +189,7 @@ final class Uploads {
         }));
     }
 
-    private void turnAway(Call call, String why) {
+    private void turnAway(CoapCall call, String why) {
         bridge.workers().warn(why);
         call.overloaded(why);
     }

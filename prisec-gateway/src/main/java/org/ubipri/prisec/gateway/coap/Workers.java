@@ -15,8 +15,8 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.ubipri.prisec.internal.Daemons;
-import org.ubipri.prisec.keys.internal.Callback;
+import org.ubipri.prisec.keys.spi.store.Callback;
+import org.ubipri.prisec.spi.util.DaemonThreads;
 
 /**
  * Runs what may block. Each method calls {@code done} with the result, or else {@code failed}, on the node's thread.
@@ -115,15 +115,15 @@ final class Workers {
     }
 
     void warn(String cause) {
-        if (Limits.hasPassed(BETWEEN_WARNINGS, warnedAt)) {
+        if (CoapLimits.hasPassed(BETWEEN_WARNINGS, warnedAt)) {
             warnedAt = System.nanoTime();
             LOG.warn("CoAP clients are being told to try again: {}", cause);
         }
     }
 
     private static ThreadPoolExecutor pool(String name, int threads) {
-        ThreadPoolExecutor pool =
-                new ThreadPoolExecutor(threads, threads, 30, SECONDS, new LinkedBlockingQueue<>(), Daemons.named(name));
+        ThreadPoolExecutor pool = new ThreadPoolExecutor(
+                threads, threads, 30, SECONDS, new LinkedBlockingQueue<>(), DaemonThreads.named(name));
         pool.allowCoreThreadTimeOut(true);
         return pool;
     }

@@ -8,16 +8,16 @@ import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RestController;
-import org.ubipri.prisec.access.internal.Channel;
-import org.ubipri.prisec.access.internal.Presence;
 import org.ubipri.prisec.gateway.audit.AuditTrail;
 import org.ubipri.prisec.gateway.web.Allows;
 import org.ubipri.prisec.gateway.web.Answers;
 import org.ubipri.prisec.gateway.web.Call;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Scope;
-import org.ubipri.prisec.keys.internal.AccessReport;
-import org.ubipri.prisec.keys.internal.Obstacle;
+import org.ubipri.prisec.keys.spi.access.AccessReport;
+import org.ubipri.prisec.keys.spi.access.Obstacle;
+import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.selection.Selection;
 
 /** Answers "why can't this device read?". */

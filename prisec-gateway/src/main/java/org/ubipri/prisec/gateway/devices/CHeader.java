@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import org.ubipri.prisec.access.internal.LinkTopics;
-import org.ubipri.prisec.client.internal.DeviceSecrets;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.topics.LinkTopics;
 import org.ubipri.prisec.suite.Suite;
-import org.ubipri.prisec.suite.internal.KeyMaterial;
 
 /** Credentials as a header for prisec-c. Text appears only inside string literals, and never in a name or a comment. */
 public final class CHeader {

@@ -3,17 +3,17 @@ package org.ubipri.prisec.gateway.devices;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import org.ubipri.prisec.access.internal.Channel;
-import org.ubipri.prisec.access.internal.Presence;
-import org.ubipri.prisec.access.internal.Presence.Subject;
-import org.ubipri.prisec.access.internal.Role;
 import org.ubipri.prisec.gateway.storage.Deletions;
 import org.ubipri.prisec.gateway.web.Resource;
-import org.ubipri.prisec.internal.Text;
-import org.ubipri.prisec.keys.internal.DeviceRemoval;
-import org.ubipri.prisec.keys.internal.Site;
-import org.ubipri.prisec.keys.internal.SiteRecords.Calibrated;
-import org.ubipri.prisec.keys.internal.Store;
+import org.ubipri.prisec.keys.spi.DeviceRemoval;
+import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.site.Role;
+import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
+import org.ubipri.prisec.keys.spi.store.Store;
+import org.ubipri.prisec.spi.text.Text;
 
 /** Says beforehand what goes with a device. */
 public final class DeviceDeletion {

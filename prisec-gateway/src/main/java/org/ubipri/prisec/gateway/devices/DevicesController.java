@@ -10,9 +10,6 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
-import org.ubipri.prisec.access.internal.Device;
-import org.ubipri.prisec.access.internal.Ids;
-import org.ubipri.prisec.access.internal.Link;
 import org.ubipri.prisec.gateway.storage.Deletions;
 import org.ubipri.prisec.gateway.storage.Select;
 import org.ubipri.prisec.gateway.storage.Sql;
@@ -24,8 +21,11 @@ import org.ubipri.prisec.gateway.web.Page;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Scope;
-import org.ubipri.prisec.keys.internal.Site;
-import org.ubipri.prisec.keys.internal.Site.Saved;
+import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.Site.Saved;
+import org.ubipri.prisec.keys.spi.site.Device;
+import org.ubipri.prisec.keys.spi.site.LinkState;
+import org.ubipri.prisec.spi.topics.Ids;
 
 @RestController
 @RequestMapping("/api/v1/devices")
@@ -87,7 +87,7 @@ final class DevicesController {
     @Allows(Scope.READ)
     @GetMapping("/{id}/credentials")
     ResponseEntity<byte[]> describeCredentials(@PathVariable String id, Call call) {
-        Link link = call.administer(
+        LinkState link = call.administer(
                         site -> site.records().linkOf(site.requireDevice(id).id()))
                 .orElseThrow(() -> new Problem(
                         Problem.Code.NOT_FOUND, "device " + id + " has no credentials; POST here to issue some"));

@@ -1,12 +1,12 @@
 package org.ubipri.prisec.gateway.devices;
 
-import org.ubipri.prisec.access.internal.Device;
 import org.ubipri.prisec.gateway.storage.Sql;
 import org.ubipri.prisec.gateway.web.Caller;
 import org.ubipri.prisec.gateway.web.Problem;
-import org.ubipri.prisec.keys.internal.DeviceRemoval;
-import org.ubipri.prisec.keys.internal.Site;
-import org.ubipri.prisec.keys.internal.Site.Saved;
+import org.ubipri.prisec.keys.spi.DeviceRemoval;
+import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.Site.Saved;
+import org.ubipri.prisec.keys.spi.site.Device;
 
 /**
  * What a token with the scope enrol may do: create a device for an owner that the token allows, and fetch that device's

@@ -1,9 +1,9 @@
 package org.ubipri.prisec.gateway.environments;
 
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.access.internal.Presence;
 import org.ubipri.prisec.gateway.web.Resource;
-import org.ubipri.prisec.keys.internal.Site;
+import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.site.Presence;
 
 /** The field {@code afterwards}, which says what follows a timed level. */
 public final class Afterwards {

@@ -10,9 +10,6 @@ import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.access.internal.Ids;
-import org.ubipri.prisec.access.internal.Presence;
-import org.ubipri.prisec.access.internal.Presence.Subject;
 import org.ubipri.prisec.gateway.storage.Select;
 import org.ubipri.prisec.gateway.storage.Sql;
 import org.ubipri.prisec.gateway.web.Allows;
@@ -21,9 +18,12 @@ import org.ubipri.prisec.gateway.web.Call;
 import org.ubipri.prisec.gateway.web.Page;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Scope;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.keys.internal.Site;
-import org.ubipri.prisec.keys.internal.SiteException;
+import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.site.SiteException;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.topics.Ids;
 
 /** Who is in an environment, and at what level. Users and single devices are handled alike. */
 @RestController

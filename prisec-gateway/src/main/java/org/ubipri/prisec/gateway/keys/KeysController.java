@@ -9,7 +9,6 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
-import org.ubipri.prisec.access.internal.Ids;
 import org.ubipri.prisec.gateway.storage.Database;
 import org.ubipri.prisec.gateway.storage.Row;
 import org.ubipri.prisec.gateway.storage.Select;
@@ -20,11 +19,12 @@ import org.ubipri.prisec.gateway.web.Call;
 import org.ubipri.prisec.gateway.web.Page;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Scope;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.internal.Names;
-import org.ubipri.prisec.keys.internal.Key;
-import org.ubipri.prisec.keys.internal.Site;
-import org.ubipri.prisec.keys.internal.SiteException;
+import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.site.SiteException;
+import org.ubipri.prisec.keys.spi.store.Key;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.text.Names;
+import org.ubipri.prisec.spi.topics.Ids;
 import org.ubipri.prisec.suite.Suite;
 
 @RestController

@@ -3,7 +3,7 @@ package org.ubipri.prisec.gateway.keys;
 import java.util.concurrent.TimeUnit;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
-import org.ubipri.prisec.keys.internal.KeyService;
+import org.ubipri.prisec.keys.spi.KeyService;
 
 /** Ends stays and keys on time even when no request comes. */
 @Component

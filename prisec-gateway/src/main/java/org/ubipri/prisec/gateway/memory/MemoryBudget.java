@@ -1,6 +1,6 @@
 package org.ubipri.prisec.gateway.memory;
 
-import org.ubipri.prisec.keys.internal.HeapPlan;
+import org.ubipri.prisec.keys.spi.link.HeapPlan;
 
 /**
  * The heap for the copies that large messages need, on all ways at once. Bytes that move at a peer's pace lie in their own

@@ -8,10 +8,10 @@ import java.util.stream.Stream;
 import org.eclipse.californium.cose.AlgorithmID;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.internal.Names;
 import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.Policy;
-import org.ubipri.prisec.selection.internal.LinkSuite;
+import org.ubipri.prisec.selection.spi.LinkSuite;
+import org.ubipri.prisec.spi.text.Names;
 import org.ubipri.prisec.suite.Suite;
 
 /** The COSE algorithms that are also suites, so that the policy can judge them. */

@@ -9,9 +9,9 @@ import org.eclipse.californium.oscore.OSCoreCtx;
 import org.eclipse.californium.oscore.OSException;
 import org.eclipse.californium.oscore.OSSerializer;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.suite.internal.Aead;
-import org.ubipri.prisec.suite.internal.Ciphers;
-import org.ubipri.prisec.suite.internal.KeyMaterial;
+import org.ubipri.prisec.spi.crypto.Aead;
+import org.ubipri.prisec.spi.crypto.Ciphers;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
 
 /**
  * The server's end of one security context, without state. Californium derives the keys and builds nonces, associated

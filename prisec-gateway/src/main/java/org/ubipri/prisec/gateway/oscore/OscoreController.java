@@ -17,8 +17,8 @@ import org.ubipri.prisec.gateway.web.Call;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Scope;
-import org.ubipri.prisec.keys.internal.OscoreRecords;
-import org.ubipri.prisec.keys.internal.Site.Saved;
+import org.ubipri.prisec.keys.spi.Site.Saved;
+import org.ubipri.prisec.keys.spi.store.OscoreRecords;
 import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.Policy;
 

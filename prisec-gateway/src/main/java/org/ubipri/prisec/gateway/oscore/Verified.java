@@ -7,11 +7,11 @@ import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.elements.util.DatagramReader;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.coap.internal.MessageParser;
-import org.ubipri.prisec.keys.internal.OscoreRecords;
+import org.ubipri.prisec.coap.spi.MessageParser;
+import org.ubipri.prisec.keys.spi.store.OscoreRecords;
 
 /** An authentic request whose sequence number has just been used up, with the right to one protected response. */
-public final class Verified implements OscoreDoor.Verdict {
+public final class Verified implements OscoreVerifier.Verdict {
     private final OscoreRecords.Context context;
     private final OscoreCipher cipher;
     private final int sequence;

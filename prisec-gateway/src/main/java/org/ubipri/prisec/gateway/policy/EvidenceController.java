@@ -17,9 +17,9 @@ import org.ubipri.prisec.gateway.web.Call;
 import org.ubipri.prisec.gateway.web.Page;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Scope;
-import org.ubipri.prisec.keys.internal.Site.Saved;
-import org.ubipri.prisec.keys.internal.SiteException;
-import org.ubipri.prisec.keys.internal.SiteRecords.Calibrated;
+import org.ubipri.prisec.keys.spi.Site.Saved;
+import org.ubipri.prisec.keys.spi.site.SiteException;
+import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
 import org.ubipri.prisec.selection.Calibration;
 
 /** The CSV that {@code prisec bench} writes, for one device or for every device with a built-in profile. */

@@ -25,12 +25,12 @@ import org.ubipri.prisec.gateway.web.Page;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Scope;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.keys.internal.PolicyEffect;
-import org.ubipri.prisec.keys.internal.Site;
-import org.ubipri.prisec.keys.internal.SiteRecords.VersionedPolicy;
+import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.access.PolicyEffect;
+import org.ubipri.prisec.keys.spi.store.SiteRecords.VersionedPolicy;
 import org.ubipri.prisec.selection.Policy;
-import org.ubipri.prisec.selection.internal.PolicyFormat;
+import org.ubipri.prisec.selection.spi.PolicyFormat;
+import org.ubipri.prisec.spi.text.Fields;
 
 /** The policy's ETag is its version, and every change honours If-Match. */
 @RestController

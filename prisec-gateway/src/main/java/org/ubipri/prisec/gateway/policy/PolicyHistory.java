@@ -9,10 +9,10 @@ import org.ubipri.prisec.gateway.storage.Select;
 import org.ubipri.prisec.gateway.storage.Sql;
 import org.ubipri.prisec.gateway.web.Page;
 import org.ubipri.prisec.gateway.web.Resource;
-import org.ubipri.prisec.keys.internal.Site;
-import org.ubipri.prisec.keys.internal.SiteException;
+import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.selection.Policy;
-import org.ubipri.prisec.selection.internal.PolicyFormat;
+import org.ubipri.prisec.selection.spi.PolicyFormat;
 
 /** Every version of the policy. Version 0 is the default, which nobody saved. */
 final class PolicyHistory {

@@ -11,11 +11,11 @@ import org.ubipri.prisec.gateway.web.Call;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Scope;
-import org.ubipri.prisec.internal.Json;
-import org.ubipri.prisec.internal.Names;
-import org.ubipri.prisec.internal.Text;
 import org.ubipri.prisec.selection.DeviceProfile;
-import org.ubipri.prisec.selection.internal.Devices;
+import org.ubipri.prisec.selection.internal.ProfileDocuments;
+import org.ubipri.prisec.spi.text.Json;
+import org.ubipri.prisec.spi.text.Names;
+import org.ubipri.prisec.spi.text.Text;
 
 /** The built-in profiles. */
 @RestController
@@ -24,7 +24,7 @@ final class ProfilesController {
     @Allows({Scope.READ, Scope.ENROL})
     @GetMapping
     ResponseEntity<byte[]> list(Call call) {
-        return Answers.ok(call.page().within(Devices.builtInIds(), id -> id, ProfilesController::describe));
+        return Answers.ok(call.page().within(ProfileDocuments.builtInIds(), id -> id, ProfilesController::describe));
     }
 
     @Allows({Scope.READ, Scope.ENROL})
@@ -34,10 +34,11 @@ final class ProfilesController {
     }
 
     static String require(String id) {
-        if (!Devices.builtInIds().contains(id)) {
+        if (!ProfileDocuments.builtInIds().contains(id)) {
             throw new Problem(
                     Problem.Code.NOT_FOUND,
-                    "there is no built-in profile " + Text.quote(id) + "; " + Names.advice(id, Devices.builtInIds()));
+                    "there is no built-in profile " + Text.quote(id) + "; "
+                            + Names.advice(id, ProfileDocuments.builtInIds()));
         }
         return id;
     }

@@ -15,15 +15,15 @@ import org.ubipri.prisec.gateway.web.Answers;
 import org.ubipri.prisec.gateway.web.Call;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Scope;
-import org.ubipri.prisec.keys.internal.Site;
-import org.ubipri.prisec.keys.internal.SiteRecords.Calibrated;
+import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
 import org.ubipri.prisec.selection.Calibration;
 import org.ubipri.prisec.selection.Selection;
 import org.ubipri.prisec.selection.Selector;
-import org.ubipri.prisec.selection.internal.CostTable;
-import org.ubipri.prisec.selection.internal.Devices;
-import org.ubipri.prisec.selection.internal.PolicyFormat;
-import org.ubipri.prisec.selection.internal.PolicyTable;
+import org.ubipri.prisec.selection.internal.ProfileDocuments;
+import org.ubipri.prisec.selection.spi.CostTable;
+import org.ubipri.prisec.selection.spi.PolicyFormat;
+import org.ubipri.prisec.selection.spi.PolicyTable;
 
 /** Decisions under the policy in force and the uploaded evidence. They are worked out off the store's thread. */
 @RestController
@@ -38,7 +38,7 @@ final class SelectionsController {
     @Allows(Scope.READ)
     @PostMapping("/selections")
     ResponseEntity<byte[]> select(Call call) {
-        Inquiry inquiry = Inquiry.read(call);
+        SelectionQuery inquiry = SelectionQuery.read(call);
         Selection selection = inquiry.selector().select(inquiry.request());
         meters.selectedOverRest(selection.suite());
         return Answers.text(ResponseEntity.ok(), MediaType.APPLICATION_JSON, selection.toJson() + "\n");
@@ -47,7 +47,7 @@ final class SelectionsController {
     @Allows(Scope.READ)
     @PostMapping("/selections/costs")
     ResponseEntity<byte[]> costs(Call call) {
-        Inquiry inquiry = Inquiry.read(call);
+        SelectionQuery inquiry = SelectionQuery.read(call);
         Resource document = new Resource().with("calibration", describe(inquiry.calibrated()));
         document.putAll(CostTable.write(inquiry.selector(), inquiry.request()));
         return Answers.ok(document);
@@ -76,7 +76,7 @@ final class SelectionsController {
 
     private static Map<String, Calibration> calibrationsByProfile(Site site) {
         Map<String, Calibration> byProfile = new HashMap<>();
-        for (String id : Devices.builtInIds()) {
+        for (String id : ProfileDocuments.builtInIds()) {
             site.records().calibration(new Calibrated(true, id)).ifPresent(found -> byProfile.put(id, found));
         }
         return byProfile;

@@ -15,16 +15,16 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.access.internal.LinkTopics;
 import org.ubipri.prisec.gateway.broker.Broker;
-import org.ubipri.prisec.internal.Daemons;
-import org.ubipri.prisec.keys.internal.KeyService;
-import org.ubipri.prisec.keys.internal.LinkService.Answer;
-import org.ubipri.prisec.keys.internal.ReportQueue;
-import org.ubipri.prisec.keys.internal.Reports;
-import org.ubipri.prisec.keys.internal.Reports.Arrival;
-import org.ubipri.prisec.keys.internal.Reports.Taken;
-import org.ubipri.prisec.keys.internal.Shares;
+import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.custody.ReportQueue;
+import org.ubipri.prisec.keys.spi.custody.Reports;
+import org.ubipri.prisec.keys.spi.custody.Reports.Arrival;
+import org.ubipri.prisec.keys.spi.custody.Reports.Taken;
+import org.ubipri.prisec.keys.spi.link.FairShares;
+import org.ubipri.prisec.keys.spi.link.LinkService.Answer;
+import org.ubipri.prisec.spi.topics.LinkTopics;
+import org.ubipri.prisec.spi.util.DaemonThreads;
 
 /**
  * Stores reports, and has them published. One thread takes them in their order of arrival, since one that was overtaken would count as a
@@ -55,11 +55,11 @@ public final class ReportDesk implements AutoCloseable {
     private final Reports reports;
     private final Broker broker;
     private final BlockingQueue<Waiting> waiting = new LinkedBlockingQueue<>(MOST_WAITING);
-    private final Shares fromLinks = new Shares(MOST_FROM_LINKS, MOST_PER_SENDER);
+    private final FairShares fromLinks = new FairShares(MOST_FROM_LINKS, MOST_PER_SENDER);
     private final ReportPublisher publisher;
 
     private final ScheduledExecutorService timer =
-            Executors.newSingleThreadScheduledExecutor(Daemons.named("prisec-reports-timer"));
+            Executors.newSingleThreadScheduledExecutor(DaemonThreads.named("prisec-reports-timer"));
     private volatile boolean started;
 
     /** One queued task is enough, since each finds all the work that there is. */
@@ -69,7 +69,7 @@ public final class ReportDesk implements AutoCloseable {
             0,
             SECONDS,
             new LinkedBlockingQueue<>(1),
-            Daemons.named("prisec-reports"),
+            DaemonThreads.named("prisec-reports"),
             new ThreadPoolExecutor.DiscardPolicy());
 
     public ReportDesk(KeyService service, Broker broker) {

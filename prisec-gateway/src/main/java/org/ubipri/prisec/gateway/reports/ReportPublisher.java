@@ -12,11 +12,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.ubipri.prisec.envelope.internal.RequestHeader;
 import org.ubipri.prisec.gateway.broker.Broker;
-import org.ubipri.prisec.keys.internal.ReportQueue;
-import org.ubipri.prisec.keys.internal.ReportQueue.Batch;
-import org.ubipri.prisec.keys.internal.ReportQueue.Publication;
+import org.ubipri.prisec.keys.spi.custody.ReportQueue;
+import org.ubipri.prisec.keys.spi.custody.ReportQueue.Batch;
+import org.ubipri.prisec.keys.spi.custody.ReportQueue.Publication;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
 
 /** Moves the stored reports to the broker, a batch at a time. It runs on the thread of {@link ReportDesk}. */
 final class ReportPublisher {

@@ -7,15 +7,15 @@ import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.envelope.internal.RequestHeader;
-import org.ubipri.prisec.gateway.Futures;
+import org.ubipri.prisec.gateway.util.Futures;
 import org.ubipri.prisec.gateway.web.Allows;
 import org.ubipri.prisec.gateway.web.Answers;
 import org.ubipri.prisec.gateway.web.Call;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Scope;
-import org.ubipri.prisec.internal.Fields;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
+import org.ubipri.prisec.spi.text.Fields;
 
 @RestController
 final class ReportsController {

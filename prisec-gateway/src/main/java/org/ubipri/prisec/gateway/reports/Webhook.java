@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.Optional;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.web.Base64Text;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.text.Text;
 
 /** The JSON that The Things Stack and ChirpStack post for each event of a LoRaWAN device. */
 final class Webhook {

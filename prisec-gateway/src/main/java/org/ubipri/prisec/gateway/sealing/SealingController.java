@@ -14,7 +14,6 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
-import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.gateway.coap.RetainedPublisher;
 import org.ubipri.prisec.gateway.web.Allows;
 import org.ubipri.prisec.gateway.web.Answers;
@@ -23,10 +22,11 @@ import org.ubipri.prisec.gateway.web.Call;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Scope;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.keys.internal.Behalf;
-import org.ubipri.prisec.keys.internal.KeyService;
-import org.ubipri.prisec.keys.internal.Outcome;
+import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.custody.DelegatedSealing;
+import org.ubipri.prisec.keys.spi.custody.Outcome;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 @RestController
 @RequestMapping("/api/v1/devices/{id}")
@@ -36,12 +36,12 @@ final class SealingController {
 
     private static final String ITEMS = "items";
 
-    private final Behalf behalf;
+    private final DelegatedSealing behalf;
     private final RetainedPublisher.Source retained;
 
     SealingController(KeyService service, RetainedPublisher.Source retained) {
         this.retained = retained;
-        this.behalf = new Behalf(service);
+        this.behalf = new DelegatedSealing(service);
     }
 
     @Allows(Scope.DEVICE)
@@ -53,13 +53,14 @@ final class SealingController {
     /** A method of its own, so that the body can be collected while the answer is written. */
     private Resource sealed(String id, Call call) {
         Fields body = bodyOf(call).only("topic", "payload", "retained", ITEMS);
-        List<Behalf.Clear> messages = read(
+        List<DelegatedSealing.Clear> messages = read(
                 body,
-                item -> new Behalf.Clear(
+                item -> new DelegatedSealing.Clear(
                         topicOf(item.only("topic", "payload", "retained")),
                         item.value("payload", Base64Text::decode),
                         item.optional("retained", item::flag).orElse(false)));
-        List<Outcome<Behalf.Sealed>> outcomes = behalf.seal(call.caller().actor(), id, messages);
+        List<Outcome<DelegatedSealing.Sealed>> outcomes =
+                behalf.seal(call.caller().actor(), id, messages);
         Map<String, List<byte[]>> toRetain = new LinkedHashMap<>();
         for (int i = 0; i < messages.size(); i++) {
             if (messages.get(i).retained() && outcomes.get(i).refusal() == null) {
@@ -82,9 +83,9 @@ final class SealingController {
 
     private Resource opened(String id, Call call) {
         Fields body = bodyOf(call).only("topic", "envelope", ITEMS);
-        List<Behalf.Received> messages = read(
+        List<DelegatedSealing.Received> messages = read(
                 body,
-                item -> new Behalf.Received(
+                item -> new DelegatedSealing.Received(
                         topicOf(item.only("topic", "envelope")), item.value("envelope", Base64Text::decode)));
         return answer(
                 body,

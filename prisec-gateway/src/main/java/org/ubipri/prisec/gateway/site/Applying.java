@@ -11,20 +11,20 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
-import org.ubipri.prisec.access.internal.Channel;
-import org.ubipri.prisec.access.internal.Device;
-import org.ubipri.prisec.access.internal.Environment;
-import org.ubipri.prisec.access.internal.Presence;
 import org.ubipri.prisec.gateway.site.SiteFile.Entry;
 import org.ubipri.prisec.gateway.web.Resource;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.keys.internal.Event;
-import org.ubipri.prisec.keys.internal.Site;
-import org.ubipri.prisec.keys.internal.Site.Saved;
-import org.ubipri.prisec.keys.internal.SiteException;
-import org.ubipri.prisec.keys.internal.Store;
+import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.Site.Saved;
+import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.Device;
+import org.ubipri.prisec.keys.spi.site.Environment;
+import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.site.SiteException;
+import org.ubipri.prisec.keys.spi.store.Event;
+import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.selection.Policy;
-import org.ubipri.prisec.selection.internal.PolicyFormat;
+import org.ubipri.prisec.selection.spi.PolicyFormat;
+import org.ubipri.prisec.spi.text.Fields;
 
 /** Saves what a file holds, within one transaction, and notes what that changed. */
 final class Applying {

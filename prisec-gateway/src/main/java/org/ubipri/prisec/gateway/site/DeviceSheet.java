@@ -5,15 +5,15 @@ import java.util.List;
 import java.util.Map;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.access.internal.Device;
-import org.ubipri.prisec.access.internal.Ids;
-import org.ubipri.prisec.access.internal.Presence;
-import org.ubipri.prisec.access.internal.Presence.Subject;
 import org.ubipri.prisec.gateway.documents.Documents;
 import org.ubipri.prisec.gateway.site.SiteFile.Entry;
 import org.ubipri.prisec.gateway.web.Resource;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.selection.internal.Csv;
+import org.ubipri.prisec.keys.spi.site.Device;
+import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.spi.text.Csv;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.topics.Ids;
 
 /** Devices in CSV, one a line. A device with levels in several environments has a line for each. */
 final class DeviceSheet {

@@ -9,9 +9,9 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
-import org.ubipri.prisec.access.internal.Presence;
-import org.ubipri.prisec.keys.internal.AllDevices;
-import org.ubipri.prisec.keys.internal.SiteRecords;
+import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.store.AllDevices;
+import org.ubipri.prisec.keys.spi.store.SiteRecords;
 
 /**
  * Finds names in a file that mean no device, but would in another letter case. They are no fault, since a user may have

@@ -9,9 +9,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.ubipri.prisec.access.internal.Device;
-import org.ubipri.prisec.access.internal.Presence;
-import org.ubipri.prisec.access.internal.Presence.Subject;
 import org.ubipri.prisec.gateway.devices.DeviceDeletion;
 import org.ubipri.prisec.gateway.storage.Deletions;
 import org.ubipri.prisec.gateway.storage.SiteEntries;
@@ -20,8 +17,11 @@ import org.ubipri.prisec.gateway.storage.SiteEntries.Ref;
 import org.ubipri.prisec.gateway.storage.Sql;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
-import org.ubipri.prisec.keys.internal.DeviceRemoval;
-import org.ubipri.prisec.keys.internal.Site;
+import org.ubipri.prisec.keys.spi.DeviceRemoval;
+import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.site.Device;
+import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.selection.Policy;
 
 /** The entries that a file had when it was last applied and has no longer, and what becomes of them. */

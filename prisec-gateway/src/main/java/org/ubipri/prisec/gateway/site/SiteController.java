@@ -15,12 +15,12 @@ import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.site.MissingEntries.Choice;
 import org.ubipri.prisec.gateway.web.Allows;
 import org.ubipri.prisec.gateway.web.Answers;
-import org.ubipri.prisec.gateway.web.Body;
 import org.ubipri.prisec.gateway.web.Call;
+import org.ubipri.prisec.gateway.web.RequestContent;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Scope;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.keys.internal.Site;
+import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.spi.text.Fields;
 
 @RestController
 @RequestMapping("/api/v1/site")
@@ -46,7 +46,7 @@ final class SiteController {
         SiteFormat format = query.optionalParsed("format", SiteFormat::parse)
                 .orElseGet(() -> SiteFormat.ofContentType(
                         call.header(HttpHeaders.CONTENT_TYPE).orElse("")));
-        Body body = call.body();
+        RequestContent body = call.body();
         SiteFile file = SiteFile.parse(body.file(), format, body::document);
         Optional<Origin> origin = originOf(file, query);
         if (origin.isEmpty() && choice != Choice.NONE) {

@@ -11,21 +11,21 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.access.internal.Channel;
-import org.ubipri.prisec.access.internal.Device;
-import org.ubipri.prisec.access.internal.Environment;
-import org.ubipri.prisec.access.internal.Ids;
-import org.ubipri.prisec.access.internal.Presence;
-import org.ubipri.prisec.access.internal.Presence.Subject;
 import org.ubipri.prisec.gateway.site.SiteFile.Entry;
 import org.ubipri.prisec.gateway.web.Resource;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.internal.Json;
-import org.ubipri.prisec.internal.Text;
-import org.ubipri.prisec.keys.internal.AllDevices;
-import org.ubipri.prisec.keys.internal.SiteRecords;
+import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.Device;
+import org.ubipri.prisec.keys.spi.site.Environment;
+import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.store.AllDevices;
+import org.ubipri.prisec.keys.spi.store.SiteRecords;
 import org.ubipri.prisec.selection.Policy;
-import org.ubipri.prisec.selection.internal.PolicyFormat;
+import org.ubipri.prisec.selection.spi.PolicyFormat;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.text.Json;
+import org.ubipri.prisec.spi.text.Text;
+import org.ubipri.prisec.spi.topics.Ids;
 
 /** A site in YAML or JSON. What is written reads back unchanged. */
 final class SiteDocument {

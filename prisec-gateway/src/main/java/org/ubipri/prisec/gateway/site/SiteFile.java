@@ -7,15 +7,15 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.access.internal.Channel;
-import org.ubipri.prisec.access.internal.Device;
-import org.ubipri.prisec.access.internal.Environment;
-import org.ubipri.prisec.access.internal.Presence;
 import org.ubipri.prisec.gateway.storage.SiteEntries.Kind;
 import org.ubipri.prisec.gateway.storage.SiteEntries.Ref;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.Device;
+import org.ubipri.prisec.keys.spi.site.Environment;
+import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.selection.Policy;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.text.Text;
 
 /** What a file asks for. It has been checked against itself, but not yet against a gateway. */
 final class SiteFile {

@@ -3,7 +3,7 @@ package org.ubipri.prisec.gateway.site;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.ubipri.prisec.internal.Names;
+import org.ubipri.prisec.spi.text.Names;
 
 /** The format of a site file, which is named and never guessed. YAML includes JSON, so it is the default for both. */
 public enum SiteFormat {

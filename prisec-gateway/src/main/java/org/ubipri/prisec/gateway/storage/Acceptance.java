@@ -16,9 +16,9 @@ import java.util.stream.Stream;
 import org.flywaydb.core.api.MigrationVersion;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.keys.internal.KeyService;
-import org.ubipri.prisec.keys.internal.Site;
-import org.ubipri.prisec.keys.internal.Store;
+import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.store.Store;
 
 /**
  * Accepts a database that is older than the high-water mark. All of the {@link Recovery} is one commit, and the mark
@@ -50,7 +50,7 @@ public record Acceptance(
             Recovery done;
             try (Connection connection = engine.migrate(MigrationVersion.LATEST)) {
                 missing.stream().filter(Files::exists).forEach(DataDirectory::giveToGateway);
-                done = accept(new Session(engine, key, highWater, connection), highWater, checkValue.isEmpty());
+                done = accept(new WriterSession(engine, key, highWater, connection), highWater, checkValue.isEmpty());
             } catch (SQLException e) {
                 throw StoreException.of(e);
             }
@@ -61,7 +61,7 @@ public record Acceptance(
         }
     }
 
-    private Recovery accept(Session session, HighWaterMark highWater, boolean isEmpty) {
+    private Recovery accept(WriterSession session, HighWaterMark highWater, boolean isEmpty) {
         try {
             Sql sql = session.beginUnchecked();
             Mark mark = highWater.file.mark();
@@ -86,14 +86,14 @@ public record Acceptance(
     }
 
     /** Ends a batch that was begun unchecked. The database can be served only with {@code measures} taken. */
-    static Recovery commit(Session session, String actor, Function<Site, Recovery> measures) {
+    static Recovery commit(WriterSession session, String actor, Function<Site, Recovery> measures) {
         session.accept();
         Recovery done = new KeyService(withinBatch(session)).administer(actor, measures);
         session.commit();
         return done;
     }
 
-    private static Store withinBatch(Session session) {
+    private static Store withinBatch(WriterSession session) {
         return new Store() {
             @Override
             public <T> T transact(Function<Transaction, T> work) {

@@ -20,9 +20,10 @@ import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 import javax.crypto.Mac;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.internal.Json;
-import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.gateway.files.PrivateFiles;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.text.Json;
+import org.ubipri.prisec.spi.text.Text;
 
 /** What {@link BackupWriter} wrote. Nothing in it is to be trusted before {@link #verify}. */
 public record BackupFile(

@@ -14,7 +14,7 @@ import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.internal.Fields;
+import org.ubipri.prisec.spi.text.Fields;
 
 /** Inserts a verified backup's rows into the schema that they were taken from. */
 final class BackupLoader {

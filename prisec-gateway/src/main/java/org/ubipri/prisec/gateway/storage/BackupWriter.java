@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.zip.GZIPOutputStream;
 import javax.crypto.Mac;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.internal.Json;
+import org.ubipri.prisec.spi.text.Json;
 
 /**
  * Writes every row as it was at one moment, in a form that either database can load: gzipped lines of JSON. The first

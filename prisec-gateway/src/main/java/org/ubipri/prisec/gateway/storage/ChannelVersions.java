@@ -5,17 +5,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.access.internal.Channel;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.internal.Json;
-import org.ubipri.prisec.internal.RecentMap;
+import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.text.Json;
+import org.ubipri.prisec.spi.util.LruMap;
 
 /** The channels in force, and the earlier versions of them that keys were minted under. */
 final class ChannelVersions {
     private static final int REMEMBERED = 4096;
 
     private final Sql sql;
-    private final Map<Long, Channel> parsed = new RecentMap<>(REMEMBERED);
+    private final Map<Long, Channel> parsed = new LruMap<>(REMEMBERED);
     private @Nullable Map<String, Version> current;
     private @Nullable List<Channel> listed;
 

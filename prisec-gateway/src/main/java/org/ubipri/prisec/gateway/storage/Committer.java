@@ -17,8 +17,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.ubipri.prisec.internal.Daemons;
-import org.ubipri.prisec.keys.internal.Store;
+import org.ubipri.prisec.keys.spi.store.Store;
+import org.ubipri.prisec.spi.util.DaemonThreads;
 
 /**
  * The one thread that runs transactions. It takes all that are waiting, runs them in turn, commits and syncs once, and
@@ -28,16 +28,16 @@ final class Committer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Committer.class);
     private static final int LARGEST_BATCH = 256;
 
-    private final Supplier<Session> sessions;
+    private final Supplier<WriterSession> sessions;
     private final Timer commits;
     private final DistributionSummary batches;
     private final BlockingQueue<Job<?>> waiting = new LinkedBlockingQueue<>();
-    private final ExecutorService thread = Executors.newSingleThreadExecutor(Daemons.named("prisec-store"));
-    private @Nullable Session session;
+    private final ExecutorService thread = Executors.newSingleThreadExecutor(DaemonThreads.named("prisec-store"));
+    private @Nullable WriterSession session;
     private volatile boolean failing;
     private volatile boolean older;
 
-    private Committer(Supplier<Session> sessions, MeterRegistry meters) {
+    private Committer(Supplier<WriterSession> sessions, MeterRegistry meters) {
         this.sessions = sessions;
         this.commits = Timer.builder("prisec.store.commit")
                 .description("Committing and syncing a batch that wrote")
@@ -49,9 +49,9 @@ final class Committer implements AutoCloseable {
                 .register(meters);
     }
 
-    static Committer start(Supplier<Session> sessions, MeterRegistry meters) {
+    static Committer start(Supplier<WriterSession> sessions, MeterRegistry meters) {
         Committer committer = new Committer(sessions, meters);
-        Session first = sessions.get();
+        WriterSession first = sessions.get();
         try {
             first.begin();
             first.commit();
@@ -132,7 +132,7 @@ final class Committer implements AutoCloseable {
     }
 
     private void commit(List<Job<?>> batch) {
-        Session open = session == null ? sessions.get() : session;
+        WriterSession open = session == null ? sessions.get() : session;
         session = open;
         open.begin();
         older = false;
@@ -149,7 +149,7 @@ final class Committer implements AutoCloseable {
     }
 
     private void endSession() {
-        Session ending = session;
+        WriterSession ending = session;
         session = null;
         if (ending != null) {
             ending.close();

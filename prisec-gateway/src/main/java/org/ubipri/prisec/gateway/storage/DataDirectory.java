@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.gateway.files.PrivateFiles;
 
 /** The directory of one gateway, which no other can use until it is closed. */
 public final class DataDirectory implements AutoCloseable {
@@ -115,7 +116,7 @@ public final class DataDirectory implements AutoCloseable {
         }
     }
 
-    static StoreException unusable(Path directory, IOException failure) {
+    public static StoreException unusable(Path directory, IOException failure) {
         return new StoreException(
                 "the data directory " + directory + " cannot be used (" + PrivateFiles.describe(failure)
                         + "); give --data a directory that you can write to",

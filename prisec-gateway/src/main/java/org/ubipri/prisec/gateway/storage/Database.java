@@ -11,9 +11,9 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.flywaydb.core.api.MigrationVersion;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.keys.internal.Callback;
-import org.ubipri.prisec.keys.internal.KeyService;
-import org.ubipri.prisec.keys.internal.Store;
+import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.store.Callback;
+import org.ubipri.prisec.keys.spi.store.Store;
 
 /** The key service's store in H2 or PostgreSQL, which also holds the gateway's own tables. Thread-safe. */
 public final class Database implements Store, AutoCloseable {
@@ -54,7 +54,7 @@ public final class Database implements Store, AutoCloseable {
                     engine,
                     key,
                     masterKey == null,
-                    Committer.start(() -> Session.open(engine, key, highWater), meters));
+                    Committer.start(() -> WriterSession.open(engine, key, highWater), meters));
         } catch (SQLException e) {
             throw StoreException.of(e);
         }

@@ -3,8 +3,8 @@ package org.ubipri.prisec.gateway.storage;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.ubipri.prisec.internal.Text;
-import org.ubipri.prisec.keys.internal.Site;
+import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.spi.text.Text;
 
 /** The deletions that reach the table of tokens, for REST and for a {@link Recovery} that repeats them. */
 public final class Deletions {

@@ -17,6 +17,7 @@ import org.h2.jdbc.JdbcConnection;
 import org.h2.jdbcx.JdbcDataSource;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.gateway.files.PrivateFiles;
 
 /** All that is particular to H2: where it is, and how it is opened. */
 final class H2 implements Engine {

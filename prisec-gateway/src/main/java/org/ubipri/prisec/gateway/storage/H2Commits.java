@@ -7,7 +7,7 @@ import org.h2.engine.SessionLocal;
 import org.h2.jdbc.JdbcConnection;
 import org.h2.mvstore.MVStore;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.keys.internal.HeapPlan;
+import org.ubipri.prisec.keys.spi.link.HeapPlan;
 
 /**
  * Makes H2's commits durable, and keeps its file small. Each commit writes tens of kilobytes to a new place, and by default H2 reuses a place only

@@ -2,6 +2,7 @@ package org.ubipri.prisec.gateway.storage;
 
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.gateway.files.Shell;
 
 /** What a data directory knows of its database, kept outside it, and the words for a database that falls short. */
 final class HighWaterMark {

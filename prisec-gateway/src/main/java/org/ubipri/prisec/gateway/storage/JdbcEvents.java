@@ -1,6 +1,6 @@
 package org.ubipri.prisec.gateway.storage;
 
-import org.ubipri.prisec.keys.internal.Event;
+import org.ubipri.prisec.keys.spi.store.Event;
 
 /** The part of {@link JdbcRecords} that writes the audit trail. */
 final class JdbcEvents {

@@ -8,11 +8,11 @@ import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.envelope.internal.RequestHeader;
-import org.ubipri.prisec.internal.RecentMap;
-import org.ubipri.prisec.keys.internal.Key;
-import org.ubipri.prisec.suite.internal.KeyMaterial;
+import org.ubipri.prisec.keys.spi.store.Key;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
+import org.ubipri.prisec.spi.topics.TopicFilter;
+import org.ubipri.prisec.spi.util.LruMap;
 
 /** The part of {@link JdbcRecords} that holds message keys. It remembers those that were lately asked for by id. */
 final class JdbcKeys {
@@ -24,8 +24,8 @@ final class JdbcKeys {
     private final Sql sql;
     private final MasterKey masterKey;
     private final ChannelVersions channels;
-    private final Map<Long, Stored> byId = new RecentMap<>(JdbcSiteRecords.REMEMBERED);
-    private final Map<String, SortedSet<Long>> activeIds = new RecentMap<>(WRITERS_REMEMBERED);
+    private final Map<Long, Stored> byId = new LruMap<>(JdbcSiteRecords.REMEMBERED);
+    private final Map<String, SortedSet<Long>> activeIds = new LruMap<>(WRITERS_REMEMBERED);
     private long lastId = UNKNOWN;
 
     private final class Stored {

@@ -3,26 +3,26 @@ package org.ubipri.prisec.gateway.storage;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.access.internal.Link;
-import org.ubipri.prisec.internal.RecentMap;
-import org.ubipri.prisec.keys.internal.SiteRecords.LinkSecrets;
+import org.ubipri.prisec.keys.spi.site.LinkState;
+import org.ubipri.prisec.keys.spi.store.SiteRecords.LinkSecrets;
+import org.ubipri.prisec.spi.util.LruMap;
 
 /** The part of {@link JdbcRecords} that holds links. Every request needs one, so the recent ones stay unwrapped. */
 final class JdbcLinks {
     private final Sql sql;
     private final MasterKey masterKey;
-    private final Map<Long, Stored> byNumber = new RecentMap<>(JdbcSiteRecords.REMEMBERED);
-    private final Map<String, Long> numbers = new RecentMap<>(JdbcSiteRecords.REMEMBERED);
+    private final Map<Long, Stored> byNumber = new LruMap<>(JdbcSiteRecords.REMEMBERED);
+    private final Map<String, Long> numbers = new LruMap<>(JdbcSiteRecords.REMEMBERED);
 
     private final class Stored {
-        final Link link;
+        final LinkState link;
         private final byte[] upKey;
         private final byte[] downKey;
         private final byte[] passwordHash;
         private @Nullable LinkSecrets secrets;
 
         Stored(Row row) {
-            link = new Link(row.text("device"), row.number("number"), row.suite("suite"), row.flag("low_battery"));
+            link = new LinkState(row.text("device"), row.number("number"), row.suite("suite"), row.flag("low_battery"));
             upKey = row.bytes("up_key");
             downKey = row.bytes("down_key");
             passwordHash = row.bytes("password_hash");
@@ -44,21 +44,21 @@ final class JdbcLinks {
         this.masterKey = masterKey;
     }
 
-    Optional<Link> of(String device) {
+    Optional<LinkState> of(String device) {
         Long number = numbers.get(device);
         return (number == null ? load("SELECT * FROM links WHERE device = ?", device) : stored(number))
                 .map(stored -> stored.link);
     }
 
-    Optional<Link> numbered(long number) {
+    Optional<LinkState> numbered(long number) {
         return stored(number).map(stored -> stored.link);
     }
 
-    LinkSecrets secretsOf(Link link) {
+    LinkSecrets secretsOf(LinkState link) {
         return stored(link.number()).orElseThrow().secrets();
     }
 
-    void add(Link link, LinkSecrets secrets) {
+    void add(LinkState link, LinkSecrets secrets) {
         sql.update(
                 "INSERT INTO links (number, device, suite, low_battery, up_key, down_key, password_hash)"
                         + " VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -71,12 +71,12 @@ final class JdbcLinks {
                 secrets.passwordHash());
     }
 
-    void update(Link link) {
+    void update(LinkState link) {
         sql.update("UPDATE links SET low_battery = ? WHERE number = ?", link.lowBattery(), link.number());
         byNumber.remove(link.number());
     }
 
-    void delete(Link link) {
+    void delete(LinkState link) {
         sql.update("DELETE FROM links WHERE number = ?", link.number());
         byNumber.remove(link.number());
         numbers.remove(link.device());
@@ -97,7 +97,7 @@ final class JdbcLinks {
         return found;
     }
 
-    private static String placeOf(Wrapped key, Link link) {
+    private static String placeOf(Wrapped key, LinkState link) {
         return key.placeOf(link.number(), link.device(), link.suite());
     }
 }

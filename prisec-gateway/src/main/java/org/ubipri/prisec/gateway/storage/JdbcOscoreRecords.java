@@ -1,8 +1,8 @@
 package org.ubipri.prisec.gateway.storage;
 
 import java.util.Optional;
-import org.ubipri.prisec.keys.internal.OscoreRecords;
-import org.ubipri.prisec.keys.internal.SequenceWindow;
+import org.ubipri.prisec.keys.spi.store.OscoreRecords;
+import org.ubipri.prisec.keys.spi.store.SequenceWindow;
 
 /** The part of {@link JdbcRecords} that holds OSCORE contexts. */
 final class JdbcOscoreRecords implements OscoreRecords {

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.ubipri.prisec.keys.internal.Readership;
+import org.ubipri.prisec.keys.spi.store.Readership;
 import org.ubipri.prisec.suite.Suite;
 
 /** The part of {@link JdbcRecords} that holds readerships. */

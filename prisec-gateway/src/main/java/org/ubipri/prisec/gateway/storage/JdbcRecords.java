@@ -7,19 +7,19 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.access.internal.Link;
-import org.ubipri.prisec.envelope.internal.Reply;
-import org.ubipri.prisec.envelope.internal.RequestHeader;
-import org.ubipri.prisec.keys.internal.Event;
-import org.ubipri.prisec.keys.internal.Key;
-import org.ubipri.prisec.keys.internal.LinkService;
-import org.ubipri.prisec.keys.internal.OscoreRecords;
-import org.ubipri.prisec.keys.internal.Readership;
-import org.ubipri.prisec.keys.internal.ReplayRecords;
-import org.ubipri.prisec.keys.internal.ReportRecords;
-import org.ubipri.prisec.keys.internal.Store;
+import org.ubipri.prisec.keys.spi.link.LinkService;
+import org.ubipri.prisec.keys.spi.site.LinkState;
+import org.ubipri.prisec.keys.spi.store.Event;
+import org.ubipri.prisec.keys.spi.store.Key;
+import org.ubipri.prisec.keys.spi.store.OscoreRecords;
+import org.ubipri.prisec.keys.spi.store.Readership;
+import org.ubipri.prisec.keys.spi.store.ReplayRecords;
+import org.ubipri.prisec.keys.spi.store.ReportRecords;
+import org.ubipri.prisec.keys.spi.store.Store;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.protocol.LinkReply;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.suite.Suite;
-import org.ubipri.prisec.suite.internal.KeyMaterial;
 
 /**
  * The records in SQL. Every cache of stored state belongs to this object, which is cheap to make. So it is thrown away
@@ -88,7 +88,7 @@ final class JdbcRecords extends JdbcSiteRecords implements Store.Transaction {
     }
 
     @Override
-    public void deleteLink(Link link) {
+    public void deleteLink(LinkState link) {
         super.deleteLink(link);
         replays.forgetLink(link.number());
     }
@@ -126,8 +126,8 @@ final class JdbcRecords extends JdbcSiteRecords implements Store.Transaction {
     }
 
     @Override
-    public Reply.UnusedIds unusedIdsAround(long id) {
-        return new Reply.UnusedIds(
+    public LinkReply.UnusedIds unusedIdsAround(long id) {
+        return new LinkReply.UnusedIds(
                 nearestId("id < ? ORDER BY id DESC", id).map(below -> below + 1).orElse(0L),
                 nearestId("id > ? ORDER BY id", id).map(above -> above - 1).orElse(Long.MAX_VALUE));
     }

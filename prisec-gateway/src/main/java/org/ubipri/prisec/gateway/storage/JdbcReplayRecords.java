@@ -3,10 +3,10 @@ package org.ubipri.prisec.gateway.storage;
 import java.math.BigInteger;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.keys.internal.KeyService;
-import org.ubipri.prisec.keys.internal.PendingSeals;
-import org.ubipri.prisec.keys.internal.ReplayRecords;
-import org.ubipri.prisec.keys.internal.SeenNumbers;
+import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.store.PendingSeals;
+import org.ubipri.prisec.keys.spi.store.ReplayRecords;
+import org.ubipri.prisec.keys.spi.store.SeenNumbers;
 
 /** The part of {@link JdbcRecords} that tells replays. */
 final class JdbcReplayRecords implements ReplayRecords {

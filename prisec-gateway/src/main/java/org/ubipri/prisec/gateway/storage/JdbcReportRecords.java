@@ -2,8 +2,8 @@ package org.ubipri.prisec.gateway.storage;
 
 import java.util.List;
 import java.util.Optional;
-import org.ubipri.prisec.envelope.internal.RequestHeader;
-import org.ubipri.prisec.keys.internal.ReportRecords;
+import org.ubipri.prisec.keys.spi.store.ReportRecords;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
 
 /** The part of {@link JdbcRecords} that holds reports. */
 final class JdbcReportRecords implements ReportRecords {

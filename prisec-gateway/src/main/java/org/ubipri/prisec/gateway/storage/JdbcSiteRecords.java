@@ -11,24 +11,24 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.access.internal.Channel;
-import org.ubipri.prisec.access.internal.Device;
-import org.ubipri.prisec.access.internal.Environment;
-import org.ubipri.prisec.access.internal.Link;
-import org.ubipri.prisec.access.internal.Presence;
-import org.ubipri.prisec.access.internal.Presence.Subject;
 import org.ubipri.prisec.gateway.storage.SiteEntries.Ref;
-import org.ubipri.prisec.internal.Json;
-import org.ubipri.prisec.internal.RecentMap;
-import org.ubipri.prisec.keys.internal.HeapPlan;
-import org.ubipri.prisec.keys.internal.SiteRecords;
-import org.ubipri.prisec.keys.internal.SiteRecords.Calibrated;
-import org.ubipri.prisec.keys.internal.SiteRecords.LinkSecrets;
-import org.ubipri.prisec.keys.internal.SiteRecords.VersionedPolicy;
+import org.ubipri.prisec.keys.spi.link.HeapPlan;
+import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.Device;
+import org.ubipri.prisec.keys.spi.site.Environment;
+import org.ubipri.prisec.keys.spi.site.LinkState;
+import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.store.SiteRecords;
+import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
+import org.ubipri.prisec.keys.spi.store.SiteRecords.LinkSecrets;
+import org.ubipri.prisec.keys.spi.store.SiteRecords.VersionedPolicy;
 import org.ubipri.prisec.selection.Calibration;
 import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.Policy;
-import org.ubipri.prisec.selection.internal.ProfileFormat;
+import org.ubipri.prisec.selection.spi.ProfileFormat;
+import org.ubipri.prisec.spi.text.Json;
+import org.ubipri.prisec.spi.util.LruMap;
 import org.ubipri.prisec.suite.Suite;
 
 /** The half of {@link JdbcRecords} that holds the site. */
@@ -44,11 +44,11 @@ abstract class JdbcSiteRecords implements SiteRecords {
     final MasterKey masterKey;
     final ChannelVersions channels;
 
-    private final Map<Calibrated, Optional<Calibration>> calibrations = new RecentMap<>(DOCUMENTS_REMEMBERED);
-    private final Map<String, DeviceProfile> profiles = new RecentMap<>(DOCUMENTS_REMEMBERED);
-    private final Map<String, Optional<Environment>> environments = new RecentMap<>(REMEMBERED);
-    private final Map<String, Optional<Device>> devices = new RecentMap<>(REMEMBERED);
-    private final Map<Subject, List<Presence>> presences = new RecentMap<>(REMEMBERED);
+    private final Map<Calibrated, Optional<Calibration>> calibrations = new LruMap<>(DOCUMENTS_REMEMBERED);
+    private final Map<String, DeviceProfile> profiles = new LruMap<>(DOCUMENTS_REMEMBERED);
+    private final Map<String, Optional<Environment>> environments = new LruMap<>(REMEMBERED);
+    private final Map<String, Optional<Device>> devices = new LruMap<>(REMEMBERED);
+    private final Map<Subject, List<Presence>> presences = new LruMap<>(REMEMBERED);
     private final JdbcLinks links;
     private @Nullable VersionedPolicy policy;
 
@@ -270,22 +270,22 @@ abstract class JdbcSiteRecords implements SiteRecords {
     }
 
     @Override
-    public Optional<Link> linkOf(String device) {
+    public Optional<LinkState> linkOf(String device) {
         return links.of(device);
     }
 
     @Override
-    public Optional<Link> linkNumbered(long number) {
+    public Optional<LinkState> linkNumbered(long number) {
         return links.numbered(number);
     }
 
     @Override
-    public LinkSecrets secretsOf(Link link) {
+    public LinkSecrets secretsOf(LinkState link) {
         return links.secretsOf(link);
     }
 
     @Override
-    public void addLink(Link link, LinkSecrets secrets) {
+    public void addLink(LinkState link, LinkSecrets secrets) {
         links.add(link, secrets);
         sql.update(
                 "UPDATE devices SET enrolling_token = NULL WHERE id = ? AND enrolling_token IS NOT NULL",
@@ -293,12 +293,12 @@ abstract class JdbcSiteRecords implements SiteRecords {
     }
 
     @Override
-    public void updateLink(Link link) {
+    public void updateLink(LinkState link) {
         links.update(link);
     }
 
     @Override
-    public void deleteLink(Link link) {
+    public void deleteLink(LinkState link) {
         links.delete(link);
         new JdbcReportRecords(sql).forget(link.number());
     }

@@ -6,8 +6,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.keys.internal.Callback;
-import org.ubipri.prisec.keys.internal.Store;
+import org.ubipri.prisec.keys.spi.store.Callback;
+import org.ubipri.prisec.keys.spi.store.Store;
 
 /** One caller's transaction, whose outcome is held back until its batch is durable. */
 final class Job<T> {

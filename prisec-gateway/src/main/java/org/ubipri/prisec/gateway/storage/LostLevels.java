@@ -12,10 +12,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.access.internal.Device;
-import org.ubipri.prisec.access.internal.Presence;
-import org.ubipri.prisec.access.internal.Presence.Subject;
-import org.ubipri.prisec.keys.internal.Site;
+import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.site.Device;
+import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 
 /**
  * Makes again the lost changes of level that took access away. It raises no level, because another gateway may know of a

@@ -13,10 +13,10 @@ import java.util.TreeSet;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.access.internal.Channel;
-import org.ubipri.prisec.access.internal.Device;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.keys.internal.Site;
+import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.Device;
+import org.ubipri.prisec.spi.text.Fields;
 
 /** Makes again that part of the lost changes to devices and channels which took access away. It gives nobody any. */
 final class LostRestrictions {

@@ -7,6 +7,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.zip.CRC32;
+import org.ubipri.prisec.gateway.files.InputFiles;
+import org.ubipri.prisec.gateway.files.PrivateFiles;
 
 /**
  * The high-water mark on disk. It is overwritten in place, which needs no free space and one cheap sync. Two slots in

@@ -10,7 +10,7 @@ import javax.crypto.Mac;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.suite.internal.KeyMaterial;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
 
 /**
  * Wraps stored keys with AES-256-GCM: a format byte, a random nonce, ciphertext and tag. The associated data names the

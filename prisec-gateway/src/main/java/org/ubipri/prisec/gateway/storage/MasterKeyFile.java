@@ -4,8 +4,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.suite.internal.KeyMaterial;
+import org.ubipri.prisec.gateway.files.PrivateFiles;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.text.Fields;
 
 /** Finds the master key that a database needs, or says what is wrong before anything is changed. */
 final class MasterKeyFile {

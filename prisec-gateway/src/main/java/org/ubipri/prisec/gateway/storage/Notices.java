@@ -3,7 +3,7 @@ package org.ubipri.prisec.gateway.storage;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import org.ubipri.prisec.keys.internal.LinkService.Watcher;
+import org.ubipri.prisec.keys.spi.link.LinkService.Watcher;
 
 /**
  * The hints and logouts of one transaction, as PostgreSQL notices. The other gateways get them if and when it commits.

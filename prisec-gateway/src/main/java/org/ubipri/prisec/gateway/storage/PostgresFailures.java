@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.util.GT;
-import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.spi.text.Text;
 
 /** Names the cause and the cure of a failed connection to PostgreSQL. Nothing quotes the URL, which may hold a password. */
 final class PostgresFailures {

@@ -5,7 +5,7 @@ import java.net.UnknownHostException;
 import javax.net.ssl.HostnameVerifier;
 import javax.net.ssl.SSLSession;
 import org.postgresql.ssl.PGjdbcHostnameVerifier;
-import org.ubipri.prisec.internal.Host;
+import org.ubipri.prisec.spi.text.Host;
 
 /** The driver's check, which compares text, on the host as a certificate spells it. Public, since the driver makes it. */
 public final class PostgresHostCheck implements HostnameVerifier {

@@ -7,9 +7,9 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.ubipri.prisec.internal.Text;
-import org.ubipri.prisec.keys.internal.Key;
-import org.ubipri.prisec.keys.internal.Site;
+import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.store.Key;
+import org.ubipri.prisec.spi.text.Text;
 
 /**
  * Makes an earlier state safe against all that a gateway may have done afterwards: no key is written under again, and no

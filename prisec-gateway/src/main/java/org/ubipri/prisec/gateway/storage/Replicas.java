@@ -12,8 +12,8 @@ import org.postgresql.PGConnection;
 import org.postgresql.PGNotification;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.ubipri.prisec.internal.Daemons;
-import org.ubipri.prisec.keys.internal.KeyService;
+import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.spi.util.DaemonThreads;
 
 /**
  * Keeps this gateway's key service abreast of the others on its PostgreSQL. It passes on their notices. When one of
@@ -39,7 +39,9 @@ final class Replicas implements AutoCloseable {
     static Replicas follow(Postgres postgres, KeyService service, boolean ownBroker) throws SQLException {
         Replicas replicas = new Replicas(postgres, service, ownBroker);
         Connection first = replicas.listen();
-        Daemons.named("prisec-replicas").newThread(() -> replicas.run(first)).start();
+        DaemonThreads.named("prisec-replicas")
+                .newThread(() -> replicas.run(first))
+                .start();
         return replicas;
     }
 

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.flywaydb.core.api.MigrationVersion;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.keys.internal.KeyService;
+import org.ubipri.prisec.keys.spi.KeyService;
 
 /** Brings a backup back, with the measures of a {@link Recovery}. */
 public record Restore(Instant takenAt, Recovery recovery, boolean masterKeyInData) {
@@ -47,7 +47,8 @@ public record Restore(Instant takenAt, Recovery recovery, boolean masterKeyInDat
             }
             Recovery done;
             try (Connection connection = engine.migrate(MigrationVersion.LATEST)) {
-                Session session = new Session(engine, key, new HighWaterMark(data, url, masterKeyFile), connection);
+                WriterSession session =
+                        new WriterSession(engine, key, new HighWaterMark(data, url, masterKeyFile), connection);
                 done = accept(session, backup, moved, changes);
             } catch (SQLException e) {
                 throw StoreException.of(e);
@@ -59,7 +60,8 @@ public record Restore(Instant takenAt, Recovery recovery, boolean masterKeyInDat
         }
     }
 
-    private static Recovery accept(Session session, BackupFile backup, Recovery moved, List<ChangeLog.Entry> changes) {
+    private static Recovery accept(
+            WriterSession session, BackupFile backup, Recovery moved, List<ChangeLog.Entry> changes) {
         try {
             Map<Long, Long> lastCommits = History.lastCommits(session.beginUnchecked());
             List<ChangeLog.Entry> lost = changes.stream()

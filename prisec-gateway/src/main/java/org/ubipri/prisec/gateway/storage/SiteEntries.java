@@ -3,8 +3,8 @@ package org.ubipri.prisec.gateway.storage;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.ubipri.prisec.access.internal.Presence;
-import org.ubipri.prisec.access.internal.Presence.Subject;
+import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 
 /** Remembers which entries of the site came from which file. Several files can have the same entry. */
 public final class SiteEntries {

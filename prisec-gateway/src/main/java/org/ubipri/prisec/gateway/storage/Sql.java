@@ -11,8 +11,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.keys.internal.Event;
-import org.ubipri.prisec.keys.internal.Store;
+import org.ubipri.prisec.keys.spi.store.Event;
+import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.suite.Suite;
 
 /** Statements on one connection, for one thread. An enum is bound as its name, and a suite as its number. */

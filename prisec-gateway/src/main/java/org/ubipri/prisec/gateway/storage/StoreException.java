@@ -6,11 +6,11 @@ import org.springframework.core.NestedExceptionUtils;
 
 /** The data directory or the database cannot be used. The message holds no stored value. */
 public sealed class StoreException extends RuntimeException permits OlderDatabaseException {
-    StoreException(String message) {
+    public StoreException(String message) {
         super(message);
     }
 
-    StoreException(String message, Throwable cause) {
+    public StoreException(String message, Throwable cause) {
         super(message, cause);
     }
 

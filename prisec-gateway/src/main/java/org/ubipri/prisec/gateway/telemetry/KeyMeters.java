@@ -2,10 +2,10 @@ package org.ubipri.prisec.gateway.telemetry;
 
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
-import org.ubipri.prisec.envelope.internal.Reply;
-import org.ubipri.prisec.keys.internal.Event;
-import org.ubipri.prisec.keys.internal.Key;
-import org.ubipri.prisec.keys.internal.LinkService;
+import org.ubipri.prisec.keys.spi.link.LinkService;
+import org.ubipri.prisec.keys.spi.store.Event;
+import org.ubipri.prisec.keys.spi.store.Key;
+import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.suite.Suite;
 
 /** Counts what the key service does. Known series start at zero, so that a rate sees their first event. */
@@ -23,7 +23,7 @@ public final class KeyMeters implements LinkService.Watcher {
         for (Key.Cause cause : Key.Cause.values()) {
             counter(cause.revokes() ? Event.Type.REVOCATION : Event.Type.RETIREMENT, cause.name());
         }
-        Reply.Refused.ON_THE_WIRE.forEach(reason -> counter(Event.Type.REFUSAL, reason.name()));
+        LinkReply.Refused.ON_THE_WIRE.forEach(reason -> counter(Event.Type.REFUSAL, reason.name()));
         counter(Event.Type.GRANT, WRITE);
         counter(Event.Type.GRANT, "READ");
         counter(Event.Type.DESTRUCTION, Key.Cause.AGE.name());

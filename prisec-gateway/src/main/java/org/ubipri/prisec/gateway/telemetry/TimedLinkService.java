@@ -11,14 +11,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.access.internal.TopicRights;
-import org.ubipri.prisec.keys.internal.Callback;
-import org.ubipri.prisec.keys.internal.Limits;
-import org.ubipri.prisec.keys.internal.LinkService;
-import org.ubipri.prisec.keys.internal.LinkService.Answer;
-import org.ubipri.prisec.keys.internal.LinkService.Registration;
-import org.ubipri.prisec.keys.internal.LinkService.Watcher;
-import org.ubipri.prisec.keys.internal.Orphans;
+import org.ubipri.prisec.keys.spi.link.DeviceLimits;
+import org.ubipri.prisec.keys.spi.link.LinkService;
+import org.ubipri.prisec.keys.spi.link.LinkService.Answer;
+import org.ubipri.prisec.keys.spi.link.LinkService.Registration;
+import org.ubipri.prisec.keys.spi.link.LinkService.Watcher;
+import org.ubipri.prisec.keys.spi.site.TopicRights;
+import org.ubipri.prisec.keys.spi.store.Callback;
+import org.ubipri.prisec.keys.spi.store.Orphans;
 
 /** Times what transports ask of the key service, with the wait for its commit. */
 public final class TimedLinkService implements LinkService {
@@ -103,7 +103,7 @@ public final class TimedLinkService implements LinkService {
     }
 
     @Override
-    public Limits limits() {
+    public DeviceLimits limits() {
         return service.limits();
     }
 

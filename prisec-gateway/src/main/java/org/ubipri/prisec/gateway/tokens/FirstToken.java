@@ -5,8 +5,8 @@ import java.nio.file.Path;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.gateway.files.PrivateFiles;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
-import org.ubipri.prisec.gateway.storage.PrivateFiles;
 
 /**
  * The admin token that a gateway starts with. It is not in the database, so it works whatever has been revoked.

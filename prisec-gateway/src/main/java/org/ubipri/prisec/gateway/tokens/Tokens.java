@@ -13,10 +13,10 @@ import org.ubipri.prisec.gateway.web.Caller;
 import org.ubipri.prisec.gateway.web.Page;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Scope;
-import org.ubipri.prisec.internal.Text;
-import org.ubipri.prisec.keys.internal.Passwords;
-import org.ubipri.prisec.keys.internal.Site;
-import org.ubipri.prisec.suite.internal.KeyMaterial;
+import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.link.Passwords;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.text.Text;
 
 /** The stored tokens. Each call looks its token up afresh, so a revocation counts at once. */
 @Component

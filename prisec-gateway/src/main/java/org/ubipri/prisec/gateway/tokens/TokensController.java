@@ -13,18 +13,18 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.access.internal.Ids;
 import org.ubipri.prisec.gateway.storage.Deletions;
 import org.ubipri.prisec.gateway.web.Answers;
 import org.ubipri.prisec.gateway.web.Call;
 import org.ubipri.prisec.gateway.web.Caller;
 import org.ubipri.prisec.gateway.web.Page;
 import org.ubipri.prisec.gateway.web.Scope;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.internal.Names;
-import org.ubipri.prisec.internal.Text;
-import org.ubipri.prisec.keys.internal.Site.Saved;
-import org.ubipri.prisec.keys.internal.SiteException;
+import org.ubipri.prisec.keys.spi.Site.Saved;
+import org.ubipri.prisec.keys.spi.site.SiteException;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.text.Names;
+import org.ubipri.prisec.spi.text.Text;
+import org.ubipri.prisec.spi.topics.Ids;
 
 @RestController
 @RequestMapping("/api/v1/tokens")

@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.servlet.HandlerInterceptor;
 import org.ubipri.prisec.gateway.memory.MemoryBudget;
-import org.ubipri.prisec.internal.SteadyClock;
-import org.ubipri.prisec.keys.internal.HeapPlan;
-import org.ubipri.prisec.keys.internal.KeyService;
+import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.link.HeapPlan;
+import org.ubipri.prisec.spi.util.SteadyClock;
 
 /** Gives a call that {@link Gatekeeper} has let in its turn and its memory, until its answer has been written. */
 final class Admission implements HandlerInterceptor {
@@ -24,17 +24,17 @@ final class Admission implements HandlerInterceptor {
     private final KeyService service;
     private final WebLimits limits;
     private final Connections connections;
-    private final Turns turns;
+    private final TokenConcurrency turns;
     private final BodyMemory memory = new BodyMemory(HeapPlan.OF_THIS_PROCESS, MemoryBudget.OF_THIS_PROCESS);
     private final LongSupplier clock = new SteadyClock();
 
-    private record Admitted(Call call, Turns.Turn turn, BodyMemory.Claim claim) {}
+    private record Admitted(Call call, TokenConcurrency.Turn turn, BodyMemory.Claim claim) {}
 
     Admission(KeyService service, WebLimits limits, Connections connections) {
         this.service = service;
         this.limits = limits;
         this.connections = connections;
-        this.turns = new Turns(limits.connections() / 2, PATIENCE);
+        this.turns = new TokenConcurrency(limits.connections() / 2, PATIENCE);
     }
 
     static Call callOf(HttpServletRequest request) {
@@ -56,7 +56,7 @@ final class Admission implements HandlerInterceptor {
         String token = caller.get().tokenId();
         // A network server repeats no webhook. Reports need no turns, since one thread stores them all.
         boolean isReport = handler instanceof HandlerMethod route && takesReports(route);
-        Turns.Turn turn = isReport ? turns.joinWithoutLimit(token) : turns.join(token);
+        TokenConcurrency.Turn turn = isReport ? turns.joinWithoutLimit(token) : turns.join(token);
         try {
             connections.vouch(token);
             if (!isReport) {
@@ -68,7 +68,11 @@ final class Admission implements HandlerInterceptor {
         }
         BodyMemory.Claim claim = memory.new Claim(turn);
         Call call = new Call(
-                request, caller.get(), service, new Body(request, limits, claim, clock), new LongAnswer(claim, clock));
+                request,
+                caller.get(),
+                service,
+                new RequestContent(request, limits, claim, clock),
+                new LongAnswer(claim, clock));
         request.setAttribute(ADMITTED, new Admitted(call, turn, claim));
         return true;
     }

@@ -5,7 +5,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.memory.Allowance;
 import org.ubipri.prisec.gateway.memory.MemoryBudget;
-import org.ubipri.prisec.keys.internal.HeapPlan;
+import org.ubipri.prisec.keys.spi.link.HeapPlan;
 
 /**
  * The memory of REST calls. Bodies that arrive and answers that leave move at the caller's pace, and each have a pool of
@@ -44,12 +44,12 @@ final class BodyMemory {
 
     /** What one call holds. Closing gives it back. */
     final class Claim implements AutoCloseable {
-        private final Turns.Turn turn;
+        private final TokenConcurrency.Turn turn;
         private int arrived;
         private int answering;
         private Allowance.@Nullable Claim work;
 
-        Claim(Turns.Turn turn) {
+        Claim(TokenConcurrency.Turn turn) {
             this.turn = turn;
         }
 

@@ -16,23 +16,23 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.internal.Names;
-import org.ubipri.prisec.internal.Text;
-import org.ubipri.prisec.keys.internal.KeyService;
-import org.ubipri.prisec.keys.internal.Site;
-import org.ubipri.prisec.keys.internal.Site.Saved;
+import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.Site.Saved;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.text.Names;
+import org.ubipri.prisec.spi.text.Text;
 
 /** One request from a caller with a valid token. Read its input before the transaction, which others wait for. */
 public final class Call {
     private final HttpServletRequest request;
     private final Caller caller;
     private final KeyService service;
-    private final Body body;
+    private final RequestContent body;
     private final LongAnswer longAnswer;
     private boolean queryRead;
 
-    Call(HttpServletRequest request, Caller caller, KeyService service, Body body, LongAnswer longAnswer) {
+    Call(HttpServletRequest request, Caller caller, KeyService service, RequestContent body, LongAnswer longAnswer) {
         this.request = request;
         this.caller = caller;
         this.service = service;
@@ -87,7 +87,7 @@ public final class Call {
         return body.fields();
     }
 
-    public Body body() {
+    public RequestContent body() {
         return body;
     }
 

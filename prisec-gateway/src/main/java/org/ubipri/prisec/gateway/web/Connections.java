@@ -20,14 +20,14 @@ final class Connections {
     private static final ThreadLocal<SocketChannel> IN_HAND = new ThreadLocal<>();
 
     private final Set<SocketChannel> inCall = ConcurrentHashMap.newKeySet();
-    private final Crowd<SocketChannel> strangers;
-    private final Crowd<SocketChannel> known;
+    private final FairSlots<SocketChannel> strangers;
+    private final FairSlots<SocketChannel> known;
     private final Counter cut;
 
     Connections(int capacity, MeterRegistry meters) {
         // A stranger that holds a worker has no more claim to stay than one that is silent.
-        strangers = new Crowd<>(capacity, socket -> !socket.isOpen(), socket -> false);
-        known = new Crowd<>(capacity, socket -> !socket.isOpen(), inCall::contains);
+        strangers = new FairSlots<>(capacity, socket -> !socket.isOpen(), socket -> false);
+        known = new FairSlots<>(capacity, socket -> !socket.isOpen(), inCall::contains);
         cut = Counter.builder("prisec.rest.connections.cut")
                 .description("HTTP connections closed to make room for others")
                 .register(meters);

@@ -7,9 +7,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.ResponseEntity;
-import org.ubipri.prisec.internal.Json;
-import org.ubipri.prisec.keys.internal.Passwords;
-import org.ubipri.prisec.keys.internal.Site.Saved;
+import org.ubipri.prisec.keys.spi.Site.Saved;
+import org.ubipri.prisec.keys.spi.link.Passwords;
+import org.ubipri.prisec.spi.text.Json;
 
 /** The tag of a channel, device or environment is a digest of its document, so it is the same on every replica. */
 public final class ETags {

@@ -18,7 +18,7 @@ import org.springframework.web.servlet.HandlerMapping;
 import org.ubipri.prisec.gateway.peers.Networks;
 import org.ubipri.prisec.gateway.storage.StoreException;
 import org.ubipri.prisec.gateway.web.Problem.Code;
-import org.ubipri.prisec.keys.internal.LinkService;
+import org.ubipri.prisec.keys.spi.link.LinkService;
 
 /** Checks the token against the route that was matched, not against its path, so no spelling of a path gets past. */
 final class Gatekeeper implements HandlerInterceptor {

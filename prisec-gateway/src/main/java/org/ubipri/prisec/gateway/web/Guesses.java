@@ -3,8 +3,8 @@ package org.ubipri.prisec.gateway.web;
 import java.util.Map;
 import java.util.function.LongSupplier;
 import org.ubipri.prisec.gateway.peers.Networks;
-import org.ubipri.prisec.internal.RecentMap;
-import org.ubipri.prisec.internal.TokenBucket;
+import org.ubipri.prisec.spi.util.LruMap;
+import org.ubipri.prisec.spi.util.TokenBucket;
 
 /**
  * Slows the guessing of tokens, by client address. Past its burst an address learns the outcome of one guess a second,
@@ -15,8 +15,8 @@ final class Guesses {
 
     private final int burst;
     private final LongSupplier clock;
-    private final Map<String, TokenBucket> byAddress = new RecentMap<>(REMEMBERED_ADDRESSES);
-    private final Map<String, Boolean> rightBefore = new RecentMap<>(REMEMBERED_ADDRESSES);
+    private final Map<String, TokenBucket> byAddress = new LruMap<>(REMEMBERED_ADDRESSES);
+    private final Map<String, Boolean> rightBefore = new LruMap<>(REMEMBERED_ADDRESSES);
 
     Guesses(int burst, LongSupplier clock) {
         this.burst = burst;

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.io.Reader;
 import java.util.Set;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.internal.Names;
+import org.ubipri.prisec.spi.text.Names;
 
 /** The memory that JSON will take, counted before its tree is made. Whether it is JSON is the parser's to say. */
 final class JsonWeight {

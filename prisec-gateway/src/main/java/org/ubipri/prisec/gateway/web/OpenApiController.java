@@ -4,7 +4,7 @@ import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.gateway.documents.Documents;
-import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.spi.text.Text;
 
 /** The API's description. It is written by hand, and tests hold it to the real routes and answers. */
 @RestController

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import org.ubipri.prisec.internal.Fields;
+import org.ubipri.prisec.spi.text.Fields;
 
 /**
  * The part of a list that was asked for.

@@ -6,7 +6,7 @@ import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.ubipri.prisec.PrisecException;
-import org.ubipri.prisec.internal.Json;
+import org.ubipri.prisec.spi.text.Json;
 
 /** A refusal, which reaches the caller as an RFC 9457 problem document. */
 public final class Problem extends RuntimeException {

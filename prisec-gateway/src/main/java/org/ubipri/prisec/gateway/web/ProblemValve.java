@@ -10,9 +10,9 @@ import org.springframework.http.MediaType;
 
 /** Answers with a problem document where Tomcat refuses a request before any route sees it. */
 final class ProblemValve extends ErrorReportValve {
-    private final Refusals refusals;
+    private final RefusedCalls refusals;
 
-    ProblemValve(Refusals refusals) {
+    ProblemValve(RefusedCalls refusals) {
         this.refusals = refusals;
     }
 

@@ -19,17 +19,17 @@ import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.gateway.storage.StoreException;
 import org.ubipri.prisec.gateway.web.Problem.Code;
-import org.ubipri.prisec.internal.Text;
-import org.ubipri.prisec.keys.internal.SiteException;
+import org.ubipri.prisec.keys.spi.site.SiteException;
+import org.ubipri.prisec.spi.text.Text;
 
 /** Turns whatever a route throws into a problem document. */
 @RestControllerAdvice
 final class Problems {
     private static final Logger LOG = LoggerFactory.getLogger(Problems.class);
 
-    private final Refusals refusals;
+    private final RefusedCalls refusals;
 
-    Problems(Refusals refusals) {
+    Problems(RefusedCalls refusals) {
         this.refusals = refusals;
     }
 

@@ -4,7 +4,7 @@ import java.util.Collection;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.keys.internal.HeapPlan;
+import org.ubipri.prisec.keys.spi.link.HeapPlan;
 
 /**
  * What a REST client may ask.

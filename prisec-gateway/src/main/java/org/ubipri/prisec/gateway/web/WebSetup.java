@@ -22,8 +22,8 @@ import org.springframework.web.method.support.ModelAndViewContainer;
 import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurationSupport;
 import org.springframework.web.servlet.mvc.method.annotation.ExceptionHandlerExceptionResolver;
-import org.ubipri.prisec.internal.SteadyClock;
-import org.ubipri.prisec.keys.internal.KeyService;
+import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.spi.util.SteadyClock;
 
 /** Spring MVC with no object mapper: routes read through {@link Call} and answer through {@link Answers}. */
 @Configuration(proxyBeanMethods = false)
@@ -67,7 +67,7 @@ class WebSetup extends WebMvcConfigurationSupport {
 
     /** It runs after Spring Boot has added its own error valve, and the last one added answers first. */
     @Bean
-    static WebServerFactoryCustomizer<TomcatServletWebServerFactory> problemsFromTomcat(Refusals refusals) {
+    static WebServerFactoryCustomizer<TomcatServletWebServerFactory> problemsFromTomcat(RefusedCalls refusals) {
         return tomcat -> tomcat.addContextCustomizers(context -> {
             StandardHost host = (StandardHost) context.getParent();
             host.setErrorReportValveClass(ProblemValve.class.getName());

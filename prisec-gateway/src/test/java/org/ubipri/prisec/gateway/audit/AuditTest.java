@@ -17,8 +17,8 @@ import org.ubipri.prisec.gateway.storage.Database;
 import org.ubipri.prisec.gateway.storage.Sql;
 import org.ubipri.prisec.gateway.testing.Answer;
 import org.ubipri.prisec.gateway.testing.OnGateway;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.keys.internal.Event;
+import org.ubipri.prisec.keys.spi.store.Event;
+import org.ubipri.prisec.spi.text.Fields;
 
 class AuditTest extends OnGateway {
     private static final int KEPT = 50;

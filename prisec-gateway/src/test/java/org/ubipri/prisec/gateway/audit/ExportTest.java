@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.gateway.testing.OnGateway;
-import org.ubipri.prisec.selection.internal.Csv;
+import org.ubipri.prisec.spi.text.Csv;
 
 class ExportTest extends OnGateway {
     @Test

@@ -12,11 +12,11 @@ import org.eclipse.paho.client.mqttv3.MqttConnectOptions;
 import org.eclipse.paho.client.mqttv3.MqttException;
 import org.eclipse.paho.client.mqttv3.persist.MemoryPersistence;
 import org.junit.jupiter.api.Test;
-import org.ubipri.prisec.envelope.internal.Reply;
-import org.ubipri.prisec.envelope.internal.Request;
 import org.ubipri.prisec.gateway.testing.Answer;
 import org.ubipri.prisec.gateway.testing.OnGateway;
 import org.ubipri.prisec.gateway.testing.RawLink;
+import org.ubipri.prisec.spi.protocol.LinkReply;
+import org.ubipri.prisec.spi.protocol.LinkRequest;
 
 /** What devices and strangers can add to the trail. */
 class FloodTest extends OnGateway {
@@ -33,9 +33,9 @@ class FloodTest extends OnGateway {
         openChannel("busy", "home", "busy/{writer}", "events");
         for (String device : List.of("a", "b", "c")) {
             try (RawLink link = new RawLink(gateway.coapUrl(), enrol(device, "esp32", "home", "BASIC"))) {
-                assertThat(link.ask(new Request.Write("nowhere", 0, 255))).isInstanceOf(Reply.Refused.class);
+                assertThat(link.ask(new LinkRequest.Write("nowhere", 0, 255))).isInstanceOf(LinkReply.Refused.class);
                 for (int n = 0; n < 150; n++) {
-                    link.ask(new Request.Write("busy/" + device, 0, 255));
+                    link.ask(new LinkRequest.Write("busy/" + device, 0, 255));
                 }
             }
             delete("devices/" + device + "/credentials");

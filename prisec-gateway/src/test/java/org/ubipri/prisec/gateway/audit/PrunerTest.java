@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
 import org.ubipri.prisec.gateway.storage.Database;
 import org.ubipri.prisec.gateway.testing.PostgresServer;
-import org.ubipri.prisec.keys.internal.Event;
+import org.ubipri.prisec.keys.spi.store.Event;
 
 class PrunerTest {
     private static final int KEPT = 100;

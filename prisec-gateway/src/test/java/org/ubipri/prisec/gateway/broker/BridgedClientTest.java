@@ -9,9 +9,9 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 class BridgedClientTest {
     @ParameterizedTest

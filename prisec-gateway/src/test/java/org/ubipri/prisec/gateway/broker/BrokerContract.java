@@ -11,8 +11,8 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.envelope.internal.Envelope;
+import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** What every {@link Broker} promises. */
 abstract class BrokerContract {

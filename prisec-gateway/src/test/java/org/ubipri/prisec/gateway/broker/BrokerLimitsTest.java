@@ -28,7 +28,7 @@ import org.ubipri.prisec.mqtt.MqttOptions;
 /** What a broker does not allow fails by its name, and costs nothing else. */
 @ParameterizedClass
 @EnumSource(names = {"MOSQUITTO", "MOSQUITTO_MQTT_5"})
-class BrokerLimitsTest {
+public class BrokerLimitsTest {
     private final Home.Kind kind;
 
     @TempDir
@@ -141,7 +141,7 @@ class BrokerLimitsTest {
         assertRefused(() -> subscribe(phone, topic), reason, "prisec/phone/up");
     }
 
-    static void assertRefused(ThrowingCallable call, Reason reason, String words) {
+    public static void assertRefused(ThrowingCallable call, Reason reason, String words) {
         assertThatThrownBy(call).hasMessageContaining(words).hasFieldOrPropertyWithValue("reason", reason);
     }
 }

@@ -19,10 +19,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.envelope.internal.Envelope;
 import org.ubipri.prisec.gateway.broker.StockClient.Version;
 import org.ubipri.prisec.gateway.broker.StockClient.Visit;
+import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** The embedded broker as stock clients meet it. */
 @ParameterizedClass

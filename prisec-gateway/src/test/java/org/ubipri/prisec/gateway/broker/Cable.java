@@ -12,22 +12,22 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A way to a loopback port whose connections the test can cut or stall. */
-final class Cable implements AutoCloseable {
+public final class Cable implements AutoCloseable {
     private final InetAddress loopback = InetAddress.getByName("127.0.0.1");
     private final ServerSocket entrance = new ServerSocket(0, 50, loopback);
     private final Queue<Socket> sockets = new ConcurrentLinkedQueue<>();
     private final ExecutorService threads = Executors.newCachedThreadPool();
 
     /** While set, no new connection gets through. */
-    volatile boolean broken;
+    public volatile boolean broken;
 
     /** While set, an MQTT 5 login is answered as a broker does that knows only 3.1.1. */
-    volatile boolean refusesMqtt5;
+    public volatile boolean refusesMqtt5;
 
     private final AtomicLong fromBroker = new AtomicLong();
     private volatile CompletableFuture<Void> flowing = CompletableFuture.completedFuture(null);
 
-    Cable(int port) throws IOException {
+    public Cable(int port) throws IOException {
         threads.submit(() -> {
             while (true) {
                 Socket near = entrance.accept();
@@ -93,12 +93,12 @@ final class Cable implements AutoCloseable {
         return entrance.getLocalPort();
     }
 
-    String url() {
+    public String url() {
         return "mqtt://127.0.0.1:" + entrance.getLocalPort();
     }
 
     /** Ends the present connections. Later ones get through. */
-    void cut() throws IOException {
+    public void cut() throws IOException {
         for (Socket socket : sockets.toArray(Socket[]::new)) {
             socket.close();
         }

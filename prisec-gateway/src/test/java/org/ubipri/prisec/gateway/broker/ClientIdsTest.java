@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -21,18 +20,11 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
-import org.ubipri.prisec.gateway.relay.Filters;
-import org.ubipri.prisec.gateway.relay.Relay;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.mqtt.MqttOptions;
-import org.ubipri.prisec.mqtt.internal.BrokerAddress;
-import org.ubipri.prisec.mqtt.internal.ConnectOptions;
-import org.ubipri.prisec.mqtt.internal.Login;
-import org.ubipri.prisec.mqtt.internal.Setup;
+import org.ubipri.prisec.mqtt.spi.connection.ConnectOptions;
 
 /** On a Mosquitto whose second port makes the user's name the client id, as hosted brokers do. */
 @ParameterizedClass
@@ -114,44 +106,6 @@ class ClientIdsTest {
             cable.cut();
 
             assertThat(tablet.next()).isEqualTo("state/phone=away retained");
-        }
-    }
-
-    @Test
-    void aRelayWorksOnOneConnectionToEachBroker() {
-        try (Mosquitto plain = Mosquitto.start("use_username_as_clientid true");
-                Broker program = OutsideBroker.connect(
-                        new OutsideBroker.Target(BrokerAddress.parse(plain.url()), ONE),
-                        new Login("program", ""),
-                        false)) {
-            Setup device = new Setup(
-                    BrokerAddress.parse(tied).speaking(kind.isMqtt5()),
-                    null,
-                    ClientOptions.defaults(),
-                    "",
-                    null,
-                    null,
-                    ONE);
-            Function<Boolean, Relay.Plan> plan = mqtt5 -> new Relay.Plan(
-                    Filters.parse(List.of("kitchen/#")),
-                    Filters.parse(List.of("door/#")),
-                    device,
-                    BrokerAddress.parse(plain.url()).speaking(mqtt5),
-                    new Login("relay", ""),
-                    ConnectOptions.DEFAULT,
-                    null);
-            Credentials credentials = home.enrol("relay");
-            assertRefused(() -> Relay.start(plan.apply(false), credentials, line -> {}), Reason.TAKEN_OVER, "MQTT 5");
-            PrisecClient sensor = home.connect("sensor");
-            Mailbox received = subscribe(sensor, "door/#");
-            program.tap(TopicFilter.parse("kitchen/#"), received);
-
-            try (Relay relay = Relay.start(plan.apply(true), credentials, line -> {})) {
-                sensor.publish("kitchen/a", bytes("opened"));
-                assertThat(received.next()).isEqualTo("kitchen/a=opened");
-                program.publish("door/a", bytes("sealed"), false).join();
-                assertThat(received.next()).isEqualTo("door/a=sealed");
-            }
         }
     }
 

@@ -10,8 +10,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** What an outside broker keeps for a gateway that is away, and how a tap learns of the rest. */
 class DurableTapsTest {

@@ -18,8 +18,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.gateway.peers.RawMqtt;
+import org.ubipri.prisec.gateway.testing.RawMqtt;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** What needs a broker that the test can hold up, or whose days are short. */
 class GuardsTest {

@@ -10,24 +10,24 @@ import java.util.List;
 import java.util.Map;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.access.internal.Channel;
-import org.ubipri.prisec.access.internal.Device;
-import org.ubipri.prisec.access.internal.Environment;
-import org.ubipri.prisec.access.internal.Presence.Subject;
 import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.internal.Json;
-import org.ubipri.prisec.keys.internal.KeyService;
-import org.ubipri.prisec.keys.internal.MemoryStore;
+import org.ubipri.prisec.keys.internal.store.MemoryStore;
+import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.Device;
+import org.ubipri.prisec.keys.spi.site.Environment;
+import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.mqtt.MqttOptions;
 import org.ubipri.prisec.mqtt.PrisecMqtt;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.text.Json;
 
 /** A real key service on a real broker, with the channels {@code kitchen/#}, {@code door/#}, {@code state/#} and {@code valve/#}. */
-final class Home implements AutoCloseable {
-    enum Kind {
+public final class Home implements AutoCloseable {
+    public enum Kind {
         EMBEDDED,
         MOSQUITTO,
         EMBEDDED_MQTT_5,
@@ -37,12 +37,12 @@ final class Home implements AutoCloseable {
             return this == MOSQUITTO || this == MOSQUITTO_MQTT_5;
         }
 
-        boolean isMqtt5() {
+        public boolean isMqtt5() {
             return this == EMBEDDED_MQTT_5 || this == MOSQUITTO_MQTT_5;
         }
     }
 
-    final KeyService keys = new KeyService(new MemoryStore());
+    public final KeyService keys = new KeyService(new MemoryStore());
 
     /** The rejections of every client that {@link #options} was given to. */
     final Mailbox rejections = new Mailbox();
@@ -57,7 +57,7 @@ final class Home implements AutoCloseable {
     private MqttLink link;
 
     /** {@code settings} are lines of mosquitto.conf. */
-    Home(Kind kind, Path directory, String... settings) {
+    public Home(Kind kind, Path directory, String... settings) {
         MqttOptions usual = MqttOptions.defaults()
                 .withClient(ClientOptions.defaults()
                         .withTimeout(Duration.ofMinutes(1))
@@ -89,7 +89,7 @@ final class Home implements AutoCloseable {
         link = MqttLink.start(broker, keys);
     }
 
-    Broker broker() {
+    public Broker broker() {
         return broker;
     }
 
@@ -97,15 +97,15 @@ final class Home implements AutoCloseable {
         return mosquitto.log();
     }
 
-    int port() {
+    public int port() {
         return port;
     }
 
-    String url() {
+    public String url() {
         return "mqtt://127.0.0.1:" + port;
     }
 
-    Credentials enrol(String device) {
+    public Credentials enrol(String device) {
         return keys.administer("test", site -> {
             site.putDevice(Device.read(device, Fields.parse("{\"profile\": \"raspberry-pi-4\"}")));
             site.putLevel("home", Subject.device(device), AccessLevel.BASIC, null);
@@ -113,21 +113,21 @@ final class Home implements AutoCloseable {
         });
     }
 
-    void setLevel(String device, AccessLevel level) {
+    public void setLevel(String device, AccessLevel level) {
         keys.administer("test", site -> site.putLevel("home", Subject.device(device), level, null));
     }
 
-    PrisecClient connect(String device) {
+    public PrisecClient connect(String device) {
         return connect(url(), enrol(device), options);
     }
 
-    PrisecClient connect(String url, Credentials credentials, MqttOptions chosen) {
+    public PrisecClient connect(String url, Credentials credentials, MqttOptions chosen) {
         PrisecClient client = PrisecMqtt.connect(url, credentials, chosen);
         clients.add(client);
         return client;
     }
 
-    void restartBroker() {
+    public void restartBroker() {
         if (mosquitto == null) {
             link.close();
             broker.close();

@@ -26,12 +26,12 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.ubipri.prisec.gateway.remote.PemFiles;
+import org.ubipri.prisec.gateway.files.PemFiles;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.gateway.testing.Pki;
-import org.ubipri.prisec.mqtt.internal.BrokerAddress;
-import org.ubipri.prisec.mqtt.internal.Connection;
-import org.ubipri.prisec.mqtt.internal.Endpoint;
+import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.connection.Connection;
+import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
 
 /** Names and addresses under TLS. The client is a process of its own, whose only resolver is a file of loopback names. */
 class HostNamesTest {

@@ -13,16 +13,16 @@ import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 
 /** Collects messages as {@code topic=payload}. A test shows that one never came by waiting for a later one. */
-final class Mailbox implements Broker.Receiver {
+public final class Mailbox implements Broker.Receiver {
     private static final int PATIENCE_SECONDS = 60;
 
     private final BlockingQueue<String> messages = new LinkedBlockingQueue<>();
 
-    static byte[] bytes(String text) {
+    public static byte[] bytes(String text) {
         return text.getBytes(UTF_8);
     }
 
-    static ConditionFactory eventually() {
+    public static ConditionFactory eventually() {
         return Awaitility.await().pollInterval(Duration.ofMillis(10)).atMost(Duration.ofSeconds(PATIENCE_SECONDS));
     }
 
@@ -39,7 +39,7 @@ final class Mailbox implements Broker.Receiver {
         messages.add(message);
     }
 
-    String next() {
+    public String next() {
         try {
             String message = messages.poll(PATIENCE_SECONDS, SECONDS);
             assertThat(message).as("the next message").isNotNull();
@@ -49,7 +49,7 @@ final class Mailbox implements Broker.Receiver {
         }
     }
 
-    List<String> next(int count) {
+    public List<String> next(int count) {
         List<String> taken = new ArrayList<>();
         while (taken.size() < count) {
             taken.add(next());

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.PrisecClient;
-import org.ubipri.prisec.mqtt.internal.OverflowNotice;
+import org.ubipri.prisec.mqtt.spi.connection.OverflowNotice;
 
 /** The client against what only Mosquitto does. */
 class MosquittoClientTest {

@@ -24,18 +24,18 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.Delivery;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.client.Subscription;
-import org.ubipri.prisec.envelope.internal.Envelope;
 import org.ubipri.prisec.mqtt.MqttOptions;
+import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** What only MQTT has, with the real client and key service, on both brokers and in both versions. */
 @ParameterizedClass
 @EnumSource(Home.Kind.class)
-class MqttClientTest {
+public class MqttClientTest {
     @Parameter
     private Home.Kind kind;
 
@@ -44,7 +44,7 @@ class MqttClientTest {
     private Credentials phone;
     private MqttOptions persistent;
 
-    static Mailbox subscribe(PrisecClient client, String filter) {
+    public static Mailbox subscribe(PrisecClient client, String filter) {
         Mailbox mailbox = new Mailbox();
         client.subscribe(filter, message -> mailbox.receive(message.topic(), message.payload(), message.retained()));
         return mailbox;

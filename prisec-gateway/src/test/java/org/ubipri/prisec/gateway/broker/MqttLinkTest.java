@@ -14,9 +14,9 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.keys.internal.LinkService.Answer;
-import org.ubipri.prisec.keys.internal.serving.MqttLinkServer;
+import org.ubipri.prisec.keys.spi.link.LinkService.Answer;
+import org.ubipri.prisec.keys.spi.serving.MqttLinkServer;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 class MqttLinkTest {
     private final ScriptedService service = new ScriptedService();

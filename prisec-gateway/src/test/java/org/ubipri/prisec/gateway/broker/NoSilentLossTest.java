@@ -20,14 +20,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.access.internal.Channel;
 import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.Delivery;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.client.Rejection;
-import org.ubipri.prisec.internal.Fields;
+import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.mqtt.MqttOptions;
+import org.ubipri.prisec.spi.text.Fields;
 
 /** An MQTT reader gets each acknowledged message, or is told that it will not. */
 class NoSilentLossTest {

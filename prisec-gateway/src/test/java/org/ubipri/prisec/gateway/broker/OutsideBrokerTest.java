@@ -17,15 +17,15 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.access.internal.LinkTopics;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.envelope.internal.RequestHeader;
 import org.ubipri.prisec.gateway.memory.Allowance;
 import org.ubipri.prisec.gateway.memory.MemoryBudget;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.gateway.testing.SelfSigned;
-import org.ubipri.prisec.mqtt.internal.BrokerAddress;
-import org.ubipri.prisec.mqtt.internal.Login;
+import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.connection.Login;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
+import org.ubipri.prisec.spi.topics.LinkTopics;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 class OutsideBrokerTest extends BrokerContract {
     @AutoClose

@@ -27,9 +27,9 @@ import org.ubipri.prisec.gateway.broker.StockClient.Visit;
 import org.ubipri.prisec.gateway.testing.CloseStack;
 import org.ubipri.prisec.gateway.testing.OnGateway;
 import org.ubipri.prisec.gateway.testing.Warnings;
-import org.ubipri.prisec.internal.Fields;
 import org.ubipri.prisec.mqtt.MqttOptions;
 import org.ubipri.prisec.mqtt.PrisecMqtt;
+import org.ubipri.prisec.spi.text.Fields;
 
 /** A device that is past its quota is the only one to notice, and the operator is told. */
 class QuotasTest extends OnGateway {

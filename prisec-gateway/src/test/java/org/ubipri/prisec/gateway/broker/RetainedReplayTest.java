@@ -26,18 +26,18 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.coap.PrisecCoap;
-import org.ubipri.prisec.gateway.peers.RawCoap;
 import org.ubipri.prisec.gateway.testing.CloseStack;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.gateway.testing.PostgresServer;
+import org.ubipri.prisec.gateway.testing.RawCoap;
 import org.ubipri.prisec.gateway.testing.TestGateway;
 import org.ubipri.prisec.mqtt.MqttOptions;
 import org.ubipri.prisec.mqtt.PrisecMqtt;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** A stranger records a retained envelope, and POSTs it when there is a newer value. */
 class RetainedReplayTest {

@@ -8,11 +8,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.access.internal.TopicRights;
-import org.ubipri.prisec.keys.internal.LinkService;
-import org.ubipri.prisec.keys.internal.LinkService.Registration;
-import org.ubipri.prisec.keys.internal.LinkService.Watcher;
+import org.ubipri.prisec.keys.spi.link.LinkService;
+import org.ubipri.prisec.keys.spi.link.LinkService.Registration;
+import org.ubipri.prisec.keys.spi.link.LinkService.Watcher;
+import org.ubipri.prisec.keys.spi.site.TopicRights;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** A key service whose rights, answers and failures the test sets. */
 final class ScriptedService implements LinkService {

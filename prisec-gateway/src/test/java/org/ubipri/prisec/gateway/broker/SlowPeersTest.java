@@ -12,16 +12,16 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.ubipri.prisec.gateway.peers.RawMqtt;
-import org.ubipri.prisec.keys.internal.Limits;
+import org.ubipri.prisec.gateway.testing.RawMqtt;
+import org.ubipri.prisec.keys.spi.link.DeviceLimits;
 
 /** What needs minutes to pass, or addresses that loopback lacks. */
 class SlowPeersTest {
     private static final int MIB = 1 << 20;
 
-    private final Refusals refusals = new Refusals();
-    private final Lobby lobby = new Lobby(8, refusals);
-    private final Guards guards = new Guards(Limits.DEFAULT, lobby, new LargePackets(5 * MIB / 2), refusals);
+    private final RefusedConnections refusals = new RefusedConnections();
+    private final ConnectionLimits lobby = new ConnectionLimits(8, refusals);
+    private final Guards guards = new Guards(DeviceLimits.DEFAULT, lobby, new LargePackets(5 * MIB / 2), refusals);
 
     @Test
     void ofAddressesWithAsManyConnectionsTheOldestLosesOne() {

@@ -20,13 +20,13 @@ import org.ubipri.prisec.mqtt.PrisecPaho3;
 import org.ubipri.prisec.mqtt.PrisecPaho5;
 
 /** An MQTT client as anyone would use it, which knows nothing of PRISEC. */
-abstract class StockClient implements AutoCloseable {
+public abstract class StockClient implements AutoCloseable {
     private static final long PATIENCE_MILLIS = 60_000;
 
-    final Mailbox received = new Mailbox();
+    public final Mailbox received = new Mailbox();
 
     /** The will's payload is {@code gone}. */
-    record Visit(String user, String password, String clientId, boolean persistent, String willTopic) {
+    public record Visit(String user, String password, String clientId, boolean persistent, String willTopic) {
         static Visit of(String device) {
             return new Visit(device, ScriptedService.passwordOf(device), "", false, null);
         }
@@ -44,24 +44,24 @@ abstract class StockClient implements AutoCloseable {
         }
     }
 
-    enum Version {
+    public enum Version {
         V3_1_1,
         V5;
 
-        StockClient connect(int port, Visit visit) throws Exception {
+        public StockClient connect(int port, Visit visit) throws Exception {
             return connect("tcp://127.0.0.1:" + port, visit);
         }
 
-        StockClient connect(String url, Visit visit) throws Exception {
+        public StockClient connect(String url, Visit visit) throws Exception {
             return this == V5 ? new Five(url, visit) : new Three(url, visit);
         }
     }
 
     /** False if the broker refuses it. */
-    abstract boolean subscribe(String filter, int qos) throws Exception;
+    public abstract boolean subscribe(String filter, int qos) throws Exception;
 
     /** False if the broker says that it refused, which only MQTT 5 can. */
-    abstract boolean publish(String topic, byte[] payload, int qos, boolean retained) throws Exception;
+    public abstract boolean publish(String topic, byte[] payload, int qos, boolean retained) throws Exception;
 
     abstract boolean isConnected();
 
@@ -71,7 +71,7 @@ abstract class StockClient implements AutoCloseable {
 
     abstract void leave(boolean goodbye) throws Exception;
 
-    boolean publish(String topic, String payload) throws Exception {
+    public boolean publish(String topic, String payload) throws Exception {
         return publish(topic, bytes(payload), 1, false);
     }
 
@@ -104,14 +104,14 @@ abstract class StockClient implements AutoCloseable {
         }
 
         @Override
-        boolean subscribe(String filter, int qos) throws Exception {
+        public boolean subscribe(String filter, int qos) throws Exception {
             var token = paho.subscribe(filter, qos);
             token.waitForCompletion(PATIENCE_MILLIS);
             return token.getGrantedQos()[0] < 0x80;
         }
 
         @Override
-        boolean publish(String topic, byte[] payload, int qos, boolean retained) throws Exception {
+        public boolean publish(String topic, byte[] payload, int qos, boolean retained) throws Exception {
             paho.publish(topic, payload, qos, retained).waitForCompletion(PATIENCE_MILLIS);
             return true;
         }
@@ -176,14 +176,14 @@ abstract class StockClient implements AutoCloseable {
         }
 
         @Override
-        boolean subscribe(String filter, int qos) throws Exception {
+        public boolean subscribe(String filter, int qos) throws Exception {
             IMqttToken token = paho.subscribe(filter, qos);
             token.waitForCompletion(PATIENCE_MILLIS);
             return token.getReasonCodes()[0] < 0x80;
         }
 
         @Override
-        boolean publish(String topic, byte[] payload, int qos, boolean retained) throws Exception {
+        public boolean publish(String topic, byte[] payload, int qos, boolean retained) throws Exception {
             IMqttToken token = paho.publish(topic, payload, qos, retained);
             token.waitForCompletion(PATIENCE_MILLIS);
             return qos == 0 || token.getReasonCodes()[0] < 0x80;

@@ -26,16 +26,16 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.gateway.peers.RawMqtt;
-import org.ubipri.prisec.gateway.remote.PemFiles;
+import org.ubipri.prisec.gateway.files.PemFiles;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.gateway.testing.Pki;
-import org.ubipri.prisec.mqtt.internal.BrokerAddress;
-import org.ubipri.prisec.mqtt.internal.Connection;
-import org.ubipri.prisec.mqtt.internal.Endpoint;
-import org.ubipri.prisec.mqtt.internal.Login;
-import org.ubipri.prisec.mqtt.internal.Tls;
+import org.ubipri.prisec.gateway.testing.RawMqtt;
+import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.connection.Connection;
+import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
+import org.ubipri.prisec.mqtt.spi.connection.Login;
+import org.ubipri.prisec.mqtt.spi.tls.Tls;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** Our client and the JDK's over WebSocket, on the embedded broker and on Mosquitto, with and without TLS. */
 class WebSocketClientsTest {

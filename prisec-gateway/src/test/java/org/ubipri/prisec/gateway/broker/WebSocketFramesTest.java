@@ -3,10 +3,10 @@ package org.ubipri.prisec.gateway.broker;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.ubipri.prisec.gateway.peers.RawWebSocket.BINARY;
-import static org.ubipri.prisec.gateway.peers.RawWebSocket.CLOSE;
-import static org.ubipri.prisec.gateway.peers.RawWebSocket.UPGRADE;
-import static org.ubipri.prisec.gateway.peers.RawWebSocket.frame;
+import static org.ubipri.prisec.gateway.testing.RawWebSocket.BINARY;
+import static org.ubipri.prisec.gateway.testing.RawWebSocket.CLOSE;
+import static org.ubipri.prisec.gateway.testing.RawWebSocket.UPGRADE;
+import static org.ubipri.prisec.gateway.testing.RawWebSocket.frame;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.netty.buffer.ByteBuf;
@@ -29,13 +29,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.ubipri.prisec.keys.internal.Limits;
+import org.ubipri.prisec.keys.spi.link.DeviceLimits;
 
 /** The upgrade and the frames byte by byte, with a clock that the test turns. */
 class WebSocketFramesTest {
     private static final int PING = 0x89;
 
-    private final Guards guards = Guards.of(Limits.DEFAULT);
+    private final Guards guards = Guards.of(DeviceLimits.DEFAULT);
     private final EmbeddedChannel channel = new EmbeddedChannel(new WebSocketUpgrade(guards));
 
     @ParameterizedTest

@@ -10,8 +10,8 @@ import java.util.HexFormat;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.ubipri.prisec.gateway.peers.RawWebSocket;
-import org.ubipri.prisec.keys.internal.Limits;
+import org.ubipri.prisec.gateway.testing.RawWebSocket;
+import org.ubipri.prisec.keys.spi.link.DeviceLimits;
 
 /** Whatever a client sends, nothing is thrown, and what passes does not depend on where a read ends. */
 class WebSocketFuzzTest {
@@ -30,7 +30,7 @@ class WebSocketFuzzTest {
     }
 
     private static String passed(byte[] stream, int readBytes) {
-        EmbeddedChannel channel = new EmbeddedChannel(new WebSocketUpgrade(Guards.of(Limits.DEFAULT)));
+        EmbeddedChannel channel = new EmbeddedChannel(new WebSocketUpgrade(Guards.of(DeviceLimits.DEFAULT)));
         for (int i = 0; i < stream.length && channel.isOpen(); i += readBytes) {
             channel.writeInbound(Unpooled.copiedBuffer(stream, i, Math.min(readBytes, stream.length - i)));
         }

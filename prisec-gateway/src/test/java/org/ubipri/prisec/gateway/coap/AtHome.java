@@ -24,7 +24,7 @@ abstract class AtHome {
 
     @BeforeEach
     void serve() {
-        home.serve(Limits.standard());
+        home.serve(CoapLimits.standard());
     }
 
     @AfterEach

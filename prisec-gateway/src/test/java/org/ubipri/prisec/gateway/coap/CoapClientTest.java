@@ -19,20 +19,20 @@ import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.Delivery;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.client.Subscription;
-import org.ubipri.prisec.client.internal.DeviceSecrets;
 import org.ubipri.prisec.coap.CoapOptions;
 import org.ubipri.prisec.coap.PrisecCoap;
-import org.ubipri.prisec.envelope.internal.Envelope;
 import org.ubipri.prisec.gateway.broker.MqttLink;
 import org.ubipri.prisec.gateway.testing.LossyProxy;
 import org.ubipri.prisec.mqtt.PrisecMqtt;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** The Java client against the server. */
 class CoapClientTest extends AtHome {
@@ -146,8 +146,8 @@ class CoapClientTest extends AtHome {
 
     @Test
     void lostAndDoubledDatagramsCostNoMessage() throws Exception {
-        Limits usual = Limits.standard();
-        home.serve(new Limits(
+        CoapLimits usual = CoapLimits.standard();
+        home.serve(new CoapLimits(
                 usual.uploadBytes(),
                 usual.queuedBytes(),
                 100,
@@ -195,7 +195,7 @@ class CoapClientTest extends AtHome {
         client.publish("home/restart", text("before"));
         Home.next(messages);
 
-        home.serve(Limits.standard());
+        home.serve(CoapLimits.standard());
 
         eventually().until(() -> home.observers() == 1);
         client.publishRetained("home/restart", text("after"));

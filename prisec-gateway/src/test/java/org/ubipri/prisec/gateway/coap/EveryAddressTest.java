@@ -97,7 +97,7 @@ class EveryAddressTest extends AtHome {
         InetSocketAddress address = new InetSocketAddress(host, home.port());
 
         assertThatThrownBy(() -> bindSharing(address)).isInstanceOf(BindException.class);
-        home.serve(Limits.standard());
+        home.serve(CoapLimits.standard());
         bindSharing(new InetSocketAddress("127.0.0.2", address.getPort()));
     }
 

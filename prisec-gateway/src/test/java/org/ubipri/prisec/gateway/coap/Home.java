@@ -17,26 +17,26 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.access.internal.Channel;
-import org.ubipri.prisec.access.internal.Device;
-import org.ubipri.prisec.access.internal.Environment;
-import org.ubipri.prisec.access.internal.Presence.Subject;
 import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.client.Rejection;
-import org.ubipri.prisec.client.internal.DeviceSecrets;
 import org.ubipri.prisec.coap.CoapOptions;
 import org.ubipri.prisec.coap.PrisecCoap;
 import org.ubipri.prisec.gateway.broker.EmbeddedBroker;
-import org.ubipri.prisec.gateway.oscore.OscoreDoor;
+import org.ubipri.prisec.gateway.oscore.OscoreVerifier;
 import org.ubipri.prisec.gateway.reports.ReportDesk;
 import org.ubipri.prisec.gateway.testing.CloseStack;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.internal.Json;
-import org.ubipri.prisec.keys.internal.KeyService;
-import org.ubipri.prisec.keys.internal.MemoryStore;
+import org.ubipri.prisec.keys.internal.store.MemoryStore;
+import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.Device;
+import org.ubipri.prisec.keys.spi.site.Environment;
+import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.text.Json;
 
 /** A real key service and broker for a whole test class, with a CoAP server and clients for each test. */
 final class Home implements AutoCloseable {
@@ -44,7 +44,7 @@ final class Home implements AutoCloseable {
 
     final KeyService keys = new KeyService(new MemoryStore());
     final EmbeddedBroker broker;
-    final Doors doors;
+    final RequestHandlers doors;
     final Queue<Rejection> rejections = new ConcurrentLinkedQueue<>();
 
     private final CloseStack opened = new CloseStack();
@@ -65,7 +65,8 @@ final class Home implements AutoCloseable {
             keys.administer("test", site -> site.putChannel(channel));
         }
         broker = EmbeddedBroker.start(brokerDirectory, loopback(0), keys);
-        doors = new Doors(new ReportDesk(keys, broker), new OscoreDoor(keys), new RetainedPublisher(keys, broker));
+        doors = new RequestHandlers(
+                new ReportDesk(keys, broker), new OscoreVerifier(keys), new RetainedPublisher(keys, broker));
     }
 
     static InetSocketAddress loopback(int port) {
@@ -89,7 +90,7 @@ final class Home implements AutoCloseable {
     }
 
     /** Replaces the CoAP server, on the same port if there was one. */
-    void serve(Limits limits) {
+    void serve(CoapLimits limits) {
         int port = gateway == null ? 0 : gateway.port();
         stop();
         serveOn(loopback(port), limits);
@@ -98,11 +99,11 @@ final class Home implements AutoCloseable {
     /** Replaces the CoAP server with one on a free port of that address. */
     void serveOn(String bind) {
         stop();
-        serveOn(new InetSocketAddress(bind, 0), Limits.standard());
+        serveOn(new InetSocketAddress(bind, 0), CoapLimits.standard());
     }
 
     /** Runs {@code meanwhile} while there is no CoAP server. */
-    void restart(Limits limits, Runnable meanwhile) {
+    void restart(CoapLimits limits, Runnable meanwhile) {
         int port = gateway.port();
         stop();
         meanwhile.run();
@@ -115,7 +116,7 @@ final class Home implements AutoCloseable {
         }
     }
 
-    private void serveOn(InetSocketAddress bind, Limits limits) {
+    private void serveOn(InetSocketAddress bind, CoapLimits limits) {
         meters = new SimpleMeterRegistry();
         gateway = CoapGateway.start(bind, keys, doors, broker, queues(), meters, limits);
     }

@@ -14,14 +14,14 @@ import org.eclipse.californium.core.coap.Response;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.client.internal.DeviceSecrets;
-import org.ubipri.prisec.coap.internal.Notification;
-import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.envelope.internal.Reply;
+import org.ubipri.prisec.coap.spi.Notification;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.protocol.LinkReply;
 
 /** FETCH /ps, as a client written from the protocol sees it. */
 class ObserveTest extends AtHome {
-    private static final Limits USUAL = Limits.standard();
+    private static final CoapLimits USUAL = CoapLimits.standard();
 
     @Test
     void aReplayedListenRegistersNothing() throws Exception {
@@ -95,7 +95,7 @@ class ObserveTest extends AtHome {
         writer.post(retained, "ps", "home", "entry", "value");
         DeviceSecrets visitor = home.enrol(AccessLevel.BLOCKED);
         Peer peer = home.peer(visitor);
-        assertThat(peer.listen("home/entry/#")).isEqualTo(new Reply.Refused(Reason.DENIED));
+        assertThat(peer.listen("home/entry/#")).isEqualTo(new LinkReply.Refused(Reason.DENIED));
         home.publish("home/entry/event", text("before"));
         eventually().until(() -> home.counted("mqtt_to_coap", "unauthorized") == 1);
 
@@ -224,7 +224,7 @@ class ObserveTest extends AtHome {
         peer.listen("home/2");
 
         assertThat(peer.ask(peer.fetch(peer.sealedListen("home/3"))).getCode()).isEqualTo(TOO_MANY_REQUESTS);
-        assertThat(peer.listen("home/2")).isInstanceOf(Reply.Listening.class);
+        assertThat(peer.listen("home/2")).isInstanceOf(LinkReply.Listening.class);
     }
 
     @Test
@@ -277,6 +277,6 @@ class ObserveTest extends AtHome {
     }
 
     private static void serve(long queuedBytes, int queued, Duration ackTimeout, Duration stall, Duration idle) {
-        home.serve(new Limits(USUAL.uploadBytes(), queuedBytes, queued, 2, ackTimeout, stall, idle, USUAL.away()));
+        home.serve(new CoapLimits(USUAL.uploadBytes(), queuedBytes, queued, 2, ackTimeout, stall, idle, USUAL.away()));
     }
 }

@@ -19,12 +19,12 @@ import org.eclipse.californium.core.coap.Response;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.client.internal.DeviceSecrets;
-import org.ubipri.prisec.envelope.internal.Request.Listen;
-import org.ubipri.prisec.envelope.internal.RequestHeader;
-import org.ubipri.prisec.gateway.peers.RawCoap;
 import org.ubipri.prisec.gateway.reports.ReportDesk;
-import org.ubipri.prisec.keys.internal.HeapPlan;
+import org.ubipri.prisec.gateway.testing.RawCoap;
+import org.ubipri.prisec.keys.spi.link.HeapPlan;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.protocol.LinkRequest.Listen;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.suite.Suite;
 
 /** Requests that pile up while the store is held still. */

@@ -25,14 +25,14 @@ import org.eclipse.californium.core.coap.option.MapBasedOptionRegistry;
 import org.eclipse.californium.core.coap.option.StandardOptionRegistry;
 import org.eclipse.californium.core.network.serialization.UdpDataParser;
 import org.eclipse.californium.core.network.serialization.UdpDataSerializer;
-import org.ubipri.prisec.client.internal.DeviceSecrets;
-import org.ubipri.prisec.coap.internal.Notification;
-import org.ubipri.prisec.coap.internal.QueueState;
-import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.envelope.internal.MessageCipher;
-import org.ubipri.prisec.envelope.internal.Reply;
-import org.ubipri.prisec.envelope.internal.Request.Write;
-import org.ubipri.prisec.envelope.internal.RequestHeader;
+import org.ubipri.prisec.coap.spi.Notification;
+import org.ubipri.prisec.coap.spi.QueueState;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.protocol.LinkReply;
+import org.ubipri.prisec.spi.protocol.LinkRequest.Write;
+import org.ubipri.prisec.spi.protocol.MessageCipher;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
 
 /** A device on a bare socket, which sends and acknowledges only what a test tells it to. */
 public final class Peer implements AutoCloseable {
@@ -91,7 +91,7 @@ public final class Peer implements AutoCloseable {
     }
 
     byte[] sealedListen(String filter) {
-        return seal(new org.ubipri.prisec.envelope.internal.Request.Listen(filter).encode());
+        return seal(new org.ubipri.prisec.spi.protocol.LinkRequest.Listen(filter).encode());
     }
 
     byte[] sealedWrite(String topic) {
@@ -121,21 +121,21 @@ public final class Peer implements AutoCloseable {
     }
 
     /** Observes a filter, acknowledges the reply and returns it opened. */
-    public Reply listen(String filter) throws IOException, BadFrameException {
+    public LinkReply listen(String filter) throws IOException, BadFrameException {
         byte[] listen = sealedListen(filter);
         Response response = ask(fetch(listen));
         assertThat(response.isNotification())
                 .as("%s starts an observation", response)
                 .isTrue();
         acknowledge(response);
-        return Reply.parse(new org.ubipri.prisec.envelope.internal.Request.Listen(filter), open(listen, response));
+        return LinkReply.parse(new org.ubipri.prisec.spi.protocol.LinkRequest.Listen(filter), open(listen, response));
     }
 
     /** Gets a new key and seals one message under it. */
     byte[] envelope(String topic, boolean retained, byte[] payload) throws IOException, BadFrameException {
         Write write = new Write(topic, 0, 255);
         byte[] sealed = seal(write.encode());
-        Reply.Grant grant = (Reply.Grant) Reply.parse(write, open(sealed, post(sealed, "link")));
+        LinkReply.Grant grant = (LinkReply.Grant) LinkReply.parse(write, open(sealed, post(sealed, "link")));
         return new MessageCipher(grant.keyId(), grant.suite(), grant.key())
                 .seal(counter++, retained, topic, MessageCipher.NO_BINDING, payload);
     }

@@ -27,9 +27,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.client.internal.DeviceSecrets;
-import org.ubipri.prisec.envelope.internal.Envelope;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** POST /ps and POST /link, as a client written from the protocol sees them. */
 class PublishTest extends AtHome {
@@ -121,8 +121,8 @@ class PublishTest extends AtHome {
 
     @Test
     void halfSentBodiesShareOneAllowanceAndTheLongestSilentGoes() throws Exception {
-        Limits usual = Limits.standard();
-        home.serve(new Limits(
+        CoapLimits usual = CoapLimits.standard();
+        home.serve(new CoapLimits(
                 100_000, usual.queuedBytes(), 10, 10, usual.ackTimeout(), usual.stall(), usual.idle(), usual.away()));
         Peer silent = home.peer();
         Peer busy = home.peer();

@@ -7,13 +7,13 @@ import org.eclipse.californium.core.coap.CoAP;
 import org.eclipse.californium.core.coap.Response;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.client.internal.DeviceSecrets;
-import org.ubipri.prisec.coap.internal.Notification;
-import org.ubipri.prisec.coap.internal.QueueState;
+import org.ubipri.prisec.coap.spi.Notification;
+import org.ubipri.prisec.coap.spi.QueueState;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 
 /** What readers get while queues are full, and who pays for the space. */
 class QueuePressureTest extends AtHome {
-    private static final Limits USUAL = Limits.standard();
+    private static final CoapLimits USUAL = CoapLimits.standard();
 
     @Test
     void aQueueThatOverflowsDuringEveryRoundTripStillDelivers() throws Exception {
@@ -112,7 +112,7 @@ class QueuePressureTest extends AtHome {
 
     /** Each sweep asks every observer whether it is there. */
     private static void serveWithQuickQuestions() {
-        home.serve(new Limits(
+        home.serve(new CoapLimits(
                 USUAL.uploadBytes(),
                 USUAL.queuedBytes(),
                 10,
@@ -124,7 +124,7 @@ class QueuePressureTest extends AtHome {
     }
 
     private static void serve(long queuedBytes, int queued) {
-        home.serve(new Limits(
+        home.serve(new CoapLimits(
                 USUAL.uploadBytes(),
                 queuedBytes,
                 queued,

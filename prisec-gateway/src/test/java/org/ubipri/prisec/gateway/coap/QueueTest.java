@@ -25,14 +25,14 @@ import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.client.Rejection;
-import org.ubipri.prisec.client.internal.DeviceSecrets;
-import org.ubipri.prisec.coap.internal.QueueState;
+import org.ubipri.prisec.coap.spi.QueueState;
 import org.ubipri.prisec.gateway.testing.LossyProxy;
 import org.ubipri.prisec.gateway.testing.LossyProxy.Weather;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 
 /** What is kept for an observer while it or the gateway is away, and what it is told of the rest. */
 class QueueTest extends AtHome {
-    private static final Limits USUAL = Limits.standard();
+    private static final CoapLimits USUAL = CoapLimits.standard();
     private static final Duration QUICK = Duration.ofMillis(20);
     private static final String TOPIC = "home/kept";
 
@@ -227,7 +227,7 @@ class QueueTest extends AtHome {
     void aLargeMessageInManyQueuesCountsOnce() throws Exception {
         home.peer().listen(TOPIC);
         home.peer().listen(TOPIC);
-        Limits tight = new Limits(
+        CoapLimits tight = new CoapLimits(
                 USUAL.uploadBytes(), 150_000, 10, 10, USUAL.ackTimeout(), USUAL.stall(), USUAL.idle(), USUAL.away());
         home.restart(tight, () -> home.publish(TOPIC, noise(100_000)));
         eventually().until(() -> messageFiles().size() == 3);
@@ -303,8 +303,8 @@ class QueueTest extends AtHome {
         }
     }
 
-    private static Limits limits(int queued, Duration ackTimeout, Duration away) {
-        return new Limits(
+    private static CoapLimits limits(int queued, Duration ackTimeout, Duration away) {
+        return new CoapLimits(
                 USUAL.uploadBytes(), USUAL.queuedBytes(), queued, 10, ackTimeout, USUAL.stall(), USUAL.idle(), away);
     }
 }

@@ -25,10 +25,10 @@ import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.gateway.storage.Restore;
 import org.ubipri.prisec.gateway.testing.Answer;
 import org.ubipri.prisec.gateway.testing.TestGateway;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.internal.Json;
 import org.ubipri.prisec.mqtt.MqttOptions;
 import org.ubipri.prisec.mqtt.PrisecMqtt;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.text.Json;
 
 /** What earlier versions stored still opens, whole. A fixture is never changed or removed; the script beside them adds one. */
 class StoredDataTest {

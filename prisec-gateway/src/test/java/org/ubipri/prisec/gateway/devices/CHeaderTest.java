@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.client.Credentials;
-import org.ubipri.prisec.client.internal.DeviceSecrets;
 import org.ubipri.prisec.gateway.testing.Answer;
 import org.ubipri.prisec.gateway.testing.OnGateway;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 
 class CHeaderTest extends OnGateway {
     @Test

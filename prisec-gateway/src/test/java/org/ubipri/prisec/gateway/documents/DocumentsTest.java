@@ -8,7 +8,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.internal.Json;
+import org.ubipri.prisec.spi.text.Json;
 
 class DocumentsTest {
     @Test

@@ -24,10 +24,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.client.Message;
-import org.ubipri.prisec.envelope.internal.Envelope;
 import org.ubipri.prisec.gateway.testing.Datagrams;
 import org.ubipri.prisec.gateway.testing.OnGateway;
 import org.ubipri.prisec.gateway.testing.Python;
+import org.ubipri.prisec.spi.protocol.Envelope;
 
 class OscoreTest extends OnGateway {
     private final BlockingQueue<Message> messages = new LinkedBlockingQueue<>();

@@ -8,7 +8,7 @@ import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.oscore.OSException;
-import org.ubipri.prisec.gateway.peers.RawCoap;
+import org.ubipri.prisec.gateway.testing.RawCoap;
 import org.ubipri.prisec.gateway.testing.Rest;
 
 /** An OSCORE upload whose last block is held back, so that a test can choose the moment when it ends. */

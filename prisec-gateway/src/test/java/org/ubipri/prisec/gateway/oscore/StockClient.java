@@ -19,17 +19,17 @@ import org.eclipse.californium.oscore.ResponseDecryptor;
 import org.ubipri.prisec.gateway.testing.Answer;
 import org.ubipri.prisec.gateway.testing.Datagrams;
 import org.ubipri.prisec.gateway.testing.Python;
-import org.ubipri.prisec.internal.Json;
+import org.ubipri.prisec.spi.text.Json;
 
 /** One issued context, for aiocoap and for Californium's own client code. */
-final class StockClient {
+public final class StockClient {
     private static final String URL = "coap://127.0.0.1";
 
     private final Answer issued;
     private final HashMapCtxDB contexts = new HashMapCtxDB();
     private final OSCoreCtx context;
 
-    StockClient(Answer issued) throws OSException {
+    public StockClient(Answer issued) throws OSException {
         this.issued = issued;
         context = new OSCoreCtx(
                 bytes("masterSecret"),
@@ -45,19 +45,19 @@ final class StockClient {
         contexts.addContext(URL, context);
     }
 
-    static Request post(String topic, String payload) {
+    public static Request post(String topic, String payload) {
         Request request = Request.newPost().setURI(URL + "/ps/" + topic);
         return request.setPayload(payload);
     }
 
-    Request protect(int sequence, Request request) throws OSException {
+    public Request protect(int sequence, Request request) throws OSException {
         context.setSenderSeq(sequence);
         request.setMID(1).setToken(new byte[1]);
         return RequestEncryptor.encrypt(contexts, request);
     }
 
     /** The code and payload of the answer, with a mark if it was not protected. */
-    String send(String url, Request outer) throws IOException, OSException {
+    public String send(String url, Request outer) throws IOException, OSException {
         Response response = Datagrams.ask(url, outer);
         if (!response.getOptions().hasOscore()) {
             return "clear " + response.getCode() + " " + response.getPayloadString();
@@ -70,7 +70,7 @@ final class StockClient {
     }
 
     /** Runs the manual's program, which keeps its sequence number in {@code directory}. */
-    String aiocoap(Path directory, String uri, byte[] payload, boolean innerBlocks) throws IOException {
+    public String aiocoap(Path directory, String uri, byte[] payload, boolean innerBlocks) throws IOException {
         Files.writeString(
                 Files.createDirectories(directory).resolve("settings.json"),
                 Json.write(Map.of(

@@ -14,8 +14,8 @@ import org.eclipse.californium.core.network.serialization.UdpDataParser;
 import org.eclipse.californium.oscore.OscoreOptionDecoder;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.suite.internal.KeyMaterial;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.text.Fields;
 
 /** Appendix C of RFC 8613. */
 class VectorsTest {

@@ -12,11 +12,11 @@ import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
 import org.ubipri.prisec.gateway.testing.Answer;
 import org.ubipri.prisec.gateway.testing.OnGateway;
-import org.ubipri.prisec.internal.Json;
 import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.Selection;
 import org.ubipri.prisec.selection.Selector;
-import org.ubipri.prisec.selection.internal.PolicyTable;
+import org.ubipri.prisec.selection.spi.PolicyTable;
+import org.ubipri.prisec.spi.text.Json;
 
 class PolicyTest extends OnGateway {
     private static final String ADMIN_AT_HOME =

@@ -15,15 +15,15 @@ import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.ubipri.prisec.access.internal.LinkTopics;
-import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.client.Message;
-import org.ubipri.prisec.envelope.internal.FrameType;
 import org.ubipri.prisec.gateway.broker.Broker;
 import org.ubipri.prisec.gateway.testing.Answer;
 import org.ubipri.prisec.gateway.testing.Datagrams;
 import org.ubipri.prisec.gateway.testing.OnGateway;
 import org.ubipri.prisec.gateway.web.Base64Text;
+import org.ubipri.prisec.spi.protocol.FrameType;
+import org.ubipri.prisec.spi.topics.LinkTopics;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 class ReportsTest extends OnGateway {
     private final BlockingQueue<Message> messages = new LinkedBlockingQueue<>();
@@ -75,7 +75,7 @@ class ReportsTest extends OnGateway {
         byte[] forged = node.report(9, 9, "x");
         forged[forged.length - 1] ^= 1;
         assertThat(report(forged).expect(422).text("code")).isEqualTo("BAD_TAG");
-        byte[] write = new org.ubipri.prisec.envelope.internal.Request.Write(node.topic(), 0, 255).encode();
+        byte[] write = new org.ubipri.prisec.spi.protocol.LinkRequest.Write(node.topic(), 0, 255).encode();
         assertThat(report(node.frame(9, 9, write)).expect(422).text("code")).isEqualTo("MALFORMED");
         report(new byte[] {1, 2, 3}).expect(422);
         report(new byte[0]).expect(400);
@@ -146,7 +146,7 @@ class ReportsTest extends OnGateway {
         expect("a");
 
         byte[] write =
-                node.frame(1, 1, new org.ubipri.prisec.envelope.internal.Request.Write(node.topic(), 0, 255).encode());
+                node.frame(1, 1, new org.ubipri.prisec.spi.protocol.LinkRequest.Write(node.topic(), 0, 255).encode());
         assertThat(node.statusIn(link(write).getPayload(), write)).isZero();
     }
 

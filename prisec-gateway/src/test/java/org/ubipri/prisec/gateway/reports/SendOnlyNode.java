@@ -2,16 +2,16 @@ package org.ubipri.prisec.gateway.reports;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import org.ubipri.prisec.client.internal.DeviceSecrets;
-import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.envelope.internal.RequestHeader;
 import org.ubipri.prisec.gateway.testing.Answer;
 import org.ubipri.prisec.gateway.testing.Rest;
-import org.ubipri.prisec.internal.Fields;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
+import org.ubipri.prisec.spi.text.Fields;
 
 /** A device with one small suite and a boot counter, on a channel of its own. */
-record SendOnlyNode(DeviceSecrets secrets, String topic) {
-    static SendOnlyNode enrol(Rest gateway, String id) {
+public record SendOnlyNode(DeviceSecrets secrets, String topic) {
+    public static SendOnlyNode enrol(Rest gateway, String id) {
         String topic = "nodes/" + id;
         gateway.openChannel(id, "home", topic, "events");
         gateway.put("devices/" + id, """
@@ -24,7 +24,7 @@ record SendOnlyNode(DeviceSecrets secrets, String topic) {
                 topic);
     }
 
-    static Answer post(Rest gateway, byte[] frame) {
+    public static Answer post(Rest gateway, byte[] frame) {
         return gateway.send("POST", "reports", frame, gateway.adminToken(), "Content-Type", "application/octet-stream");
     }
 
@@ -32,7 +32,7 @@ record SendOnlyNode(DeviceSecrets secrets, String topic) {
         return secrets.device();
     }
 
-    byte[] report(long run, long sequence, String reading) {
+    public byte[] report(long run, long sequence, String reading) {
         return frame(run, sequence, ("\5" + reading).getBytes(UTF_8));
     }
 

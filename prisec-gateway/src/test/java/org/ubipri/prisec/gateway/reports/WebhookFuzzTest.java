@@ -9,8 +9,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.web.Base64Text;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.text.Text;
 
 class WebhookFuzzTest {
     static Stream<byte[]> webhook() {

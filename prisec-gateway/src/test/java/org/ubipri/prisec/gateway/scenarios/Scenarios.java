@@ -25,13 +25,13 @@ import org.junit.jupiter.api.TestInstance.Lifecycle;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.client.Delivery;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.gateway.broker.Broker;
 import org.ubipri.prisec.gateway.scenarios.Place.Wire;
 import org.ubipri.prisec.gateway.testing.TestGateway;
 import org.ubipri.prisec.mqtt.MqttOptions;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.suite.Suite;
 
 /** Whole stories, told through REST and the public client alone, over each transport. Subclasses choose the broker. */

@@ -15,17 +15,17 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.PrisecClient;
-import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.envelope.internal.Envelope;
 import org.ubipri.prisec.gateway.broker.Broker;
 import org.ubipri.prisec.gateway.testing.Answer;
 import org.ubipri.prisec.gateway.testing.OnGateway;
 import org.ubipri.prisec.gateway.testing.Python;
 import org.ubipri.prisec.gateway.web.Base64Text;
-import org.ubipri.prisec.internal.Json;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.text.Json;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.suite.Suite;
 
 class SealingTest extends OnGateway {

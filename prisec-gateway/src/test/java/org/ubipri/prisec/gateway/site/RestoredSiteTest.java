@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.ubipri.prisec.gateway.remote.RemoteGateway;
 import org.ubipri.prisec.gateway.storage.Restore;
 import org.ubipri.prisec.gateway.testing.TestGateway;
 
@@ -29,7 +28,7 @@ class RestoredSiteTest {
             gateway.delete("devices/lock");
             gateway.put("environments/home/users/ana", "{'level': 'GUEST', 'ttlSeconds': 600}");
             gateway.post("tokens", "{'name': 'app', 'scopes': ['enrol'], 'owners': ['bo']}");
-            new RemoteGateway(gateway.httpUrl(), gateway.adminToken()).download("backups", backup);
+            gateway.backUp(backup);
             Files.copy(gateway.directory().resolve("master-key"), key);
         }
 

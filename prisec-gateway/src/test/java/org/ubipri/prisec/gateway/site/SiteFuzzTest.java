@@ -12,12 +12,12 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.access.internal.Environment;
 import org.ubipri.prisec.gateway.documents.Documents;
-import org.ubipri.prisec.internal.Json;
-import org.ubipri.prisec.internal.Text;
-import org.ubipri.prisec.keys.internal.KeyService;
-import org.ubipri.prisec.keys.internal.MemoryStore;
+import org.ubipri.prisec.keys.internal.store.MemoryStore;
+import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.site.Environment;
+import org.ubipri.prisec.spi.text.Json;
+import org.ubipri.prisec.spi.text.Text;
 
 /** Any file is refused in one printable line, or sets up a site whose export sets up the same site. */
 class SiteFuzzTest {

@@ -31,17 +31,17 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.envelope.internal.Reply;
-import org.ubipri.prisec.envelope.internal.Request;
-import org.ubipri.prisec.gateway.remote.RemoteGateway;
+import org.ubipri.prisec.gateway.files.PrivateFiles;
 import org.ubipri.prisec.gateway.testing.PostgresServer;
 import org.ubipri.prisec.gateway.testing.RawLink;
 import org.ubipri.prisec.gateway.testing.TestGateway;
 import org.ubipri.prisec.gateway.testing.Warnings;
+import org.ubipri.prisec.spi.protocol.LinkReply;
+import org.ubipri.prisec.spi.protocol.LinkRequest;
 
 /** Backing up, restoring and changing the master key, from one small site. */
 class BackupTest {
-    private static final Request WRITE = new Request.Write("home/lamp", 0, 255);
+    private static final LinkRequest WRITE = new LinkRequest.Write("home/lamp", 0, 255);
 
     @TempDir
     static Path shelf;
@@ -51,8 +51,8 @@ class BackupTest {
     private static String lamp;
     private static String site;
     private static String token;
-    private static Reply.Grant before;
-    private static Reply.Grant afterTheBackup;
+    private static LinkReply.Grant before;
+    private static LinkReply.Grant afterTheBackup;
 
     @TempDir
     Path directory;
@@ -68,9 +68,9 @@ class BackupTest {
             token = gateway.token("read");
             site = gateway.get("site").body();
             try (RawLink link = new RawLink(gateway.coapUrl(), lamp)) {
-                before = (Reply.Grant) link.ask(WRITE);
+                before = (LinkReply.Grant) link.ask(WRITE);
                 backup = backUp(gateway, shelf);
-                afterTheBackup = (Reply.Grant) link.ask(WRITE);
+                afterTheBackup = (LinkReply.Grant) link.ask(WRITE);
             }
             masterKey = Files.copy(gateway.directory().resolve("master-key"), shelf.resolve("key"));
         }
@@ -92,10 +92,11 @@ class BackupTest {
         try (TestGateway gateway = serve(data, url, next);
                 RawLink link = new RawLink(gateway.coapUrl(), lamp)) {
             assertThat(gateway.call("GET", "site", null, token).body()).isEqualTo(site);
-            Reply.Grant old = (Reply.Grant) link.ask(new Request.Read(before.keyId()));
+            LinkReply.Grant old = (LinkReply.Grant) link.ask(new LinkRequest.Read(before.keyId()));
             assertThat(old.key()).isEqualTo(before.key());
             assertThat(old.lease().retired()).isTrue();
-            assertThat(((Reply.Grant) link.ask(WRITE)).keyId()).isGreaterThan(afterTheBackup.keyId() + 1_000_000_000);
+            assertThat(((LinkReply.Grant) link.ask(WRITE)).keyId())
+                    .isGreaterThan(afterTheBackup.keyId() + 1_000_000_000);
             gateway.put("devices/new", "{'profile': 'esp32'}");
             assertThat(Long.parseLong(
                             gateway.post("devices/new/credentials", null).text("number")))
@@ -279,8 +280,7 @@ class BackupTest {
 
     private static Path backUp(TestGateway gateway, Path into) {
         Path file = into.resolve("backup");
-        PrivateFiles.replace(
-                file, draft -> new RemoteGateway(gateway.httpUrl(), gateway.adminToken()).download("backups", draft));
+        PrivateFiles.replace(file, gateway::backUp);
         return file;
     }
 

@@ -20,22 +20,22 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.access.internal.Channel;
-import org.ubipri.prisec.access.internal.Device;
-import org.ubipri.prisec.access.internal.Environment;
-import org.ubipri.prisec.access.internal.Link;
-import org.ubipri.prisec.access.internal.Presence;
-import org.ubipri.prisec.access.internal.Presence.Subject;
-import org.ubipri.prisec.envelope.internal.RequestHeader;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.keys.internal.Key;
-import org.ubipri.prisec.keys.internal.MemoryStore;
-import org.ubipri.prisec.keys.internal.Readership;
-import org.ubipri.prisec.keys.internal.SiteRecords.LinkSecrets;
-import org.ubipri.prisec.keys.internal.Store;
-import org.ubipri.prisec.keys.internal.Store.Transaction;
+import org.ubipri.prisec.keys.internal.store.MemoryStore;
+import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.Device;
+import org.ubipri.prisec.keys.spi.site.Environment;
+import org.ubipri.prisec.keys.spi.site.LinkState;
+import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.store.Key;
+import org.ubipri.prisec.keys.spi.store.Readership;
+import org.ubipri.prisec.keys.spi.store.SiteRecords.LinkSecrets;
+import org.ubipri.prisec.keys.spi.store.Store;
+import org.ubipri.prisec.keys.spi.store.Store.Transaction;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
+import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.suite.Suite;
-import org.ubipri.prisec.suite.internal.KeyMaterial;
 
 /** The store in memory caches nothing, so whatever the database remembers must agree with it after every change. */
 class CachesTest {
@@ -118,10 +118,10 @@ class CachesTest {
     }
 
     private static void changeLink(Transaction records, String id, Random random) {
-        Link link = records.linkOf(id).orElse(null);
+        LinkState link = records.linkOf(id).orElse(null);
         if (link == null) {
             records.addLink(
-                    new Link(id, records.takeDeviceNumber(), Suite.AES_128_GCM, false),
+                    new LinkState(id, records.takeDeviceNumber(), Suite.AES_128_GCM, false),
                     new LinkSecrets(material(random), material(random), new byte[1]));
         } else if (random.nextBoolean()) {
             records.updateLink(link.afterReporting(link.lowBattery() ? 100 : 0));
@@ -164,7 +164,7 @@ class CachesTest {
                 records.listenerSuites("news"),
                 records.firstKeyForAllReaders("news")));
         for (String id : IDS) {
-            Optional<Link> link = records.linkOf(id);
+            Optional<LinkState> link = records.linkOf(id);
             seen.addAll(List.of(records.device(id), records.environment(id), link));
             seen.add(link.map(records::secretsOf).map(LinkSecrets::upKey));
             seen.add(records.presencesOf(Subject.device(id)));

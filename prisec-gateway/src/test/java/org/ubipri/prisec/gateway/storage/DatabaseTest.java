@@ -22,9 +22,9 @@ import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.access.internal.Environment;
-import org.ubipri.prisec.keys.internal.Event;
-import org.ubipri.prisec.keys.internal.SiteRecords;
+import org.ubipri.prisec.keys.spi.site.Environment;
+import org.ubipri.prisec.keys.spi.store.Event;
+import org.ubipri.prisec.keys.spi.store.SiteRecords;
 
 class DatabaseTest {
     private final MeterRegistry meters = new SimpleMeterRegistry();

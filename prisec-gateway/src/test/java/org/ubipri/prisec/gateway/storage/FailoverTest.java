@@ -18,10 +18,10 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.ubipri.prisec.access.internal.Device;
 import org.ubipri.prisec.gateway.testing.PostgresServer;
-import org.ubipri.prisec.keys.internal.KeyService;
-import org.ubipri.prisec.keys.internal.Site;
+import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.selection.DeviceProfile;
 
 /** The stores of several gateways, through the promotion of a real asynchronous standby. */

@@ -10,7 +10,7 @@ import java.util.Set;
 import org.flywaydb.core.Flyway;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.ubipri.prisec.access.internal.Device;
+import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.suite.Suite;
 

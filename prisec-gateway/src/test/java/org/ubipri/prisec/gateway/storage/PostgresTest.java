@@ -17,10 +17,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.access.internal.Environment;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.gateway.testing.PostgresServer;
-import org.ubipri.prisec.keys.internal.KeyService;
+import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.site.Environment;
 
 /** Where the defaults of PostgreSQL and its driver are not what the store needs. */
 class PostgresTest {

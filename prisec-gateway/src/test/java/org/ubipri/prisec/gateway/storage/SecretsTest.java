@@ -22,9 +22,9 @@ import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.gateway.testing.TestGateway;
 import org.ubipri.prisec.gateway.tokens.FirstToken;
-import org.ubipri.prisec.internal.Fields;
 import org.ubipri.prisec.mqtt.PrisecMqtt;
-import org.ubipri.prisec.suite.internal.KeyMaterial;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.text.Fields;
 
 class SecretsTest {
     @Test

@@ -23,34 +23,34 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.access.internal.Channel;
-import org.ubipri.prisec.access.internal.Device;
-import org.ubipri.prisec.access.internal.Environment;
-import org.ubipri.prisec.access.internal.Link;
-import org.ubipri.prisec.access.internal.Presence;
-import org.ubipri.prisec.access.internal.Presence.Subject;
-import org.ubipri.prisec.access.internal.TopicFilter;
-import org.ubipri.prisec.envelope.internal.Reply.UnusedIds;
-import org.ubipri.prisec.envelope.internal.RequestHeader;
 import org.ubipri.prisec.gateway.testing.PostgresServer;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.keys.internal.Key;
-import org.ubipri.prisec.keys.internal.KeyService;
-import org.ubipri.prisec.keys.internal.MemoryStore;
-import org.ubipri.prisec.keys.internal.Readership;
-import org.ubipri.prisec.keys.internal.ReplayRecords.Origin;
-import org.ubipri.prisec.keys.internal.ReplayRecords.Run;
-import org.ubipri.prisec.keys.internal.SeenNumbers;
-import org.ubipri.prisec.keys.internal.SiteRecords.Calibrated;
-import org.ubipri.prisec.keys.internal.SiteRecords.LinkSecrets;
-import org.ubipri.prisec.keys.internal.SiteRecords.VersionedPolicy;
-import org.ubipri.prisec.keys.internal.Store;
-import org.ubipri.prisec.keys.internal.Store.Transaction;
+import org.ubipri.prisec.keys.internal.store.MemoryStore;
+import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.Device;
+import org.ubipri.prisec.keys.spi.site.Environment;
+import org.ubipri.prisec.keys.spi.site.LinkState;
+import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.store.Key;
+import org.ubipri.prisec.keys.spi.store.Readership;
+import org.ubipri.prisec.keys.spi.store.ReplayRecords.Origin;
+import org.ubipri.prisec.keys.spi.store.ReplayRecords.Run;
+import org.ubipri.prisec.keys.spi.store.SeenNumbers;
+import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
+import org.ubipri.prisec.keys.spi.store.SiteRecords.LinkSecrets;
+import org.ubipri.prisec.keys.spi.store.SiteRecords.VersionedPolicy;
+import org.ubipri.prisec.keys.spi.store.Store;
+import org.ubipri.prisec.keys.spi.store.Store.Transaction;
 import org.ubipri.prisec.selection.Calibration;
 import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.Policy;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.protocol.LinkReply.UnusedIds;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.suite.Suite;
-import org.ubipri.prisec.suite.internal.KeyMaterial;
 
 /** What the key service relies on, asked of every store. */
 class StoreContractTest {
@@ -228,12 +228,12 @@ class StoreContractTest {
 
         @Test
         void deletesALinkWithItsRunsAndAChannelWithItsReaders() {
-            Link link = new Link("a", 1, Suite.AES_128_GCM, true);
+            LinkState link = new LinkState("a", 1, Suite.AES_128_GCM, true);
             Run run = new Run(SeenNumbers.NONE.adding(1L << 31).orElseThrow(), 15);
             Set<Suite> all = EnumSet.allOf(Suite.class);
             write(records -> {
                 records.addLink(
-                        new Link("a", 1, Suite.AES_128_GCM, false),
+                        new LinkState("a", 1, Suite.AES_128_GCM, false),
                         new LinkSecrets(MATERIAL, KeyMaterial.random(128), new byte[] {7}));
                 records.updateLink(link);
                 records.replays().putRun(1, -1, run);

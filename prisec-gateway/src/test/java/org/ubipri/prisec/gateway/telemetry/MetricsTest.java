@@ -17,7 +17,7 @@ import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.coap.PrisecCoap;
 import org.ubipri.prisec.gateway.testing.OnGateway;
-import org.ubipri.prisec.internal.Fields;
+import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.suite.Suite;
 
 class MetricsTest extends OnGateway {

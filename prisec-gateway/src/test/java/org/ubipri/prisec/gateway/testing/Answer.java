@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
-import org.ubipri.prisec.internal.Json;
+import org.ubipri.prisec.spi.text.Json;
 
 /** What a REST call gave. A path into its JSON is such as {@code items.0.id}. */
 public record Answer(int status, HttpHeaders headers, String body) {

@@ -13,11 +13,11 @@ import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.serialization.UdpDataParser;
 import org.eclipse.californium.core.network.serialization.UdpDataSerializer;
 import org.ubipri.prisec.client.Credentials;
-import org.ubipri.prisec.client.internal.DeviceSecrets;
-import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.envelope.internal.Reply;
-import org.ubipri.prisec.envelope.internal.Request;
-import org.ubipri.prisec.envelope.internal.RequestHeader;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.protocol.LinkReply;
+import org.ubipri.prisec.spi.protocol.LinkRequest;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
 
 /** A device's link over CoAP with nothing around it: one request, and the very reply that the gateway gave. */
 public final class RawLink implements AutoCloseable {
@@ -48,7 +48,7 @@ public final class RawLink implements AutoCloseable {
         }
     }
 
-    public Reply ask(Request request) {
+    public LinkReply ask(LinkRequest request) {
         RequestHeader header = new RequestHeader(secrets.number(), run, ++sequence);
         var post = org.eclipse.californium.core.coap.Request.newPost();
         post.setPayload(secrets.linkCipher().sealRequest(header, request.encode()))
@@ -66,7 +66,7 @@ public final class RawLink implements AutoCloseable {
             if (!response.isSuccess()) {
                 throw new TurnedAway(response.getCode());
             }
-            return Reply.parse(request, secrets.linkCipher().openReply(header, response.getPayload()));
+            return LinkReply.parse(request, secrets.linkCipher().openReply(header, response.getPayload()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } catch (BadFrameException e) {

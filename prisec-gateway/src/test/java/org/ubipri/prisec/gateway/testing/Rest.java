@@ -1,6 +1,7 @@
 package org.ubipri.prisec.gateway.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -8,11 +9,12 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.DoubleStream;
-import org.ubipri.prisec.internal.Json;
+import org.ubipri.prisec.spi.text.Json;
 
 /** Calls a gateway's REST API. A path that does not start with a slash is under {@code /api/v1/}. */
 public abstract class Rest {
@@ -75,6 +77,17 @@ public abstract class Rest {
 
     public Answer delete(String path) {
         return call("DELETE", path, null).expectSuccess();
+    }
+
+    public void backUp(Path file) {
+        HttpRequest request = HttpRequest.newBuilder(URI.create(httpUrl() + "/api/v1/backups"))
+                .header("Authorization", "Bearer " + adminToken())
+                .POST(HttpRequest.BodyPublishers.noBody())
+                .build();
+        assertThat(HTTP.sendAsync(request, HttpResponse.BodyHandlers.ofFile(file))
+                        .join()
+                        .statusCode())
+                .isEqualTo(200);
     }
 
     /** Saves a device with a built-in profile, and returns the text of its credentials file. */

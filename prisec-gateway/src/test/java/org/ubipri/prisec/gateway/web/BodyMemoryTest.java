@@ -19,14 +19,14 @@ import java.util.function.IntSupplier;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.gateway.memory.Allowance;
 import org.ubipri.prisec.gateway.memory.MemoryBudget;
-import org.ubipri.prisec.keys.internal.HeapPlan;
+import org.ubipri.prisec.keys.spi.link.HeapPlan;
 
 class BodyMemoryTest {
     private static final int MIB = 1 << 20;
 
     private final MemoryBudget budget = MemoryBudget.of(new HeapPlan(256 * MIB));
     private final BodyMemory memory = new BodyMemory(new HeapPlan(256 * MIB), budget);
-    private final Turns impatient = new Turns(100, Duration.ZERO);
+    private final TokenConcurrency impatient = new TokenConcurrency(100, Duration.ZERO);
     private long now;
 
     @Test
@@ -70,7 +70,7 @@ class BodyMemoryTest {
 
     @Test
     void aSlowDownloadEndsOnlyWhenAnotherCallWaitsForItsMemory() throws Exception {
-        Turns turns = new Turns(100, Duration.ofMinutes(2));
+        TokenConcurrency turns = new TokenConcurrency(100, Duration.ofMinutes(2));
         Thread next = new Thread(() -> memory.new Claim(turns.join("b")).toAnswerWith(() -> new byte[10 * MIB]));
         try (BodyMemory.Claim download = memory.new Claim(turns.join("a"))) {
             download.toAnswerWith(() -> new byte[14 * MIB]);
@@ -102,7 +102,7 @@ class BodyMemoryTest {
 
     @Test
     void aCallThatIsNeverRepeatedIsNotRefusedForItsTokensOtherCalls() {
-        Turns turns = new Turns(1, Duration.ZERO);
+        TokenConcurrency turns = new TokenConcurrency(1, Duration.ZERO);
         turns.join("network server");
 
         turns.joinWithoutLimit("network server").close();
@@ -112,7 +112,7 @@ class BodyMemoryTest {
 
     @Test
     void tokensGetMemoryInRotation() throws InterruptedException {
-        Turns turns = new Turns(100, Duration.ofMinutes(2));
+        TokenConcurrency turns = new TokenConcurrency(100, Duration.ofMinutes(2));
         List<String> served = new CopyOnWriteArrayList<>();
         List<Thread> calls = new ArrayList<>();
         try (BodyMemory.Claim first = memory.new Claim(turns.join("busy"))) {
@@ -138,7 +138,7 @@ class BodyMemoryTest {
 
     @Test
     void aCallThatWaitsToBeReceivedDoesNotStopTheOneThatItWaitsFor() throws InterruptedException {
-        Turns turns = new Turns(100, Duration.ofMinutes(1));
+        TokenConcurrency turns = new TokenConcurrency(100, Duration.ofMinutes(1));
         Thread next = new Thread(() -> memory.new Claim(turns.join("a")).toReceive(MIB));
         try (BodyMemory.Claim first = memory.new Claim(turns.join("a"))) {
             first.toReceive(24 * MIB);
@@ -154,7 +154,7 @@ class BodyMemoryTest {
 
     @Test
     void aTrickleDoesNotKeepItsMemory() {
-        Body body = bodyOf(() -> {
+        RequestContent body = bodyOf(() -> {
             now++;
             return ' ';
         });
@@ -162,11 +162,11 @@ class BodyMemoryTest {
         assertThatThrownBy(body::fields).hasMessageContaining("slower than the limit of 32 kB a second");
     }
 
-    private Body bodyOf(String text) {
+    private RequestContent bodyOf(String text) {
         return bodyOf(new ByteArrayInputStream(text.getBytes(UTF_8))::read);
     }
 
-    private Body bodyOf(IntSupplier bytes) {
+    private RequestContent bodyOf(IntSupplier bytes) {
         ServletInputStream in = new ServletInputStream() {
             @Override
             public int read() {
@@ -190,6 +190,7 @@ class BodyMemoryTest {
                 getClass().getClassLoader(),
                 new Class<?>[] {HttpServletRequest.class},
                 (proxy, method, arguments) -> method.getName().equals("getInputStream") ? in : (Object) (-1L));
-        return new Body(request, new WebLimits(MIB, MIB, 64, 10, 8), memory.new Claim(impatient.join("a")), () -> now);
+        return new RequestContent(
+                request, new WebLimits(MIB, MIB, 64, 10, 8), memory.new Claim(impatient.join("a")), () -> now);
     }
 }

@@ -16,13 +16,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.access.internal.Channel;
-import org.ubipri.prisec.access.internal.Presence.Subject;
 import org.ubipri.prisec.client.internal.Simulation.Sent;
-import org.ubipri.prisec.keys.internal.Event;
-import org.ubipri.prisec.keys.internal.Limits;
-import org.ubipri.prisec.keys.internal.MemoryStore;
-import org.ubipri.prisec.keys.internal.Site;
+import org.ubipri.prisec.keys.internal.store.MemoryStore;
+import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.link.DeviceLimits;
+import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.store.Event;
 
 /** Each event that changes keys, as running clients meet it. */
 class KeysFollowAccessTest {
@@ -348,7 +348,7 @@ class KeysFollowAccessTest {
 
     @Test
     void aDeviceOverItsLimitsIsSlowedAndLosesItsOldestKey() {
-        Simulation small = new Simulation(new MemoryStore(), new Limits(1, 2, 2));
+        Simulation small = new Simulation(new MemoryStore(), new DeviceLimits(1, 2, 2));
         small.channel("commands", "commands/{reader}", "commands", "");
         Peer hub = small.enter("hub", BASIC);
 

@@ -12,19 +12,20 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.access.internal.ChannelKind;
-import org.ubipri.prisec.coap.internal.Notification;
-import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.envelope.internal.Binding;
-import org.ubipri.prisec.envelope.internal.Envelope;
-import org.ubipri.prisec.envelope.internal.Hint;
-import org.ubipri.prisec.envelope.internal.MessageCipher;
-import org.ubipri.prisec.envelope.internal.Reply;
-import org.ubipri.prisec.envelope.internal.Request;
-import org.ubipri.prisec.envelope.internal.RequestHeader;
-import org.ubipri.prisec.keys.internal.Reports;
+import org.ubipri.prisec.coap.spi.Notification;
+import org.ubipri.prisec.keys.spi.custody.Reports;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.Binding;
+import org.ubipri.prisec.spi.protocol.ChannelKind;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.protocol.Hint;
+import org.ubipri.prisec.spi.protocol.LinkReply;
+import org.ubipri.prisec.spi.protocol.LinkRequest;
+import org.ubipri.prisec.spi.protocol.MessageCipher;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.suite.Suite;
-import org.ubipri.prisec.suite.internal.KeyMaterial;
 
 /**
  * Any bytes inside a valid seal, against the real key service and the real client. An input is a row of steps, each a
@@ -42,13 +43,18 @@ class LinkFuzzTest {
 
     /** A step's low two bits choose the sender, and the next two the door: link, observe, report, or link unsealed. */
     static Stream<byte[]> requests() {
-        byte[] write = new Request.Write("home/guest/t", 16, 80).encode();
+        byte[] write = new LinkRequest.Write("home/guest/t", 16, 80).encode();
         return Stream.of(
-                steps(step(0, write), step(1, new Request.Read(2).encode()), step(0, new Request.Renew(2, 5).encode())),
                 steps(
-                        step(3, new Request.Write("locks/node/c", 0, 255).encode()),
-                        step(0, new Request.Read(2).encode())),
-                steps(step(4, new Request.Listen("home/#").encode()), step(2, new Request.Listen("+/+/c").encode())),
+                        step(0, write),
+                        step(1, new LinkRequest.Read(2).encode()),
+                        step(0, new LinkRequest.Renew(2, 5).encode())),
+                steps(
+                        step(3, new LinkRequest.Write("locks/node/c", 0, 255).encode()),
+                        step(0, new LinkRequest.Read(2).encode())),
+                steps(
+                        step(4, new LinkRequest.Listen("home/#").encode()),
+                        step(2, new LinkRequest.Listen("+/+/c").encode())),
                 steps(step(9, new byte[] {5, 'x'}), step(8, new byte[] {5}), step(12, new byte[] {
                     (byte) 0xB2, 1, 1, 1, 0
                 })));
@@ -88,11 +94,17 @@ class LinkFuzzTest {
     }
 
     static Stream<byte[]> replies() {
-        byte[] grant = new Reply.Grant(
-                        new Reply.Lease(false, 60), 7, Suite.AES_128_GCM, ChannelKind.STATE, KEY, "home/+/t", "admin")
+        byte[] grant = new LinkReply.Grant(
+                        new LinkReply.Lease(false, 60),
+                        7,
+                        Suite.AES_128_GCM,
+                        ChannelKind.STATE,
+                        KEY,
+                        "home/+/t",
+                        "admin")
                 .encode();
         byte[] hint = new Hint(List.of(7L)).encode();
-        byte[] renewal = new Reply.Lease(true, 1).encode();
+        byte[] renewal = new LinkReply.Lease(true, 1).encode();
         return Stream.of(
                 steps(step(1), step(0, grant), step(2, hint), step(0, renewal), step(6, new byte[] {20}), step(1)),
                 steps(
@@ -148,7 +160,7 @@ class LinkFuzzTest {
     private static void checkReply(DeviceSecrets sender, RequestHeader header, byte[] body, byte[] frame) {
         try {
             byte[] answer = sender.linkCipher().openReply(header, frame);
-            if (answer[0] == 0 && Reply.parse(Request.parse(body), answer) instanceof Reply.Grant grant) {
+            if (answer[0] == 0 && LinkReply.parse(LinkRequest.parse(body), answer) instanceof LinkReply.Grant grant) {
                 assertThat(sender.device()).isNotEqualTo("outsider");
                 if (grant.kind() == ChannelKind.COMMANDS) {
                     assertThat(grant.writer()).isEqualTo("admin");

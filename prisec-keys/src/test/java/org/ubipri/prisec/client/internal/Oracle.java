@@ -10,11 +10,12 @@ import java.util.Set;
 import java.util.function.LongSupplier;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.client.internal.Simulation.Sent;
-import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.envelope.internal.Envelope;
-import org.ubipri.prisec.envelope.internal.Reply;
-import org.ubipri.prisec.envelope.internal.Request;
-import org.ubipri.prisec.envelope.internal.RequestHeader;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.protocol.LinkReply;
+import org.ubipri.prisec.spi.protocol.LinkRequest;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
 
 /** Who may know what, worked out with no code of the key service's, and checked against every grant and message. */
 final class Oracle {
@@ -108,11 +109,11 @@ final class Oracle {
 
     void checkAnswer(DeviceSecrets asker, byte[] request, byte[] reply) throws BadFrameException {
         RequestHeader header = RequestHeader.parse(request);
-        Request asked = Request.parse(asker.linkCipher().openRequest(header, request));
-        if (!(Reply.parse(asked, asker.linkCipher().openReply(header, reply)) instanceof Reply.Grant grant)) {
+        LinkRequest asked = LinkRequest.parse(asker.linkCipher().openRequest(header, request));
+        if (!(LinkReply.parse(asked, asker.linkCipher().openReply(header, reply)) instanceof LinkReply.Grant grant)) {
             return;
         }
-        if (asked instanceof Request.Write write) {
+        if (asked instanceof LinkRequest.Write write) {
             checkMinting(asker, write.topic(), grant);
             return;
         }
@@ -156,7 +157,7 @@ final class Oracle {
                 .isGreaterThan(clock.getAsLong() - lag);
     }
 
-    private void checkMinting(DeviceSecrets writer, String topic, Reply.Grant grant) {
+    private void checkMinting(DeviceSecrets writer, String topic, LinkReply.Grant grant) {
         assertThat(mayWrite(writer, topic)).as("the writer has the right").isTrue();
         assertThat(usedOnce.add(grant.keyId()) && usedOnce.add(grant.key().exposeHex()))
                 .as("a key is new")

@@ -11,17 +11,20 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.Rejection;
 import org.ubipri.prisec.client.internal.Simulation.Sent;
-import org.ubipri.prisec.client.internal.Transport.Outcome;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.topics.TopicFilter;
+import org.ubipri.prisec.spi.transport.Transport;
+import org.ubipri.prisec.spi.transport.Transport.Outcome;
+import org.ubipri.prisec.spi.transport.TransportListener;
 
 /** One client process in a {@link Simulation}. */
 final class Peer implements Transport {
     final DeviceSecrets secrets;
-    final Session session;
+    final ClientSession session;
     final List<Message> messages = new ArrayList<>();
     final List<Rejection> rejections = new ArrayList<>();
 
@@ -45,7 +48,7 @@ final class Peer implements Transport {
                 .withClock(() -> simulation.now + clockError)
                 .withBattery(() -> battery)
                 .withRejections(rejections::add);
-        this.session = new Session(secrets, options, this, simulation.network::add, Runnable::run);
+        this.session = new ClientSession(secrets, options, this, simulation.network::add, Runnable::run);
     }
 
     String device() {
@@ -124,7 +127,7 @@ final class Peer implements Transport {
     }
 
     @Override
-    public void connect(Inbox inbox) {
+    public void connect(TransportListener inbox) {
         throw new UnsupportedOperationException("the simulation calls the session itself");
     }
 

@@ -3,8 +3,8 @@ package org.ubipri.prisec.client.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.ubipri.prisec.access.AccessLevel.ADMIN;
 import static org.ubipri.prisec.access.AccessLevel.BASIC;
-import static org.ubipri.prisec.access.internal.Role.READER;
-import static org.ubipri.prisec.access.internal.Role.WRITER;
+import static org.ubipri.prisec.keys.spi.site.Role.READER;
+import static org.ubipri.prisec.keys.spi.site.Role.WRITER;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -22,17 +22,18 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.access.internal.Presence.Subject;
-import org.ubipri.prisec.access.internal.Role;
-import org.ubipri.prisec.envelope.internal.RequestHeader;
-import org.ubipri.prisec.keys.internal.AccessReport;
-import org.ubipri.prisec.keys.internal.Audience;
-import org.ubipri.prisec.keys.internal.Behalf;
-import org.ubipri.prisec.keys.internal.OscoreRecords;
-import org.ubipri.prisec.keys.internal.OscoreService;
-import org.ubipri.prisec.keys.internal.PolicyEffect;
-import org.ubipri.prisec.keys.internal.Reports;
+import org.ubipri.prisec.keys.spi.access.AccessReport;
+import org.ubipri.prisec.keys.spi.access.Audience;
+import org.ubipri.prisec.keys.spi.access.PolicyEffect;
+import org.ubipri.prisec.keys.spi.custody.DelegatedSealing;
+import org.ubipri.prisec.keys.spi.custody.OscoreService;
+import org.ubipri.prisec.keys.spi.custody.Reports;
+import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.site.Role;
+import org.ubipri.prisec.keys.spi.store.OscoreRecords;
 import org.ubipri.prisec.selection.Policy;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.suite.Suite;
 
 /** Previews and explanations, held against what real clients, reports and OSCORE requests then meet. */
@@ -127,10 +128,10 @@ class PreviewsAgreeTest {
     void nothingIsSealedForAReaderThatDoesNotExist(String kind) {
         home.channel("to", "to/{reader}", kind, "");
         Peer phone = home.enter("phone", ADMIN);
-        Behalf.Clear typo = new Behalf.Clear("to/lokc", new byte[1], false);
+        DelegatedSealing.Clear typo = new DelegatedSealing.Clear("to/lokc", new byte[1], false);
 
         assertThat(phone.send("to/lokc", "open")).isEqualTo(Reason.DENIED);
-        assertThat(refusalOf(() -> new Behalf(home.service)
+        assertThat(refusalOf(() -> new DelegatedSealing(home.service)
                         .seal("test", "phone", List.of(typo))
                         .get(0)
                         .get()))

@@ -14,14 +14,14 @@ import java.util.Random;
 import java.util.Set;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.access.internal.Presence.Subject;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.Rejection;
 import org.ubipri.prisec.client.internal.Simulation.Sent;
-import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.envelope.internal.WireWriter;
-import org.ubipri.prisec.keys.internal.Limits;
-import org.ubipri.prisec.keys.internal.Store;
+import org.ubipri.prisec.keys.spi.link.DeviceLimits;
+import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.store.Store;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.WireWriter;
 
 /** One seeded run of entries, exits, deletions, changes, restarts, losses, floods and replays, held against the {@link Oracle}. */
 final class RandomHistory {
@@ -49,7 +49,7 @@ final class RandomHistory {
 
     RandomHistory(long seed, Store store) {
         random = new Random(seed);
-        home = new Simulation(store, Limits.DEFAULT);
+        home = new Simulation(store, DeviceLimits.DEFAULT);
         oracle = new Oracle(() -> home.now);
         home.losesLinkFrame = () -> losing && random.nextInt(3) == 0;
         home.onTick = oracle::noteWhoLeft;

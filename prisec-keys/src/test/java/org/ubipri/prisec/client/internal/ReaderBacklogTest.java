@@ -13,14 +13,14 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.internal.Simulation.Sent;
-import org.ubipri.prisec.envelope.internal.ReplayWindow;
-import org.ubipri.prisec.envelope.internal.WireWriter;
-import org.ubipri.prisec.keys.internal.Limits;
-import org.ubipri.prisec.keys.internal.MemoryStore;
+import org.ubipri.prisec.keys.internal.store.MemoryStore;
+import org.ubipri.prisec.keys.spi.link.DeviceLimits;
+import org.ubipri.prisec.spi.protocol.ReplayWindow;
+import org.ubipri.prisec.spi.protocol.WireWriter;
 
 /** A reader that comes back to many messages gets each that it may read. */
 class ReaderBacklogTest {
-    private final Simulation home = new Simulation(new MemoryStore(), new Limits(100_000, 100_000, 100_000));
+    private final Simulation home = new Simulation(new MemoryStore(), new DeviceLimits(100_000, 100_000, 100_000));
     private Peer writer;
     private Peer reader;
 

@@ -11,14 +11,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.internal.Simulation.Sent;
-import org.ubipri.prisec.keys.internal.Limits;
-import org.ubipri.prisec.keys.internal.MemoryStore;
-import org.ubipri.prisec.keys.internal.Store;
+import org.ubipri.prisec.keys.internal.store.MemoryStore;
+import org.ubipri.prisec.keys.spi.link.DeviceLimits;
+import org.ubipri.prisec.keys.spi.store.Store;
 
 /** The database goes back to before its first key, and so issues each id again, while the clients run on. */
 class ReissuedKeyIdTest {
     private final ForgetfulStore store = new ForgetfulStore();
-    private final Simulation home = new Simulation(store, Limits.DEFAULT);
+    private final Simulation home = new Simulation(store, DeviceLimits.DEFAULT);
     private Peer writer;
     private Peer reader;
 

@@ -7,9 +7,10 @@ import static org.ubipri.prisec.access.AccessLevel.BLOCKED;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.envelope.internal.Request;
-import org.ubipri.prisec.envelope.internal.RequestHeader;
-import org.ubipri.prisec.keys.internal.Event;
+import org.ubipri.prisec.keys.spi.store.Event;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.protocol.LinkRequest;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
 
 class ReplayedRequestsTest {
     private final Simulation home = new Simulation();
@@ -87,7 +88,7 @@ class ReplayedRequestsTest {
     private byte[] listen(long run, long sequence) {
         DeviceSecrets reader = home.secrets.get("reader");
         return reader.linkCipher()
-                .sealRequest(new RequestHeader(reader.number(), run, sequence), new Request.Listen("#").encode());
+                .sealRequest(new RequestHeader(reader.number(), run, sequence), new LinkRequest.Listen("#").encode());
     }
 
     private List<Event> eventsOfReplaying(List<byte[]> requests) {

@@ -13,20 +13,21 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.access.internal.Channel;
-import org.ubipri.prisec.access.internal.Device;
-import org.ubipri.prisec.access.internal.Environment;
-import org.ubipri.prisec.access.internal.Presence.Subject;
-import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.envelope.internal.Envelope;
-import org.ubipri.prisec.internal.Fields;
-import org.ubipri.prisec.keys.internal.Event;
-import org.ubipri.prisec.keys.internal.KeyService;
-import org.ubipri.prisec.keys.internal.Limits;
-import org.ubipri.prisec.keys.internal.LinkService;
-import org.ubipri.prisec.keys.internal.MemoryStore;
-import org.ubipri.prisec.keys.internal.Site;
-import org.ubipri.prisec.keys.internal.Store;
+import org.ubipri.prisec.keys.internal.store.MemoryStore;
+import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.link.DeviceLimits;
+import org.ubipri.prisec.keys.spi.link.LinkService;
+import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.Device;
+import org.ubipri.prisec.keys.spi.site.Environment;
+import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.store.Event;
+import org.ubipri.prisec.keys.spi.store.Store;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.text.Fields;
 
 /** The real key service and real sessions on one thread, with a clock to turn and a broker that checks nothing. */
 final class Simulation {
@@ -58,13 +59,13 @@ final class Simulation {
     Runnable onFlushed = () -> {};
 
     private final Store store;
-    private final Limits limits;
+    private final DeviceLimits limits;
 
     Simulation() {
-        this(new MemoryStore(), Limits.DEFAULT);
+        this(new MemoryStore(), DeviceLimits.DEFAULT);
     }
 
-    Simulation(Store store, Limits limits) {
+    Simulation(Store store, DeviceLimits limits) {
         this.store = store;
         this.limits = limits;
         restartGateway();

@@ -12,12 +12,12 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.access.internal.Environment;
-import org.ubipri.prisec.access.internal.Role;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.internal.Simulation.Sent;
-import org.ubipri.prisec.keys.internal.Event;
-import org.ubipri.prisec.keys.internal.PolicyEffect;
+import org.ubipri.prisec.keys.spi.access.PolicyEffect;
+import org.ubipri.prisec.keys.spi.site.Environment;
+import org.ubipri.prisec.keys.spi.site.Role;
+import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.suite.Suite;
 

@@ -16,10 +16,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.internal.Simulation.Sent;
-import org.ubipri.prisec.client.internal.Transport.Outcome;
-import org.ubipri.prisec.envelope.internal.Hint;
-import org.ubipri.prisec.envelope.internal.WireWriter;
-import org.ubipri.prisec.keys.internal.Event;
+import org.ubipri.prisec.keys.spi.store.Event;
+import org.ubipri.prisec.spi.protocol.Hint;
+import org.ubipri.prisec.spi.protocol.WireWriter;
+import org.ubipri.prisec.spi.transport.Transport.Outcome;
 
 /** What brokers, radios and outages do to frames, and what the application then sees. */
 class UnreliableNetworkTest {

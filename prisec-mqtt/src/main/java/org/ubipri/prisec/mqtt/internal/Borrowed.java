@@ -1,7 +1,7 @@
 package org.ubipri.prisec.mqtt.internal;
 
 import java.util.function.Consumer;
-import org.ubipri.prisec.client.internal.Transport.Outcome;
+import org.ubipri.prisec.spi.transport.Transport.Outcome;
 
 /**
  * The application's own Paho client, of either version. Nothing here blocks or throws. Paho may report an outcome

@@ -6,7 +6,9 @@ import org.eclipse.paho.client.mqttv3.IMqttAsyncClient;
 import org.eclipse.paho.client.mqttv3.IMqttToken;
 import org.eclipse.paho.client.mqttv3.MqttException;
 import org.eclipse.paho.client.mqttv3.internal.wire.MqttSuback;
-import org.ubipri.prisec.client.internal.Transport.Outcome;
+import org.ubipri.prisec.mqtt.spi.connection.Packet;
+import org.ubipri.prisec.mqtt.spi.connection.Will;
+import org.ubipri.prisec.spi.transport.Transport.Outcome;
 
 /** The application's Paho client for MQTT 3.1.1. */
 public final class BorrowedPaho3 implements Borrowed {

@@ -9,7 +9,8 @@ import org.eclipse.paho.mqttv5.client.MqttActionListener;
 import org.eclipse.paho.mqttv5.common.MqttException;
 import org.eclipse.paho.mqttv5.common.MqttSubscription;
 import org.eclipse.paho.mqttv5.common.packet.MqttProperties;
-import org.ubipri.prisec.client.internal.Transport.Outcome;
+import org.ubipri.prisec.mqtt.spi.connection.Packet;
+import org.ubipri.prisec.spi.transport.Transport.Outcome;
 
 /** The application's Paho client for MQTT 5. */
 public final class BorrowedPaho5 implements Borrowed {

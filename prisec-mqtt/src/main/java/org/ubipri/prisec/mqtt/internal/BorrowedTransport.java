@@ -23,11 +23,14 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.access.internal.LinkTopics;
 import org.ubipri.prisec.client.ClientOptions;
-import org.ubipri.prisec.client.internal.Inbox;
-import org.ubipri.prisec.client.internal.Transport;
-import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.mqtt.spi.connection.OverflowNotice;
+import org.ubipri.prisec.mqtt.spi.connection.RabbitMqTopics;
+import org.ubipri.prisec.mqtt.spi.connection.Threads;
+import org.ubipri.prisec.spi.text.Text;
+import org.ubipri.prisec.spi.topics.LinkTopics;
+import org.ubipri.prisec.spi.transport.Transport;
+import org.ubipri.prisec.spi.transport.TransportListener;
 
 /**
  * Carries a client's bytes on the application's one connection. Only the application's callback hears of a lost
@@ -60,7 +63,7 @@ public final class BorrowedTransport implements Transport {
     private boolean relinking;
     private volatile boolean linked;
     private volatile boolean rewritesDots;
-    private volatile @Nullable Inbox inbox;
+    private volatile @Nullable TransportListener inbox;
     private volatile @Nullable Future<?> looks;
     private volatile @Nullable Object lastMessage;
 
@@ -98,7 +101,7 @@ public final class BorrowedTransport implements Transport {
     }
 
     @Override
-    public void connect(Inbox newInbox) {
+    public void connect(TransportListener newInbox) {
         inbox = newInbox;
         BlockingQueue<Outcome> answer = new ArrayBlockingQueue<>(1);
         paho.subscribe(down, this::linkFrameArrived, once(answer::add));
@@ -153,8 +156,8 @@ public final class BorrowedTransport implements Transport {
 
     @Override
     public void subscribe(String filter, Runnable active) {
-        if (rewritesDots && Dots.areIn(filter)) {
-            inbox().subscriptionRefused(filter, Dots.refusal(filter));
+        if (rewritesDots && RabbitMqTopics.areIn(filter)) {
+            inbox().subscriptionRefused(filter, RabbitMqTopics.refusal(filter));
             return;
         }
         thread.execute(() -> {
@@ -175,8 +178,8 @@ public final class BorrowedTransport implements Transport {
 
     @Override
     public void publish(String topic, byte[] envelope, boolean retained, Consumer<Outcome> done) {
-        if (rewritesDots && Dots.areIn(topic)) {
-            done.accept(Outcome.refused(Dots.refusal(topic)));
+        if (rewritesDots && RabbitMqTopics.areIn(topic)) {
+            done.accept(Outcome.refused(RabbitMqTopics.refusal(topic)));
             return;
         }
         // Paho could otherwise put it into the application's offline buffer, and send it under a key that has gone.
@@ -295,7 +298,7 @@ public final class BorrowedTransport implements Transport {
         String overflowed = OverflowNotice.filterIn(frame);
         if (overflowed != null && overflowed.startsWith(prefix)) {
             inbox().missed(overflowed.substring(prefix.length()), OptionalLong.empty());
-        } else if (Dots.isNotice(frame)) {
+        } else if (RabbitMqTopics.isNotice(frame)) {
             rewritesDots = true;
         } else {
             overflow.expectReply(false);
@@ -327,7 +330,7 @@ public final class BorrowedTransport implements Transport {
         }));
     }
 
-    private Inbox inbox() {
+    private TransportListener inbox() {
         return requireNonNull(inbox);
     }
 }

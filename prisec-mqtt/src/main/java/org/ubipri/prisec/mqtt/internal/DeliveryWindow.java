@@ -6,8 +6,9 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.logging.Logger;
 import org.ubipri.prisec.client.PrisecClient;
-import org.ubipri.prisec.client.internal.Receipt;
-import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.mqtt.spi.connection.Threads;
+import org.ubipri.prisec.spi.text.Text;
+import org.ubipri.prisec.spi.transport.Receipt;
 
 /**
  * The unacknowledged deliveries on one connection of a persistent session. A broker sends only so many, so those that

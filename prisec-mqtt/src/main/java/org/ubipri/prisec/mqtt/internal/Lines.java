@@ -2,11 +2,13 @@ package org.ubipri.prisec.mqtt.internal;
 
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.mqtt.spi.connection.ReconnectingConnection;
+import org.ubipri.prisec.mqtt.spi.connection.Will;
 
 /** How a client's link, subscriptions and will are spread over connections. */
 interface Lines {
     /** The one that carries requests and publications. */
-    Line link();
+    ReconnectingConnection link();
 
     /** A request is about to be sent. */
     default void expectReply() {}

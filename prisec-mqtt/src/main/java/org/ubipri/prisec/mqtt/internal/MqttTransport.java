@@ -4,10 +4,14 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.access.internal.LinkTopics;
-import org.ubipri.prisec.client.internal.Inbox;
-import org.ubipri.prisec.client.internal.Transport;
-import org.ubipri.prisec.client.internal.Transport.Outcome;
+import org.ubipri.prisec.mqtt.spi.connection.Connection;
+import org.ubipri.prisec.mqtt.spi.connection.RabbitMqTopics;
+import org.ubipri.prisec.mqtt.spi.connection.ReconnectingConnection;
+import org.ubipri.prisec.mqtt.spi.connection.Will;
+import org.ubipri.prisec.spi.topics.LinkTopics;
+import org.ubipri.prisec.spi.transport.Transport;
+import org.ubipri.prisec.spi.transport.Transport.Outcome;
+import org.ubipri.prisec.spi.transport.TransportListener;
 
 /** Carries a client's bytes on connections of its own. */
 public final class MqttTransport implements Transport {
@@ -28,25 +32,25 @@ public final class MqttTransport implements Transport {
     /** Leaves the link room beside a full window of publications. */
     public static final int CONNECTION_WINDOW = 8 * SEND_WINDOW;
 
-    private final Link link;
-    private final Subscriptions subscriptions;
+    private final GatewayLink link;
+    private final BrokerSubscriptions subscriptions;
     private final Lines lines;
     private final boolean persistent;
     private final int qos;
 
     /** {@code session} names a persistent session. */
-    MqttTransport(Link link, @Nullable String session, int qos) {
+    public MqttTransport(GatewayLink link, @Nullable String session, int qos) {
         this.link = link;
         this.qos = qos;
         this.persistent = session != null;
-        this.subscriptions = new Subscriptions(link.prefix, link::inbox);
+        this.subscriptions = new BrokerSubscriptions(link.prefix, link::inbox);
         this.lines = link.endpoint.options().oneConnection()
                 ? new SingleLine(link, subscriptions)
                 : new SeparateLines(link, subscriptions, session);
     }
 
     @Override
-    public void connect(Inbox inbox) {
+    public void connect(TransportListener inbox) {
         link.start(inbox);
         lines.link().open();
     }
@@ -66,7 +70,7 @@ public final class MqttTransport implements Transport {
     }
 
     /** That of the client, once it has connected. */
-    public Inbox inbox() {
+    public TransportListener inbox() {
         return link.inbox();
     }
 
@@ -92,7 +96,7 @@ public final class MqttTransport implements Transport {
                 if (failure.reason() == Reason.DENIED) {
                     inbox().requestsRefused(
                                     new PrisecException(Reason.LOGIN_REFUSED, String.valueOf(failure.getMessage())));
-                } else if (Line.isRefusal(failure)) {
+                } else if (ReconnectingConnection.isRefusal(failure)) {
                     inbox().requestsRefused(failure);
                 }
             }
@@ -107,7 +111,7 @@ public final class MqttTransport implements Transport {
     @Override
     public void subscribe(String filter, Runnable active) {
         if (link.cannotCarry(link.prefix + filter)) {
-            inbox().subscriptionRefused(filter, Dots.refusal(link.prefix + filter));
+            inbox().subscriptionRefused(filter, RabbitMqTopics.refusal(link.prefix + filter));
         } else {
             subscriptions.add(filter, active);
             lines.subscribing();
@@ -131,7 +135,7 @@ public final class MqttTransport implements Transport {
         String atBroker = link.prefix + topic;
         Connection connection = lines.link().current();
         if (link.cannotCarry(atBroker)) {
-            done.accept(Outcome.refused(Dots.refusal(atBroker)));
+            done.accept(Outcome.refused(RabbitMqTopics.refusal(atBroker)));
         } else if (connection == null) {
             done.accept(Outcome.NOT_SENT);
         } else {

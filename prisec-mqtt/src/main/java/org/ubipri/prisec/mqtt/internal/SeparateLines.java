@@ -6,7 +6,14 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.PrisecClient;
-import org.ubipri.prisec.mqtt.internal.Connection.Arrival;
+import org.ubipri.prisec.mqtt.spi.connection.BrokerSession;
+import org.ubipri.prisec.mqtt.spi.connection.BurstDetector;
+import org.ubipri.prisec.mqtt.spi.connection.ConnectOptions;
+import org.ubipri.prisec.mqtt.spi.connection.Connection;
+import org.ubipri.prisec.mqtt.spi.connection.Connection.Arrival;
+import org.ubipri.prisec.mqtt.spi.connection.ReconnectingConnection;
+import org.ubipri.prisec.mqtt.spi.connection.TakeoverDetector;
+import org.ubipri.prisec.mqtt.spi.connection.Will;
 
 /**
  * The link and publications use one connection, and subscriptions another, so a key never waits behind the messages
@@ -16,31 +23,31 @@ import org.ubipri.prisec.mqtt.internal.Connection.Arrival;
 final class SeparateLines implements Lines {
     private static final Logger LOG = Logger.getLogger(PrisecClient.class.getName());
 
-    private final Link link;
-    private final Subscriptions subscriptions;
+    private final GatewayLink link;
+    private final BrokerSubscriptions subscriptions;
     private final @Nullable String name;
-    private final Line first;
-    private final Line second;
-    private final BurstWatch bursts;
+    private final ReconnectingConnection first;
+    private final ReconnectingConnection second;
+    private final BurstDetector bursts;
     private volatile @Nullable BrokerSession run;
     private volatile @Nullable WillKeeper will;
     private volatile DeliveryWindow window = new DeliveryWindow(0);
     private volatile boolean connectedBefore;
 
     /** {@code session} names a persistent session. */
-    SeparateLines(Link link, Subscriptions subscriptions, @Nullable String session) {
+    SeparateLines(GatewayLink link, BrokerSubscriptions subscriptions, @Nullable String session) {
         String clientId = link.endpoint.options().clientId();
         this.link = link;
         this.subscriptions = subscriptions;
         this.name =
                 session == null ? null : (clientId == null ? "prisec:" + link.device + ":" : clientId + "-") + session;
-        this.bursts = new BurstWatch(() -> subscriptions.probe(link.replies));
-        this.first = new Line(this::dialLink, connection -> link.connected());
-        this.second = new Line(this::dial, this::connected, subscriptions::reportTakeover);
+        this.bursts = new BurstDetector(() -> subscriptions.probe(link.replies));
+        this.first = new ReconnectingConnection(this::dialLink, connection -> link.connected());
+        this.second = new ReconnectingConnection(this::dial, this::connected, subscriptions::reportTakeover);
     }
 
     @Override
-    public Line link() {
+    public ReconnectingConnection link() {
         return first;
     }
 
@@ -54,7 +61,9 @@ final class SeparateLines implements Lines {
 
     private @Nullable PrisecException refusal() {
         PrisecException trouble = second.trouble();
-        return trouble != null && second.current() == null && Line.isRefusal(trouble) ? trouble : null;
+        return trouble != null && second.current() == null && ReconnectingConnection.isRefusal(trouble)
+                ? trouble
+                : null;
     }
 
     @Override
@@ -112,10 +121,11 @@ final class SeparateLines implements Lines {
             Connection opened =
                     Connection.openSession(link.endpoint, session(), null, arrival -> receive(arrival, fresh));
             checkExpiry(opened);
-            return Takeovers.beside(earlier, opened, link.endpoint);
+            return TakeoverDetector.beside(earlier, opened, link.endpoint);
         } catch (PrisecException e) {
             // The link reports a refused login.
-            if (Line.isRefusal(e) && (e.reason() != Reason.LOGIN_REFUSED || first.current() != null)) {
+            if (ReconnectingConnection.isRefusal(e)
+                    && (e.reason() != Reason.LOGIN_REFUSED || first.current() != null)) {
                 subscriptions.refuseAll(e);
             }
             throw e;

@@ -3,37 +3,44 @@ package org.ubipri.prisec.mqtt.internal;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
-import org.ubipri.prisec.mqtt.internal.Connection.Arrival;
+import org.ubipri.prisec.mqtt.spi.connection.BrokerSession;
+import org.ubipri.prisec.mqtt.spi.connection.BurstDetector;
+import org.ubipri.prisec.mqtt.spi.connection.Connection;
+import org.ubipri.prisec.mqtt.spi.connection.Connection.Arrival;
+import org.ubipri.prisec.mqtt.spi.connection.RabbitMqTopics;
+import org.ubipri.prisec.mqtt.spi.connection.ReconnectingConnection;
+import org.ubipri.prisec.mqtt.spi.connection.Threads;
+import org.ubipri.prisec.mqtt.spi.connection.Will;
 
 /**
  * Everything on one connection, for a broker that allows a login no more. A key's reply comes behind the messages that
  * need it, so these are acknowledged as they arrive and wait in an {@link Overflow}. The session is always clean.
  */
 final class SingleLine implements Lines {
-    private final Link link;
-    private final Subscriptions subscriptions;
-    private final Line line;
+    private final GatewayLink link;
+    private final BrokerSubscriptions subscriptions;
+    private final ReconnectingConnection line;
     private final Overflow overflow;
     private final Thread feeder;
-    private final BurstWatch bursts;
+    private final BurstDetector bursts;
 
     /** One client id, so that the will of a lost connection fires before the next begins. */
     private final BrokerSession session;
 
     private volatile @Nullable SingleLineWill will;
 
-    SingleLine(Link link, Subscriptions subscriptions) {
+    SingleLine(GatewayLink link, BrokerSubscriptions subscriptions) {
         this.link = link;
         this.subscriptions = subscriptions;
         this.session = link.newSession();
-        this.line = new Line(this::dial, this::connected, subscriptions::reportTakeover);
+        this.line = new ReconnectingConnection(this::dial, this::connected, subscriptions::reportTakeover);
         this.overflow = new Overflow(this::awaitsAnswer, topic -> link.inbox().missed(topic, OptionalLong.of(1)));
-        this.bursts = new BurstWatch(subscriptions::causeReply);
+        this.bursts = new BurstDetector(subscriptions::causeReply);
         this.feeder = Threads.start("prisec-mqtt-feed", () -> overflow.feed(this::pass));
     }
 
     @Override
-    public Line link() {
+    public ReconnectingConnection link() {
         return line;
     }
 
@@ -102,7 +109,7 @@ final class SingleLine implements Lines {
         }
         if (link.isReply(arrival.topic())) {
             if (!subscriptions.takeNotice(arrival.payload())) {
-                overflow.expectReply(Dots.isNotice(arrival.payload()));
+                overflow.expectReply(RabbitMqTopics.isNotice(arrival.payload()));
                 link.receive(arrival.payload());
             }
         } else if (arrival.topic().startsWith(link.prefix)) {

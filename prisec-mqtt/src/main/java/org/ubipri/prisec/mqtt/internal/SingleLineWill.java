@@ -12,6 +12,10 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.PrisecClient;
+import org.ubipri.prisec.mqtt.spi.connection.Connection;
+import org.ubipri.prisec.mqtt.spi.connection.ReconnectingConnection;
+import org.ubipri.prisec.mqtt.spi.connection.Threads;
+import org.ubipri.prisec.mqtt.spi.connection.Will;
 
 /**
  * Keeps a will on a client's only connection. Its key comes over that connection, so it is sealed on a thread of its
@@ -21,8 +25,8 @@ final class SingleLineWill {
     private static final Logger LOG = Logger.getLogger(PrisecClient.class.getName());
     private static final long RETRY_SECONDS = 5;
 
-    private final Link link;
-    private final Line line;
+    private final GatewayLink link;
+    private final ReconnectingConnection line;
     private final Will clear;
     private final ScheduledExecutorService sealer = Threads.timer("prisec-mqtt-will");
     private final AtomicBoolean due = new AtomicBoolean();
@@ -33,7 +37,7 @@ final class SingleLineWill {
     private volatile boolean closed;
     private boolean warned;
 
-    SingleLineWill(Link link, Line line, Will clear) {
+    SingleLineWill(GatewayLink link, ReconnectingConnection line, Will clear) {
         this.link = link;
         this.line = line;
         this.clear = clear;
@@ -99,7 +103,7 @@ final class SingleLineWill {
                 warned = false;
             }
         } catch (PrisecException e) {
-            if (!warned && Line.isRefusal(e)) {
+            if (!warned && ReconnectingConnection.isRefusal(e)) {
                 warned = true;
                 LOG.warning("the will cannot be sealed again until this is mended: " + e.getMessage());
             }

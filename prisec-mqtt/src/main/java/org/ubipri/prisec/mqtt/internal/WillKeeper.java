@@ -3,6 +3,11 @@ package org.ubipri.prisec.mqtt.internal;
 import java.util.logging.Logger;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.client.PrisecClient;
+import org.ubipri.prisec.mqtt.spi.connection.BrokerSession;
+import org.ubipri.prisec.mqtt.spi.connection.Connection;
+import org.ubipri.prisec.mqtt.spi.connection.ReconnectingConnection;
+import org.ubipri.prisec.mqtt.spi.connection.TakeoverDetector;
+import org.ubipri.prisec.mqtt.spi.connection.Will;
 
 /**
  * Keeps a will at the broker that its readers can open. Only a CONNECT can change a will, so it has a connection of its
@@ -11,15 +16,15 @@ import org.ubipri.prisec.client.PrisecClient;
 final class WillKeeper {
     private static final Logger LOG = Logger.getLogger(PrisecClient.class.getName());
 
-    private final Link link;
-    private final Line linkLine;
+    private final GatewayLink link;
+    private final ReconnectingConnection linkLine;
     private final Will will;
-    private final Line line;
+    private final ReconnectingConnection line;
     private volatile BrokerSession session;
     private volatile boolean sealed;
 
-    WillKeeper(Link link, Line linkLine, Will will) {
-        this.line = new Line(this::dial, connection -> link.watcher.willLeft());
+    WillKeeper(GatewayLink link, ReconnectingConnection linkLine, Will will) {
+        this.line = new ReconnectingConnection(this::dial, connection -> link.watcher.willLeft());
         this.link = link;
         this.linkLine = linkLine;
         this.will = will;
@@ -43,7 +48,7 @@ final class WillKeeper {
         }
         Connection earlier = link.isEmbedded() ? null : linkLine.current();
         try {
-            return Takeovers.beside(
+            return TakeoverDetector.beside(
                     earlier, Connection.openSession(link.endpoint, session, sealedWill, arrival -> {}), link.endpoint);
         } catch (PrisecException e) {
             throw link.blameWill(e);
@@ -56,7 +61,7 @@ final class WillKeeper {
             sealed = true;
             return envelope;
         } catch (PrisecException e) {
-            if (sealed && Line.isRefusal(e)) {
+            if (sealed && ReconnectingConnection.isRefusal(e)) {
                 sealed = false;
                 LOG.warning("the will cannot be sealed again until this is mended: " + e.getMessage());
             }

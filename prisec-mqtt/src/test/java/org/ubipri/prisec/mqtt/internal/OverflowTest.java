@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
+import org.ubipri.prisec.mqtt.spi.connection.Threads;
 
 class OverflowTest {
     private static final byte[] LARGE = new byte[300_000];

@@ -8,6 +8,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.tls.Pem;
+import org.ubipri.prisec.mqtt.spi.tls.Tls;
+import org.ubipri.prisec.mqtt.spi.tls.TlsIdentity;
 
 /** A broker's URL and PEM text are read, or refused in one line. */
 class SettingsFuzzTest {
@@ -50,7 +54,7 @@ class SettingsFuzzTest {
     @ParameterizedTest(name = "{index}")
     @MethodSource
     void pem(String text) {
-        List.<Consumer<String>>of(Tls.PLATFORM::trusting, both -> Identity.of(Pem.certificates(both), Pem.key(both)))
+        List.<Consumer<String>>of(Tls.PLATFORM::trusting, both -> TlsIdentity.of(Pem.certificates(both), Pem.key(both)))
                 .forEach(parser -> readsOrRefuses(text, parser));
     }
 

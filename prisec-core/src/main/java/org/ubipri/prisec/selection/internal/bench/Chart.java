@@ -3,8 +3,8 @@ package org.ubipri.prisec.selection.internal.bench;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
-import org.ubipri.prisec.selection.internal.Amounts;
 import org.ubipri.prisec.selection.internal.Timing;
+import org.ubipri.prisec.spi.text.Amounts;
 import org.ubipri.prisec.suite.Suite;
 
 /** Benchmark times as an SVG bar chart: a row for each suite and a panel for each payload size. */

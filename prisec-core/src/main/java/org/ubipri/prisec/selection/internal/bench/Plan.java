@@ -6,7 +6,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.LongSupplier;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.envelope.internal.Envelope;
+import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.suite.Suite;
 
 /**

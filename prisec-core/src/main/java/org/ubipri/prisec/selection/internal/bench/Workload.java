@@ -1,10 +1,10 @@
 package org.ubipri.prisec.selection.internal.bench;
 
-import org.ubipri.prisec.envelope.internal.BadFrameException;
-import org.ubipri.prisec.envelope.internal.Envelope;
-import org.ubipri.prisec.envelope.internal.MessageCipher;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.protocol.MessageCipher;
 import org.ubipri.prisec.suite.Suite;
-import org.ubipri.prisec.suite.internal.KeyMaterial;
 
 /** Seals and opens under one throwaway key, by the same calls as real messages. */
 final class Workload {

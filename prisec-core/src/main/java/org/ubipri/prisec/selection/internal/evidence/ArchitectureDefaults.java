@@ -6,8 +6,8 @@ import org.ubipri.prisec.selection.internal.Architecture;
 /** What is taken for granted about a device whose profile gives little more than its architecture. */
 public record ArchitectureDefaults(
         Architecture architecture,
-        Platform similarWithAes,
-        Platform similarWithoutAes,
+        MeasuredPlatform similarWithAes,
+        MeasuredPlatform similarWithoutAes,
         int usualBytes,
         double activeMilliwatts) {
 
@@ -16,8 +16,8 @@ public record ArchitectureDefaults(
             List.of("architecture", "similarWithAes", "similarWithoutAes", "usualBytes", "assumedActiveMilliwatts"),
             row -> new ArchitectureDefaults(
                     row.parsed("architecture", Architecture::parse),
-                    row.parsed("similarWithAes", Platform::byId),
-                    row.parsed("similarWithoutAes", Platform::byId),
+                    row.parsed("similarWithAes", MeasuredPlatform::byId),
+                    row.parsed("similarWithoutAes", MeasuredPlatform::byId),
                     (int) row.number("usualBytes", 1, 1e6),
                     row.number("assumedActiveMilliwatts", 1, 1e6)));
 

@@ -9,8 +9,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.internal.Names;
-import org.ubipri.prisec.internal.Text;
+import org.ubipri.prisec.spi.text.Names;
+import org.ubipri.prisec.spi.text.Text;
 
 /** Whether a cipher or a mode is offered and why, with everything that the evidence says about it. */
 public record CipherReport(List<String> verdicts, List<Figure> figures, List<Ordering> orderings) {

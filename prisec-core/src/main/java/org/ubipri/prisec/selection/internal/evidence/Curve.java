@@ -8,15 +8,15 @@ public final class Curve {
     private final int[] sizes;
 
     /** One piece below the first size, one between each two, and one from the last size on. */
-    private final Line[] pieces;
+    private final LinearFit[] pieces;
 
-    private Curve(int[] sizes, Line[] pieces) {
+    private Curve(int[] sizes, LinearFit[] pieces) {
         this.sizes = sizes;
         this.pieces = pieces;
     }
 
-    static Curve of(Line line) {
-        return new Curve(new int[0], new Line[] {line});
+    static Curve of(LinearFit line) {
+        return new Curve(new int[0], new LinearFit[] {line});
     }
 
     /** Outside the measured sizes, the line that fits the nearest two goes on from the nearest measurement. */
@@ -25,21 +25,22 @@ public final class Curve {
         double[] costs =
                 points.values().stream().mapToDouble(Double::doubleValue).toArray();
         int last = sizes.length - 1;
-        Line[] pieces = new Line[sizes.length + 1];
+        LinearFit[] pieces = new LinearFit[sizes.length + 1];
         for (int i = 1; i <= last; i++) {
             pieces[i] = from(sizes[i], costs[i], (costs[i] - costs[i - 1]) / (sizes[i] - sizes[i - 1]));
         }
-        double lowSlope = Line.fit(last < 2 ? points : points.headMap(sizes[2])).perByte();
+        double lowSlope =
+                LinearFit.fit(last < 2 ? points : points.headMap(sizes[2])).perByte();
         pieces[0] = from(sizes[0], costs[0], Math.min(lowSlope, costs[0] / Math.max(1, sizes[0])));
         pieces[last + 1] = from(
                 sizes[last],
                 costs[last],
-                Line.fit(points.tailMap(sizes[Math.max(0, last - 1)])).perByte());
+                LinearFit.fit(points.tailMap(sizes[Math.max(0, last - 1)])).perByte());
         return new Curve(sizes, pieces);
     }
 
-    private static Line from(int bytes, double cost, double slope) {
-        return new Line(slope, cost - slope * bytes);
+    private static LinearFit from(int bytes, double cost, double slope) {
+        return new LinearFit(slope, cost - slope * bytes);
     }
 
     public double at(int bytes) {

@@ -13,7 +13,7 @@ import org.ubipri.prisec.selection.internal.Timing;
  *
  * @param claims one list for each source
  */
-public record Evidence(Platform platform, List<Study> studies, List<List<Ordering.Claim>> claims) {
+public record Evidence(MeasuredPlatform platform, List<Study> studies, List<List<Ordering.Claim>> claims) {
     static final List<Figure> FIGURES = EvidenceFiles.read("figures.csv", Figure.COLUMNS, Figure::readRanked);
 
     private static final Map<String, List<Evidence>> CHAINS = new ConcurrentHashMap<>();
@@ -21,14 +21,14 @@ public record Evidence(Platform platform, List<Study> studies, List<List<Orderin
     /** The evidence about a platform, then that about the platforms like it. */
     public static List<Evidence> nearest(String platformId) {
         return CHAINS.computeIfAbsent(platformId, id -> {
-            Platform platform = Platform.byId(id);
+            MeasuredPlatform platform = MeasuredPlatform.byId(id);
             List<Evidence> chain = new ArrayList<>(List.of(of(platform)));
-            platform.similar().forEach(similar -> chain.add(of(Platform.byId(similar))));
+            platform.similar().forEach(similar -> chain.add(of(MeasuredPlatform.byId(similar))));
             return List.copyOf(chain);
         });
     }
 
-    private static Evidence of(Platform platform) {
+    private static Evidence of(MeasuredPlatform platform) {
         List<Study> studies = new ArrayList<>();
         if (!platform.calibration().isEmpty()) {
             String file = "evidence/calibrations/" + platform.calibration();

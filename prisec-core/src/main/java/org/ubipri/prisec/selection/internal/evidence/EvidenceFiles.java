@@ -6,9 +6,9 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.internal.Text;
-import org.ubipri.prisec.selection.internal.Csv;
 import org.ubipri.prisec.selection.internal.DataFiles;
+import org.ubipri.prisec.spi.text.Csv;
+import org.ubipri.prisec.spi.text.Text;
 
 /** Reads the tables under device-profiles/evidence. */
 final class EvidenceFiles {

@@ -1,7 +1,7 @@
 package org.ubipri.prisec.selection.internal.evidence;
 
 import java.util.List;
-import org.ubipri.prisec.selection.internal.Csv;
+import org.ubipri.prisec.spi.text.Csv;
 
 /** One published value, with the digits and the unit of its source. */
 public record Figure(
@@ -34,12 +34,13 @@ public record Figure(
 
     /** The figures that selection ranks by. Each is from a platform that a profile can name. */
     static Figure readRanked(Csv.Row row) {
-        Figure figure = read(row, row.parsed("platform", Platform::byId).id());
+        Figure figure = read(row, row.parsed("platform", MeasuredPlatform::byId).id());
         EvidenceFiles.required(row, "mode");
         if (figure.metric.isPoint() && figure.bytes.isEmpty()) {
             throw row.problem("bytes", "a " + figure.metric + " needs the payload size that it was measured at");
         }
-        if (figure.unit.startsWith("cycles") && Platform.byId(figure.platform).clockMhz() == 0) {
+        if (figure.unit.startsWith("cycles")
+                && MeasuredPlatform.byId(figure.platform).clockMhz() == 0) {
             throw row.problem("unit", "cycles need the platform's clockMhz in platforms.csv");
         }
         return figure;

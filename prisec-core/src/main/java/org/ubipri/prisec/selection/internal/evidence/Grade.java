@@ -2,7 +2,7 @@ package org.ubipri.prisec.selection.internal.evidence;
 
 import java.util.List;
 import java.util.Map;
-import org.ubipri.prisec.internal.Names;
+import org.ubipri.prisec.spi.text.Names;
 
 /** How far a figure can be trusted for the device in question, best first. */
 public enum Grade {

@@ -3,7 +3,7 @@ package org.ubipri.prisec.selection.internal.evidence;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.ubipri.prisec.internal.Names;
+import org.ubipri.prisec.spi.text.Names;
 
 /**
  * A way to use a block cipher, and the work that it does.

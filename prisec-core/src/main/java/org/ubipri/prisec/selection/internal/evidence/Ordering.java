@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import org.ubipri.prisec.internal.Names;
-import org.ubipri.prisec.selection.internal.Csv;
+import org.ubipri.prisec.spi.text.Csv;
+import org.ubipri.prisec.spi.text.Names;
 import org.ubipri.prisec.suite.Suite;
 
 /**
@@ -62,7 +62,8 @@ public record Ordering(
     private static Ordering read(Csv.Row row) {
         return new Ordering(
                 row.parsed("source", Source::byId).id(),
-                EvidenceFiles.list(row, "platforms", id -> Platform.byId(id).id()),
+                EvidenceFiles.list(
+                        row, "platforms", id -> MeasuredPlatform.byId(id).id()),
                 EvidenceFiles.required(row, "implementation"),
                 EvidenceFiles.required(row, "locator"),
                 row.parsed("cipher", CipherName::of).name(),

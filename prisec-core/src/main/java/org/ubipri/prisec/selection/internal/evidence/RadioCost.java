@@ -2,11 +2,11 @@ package org.ubipri.prisec.selection.internal.evidence;
 
 import java.util.List;
 import java.util.Optional;
-import org.ubipri.prisec.selection.internal.Csv;
 import org.ubipri.prisec.selection.internal.Radio;
+import org.ubipri.prisec.spi.text.Csv;
 
 /** What it costs to send an envelope. */
-public record RadioCost(Radio radio, Line microjoules, Line nanos, Citation citation) {
+public record RadioCost(Radio radio, LinearFit microjoules, LinearFit nanos, Citation citation) {
     private static final List<RadioCost> ALL = EvidenceFiles.read(
             "radios.csv",
             List.of(
@@ -31,8 +31,8 @@ public record RadioCost(Radio radio, Line microjoules, Line nanos, Citation cita
                 + " kbit/s, from " + row.text("derivation");
         return new RadioCost(
                 row.parsed("radio", Radio::parse),
-                new Line(row.number("microjoulesPerByte", 0, 1e9), row.number("microjoulesPerMessage", 0, 1e9)),
-                new Line(8e6 / row.number("kilobitsPerSecond", 0.001, 1e9), 0),
+                new LinearFit(row.number("microjoulesPerByte", 0, 1e9), row.number("microjoulesPerMessage", 0, 1e9)),
+                new LinearFit(8e6 / row.number("kilobitsPerSecond", 0.001, 1e9), 0),
                 new Citation(
                         figure,
                         row.parsed("grade", Grade::parse),

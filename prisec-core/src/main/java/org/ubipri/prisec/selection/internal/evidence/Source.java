@@ -2,7 +2,7 @@ package org.ubipri.prisec.selection.internal.evidence;
 
 import java.util.List;
 import java.util.Map;
-import org.ubipri.prisec.internal.Names;
+import org.ubipri.prisec.spi.text.Names;
 
 /** Where figures were published, and what they cannot show. */
 public record Source(String id, String citation, String url, String caveat) {

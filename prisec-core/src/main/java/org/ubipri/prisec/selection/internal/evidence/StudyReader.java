@@ -76,8 +76,8 @@ final class StudyReader {
         }
     }
 
-    private static Line inMode(Line cipher, Mode mode, Line hash) {
-        return new Line(
+    private static LinearFit inMode(LinearFit cipher, Mode mode, LinearFit hash) {
+        return new LinearFit(
                 cipher.perByte() * mode.cipherPasses() + hash.perByte(),
                 cipher.fixed() + cipher.perByte() * BLOCK_BYTES * mode.fixedBlocks() + hash.fixed());
     }
@@ -93,7 +93,7 @@ final class StudyReader {
     }
 
     /** The line whose coefficients these figures are. */
-    Line line(List<Figure> coefficients) {
+    LinearFit line(List<Figure> coefficients) {
         double perByte = 0;
         double fixed = 0;
         for (Figure figure : coefficients) {
@@ -103,6 +103,6 @@ final class StudyReader {
                 fixed = figure.cost(clockMhz);
             }
         }
-        return new Line(perByte, fixed);
+        return new LinearFit(perByte, fixed);
     }
 }

@@ -16,8 +16,8 @@ import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.ubipri.prisec.selection.internal.Amounts;
-import org.ubipri.prisec.selection.internal.Csv;
+import org.ubipri.prisec.spi.text.Amounts;
+import org.ubipri.prisec.spi.text.Csv;
 import org.ubipri.prisec.suite.Suite;
 
 class EvidenceTest {
@@ -57,7 +57,7 @@ class EvidenceTest {
 
     @Test
     void everyPlatformHasEvidenceAndNamesOnlyPlatformsAndFilesThatExist() {
-        for (Platform platform : Platform.all()) {
+        for (MeasuredPlatform platform : MeasuredPlatform.all()) {
             assertThat(Evidence.nearest(platform.id()))
                     .as(platform.id())
                     .anyMatch(
@@ -153,12 +153,12 @@ class EvidenceTest {
 
     @Test
     void aFitFindsALineAndNeverANegativeCost() {
-        Line line = Line.fit(Map.of(16, 532.0, 1024, 2548.0, 1 << 20, 2_097_652.0));
+        LinearFit line = LinearFit.fit(Map.of(16, 532.0, 1024, 2548.0, 1 << 20, 2_097_652.0));
 
         assertThat(line.perByte()).isCloseTo(2, within(1e-6));
         assertThat(line.fixed()).isCloseTo(500, within(1e-3));
-        assertThat(Line.fit(Map.of(16, 900.0, 1024, 800.0)).perByte()).isZero();
-        assertThat(Line.fit(Map.of(1000, 10.0, 2000, 900.0)).fixed()).isZero();
+        assertThat(LinearFit.fit(Map.of(16, 900.0, 1024, 800.0)).perByte()).isZero();
+        assertThat(LinearFit.fit(Map.of(1000, 10.0, 2000, 900.0)).fixed()).isZero();
     }
 
     @Test

@@ -13,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.ubipri.prisec.gateway.broker.retained.Segment.Entry;
-import org.ubipri.prisec.gateway.storage.PrivateFiles;
+import org.ubipri.prisec.gateway.files.PrivateFiles;
 
 /**
  * A directory of numbered segments, of which only the newest is written to. A change costs one short append, which

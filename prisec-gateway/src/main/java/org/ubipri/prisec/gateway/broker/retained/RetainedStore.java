@@ -20,9 +20,9 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.access.internal.TopicFilter;
 import org.ubipri.prisec.gateway.broker.retained.Segment.Entry;
-import org.ubipri.prisec.internal.Daemons;
+import org.ubipri.prisec.spi.topics.TopicFilter;
+import org.ubipri.prisec.spi.util.DaemonThreads;
 
 /**
  * The latest value of each topic. A change can be read at once, and is on disk when {@link #synced} says so; changes
@@ -36,7 +36,7 @@ public final class RetainedStore implements AutoCloseable {
     private final Consumer<IOException> failed;
     private final NavigableMap<String, Entry> index = new ConcurrentSkipListMap<>();
     private final Map<String, RetainedUsage> byWriter = new HashMap<>();
-    private final ExecutorService disk = Executors.newSingleThreadExecutor(Daemons.named("prisec-retained"));
+    private final ExecutorService disk = Executors.newSingleThreadExecutor(DaemonThreads.named("prisec-retained"));
     private RetainedUsage total = RetainedUsage.NONE;
     private CompletableFuture<Void> lastSync = CompletableFuture.completedFuture(null);
     private boolean syncWaits;

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.ubipri.prisec.access.internal.TopicFilter;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 class RetainedStoreTest {
     private static final byte[] PROPERTIES = {1, 2, 3};

@@ -1,0 +1,103 @@
+package org.ubipri.prisec.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.access.EnvironmentType;
+import org.ubipri.prisec.selection.Objective;
+import org.ubipri.prisec.suite.Suite;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
+
+/** The entry point. */
+@Command(
+        name = "prisec",
+        description = "Chooses ciphers, hands out keys, and seals MQTT and CoAP payloads end to end.",
+        mixinStandardHelpOptions = true,
+        versionProvider = Prisec.Version.class,
+        scope = ScopeType.INHERIT,
+        sortOptions = false,
+        usageHelpAutoWidth = true)
+public final class Prisec {
+    private static final List<Class<?>> COMMANDS = List.of(
+            DemoCommand.class,
+            ServeCommand.class,
+            DoctorCommand.class,
+            ApplyCommand.class,
+            ExportCommand.class,
+            BackupCommand.class,
+            RestoreCommand.class,
+            AcceptCommand.class,
+            RotateCommand.class,
+            PublishCommand.class,
+            SubscribeCommand.class,
+            RelayCommand.class,
+            SelectCommand.class,
+            TableCommand.class,
+            CipherCommand.class,
+            BenchCommand.class,
+            SelftestCommand.class,
+            CompletionCommand.class,
+            CommandLine.HelpCommand.class);
+
+    private Prisec() {}
+
+    public static void main(String[] arguments) {
+        // A gateway has one certificate for all its names, and Java ends a handshake that names home_gateway_1.
+        System.getProperties().putIfAbsent("jdk.tls.server.disableExtensions", "server_name");
+        // The client library logs through java.util.logging, whose records would take two lines and name a class.
+        System.getProperties().putIfAbsent("java.util.logging.SimpleFormatter.format", "prisec: %5$s%n");
+        System.exit(commandLine(arguments)
+                .setOut(new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true))
+                .setErr(new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true))
+                .execute(arguments));
+    }
+
+    /**
+     * Holds only the command that the arguments name. Setting up the others would take time, and load classes that
+     * a device's class path lacks. Help and completion need them all.
+     */
+    static CommandLine commandLine(String... arguments) {
+        String name = arguments.length == 0 || List.of("help", "completion").contains(arguments[0]) ? "" : arguments[0];
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(command -> command.getAnnotation(Command.class).name().equals(name))
+                .toList();
+        CommandLine root = new CommandLine(new Prisec());
+        (named.isEmpty() ? COMMANDS : named).forEach(root::addSubcommand);
+        return root
+                // A message that starts with @ is a message, not a file of arguments.
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .registerConverter(AccessLevel.class, converter(AccessLevel::parse))
+                .registerConverter(EnvironmentType.class, converter(EnvironmentType::parse))
+                .registerConverter(Objective.class, converter(Objective::parse))
+                .registerConverter(Suite.class, converter(Suite::parse))
+                .setParameterExceptionHandler(Exit::onWrongUsage)
+                .setExecutionExceptionHandler(Exit::onFailure);
+    }
+
+    private static <T> CommandLine.ITypeConverter<T> converter(Function<String, T> parser) {
+        return text -> {
+            try {
+                return parser.apply(text);
+            } catch (InvalidInputException e) {
+                throw new CommandLine.TypeConversionException(e.getMessage());
+            }
+        };
+    }
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            String version = Prisec.class.getPackage().getImplementationVersion();
+            return new String[] {"prisec " + Objects.requireNonNullElse(version, "(not packaged)")};
+        }
+    }
+}

@@ -1,0 +1,278 @@
+package org.ubipri.prisec.cli.relay;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.client.Credentials;
+import org.ubipri.prisec.client.Rejection;
+import org.ubipri.prisec.client.Subscription;
+import org.ubipri.prisec.mqtt.internal.MqttTransport;
+import org.ubipri.prisec.mqtt.spi.ClientSetup;
+import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.connection.ConnectFailures;
+import org.ubipri.prisec.mqtt.spi.connection.ConnectOptions;
+import org.ubipri.prisec.mqtt.spi.connection.Connection;
+import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
+import org.ubipri.prisec.mqtt.spi.connection.Login;
+import org.ubipri.prisec.mqtt.spi.connection.TakeoverDetector;
+import org.ubipri.prisec.spi.text.Text;
+import org.ubipri.prisec.spi.topics.LinkTopics;
+import org.ubipri.prisec.spi.topics.TopicFilter;
+import org.ubipri.prisec.spi.util.DaemonThreads;
+
+/** One device that opens messages onto a trusted broker, and seals what others publish there. */
+public final class Relay implements AutoCloseable {
+    /** What goes from sealed to plain, what goes the other way, and the two brokers. */
+    public record Plan(
+            Filters opened,
+            Filters sealed,
+            ClientSetup device,
+            BrokerAddress plain,
+            @Nullable Login plainLogin,
+            ConnectOptions plainOptions,
+            @Nullable Availability availability) {
+        /** The relay writes this topic itself on each side, and does not relay it. */
+        boolean isAvailability(String topic) {
+            return availability != null && availability.topic().equals(topic);
+        }
+    }
+
+    private static final long GLANCE_MILLIS = 50;
+
+    /** No channel can have it, so asking for it has no effect but an answer. */
+    private static final String NOWHERE = "prisec/none";
+
+    private final ClientSetup.Connected sealed;
+    private final PlainBroker plain;
+    private final Consumer<String> report;
+    private final AtomicReference<@Nullable Availability> announced = new AtomicReference<>();
+    private final Map<TopicFilter, Subscription> subscriptions = new LinkedHashMap<>();
+    private final CountDownLatch closed = new CountDownLatch(1);
+    private final ExecutorService threads = Executors.newFixedThreadPool(2, DaemonThreads.named("prisec-relay"));
+
+    private Relay(ClientSetup.Connected sealed, PlainBroker plain, Consumer<String> report) {
+        this.sealed = sealed;
+        this.plain = plain;
+        this.report = report;
+    }
+
+    /**
+     * Returns once both brokers and the gateway have answered. {@code report} gets a line for each thing that an
+     * operator should know, from any thread, and never a payload.
+     */
+    public static Relay start(Plan plan, Credentials credentials, Consumer<String> report) {
+        Endpoint endpoint = negotiate(plan);
+        ClientSetup device = plan.device();
+        Availability availability = plan.availability();
+        ClientSetup.Connected sealed = device.with(device.client().withRejections(rejection -> tell(rejection, report)))
+                .connect(credentials);
+        Relay relay = new Relay(
+                sealed,
+                new PlainBroker(endpoint, plan.sealed(), availability == null ? null : availability.will(), report),
+                report);
+        try {
+            relay.checkApart(plan, endpoint, credentials.device());
+            relay.run(plan, endpoint, credentials.device());
+            return relay;
+        } catch (RuntimeException e) {
+            relay.close();
+            throw e;
+        }
+    }
+
+    /** MQTT 5 if the plain broker has it. */
+    private static Endpoint negotiate(Plan plan) {
+        try {
+            return tryOut(plan, plan.plain());
+        } catch (PrisecException e) {
+            if (plan.plain().mqtt5() && ConnectFailures.mayBeOfVersion(e)) {
+                return tryOut(plan, plan.plain().speaking(false));
+            }
+            throw e;
+        }
+    }
+
+    private static Endpoint tryOut(Plan plan, BrokerAddress address) {
+        Endpoint endpoint = new Endpoint(
+                address,
+                plan.plainLogin(),
+                plan.device().client().timeout(),
+                2 * PlainBroker.MOST_WAITING,
+                plan.plainOptions());
+        Connection first = Connection.openMain(endpoint, arrival -> {});
+        first.close();
+        if (!first.keepsRetainFlags()
+                && !plan.sealed().each().isEmpty()
+                && TakeoverDetector.secondEndsFirst(endpoint)) {
+            throw new PrisecException(
+                    Reason.TAKEN_OVER,
+                    "the broker at " + address + " allows this login one connection, and --seal needs a second to learn"
+                            + " which messages are retained; use MQTT 5 with subscription identifiers there");
+        }
+        return endpoint;
+    }
+
+    private static void tell(Rejection rejection, Consumer<String> report) {
+        if (!rejection.topic().equals(NOWHERE)) {
+            report.accept((rejection.isOfSubscription() ? "refused: " : "rejected: ") + rejection);
+        }
+    }
+
+    /** If the gateway's answer shows on the plain broker, that is the sealed one under another name. */
+    private void checkApart(Plan plan, Endpoint endpoint, String device) {
+        AtomicBoolean same = new AtomicBoolean(
+                plan.plain().toString().equalsIgnoreCase(plan.device().address().toString()));
+        Connection onlooker = Connection.openMain(endpoint, arrival -> same.set(true));
+        try {
+            String replies = plan.device().prefix() + LinkTopics.down(device);
+            trySubscribing(onlooker, replies);
+            askTheGateway();
+            trySubscribing(onlooker, replies);
+        } finally {
+            onlooker.close();
+        }
+        if (same.get()) {
+            throw new InvalidInputException(
+                    "--plain",
+                    "it is the broker of --url, where opened messages would be in the clear; name a separate broker");
+        }
+    }
+
+    private void askTheGateway() {
+        try {
+            sealed.client().subscribe(NOWHERE, message -> {}).close();
+        } catch (PrisecException e) {
+            throw new PrisecException(
+                    e.reason(), "cannot reach the gateway: " + e.reason().explanation(), e);
+        }
+    }
+
+    private static void trySubscribing(Connection connection, String filter) {
+        try {
+            connection.subscribeAndWait(filter);
+        } catch (PrisecException e) {
+            if (e.reason() != Reason.LOGIN_REFUSED) {
+                throw e;
+            }
+        }
+    }
+
+    private void run(Plan plan, Endpoint endpoint, String device) {
+        RetainedValues values = new RetainedValues();
+        Echoes ownClearings = new Echoes();
+        SealedToPlain opener = new SealedToPlain(plan, device, plain, values, ownClearings);
+        PlainToSealed sealer = new PlainToSealed(plan, sealed, values, ownClearings, report);
+        sealed.transport().watch(new MqttTransport.Watcher() {
+            @Override
+            public void cleared(String topic) {
+                opener.clear(topic);
+            }
+
+            @Override
+            public void reconnected() {
+                sealer.restore();
+            }
+
+            @Override
+            public void willLeft() {
+                announceSealed();
+            }
+        });
+        Availability availability = plan.availability();
+        if (availability != null) {
+            announced.set(availability);
+            sealed.transport().leave(availability.will());
+        }
+        threads.execute(() -> sealer.run(plain, new RetainProbe(endpoint)));
+        AtomicBoolean connectedBefore = new AtomicBoolean();
+        plain.open(() -> {
+            announcePlain();
+            if (connectedBefore.getAndSet(true)) {
+                threads.execute(opener::restore);
+            }
+        });
+        for (TopicFilter filter : plan.opened().each()) {
+            subscriptions.put(filter, sealed.client().subscribe(filter.toString(), opener::open));
+        }
+    }
+
+    private void announceSealed() {
+        Availability availability = announced.get();
+        if (availability != null) {
+            sealed.client()
+                    .publishRetainedAsync(availability.topic(), availability.online())
+                    .whenDone(() -> {}, failure -> report.accept("not announced: " + failure.getMessage()));
+        }
+    }
+
+    private void announcePlain() {
+        Availability availability = announced.get();
+        if (availability != null) {
+            plain.announce(availability.topic(), availability.online());
+        }
+    }
+
+    /**
+     * Reports each change between working and waiting, until closed. A level can come and go, so DENIED is waited out.
+     *
+     * @throws PrisecException for a refusal that needs an operator
+     */
+    public void follow() throws InterruptedException {
+        String reported = "";
+        do {
+            String state = state();
+            if (!state.equals(reported) && !state.isEmpty()) {
+                report.accept(state);
+            }
+            reported = state;
+        } while (!closed.await(GLANCE_MILLIS, MILLISECONDS));
+    }
+
+    /** Empty during a refusal, which has had its own line. */
+    private String state() {
+        boolean refused = false;
+        for (Map.Entry<TopicFilter, Subscription> each : subscriptions.entrySet()) {
+            Reason refusal = each.getValue().refusal().orElse(null);
+            if (refusal != null && refusal != Reason.DENIED && refusal != Reason.BUSY) {
+                throw new PrisecException(
+                        refusal, "cannot read " + Text.quote(each.getKey().toString()) + ": " + refusal.explanation());
+            }
+            refused |= refusal != null;
+        }
+        if (refused || closed.getCount() == 0) {
+            return "";
+        }
+        if (!sealed.transport().isUp()) {
+            return "waiting for the broker at --url";
+        }
+        return plain.isUp() ? "listening" : "waiting for the broker at --plain";
+    }
+
+    /** The sealed side goes first, so that nothing is acknowledged there which the plain broker does not have. */
+    @Override
+    public void close() {
+        closed.countDown();
+        Availability availability = announced.getAndSet(null);
+        if (availability != null) {
+            // A goodbye withdraws the will.
+            sealed.client()
+                    .publishRetainedAsync(
+                            availability.topic(), availability.will().payload());
+            plain.announce(availability.topic(), availability.will().payload());
+        }
+        sealed.client().close();
+        plain.close();
+        threads.shutdownNow();
+    }
+}

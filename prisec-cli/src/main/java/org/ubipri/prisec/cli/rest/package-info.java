@@ -1,0 +1,2 @@
+/** A gateway as the commands see it: from outside, over REST. */
+package org.ubipri.prisec.cli.rest;

@@ -1,0 +1,60 @@
+package org.ubipri.prisec.cli.commands;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.ubipri.prisec.gateway.testing.OnGateway;
+
+class ApplyIT extends OnGateway {
+    @TempDir
+    Path directory;
+
+    @Test
+    void aUserWhoIsTakenOutOfTheFileStopsTheCommandUntilItIsPruned() throws Exception {
+        String site = "environments: {flat: {type: private, users: {%s}}}";
+        Path file = Files.writeString(directory.resolve("my site+1.yaml"), site.formatted("ana: admin, bo: admin"));
+        apply(file.toString()).exits(0);
+        Files.writeString(file, site.formatted("ana: guest"));
+
+        Program rehearsal = apply("./my site+1.yaml", "--dry-run").exits(2);
+        assertThat(rehearsal.out()).contains("user ana in flat");
+        assertThat(List.of(rehearsal.err(), apply("my site+1.yaml").exits(2).err()))
+                .allSatisfy(err -> assertThat(err).contains("user bo in flat", "--prune", "--keep"));
+        assertThat(get("environments/flat/users").each("level")).containsExactly("ADMIN", "ADMIN");
+
+        assertThat(apply("my site+1.yaml", "--prune").exits(0).out()).containsPattern("removed +level +user bo");
+        assertThat(get("environments/flat/users").each("level")).containsExactly("GUEST");
+    }
+
+    @Test
+    void optionsNameASheetAndItsFormat() throws Exception {
+        Files.writeString(directory.resolve("may.CSV"), "id,profile\nold,esp32\n");
+        Files.writeString(directory.resolve("june.txt"), "id,profile\nnew,esp32\n");
+        apply("may.CSV", "--name", "meters").exits(0);
+
+        Program june = apply("june.txt", "--name", "meters", "--format", "csv", "--keep");
+
+        assertThat(june.exits(0).out()).containsPattern("released +device +old");
+        assertThat(get("devices").each("id")).containsExactly("new", "old");
+    }
+
+    @Test
+    void aPipeWithNoNameGetsAWarning() throws Exception {
+        assertThat(apply("/dev/stdin").type("devices: {}").endInput().exits(0).err())
+                .contains("add --name");
+    }
+
+    private Program apply(String... arguments) throws IOException {
+        List<String> command = new ArrayList<>(Program.PRISEC);
+        command.addAll(List.of("apply", "--url", httpUrl()));
+        command.addAll(List.of(arguments));
+        return new Program(directory, Map.of("PRISEC_TOKEN", adminToken()), command);
+    }
+}

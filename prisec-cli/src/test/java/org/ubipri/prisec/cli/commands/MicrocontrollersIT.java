@@ -1,0 +1,232 @@
+package org.ubipri.prisec.cli.commands;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.ubipri.prisec.client.Message;
+import org.ubipri.prisec.client.PrisecClient;
+import org.ubipri.prisec.gateway.testing.Mosquitto;
+import org.ubipri.prisec.gateway.testing.OnGateway;
+import org.ubipri.prisec.suite.Suite;
+
+/** The examples of prisec-c, each built with a header from a real gateway, and talking to the Java client through it. */
+class MicrocontrollersIT extends OnGateway {
+    private static final Path LIBRARY = Path.of("../prisec-c").toAbsolutePath();
+
+    private final BlockingQueue<Message> arrivals = new LinkedBlockingQueue<>();
+    private final List<Program> programs = new ArrayList<>();
+    private String phoneCredentials;
+    private PrisecClient phone;
+    private Path directory;
+
+    @BeforeAll
+    void furnish() {
+        openChannel("to", "home", "to/{reader}", "commands");
+        openChannel("from", "home", "from/{writer}", "events");
+        phoneCredentials = enrol("phone", "x86-64-server", "home", "GUEST");
+    }
+
+    @BeforeEach
+    void listen(@TempDir Path temporary) {
+        directory = temporary;
+        arrivals.clear();
+        phone = connect(phoneCredentials);
+    }
+
+    @AfterEach
+    void endPrograms() {
+        programs.forEach(Program::close);
+        programs.clear();
+    }
+
+    @ParameterizedTest
+    @EnumSource(value = Suite.class, mode = EnumSource.Mode.MATCH_NONE, names = "(RC6|TWOFISH|LEA).*")
+    void aProgramInCExchangesMessagesWithJava(Suite suite) throws Exception {
+        String device = "c" + suite.id();
+        startEcho(device, suite);
+
+        for (int size : new int[] {0, 16, 1000}) {
+            assertThat(echoOf(device, size).suite()).isEqualTo(suite);
+        }
+    }
+
+    @Test
+    void aProgramInCFollowsChangesOfAccessAndARestart() throws Exception {
+        Program echo = startEcho("lock", Suite.SPECK128_128_CCM_8);
+        echoOf("lock", 4);
+
+        // The phone holds the lock's key, so its leaving retires that.
+        setLevel("home", "phone", "BLOCKED");
+        setLevel("home", "phone", "GUEST");
+        echo.until("hint: OK");
+        restartPhone();
+        echoOf("lock", 5);
+        assertThat(get("keys?writer=lock").each("id")).hasSizeGreaterThan(1);
+
+        echo.close();
+        runEcho("lock");
+        restartPhone();
+        echoOf("lock", 6);
+    }
+
+    /** So that its next command is under a new key, however late the hint about its old one comes. */
+    private void restartPhone() {
+        phone.close();
+        phone = connect(phoneCredentials);
+        phone.subscribe("from/lock", arrivals::add);
+    }
+
+    @Test
+    void anUnoSends16BytesEvery5SecondsToAJavaSubscriber() throws Exception {
+        requireTool("avr-gcc", "avr/io.h", "-mmcu=atmega328p");
+        requireTool("cc", "simavr/sim_avr.h", "-lsimavr");
+        enrolInC("uno", Suite.SPECK128_128_CCM_8);
+        make("build/simulate", directory.resolve("node.elf").toString());
+        phone.subscribe("from/uno", arrivals::add);
+
+        List<byte[]> frames = new ArrayList<>(runUno(4));
+        frames.addAll(runUno(2));
+
+        for (int i = 0; i < frames.size(); i++) {
+            assertThat(frames.get(i).length).isLessThanOrEqualTo(32);
+            assertThat(report(frames.get(i))).isBetween(200, 299);
+            Message reading = next();
+            assertThat(reading.writer()).isEqualTo("uno");
+            assertThat(reading.payload()).hasSize(16).containsOnly(i % 4);
+        }
+        assertThat(report(frames.get(0))).isBetween(400, 499);
+    }
+
+    /** Powers the board on, with the EEPROM as it was left, until it has sent so many frames. */
+    private List<byte[]> runUno(int count) throws Exception {
+        String seconds = Integer.toString(5 * count - 1);
+        Program uno = start(LIBRARY + "/build/simulate", "node.elf", "--seconds", seconds, "--eeprom", "eeprom")
+                .exits(0);
+        List<Double> times = uno.err()
+                .lines()
+                .filter(line -> line.startsWith("serial "))
+                .map(line -> Double.valueOf(line.substring("serial ".length())))
+                .toList();
+        assertThat(times).hasSize(count);
+
+        ByteBuffer serial = ByteBuffer.wrap(uno.bytes());
+        List<byte[]> frames = new ArrayList<>();
+        for (double time : times) {
+            assertThat(time).isCloseTo(5.0 * frames.size(), within(0.1));
+            byte[] frame = new byte[serial.get()];
+            serial.get(frame);
+            frames.add(frame);
+        }
+        return frames;
+    }
+
+    private int report(byte[] frame) throws Exception {
+        HttpRequest request = HttpRequest.newBuilder(URI.create(httpUrl() + "/api/v1/reports"))
+                .header("Authorization", "Bearer " + adminToken())
+                .header("Content-Type", "application/octet-stream")
+                .POST(HttpRequest.BodyPublishers.ofByteArray(frame))
+                .build();
+        return HttpClient.newHttpClient()
+                .send(request, HttpResponse.BodyHandlers.discarding())
+                .statusCode();
+    }
+
+    private Program startEcho(String device, Suite suite) throws Exception {
+        requireTool("cc", "linux/version.h", "-fsanitize=address,undefined");
+        enrolInC(device, suite);
+        make(directory.resolve("echo").toString());
+        phone.subscribe("from/" + device, arrivals::add);
+        return runEcho(device);
+    }
+
+    private Program runEcho(String device) throws IOException {
+        URI broker = URI.create(gateway.mqttUrl());
+        String port = Integer.toString(broker.getPort());
+        return start(directory + "/echo", broker.getHost(), port, "to/" + device, "from/" + device)
+                .until("subscription 2 made");
+    }
+
+    private Message echoOf(String device, int size) throws InterruptedException {
+        byte[] payload = new byte[size];
+        new Random(size).nextBytes(payload);
+        phone.publish("to/" + device, payload);
+
+        Message echo = next();
+        assertThat(echo.writer()).isEqualTo(device);
+        assertThat(echo.payload()).isEqualTo(payload);
+        return echo;
+    }
+
+    private Message next() throws InterruptedException {
+        Message message = arrivals.poll(1, TimeUnit.MINUTES);
+        assertThat(message).as(this::lastWords).isNotNull();
+        return message;
+    }
+
+    private String lastWords() {
+        try {
+            return programs.get(programs.size() - 1).err();
+        } catch (IOException e) {
+            return e.toString();
+        }
+    }
+
+    private void enrolInC(String device, Suite suite) throws IOException {
+        put(
+                "devices/" + device,
+                "{'profile': 'esp32', 'suites': ['%s'], 'reportTopic': 'from/%s'}".formatted(suite, device));
+        setLevel("home", device, "GUEST");
+        Files.writeString(
+                directory.resolve("credentials.h"),
+                post("devices/" + device + "/credentials?format=c", null).body());
+    }
+
+    /** Skips the test, except in CI, unless the compiler can build a program with this header and option. */
+    private void requireTool(String compiler, String header, String option) throws Exception {
+        Files.writeString(directory.resolve("probe.c"), "#include <" + header + ">\nint main(void) { return 0; }\n");
+        Process probe = new ProcessBuilder(Mosquitto.program(compiler).toString(), "probe.c", option)
+                .directory(directory.toFile())
+                .redirectError(ProcessBuilder.Redirect.DISCARD)
+                .start();
+        assumeTrue(
+                probe.waitFor() == 0 || "true".equals(System.getenv("CI")),
+                compiler + " cannot build with " + header + " and " + option);
+    }
+
+    private void make(String... targets) throws Exception {
+        List<String> command = new ArrayList<>(
+                List.of(Mosquitto.program("make").toString(), "-j2", "-C", LIBRARY.toString(), "FOR=" + directory));
+        command.addAll(Arrays.asList(targets));
+        start(command.toArray(String[]::new)).exits(0);
+    }
+
+    private Program start(String... command) throws IOException {
+        Program program = new Program(directory, Map.of(), List.of(command));
+        programs.add(program);
+        return program;
+    }
+}

@@ -1,6 +1,0 @@
-package org.ubipri.prisec.access.internal;
-
-import org.ubipri.prisec.access.EnvironmentType;
-
-/** A place that UbiPri knows. */
-public record Environment(String id, EnvironmentType type) {}

@@ -1,0 +1,144 @@
+package org.ubipri.prisec.client.internal;
+
+import java.util.concurrent.Executor;
+import org.ubipri.prisec.client.ClientOptions;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.protocol.FrameType;
+import org.ubipri.prisec.spi.protocol.Hint;
+import org.ubipri.prisec.spi.topics.TopicFilter;
+import org.ubipri.prisec.spi.transport.Transport;
+
+/**
+ * The client's whole protocol as a state machine that neither blocks nor has a thread. One thread at a time tells it
+ * what happened and then calls {@link #advance}.
+ */
+public final class ClientSession {
+    /** While a received message waits, its budgets and pauses are looked at this often. Replies do not wait for it. */
+    private static final long BUSY_TICK_MILLIS = 50;
+
+    /** Timers stop while a device sleeps, so the clock is looked at this often whatever is due. */
+    private static final long IDLE_TICK_MILLIS = 5000;
+
+    public final Writer writer;
+    public final Reader reader;
+    public final Subscriptions subscriptions;
+    public final DirectKeys direct;
+    public final WillKey will;
+    public final Rechecks rechecks;
+    public final Application application;
+
+    private final ClientOptions options;
+    private final LinkClient link;
+    private final Leases leases;
+    private final WriteKeys writeKeys;
+    private final ReadKeys readKeys;
+
+    /** Read once for each step, so that a lease cannot end halfway down a line and let later messages pass. */
+    private long now;
+
+    /** {@code self} runs a task on the session's thread, later; {@code handlers} runs the application's code in order. */
+    public ClientSession(
+            DeviceSecrets secrets, ClientOptions options, Transport transport, Executor self, Executor handlers) {
+        this.options = options;
+        this.now = options.clock().getAsLong();
+        this.link = new LinkClient(secrets, transport, () -> now);
+        this.leases = new Leases(link, options.battery(), this::onGranted);
+        this.writeKeys = new WriteKeys(link, leases);
+        this.readKeys = new ReadKeys(link, leases);
+        this.application = new Application(handlers, options);
+        this.rechecks = new Rechecks(link, options.clock(), self);
+        this.will = new WillKey(link);
+        this.subscriptions = new Subscriptions(link, transport, self, application, this::onSubscribed);
+        this.writer = new Writer(
+                link, writeKeys, will, transport, self, options.timeout().toMillis());
+        this.reader = new Reader(link, readKeys, subscriptions, application, rechecks);
+        this.direct =
+                new DirectKeys(link, writeKeys, readKeys, options.timeout().toMillis());
+    }
+
+    /** Comes before each batch of events. */
+    void readClock() {
+        now = options.clock().getAsLong();
+    }
+
+    /** Does what can now be done, and returns for how many milliseconds nothing more will be due by itself. */
+    long advance() {
+        readClock();
+        link.tick();
+        writer.failOverdue();
+        writer.pump();
+        reader.pump();
+        direct.pump();
+        rechecks.pump();
+        will.pump();
+        boolean busy = reader.isWaiting() || direct.isWaiting() || rechecks.isWaiting();
+        long dueAt = Math.min(link.nextDueAt(), Math.min(writer.nextDueAt(), will.nextDueAt()));
+        return Math.min(dueAt, now + (busy ? BUSY_TICK_MILLIS : IDLE_TICK_MILLIS)) - now;
+    }
+
+    public void onLinkFrame(byte[] frame) {
+        try {
+            if (FrameType.of(frame) == FrameType.HINT) {
+                onHint(Hint.parse(frame));
+            } else {
+                link.onReply(frame);
+            }
+        } catch (BadFrameException e) {
+            // Anyone may be able to publish on the link's topic. A request that got no true reply is repeated.
+        }
+    }
+
+    public void onTurnedAway(byte[] request) {
+        try {
+            link.onTurnedAway(request);
+        } catch (BadFrameException e) {
+            throw new IllegalArgumentException("the transport reported a request that this client did not make", e);
+        }
+    }
+
+    public void onReconnect() {
+        link.repeatUnanswered();
+        writeKeys.onReconnect();
+        readKeys.onReconnect();
+        will.onReconnect();
+        subscriptions.listenAgainToAll();
+    }
+
+    /** After an attempt to subscribe has failed. */
+    public void detach(Subscriber subscriber) {
+        subscriptions.detach(subscriber);
+        reader.onDetached();
+    }
+
+    void close() {
+        writer.close();
+        direct.close();
+        rechecks.close();
+        subscriptions.close();
+    }
+
+    private void onGranted(LeasedKey key) {
+        writeKeys.onGranted(key);
+    }
+
+    private void onSubscribed(TopicFilter filter) {
+        reader.onSubscribed(filter);
+    }
+
+    private void onHint(Hint hint) {
+        link.onSignOfLife();
+        if (hint.keyIds().isEmpty()) {
+            link.onRightsChanged();
+            readKeys.onRightsChanged();
+            will.onRightsChanged();
+            subscriptions.listenAgainToAll();
+        }
+        for (long keyId : hint.keyIds()) {
+            leases.onHint(keyId);
+            writeKeys.onHint(keyId);
+            readKeys.onHint(keyId);
+            will.onHint(keyId);
+        }
+    }
+}

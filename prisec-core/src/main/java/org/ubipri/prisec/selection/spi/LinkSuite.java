@@ -1,0 +1,47 @@
+package org.ubipri.prisec.selection.spi;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.access.EnvironmentType;
+import org.ubipri.prisec.selection.DeviceProfile;
+import org.ubipri.prisec.selection.Policy;
+import org.ubipri.prisec.selection.internal.Bridge;
+import org.ubipri.prisec.selection.internal.Hardware;
+import org.ubipri.prisec.selection.internal.Question;
+import org.ubipri.prisec.selection.internal.Ranking;
+import org.ubipri.prisec.selection.internal.Situation;
+import org.ubipri.prisec.suite.Suite;
+
+/** The suite for a device's link to the key service. */
+public final class LinkSuite {
+    private static final Comparator<Suite> BY_STRENGTH =
+            Comparator.comparingInt(Suite::keyBits).thenComparingInt(Suite::tagBits);
+
+    private LinkSuite() {}
+
+    /**
+     * The longest key, then the longest tag, that the device implements and the policy allows, and the cheapest among
+     * equals.
+     *
+     * @throws PrisecException with the reason NO_SUITE if there is none
+     */
+    public static Suite choose(Policy policy, DeviceProfile profile) {
+        Hardware device = Bridge.get().device(profile);
+        List<Suite> usable = new ArrayList<>(profile.suites());
+        usable.removeIf(suite -> !policy.allows(suite));
+        if (usable.isEmpty()) {
+            throw new PrisecException(
+                    Reason.NO_SUITE,
+                    device.label() + " implements no suite that the policy allows; give it one that is not denied");
+        }
+        Suite strongest = Collections.max(usable, BY_STRENGTH);
+        usable.removeIf(suite -> BY_STRENGTH.compare(suite, strongest) < 0);
+        Question usual = Question.usual(device, AccessLevel.ADMIN, EnvironmentType.PRIVATE, List.of());
+        return new Ranking(new Situation(usual)).order(usable).get(0);
+    }
+}

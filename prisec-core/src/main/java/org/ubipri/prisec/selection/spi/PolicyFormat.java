@@ -1,0 +1,20 @@
+package org.ubipri.prisec.selection.spi;
+
+import java.util.Map;
+import org.ubipri.prisec.selection.Policy;
+import org.ubipri.prisec.selection.internal.Bridge;
+import org.ubipri.prisec.selection.internal.Rules;
+import org.ubipri.prisec.spi.text.Fields;
+
+/** A policy as a document. What is written can be read back unchanged. */
+public final class PolicyFormat {
+    private PolicyFormat() {}
+
+    public static Policy read(Fields fields) {
+        return Bridge.get().policy(Rules.read(fields));
+    }
+
+    public static Map<String, Object> write(Policy policy) {
+        return Bridge.get().rules(policy).write();
+    }
+}

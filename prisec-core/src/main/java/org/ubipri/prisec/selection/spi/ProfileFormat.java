@@ -1,0 +1,33 @@
+package org.ubipri.prisec.selection.spi;
+
+import java.util.Map;
+import org.ubipri.prisec.selection.DeviceProfile;
+import org.ubipri.prisec.selection.internal.Bridge;
+import org.ubipri.prisec.selection.internal.Hardware;
+import org.ubipri.prisec.selection.internal.ProfileDocuments;
+
+/** A profile inside another document: a built-in id, or an object. */
+public final class ProfileFormat {
+    private ProfileFormat() {}
+
+    public static DeviceProfile read(Object idOrTree) {
+        return Bridge.get().profile(ProfileDocuments.read(idOrTree));
+    }
+
+    /** An adjusted built-in profile is written as its differences, so that it follows corrections to its base. */
+    public static Object write(DeviceProfile profile) {
+        Hardware device = Bridge.get().device(profile);
+        Map<String, Object> document = ProfileDocuments.write(device);
+        if (device.base().isEmpty()) {
+            return document;
+        }
+        Hardware base = ProfileDocuments.builtIn(device.base());
+        Map<String, Object> inherited = ProfileDocuments.write(base);
+        inherited.remove("base");
+        if (device.power().batteryMah() != base.power().batteryMah()) {
+            inherited.remove("onBattery");
+        }
+        document.entrySet().removeAll(inherited.entrySet());
+        return device.equals(base) ? device.base() : document;
+    }
+}

@@ -1,0 +1,32 @@
+package org.ubipri.prisec.selection.spi;
+
+import java.time.Duration;
+import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.access.EnvironmentType;
+import org.ubipri.prisec.selection.Objective;
+import org.ubipri.prisec.selection.SelectionRequest;
+import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.text.Fields;
+
+/** A request for a decision, as a document. */
+public final class SelectionFormat {
+    private SelectionFormat() {}
+
+    public static SelectionRequest readRequest(Fields fields) {
+        fields.only("profile", "level", "environment", "bytes", "objective", "battery", "intervalSeconds");
+        SelectionRequest request = SelectionRequest.of(
+                        fields.value("profile", ProfileFormat::read),
+                        fields.parsed("level", AccessLevel::parse),
+                        fields.parsed("environment", EnvironmentType::parse))
+                .withBytes(fields.optionalNumber("bytes", 0, Envelope.MAX_PAYLOAD_BYTES)
+                        .orElse(0L)
+                        .intValue());
+        if (fields.has("objective")) {
+            request = request.withObjective(fields.parsed("objective", Objective::parse));
+        }
+        if (fields.has("intervalSeconds")) {
+            request = request.withInterval(Duration.ofSeconds(fields.number("intervalSeconds", 1, 31_536_000)));
+        }
+        return fields.has("battery") ? request.withBattery((int) fields.number("battery", 0, 100)) : request;
+    }
+}

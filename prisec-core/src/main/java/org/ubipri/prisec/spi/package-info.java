@@ -1,0 +1,3 @@
+/** Markers that every module uses. */
+@ModuleApi
+package org.ubipri.prisec.spi;

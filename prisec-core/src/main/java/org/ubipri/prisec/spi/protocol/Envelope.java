@@ -1,0 +1,82 @@
+package org.ubipri.prisec.spi.protocol;
+
+/**
+ * A sealed message whose header has been read. Nothing in it can be trusted until its tag has been checked. A receiver
+ * that must not allocate keeps one, and lets it {@link #read} each message in turn.
+ */
+public final class Envelope {
+    public static final int MAX_PAYLOAD_BYTES = 16 << 20;
+
+    /** The longest header and tag. */
+    public static final int MAX_OVERHEAD_BYTES = 1 + 10 + 5 + 16;
+
+    public static final int MAX_BYTES = MAX_PAYLOAD_BYTES + MAX_OVERHEAD_BYTES;
+
+    private static final int SHORTEST_TAG_BYTES = 8;
+    private static final byte[] NOTHING = new byte[0];
+
+    private final WireReader header = new WireReader(NOTHING, 0);
+    private byte[] frame = NOTHING;
+    private int offset;
+    private int length;
+    private int headerBytes;
+    private long keyId;
+    private long counter;
+    private boolean retained;
+
+    public static Envelope parse(byte[] frame) throws BadFrameException {
+        return new Envelope().read(frame, 0, frame.length);
+    }
+
+    /** Becomes the message in part of a buffer. If that is refused, it stays as it was. */
+    public Envelope read(byte[] buffer, int offset, int length) throws BadFrameException {
+        header.reset(buffer, offset, length);
+        FrameType type = FrameType.of(length == 0 ? 0 : header.u8());
+        WireReader.require(type == FrameType.MESSAGE || type == FrameType.RETAINED_MESSAGE);
+        long keyId = header.var();
+        long counter = header.counter();
+        WireReader.require(header.remaining() >= SHORTEST_TAG_BYTES);
+        this.frame = buffer;
+        this.offset = offset;
+        this.length = length;
+        this.headerBytes = header.position() - offset;
+        this.keyId = keyId;
+        this.counter = counter;
+        this.retained = type == FrameType.RETAINED_MESSAGE;
+        return this;
+    }
+
+    static void writeHeader(WireWriter out, long keyId, long counter, boolean retained) {
+        FrameType type = retained ? FrameType.RETAINED_MESSAGE : FrameType.MESSAGE;
+        out.u8(type.firstByte()).var(keyId).counter(counter);
+    }
+
+    /** The buffer that holds it, which after {@link #parse} is the whole message. */
+    public byte[] frame() {
+        return frame;
+    }
+
+    int offset() {
+        return offset;
+    }
+
+    int length() {
+        return length;
+    }
+
+    public int headerBytes() {
+        return headerBytes;
+    }
+
+    public long keyId() {
+        return keyId;
+    }
+
+    public long counter() {
+        return counter;
+    }
+
+    public boolean retained() {
+        return retained;
+    }
+}

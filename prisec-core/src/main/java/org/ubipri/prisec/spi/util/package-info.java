@@ -1,0 +1,5 @@
+/** Small helpers for time, threads and caches that Android 5 lacks. */
+@ModuleApi
+package org.ubipri.prisec.spi.util;
+
+import org.ubipri.prisec.spi.ModuleApi;

@@ -1,0 +1,98 @@
+package org.ubipri.prisec.spi.protocol;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.shared.SharedSecret;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.suite.Strength;
+import org.ubipri.prisec.suite.Suite;
+
+/** Each frame has one encoding, and only what was sealed opens. */
+class FramesFuzzTest {
+    private static final KeyMaterial KEY = KeyMaterial.copyOf(new byte[16]);
+    private static final KeyMaterial SECRET = KeyMaterial.copyOf(new byte[32]);
+    private static final byte[] PAYLOAD = "21.5".getBytes(UTF_8);
+    private static final String TOPIC = "home/küche";
+    private static final MessageCipher CIPHER = new MessageCipher(300, Suite.AES_128_GCM, KEY);
+    private static final byte[] DIRECT = Binding.ofRequest(2, "unit=c");
+    private static final byte[] MESSAGE = CIPHER.seal(0, false, TOPIC, MessageCipher.NO_BINDING, PAYLOAD);
+    private static final byte[] RETAINED = CIPHER.seal(0xFFFF_FFFFL, true, TOPIC, MessageCipher.NO_BINDING, PAYLOAD);
+    private static final byte[] REQUEST = CIPHER.seal(128, false, TOPIC, DIRECT, PAYLOAD);
+    private static final byte[] SHARED =
+            new SharedCipher(SECRET, Suite.AES_128_CCM_8, new byte[16]).seal(5, TOPIC, PAYLOAD);
+
+    static Stream<byte[]> envelopes() {
+        return Stream.of(MESSAGE, RETAINED, REQUEST, SHARED, new byte[0]);
+    }
+
+    @ParameterizedTest(name = "{index}")
+    @MethodSource
+    void envelopes(byte[] frame) {
+        assertThat(opens(frame, MessageCipher.NO_BINDING))
+                .isEqualTo(Arrays.equals(frame, MESSAGE) || Arrays.equals(frame, RETAINED));
+        assertThat(opens(frame, DIRECT)).isEqualTo(Arrays.equals(frame, REQUEST));
+        try {
+            assertThat(SharedSecret.parse(SECRET.exposeHex())
+                            .opener(new Strength(128, 64))
+                            .open(TOPIC, frame))
+                    .isEqualTo(PAYLOAD);
+            assertThat(frame).isEqualTo(SHARED);
+        } catch (PrisecException refusal) {
+            assertThat(frame).isNotEqualTo(SHARED);
+        }
+    }
+
+    static Stream<byte[]> linkFields() {
+        LinkReply.Lease lease = new LinkReply.Lease(false, 300);
+        return Stream.of(
+                new RequestHeader(130, -1, 5).encode(),
+                new Hint(List.of(1L, 300L, -1L)).encode(),
+                new LinkRequest.Write(TOPIC, 64, 80).encode(),
+                new LinkRequest.Renew(300, 255).encode(),
+                new LinkRequest.Listen("home/#").encode(),
+                new LinkReply.Grant(lease, 300, Suite.AES_128_GCM, ChannelKind.STATE, KEY, "home/+", "lock").encode());
+    }
+
+    @ParameterizedTest(name = "{index}")
+    @MethodSource
+    void linkFields(byte[] bytes) {
+        for (LinkRequest request :
+                List.of(new LinkRequest.Read(1), new LinkRequest.Renew(1, 0), new LinkRequest.Listen("a"))) {
+            LinkReply reply = LinkReply.parse(request, bytes);
+            if (!reply.equals(new LinkReply.Refused(Reason.UNSUPPORTED_VERSION))) {
+                assertThat(LinkReply.parse(request, reply.encode())).isEqualTo(reply);
+            }
+        }
+        try {
+            if (bytes.length > 0 && bytes[0] > 0) {
+                LinkRequest request = LinkRequest.parse(bytes);
+                assertThat(LinkRequest.parse(request.encode())).isEqualTo(request);
+            } else if (FrameType.of(bytes) == FrameType.HINT) {
+                assertThat(Hint.parse(bytes).encode()).isEqualTo(bytes);
+            } else {
+                assertThat(bytes).startsWith(RequestHeader.parse(bytes).encode());
+            }
+        } catch (BadFrameException refusal) {
+            assertThat(refusal.reason()).isIn(Reason.MALFORMED, Reason.NOT_SEALED, Reason.UNSUPPORTED_VERSION);
+        }
+    }
+
+    private static boolean opens(byte[] frame, byte[] binding) {
+        try {
+            Envelope envelope = Envelope.parse(frame);
+            assertThat(Binding.ofResponse(69, envelope)).endsWith(Arrays.copyOf(frame, envelope.headerBytes()));
+            assertThat(CIPHER.open(envelope, TOPIC, binding)).isEqualTo(PAYLOAD);
+            return true;
+        } catch (BadFrameException refusal) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package org.ubipri.prisec.spi.protocol;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.HexFormat;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.topics.LinkTopics;
+import org.ubipri.prisec.suite.Suite;
+
+class WireTest {
+    @ParameterizedTest
+    @CsvSource({"0, 00", "127, 7f", "128, 8001", "16384, 808001", "-1, ffffffffffffffffff01"})
+    void aNumberHasOneForm(long value, String hex) throws Exception {
+        assertThat(new WireWriter().var(value).toBytes()).asHexString().isEqualToIgnoringCase(hex);
+        assertThat(reading(hex).var()).isEqualTo(value);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "80", "8000", "ff8000", "ffffffffffffffffff02", "ffffffffffffffffff8100"})
+    void anyOtherFormIsMalformed(String hex) {
+        assertThatThrownBy(() -> reading(hex).var()).hasFieldOrPropertyWithValue("reason", Reason.MALFORMED);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"0261", "01ff", "02c080", "03eda080", "8108", "ffffffffffffffffff01"})
+    void textThatIsCutTooLongOrNotUtf8IsMalformed(String hex) {
+        assertThatThrownBy(() -> reading(hex).str()).hasFieldOrPropertyWithValue("reason", Reason.MALFORMED);
+    }
+
+    @Test
+    void aCounterThatWouldRepeatANonceIsNeitherWrittenNorRead() {
+        assertThatThrownBy(() -> new WireWriter().counter(1L << 32)).isInstanceOf(IllegalArgumentException.class);
+        assertThatThrownBy(() -> reading("8080808010").counter()).isInstanceOf(BadFrameException.class);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"09", "00023c", "00003c016301", "00003c010109"})
+    void anUnknownStatusStateSuiteOrKindIsARefusal(String hex) {
+        assertThat(LinkReply.parse(new LinkRequest.Read(1), HexFormat.of().parseHex(hex)))
+                .isEqualTo(new LinkReply.Refused(Reason.UNSUPPORTED_VERSION));
+    }
+
+    @Test
+    void fieldsThatALaterVersionAppendsAreIgnored() {
+        assertThat(LinkReply.parse(new LinkRequest.Renew(1, 50), HexFormat.of().parseHex("00013cffff")))
+                .isEqualTo(new LinkReply.Lease(true, 60));
+    }
+
+    /** The size that docs/protocol.md works out. */
+    @Test
+    void aGrantWithUsualIdsFitsAnMqttBufferOf128Bytes() {
+        Suite suite = Suite.AES_256_GCM;
+        LinkReply grant = new LinkReply.Grant(
+                new LinkReply.Lease(false, 3600),
+                2_000_000,
+                suite,
+                ChannelKind.STATE,
+                KeyMaterial.random(256),
+                "home/lock-1/commands",
+                "lock-1");
+        LinkCipher link = new LinkCipher(suite, KeyMaterial.random(256), KeyMaterial.random(256));
+
+        byte[] reply = link.sealReply(new RequestHeader(1, -1, Integer.MAX_VALUE), grant.encode());
+
+        int fixedHeaderTopicLengthAndPacketId = 6;
+        assertThat(fixedHeaderTopicLengthAndPacketId + LinkTopics.down("lock-1").length() + reply.length)
+                .isEqualTo(63 + 32 + "home/lock-1/commands".length() + 2 * "lock-1".length())
+                .isLessThanOrEqualTo(128);
+    }
+
+    private static WireReader reading(String hex) {
+        return new WireReader(HexFormat.of().parseHex(hex), 0);
+    }
+}

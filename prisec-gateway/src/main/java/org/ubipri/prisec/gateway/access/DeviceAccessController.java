@@ -1,0 +1,140 @@
+package org.ubipri.prisec.gateway.access;
+
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
+import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.gateway.environments.Afterwards;
+import org.ubipri.prisec.gateway.storage.Database;
+import org.ubipri.prisec.gateway.storage.Sql;
+import org.ubipri.prisec.gateway.web.Allows;
+import org.ubipri.prisec.gateway.web.Answers;
+import org.ubipri.prisec.gateway.web.Call;
+import org.ubipri.prisec.gateway.web.Page;
+import org.ubipri.prisec.gateway.web.Resource;
+import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.access.Rights;
+import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.DeviceAccess;
+import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.site.SiteException;
+import org.ubipri.prisec.selection.spi.ProfileFormat;
+import org.ubipri.prisec.spi.topics.Ids;
+import org.ubipri.prisec.suite.Suite;
+
+/** Each device with the levels that count for it, whether its own or its owner's. */
+@RestController
+@RequestMapping("/api/v1/standings")
+final class DeviceAccessController {
+    private static final int LONGEST_SEARCH = 200;
+
+    private final Database database;
+
+    private record Found(
+            List<String> ids, long total, @Nullable Map<String, Long> byLevel) {}
+
+    DeviceAccessController(Database database) {
+        this.database = database;
+    }
+
+    @Allows(Scope.READ)
+    @GetMapping
+    ResponseEntity<byte[]> list(Call call) {
+        Page page = call.page("search", "environment", "level");
+        Optional<String> environment = page.filters().optionalParsed("environment", Ids::check);
+        Optional<AccessLevel> level = page.filters().optionalParsed("level", AccessLevel::parse);
+        if (level.isPresent() && environment.isEmpty()) {
+            throw new InvalidInputException("level", "a level counts in one environment; name that too");
+        }
+        DeviceSearch search = environment.map(DeviceSearch::in).orElseGet(DeviceSearch::everywhere);
+        page.filters()
+                .optionalParsed("search", DeviceAccessController::checkSearch)
+                .ifPresent(search::matching);
+        level.ifPresent(search::at);
+
+        Found found = database.browse(sql -> find(sql, search, page, environment.isPresent()));
+        List<Resource> items = call.administer(site -> {
+            environment.ifPresent(site::requireEnvironment);
+            Rights rights = site.rights();
+            return found.ids().stream()
+                    .limit(page.limit())
+                    .flatMap(id -> rights.standing(id).stream())
+                    .map(standing -> describe(standing, rights, site))
+                    .toList();
+        });
+        return Answers.ok(page.of(found.ids(), id -> id, id -> id)
+                .with("items", items)
+                .with("total", found.total())
+                .with("byLevel", found.byLevel()));
+    }
+
+    @Allows(Scope.READ)
+    @GetMapping("/{id}")
+    ResponseEntity<byte[]> get(@PathVariable String id, Call call) {
+        return Answers.ok(call.administer(site -> {
+            Rights rights = site.rights();
+            return describe(rights.standing(id).orElseThrow(() -> SiteException.notFound("device", id)), rights, site);
+        }));
+    }
+
+    private static Found find(Sql sql, DeviceSearch search, Page page, boolean inEnvironment) {
+        if (!inEnvironment) {
+            return new Found(search.ids(sql, page), search.count(sql), null);
+        }
+        Map<String, Long> byLevel = search.countByLevel(sql);
+        return new Found(search.ids(sql, page), byLevel.values().stream().reduce(0L, Long::sum), byLevel);
+    }
+
+    private static String checkSearch(String words) {
+        if (words.length() > LONGEST_SEARCH) {
+            throw new InvalidInputException("expected at most " + LONGEST_SEARCH + " characters");
+        }
+        return words;
+    }
+
+    private static Resource describe(DeviceAccess standing, Rights rights, Site site) {
+        Collection<Channel> channels = site.records().channels();
+        List<Resource> levels = new TreeMap<>(standing.presences())
+                .values().stream()
+                        .map(presence -> describe(presence)
+                                .with("afterwards", Afterwards.of(presence, site))
+                                .with("suites", suitesIn(presence.environment(), standing, rights, channels)))
+                        .toList();
+        return new Resource()
+                .with("id", standing.id())
+                .with("profile", ProfileFormat.write(standing.device().profile()))
+                .with("owner", standing.device().owner())
+                .with("hasCredentials", standing.hasCredentials())
+                .with("levels", levels);
+    }
+
+    private static List<Suite> suitesIn(
+            String place, DeviceAccess device, Rights rights, Collection<Channel> channels) {
+        return channels.stream()
+                .filter(channel -> channel.environment().equals(place))
+                .flatMap(channel -> rights.writingSuite(device, channel).stream())
+                .distinct()
+                .toList();
+    }
+
+    private static Resource describe(Presence presence) {
+        return new Resource()
+                .with("environment", presence.environment())
+                .with("level", presence.level())
+                .with("setFor", presence.subject().kind())
+                .with(
+                        "endsAt",
+                        presence.endsAt() == Presence.OPEN_ENDED ? null : Instant.ofEpochMilli(presence.endsAt()));
+    }
+}

@@ -1,0 +1,80 @@
+package org.ubipri.prisec.gateway.access;
+
+import java.util.List;
+import java.util.Optional;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
+import org.ubipri.prisec.gateway.storage.Database;
+import org.ubipri.prisec.gateway.web.Allows;
+import org.ubipri.prisec.gateway.web.Answers;
+import org.ubipri.prisec.gateway.web.Call;
+import org.ubipri.prisec.gateway.web.Page;
+import org.ubipri.prisec.gateway.web.Resource;
+import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.keys.spi.access.Rights;
+import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.DeviceAccess;
+import org.ubipri.prisec.keys.spi.site.Role;
+import org.ubipri.prisec.keys.spi.site.SiteException;
+import org.ubipri.prisec.suite.Suite;
+
+/** Who can write and read what, seen from a device or from a channel. */
+@RestController
+@RequestMapping("/api/v1")
+final class RightsController {
+    private final Database database;
+
+    RightsController(Database database) {
+        this.database = database;
+    }
+
+    @Allows(Scope.READ)
+    @GetMapping("/devices/{id}/rights")
+    ResponseEntity<byte[]> ofDevice(@PathVariable String id, Call call) {
+        Page page = call.page();
+        return Answers.ok(call.administer(site -> {
+            Rights rights = site.rights();
+            DeviceAccess device = rights.standing(id).orElseThrow(() -> SiteException.notFound("device", id));
+            List<Channel> channels = site.records().channels().stream()
+                    .filter(channel -> device.presences().containsKey(channel.environment()))
+                    .toList();
+            return page.within(channels, Channel::id, channel -> describe(device, channel, rights));
+        }));
+    }
+
+    @Allows(Scope.READ)
+    @GetMapping("/channels/{id}/rights")
+    ResponseEntity<byte[]> ofChannel(@PathVariable String id, Call call) {
+        Page page = call.page();
+        Channel channel = call.administer(site -> site.records().channel(id))
+                .orElseThrow(() -> SiteException.notFound("channel", id));
+        List<String> ids =
+                database.browse(sql -> DeviceSearch.in(channel.environment()).ids(sql, page));
+        List<Resource> items = call.administer(site -> {
+            Channel current = site.records().channel(id).orElseThrow(() -> SiteException.notFound("channel", id));
+            Rights rights = site.rights();
+            return ids.stream()
+                    .limit(page.limit())
+                    .flatMap(device -> rights.standing(device).stream())
+                    .map(device -> describe(device, current, rights))
+                    .toList();
+        });
+        return Answers.ok(page.of(ids, device -> device, device -> device).with("items", items));
+    }
+
+    private static Resource describe(DeviceAccess device, Channel channel, Rights rights) {
+        Optional<Suite> suite = rights.writingSuite(device, channel);
+        return new Resource()
+                .with("device", device.id())
+                .with("channel", channel.id())
+                .with("environment", channel.environment())
+                .with("topic", channel.topic().toString())
+                .with("level", device.levelIn(channel.environment()))
+                .with("write", suite.isPresent())
+                .with("read", rights.can(Role.READER, device, channel))
+                .with("suite", suite.orElse(null));
+    }
+}

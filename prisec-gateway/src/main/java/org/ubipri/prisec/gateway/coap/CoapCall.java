@@ -1,0 +1,147 @@
+package org.ubipri.prisec.gateway.coap;
+
+import java.net.InetSocketAddress;
+import org.eclipse.californium.core.coap.BlockOption;
+import org.eclipse.californium.core.coap.CoAP.ResponseCode;
+import org.eclipse.californium.core.coap.OptionSet;
+import org.eclipse.californium.core.coap.Request;
+import org.eclipse.californium.core.coap.Response;
+import org.eclipse.californium.core.network.Exchange;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.coap.spi.RequestOptions;
+import org.ubipri.prisec.gateway.oscore.Verified;
+
+/**
+ * A request, and the ways to answer it. An answer rides on the acknowledgement and is never retransmitted unasked, so a
+ * forged source address gets one datagram for one.
+ *
+ * @param request that of the exchange, or the one that OSCORE protected within it
+ * @param verified null unless the request is such an inner one
+ */
+record CoapCall(
+        Exchange exchange,
+        RecentRequests recent,
+        Request request,
+        @Nullable Verified verified) {
+    private static final int RETRY_SECONDS = 1;
+
+    /** The header, the longest options of a refusal or a reply, and the payload's marker. */
+    private static final int HEAD_BYTES = 12;
+
+    CoapCall(Exchange exchange, RecentRequests recent) {
+        this(exchange, recent, exchange.getRequest(), null);
+    }
+
+    /** The call for the protected request, whose answer is protected too. */
+    CoapCall within(Verified sender, Request inner) {
+        return new CoapCall(exchange, recent, inner, sender);
+    }
+
+    /** The bytes that the request, or its last outer block, came in. */
+    int datagramBytes() {
+        return exchange.getRequest().getBytes().length;
+    }
+
+    OptionSet options() {
+        return request().getOptions();
+    }
+
+    InetSocketAddress peer() {
+        return exchange.getRequest().getSourceContext().getPeerAddress();
+    }
+
+    /** A response that acknowledges the request's block, if it was one. */
+    Response response(ResponseCode code) {
+        Response response = new Response(code);
+        BlockOption block = options().getBlock1();
+        if (block != null && code.isSuccess()) {
+            response.getOptions().setBlock1(block);
+        }
+        return response;
+    }
+
+    void answer(ResponseCode code) {
+        answer(response(code));
+    }
+
+    void answer(Response response) {
+        RequestOptions.withFormat(response, options().hasAccept());
+        if (verified == null) {
+            exchange.sendResponse(response);
+            return;
+        }
+        Response outer = new CoapCall(exchange, recent).response(ResponseCode.CHANGED);
+        outer.getOptions().setOscore(new byte[0]);
+        outer.setPayload(verified.protect(response));
+        exchange.sendResponse(outer);
+    }
+
+    /** Answers a request that would get the same answer if it came again, and keeps nothing of it. */
+    void answerAndForget(Response response) {
+        answer(response);
+        // A protected request that came again would be a replay, so its answer is kept.
+        if (verified == null) {
+            recent.forget(exchange);
+        }
+    }
+
+    void badRequest(String reason) {
+        refuse(response(ResponseCode.BAD_REQUEST), reason);
+    }
+
+    /** Gives the reason too, unless that would make the answer much larger than the request. */
+    void refuse(Response response, String reason) {
+        if (!amplifies(exchange.getRequest(), reason.length())) {
+            response.setPayload(reason);
+        }
+        answerAndForget(response);
+    }
+
+    /** Whether an answer with so long a payload could be over three times the size of the request. */
+    static boolean amplifies(Request request, int payloadBytes) {
+        return HEAD_BYTES + request.getTokenBytes().length + payloadBytes > 3 * request.getBytes().length;
+    }
+
+    void refuse(ResponseCode code) {
+        answerAndForget(response(code));
+    }
+
+    /** Answers 4.13 if the body is, or is announced to be, larger than {@code mostBytes}. */
+    boolean refuseIfOver(int mostBytes) {
+        BlockOption block = options().getBlock1();
+        long reached = (block == null ? 0L : block.getOffset()) + request.getPayloadSize();
+        Integer announced = options().getSize1();
+        if (reached <= mostBytes && (announced == null || Integer.toUnsignedLong(announced) <= mostBytes)) {
+            return false;
+        }
+        Response response = response(ResponseCode.REQUEST_ENTITY_TOO_LARGE);
+        response.getOptions().setSize1(mostBytes);
+        answerAndForget(response);
+        return true;
+    }
+
+    /** For a request whose path and method are right: answers it if an option rules it out, or else runs the work. */
+    void unlessRuledOut(Runnable work) {
+        ResponseCode refusal = RequestOptions.refusalOf(request);
+        if (refusal == null) {
+            work.run();
+        } else {
+            refuse(refusal);
+        }
+    }
+
+    void unavailable() {
+        answer(tryAgain());
+    }
+
+    /** For a request that has had no effect. */
+    void overloaded(String reason) {
+        refuse(tryAgain(), reason);
+    }
+
+    private Response tryAgain() {
+        Response response = response(ResponseCode.SERVICE_UNAVAILABLE);
+        response.getOptions().setMaxAge(RETRY_SECONDS);
+        return response;
+    }
+}

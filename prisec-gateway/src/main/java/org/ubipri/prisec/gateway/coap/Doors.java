@@ -1,7 +1,0 @@
-package org.ubipri.prisec.gateway.coap;
-
-import org.ubipri.prisec.gateway.oscore.OscoreDoor;
-import org.ubipri.prisec.gateway.reports.ReportDesk;
-
-/** What takes the requests that need more than a check of their tag. */
-public record Doors(ReportDesk reports, OscoreDoor oscore, RetainedPublisher retained) {}

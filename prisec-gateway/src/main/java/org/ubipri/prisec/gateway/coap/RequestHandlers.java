@@ -1,0 +1,7 @@
+package org.ubipri.prisec.gateway.coap;
+
+import org.ubipri.prisec.gateway.oscore.OscoreVerifier;
+import org.ubipri.prisec.gateway.reports.ReportDesk;
+
+/** What takes the requests that need more than a check of their tag. */
+public record RequestHandlers(ReportDesk reports, OscoreVerifier oscore, RetainedPublisher retained) {}

@@ -1,2 +1,0 @@
-/** The demo: a story acted out by real clients around a real gateway. */
-package org.ubipri.prisec.gateway.demo;

@@ -1,0 +1,46 @@
+package org.ubipri.prisec.gateway.files;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.function.Function;
+import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.spi.text.Text;
+
+/** Reads the files that options and settings name, so that every error names its file. */
+public final class InputFiles {
+    private static final int MAX_BYTES = 16 << 20;
+
+    private InputFiles() {}
+
+    public static byte[] bytes(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+            if (bytes.length > MAX_BYTES) {
+                throw problem(file, "it is larger than the limit of 16 MiB");
+            }
+            return bytes;
+        } catch (IOException e) {
+            throw problem(file, PrivateFiles.describe(e) + "; check the path and its permissions");
+        }
+    }
+
+    public static <T> T parse(Path file, Function<String, T> parser) {
+        return parseBytes(file, bytes -> parser.apply(Text.decode(bytes)));
+    }
+
+    public static <T> T parseBytes(Path file, Function<byte[], T> parser) {
+        byte[] bytes = bytes(file);
+        try {
+            return parser.apply(bytes);
+        } catch (InvalidInputException e) {
+            throw problem(file, Objects.requireNonNull(e.getMessage()));
+        }
+    }
+
+    private static InvalidInputException problem(Path file, String problem) {
+        return new InvalidInputException(Text.printable(file.toString()), problem);
+    }
+}

@@ -1,0 +1,87 @@
+package org.ubipri.prisec.gateway.oscore;
+
+import java.math.BigInteger;
+import org.eclipse.californium.core.coap.CoAP.ResponseCode;
+import org.eclipse.californium.oscore.CoapOSException;
+import org.eclipse.californium.oscore.OscoreOptionDecoder;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.custody.OscoreService;
+import org.ubipri.prisec.keys.spi.store.OscoreRecords;
+
+/**
+ * Verifies OSCORE requests. A sequence number is on disk before its request is acted on or answered, and a response takes
+ * its request's nonce. So the gateway has no sequence of its own, and a restart needs no Echo or new context. Thread-safe;
+ * calls wait for the store.
+ */
+public final class OscoreVerifier {
+    private static final int LONGEST_PARTIAL_IV_BYTES = 5;
+    private static final Unverified NO_CONTEXT =
+            new Unverified(ResponseCode.UNAUTHORIZED, "Security context not found");
+
+    /** What {@link #verify} makes of a request. */
+    public sealed interface Verdict permits Verified, Unverified {}
+
+    /** To be answered without protection, as section 8.2 of the RFC has it. */
+    public record Unverified(ResponseCode code, String diagnostic) implements Verdict {}
+
+    private final OscoreService service;
+
+    public OscoreVerifier(KeyService keys) {
+        this.service = new OscoreService(keys);
+    }
+
+    /** Takes the value of the OSCORE option, and the whole payload. */
+    public Verdict verify(byte[] option, byte[] ciphertext) {
+        OscoreOptionDecoder header = decode(option);
+        if (header == null) {
+            return new Unverified(ResponseCode.BAD_OPTION, "Failed to decode COSE");
+        }
+        // An ID Context asks for the procedure of Appendix B.2, which no restart of ours calls for.
+        OscoreRecords.Keyed keyed = SenderIds.numberOf(header.getKid())
+                .filter(number -> header.getIdContext() == null)
+                .flatMap(service::find)
+                .orElse(null);
+        if (keyed == null) {
+            return NO_CONTEXT;
+        }
+        long sequence = new BigInteger(1, header.getPartialIV()).longValue();
+        if (sequence > Integer.MAX_VALUE) {
+            return new Unverified(ResponseCode.UNAUTHORIZED, "Sequence numbers used up");
+        }
+        OscoreRecords.Context context = keyed.context();
+        OscoreCipher cipher = new OscoreCipher(
+                Algorithm.of(context.suite()),
+                keyed.masterSecret(),
+                keyed.masterSalt(),
+                SenderIds.ofGateway(),
+                header.getKid(),
+                null);
+        byte[] plaintext = cipher.openRequest((int) sequence, ciphertext).orElse(null);
+        if (plaintext == null) {
+            return new Unverified(ResponseCode.BAD_REQUEST, "Decryption failed");
+        }
+        return switch (service.admit(context, sequence)) {
+            case NEWEST -> new Verified(context, cipher, (int) sequence, false, plaintext);
+            case OVERTAKEN -> new Verified(context, cipher, (int) sequence, true, plaintext);
+            case REPLAYED -> new Unverified(ResponseCode.UNAUTHORIZED, "Replay detected");
+            case ENDED -> NO_CONTEXT;
+        };
+    }
+
+    /** Returns the envelope for the sender's payload, or throws {@link PrisecException} with the refusal. */
+    public byte[] seal(Verified sender, String topic, byte[] payload) {
+        return service.seal(sender.context(), topic, payload);
+    }
+
+    /** Californium's decoder passes reserved bits by, and pads a Partial IV that is cut short. */
+    private static @Nullable OscoreOptionDecoder decode(byte[] option) {
+        try {
+            OscoreOptionDecoder header = new OscoreOptionDecoder(option);
+            boolean whole = header.getKid() != null && header.getPartialIV() != null && header.getN() < option.length;
+            return whole && (option[0] & 0xE0) == 0 && header.getN() <= LONGEST_PARTIAL_IV_BYTES ? header : null;
+        } catch (CoapOSException e) {
+            return null;
+        }
+    }
+}

@@ -1,2 +1,0 @@
-/** A gateway as the commands see it: from outside, over REST. */
-package org.ubipri.prisec.gateway.remote;

@@ -1,2 +1,0 @@
-/** Who stands where and can read what: views across devices, levels, channels and keys, which change nothing. */
-package org.ubipri.prisec.gateway.standings;

@@ -1,0 +1,2 @@
+/** When keys are made, retired and revoked. */
+package org.ubipri.prisec.keys.internal.lifecycle;

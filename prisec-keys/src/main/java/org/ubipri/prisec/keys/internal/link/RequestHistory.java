@@ -1,0 +1,69 @@
+package org.ubipri.prisec.keys.internal.link;
+
+import java.util.Optional;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.keys.internal.lifecycle.WriteQuota;
+import org.ubipri.prisec.keys.internal.store.KeyTransaction;
+import org.ubipri.prisec.keys.spi.link.DeviceLimits;
+import org.ubipri.prisec.keys.spi.site.LinkState;
+import org.ubipri.prisec.keys.spi.store.ReplayRecords;
+import org.ubipri.prisec.keys.spi.store.ReplayRecords.Run;
+import org.ubipri.prisec.keys.spi.store.SeenNumbers;
+import org.ubipri.prisec.spi.protocol.LinkRequest;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
+
+/** Tells a request from its replay, in the store, so that restarts and replicas agree. */
+public final class RequestHistory {
+    /** Runs are kept as long as their link, so a device must not start them at any rate. */
+    static final DeviceLimits NEW_RUNS = new DeviceLimits(10, 2000, 0);
+
+    enum Verdict {
+        /** It is the latest of its run, so what it says of the battery is current. */
+        NEWEST,
+        /** It may be answered, but its battery level is old or known. */
+        ANSWER,
+        IGNORE
+    }
+
+    private final WriteQuota newRuns = new WriteQuota(NEW_RUNS);
+
+    /** Uses up the request's sequence. */
+    Verdict admit(KeyTransaction turn, LinkState link, RequestHeader header, LinkRequest request) {
+        int battery = batteryOf(request);
+        // A RENEW changes nothing but by its battery level, so most are answered without a write to the disk.
+        boolean renews = request instanceof LinkRequest.Renew;
+        if (renews && battery == LinkRequest.UNKNOWN_BATTERY) {
+            return Verdict.ANSWER;
+        }
+        ReplayRecords records = turn.records().replays();
+        Optional<Run> known = records.run(link.number(), header.run());
+        Run run = known.orElse(Run.NEW);
+        boolean newest = header.sequence() > run.sequences().highest();
+        if (renews && (!newest || battery == run.batteryPercent())) {
+            return Verdict.ANSWER;
+        }
+        if (known.isEmpty() && !newRuns.tryTake(link.device(), turn.now())) {
+            turn.recordRefusal(
+                    Reason.BUSY,
+                    link.device(),
+                    null,
+                    null,
+                    "over the limit of " + NEW_RUNS.writesPerSecond() + " new runs a second; keep the client open");
+            return Verdict.IGNORE;
+        }
+        Optional<SeenNumbers> sequences = run.sequences().adding(header.sequence());
+        if (sequences.isEmpty()) {
+            return Verdict.IGNORE;
+        }
+        int reported = newest && battery != LinkRequest.UNKNOWN_BATTERY ? battery : run.batteryPercent();
+        records.putRun(link.number(), header.run(), new Run(sequences.get(), reported));
+        return newest ? Verdict.NEWEST : Verdict.ANSWER;
+    }
+
+    static int batteryOf(LinkRequest request) {
+        if (request instanceof LinkRequest.Write write) {
+            return write.batteryPercent();
+        }
+        return request instanceof LinkRequest.Renew renew ? renew.batteryPercent() : LinkRequest.UNKNOWN_BATTERY;
+    }
+}

@@ -1,0 +1,100 @@
+package org.ubipri.prisec.keys.internal.store;
+
+import java.util.Deque;
+import java.util.Optional;
+import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.store.PendingSeals;
+import org.ubipri.prisec.keys.spi.store.ReplayRecords;
+import org.ubipri.prisec.keys.spi.store.SeenNumbers;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
+
+/** The part of {@link MemoryStore} that tells replays. */
+final class MemoryReplayRecords implements ReplayRecords {
+    private record RunId(long deviceNumber, long run) {}
+
+    /** A key with a reader or a topic. */
+    private record KeyUse(long keyId, String name) {}
+
+    private final MemoryTable<Long, RequestHeader> mintedFor;
+    private final MemoryTable<RunId, Run> runs;
+    private final MemoryTable<KeyUse, SeenNumbers> opened;
+    private final MemoryTable<KeyUse, Long> retainedCounters;
+    private final MemoryTable<String, PendingSeals> seals;
+    private final MemoryTable<Long, Origin> origins;
+
+    MemoryReplayRecords(Deque<Runnable> undo, MemoryTable<Long, RequestHeader> mintedFor) {
+        this.mintedFor = mintedFor;
+        runs = new MemoryTable<>(undo);
+        opened = new MemoryTable<>(undo);
+        retainedCounters = new MemoryTable<>(undo);
+        seals = new MemoryTable<>(undo);
+        origins = new MemoryTable<>(undo);
+    }
+
+    @Override
+    public Optional<Run> run(long deviceNumber, long run) {
+        return runs.get(new RunId(deviceNumber, run));
+    }
+
+    @Override
+    public void putRun(long deviceNumber, long run, Run state) {
+        runs.put(new RunId(deviceNumber, run), state);
+    }
+
+    @Override
+    public SeenNumbers opened(long keyId, String reader) {
+        return opened.get(new KeyUse(keyId, reader)).orElse(SeenNumbers.NONE);
+    }
+
+    @Override
+    public void putOpened(long keyId, String reader, SeenNumbers counters) {
+        opened.put(new KeyUse(keyId, reader), counters);
+    }
+
+    @Override
+    public Optional<Long> retainedCounter(long keyId, String topic) {
+        return retainedCounters.get(new KeyUse(keyId, topic));
+    }
+
+    @Override
+    public void putRetainedCounter(long keyId, String topic, long counter) {
+        retainedCounters.put(new KeyUse(keyId, topic), counter);
+    }
+
+    @Override
+    public Optional<PendingSeals> pendingSeals(String topic) {
+        return seals.get(topic);
+    }
+
+    @Override
+    public void putPendingSeals(String topic, PendingSeals pending) {
+        if (pending.seals().isEmpty()) {
+            seals.remove(topic);
+        } else {
+            seals.put(topic, pending);
+        }
+    }
+
+    @Override
+    public Origin originOf(long keyId) {
+        return mintedFor.get(keyId).orElseThrow().deviceNumber() == KeyService.OWN_NUMBER
+                ? Origin.GATEWAY
+                : origins.get(keyId).orElse(Origin.LINK);
+    }
+
+    @Override
+    public void noteAskedOverMqtt(long keyId) {
+        origins.put(keyId, Origin.MQTT);
+    }
+
+    void forgetLink(long deviceNumber) {
+        runs.removeKeys(run -> run.deviceNumber() == deviceNumber);
+    }
+
+    void forgetKey(long keyId) {
+        opened.removeKeys(use -> use.keyId() == keyId);
+        retainedCounters.removeKeys(use -> use.keyId() == keyId);
+        seals.removeKeys(topic -> seals.get(topic).orElseThrow().lastKeyId() == keyId);
+        origins.remove(keyId);
+    }
+}

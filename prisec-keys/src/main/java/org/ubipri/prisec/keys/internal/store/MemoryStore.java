@@ -1,0 +1,276 @@
+package org.ubipri.prisec.keys.internal.store;
+
+import static java.util.Comparator.comparing;
+
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.ubipri.prisec.keys.spi.site.LinkState;
+import org.ubipri.prisec.keys.spi.store.Event;
+import org.ubipri.prisec.keys.spi.store.Key;
+import org.ubipri.prisec.keys.spi.store.OscoreRecords;
+import org.ubipri.prisec.keys.spi.store.Readership;
+import org.ubipri.prisec.keys.spi.store.ReplayRecords;
+import org.ubipri.prisec.keys.spi.store.ReportRecords;
+import org.ubipri.prisec.keys.spi.store.Store;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.protocol.LinkReply;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
+import org.ubipri.prisec.suite.Suite;
+
+/** A store that lasts as long as its process, for a small site. It keeps no audit trail: watch the service for one. */
+public final class MemoryStore implements Store {
+    private final Records records = new Records();
+
+    @Override
+    public synchronized <T> T transact(Function<Transaction, T> work) {
+        try {
+            T result = work.apply(records);
+            records.undo.clear();
+            return result;
+        } finally {
+            while (!records.undo.isEmpty()) {
+                records.undo.pop().run();
+            }
+        }
+    }
+
+    private record Holding(long keyId, String reader) {}
+
+    private record Holder(Holding holding, long run) {}
+
+    private record Seat(String channel, String device) {}
+
+    private static final class Records extends MemorySiteRecords implements Transaction {
+        private final MemoryTable<Long, Key> keys = new MemoryTable<>(undo);
+        private final MemoryTable<Long, Long> leaseEnds = new MemoryTable<>(undo);
+        private final MemoryTable<Long, KeyMaterial> materials = new MemoryTable<>(undo);
+        private final MemoryTable<Long, RequestHeader> mintedFor = new MemoryTable<>(undo);
+        private final MemoryTable<RequestHeader, Long> keyIdsByRequest = new MemoryTable<>(undo);
+        private final MemoryTable<Holding, Holder> holders = new MemoryTable<>(undo);
+        private final MemoryTable<Seat, Readership> readerships = new MemoryTable<>(undo);
+        private final MemoryReportRecords reports = new MemoryReportRecords(undo);
+        private final MemoryOscoreRecords oscore = new MemoryOscoreRecords(undo);
+        private final MemoryReplayRecords replays = new MemoryReplayRecords(undo, mintedFor);
+        private long lastKeyId;
+        private long savedTime;
+
+        @Override
+        public ReportRecords reports() {
+            return reports;
+        }
+
+        @Override
+        public OscoreRecords oscore() {
+            return oscore;
+        }
+
+        @Override
+        public ReplayRecords replays() {
+            return replays;
+        }
+
+        @Override
+        public void record(Event event) {
+            // Watchers get every event, and a trail kept here would only grow.
+        }
+
+        @Override
+        public long savedTime() {
+            return savedTime;
+        }
+
+        @Override
+        public void saveTime(long millis) {
+            savedTime = millis;
+        }
+
+        @Override
+        public void deleteChannel(String id) {
+            super.deleteChannel(id);
+            readerships.removeKeys(seat -> seat.channel().equals(id));
+        }
+
+        @Override
+        public void deleteLink(LinkState link) {
+            super.deleteLink(link);
+            reports.forget(link.number());
+            replays.forgetLink(link.number());
+        }
+
+        @Override
+        public long nextKeyId() {
+            return lastKeyId + 1;
+        }
+
+        @Override
+        public void addKey(Key key, KeyMaterial material, RequestHeader request) {
+            lastKeyId = key.id();
+            keys.put(key.id(), key);
+            materials.put(key.id(), material);
+            mintedFor.put(key.id(), request);
+            keyIdsByRequest.put(request, key.id());
+        }
+
+        @Override
+        public List<Key> keysChangedUnderLease(long now) {
+            return keysWhere(key -> leaseEnds.get(key.id()).orElse(now) > now);
+        }
+
+        @Override
+        public void updateKey(Key key, long leasesEndBy) {
+            leaseEnds.put(key.id(), leasesEndBy);
+            keys.put(key.id(), key);
+            if (key.state() == Key.State.REVOKED) {
+                materials.remove(key.id());
+            }
+        }
+
+        @Override
+        public void deleteKey(long id) {
+            keys.remove(id);
+            leaseEnds.remove(id);
+            materials.remove(id);
+            mintedFor.get(id).ifPresent(keyIdsByRequest::remove);
+            mintedFor.remove(id);
+            replays.forgetKey(id);
+            holders.removeKeys(holding -> holding.keyId() == id);
+        }
+
+        @Override
+        public Optional<Key> key(long id) {
+            return keys.get(id);
+        }
+
+        @Override
+        public LinkReply.UnusedIds unusedIdsAround(long id) {
+            List<Key> below = keysWhere(key -> key.id() < id);
+            List<Key> above = keysWhere(key -> key.id() > id);
+            return new LinkReply.UnusedIds(
+                    below.isEmpty() ? 0 : below.get(below.size() - 1).id() + 1,
+                    above.isEmpty() ? Long.MAX_VALUE : above.get(0).id() - 1);
+        }
+
+        @Override
+        public KeyMaterial materialOf(Key key) {
+            return materials.get(key.id()).orElseThrow();
+        }
+
+        @Override
+        public boolean hasKeyMintedFor(RequestHeader request) {
+            return keyIdsByRequest.get(request).isPresent();
+        }
+
+        @Override
+        public List<Key> keysDue(long now, int limit) {
+            List<Key> due = keysWhere(key -> key.dueAt() <= now);
+            return due.subList(0, Math.min(limit, due.size()));
+        }
+
+        @Override
+        public List<Key> unrevokedKeysOn(String channel) {
+            return keysWhere(key -> key.state() != Key.State.REVOKED && isOn(channel, key));
+        }
+
+        @Override
+        public List<Key> unrevokedKeysOf(String writer, String channel) {
+            return keysWhere(
+                    key -> key.state() != Key.State.REVOKED && key.writer().equals(writer) && isOn(channel, key));
+        }
+
+        @Override
+        public List<Key> activeKeysOn(String channel) {
+            return keysWhere(key -> key.isActive() && isOn(channel, key));
+        }
+
+        @Override
+        public List<Key> activeKeysOf(String writer) {
+            return keysWhere(key -> key.isActive() && key.writer().equals(writer));
+        }
+
+        @Override
+        public List<Key> excessKeysOf(String writer, int allowed) {
+            List<Key> active = activeKeysOf(writer);
+            return active.subList(0, Math.max(0, active.size() - allowed));
+        }
+
+        @Override
+        public List<Key> activeKeysHeldBy(String reader, String channel) {
+            return keysWhere(key -> key.isActive()
+                    && isOn(channel, key)
+                    && holdingRun(key.id(), reader).isPresent());
+        }
+
+        @Override
+        public Optional<Long> holdingRun(long keyId, String reader) {
+            return holders.get(new Holding(keyId, reader)).map(Holder::run);
+        }
+
+        @Override
+        public List<String> holdersOf(long keyId) {
+            Function<Holder, String> reader = holder -> holder.holding().reader();
+            return holders.where(holder -> holder.holding().keyId() == keyId, comparing(reader)).stream()
+                    .map(reader)
+                    .collect(Collectors.toList());
+        }
+
+        @Override
+        public void addHolder(long keyId, String reader, long run) {
+            Holding holding = new Holding(keyId, reader);
+            holders.put(holding, new Holder(holding, run));
+        }
+
+        @Override
+        public Optional<Readership> readership(String channel, String device) {
+            return readerships.get(new Seat(channel, device));
+        }
+
+        @Override
+        public void putReadership(Readership readership) {
+            readerships.put(new Seat(readership.channel(), readership.device()), readership);
+        }
+
+        @Override
+        public void deleteReadership(String channel, String device) {
+            readerships.remove(new Seat(channel, device));
+        }
+
+        @Override
+        public long firstKeyForAllReaders(String channel) {
+            List<Readership> readers =
+                    readerships.where(reader -> reader.channel().equals(channel), comparing(Readership::firstKeyId));
+            return readers.isEmpty() ? 0 : readers.get(readers.size() - 1).firstKeyId();
+        }
+
+        @Override
+        public Set<Set<Suite>> readerSuites(String channel) {
+            return readerships.where(reader -> reader.channel().equals(channel), comparing(Readership::device)).stream()
+                    .map(Readership::suites)
+                    .collect(Collectors.toSet());
+        }
+
+        @Override
+        public List<Set<Suite>> listenerSuites(String channel) {
+            Set<Set<Suite>> distinct = new LinkedHashSet<>();
+            readerships
+                    .where(
+                            reader -> reader.isListening() && reader.channel().equals(channel),
+                            comparing(Readership::listeningSince))
+                    .forEach(listener -> distinct.add(listener.suites()));
+            return new ArrayList<>(distinct);
+        }
+
+        private List<Key> keysWhere(Predicate<Key> wanted) {
+            return keys.where(wanted, comparing(Key::id));
+        }
+
+        private static boolean isOn(String channel, Key key) {
+            return key.channel().id().equals(channel);
+        }
+    }
+}

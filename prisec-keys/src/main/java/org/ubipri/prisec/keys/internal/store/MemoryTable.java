@@ -1,0 +1,56 @@
+package org.ubipri.prisec.keys.internal.store;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A map that notes how to undo each write. */
+final class MemoryTable<K, V> {
+    private final Map<K, V> rows = new LinkedHashMap<>();
+    private final Deque<Runnable> undo;
+
+    MemoryTable(Deque<Runnable> undo) {
+        this.undo = undo;
+    }
+
+    Optional<V> get(K key) {
+        return Optional.ofNullable(rows.get(key));
+    }
+
+    List<V> where(Predicate<V> wanted, Comparator<V> order) {
+        List<V> found = new ArrayList<>();
+        for (V row : rows.values()) {
+            if (wanted.test(row)) {
+                found.add(row);
+            }
+        }
+        found.sort(order);
+        return found;
+    }
+
+    void put(K key, V value) {
+        remember(key, rows.put(key, value));
+    }
+
+    void remove(K key) {
+        remember(key, rows.remove(key));
+    }
+
+    void removeKeys(Predicate<K> unwanted) {
+        for (K key : new ArrayList<>(rows.keySet())) {
+            if (unwanted.test(key)) {
+                remove(key);
+            }
+        }
+    }
+
+    private void remember(K key, @Nullable V before) {
+        undo.push(before == null ? () -> rows.remove(key) : () -> rows.put(key, before));
+    }
+}

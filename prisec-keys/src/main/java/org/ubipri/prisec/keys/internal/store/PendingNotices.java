@@ -1,0 +1,86 @@
+package org.ubipri.prisec.keys.internal.store;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.ubipri.prisec.keys.spi.link.LinkService.Watcher;
+import org.ubipri.prisec.keys.spi.store.Event;
+import org.ubipri.prisec.keys.spi.store.Orphans;
+import org.ubipri.prisec.spi.protocol.Hint;
+
+/** What a turn has to tell the world, held back until it is committed. */
+public final class PendingNotices {
+    /** Few enough for an MQTT client with a 128-byte buffer. */
+    private static final int KEYS_PER_HINT = 8;
+
+    private final List<Event> events = new ArrayList<>();
+    private final Map<String, Set<Long>> hintedKeys = new LinkedHashMap<>();
+    private final Set<String> changedRights = new LinkedHashSet<>();
+    private final Set<String> loggedOut = new LinkedHashSet<>();
+    private final List<Orphans> orphans = new ArrayList<>();
+    private boolean eventful;
+
+    void happened(Event event) {
+        events.add(event);
+        eventful = true;
+    }
+
+    void happenedUnwritten(Event event) {
+        events.add(event);
+    }
+
+    void hint(String device, long keyId) {
+        hintedKeys.computeIfAbsent(device, any -> new LinkedHashSet<>()).add(keyId);
+    }
+
+    public void rightsChanged(String device) {
+        changedRights.add(device);
+    }
+
+    public void loggedOut(String device) {
+        loggedOut.add(device);
+    }
+
+    public void deleted(Orphans left) {
+        orphans.add(left);
+    }
+
+    public long count(Event.Type type) {
+        return events.stream().filter(event -> event.type() == type).count();
+    }
+
+    public boolean isEventful() {
+        return eventful;
+    }
+
+    public Set<String> changedRights() {
+        return changedRights;
+    }
+
+    public void tell(Watcher watcher) {
+        tellHints(watcher::hint);
+        loggedOut.forEach(watcher::loggedOut);
+        events.forEach(watcher::happened);
+    }
+
+    public void tellDeletions(Watcher watcher) {
+        if (!orphans.isEmpty()) {
+            watcher.deleted((topic, writer) -> orphans.stream().anyMatch(left -> left.include(topic, writer)));
+        }
+    }
+
+    public void tellHints(BiConsumer<String, byte[]> hints) {
+        for (Map.Entry<String, Set<Long>> hinted : hintedKeys.entrySet()) {
+            List<Long> keyIds = new ArrayList<>(hinted.getValue());
+            for (int from = 0; from < keyIds.size(); from += KEYS_PER_HINT) {
+                Hint hint = new Hint(keyIds.subList(from, Math.min(from + KEYS_PER_HINT, keyIds.size())));
+                hints.accept(hinted.getKey(), hint.encode());
+            }
+        }
+        changedRights.forEach(device -> hints.accept(device, new Hint(List.of()).encode()));
+    }
+}

@@ -1,0 +1,136 @@
+package org.ubipri.prisec.keys.spi;
+
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.keys.spi.Site.Saved;
+import org.ubipri.prisec.keys.spi.site.Device;
+import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.store.SiteRecords;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.topics.Ids;
+
+/** The part of {@link Site} that sets and ends levels. A timed level lies over the standing one. */
+public final class Levels {
+    public enum Source {
+        STANDING,
+        OWNER,
+        NONE
+    }
+
+    /** What counts once a timed level has ended, if nothing changes before. */
+    public record Next(AccessLevel level, Source source) {}
+
+    private final Site site;
+    private final SiteRecords records;
+
+    Levels(Site site) {
+        this.site = site;
+        this.records = site.records();
+    }
+
+    /** Empty for a level with no end. */
+    public Optional<Next> after(Presence presence) {
+        if (!presence.isTimed()) {
+            return Optional.empty();
+        }
+        AccessLevel standing = presence.standingBelow();
+        return Optional.of(standing == null ? withoutOwnLevel(presence) : new Next(standing, Source.STANDING));
+    }
+
+    /**
+     * As a site file does. A timed level stays on top, unless the standing one changes to one that is no higher: a file
+     * neither lifts a timed restriction nor leaves a demotion without effect.
+     */
+    public Saved putStanding(String environment, Subject subject, AccessLevel level) {
+        Presence standing = new Presence(environment, subject, level, Presence.OPEN_ENDED);
+        return save(site.presence(environment, subject)
+                .filter(timed -> timed.isTimed()
+                        && (timed.standingBelow() == level || !timed.level().isAtLeast(level)))
+                .map(timed -> timed.over(level))
+                .orElse(standing));
+    }
+
+    /** Likewise, a timed level stays only if it is lower than what would count without it. */
+    public void deleteStanding(Presence presence) {
+        Presence now = new Presence(presence.environment(), presence.subject(), presence.level(), site.now());
+        if (presence.isTimed()
+                && !presence.level().isAtLeast(withoutOwnLevel(now).level())) {
+            save(presence.over(null));
+        } else {
+            remove(presence);
+        }
+    }
+
+    Saved put(String environment, Subject subject, AccessLevel level, @Nullable Long ttlSeconds) {
+        AccessLevel standing = site.presence(environment, subject)
+                .flatMap(Presence::standing)
+                .map(Presence::level)
+                .orElse(null);
+        // An end to a standing block would let a device have its owner's level.
+        if (ttlSeconds == null || (level == AccessLevel.BLOCKED && standing == level)) {
+            return save(new Presence(environment, subject, level, Presence.OPEN_ENDED));
+        }
+        long endsAt = site.now() + ttlSeconds * 1000;
+        return save(new Presence(environment, subject, level, endsAt, standing == level ? null : standing));
+    }
+
+    void remove(Presence presence) {
+        leave(presence, "LEVEL_REMOVED");
+    }
+
+    void expire(Presence timed) {
+        Optional<Presence> standing = timed.standing();
+        if (standing.isPresent()) {
+            site.changeLevel(
+                    "LEVEL_EXPIRED",
+                    timed.subject(),
+                    inWords(standing.get()) + " again",
+                    () -> records.putPresence(standing.get()));
+        } else {
+            leave(timed, "LEVEL_EXPIRED");
+        }
+    }
+
+    private Saved save(Presence presence) {
+        Subject subject = presence.subject();
+        site.requireEnvironment(presence.environment());
+        if (subject.kind() == Presence.Kind.DEVICE) {
+            site.requireDevice(subject.id());
+        }
+        Fields.at("user", () -> Ids.check(subject.id()));
+        Saved saved = Saved.of(site.presence(presence.environment(), subject), presence);
+        if (saved != Saved.UNCHANGED) {
+            site.changeLevel("LEVEL_SET", subject, inWords(presence), () -> records.putPresence(presence));
+        }
+        return saved;
+    }
+
+    private void leave(Presence presence, String code) {
+        Subject subject = presence.subject();
+        site.changeLevel(
+                code,
+                subject,
+                subject + " has no level in " + presence.environment(),
+                () -> records.deletePresence(presence.environment(), subject));
+    }
+
+    /** What counts at the end of this presence in its place. */
+    private Next withoutOwnLevel(Presence own) {
+        return Optional.of(own.subject())
+                .filter(subject -> subject.kind() == Presence.Kind.DEVICE)
+                .flatMap(subject -> records.device(subject.id()))
+                .map(Device::owner)
+                .flatMap(owner -> site.presence(own.environment(), Subject.user(owner)))
+                .flatMap(owners -> owners.endsAt() > own.endsAt() ? Optional.of(owners) : owners.standing())
+                .map(owners -> new Next(owners.level(), Source.OWNER))
+                .orElse(new Next(AccessLevel.BLOCKED, Source.NONE));
+    }
+
+    private String inWords(Presence presence) {
+        return presence.subject() + " is " + presence.level() + " in " + presence.environment()
+                + (presence.isTimed() ? " for " + (presence.endsAt() - site.now() + 999) / 1000 + " s" : "")
+                + (presence.standingBelow() == null ? "" : ", then " + presence.standingBelow());
+    }
+}

@@ -1,0 +1,50 @@
+package org.ubipri.prisec.keys.spi.access;
+
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.keys.internal.store.KeyTransaction;
+import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.DeviceAccess;
+import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.selection.Selection;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.topics.TopicFilter;
+
+/**
+ * Whether a device can write and read a topic, and if not why.
+ *
+ * @param source the presence that the level came from; null when the device is BLOCKED for want of one
+ * @param selection what its next key on the topic would be; null when it cannot write
+ * @param writeObstacle null when it can write
+ * @param readObstacle null when it can read
+ * @param unreadableFrom when it can read and the writer is not known, the lowest level whose writers it could not read
+ */
+public record AccessReport(
+        @Nullable Channel channel,
+        AccessLevel level,
+        @Nullable Presence source,
+        @Nullable Selection selection,
+        @Nullable Obstacle writeObstacle,
+        @Nullable Obstacle readObstacle,
+        @Nullable AccessLevel unreadableFrom) {
+    public static AccessReport of(KeyTransaction turn, DeviceAccess device, String topic) {
+        TopicFilter exact = TopicFilter.parse(Fields.at("topic", () -> TopicFilter.checkTopic(topic)));
+        Channel channel = turn.channelOf(topic).orElse(null);
+        if (channel == null) {
+            Obstacle none = ObstacleMessages.noChannel(topic);
+            return new AccessReport(null, AccessLevel.BLOCKED, null, null, none, none, null);
+        }
+        Rights rights = new Rights(turn);
+        Rights.Writing writing = rights.writing(channel, device, exact);
+        Obstacle toRead = rights.obstacleToReading(channel, device, exact).orElse(null);
+        String place = channel.environment();
+        return new AccessReport(
+                channel,
+                device.levelIn(place),
+                device.presences().get(place),
+                writing.selection(),
+                writing.obstacle(),
+                toRead,
+                toRead == null ? rights.unreadableFrom(channel, device, exact).orElse(null) : null);
+    }
+}

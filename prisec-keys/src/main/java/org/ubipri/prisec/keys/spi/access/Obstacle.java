@@ -1,0 +1,28 @@
+package org.ubipri.prisec.keys.spi.access;
+
+import org.ubipri.prisec.Reason;
+
+/** The first check that keeps a device from writing or reading, and what would mend it. */
+public record Obstacle(Check check, String problem, String mend) {
+    public enum Check {
+        CHANNEL,
+        CREDENTIALS,
+        LEVEL,
+        LISTED,
+        TOPIC,
+        SUITE
+    }
+
+    /** What a device that meets it is told. */
+    public Reason reason() {
+        return switch (check) {
+            case CHANNEL -> Reason.NO_CHANNEL;
+            case SUITE -> Reason.NO_SUITE;
+            default -> Reason.DENIED;
+        };
+    }
+
+    public String describe() {
+        return problem + "; " + mend;
+    }
+}

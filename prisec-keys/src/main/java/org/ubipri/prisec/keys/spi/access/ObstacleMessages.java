@@ -1,0 +1,91 @@
+package org.ubipri.prisec.keys.spi.access;
+
+import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.keys.spi.access.Obstacle.Check;
+import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.DeviceAccess;
+import org.ubipri.prisec.keys.spi.site.LinkState;
+import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.site.Role;
+import org.ubipri.prisec.spi.text.Text;
+import org.ubipri.prisec.suite.Suite;
+
+/** The words for each obstacle that {@link Rights} finds. */
+public final class ObstacleMessages {
+    private ObstacleMessages() {}
+
+    public static Obstacle noChannel(String topic) {
+        return new Obstacle(Check.CHANNEL, "no channel covers " + Text.quote(topic), "create a channel for it");
+    }
+
+    static Obstacle failed(DeviceAccess.Check check, Role role, Channel channel, DeviceAccess device) {
+        return switch (check) {
+            case CREDENTIALS -> new Obstacle(Check.CREDENTIALS, "it has no credentials", "issue credentials for it");
+            case LEVEL -> tooLow(role, channel, device);
+            case LISTED ->
+                new Obstacle(
+                        Check.LISTED,
+                        "neither it nor its owner is among the " + list(role) + " of channel " + channel.id(),
+                        "add it or its owner to the channel's " + list(role));
+            case TOPIC ->
+                new Obstacle(
+                        Check.TOPIC,
+                        "under " + channel.topic() + " this topic is another device's",
+                        "use " + channel.topic().topicsOf(role, device.id()));
+        };
+    }
+
+    static Obstacle noSuchReader(Channel channel, String reader) {
+        return new Obstacle(
+                Check.TOPIC,
+                "under " + channel.topic() + " this topic is for " + Text.quote(reader)
+                        + ", and there is no such device",
+                "put the id of an enrolled device in place of {reader}");
+    }
+
+    static Obstacle noSuite(String problem) {
+        return new Obstacle(
+                Check.SUITE,
+                problem,
+                "give it a suite that is strong enough and issue its credentials again, or change the channel's "
+                        + "suites or protectAs, or the policy");
+    }
+
+    static Obstacle shortLink(LinkState link) {
+        return new Obstacle(
+                Check.SUITE,
+                "the credentials of " + link.device() + " are in " + link.suite() + ", and the gateway sends no key"
+                        + " longer than that link's " + link.suite().keyBits() + " bits",
+                "issue credentials for " + link.device() + " again");
+    }
+
+    static Obstacle weakArrival(String way, Suite suite, String fault) {
+        return new Obstacle(
+                Check.SUITE,
+                "its " + way + " requests come under " + suite + ", but " + fault,
+                "give the device credentials in a suite that meets the policy");
+    }
+
+    private static Obstacle tooLow(Role role, Channel channel, DeviceAccess device) {
+        String place = channel.environment();
+        AccessLevel needed = channel.leastLevel(role);
+        Presence source = device.presences().get(place);
+        String owner = device.device().owner();
+        String has = source == null
+                ? "it is BLOCKED in " + place + ", since no level is set there for it"
+                        + (owner == null ? "" : " or for " + owner)
+                : "it is " + source.level() + " in " + place + ", as set for " + source.subject();
+        // A device's own level hides its owner's, so raising the owner's would not always help.
+        Presence.Subject toRaise = source != null
+                ? source.subject()
+                : owner == null ? Presence.Subject.device(device.id()) : Presence.Subject.user(owner);
+        return new Obstacle(
+                Check.LEVEL,
+                has + "; " + list(role) + " of channel " + channel.id() + " need " + needed,
+                "set " + toRaise + " to " + needed + " or higher in " + place);
+    }
+
+    private static String list(Role role) {
+        return role == Role.WRITER ? "writers" : "readers";
+    }
+}

@@ -1,0 +1,214 @@
+package org.ubipri.prisec.keys.spi.access;
+
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.access.EnvironmentType;
+import org.ubipri.prisec.keys.internal.store.KeyTransaction;
+import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.DeviceAccess;
+import org.ubipri.prisec.keys.spi.site.LinkState;
+import org.ubipri.prisec.keys.spi.site.Role;
+import org.ubipri.prisec.keys.spi.store.Key;
+import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
+import org.ubipri.prisec.selection.DeviceProfile;
+import org.ubipri.prisec.selection.Policy;
+import org.ubipri.prisec.selection.Selection;
+import org.ubipri.prisec.selection.SelectionRequest;
+import org.ubipri.prisec.selection.spi.BatteryThresholds;
+import org.ubipri.prisec.spi.topics.TopicFilter;
+import org.ubipri.prisec.suite.Strength;
+import org.ubipri.prisec.suite.Suite;
+
+/** Selection on a channel, where the writer's suite must also suit those who read it. Make one after each change. */
+public final class SuiteChoice {
+    private final KeyTransaction turn;
+    private final @Nullable String reissued;
+    private final Map<String, List<Set<Suite>>> listenersByChannel = new HashMap<>();
+
+    public SuiteChoice(KeyTransaction turn) {
+        this(turn, null);
+    }
+
+    /** As if the link of the device {@code reissued} could carry a key of any length. */
+    public SuiteChoice(KeyTransaction turn, @Nullable String reissued) {
+        this.turn = turn;
+        this.reissued = reissued;
+    }
+
+    /**
+     * The suite of a writer's next key.
+     *
+     * @throws PrisecException with NO_SUITE, saying what would help
+     */
+    Selection select(Channel channel, DeviceAccess writer, TopicFilter scope, int usualBytes) {
+        return select(channel, writer, scope, usualBytes, EnumSet.allOf(Suite.class));
+    }
+
+    Optional<Suite> suiteFor(Channel channel, DeviceAccess writer, TopicFilter scope, int usualBytes) {
+        try {
+            return Optional.of(select(channel, writer, scope, usualBytes).suite());
+        } catch (PrisecException noSuite) {
+            return Optional.empty();
+        }
+    }
+
+    /** Retires each of these active keys whose writer would now be given another suite. */
+    public void review(List<Key> keys) {
+        Map<String, Optional<DeviceAccess>> writers = new HashMap<>();
+        for (Key key : keys) {
+            // A changed channel retires its keys, so that of an active key is the current one.
+            Optional<Suite> suite = writers.computeIfAbsent(key.writer(), turn::standing)
+                    .flatMap(writer -> suiteFor(key.channel(), writer, key.scope(), key.usualBytes()));
+            if (!suite.equals(Optional.of(key.suite()))) {
+                turn.apply(Key.Cause.SELECTION_CHANGED, key);
+            }
+        }
+    }
+
+    /** Whether a reader of these topics could have any of their keys: of those in use, if there are some. */
+    boolean canServe(Channel channel, TopicFilter topics, DeviceAccess reader) {
+        if (Collections.disjoint(suitesLeft(channel, channel.write()), suitesOf(reader))) {
+            return false;
+        }
+        List<Key> keys = reader.lacksSomeSuite() ? turn.activeKeysFor(reader, channel, topics) : List.of();
+        return keys.isEmpty() || keys.stream().anyMatch(key -> couldServe(key, reader));
+    }
+
+    /** Whether what this writer seals at the usual size could be in one of these suites, were a listener to have them. */
+    boolean serves(Channel channel, DeviceAccess writer, Set<Suite> reader) {
+        return couldServe(channel, writer, channel.topic().topicsOf(Role.WRITER, writer.id()), 0, reader);
+    }
+
+    /** The lowest level whose writers can be given a suite, but none that this reader has. */
+    Optional<AccessLevel> levelBeyond(Channel channel, DeviceAccess reader) {
+        for (AccessLevel level : AccessLevel.values()) {
+            if (level.isAtLeast(channel.write())) {
+                Set<Suite> left = suitesLeft(channel, level);
+                if (!left.isEmpty() && Collections.disjoint(left, suitesOf(reader))) {
+                    return Optional.of(level);
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    Strength minimum(Channel channel, AccessLevel writerLevel) {
+        return turn.selector().policy().minimum(channel.protection(writerLevel), typeOf(channel));
+    }
+
+    /** The suites that the channel, its earlier listeners and the policy leave to writers at this level. */
+    private Set<Suite> suitesLeft(Channel channel, AccessLevel writerLevel) {
+        Policy policy = turn.selector().policy();
+        Strength minimum = minimum(channel, writerLevel);
+        Set<Suite> possible = suitesOf(channel);
+        possible.removeIf(suite -> !policy.allows(suite) || !suite.strength().meets(minimum));
+        for (Set<Suite> listener : listenersOf(channel)) {
+            if (!Collections.disjoint(possible, listener)) {
+                possible.retainAll(listener);
+            }
+        }
+        return possible;
+    }
+
+    /** Whether the writer of this key could be given a suite that this reader has, were it the next listener. */
+    private boolean couldServe(Key key, DeviceAccess reader) {
+        DeviceAccess writer = turn.standing(key.writer()).orElseThrow();
+        return couldServe(key.channel(), writer, key.scope(), key.usualBytes(), suitesOf(reader));
+    }
+
+    private boolean couldServe(
+            Channel channel, DeviceAccess writer, TopicFilter scope, int usualBytes, Set<Suite> reader) {
+        try {
+            Selection next = select(channel, writer, scope, usualBytes, reader);
+            return reader.contains(next.suite());
+        } catch (PrisecException noSuite) {
+            return false;
+        }
+    }
+
+    private Selection select(
+            Channel channel, DeviceAccess writer, TopicFilter scope, int usualBytes, Set<Suite> newcomer) {
+        SelectionRequest request = request(channel, writer).withBytes(usualBytes);
+        Set<Suite> possible = both(suitesOf(channel), suitesOf(writer));
+        channel.topic().addressee(scope).flatMap(turn::standing).ifPresent(to -> possible.retainAll(suitesOf(to)));
+        Narrowing narrowing = new Narrowing(request, possible);
+        listenersOf(channel).forEach(narrowing::serveIfPossible);
+        narrowing.serveIfPossible(newcomer);
+        return narrowing.selection;
+    }
+
+    private SelectionRequest request(Channel channel, DeviceAccess writer) {
+        DeviceProfile profile = writer.device().narrowedProfile();
+        SelectionRequest measured = SelectionRequest.of(
+                profile, channel.protection(writer.levelIn(channel.environment())), typeOf(channel));
+        for (Calibrated layer : Calibrated.layersOf(profile, Optional.of(writer.id()))) {
+            measured = turn.records()
+                    .calibration(layer)
+                    .map(measured::withCalibration)
+                    .orElse(measured);
+        }
+        LinkState link = writer.link();
+        return link != null && link.lowBattery() ? measured.withBattery(BatteryThresholds.LOW_PERCENT) : measured;
+    }
+
+    /** On an addressed channel each key has one reader, so the others have no say. */
+    private List<Set<Suite>> listenersOf(Channel channel) {
+        return channel.topic().isAddressed()
+                ? List.of()
+                : listenersByChannel.computeIfAbsent(channel.id(), turn.records()::listenerSuites);
+    }
+
+    private EnvironmentType typeOf(Channel channel) {
+        return turn.records().environment(channel.environment()).orElseThrow().type();
+    }
+
+    Set<Suite> suitesOf(DeviceAccess device) {
+        return device.id().equals(reissued) ? device.device().narrowedProfile().suites() : device.suites();
+    }
+
+    private static Set<Suite> suitesOf(Channel channel) {
+        return channel.suites() == null ? EnumSet.allOf(Suite.class) : EnumSet.copyOf(channel.suites());
+    }
+
+    private static Set<Suite> both(Set<Suite> first, Set<Suite> second) {
+        Set<Suite> common = EnumSet.noneOf(Suite.class);
+        common.addAll(first);
+        common.retainAll(second);
+        return common;
+    }
+
+    /** Takes listeners into account one by one. One that would leave no suite is passed over, never the writer. */
+    private final class Narrowing {
+        private final SelectionRequest request;
+        private Set<Suite> possible;
+        private Selection selection;
+
+        Narrowing(SelectionRequest request, Set<Suite> possible) {
+            this.request = request;
+            this.possible = possible;
+            this.selection = turn.selector().select(request.among(possible));
+        }
+
+        boolean serveIfPossible(Set<Suite> listener) {
+            if (listener.containsAll(possible)) {
+                return true;
+            }
+            Set<Suite> common = both(possible, listener);
+            try {
+                selection = turn.selector().select(request.among(common));
+                possible = common;
+                return true;
+            } catch (PrisecException noSuite) {
+                return false;
+            }
+        }
+    }
+}

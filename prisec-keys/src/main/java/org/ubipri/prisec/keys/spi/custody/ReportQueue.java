@@ -1,0 +1,198 @@
+package org.ubipri.prisec.keys.spi.custody;
+
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.keys.internal.store.KeyTransaction;
+import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.store.Event;
+import org.ubipri.prisec.keys.spi.store.Key;
+import org.ubipri.prisec.keys.spi.store.ReportRecords;
+import org.ubipri.prisec.keys.spi.store.ReportRecords.Stored;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.ChannelKind;
+import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.protocol.MessageCipher;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
+import org.ubipri.prisec.spi.text.Text;
+
+/**
+ * Hands out the stored reports for publishing, each node's in order, and judges each again as it does. A report keeps its
+ * envelope while it can, so a reader knows a second attempt for a duplicate. Replicas take turns by claiming a node; a
+ * claim that runs out too soon costs only such duplicates. Thread-safe.
+ */
+public final class ReportQueue {
+    /** The code in the trail of a report that was stored and is never published. */
+    public static final String DROPPED = "REPORT_DROPPED";
+
+    static final long CLAIM_MILLIS = 10_000;
+    static final long PAUSE_MILLIS = 2000;
+    private static final long NOBODY = 0;
+
+    public record Publication(RequestHeader report, String topic, byte[] envelope) {}
+
+    /**
+     * The reports that are to be published now.
+     *
+     * @param byNode the reports of each node, of which none may be published before the broker has those before it
+     * @param isEmpty whether no report was due, not even one to drop
+     */
+    public record Batch(List<List<Publication>> byNode, boolean isEmpty) {}
+
+    private final KeyService service;
+    private final long self = new SecureRandom().nextLong() | 1;
+
+    public ReportQueue(KeyService service) {
+        this.service = service;
+    }
+
+    /** Whether any report is stored, whoever has claimed it. */
+    public boolean hasReports() {
+        return service.inTurn(turn -> !turn.records()
+                .reports()
+                .firstUnpublished(self, Long.MAX_VALUE, 1)
+                .isEmpty());
+    }
+
+    /** Claims the nodes of the first reports. Call {@link #finish} before the next call. */
+    public Batch next(int most) {
+        return service.inTurn(turn -> {
+            ReportRecords records = turn.records().reports();
+            Map<Long, List<Stored>> byLink = new LinkedHashMap<>();
+            for (Stored stored : records.firstUnpublished(self, turn.now(), most)) {
+                byLink.computeIfAbsent(stored.report().deviceNumber(), link -> new ArrayList<>())
+                        .add(stored);
+            }
+            List<List<Publication>> byNode = new ArrayList<>();
+            byLink.forEach((link, reports) -> {
+                List<Publication> ready =
+                        prepare(turn.by("device " + reports.get(0).device()), reports);
+                if (!ready.isEmpty()) {
+                    records.claim(link, self, turn.now() + CLAIM_MILLIS);
+                    byNode.add(ready);
+                }
+            });
+            return new Batch(byNode, byLink.isEmpty());
+        });
+    }
+
+    /** Removes what the broker has confirmed. A node with anything else pauses, so that it holds up no other. */
+    public void finish(Batch batch, Set<RequestHeader> confirmed) {
+        service.inTurn(turn -> {
+            ReportRecords records = turn.records().reports();
+            confirmed.forEach(records::remove);
+            for (List<Publication> node : batch.byNode()) {
+                RequestHeader last = node.get(node.size() - 1).report();
+                if (confirmed.contains(last)) {
+                    records.release(last.deviceNumber(), self);
+                } else {
+                    pause(turn, last);
+                }
+            }
+            return true;
+        });
+    }
+
+    /** The reports are of one link. */
+    private List<Publication> prepare(KeyTransaction turn, List<Stored> reports) {
+        ReportRecords records = turn.records().reports();
+        List<Publication> ready = new ArrayList<>();
+        Map<String, List<Stored>> droppedFor = new LinkedHashMap<>();
+        for (Stored listed : reports) {
+            // An earlier one may have had it unsealed.
+            Stored stored = records.unpublished(listed.report()).orElseThrow();
+            try {
+                ready.add(new Publication(stored.report(), stored.topic(), envelopeOf(turn, stored)));
+            } catch (PrisecException refusal) {
+                if (refusal.reason() == Reason.BUSY || refusal.reason() == Reason.NO_SUITE) {
+                    pause(turn, stored.report());
+                    break;
+                }
+                droppedFor
+                        .computeIfAbsent(refusal.reason() + ", " + refusal.getMessage(), why -> new ArrayList<>())
+                        .add(stored);
+            }
+        }
+        droppedFor.forEach((why, alike) -> drop(turn, alike, why));
+        return ready;
+    }
+
+    private byte[] envelopeOf(KeyTransaction turn, Stored stored) {
+        Optional<Channel> commands =
+                turn.channelOf(stored.topic()).filter(channel -> channel.kind() == ChannelKind.COMMANDS);
+        if (commands.isPresent()
+                && turn.now() - stored.storedAt() > commands.get().leaseSeconds() * 1000L) {
+            throw new PrisecException(Reason.TOO_OLD, "it is a command, and older than its channel's lease");
+        }
+        byte[] envelope = stored.envelope();
+        if (envelope != null) {
+            Key key = keyOf(turn, envelope, stored.topic());
+            boolean canBeSealedAgain = stored.frame() != null && commands.isEmpty();
+            if (key != null && !(canBeSealedAgain && isNearItsEnd(key, turn.now()))) {
+                return envelope;
+            }
+            if (!canBeSealedAgain) {
+                throw new PrisecException(Reason.UNKNOWN_KEY, "its key has been destroyed");
+            }
+            // The later ones too, or their counters would fall behind this one's and out of the readers' windows.
+            turn.records().reports().unsealFrom(stored.report());
+        }
+        return sealAgain(turn, stored);
+    }
+
+    /** Null once it is destroyed. */
+    private static @Nullable Key keyOf(KeyTransaction turn, byte[] sealed, String topic) {
+        try {
+            Envelope envelope = Envelope.parse(sealed);
+            Key key = turn.key(envelope.keyId()).orElse(null);
+            if (key == null) {
+                return null;
+            }
+            if (key.state() == Key.State.REVOKED) {
+                throw new PrisecException(Reason.REVOKED, "its key " + key.id() + " has been revoked");
+            }
+            turn.newCipher(key).open(envelope, topic, MessageCipher.NO_BINDING);
+            return key;
+        } catch (BadFrameException e) {
+            throw new PrisecException(e.reason(), "it was sealed for another topic");
+        }
+    }
+
+    /** Readers need time to fetch it. */
+    private static boolean isNearItsEnd(Key key, long now) {
+        return key.destroysAt() - now < now - key.retiresAt();
+    }
+
+    private byte[] sealAgain(KeyTransaction turn, Stored stored) {
+        byte[] body = Optional.ofNullable(stored.frame())
+                .flatMap(frame -> service.authenticate(turn, stored.report(), frame))
+                .orElseThrow(() -> new PrisecException(Reason.REVOKED, "its credentials have been revoked"))
+                .body();
+        byte[] envelope = Reports.seal(
+                service.sealing(DelegatedTransaction.as(stored.device(), turn), "REPORT"), stored.topic(), body);
+        turn.records().reports().setEnvelope(stored.report(), envelope);
+        return envelope;
+    }
+
+    private static void pause(KeyTransaction turn, RequestHeader report) {
+        turn.records().reports().claim(report.deviceNumber(), NOBODY, turn.now() + PAUSE_MILLIS);
+    }
+
+    /** One line of the trail stands for them all. */
+    private static void drop(KeyTransaction turn, List<Stored> reports, String why) {
+        reports.forEach(stored -> turn.records().reports().remove(stored.report()));
+        Stored last = reports.get(reports.size() - 1);
+        String what = reports.size() == 1 ? "the stored report of " : reports.size() + " stored reports up to ";
+        String detail = what + Reports.describe(last.report()) + ", for " + Text.quote(last.topic()) + ": " + why;
+        String channel = turn.channelOf(last.topic()).map(Channel::id).orElse(null);
+        turn.record(new Event(Event.Type.REFUSAL, DROPPED, turn.actor(), last.device(), channel, null, null, detail));
+    }
+}

@@ -1,0 +1,108 @@
+package org.ubipri.prisec.keys.spi.link;
+
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.keys.spi.site.TopicRights;
+import org.ubipri.prisec.keys.spi.store.Callback;
+import org.ubipri.prisec.keys.spi.store.Event;
+import org.ubipri.prisec.keys.spi.store.Orphans;
+import org.ubipri.prisec.spi.topics.TopicFilter;
+
+/**
+ * The key service as transports meet it. Thread-safe. Calls may wait for the store, so keep them off network threads,
+ * and they throw when the store fails. Many calls at once share a commit.
+ */
+public interface LinkService {
+    /** A reply frame, and the device that it is for. */
+    record Answer(String device, byte[] reply) {}
+
+    /** An authentic LISTEN that has not registered before, whether it was allowed or refused. */
+    record Registration(String device, long run, TopicFilter filter, boolean allowed, byte[] reply) {}
+
+    /** One run of a device that has registered for one filter. */
+    record Listener(String device, long run, TopicFilter filter) {}
+
+    /** Answers a request frame, unless it is not authentic or is a replay. A RENEW may be answered again. */
+    Optional<Answer> answer(byte[] request);
+
+    /** As {@link #answer(byte[])}, but it waits for no disk, so a network thread may call it. */
+    default void answer(byte[] request, Callback<Optional<Answer>> callback) {
+        callback.after(() -> answer(request));
+    }
+
+    /** As {@link #answer(byte[])}, for a request that came over MQTT. */
+    default Optional<Answer> answerOverMqtt(byte[] request) {
+        return answer(request);
+    }
+
+    /** As {@link #answer}, for a LISTEN that asks for messages to be sent to its sender: a replay of it gets nothing. */
+    Optional<Registration> register(byte[] listenRequest);
+
+    /** Whether an envelope is under an active key, within that key's scope, and has the right tag. */
+    boolean vouchesFor(String topic, byte[] envelope);
+
+    /**
+     * As {@link #vouchesFor(String, byte[])}, but it waits for no disk. For short envelopes only, since every other
+     * request waits while the tag is checked.
+     */
+    default void vouchesFor(String topic, byte[] envelope, Callback<Boolean> callback) {
+        callback.after(() -> vouchesFor(topic, envelope));
+    }
+
+    /** Whether this is the MQTT password of the device's current credentials. */
+    boolean admits(String device, String mqttPassword);
+
+    /** Notes a wrong MQTT login or REST token in the audit trail. {@code user} is written only if a device has that name. */
+    default void loginFailed(String protocol, @Nullable String user, String address) {}
+
+    /** Notes in the audit trail that the broker has refused or dropped a device's messages. */
+    default void overQuota(String device, String code, String detail) {}
+
+    /** The device that a key was made for, for as long as the key is known. */
+    default Optional<String> writerOf(long keyId) {
+        return Optional.empty();
+    }
+
+    /** What these writers may have retained that has outlived its device or channel, as after a crash. */
+    default Orphans orphansOf(Set<String> writers) {
+        return (topic, writer) -> false;
+    }
+
+    /** Quick when the device's rights have not changed since the last call, so it can be asked for each message. */
+    TopicRights rightsOf(String device);
+
+    /** Gives each device, with a hint frame, the hints about keys that it may still be using. For when some were lost. */
+    void repeatHints(BiConsumer<String, byte[]> hints);
+
+    void watch(Watcher watcher);
+
+    /** Transports hold messages to the payload's limit. */
+    default DeviceLimits limits() {
+        return DeviceLimits.DEFAULT;
+    }
+
+    /** Hears of changes once they are committed, before their cause gets its answer. It must not block. */
+    interface Watcher {
+        /** A hint frame to pass to every connection of a device. */
+        default void hint(String device, byte[] frame) {}
+
+        /** As {@link #hint}, from another service on the same store, which has passed it to its own connections. */
+        default void hintedElsewhere(String device, byte[] frame) {
+            hint(device, frame);
+        }
+
+        /** News from another service on the same store may have been lost. */
+        default void missedNews() {}
+
+        /** The device's credentials no longer count, so connections made with them must end. */
+        default void loggedOut(String device) {}
+
+        /** A device or a channel has been deleted. This alone may block: it comes after every watcher's other news. */
+        default void deleted(Orphans orphans) {}
+
+        /** An event of the audit trail, whether it has a line of its own there or is counted in one. */
+        default void happened(Event event) {}
+    }
+}

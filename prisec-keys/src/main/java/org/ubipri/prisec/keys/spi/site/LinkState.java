@@ -1,0 +1,20 @@
+package org.ubipri.prisec.keys.spi.site;
+
+import org.ubipri.prisec.selection.spi.BatteryThresholds;
+import org.ubipri.prisec.suite.Suite;
+
+/**
+ * What is known of a device's current credentials, their secrets aside. Each issue of credentials gets a new number.
+ *
+ * @param lowBattery what the device's reports on this link add up to
+ */
+public record LinkState(String device, long number, Suite suite, boolean lowBattery) {
+
+    public LinkState afterReporting(int batteryPercent) {
+        if (batteryPercent > 100) {
+            return this;
+        }
+        boolean low = BatteryThresholds.isLow(batteryPercent, lowBattery);
+        return new LinkState(device, number, suite, low);
+    }
+}

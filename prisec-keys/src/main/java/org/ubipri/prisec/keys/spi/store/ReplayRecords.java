@@ -1,0 +1,46 @@
+package org.ubipri.prisec.keys.spi.store;
+
+import java.util.Optional;
+import org.ubipri.prisec.spi.protocol.LinkRequest;
+
+/** What the service has seen before. It goes with the link or the key that it belongs to. */
+public interface ReplayRecords {
+    /** The requests of one run of a device's program, and the battery level that it reported last. */
+    record Run(SeenNumbers sequences, int batteryPercent) {
+        public static final Run NEW = new Run(SeenNumbers.NONE, LinkRequest.UNKNOWN_BATTERY);
+    }
+
+    /** Who asked for a key, and how. */
+    enum Origin {
+        /** A device, over MQTT. This is noted only for the keys of retained messages. */
+        MQTT,
+        /** A device, in any other way. */
+        LINK,
+        /** The gateway, which seals with it on the device's behalf. */
+        GATEWAY
+    }
+
+    Optional<Run> run(long deviceNumber, long run);
+
+    void putRun(long deviceNumber, long run, Run state);
+
+    /** The counters under a key that have been opened on a reader's behalf. */
+    SeenNumbers opened(long keyId, String reader);
+
+    void putOpened(long keyId, String reader, SeenNumbers counters);
+
+    /** The highest counter under a key that the gateway has retained on a topic. */
+    Optional<Long> retainedCounter(long keyId, String topic);
+
+    void putRetainedCounter(long keyId, String topic, long counter);
+
+    Optional<PendingSeals> pendingSeals(String topic);
+
+    /** They go with the key of the last one, or at once if there is none. */
+    void putPendingSeals(String topic, PendingSeals pending);
+
+    /** Of a key that exists. */
+    Origin originOf(long keyId);
+
+    void noteAskedOverMqtt(long keyId);
+}

@@ -1,0 +1,38 @@
+package org.ubipri.prisec.keys.spi.store;
+
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.ubipri.prisec.keys.spi.link.LinkService;
+
+/** Where the key service keeps what it knows. */
+public interface Store {
+    /**
+     * Runs {@code work} as if nothing else ran, perhaps on another thread. Returns only once what it wrote and what it
+     * read are durable. If it throws, none of its writes are kept and the exception reaches the caller unchanged.
+     */
+    <T> T transact(Function<Transaction, T> work);
+
+    /** As {@link #transact(Function)}, but waits for no disk. It throws, and calls nobody, if the store is closed. */
+    default <T> void transact(Function<Transaction, T> work, Callback<T> callback) {
+        callback.after(() -> transact(work));
+    }
+
+    /** Plain records, with no rules and no cascades beyond those stated. */
+    interface Transaction extends SiteRecords, KeyRecords {
+        ReportRecords reports();
+
+        OscoreRecords oscore();
+
+        ReplayRecords replays();
+
+        void record(Event event);
+
+        /** The last time saved, or 0, so that the service's clock does not step back across a restart. */
+        long savedTime();
+
+        void saveTime(long millis);
+
+        /** Where several services share the store, the others are told this too, if the transaction commits. */
+        default void tellReplicas(Consumer<LinkService.Watcher> news) {}
+    }
+}

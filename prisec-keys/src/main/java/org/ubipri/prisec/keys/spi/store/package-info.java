@@ -1,0 +1,5 @@
+/** What the key service stores, and the interfaces that a database implements. */
+@ModuleApi
+package org.ubipri.prisec.keys.spi.store;
+
+import org.ubipri.prisec.spi.ModuleApi;

@@ -1,0 +1,388 @@
+package org.ubipri.prisec.mqtt.spi.connection;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import java.io.IOException;
+import java.net.ProtocolException;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.mqtt.spi.connection.Dialect.Encoded;
+import org.ubipri.prisec.mqtt.spi.connection.SentPacket.Kind;
+
+/**
+ * One MQTT connection, from its CONNECT to its end, with a thread that reads and one that writes. It is never
+ * reused, so no acknowledgement or unsent packet can stray onto a later one. Thread-safe.
+ */
+public final class Connection {
+    /**
+     * A message from the broker, which sends only so many before it wants them acknowledged.
+     *
+     * @param stored whether it may be one that the broker had kept from before the subscription
+     * @param skipped how many messages the broker seems to have dropped before it; see {@link PacketIds}. The embedded
+     *     broker also numbers what it keeps from a device that may not read it
+     */
+    public record Arrival(
+            String topic, byte[] payload, boolean retained, boolean stored, int skipped, Runnable acknowledge) {}
+
+    /** Called in order. While it blocks, nothing else arrives or completes on the connection. */
+    @FunctionalInterface
+    public interface Receiver {
+        void receive(Arrival arrival) throws InterruptedException;
+
+        /**
+         * Called before a packet is read into memory, and may wait for room. What it returns runs once the packet has
+         * been dealt with.
+         */
+        default Runnable roomFor(int packetBytes) throws InterruptedException {
+            return () -> {};
+        }
+
+        /** Whether a message of over 64 KiB is to arrive empty, without being read into memory. */
+        default boolean skipsLargePayloads() {
+            return false;
+        }
+    }
+
+    /** Called exactly once: with true if the broker agreed, and false if it refused or the connection ended. */
+    @FunctionalInterface
+    public interface Completion {
+        void completed(boolean agreed);
+
+        /** In place of {@link #completed}, when the broker will not take the packet. The failure says why. */
+        default void refused(PrisecException failure) {
+            completed(false);
+        }
+    }
+
+    /** What a subscription asks for. The last two need {@link #keepsRetainFlags}. */
+    public enum Interest {
+        USUAL,
+        /** At QoS 0, so that nothing waits for an acknowledgement. */
+        GLANCE,
+        /** Retain flags as the publisher set them, and none of this connection's own messages. */
+        AS_PUBLISHED,
+        /** Follows {@link #AS_PUBLISHED} for the same filter. What is published from now on is not marked as stored. */
+        LIVE_FROM_NOW;
+
+        int qos() {
+            return this == GLANCE ? 0 : 1;
+        }
+    }
+
+    private static final Logger LOG = Logger.getLogger(Connection.class.getName());
+    private static final int GOODBYE_MILLIS = 2000;
+    private static final int HANG_UP_MILLIS = 200;
+    private static final int LONGEST_TOPIC_AND_ID = 2 + 65_535 + 2;
+
+    private final Endpoint endpoint;
+    private final Dialect dialect;
+    private final Wire wire;
+    private final BrokerCapabilities terms;
+    private final Outbox outbox;
+    private final InFlight inFlight;
+    private final Thread reader;
+    private final Thread writer;
+    private final Overlaps overlaps = new Overlaps();
+    private final PacketIds deliveries;
+    private final Semaphore pongs = new Semaphore(0);
+    private @Nullable Future<?> checks;
+    private @Nullable Runnable whenEnded;
+    private boolean finished;
+    private volatile @Nullable Refusal said;
+    private volatile boolean hungUp;
+    private volatile boolean refusedRequest;
+    private volatile boolean leaving;
+    private volatile boolean ended;
+
+    private Connection(
+            Endpoint endpoint, Dialect dialect, Wire wire, BrokerCapabilities terms, String id, Receiver receiver) {
+        this.endpoint = endpoint;
+        this.dialect = dialect;
+        this.wire = wire;
+        this.terms = terms;
+        this.outbox = new Outbox(terms.receiveMaximum());
+        this.inFlight = new InFlight(endpoint, terms, outbox, overlaps);
+        this.deliveries = new PacketIds(endpoint.address().mqtt5() ? () -> 0 : overlaps::spareIds);
+        this.reader = Threads.daemon("prisec-mqtt-read " + id, () -> read(receiver));
+        this.writer = Threads.daemon("prisec-mqtt-write " + id, this::write);
+    }
+
+    /** Connects with a clean session, under the user's client id if there is one. */
+    public static Connection openMain(Endpoint endpoint, Receiver receiver) {
+        return openSession(endpoint, endpoint.options().main(), null, receiver);
+    }
+
+    /** Connects with a clean session and a client id of its own. */
+    public static Connection open(Endpoint endpoint, Receiver receiver) {
+        return openSession(endpoint, endpoint.options().other(), null, receiver);
+    }
+
+    /**
+     * Connects, resuming {@code session} if it is persistent and the broker has it.
+     *
+     * @throws PrisecException with one line that names the cause and the cure
+     */
+    public static Connection openSession(
+            Endpoint endpoint, BrokerSession session, @Nullable Will will, Receiver receiver) {
+        Dialect dialect = Dialect.of(endpoint.address());
+        Encoded connect = dialect.connect(endpoint, session, will);
+        Socket socket = Wire.reach(endpoint);
+        try {
+            Socket speaking = endpoint.address().connect(socket, endpoint.timeoutMillis());
+            Wire wire = new Wire(socket, speaking);
+            BrokerCapabilities terms = dialect.terms(endpoint, wire.logIn(connect));
+            speaking.setSoTimeout(0);
+            Connection connection = new Connection(endpoint, dialect, wire, terms, session.clientId(), receiver);
+            connection.start();
+            return connection;
+        } catch (IOException e) {
+            PrisecException failure = ConnectFailures.explain(endpoint, e, socket.isConnected());
+            Wire.cut(socket);
+            throw endpoint.options().withAdvice(failure, session);
+        }
+    }
+
+    private synchronized void start() {
+        checks = KeepAlive.start(wire, terms.keepAliveSeconds(), outbox::ping, () -> end(false));
+        writer.start();
+        reader.start();
+    }
+
+    /** What the broker announced. What goes against it is refused here, and never sent. */
+    public BrokerCapabilities terms() {
+        return terms;
+    }
+
+    /** Whether the broker still had the session, with its subscriptions. */
+    public boolean resumed() {
+        return terms.resumed();
+    }
+
+    /** Whether the broker can tell that a live message was published as retained. MQTT 3.1.1 cannot. */
+    public boolean keepsRetainFlags() {
+        return terms.subscriptionIds();
+    }
+
+    public boolean isOpen() {
+        return !ended;
+    }
+
+    /** The reason that the broker gave for ending it. Null if it gave none, as it never does on MQTT 3.1.1. */
+    public @Nullable PrisecException disconnectReason() {
+        Refusal reason = said;
+        return reason == null
+                ? null
+                : new PrisecException(
+                        reason.reason(),
+                        "the broker at " + endpoint.address() + " ended the connection: " + reason.words());
+    }
+
+    BrokerAddress address() {
+        return endpoint.address();
+    }
+
+    /** Whether the other side ended it, and not to refuse a request. */
+    boolean wasThrownOut() {
+        return hungUp && !refusedRequest;
+    }
+
+    boolean endedOverRequest() {
+        return refusedRequest;
+    }
+
+    public boolean awaitsAnswer() {
+        return inFlight.awaitsAnswer();
+    }
+
+    /** Blocks. False if the connection ends or the time passes first. For one thread at a time. */
+    public boolean answersPing(Duration patience) {
+        pongs.drainPermits();
+        outbox.ping();
+        try {
+            return !ended && pongs.tryAcquire(patience.toMillis(), MILLISECONDS) && !ended;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
+    /** As {@link #answersPing}, but one that is only slow to answer has not ended. */
+    public boolean endsWithin(Duration patience) {
+        return !answersPing(patience) && ended;
+    }
+
+    /** Never blocks. Fails at once while the endpoint's window is full. */
+    public void publish(String topic, byte[] payload, boolean retained, Completion completion) {
+        publish(topic, payload, 1, retained, completion);
+    }
+
+    /** At QoS 0 it completes once it is written to the socket, and until then takes a place in the window. */
+    public void publish(String topic, byte[] payload, int qos, boolean retained, Completion completion) {
+        SentPacket request = new SentPacket(retained ? Kind.RETAIN : Kind.PUBLISH, topic, payload.length);
+        inFlight.send(request, qos, id -> dialect.publish(id, topic, payload, retained), completion);
+    }
+
+    /** Never blocks. */
+    public void subscribe(String filter, Completion completion) {
+        subscribe(filter, Interest.USUAL, completion);
+    }
+
+    /** Never blocks. */
+    public void subscribe(String filter, Interest interest, Completion completion) {
+        inFlight.send(
+                new SentPacket(Kind.SUBSCRIBE, filter, 0),
+                interest.qos(),
+                id -> dialect.subscribe(id, filter, interest),
+                completion);
+    }
+
+    /** Waits for the broker to agree, and throws {@link PrisecException} if it does not. */
+    public void subscribeAndWait(String filter) {
+        subscribeAndWait(filter, Interest.USUAL);
+    }
+
+    public void subscribeAndWait(String filter, Interest interest) {
+        Confirmation.ofSubscription(this, endpoint, filter, interest);
+    }
+
+    /** Never blocks. */
+    public void unsubscribe(String filter, Completion completion) {
+        inFlight.send(
+                new SentPacket(Kind.UNSUBSCRIBE, filter, 0), 1, id -> dialect.unsubscribe(id, filter), completion);
+    }
+
+    private void write() {
+        try {
+            outbox.writeTo(wire, inFlight::onWritten);
+        } catch (IOException | InterruptedException e) {
+            LOG.log(Level.FINE, "the connection was lost", e);
+            // A broker that hangs up in the middle of a packet may first have said why.
+            awaitEnd(reader, HANG_UP_MILLIS);
+            end(true);
+        }
+    }
+
+    private void read(Receiver receiver) {
+        boolean byPeer = true;
+        try {
+            while (!ended && said == null) {
+                readOne(receiver);
+            }
+        } catch (IOException | InterruptedException | RuntimeException e) {
+            LOG.log(Level.FINE, "the connection was lost", e);
+            byPeer = e instanceof IOException && !(e instanceof ProtocolException);
+        } finally {
+            end(byPeer);
+        }
+    }
+
+    /** Apart from the loop, so that no packet stays in memory while the next is awaited. */
+    private void readOne(Receiver receiver) throws IOException, InterruptedException {
+        int first = wire.readByte();
+        int length = wire.readLength();
+        boolean whole = length <= LONGEST_TOPIC_AND_ID || !receiver.skipsLargePayloads();
+        int kept = whole ? length : LONGEST_TOPIC_AND_ID;
+        Runnable giveBack = receiver.roomFor(kept);
+        try {
+            Packet packet = whole ? wire.readBody(first, length) : wire.readStart(first, length, kept);
+            switch (packet.type()) {
+                case Packet.PUBLISH -> deliver(packet, whole, receiver);
+                case Packet.PUBACK, Packet.SUBACK, Packet.UNSUBACK -> inFlight.onAnswer(packet);
+                case Packet.PINGRESP -> pongs.release();
+                case Packet.DISCONNECT -> said = Refusal.ofDisconnect(packet);
+                default -> throw new ProtocolException("the broker ended it with packet " + packet.type());
+            }
+        } finally {
+            giveBack.run();
+        }
+    }
+
+    private void deliver(Packet packet, boolean whole, Receiver receiver) throws InterruptedException {
+        String topic = packet.nextString();
+        int id = packet.qos() == 0 ? 0 : packet.nextShort();
+        boolean live = whole && endpoint.address().mqtt5() && packet.skipProperties();
+        Runnable acknowledge = id == 0 ? () -> {} : () -> outbox.acknowledge(id);
+        if (!leaving) {
+            boolean retained = packet.retained();
+            byte[] payload = whole ? packet.rest() : new byte[0];
+            int skipped = deliveries.skippedBefore(id);
+            overlaps.delivered(topic);
+            receiver.receive(new Arrival(topic, payload, retained, retained && !live, skipped, acknowledge));
+        }
+    }
+
+    /** Runs {@code action} once the connection has ended, which may be now. It must not block. */
+    void whenEnded(Runnable action) {
+        synchronized (this) {
+            if (!finished) {
+                whenEnded = action;
+                return;
+            }
+        }
+        action.run();
+    }
+
+    /** As {@link #close}, and on MQTT 5 the session ends too. */
+    public void closeAndEndSession() {
+        if (endpoint.address().mqtt5()) {
+            outbox.endSession();
+        }
+        close();
+    }
+
+    /** Says goodbye, so the will is not published. */
+    public void close() {
+        leaving = true;
+        outbox.close();
+        boolean interrupted = Thread.interrupted();
+        awaitEnd(writer, GOODBYE_MILLIS);
+        // Hanging up on unread bytes sends a reset, which can overtake the goodbye. So the broker hangs up first.
+        awaitEnd(reader, HANG_UP_MILLIS);
+        end(false);
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private static void awaitEnd(Thread thread, int millis) {
+        try {
+            thread.join(millis);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // threads are compared by identity
+    private void end(boolean byPeer) {
+        synchronized (this) {
+            if (ended) {
+                return;
+            }
+            hungUp = byPeer && !leaving;
+            ended = true;
+            requireNonNull(checks).cancel(false);
+        }
+        wire.cut();
+        outbox.close();
+        pongs.release();
+        if (Thread.currentThread() != reader) {
+            reader.interrupt();
+        }
+        refusedRequest = inFlight.end(hungUp, said);
+        Runnable action;
+        synchronized (this) {
+            finished = true;
+            action = whenEnded;
+        }
+        if (action != null) {
+            action.run();
+        }
+    }
+}

@@ -1,0 +1,181 @@
+package org.ubipri.prisec.mqtt.spi.connection;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.mqtt.spi.connection.Connection.Completion;
+import org.ubipri.prisec.mqtt.spi.connection.Dialect.Encoded;
+
+/** One connection's requests, from their sending to their outcome. It calls no completion under its lock. Thread-safe. */
+final class InFlight {
+    private static final int LAST_ID = 65_535;
+
+    private final Endpoint endpoint;
+    private final BrokerCapabilities terms;
+    private final Outbox outbox;
+    private final Suspects suspects;
+    private final Overlaps overlaps;
+    private final Map<Integer, Entry> pending = new LinkedHashMap<>();
+    private final Queue<Completion> unwritten = new ArrayDeque<>();
+
+    /** Those that wait so that one of the {@link Suspects} can go alone. */
+    private final Queue<Held> held = new ArrayDeque<>();
+
+    private int lastId;
+    private int sent;
+    private boolean suspectIsOut;
+    private boolean ended;
+
+    private record Entry(SentPacket request, int qos, Completion completion) {}
+
+    private record Held(SentPacket request, Encoded packet, boolean answered) {}
+
+    InFlight(Endpoint endpoint, BrokerCapabilities terms, Outbox outbox, Overlaps overlaps) {
+        this.overlaps = overlaps;
+        this.endpoint = endpoint;
+        this.terms = terms;
+        this.outbox = outbox;
+        this.suspects = endpoint.suspects();
+    }
+
+    /** {@code encoder} is given the packet's id, which is 0 for a publication at QoS 0. */
+    void send(SentPacket request, int qos, IntFunction<Encoded> encoder, Completion completion) {
+        boolean answered = qos > 0 || request.kind() == SentPacket.Kind.SUBSCRIBE;
+        Refusal refusal = suspects.refusalOf(request);
+        synchronized (this) {
+            if (refusal == null && !ended && pending.size() + unwritten.size() < endpoint.window()) {
+                do {
+                    lastId = lastId % LAST_ID + 1;
+                } while (pending.containsKey(lastId));
+                Encoded packet = encoder.apply(answered ? lastId : 0);
+                refusal = terms.forbid(request, qos, (long) packet.head().length + packet.payload().length);
+                if (refusal == null) {
+                    if (answered) {
+                        pending.put(lastId, new Entry(request, qos, completion));
+                    } else {
+                        unwritten.add(completion);
+                    }
+                    if (request.kind() == SentPacket.Kind.SUBSCRIBE) {
+                        overlaps.subscribing(request.topic());
+                    }
+                    held.add(new Held(request, packet, answered));
+                    release();
+                    return;
+                }
+            }
+        }
+        fail(request, completion, refusal);
+    }
+
+    private void release() {
+        while (!suspectIsOut && !held.isEmpty()) {
+            Held next = held.element();
+            boolean suspect = next.answered() && suspects.has(next.request());
+            if (suspect && sent > 0) {
+                return;
+            }
+            suspectIsOut = suspect;
+            sent += next.answered() ? 1 : 0;
+            outbox.add(held.remove().packet());
+        }
+    }
+
+    /** So many publications at QoS 0 are on the socket. */
+    void onWritten(int count) {
+        for (int i = 0; i < count; i++) {
+            Completion completion;
+            synchronized (this) {
+                completion = unwritten.poll();
+            }
+            if (completion != null) {
+                completion.completed(true);
+            }
+        }
+    }
+
+    /** For a PUBACK, a SUBACK or an UNSUBACK. */
+    void onAnswer(Packet packet) {
+        boolean mqtt5 = endpoint.address().mqtt5();
+        boolean puback = packet.type() == Packet.PUBACK;
+        int id = packet.nextShort();
+        Properties properties = mqtt5 && !puback ? packet.nextProperties() : Properties.NONE;
+        // The embedded broker gives a PUBACK its reason on MQTT 3.1.1 too.
+        int code = packet.nextCode();
+        properties = mqtt5 && puback ? packet.lastProperties() : properties;
+        Entry entry;
+        synchronized (this) {
+            entry = pending.remove(id);
+            if (entry == null) {
+                return;
+            }
+            suspects.answered(entry.request());
+            sent--;
+            suspectIsOut = false;
+            release();
+        }
+        if (puback) {
+            outbox.publicationAnswered();
+        } else if (packet.type() == Packet.UNSUBACK) {
+            overlaps.unsubscribed(entry.request().topic());
+        } else if (code < Packet.FIRST_REFUSAL) {
+            // Again, in case the answer to an earlier UNSUBSCRIBE has come between.
+            overlaps.subscribing(entry.request().topic());
+        }
+        if (code >= Packet.FIRST_REFUSAL) {
+            fail(
+                    entry.request(),
+                    entry.completion(),
+                    mqtt5 || puback ? Refusal.ofRequest(code, properties) : Refusal.OF_OLD_SUBACK);
+        } else if (packet.type() == Packet.SUBACK && code < entry.qos()) {
+            fail(entry.request(), entry.completion(), Refusal.announced(ReasonCode.QOS_NOT_SUPPORTED));
+        } else {
+            entry.completion().completed(true);
+        }
+    }
+
+    synchronized boolean awaitsAnswer() {
+        return !pending.isEmpty();
+    }
+
+    /**
+     * Fails what is unanswered, in the order that it was sent. Returns whether the broker ended the connection to refuse
+     * one of them.
+     */
+    boolean end(boolean hungUp, @Nullable Refusal said) {
+        List<Entry> unanswered;
+        List<Completion> unsent;
+        List<SentPacket> out = new ArrayList<>();
+        synchronized (this) {
+            ended = true;
+            unanswered = new ArrayList<>(pending.values());
+            unsent = new ArrayList<>(unwritten);
+            for (Entry entry : unanswered.subList(0, Math.min(sent, unanswered.size()))) {
+                out.add(entry.request());
+            }
+            pending.clear();
+            unwritten.clear();
+            held.clear();
+        }
+        Refusal refusal = hungUp ? suspects.onHangUp(out, said) : null;
+        for (int i = 0; i < unanswered.size(); i++) {
+            fail(unanswered.get(i).request(), unanswered.get(i).completion(), i == 0 ? refusal : null);
+        }
+        for (Completion completion : unsent) {
+            completion.completed(false);
+        }
+        return refusal != null;
+    }
+
+    private void fail(SentPacket request, Completion completion, @Nullable Refusal refusal) {
+        if (refusal == null) {
+            completion.completed(false);
+        } else {
+            completion.refused(refusal.toException(endpoint.address(), request));
+        }
+    }
+}

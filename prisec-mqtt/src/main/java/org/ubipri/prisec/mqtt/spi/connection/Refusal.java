@@ -1,0 +1,58 @@
+package org.ubipri.prisec.mqtt.spi.connection;
+
+import java.util.Locale;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.spi.text.Text;
+
+/** Why a broker says no. {@code words} has the cause and the cure. */
+record Refusal(Reason reason, String words) {
+    /** All that a SUBACK of MQTT 3.1.1 can say. */
+    static final Refusal OF_OLD_SUBACK = new Refusal(Reason.DENIED, "it gives no reason; check the broker's ACL");
+
+    static Refusal of(int code, Properties properties) {
+        ReasonCode known = ReasonCode.of(code);
+        String text = properties.texts().get(Properties.REASON_STRING);
+        String server = properties.texts().get(Properties.SERVER_REFERENCE);
+        return new Refusal(
+                known.reason,
+                String.format(Locale.ROOT, "%s (0x%02X)", known.words(), code)
+                        + (text == null ? "" : ", " + Text.quote(text))
+                        + (server == null ? "" : ", and it names the server " + Text.quote(server))
+                        + "; " + known.cure);
+    }
+
+    /** A quota that ends a connection is one on rates. One that refuses a request may stay used up for good. */
+    static Refusal ofRequest(int code, Properties properties) {
+        Refusal usual = of(code, properties);
+        return code == ReasonCode.QUOTA_EXCEEDED.code ? new Refusal(Reason.BROKER_REFUSED, usual.words()) : usual;
+    }
+
+    static Refusal ofDisconnect(Packet packet) {
+        int code = packet.nextCode();
+        return code < Packet.FIRST_REFUSAL
+                ? new Refusal(Reason.UNREACHABLE, "a normal disconnection")
+                : of(code, packet.lastProperties());
+    }
+
+    /** For what is not sent, since the broker has said beforehand that it does not take it. */
+    static Refusal announced(ReasonCode code) {
+        return new Refusal(code.reason, code.words() + "; " + code.cure);
+    }
+
+    static Refusal tooLarge(long bytes, long limit) {
+        return new Refusal(
+                Reason.TOO_LARGE,
+                "the packet has " + bytes + " bytes, and its limit is " + limit + "; "
+                        + ReasonCode.PACKET_TOO_LARGE.cure);
+    }
+
+    /** Whether the same would be refused again until an operator changes something. */
+    boolean isPermanent() {
+        return reason != Reason.UNREACHABLE && reason != Reason.BUSY && reason != Reason.TAKEN_OVER;
+    }
+
+    PrisecException toException(BrokerAddress address, SentPacket request) {
+        return new PrisecException(reason, "the broker at " + address + " refuses " + request + ": " + words);
+    }
+}
