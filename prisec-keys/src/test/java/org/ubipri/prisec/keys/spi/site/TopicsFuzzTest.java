@@ -1,4 +1,4 @@
-package org.ubipri.prisec.spi.topics;
+package org.ubipri.prisec.keys.spi.site;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,8 +8,9 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.keys.spi.site.ChannelPattern;
-import org.ubipri.prisec.keys.spi.site.Role;
+import org.ubipri.prisec.spi.topics.Ids;
+import org.ubipri.prisec.spi.topics.LinkTopics;
+import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** The input is two filters and a topic, with bars between them. The first is also tried as a channel's pattern. */
 class TopicsFuzzTest {
