@@ -120,10 +120,11 @@
             <configuration>
               <includeScope>runtime</includeScope>
               <includeGroupIds>org.ubipri.prisec,org.bouncycastle,com.google.code.gson,org.eclipse.paho,org.eclipse.californium,info.picocli,org.slf4j,ch.qos.logback</includeGroupIds>
-              <excludeArtifactIds>prisec-keys,cf-oscore,jul-to-slf4j</excludeArtifactIds>
+              <excludeArtifactIds>prisec-keys,cf-oscore,scandium,jul-to-slf4j</excludeArtifactIds>
               <prefix>lib</prefix>
               <fileSeparator>/</fileSeparator>
-              <pathSeparator xml:space="preserve"> </pathSeparator>
+              <!-- A manifest wants a space, and Maven drops a value that is nothing else. -->
+              <pathSeparator xml:space="preserve"> ./</pathSeparator>
               <outputProperty>client.classpath</outputProperty>
             </configuration>
           </execution>

@@ -19,8 +19,15 @@
     <argLine>--add-opens=${fast.path.package}=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
   </properties>
 
+  <!-- A version that differs from Spring Boot's belongs here, or prisec-cli would ship Spring Boot's. -->
   <dependencyManagement>
     <dependencies>
+      <!-- After a crash, 2.5.252 loses synced commits that were written into reused space. DatabaseTest shows it. -->
+      <dependency>
+        <groupId>com.h2database</groupId>
+        <artifactId>h2</artifactId>
+        <version>2.6.260</version>
+      </dependency>
       <!-- Spring Boot's choice, 2.57.0, leaks memory for each QoS 1 delivery to a clean session. -->
       <dependency>
         <groupId>org.apache.artemis</groupId>
@@ -94,8 +101,6 @@
     <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
-      <!-- After a crash, 2.5.252 loses synced commits that were written into reused space. DatabaseTest shows it. -->
-      <version>2.6.260</version>
     </dependency>
     <dependency>
       <groupId>org.yaml</groupId>
@@ -170,6 +175,24 @@
             <goals>
               <goal>test-jar</goal>
             </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- PackagingIT compares what is shipped with this. -->
+            <id>tested-libraries</id>
+            <phase>package</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <prefix>lib</prefix>
+              <outputFile>${project.build.directory}/libraries</outputFile>
+            </configuration>
           </execution>
         </executions>
       </plugin>

@@ -23,7 +23,7 @@ public final class DirectKeys {
 
     public record Sealed(WriteKey key, byte[] envelope) {}
 
-    /** @param keyConfirmedAt when the key service was last asked about the message's key */
+    /** {@code keyConfirmedAt} is when the key service was last asked about the message's key */
     public record Opened(Message message, long keyConfirmedAt) {}
 
     @FunctionalInterface
