@@ -24,7 +24,7 @@ final class Logs {
             "org.springframework.http",
             "org.springframework.web",
             // Its subclasses of Spring's log under its name.
-            "org.ubipri.prisec.gateway.web.WebSetup");
+            "org.ubipri.prisec.gateway.web.server.MvcConfiguration");
 
     private Logs() {}
 

@@ -30,7 +30,7 @@ import org.ubipri.prisec.gateway.broker.Quotas;
 import org.ubipri.prisec.gateway.files.PemFiles;
 import org.ubipri.prisec.gateway.files.PrivateFiles;
 import org.ubipri.prisec.gateway.tokens.FirstToken;
-import org.ubipri.prisec.gateway.web.WebLimits;
+import org.ubipri.prisec.gateway.web.limits.WebLimits;
 import org.ubipri.prisec.keys.spi.link.DeviceLimits;
 import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
 import org.ubipri.prisec.mqtt.spi.connection.ConnectOptions;

@@ -32,7 +32,7 @@ import org.ubipri.prisec.cli.testing.ServeProcess;
 import org.ubipri.prisec.gateway.testing.Answer;
 import org.ubipri.prisec.gateway.testing.RawHttp;
 import org.ubipri.prisec.gateway.web.Base64Text;
-import org.ubipri.prisec.gateway.web.TokenConcurrency;
+import org.ubipri.prisec.gateway.web.limits.TokenConcurrency;
 
 /** The limits of HTTP, on a gateway with a heap of 256 MiB that ends at its first OutOfMemoryError. */
 class SmallHeapIT {

@@ -17,12 +17,12 @@ import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.gateway.environments.Afterwards;
 import org.ubipri.prisec.gateway.storage.Database;
 import org.ubipri.prisec.gateway.storage.Sql;
-import org.ubipri.prisec.gateway.web.Allows;
-import org.ubipri.prisec.gateway.web.Answers;
-import org.ubipri.prisec.gateway.web.Call;
-import org.ubipri.prisec.gateway.web.Page;
 import org.ubipri.prisec.gateway.web.Resource;
-import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.gateway.web.Responses;
+import org.ubipri.prisec.gateway.web.request.Call;
+import org.ubipri.prisec.gateway.web.request.Page;
+import org.ubipri.prisec.gateway.web.security.AllowedScopes;
+import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.access.Rights;
 import org.ubipri.prisec.keys.spi.site.Channel;
@@ -48,7 +48,7 @@ final class DeviceAccessController {
         this.database = database;
     }
 
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @GetMapping
     ResponseEntity<byte[]> list(Call call) {
         Page page = call.page("search", "environment", "level");
@@ -73,16 +73,16 @@ final class DeviceAccessController {
                     .map(standing -> describe(standing, rights, site))
                     .toList();
         });
-        return Answers.ok(page.of(found.ids(), id -> id, id -> id)
+        return Responses.ok(page.of(found.ids(), id -> id, id -> id)
                 .with("items", items)
                 .with("total", found.total())
                 .with("byLevel", found.byLevel()));
     }
 
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @GetMapping("/{id}")
     ResponseEntity<byte[]> get(@PathVariable String id, Call call) {
-        return Answers.ok(call.administer(site -> {
+        return Responses.ok(call.administer(site -> {
             Rights rights = site.rights();
             return describe(rights.standing(id).orElseThrow(() -> SiteException.notFound("device", id)), rights, site);
         }));

@@ -16,10 +16,10 @@ import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.gateway.devices.DeviceDeletion;
 import org.ubipri.prisec.gateway.environments.Afterwards;
 import org.ubipri.prisec.gateway.storage.Deletions;
-import org.ubipri.prisec.gateway.web.Answers;
-import org.ubipri.prisec.gateway.web.Call;
-import org.ubipri.prisec.gateway.web.Page;
 import org.ubipri.prisec.gateway.web.Resource;
+import org.ubipri.prisec.gateway.web.Responses;
+import org.ubipri.prisec.gateway.web.request.Call;
+import org.ubipri.prisec.gateway.web.request.Page;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.access.Audience;
 import org.ubipri.prisec.keys.spi.access.Rights;
@@ -58,7 +58,7 @@ final class PreviewController {
         Action action = body.parsed("action", name -> Names.find("action", name, List.of(Action.values()), Map.of()));
         Subject subject = subjectOf(body);
         Consumer<Site> change = changeOf(action, subject, body);
-        return Answers.ok(call.rehearse(site -> {
+        return Responses.ok(call.rehearse(site -> {
             if (subject.kind() == Presence.Kind.DEVICE) {
                 site.requireDevice(subject.id());
             }

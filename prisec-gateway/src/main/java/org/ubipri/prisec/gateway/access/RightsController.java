@@ -8,12 +8,12 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.gateway.storage.Database;
-import org.ubipri.prisec.gateway.web.Allows;
-import org.ubipri.prisec.gateway.web.Answers;
-import org.ubipri.prisec.gateway.web.Call;
-import org.ubipri.prisec.gateway.web.Page;
 import org.ubipri.prisec.gateway.web.Resource;
-import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.gateway.web.Responses;
+import org.ubipri.prisec.gateway.web.request.Call;
+import org.ubipri.prisec.gateway.web.request.Page;
+import org.ubipri.prisec.gateway.web.security.AllowedScopes;
+import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.access.Rights;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
@@ -31,11 +31,11 @@ final class RightsController {
         this.database = database;
     }
 
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @GetMapping("/devices/{id}/rights")
     ResponseEntity<byte[]> ofDevice(@PathVariable String id, Call call) {
         Page page = call.page();
-        return Answers.ok(call.administer(site -> {
+        return Responses.ok(call.administer(site -> {
             Rights rights = site.rights();
             DeviceAccess device = rights.standing(id).orElseThrow(() -> SiteException.notFound("device", id));
             List<Channel> channels = site.records().channels().stream()
@@ -45,7 +45,7 @@ final class RightsController {
         }));
     }
 
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @GetMapping("/channels/{id}/rights")
     ResponseEntity<byte[]> ofChannel(@PathVariable String id, Call call) {
         Page page = call.page();
@@ -62,7 +62,7 @@ final class RightsController {
                     .map(device -> describe(device, current, rights))
                     .toList();
         });
-        return Answers.ok(page.of(ids, device -> device, device -> device).with("items", items));
+        return Responses.ok(page.of(ids, device -> device, device -> device).with("items", items));
     }
 
     private static Resource describe(DeviceAccess device, Channel channel, Rights rights) {

@@ -5,10 +5,10 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.gateway.storage.Database;
 import org.ubipri.prisec.gateway.storage.Sql;
-import org.ubipri.prisec.gateway.web.Allows;
-import org.ubipri.prisec.gateway.web.Answers;
 import org.ubipri.prisec.gateway.web.Resource;
-import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.gateway.web.Responses;
+import org.ubipri.prisec.gateway.web.security.AllowedScopes;
+import org.ubipri.prisec.gateway.web.security.Scope;
 
 /** The size of the site, without paging through it. */
 @RestController
@@ -23,10 +23,10 @@ final class SummaryController {
         this.database = database;
     }
 
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @GetMapping("/api/v1/summary")
     ResponseEntity<byte[]> summarise() {
-        return Answers.ok(database.browse(sql -> new Resource()
+        return Responses.ok(database.browse(sql -> new Resource()
                 .with("environments", count(sql, "environments"))
                 .with("channels", count(sql, "channels"))
                 .with("devices", count(sql, "devices"))

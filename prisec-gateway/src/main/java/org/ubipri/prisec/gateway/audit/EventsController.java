@@ -12,12 +12,12 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
-import org.ubipri.prisec.gateway.web.Allows;
-import org.ubipri.prisec.gateway.web.Answers;
-import org.ubipri.prisec.gateway.web.Call;
-import org.ubipri.prisec.gateway.web.Page;
 import org.ubipri.prisec.gateway.web.Resource;
-import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.gateway.web.Responses;
+import org.ubipri.prisec.gateway.web.request.Call;
+import org.ubipri.prisec.gateway.web.request.Page;
+import org.ubipri.prisec.gateway.web.security.AllowedScopes;
+import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.spi.text.Csv;
 import org.ubipri.prisec.spi.text.Fields;
 
@@ -35,14 +35,14 @@ final class EventsController {
     }
 
     /** Null once the answer has been written. */
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @GetMapping("/api/v1/events")
     @Nullable
     ResponseEntity<byte[]> list(Call call, HttpServletResponse response) throws IOException {
         Page page = call.page("device", "channel", "type", "code", "actor", "keyId", "since", "until", "format");
         Fields filters = page.filters();
         if (!call.wantsCsv(filters)) {
-            return Answers.ok(page.of(trail.newestFirst(filters, page.afterNumber(), page.toFetch()), "id"));
+            return Responses.ok(page.of(trail.newestFirst(filters, page.afterNumber(), page.toFetch()), "id"));
         }
         export(page, filters.has("limit") ? page.limit() : Long.MAX_VALUE, response);
         return null;
@@ -52,7 +52,7 @@ final class EventsController {
     private void export(Page page, long most, HttpServletResponse response) throws IOException {
         int atATime = (int) Math.min(most, ROWS_AT_A_TIME);
         List<Resource> events = trail.newestFirst(page.filters(), page.afterNumber(), atATime);
-        response.setContentType(Answers.CSV.toString());
+        response.setContentType(Responses.CSV.toString());
         OutputStream out = response.getOutputStream();
         out.write(Csv.line(COLUMNS).getBytes(UTF_8));
         for (long written = 0; !events.isEmpty(); ) {

@@ -6,7 +6,7 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.gateway.storage.Database;
-import org.ubipri.prisec.gateway.web.Call;
+import org.ubipri.prisec.gateway.web.request.Call;
 
 @RestController
 final class BackupController {

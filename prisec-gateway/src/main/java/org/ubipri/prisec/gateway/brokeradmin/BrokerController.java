@@ -16,13 +16,13 @@ import org.ubipri.prisec.gateway.broker.Broker;
 import org.ubipri.prisec.gateway.broker.BrokerContents;
 import org.ubipri.prisec.gateway.broker.StoredSession;
 import org.ubipri.prisec.gateway.broker.retained.RetainedValue;
-import org.ubipri.prisec.gateway.web.Allows;
-import org.ubipri.prisec.gateway.web.Answers;
-import org.ubipri.prisec.gateway.web.Call;
-import org.ubipri.prisec.gateway.web.Page;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
-import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.gateway.web.Responses;
+import org.ubipri.prisec.gateway.web.request.Call;
+import org.ubipri.prisec.gateway.web.request.Page;
+import org.ubipri.prisec.gateway.web.security.AllowedScopes;
+import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.spi.topics.Ids;
@@ -37,14 +37,14 @@ final class BrokerController {
         this.broker = broker;
     }
 
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @GetMapping("/retained")
     ResponseEntity<byte[]> listRetained(Call call) {
         Page page = call.page("filter", "writer");
         List<RetainedValue> values = retained(filterIn(page.filters(), call), page.filters(), page.after())
                 .limit(page.toFetch())
                 .toList();
-        return Answers.ok(page.of(values, RetainedValue::topic, BrokerController::describe));
+        return Responses.ok(page.of(values, RetainedValue::topic, BrokerController::describe));
     }
 
     @DeleteMapping("/retained")
@@ -62,10 +62,10 @@ final class BrokerController {
                     query.optionalParsed("writer", Ids::check).orElse(null),
                     cleared + " under " + filter);
         }
-        return Answers.ok(new Resource().with("cleared", cleared));
+        return Responses.ok(new Resource().with("cleared", cleared));
     }
 
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @GetMapping("/sessions")
     ResponseEntity<byte[]> listSessions(Call call) {
         Page page = call.page("device");
@@ -73,7 +73,7 @@ final class BrokerController {
         List<StoredSession> sessions = contents().sessions().stream()
                 .filter(session -> device.map(session.device()::equals).orElse(true))
                 .toList();
-        return Answers.ok(page.within(
+        return Responses.ok(page.within(
                 sessions, session -> session.device() + " " + session.clientId(), BrokerController::describe));
     }
 
@@ -86,7 +86,7 @@ final class BrokerController {
         if (contents().endSession(device, clientId)) {
             audit(call, "SESSION_ENDED", device, Text.quote(clientId));
         }
-        return Answers.gone();
+        return Responses.gone();
     }
 
     private BrokerContents contents() {

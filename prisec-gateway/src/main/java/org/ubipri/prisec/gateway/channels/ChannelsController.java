@@ -9,12 +9,12 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
-import org.ubipri.prisec.gateway.web.Allows;
-import org.ubipri.prisec.gateway.web.Answers;
-import org.ubipri.prisec.gateway.web.Call;
-import org.ubipri.prisec.gateway.web.ETags;
-import org.ubipri.prisec.gateway.web.Page;
-import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.gateway.web.Responses;
+import org.ubipri.prisec.gateway.web.request.Call;
+import org.ubipri.prisec.gateway.web.request.ETags;
+import org.ubipri.prisec.gateway.web.request.Page;
+import org.ubipri.prisec.gateway.web.security.AllowedScopes;
+import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.Site.Saved;
 import org.ubipri.prisec.keys.spi.site.Channel;
@@ -24,7 +24,7 @@ import org.ubipri.prisec.spi.topics.Ids;
 @RestController
 @RequestMapping("/api/v1/channels")
 final class ChannelsController {
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @GetMapping
     ResponseEntity<byte[]> list(Call call) {
         Page page = call.page("environment");
@@ -33,10 +33,10 @@ final class ChannelsController {
                 .filter(channel ->
                         environment.map(channel.environment()::equals).orElse(true))
                 .toList();
-        return Answers.ok(page.within(channels, Channel::id, Channel::toDocument));
+        return Responses.ok(page.within(channels, Channel::id, Channel::toDocument));
     }
 
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @GetMapping("/{id}")
     ResponseEntity<byte[]> get(@PathVariable String id, Call call) {
         return ETags.ok(call.administer(site -> site.records().channel(id))
@@ -60,7 +60,7 @@ final class ChannelsController {
             requireMatch(call, site, id);
             return site.deleteChannel(id);
         });
-        return Answers.gone();
+        return Responses.gone();
     }
 
     private static void requireMatch(Call call, Site site, String id) {

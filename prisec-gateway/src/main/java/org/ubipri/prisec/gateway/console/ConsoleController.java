@@ -9,8 +9,8 @@ import org.springframework.stereotype.Controller;
 import org.springframework.util.DigestUtils;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
-import org.ubipri.prisec.gateway.web.Open;
 import org.ubipri.prisec.gateway.web.Problem;
+import org.ubipri.prisec.gateway.web.security.NoToken;
 
 /** The files hold no data, so they need no token. The page gets all that it shows from the REST API. */
 @Controller
@@ -29,13 +29,13 @@ final class ConsoleController {
             "require-trusted-types-for 'script'",
             "trusted-types 'none'");
 
-    @Open
+    @NoToken
     @GetMapping("/")
     ResponseEntity<byte[]> page(HttpServletResponse response) throws IOException {
         return file("/index.html", response);
     }
 
-    @Open
+    @NoToken
     @GetMapping("/console/{*path}")
     ResponseEntity<byte[]> file(@PathVariable String path, HttpServletResponse response) throws IOException {
         ConsoleFile file = ConsoleFile.at(path)

@@ -9,11 +9,11 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.gateway.audit.AuditTrail;
-import org.ubipri.prisec.gateway.web.Allows;
-import org.ubipri.prisec.gateway.web.Answers;
-import org.ubipri.prisec.gateway.web.Call;
 import org.ubipri.prisec.gateway.web.Resource;
-import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.gateway.web.Responses;
+import org.ubipri.prisec.gateway.web.request.Call;
+import org.ubipri.prisec.gateway.web.security.AllowedScopes;
+import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.access.AccessReport;
 import org.ubipri.prisec.keys.spi.access.Obstacle;
 import org.ubipri.prisec.keys.spi.site.Channel;
@@ -29,14 +29,14 @@ final class AccessController {
         this.trail = trail;
     }
 
-    @Allows({Scope.READ, Scope.DEVICE})
+    @AllowedScopes({Scope.READ, Scope.DEVICE})
     @GetMapping("/api/v1/devices/{id}/access")
     ResponseEntity<byte[]> explain(@PathVariable String id, Call call) {
         String topic = call.query("topic").text("topic");
         AccessReport report = call.administer(site -> site.explain(id, topic));
         Optional<String> channel = Optional.ofNullable(report.channel()).map(Channel::id);
         Selection selection = report.selection();
-        return Answers.ok(new Resource()
+        return Responses.ok(new Resource()
                 .with("channel", channel.orElse(null))
                 .with("level", report.level())
                 .with("write", report.writeObstacle() == null)

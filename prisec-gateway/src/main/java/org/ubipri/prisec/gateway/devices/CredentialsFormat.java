@@ -7,10 +7,10 @@ import java.util.Locale;
 import java.util.Map;
 import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
-import org.ubipri.prisec.gateway.web.Answers;
-import org.ubipri.prisec.gateway.web.Call;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
+import org.ubipri.prisec.gateway.web.Responses;
+import org.ubipri.prisec.gateway.web.request.Call;
 import org.ubipri.prisec.keys.spi.Site.Saved;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.text.Names;
@@ -32,17 +32,17 @@ enum CredentialsFormat {
     /** Call it in the transaction that issues them, so that a refusal leaves the earlier credentials in force. */
     ResponseEntity<byte[]> show(DeviceSecrets secrets) {
         return switch (this) {
-            case JSON -> Answers.saved(Saved.CREATED, secrets.exposeAsDocument());
+            case JSON -> Responses.saved(Saved.CREATED, secrets.exposeAsDocument());
             case C -> {
                 CHeader.obstacle(secrets).ifPresent(why -> {
                     throw new Problem(Problem.Code.NO_SUITE, why);
                 });
-                yield Answers.text(Answers.statusOf(Saved.CREATED), C_SOURCE, CHeader.expose(secrets) + "\n");
+                yield Responses.text(Responses.statusOf(Saved.CREATED), C_SOURCE, CHeader.expose(secrets) + "\n");
             }
             case BOTH -> {
                 Resource document = new Resource();
                 document.putAll(secrets.exposeAsDocument());
-                yield Answers.saved(Saved.CREATED, document.with("cHeader", CHeader.expose(secrets) + "\n"));
+                yield Responses.saved(Saved.CREATED, document.with("cHeader", CHeader.expose(secrets) + "\n"));
             }
         };
     }

@@ -13,14 +13,14 @@ import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.gateway.storage.Deletions;
 import org.ubipri.prisec.gateway.storage.Select;
 import org.ubipri.prisec.gateway.storage.Sql;
-import org.ubipri.prisec.gateway.web.Allows;
-import org.ubipri.prisec.gateway.web.Answers;
-import org.ubipri.prisec.gateway.web.Call;
-import org.ubipri.prisec.gateway.web.ETags;
-import org.ubipri.prisec.gateway.web.Page;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
-import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.gateway.web.Responses;
+import org.ubipri.prisec.gateway.web.request.Call;
+import org.ubipri.prisec.gateway.web.request.ETags;
+import org.ubipri.prisec.gateway.web.request.Page;
+import org.ubipri.prisec.gateway.web.security.AllowedScopes;
+import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.Site.Saved;
 import org.ubipri.prisec.keys.spi.site.Device;
@@ -30,7 +30,7 @@ import org.ubipri.prisec.spi.topics.Ids;
 @RestController
 @RequestMapping("/api/v1/devices")
 final class DevicesController {
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @GetMapping
     ResponseEntity<byte[]> list(Call call) {
         Page page = call.page("owner");
@@ -43,16 +43,16 @@ final class DevicesController {
                         owner.isPresent() ? "owner, id" : "id",
                         Sql.of(site.records()),
                         row -> site.requireDevice(row.text("id"))));
-        return Answers.ok(page.of(devices, Device::id, Device::toDocument));
+        return Responses.ok(page.of(devices, Device::id, Device::toDocument));
     }
 
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @GetMapping("/{id}")
     ResponseEntity<byte[]> get(@PathVariable String id, Call call) {
         return ETags.ok(call.administer(site -> site.requireDevice(id)).toDocument());
     }
 
-    @Allows(Scope.ENROL)
+    @AllowedScopes(Scope.ENROL)
     @PutMapping("/{id}")
     ResponseEntity<byte[]> put(@PathVariable String id, Call call) {
         Device device = Device.read(id, call.fields());
@@ -71,10 +71,10 @@ final class DevicesController {
             requireMatch(call, site, id);
             return Deletions.deleteDevice(site, id);
         });
-        return Answers.gone();
+        return Responses.gone();
     }
 
-    @Allows(Scope.ENROL)
+    @AllowedScopes(Scope.ENROL)
     @PostMapping("/{id}/credentials")
     ResponseEntity<byte[]> issueCredentials(@PathVariable String id, Call call) {
         CredentialsFormat format = CredentialsFormat.askedIn(call);
@@ -84,14 +84,14 @@ final class DevicesController {
         });
     }
 
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @GetMapping("/{id}/credentials")
     ResponseEntity<byte[]> describeCredentials(@PathVariable String id, Call call) {
         LinkState link = call.administer(
                         site -> site.records().linkOf(site.requireDevice(id).id()))
                 .orElseThrow(() -> new Problem(
                         Problem.Code.NOT_FOUND, "device " + id + " has no credentials; POST here to issue some"));
-        return Answers.ok(new Resource()
+        return Responses.ok(new Resource()
                 .with("device", id)
                 .with("number", link.number())
                 .with("suite", link.suite())
@@ -102,7 +102,7 @@ final class DevicesController {
     @DeleteMapping("/{id}/credentials")
     ResponseEntity<byte[]> revokeCredentials(@PathVariable String id, Call call) {
         call.administer(site -> site.revokeCredentials(site.requireDevice(id).id()));
-        return Answers.gone();
+        return Responses.gone();
     }
 
     private static void requireMatch(Call call, Site site, String id) {

@@ -1,8 +1,8 @@
 package org.ubipri.prisec.gateway.devices;
 
 import org.ubipri.prisec.gateway.storage.Sql;
-import org.ubipri.prisec.gateway.web.Caller;
 import org.ubipri.prisec.gateway.web.Problem;
+import org.ubipri.prisec.gateway.web.security.Caller;
 import org.ubipri.prisec.keys.spi.DeviceRemoval;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.Site.Saved;

@@ -9,13 +9,13 @@ import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.gateway.web.Allows;
-import org.ubipri.prisec.gateway.web.Answers;
-import org.ubipri.prisec.gateway.web.Call;
-import org.ubipri.prisec.gateway.web.ETags;
-import org.ubipri.prisec.gateway.web.Page;
 import org.ubipri.prisec.gateway.web.Resource;
-import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.gateway.web.Responses;
+import org.ubipri.prisec.gateway.web.request.Call;
+import org.ubipri.prisec.gateway.web.request.ETags;
+import org.ubipri.prisec.gateway.web.request.Page;
+import org.ubipri.prisec.gateway.web.security.AllowedScopes;
+import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.Site.Saved;
 import org.ubipri.prisec.keys.spi.site.Environment;
@@ -25,15 +25,15 @@ import org.ubipri.prisec.spi.topics.Ids;
 @RestController
 @RequestMapping("/api/v1/environments")
 final class EnvironmentsController {
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @GetMapping
     ResponseEntity<byte[]> list(Call call) {
         Page page = call.page();
         List<Environment> all = call.administer(site -> site.records().environments());
-        return Answers.ok(page.within(all, Environment::id, EnvironmentsController::describe));
+        return Responses.ok(page.within(all, Environment::id, EnvironmentsController::describe));
     }
 
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @GetMapping("/{id}")
     ResponseEntity<byte[]> get(@PathVariable String id, Call call) {
         return ETags.ok(describe(call.administer(site -> site.requireEnvironment(id))));
@@ -57,7 +57,7 @@ final class EnvironmentsController {
             requireMatch(call, site, id);
             return site.deleteEnvironment(id);
         });
-        return Answers.gone();
+        return Responses.gone();
     }
 
     private static void requireMatch(Call call, Site site, String id) {

@@ -12,12 +12,12 @@ import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.gateway.storage.Select;
 import org.ubipri.prisec.gateway.storage.Sql;
-import org.ubipri.prisec.gateway.web.Allows;
-import org.ubipri.prisec.gateway.web.Answers;
-import org.ubipri.prisec.gateway.web.Call;
-import org.ubipri.prisec.gateway.web.Page;
 import org.ubipri.prisec.gateway.web.Resource;
-import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.gateway.web.Responses;
+import org.ubipri.prisec.gateway.web.request.Call;
+import org.ubipri.prisec.gateway.web.request.Page;
+import org.ubipri.prisec.gateway.web.security.AllowedScopes;
+import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
@@ -31,7 +31,7 @@ import org.ubipri.prisec.spi.topics.Ids;
 final class LevelsController {
     private static final long LONGEST_STAY_SECONDS = Integer.MAX_VALUE;
 
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @GetMapping
     ResponseEntity<byte[]> list(@PathVariable String id, @PathVariable String kind, Call call) {
         Page page = call.page();
@@ -46,17 +46,17 @@ final class LevelsController {
                         "environment, kind, subject",
                         Sql.of(site.records()),
                         row -> describe(site, id, new Subject(kindOf(kind), row.text("subject")))));
-        return Answers.ok(page.of(levels, "id"));
+        return Responses.ok(page.of(levels, "id"));
     }
 
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @GetMapping("/{subject}")
     ResponseEntity<byte[]> get(
             @PathVariable String id, @PathVariable String kind, @PathVariable String subject, Call call) {
-        return Answers.ok(call.administer(site -> describe(site, id, new Subject(kindOf(kind), subject))));
+        return Responses.ok(call.administer(site -> describe(site, id, new Subject(kindOf(kind), subject))));
     }
 
-    @Allows(Scope.PRESENCE)
+    @AllowedScopes(Scope.PRESENCE)
     @PutMapping("/{subject}")
     ResponseEntity<byte[]> put(
             @PathVariable String id, @PathVariable String kind, @PathVariable String subject, Call call) {
@@ -67,16 +67,16 @@ final class LevelsController {
         Long ttlSeconds =
                 body.optionalNumber("ttlSeconds", 1, LONGEST_STAY_SECONDS).orElse(null);
         return call.administer(
-                site -> Answers.saved(site.putLevel(id, who, level, ttlSeconds), describe(site, id, who)));
+                site -> Responses.saved(site.putLevel(id, who, level, ttlSeconds), describe(site, id, who)));
     }
 
     /** A misspelt environment is refused, or the caller would believe that someone had been put out. */
-    @Allows(Scope.PRESENCE)
+    @AllowedScopes(Scope.PRESENCE)
     @DeleteMapping("/{subject}")
     ResponseEntity<byte[]> delete(
             @PathVariable String id, @PathVariable String kind, @PathVariable String subject, Call call) {
         call.administer(site -> site.deleteLevel(site.requireEnvironment(id).id(), new Subject(kindOf(kind), subject)));
-        return Answers.gone();
+        return Responses.gone();
     }
 
     private static Presence.Kind kindOf(String segment) {

@@ -13,12 +13,12 @@ import org.ubipri.prisec.gateway.storage.Database;
 import org.ubipri.prisec.gateway.storage.Row;
 import org.ubipri.prisec.gateway.storage.Select;
 import org.ubipri.prisec.gateway.storage.Sql;
-import org.ubipri.prisec.gateway.web.Allows;
-import org.ubipri.prisec.gateway.web.Answers;
-import org.ubipri.prisec.gateway.web.Call;
-import org.ubipri.prisec.gateway.web.Page;
 import org.ubipri.prisec.gateway.web.Resource;
-import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.gateway.web.Responses;
+import org.ubipri.prisec.gateway.web.request.Call;
+import org.ubipri.prisec.gateway.web.request.Page;
+import org.ubipri.prisec.gateway.web.security.AllowedScopes;
+import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.keys.spi.store.Key;
@@ -40,7 +40,7 @@ final class KeysController {
         this.database = database;
     }
 
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @GetMapping
     ResponseEntity<byte[]> list(Call call) {
         Page page = call.page("state", "channel", "writer", "holder", "suite");
@@ -60,20 +60,20 @@ final class KeysController {
         long now = call.administer(Site::now);
         List<Resource> keys = database.browse(
                 sql -> select.first(page.toFetch(), "id DESC", sql, row -> describe(row, sql, now, HOLDERS_IN_A_LIST)));
-        return Answers.ok(page.of(keys, "id"));
+        return Responses.ok(page.of(keys, "id"));
     }
 
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @GetMapping("/{id}")
     ResponseEntity<byte[]> get(@PathVariable String id, Call call) {
         long number = numberOf(id);
-        return Answers.ok(call.administer(site -> describe(site, number)));
+        return Responses.ok(call.administer(site -> describe(site, number)));
     }
 
     @PostMapping("/{id}/retire")
     ResponseEntity<byte[]> retire(@PathVariable String id, Call call) {
         long number = numberOf(id);
-        return Answers.ok(
+        return Responses.ok(
                 call.administer(site -> describe(site, site.retireKey(number).id())));
     }
 

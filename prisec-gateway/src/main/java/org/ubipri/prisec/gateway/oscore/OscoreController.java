@@ -11,12 +11,12 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.gateway.web.Allows;
-import org.ubipri.prisec.gateway.web.Answers;
-import org.ubipri.prisec.gateway.web.Call;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
-import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.gateway.web.Responses;
+import org.ubipri.prisec.gateway.web.request.Call;
+import org.ubipri.prisec.gateway.web.security.AllowedScopes;
+import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.Site.Saved;
 import org.ubipri.prisec.keys.spi.store.OscoreRecords;
 import org.ubipri.prisec.selection.DeviceProfile;
@@ -42,17 +42,17 @@ final class OscoreController {
             }
             return site.issueOscore(id, algorithm.suite);
         });
-        return Answers.saved(
+        return Responses.saved(
                 Saved.CREATED,
                 describe(keyed.context())
                         .with("masterSecret", keyed.masterSecret().exposeHex())
                         .with("masterSalt", HexFormat.of().formatHex(keyed.masterSalt())));
     }
 
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @GetMapping
     ResponseEntity<byte[]> get(@PathVariable String id, Call call) {
-        return Answers.ok(describe(call.administer(site ->
+        return Responses.ok(describe(call.administer(site ->
                         site.records().oscore().of(site.requireDevice(id).id()))
                 .orElseThrow(() -> new Problem(
                         Problem.Code.NOT_FOUND, "device " + id + " has no OSCORE context; POST here to issue one"))));
@@ -61,7 +61,7 @@ final class OscoreController {
     @DeleteMapping
     ResponseEntity<byte[]> revoke(@PathVariable String id, Call call) {
         call.administer(site -> site.revokeOscore(site.requireDevice(id).id()));
-        return Answers.gone();
+        return Responses.gone();
     }
 
     /** As the device sees it. */

@@ -11,12 +11,12 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.gateway.storage.Database;
 import org.ubipri.prisec.gateway.storage.Select;
-import org.ubipri.prisec.gateway.web.Allows;
-import org.ubipri.prisec.gateway.web.Answers;
-import org.ubipri.prisec.gateway.web.Call;
-import org.ubipri.prisec.gateway.web.Page;
 import org.ubipri.prisec.gateway.web.Resource;
-import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.gateway.web.Responses;
+import org.ubipri.prisec.gateway.web.request.Call;
+import org.ubipri.prisec.gateway.web.request.Page;
+import org.ubipri.prisec.gateway.web.security.AllowedScopes;
+import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.Site.Saved;
 import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
@@ -34,7 +34,7 @@ final class EvidenceController {
         this.database = database;
     }
 
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @GetMapping("/evidence")
     ResponseEntity<byte[]> list(Call call) {
         Page page = call.page();
@@ -45,17 +45,17 @@ final class EvidenceController {
                         "kind, subject",
                         sql,
                         row -> new Resource().with("kind", row.text("kind")).with("id", row.text("subject"))));
-        return Answers.ok(
+        return Responses.ok(
                 page.of(subjects, subject -> subject.get("kind") + "," + subject.get("id"), subject -> subject));
     }
 
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @GetMapping(ROUTE)
     ResponseEntity<byte[]> get(@PathVariable String kind, @PathVariable String id, Call call) {
         Calibrated subject = subject(kind, id);
         Calibration calibration = call.administer(site -> site.records().calibration(subject))
                 .orElseThrow(() -> SiteException.notFound("uploaded evidence for", id));
-        return Answers.text(ResponseEntity.ok(), Answers.CSV, calibration.toCsv());
+        return Responses.text(ResponseEntity.ok(), Responses.CSV, calibration.toCsv());
     }
 
     @PutMapping(ROUTE)
@@ -63,14 +63,14 @@ final class EvidenceController {
         Calibrated subject = subject(kind, id);
         Calibration calibration = Calibration.parse(call.body().file());
         Saved saved = call.administer(site -> site.putCalibration(subject, calibration));
-        return Answers.text(Answers.statusOf(saved), Answers.CSV, calibration.toCsv());
+        return Responses.text(Responses.statusOf(saved), Responses.CSV, calibration.toCsv());
     }
 
     @DeleteMapping(ROUTE)
     ResponseEntity<byte[]> delete(@PathVariable String kind, @PathVariable String id, Call call) {
         Calibrated subject = subject(kind, id);
         call.administer(site -> site.deleteCalibration(subject));
-        return Answers.gone();
+        return Responses.gone();
     }
 
     private static Calibrated subject(String kind, String id) {

@@ -18,13 +18,13 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.gateway.policy.PolicyHistory.Version;
 import org.ubipri.prisec.gateway.storage.Database;
-import org.ubipri.prisec.gateway.web.Allows;
-import org.ubipri.prisec.gateway.web.Answers;
-import org.ubipri.prisec.gateway.web.Call;
-import org.ubipri.prisec.gateway.web.Page;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
-import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.gateway.web.Responses;
+import org.ubipri.prisec.gateway.web.request.Call;
+import org.ubipri.prisec.gateway.web.request.Page;
+import org.ubipri.prisec.gateway.web.security.AllowedScopes;
+import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.access.PolicyEffect;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.VersionedPolicy;
@@ -42,7 +42,7 @@ final class PolicyController {
         this.database = database;
     }
 
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @GetMapping
     ResponseEntity<byte[]> get(Call call) {
         return answer(call.administer(site -> site.records().policy()));
@@ -67,19 +67,19 @@ final class PolicyController {
         return answer(save(call, site -> PolicyHistory.numbered(site, version).policy()));
     }
 
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @GetMapping("/versions")
     ResponseEntity<byte[]> history(Call call) {
         Page page = call.page();
         List<Version> versions = database.browse(sql -> PolicyHistory.newestFirst(sql, page));
-        return Answers.ok(page.of(versions, version -> Long.toString(version.number()), Version::describe));
+        return Responses.ok(page.of(versions, version -> Long.toString(version.number()), Version::describe));
     }
 
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @GetMapping("/versions/{version}")
     ResponseEntity<byte[]> version(@PathVariable String version, Call call) {
         long number = Fields.of(Map.of("version", version)).number("version", 0, Long.MAX_VALUE);
-        return Answers.ok(
+        return Responses.ok(
                 call.administer(site -> PolicyHistory.numbered(site, number)).describe());
     }
 
@@ -91,7 +91,7 @@ final class PolicyController {
         Policy policy = PolicyFormat.read(call.fields());
         Preview preview = call.administer(site -> new Preview(site.records().policy(), site.preview(policy)));
         List<PolicyEffect> effects = preview.effects();
-        return Answers.json(
+        return Responses.json(
                 ResponseEntity.ok().eTag(tagOf(preview.against())),
                 page.within(
                                 effects,
@@ -121,7 +121,7 @@ final class PolicyController {
     }
 
     private static ResponseEntity<byte[]> answer(VersionedPolicy current) {
-        return Answers.json(ResponseEntity.ok().eTag(tagOf(current)), PolicyFormat.write(current.policy()));
+        return Responses.json(ResponseEntity.ok().eTag(tagOf(current)), PolicyFormat.write(current.policy()));
     }
 
     private static String tagOf(VersionedPolicy current) {

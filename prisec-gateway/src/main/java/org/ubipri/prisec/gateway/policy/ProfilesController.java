@@ -5,12 +5,12 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
-import org.ubipri.prisec.gateway.web.Allows;
-import org.ubipri.prisec.gateway.web.Answers;
-import org.ubipri.prisec.gateway.web.Call;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
-import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.gateway.web.Responses;
+import org.ubipri.prisec.gateway.web.request.Call;
+import org.ubipri.prisec.gateway.web.security.AllowedScopes;
+import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.internal.ProfileDocuments;
 import org.ubipri.prisec.spi.text.Json;
@@ -21,16 +21,16 @@ import org.ubipri.prisec.spi.text.Text;
 @RestController
 @RequestMapping("/api/v1/profiles")
 final class ProfilesController {
-    @Allows({Scope.READ, Scope.ENROL})
+    @AllowedScopes({Scope.READ, Scope.ENROL})
     @GetMapping
     ResponseEntity<byte[]> list(Call call) {
-        return Answers.ok(call.page().within(ProfileDocuments.builtInIds(), id -> id, ProfilesController::describe));
+        return Responses.ok(call.page().within(ProfileDocuments.builtInIds(), id -> id, ProfilesController::describe));
     }
 
-    @Allows({Scope.READ, Scope.ENROL})
+    @AllowedScopes({Scope.READ, Scope.ENROL})
     @GetMapping("/{id}")
     ResponseEntity<byte[]> get(@PathVariable String id) {
-        return Answers.ok(describe(require(id)));
+        return Responses.ok(describe(require(id)));
     }
 
     static String require(String id) {

@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.gateway.web.Call;
+import org.ubipri.prisec.gateway.web.request.Call;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
 import org.ubipri.prisec.selection.Calibration;

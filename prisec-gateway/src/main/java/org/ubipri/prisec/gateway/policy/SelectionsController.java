@@ -10,11 +10,11 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.gateway.telemetry.KeyMeters;
-import org.ubipri.prisec.gateway.web.Allows;
-import org.ubipri.prisec.gateway.web.Answers;
-import org.ubipri.prisec.gateway.web.Call;
 import org.ubipri.prisec.gateway.web.Resource;
-import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.gateway.web.Responses;
+import org.ubipri.prisec.gateway.web.request.Call;
+import org.ubipri.prisec.gateway.web.security.AllowedScopes;
+import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
 import org.ubipri.prisec.selection.Calibration;
@@ -35,32 +35,32 @@ final class SelectionsController {
         this.meters = meters;
     }
 
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @PostMapping("/selections")
     ResponseEntity<byte[]> select(Call call) {
         SelectionQuery inquiry = SelectionQuery.read(call);
         Selection selection = inquiry.selector().select(inquiry.request());
         meters.selectedOverRest(selection.suite());
-        return Answers.text(ResponseEntity.ok(), MediaType.APPLICATION_JSON, selection.toJson() + "\n");
+        return Responses.text(ResponseEntity.ok(), MediaType.APPLICATION_JSON, selection.toJson() + "\n");
     }
 
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @PostMapping("/selections/costs")
     ResponseEntity<byte[]> costs(Call call) {
         SelectionQuery inquiry = SelectionQuery.read(call);
         Resource document = new Resource().with("calibration", describe(inquiry.calibrated()));
         document.putAll(CostTable.write(inquiry.selector(), inquiry.request()));
-        return Answers.ok(document);
+        return Responses.ok(document);
     }
 
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @GetMapping("/policy/table")
     ResponseEntity<byte[]> table(Call call) {
         boolean csv = call.wantsCsv(call.query("format"));
         return tableUnder(call.administer(Site::selector), csv, call);
     }
 
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @PostMapping("/policy/table")
     ResponseEntity<byte[]> tableOfDraft(Call call) {
         boolean csv = call.wantsCsv(call.query("format"));
@@ -70,8 +70,8 @@ final class SelectionsController {
     private static ResponseEntity<byte[]> tableUnder(Selector selector, boolean csv, Call call) {
         PolicyTable table = PolicyTable.of(selector, call.administer(SelectionsController::calibrationsByProfile));
         return csv
-                ? Answers.text(ResponseEntity.ok(), Answers.CSV, table.toCsv())
-                : Answers.ok(new Resource().with("items", table.toDocument()).with("next", null));
+                ? Responses.text(ResponseEntity.ok(), Responses.CSV, table.toCsv())
+                : Responses.ok(new Resource().with("items", table.toDocument()).with("next", null));
     }
 
     private static Map<String, Calibration> calibrationsByProfile(Site site) {

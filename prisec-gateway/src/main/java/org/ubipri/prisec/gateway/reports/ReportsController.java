@@ -8,12 +8,12 @@ import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.gateway.util.Futures;
-import org.ubipri.prisec.gateway.web.Allows;
-import org.ubipri.prisec.gateway.web.Answers;
-import org.ubipri.prisec.gateway.web.Call;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
-import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.gateway.web.Responses;
+import org.ubipri.prisec.gateway.web.request.Call;
+import org.ubipri.prisec.gateway.web.security.AllowedScopes;
+import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.text.Fields;
 
@@ -26,7 +26,7 @@ final class ReportsController {
         this.desk = desk;
     }
 
-    @Allows(Scope.REPORTS)
+    @AllowedScopes(Scope.REPORTS)
     @PostMapping("/api/v1/reports")
     ResponseEntity<byte[]> report(Call call) {
         Fields query = call.query("event");
@@ -35,7 +35,7 @@ final class ReportsController {
         if (Webhook.isJson(body)) {
             return Webhook.uplinkIn(call.fields(), event)
                     .map(this::acceptUplink)
-                    .orElseGet(() -> Answers.ok(unpublished().with("detail", "this is no uplink with a payload")));
+                    .orElseGet(() -> Responses.ok(unpublished().with("detail", "this is no uplink with a payload")));
         }
         if (event.isPresent()) {
             throw new InvalidInputException("the event is not in JSON; set the integration's payload encoding to JSON");
@@ -57,7 +57,7 @@ final class ReportsController {
             }
             Resource answer = unpublished();
             answer.putAll(problem.toItem());
-            return Answers.ok(answer);
+            return Responses.ok(answer);
         }
     }
 
@@ -72,8 +72,8 @@ final class ReportsController {
                 .with("device", receipt.device())
                 .with("topic", receipt.topic());
         return receipt.published()
-                ? Answers.ok(answer)
-                : Answers.json(
+                ? Responses.ok(answer)
+                : Responses.json(
                         ResponseEntity.accepted(),
                         answer.with("detail", "it is stored, and is published once the broker takes it"));
     }

@@ -12,7 +12,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.MediaType;
 import org.ubipri.prisec.gateway.web.Base64Text;
-import org.ubipri.prisec.gateway.web.Call;
+import org.ubipri.prisec.gateway.web.request.Call;
 import org.ubipri.prisec.spi.text.Json;
 
 /** JSON whose byte arrays become base64 as they are sent. As one text, an answer would take five times its payload. */

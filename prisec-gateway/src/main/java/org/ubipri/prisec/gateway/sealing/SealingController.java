@@ -15,13 +15,13 @@ import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.gateway.coap.RetainedPublisher;
-import org.ubipri.prisec.gateway.web.Allows;
-import org.ubipri.prisec.gateway.web.Answers;
 import org.ubipri.prisec.gateway.web.Base64Text;
-import org.ubipri.prisec.gateway.web.Call;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
-import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.gateway.web.Responses;
+import org.ubipri.prisec.gateway.web.request.Call;
+import org.ubipri.prisec.gateway.web.security.AllowedScopes;
+import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.custody.DelegatedSealing;
 import org.ubipri.prisec.keys.spi.custody.Outcome;
@@ -44,7 +44,7 @@ final class SealingController {
         this.behalf = new DelegatedSealing(service);
     }
 
-    @Allows(Scope.DEVICE)
+    @AllowedScopes(Scope.DEVICE)
     @PostMapping("/seal")
     void seal(@PathVariable String id, Call call, HttpServletResponse response) throws IOException {
         Base64Answer.send(sealed(id, call), call, response);
@@ -75,7 +75,7 @@ final class SealingController {
                 result -> new Resource().with("envelope", result.envelope()).with("suite", result.suite()));
     }
 
-    @Allows(Scope.DEVICE)
+    @AllowedScopes(Scope.DEVICE)
     @PostMapping("/open")
     void open(@PathVariable String id, Call call, HttpServletResponse response) throws IOException {
         Base64Answer.send(opened(id, call), call, response);
@@ -98,12 +98,12 @@ final class SealingController {
                         .with("replay", opened.replay()));
     }
 
-    @Allows(Scope.DEVICE)
+    @AllowedScopes(Scope.DEVICE)
     @PostMapping("/listen")
     ResponseEntity<byte[]> listen(@PathVariable String id, Call call) {
         String filter = bodyOf(call).only("topic").text("topic");
         behalf.listen(call.caller().actor(), id, Fields.at("topic", () -> TopicFilter.parse(filter)));
-        return Answers.gone();
+        return Responses.gone();
     }
 
     private static Fields bodyOf(Call call) {

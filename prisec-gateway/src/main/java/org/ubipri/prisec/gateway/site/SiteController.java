@@ -13,12 +13,12 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.site.MissingEntries.Choice;
-import org.ubipri.prisec.gateway.web.Allows;
-import org.ubipri.prisec.gateway.web.Answers;
-import org.ubipri.prisec.gateway.web.Call;
-import org.ubipri.prisec.gateway.web.RequestContent;
 import org.ubipri.prisec.gateway.web.Resource;
-import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.gateway.web.Responses;
+import org.ubipri.prisec.gateway.web.limits.RequestContent;
+import org.ubipri.prisec.gateway.web.request.Call;
+import org.ubipri.prisec.gateway.web.security.AllowedScopes;
+import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.spi.text.Fields;
 
@@ -31,7 +31,7 @@ final class SiteController {
     /** A device's credentials are in the report too. */
     private static final int BYTES_PER_ENTRY_WITH_CREDENTIALS = 3072;
 
-    @Allows(Scope.READ)
+    @AllowedScopes(Scope.READ)
     @GetMapping
     void export(Call call, HttpServletResponse response) throws IOException {
         call.longAnswer().send(() -> call.administer(site -> SiteDocument.write(site.records())), response);
@@ -61,7 +61,7 @@ final class SiteController {
                 : apply(site, file, new MissingEntries(site, file, origin.get(), choice), credentials, dryRun);
         // A dry run is the real run, undone. So it meets every fault that the real one would.
         Resource report = dryRun ? call.rehearse(apply) : call.administer(apply);
-        return Answers.ok(report.with("name", origin.map(Origin::name).orElse(null)));
+        return Responses.ok(report.with("name", origin.map(Origin::name).orElse(null)));
     }
 
     /** A dry run lists the missing entries beside the changes, where the real one refuses. */

@@ -8,11 +8,11 @@ import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
-import org.ubipri.prisec.gateway.web.Allows;
-import org.ubipri.prisec.gateway.web.Answers;
-import org.ubipri.prisec.gateway.web.Open;
 import org.ubipri.prisec.gateway.web.Resource;
-import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.gateway.web.Responses;
+import org.ubipri.prisec.gateway.web.security.AllowedScopes;
+import org.ubipri.prisec.gateway.web.security.NoToken;
+import org.ubipri.prisec.gateway.web.security.Scope;
 
 /** Health and metrics, at the paths and in the shapes that tools expect of Spring Boot's Actuator. */
 @RestController
@@ -33,21 +33,21 @@ final class ActuatorController {
                         .register(registry));
     }
 
-    @Open
+    @NoToken
     @GetMapping("/health")
     ResponseEntity<byte[]> health() {
         Resource components = new Resource();
         health.byName().forEach((name, check) -> components.put(name, status(check.getAsBoolean())));
         boolean up = !components.containsValue(status(false));
-        return Answers.json(
+        return Responses.json(
                 ResponseEntity.status(up ? HttpStatus.OK : HttpStatus.SERVICE_UNAVAILABLE),
                 status(up).with("components", components));
     }
 
-    @Allows(Scope.METRICS)
+    @AllowedScopes(Scope.METRICS)
     @GetMapping("/prometheus")
     ResponseEntity<byte[]> prometheus() {
-        return Answers.text(ResponseEntity.ok(), PROMETHEUS_TEXT, registry.scrape());
+        return Responses.text(ResponseEntity.ok(), PROMETHEUS_TEXT, registry.scrape());
     }
 
     private static Resource status(boolean up) {

@@ -14,11 +14,11 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.storage.Deletions;
-import org.ubipri.prisec.gateway.web.Answers;
-import org.ubipri.prisec.gateway.web.Call;
-import org.ubipri.prisec.gateway.web.Caller;
-import org.ubipri.prisec.gateway.web.Page;
-import org.ubipri.prisec.gateway.web.Scope;
+import org.ubipri.prisec.gateway.web.Responses;
+import org.ubipri.prisec.gateway.web.request.Call;
+import org.ubipri.prisec.gateway.web.request.Page;
+import org.ubipri.prisec.gateway.web.security.Caller;
+import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.Site.Saved;
 import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.spi.text.Fields;
@@ -33,9 +33,9 @@ final class TokensController {
     private static final int MOST_SCOPES = 1000;
     private static final int MOST_OWNERS = 1000;
 
-    private final Tokens tokens;
+    private final TokenService tokens;
 
-    TokensController(Tokens tokens) {
+    TokensController(TokenService tokens) {
         this.tokens = tokens;
     }
 
@@ -52,7 +52,7 @@ final class TokensController {
             throw new InvalidInputException(
                     "owners", "they count only for the scope enrol; add that, or leave them out");
         }
-        return Answers.saved(
+        return Responses.saved(
                 Saved.CREATED,
                 call.administer(site -> tokens.create(site, call.caller().actor(), name, scopes, owners)));
     }
@@ -60,13 +60,13 @@ final class TokensController {
     @GetMapping
     ResponseEntity<byte[]> list(Call call) {
         Page page = call.page();
-        return Answers.ok(page.of(tokens.list(page), "id"));
+        return Responses.ok(page.of(tokens.list(page), "id"));
     }
 
     @GetMapping("/{id}")
     ResponseEntity<byte[]> get(@PathVariable String id, Call call) {
-        return Answers.ok(
-                call.administer(site -> Tokens.find(site, id)).orElseThrow(() -> SiteException.notFound("token", id)));
+        return Responses.ok(call.administer(site -> TokenService.find(site, id))
+                .orElseThrow(() -> SiteException.notFound("token", id)));
     }
 
     @DeleteMapping("/{id}")
@@ -77,7 +77,7 @@ final class TokensController {
                     "id", "expected the 16 hex digits that GET /api/v1/tokens gives as the token's id");
         }
         call.administer(site -> Deletions.revokeToken(site, id));
-        return Answers.gone();
+        return Responses.gone();
     }
 
     private static Set<String> ownersIn(Fields body) {

@@ -9,7 +9,7 @@ import org.ubipri.prisec.InvalidInputException;
 
 /** Bytes in JSON. */
 public final class Base64Text {
-    static final String EXPECTED = "expected text in base64, such as MjEuNQ== for 21.5";
+    public static final String EXPECTED = "expected text in base64, such as MjEuNQ== for 21.5";
 
     private Base64Text() {}
 

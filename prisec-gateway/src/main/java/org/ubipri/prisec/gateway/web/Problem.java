@@ -71,7 +71,7 @@ public final class Problem extends RuntimeException {
         this(code, code.status, detail);
     }
 
-    Problem(int status, String detail) {
+    public Problem(int status, String detail) {
         this(Code.of(status), status, detail);
     }
 
@@ -107,26 +107,26 @@ public final class Problem extends RuntimeException {
         return this;
     }
 
-    Code code() {
+    public Code code() {
         return code;
     }
 
-    Problem at(String faultyField) {
+    public Problem at(String faultyField) {
         field = faultyField;
         return this;
     }
 
-    Problem withHeader(String name, String value) {
+    public Problem withHeader(String name, String value) {
         headers.add(name, value);
         return this;
     }
 
-    ResponseEntity<byte[]> toResponse() {
-        return Answers.text(
+    public ResponseEntity<byte[]> toResponse() {
+        return Responses.text(
                 ResponseEntity.status(status).headers(headers), MediaType.APPLICATION_PROBLEM_JSON, toJson());
     }
 
-    String toJson() {
+    public String toJson() {
         HttpStatus known = HttpStatus.resolve(status);
         Resource document = new Resource()
                 .with("type", "about:blank")

@@ -1,2 +1,2 @@
-/** What every REST route shares: who may call it, how its input is read, and the shape of answers and errors. */
+/** What REST routes answer with: JSON documents, and problem documents for errors. */
 package org.ubipri.prisec.gateway.web;

@@ -1,0 +1,106 @@
+package org.ubipri.prisec.gateway.web.request;
+
+import static java.util.Objects.requireNonNull;
+
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.method.HandlerMethod;
+import org.springframework.web.servlet.HandlerInterceptor;
+import org.ubipri.prisec.gateway.memory.MemoryBudget;
+import org.ubipri.prisec.gateway.web.Problem;
+import org.ubipri.prisec.gateway.web.limits.BodyMemory;
+import org.ubipri.prisec.gateway.web.limits.ConnectionLimiter;
+import org.ubipri.prisec.gateway.web.limits.LargeResponse;
+import org.ubipri.prisec.gateway.web.limits.RequestContent;
+import org.ubipri.prisec.gateway.web.limits.TokenConcurrency;
+import org.ubipri.prisec.gateway.web.limits.WebLimits;
+import org.ubipri.prisec.gateway.web.security.AllowedScopes;
+import org.ubipri.prisec.gateway.web.security.Caller;
+import org.ubipri.prisec.gateway.web.security.Gatekeeper;
+import org.ubipri.prisec.gateway.web.security.Scope;
+import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.link.HeapPlan;
+import org.ubipri.prisec.spi.util.SteadyClock;
+
+/** Gives a call that {@link Gatekeeper} has let in its turn and its memory, until its answer has been written. */
+public final class CallInterceptor implements HandlerInterceptor {
+    private static final String ADMITTED = Admitted.class.getName();
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    private final KeyService service;
+    private final WebLimits limits;
+    private final ConnectionLimiter connections;
+    private final TokenConcurrency turns;
+    private final BodyMemory memory = new BodyMemory(HeapPlan.OF_THIS_PROCESS, MemoryBudget.OF_THIS_PROCESS);
+    private final LongSupplier clock = new SteadyClock();
+
+    private record Admitted(Call call, TokenConcurrency.Turn turn, BodyMemory.Claim claim) {}
+
+    public CallInterceptor(KeyService service, WebLimits limits, ConnectionLimiter connections) {
+        this.service = service;
+        this.limits = limits;
+        this.connections = connections;
+        this.turns = new TokenConcurrency(limits.connections() / 2, PATIENCE);
+    }
+
+    public static Call callOf(HttpServletRequest request) {
+        return ((Admitted) requireNonNull(request.getAttribute(ADMITTED), "an open route has no caller")).call();
+    }
+
+    static void beforeAnswer(HttpServletRequest request) {
+        if (request.getAttribute(ADMITTED) instanceof Admitted admitted) {
+            admitted.claim().worked();
+        }
+    }
+
+    @Override
+    public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {
+        Optional<Caller> caller = Gatekeeper.callerOf(request);
+        if (caller.isEmpty()) {
+            return true;
+        }
+        String token = caller.get().tokenId();
+        // A network server repeats no webhook. Reports need no turns, since one thread stores them all.
+        boolean isReport = handler instanceof HandlerMethod route && takesReports(route);
+        TokenConcurrency.Turn turn = isReport ? turns.joinWithoutLimit(token) : turns.join(token);
+        try {
+            connections.vouch(token);
+            if (!isReport) {
+                turn.await();
+            }
+        } catch (Problem busy) {
+            turn.close();
+            throw busy;
+        }
+        BodyMemory.Claim claim = memory.new Claim(turn);
+        Call call = new Call(
+                request,
+                caller.get(),
+                service,
+                new RequestContent(request, limits, claim, clock),
+                new LargeResponse(claim, clock));
+        request.setAttribute(ADMITTED, new Admitted(call, turn, claim));
+        return true;
+    }
+
+    @Override
+    public void afterCompletion(
+            HttpServletRequest request, HttpServletResponse response, Object handler, @Nullable Exception failure) {
+        if (request.getAttribute(ADMITTED) instanceof Admitted admitted) {
+            // Tomcat may keep the request for a while yet, to read and drop the rest of its body.
+            request.removeAttribute(ADMITTED);
+            admitted.claim().close();
+            admitted.turn().close();
+        }
+    }
+
+    private static boolean takesReports(HandlerMethod route) {
+        AllowedScopes allows = route.getMethodAnnotation(AllowedScopes.class);
+        return allows != null && List.of(allows.value()).equals(List.of(Scope.REPORTS));
+    }
+}
