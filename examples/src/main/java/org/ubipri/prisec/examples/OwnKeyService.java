@@ -21,8 +21,8 @@ public final class OwnKeyService {
         try (EmbeddedKeyService keys = EmbeddedKeyService.start()) {
             keys.putEnvironment("home", EnvironmentType.PRIVATE);
             keys.putUserLevel("home", "resident", AccessLevel.BASIC);
-            keys.putDevice("sensor", """
-                    {"profile": "esp32", "owner": "resident"}""");
+            keys.putDevice("thermometer", """
+                    {"profile": "arduino-uno", "owner": "resident"}""");
             keys.putDevice("phone", """
                     {"profile": "redmi-note-3", "owner": "resident"}""");
             keys.putChannel("temperature", """
@@ -31,11 +31,11 @@ public final class OwnKeyService {
             keys.serveMqtt(args[0], MqttOptions.defaults());
 
             try (PrisecClient phone = PrisecMqtt.connect(args[0], Credentials.parse(keys.issueCredentials("phone")));
-                    PrisecClient sensor =
-                            PrisecMqtt.connect(args[0], Credentials.parse(keys.issueCredentials("sensor")))) {
+                    PrisecClient thermometer =
+                            PrisecMqtt.connect(args[0], Credentials.parse(keys.issueCredentials("thermometer")))) {
                 CompletableFuture<Message> received = new CompletableFuture<>();
                 phone.subscribe("home/+/temperature", received::complete);
-                sensor.publish("home/sensor/temperature", "21.5".getBytes(UTF_8));
+                thermometer.publish("home/thermometer/temperature", "21.5".getBytes(UTF_8));
 
                 Message message = received.get(10, SECONDS);
                 System.out.println(

@@ -26,11 +26,11 @@ public final class SharedSecretOverMqtt {
         // Made once and given to both apps, by a QR code for example.
         String secret = SharedSecret.generate().exposeHex();
 
-        MqttClient phone = connect(args[0]);
+        MqttClient lock = connect(args[0]);
         Opener opener = SharedSecret.parse(secret)
                 .opener(Policy.defaults().minimum(AccessLevel.ADVANCED, EnvironmentType.PUBLIC));
         CompletableFuture<String> received = new CompletableFuture<>();
-        phone.subscribe("home/door", (topic, message) -> {
+        lock.subscribe("home/lock/commands", (topic, message) -> {
             try {
                 received.complete(new String(opener.open(topic, message.getPayload()), UTF_8));
             } catch (PrisecException e) {
@@ -39,17 +39,17 @@ public final class SharedSecretOverMqtt {
             }
         });
 
-        MqttClient door = connect(args[0]);
+        MqttClient phone = connect(args[0]);
         Selection choice =
                 Selector.standard().select(DeviceProfile.detect(), AccessLevel.ADVANCED, EnvironmentType.PUBLIC);
         Sealer sealer = SharedSecret.parse(secret).sealer(choice);
-        door.publish("home/door", sealer.seal("home/door", "open".getBytes(UTF_8)), 1, false);
+        phone.publish("home/lock/commands", sealer.seal("home/lock/commands", "open".getBytes(UTF_8)), 1, false);
 
         try {
             System.out.println("the door is " + received.get(10, SECONDS));
         } finally {
-            door.disconnect();
             phone.disconnect();
+            lock.disconnect();
         }
     }
 

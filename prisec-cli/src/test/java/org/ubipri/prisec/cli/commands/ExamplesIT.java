@@ -54,6 +54,11 @@ class ExamplesIT {
     }
 
     @Test
+    void aCalibrationOfTwoSuites() throws Exception {
+        assertThat(run("Calibrate")).contains("\nAES-256-GCM,1024,", "\nCHACHA20-POLY1305,1024,");
+    }
+
+    @Test
     void aSharedSecretOverMqtt() throws Exception {
         try (Mosquitto broker = Mosquitto.start()) {
             assertThat(run("SharedSecretOverMqtt", "tcp://127.0.0.1:" + broker.port()))
@@ -78,7 +83,7 @@ class ExamplesIT {
             assertThat(libraries).isNotEmpty().noneMatch(jar -> jar.toString().contains("spring"));
         }
         try (Mosquitto broker = Mosquitto.start()) {
-            assertThat(run("OwnKeyService", broker.url())).startsWith("sensor says 21.5 in ");
+            assertThat(run("OwnKeyService", broker.url())).startsWith("thermometer says 21.5 in ");
         }
     }
 
@@ -97,6 +102,7 @@ class ExamplesIT {
     @CsvSource({
         "PublishAndSubscribe, mqtt, mqttv5, phone says 21.5",
         "PublishAsync, mqtt, mqttv3, 1000 delivered",
+        "ClientWithOptions, mqtt, mqttv5, phone says hello",
         "OwnPaho3, tcp, mqttv5, phone says 21.5",
         "OwnPaho5, tcp, mqttv3, phone says 21.5"
     })
