@@ -10,6 +10,24 @@ import java.util.function.Function;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
+import org.ubipri.prisec.cli.demo.DemoCommand;
+import org.ubipri.prisec.cli.device.PublishCommand;
+import org.ubipri.prisec.cli.device.SubscribeCommand;
+import org.ubipri.prisec.cli.doctor.DoctorCommand;
+import org.ubipri.prisec.cli.options.ExitStatus;
+import org.ubipri.prisec.cli.relay.RelayCommand;
+import org.ubipri.prisec.cli.rest.ApplyCommand;
+import org.ubipri.prisec.cli.rest.BackupCommand;
+import org.ubipri.prisec.cli.rest.ExportCommand;
+import org.ubipri.prisec.cli.selection.BenchCommand;
+import org.ubipri.prisec.cli.selection.CipherCommand;
+import org.ubipri.prisec.cli.selection.SelectCommand;
+import org.ubipri.prisec.cli.selection.SelftestCommand;
+import org.ubipri.prisec.cli.selection.TableCommand;
+import org.ubipri.prisec.cli.serve.AcceptCommand;
+import org.ubipri.prisec.cli.serve.RestoreCommand;
+import org.ubipri.prisec.cli.serve.RotateCommand;
+import org.ubipri.prisec.cli.serve.ServeCommand;
 import org.ubipri.prisec.selection.Objective;
 import org.ubipri.prisec.suite.Suite;
 import picocli.CommandLine;
@@ -79,8 +97,8 @@ public final class Prisec {
                 .registerConverter(EnvironmentType.class, converter(EnvironmentType::parse))
                 .registerConverter(Objective.class, converter(Objective::parse))
                 .registerConverter(Suite.class, converter(Suite::parse))
-                .setParameterExceptionHandler(Exit::onWrongUsage)
-                .setExecutionExceptionHandler(Exit::onFailure);
+                .setParameterExceptionHandler(ExitStatus::onWrongUsage)
+                .setExecutionExceptionHandler(ExitStatus::onFailure);
     }
 
     private static <T> CommandLine.ITypeConverter<T> converter(Function<String, T> parser) {

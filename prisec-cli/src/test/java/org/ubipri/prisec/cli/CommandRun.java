@@ -5,9 +5,9 @@ import java.io.StringWriter;
 import java.util.stream.Stream;
 
 /** What a command did when it was run in this process. */
-record CommandRun(int status, String out, String err) {
+public record CommandRun(int status, String out, String err) {
     /** {@code words} are split at spaces; each of {@code more}, such as a path, is one argument. */
-    static CommandRun run(String words, Object... more) {
+    public static CommandRun run(String words, Object... more) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
         String[] arguments = Stream.concat(

@@ -17,7 +17,7 @@ final class ConnectionChecks {
     private ConnectionChecks() {}
 
     /** Throws if the broker does not take it. */
-    static Finding login(Target target) {
+    static Finding login(BrokerUnderTest target) {
         Endpoint endpoint = target.endpoint();
         try {
             target.connect().close();
@@ -33,7 +33,7 @@ final class ConnectionChecks {
     }
 
     /** Some brokers hang up on a version that they lack, as a port does that is no broker's. */
-    private static boolean takesOlderVersion(Target target) {
+    private static boolean takesOlderVersion(BrokerUnderTest target) {
         try {
             target.connect(false, target.cleanSession()).close();
             return true;
@@ -42,7 +42,7 @@ final class ConnectionChecks {
         }
     }
 
-    static Finding clientIds(Target target) {
+    static Finding clientIds(BrokerUnderTest target) {
         if (target.endpoint().options().oneConnection()) {
             return Finding.ok("one connection is all that --broker-one-connection needs");
         }

@@ -22,10 +22,10 @@ public final class Doctor {
     private final Listener listener;
     private final Object checking = new Object();
     private volatile boolean stopped;
-    private Target target;
+    private BrokerUnderTest target;
 
     public Doctor(Endpoint endpoint, Listener listener) {
-        this.target = new Target(endpoint, false, null);
+        this.target = new BrokerUnderTest(endpoint, false, null);
         this.listener = listener;
     }
 
@@ -99,14 +99,14 @@ public final class Doctor {
             }
             listener.notice("It refused another client id, so this uses " + Text.quote(id)
                     + " itself, which disconnects a gateway that has it.");
-            target = new Target(target.endpoint(), true, null);
+            target = new BrokerUnderTest(target.endpoint(), true, null);
             return ConnectionChecks.login(target);
         }
     }
 
     private Finding readTerms() {
         try (Probe probe = target.connect(true, target.cleanSession())) {
-            target = new Target(target.endpoint(), target.exactId(), probe.terms());
+            target = new BrokerUnderTest(target.endpoint(), target.exactId(), probe.terms());
             return Finding.ok(
                     target.endpoint().address().mqtt5()
                             ? "it speaks it"

@@ -23,7 +23,7 @@ final class SizeCheck {
     private SizeCheck() {}
 
     /** {@code needed} is the site's largest payload, if the user has said it. */
-    static Finding run(Target target, @Nullable Integer needed) {
+    static Finding run(BrokerUnderTest target, @Nullable Integer needed) {
         try {
             return measure(target, needed);
         } catch (PrisecException e) {
@@ -35,7 +35,7 @@ final class SizeCheck {
         }
     }
 
-    private static Finding measure(Target target, @Nullable Integer needed) {
+    private static Finding measure(BrokerUnderTest target, @Nullable Integer needed) {
         int wanted = needed == null ? USUAL_PAYLOAD_BYTES : needed;
         int tried = Math.max(wanted + SEAL_BYTES, RequestHeader.MAX_FRAME_BYTES);
         if (carries(target, tried)) {
@@ -56,7 +56,7 @@ final class SizeCheck {
                 : Finding.problem(limit + "; " + RAISE);
     }
 
-    private static int largestBelow(Target target, int tooLarge) {
+    private static int largestBelow(BrokerUnderTest target, int tooLarge) {
         int fits = 0;
         int fails = tooLarge;
         while (fails - fits > Math.max(1, fits / PRECISION)) {
@@ -71,8 +71,8 @@ final class SizeCheck {
     }
 
     /** A topic's messages keep their order, so a small one behind it shows at once that it was dropped in silence. */
-    private static boolean carries(Target target, int bytes) {
-        String topic = Target.newTopic();
+    private static boolean carries(BrokerUnderTest target, int bytes) {
+        String topic = BrokerUnderTest.newTopic();
         byte[] large = Probe.payload(bytes);
         byte[] next = Probe.payload(16);
         try (Probe probe = target.connect()) {

@@ -19,11 +19,11 @@ final class StorageChecks {
 
     private StorageChecks() {}
 
-    static Finding retainedValues(Target target) {
+    static Finding retainedValues(BrokerUnderTest target) {
         if (target.announced().filter(terms -> !terms.retain()).isPresent()) {
             return Finding.problem("it has none, and " + ALLOW_RETAINED);
         }
-        String topic = Target.newTopic();
+        String topic = BrokerUnderTest.newTopic();
         byte[] value = Probe.payload(16);
         boolean taken = false;
         Finding found;
@@ -50,7 +50,7 @@ final class StorageChecks {
         return found;
     }
 
-    static Finding sessions(Target target) {
+    static Finding sessions(BrokerUnderTest target) {
         if (target.endpoint().options().oneConnection()) {
             return Finding.unknown("not tried, since a session needs a connection of its own");
         }
@@ -70,8 +70,8 @@ final class StorageChecks {
         return found;
     }
 
-    private static Finding trySession(Target target, BrokerSession session) {
-        String topic = Target.newTopic();
+    private static Finding trySession(BrokerUnderTest target, BrokerSession session) {
+        String topic = BrokerUnderTest.newTopic();
         List<byte[]> messages =
                 Stream.generate(() -> Probe.payload(16)).limit(QUEUED).toList();
         Long granted;

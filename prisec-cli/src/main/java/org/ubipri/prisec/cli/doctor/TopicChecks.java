@@ -18,8 +18,8 @@ final class TopicChecks {
 
     private TopicChecks() {}
 
-    static Finding messages(Target target) {
-        String topic = Target.newTopic();
+    static Finding messages(BrokerUnderTest target) {
+        String topic = BrokerUnderTest.newTopic();
         try (Probe probe = target.connect()) {
             probe.subscribe(topic);
             Optional<Arrival> echo = probe.echo(topic);
@@ -35,7 +35,7 @@ final class TopicChecks {
         }
     }
 
-    static Finding replies(Target target) {
+    static Finding replies(BrokerUnderTest target) {
         try (Probe probe = target.connectNewest()) {
             probe.publish(LinkTopics.down(noDevice()), EMPTY, false);
             if (target.announced().isPresent()) {
@@ -50,7 +50,7 @@ final class TopicChecks {
     }
 
     /** The subscription is a plain one, which takes nothing away from the gateways' shared one. */
-    static Finding requests(Target target) {
+    static Finding requests(BrokerUnderTest target) {
         try (Probe probe = target.connectNewest()) {
             probe.subscribe(UP);
         } catch (PrisecException e) {
@@ -67,8 +67,8 @@ final class TopicChecks {
                 + " prisec publish that their requests arrive");
     }
 
-    static Finding dots(Target target) {
-        String topic = Target.newTopic() + ".dot";
+    static Finding dots(BrokerUnderTest target) {
+        String topic = BrokerUnderTest.newTopic() + ".dot";
         String limit = "; keep dots out of channels' topics";
         try (Probe probe = target.connect()) {
             probe.subscribe(topic);
@@ -85,8 +85,8 @@ final class TopicChecks {
     }
 
     /** In a group of its own, since a member of the gateways' group would take a share of the real requests. */
-    static Finding sharedSubscriptions(Target target) {
-        String topic = Target.newTopic();
+    static Finding sharedSubscriptions(BrokerUnderTest target) {
+        String topic = BrokerUnderTest.newTopic();
         String limit = "that matters only to several gateways, which then each get every request";
         try (Probe probe = target.connect()) {
             probe.subscribe("$share/" + Probe.randomName() + "/" + topic);
@@ -103,7 +103,7 @@ final class TopicChecks {
         return Character.toUpperCase(message.charAt(0)) + message.substring(1);
     }
 
-    private static boolean comesBack(Target target, String filter, String topic) {
+    private static boolean comesBack(BrokerUnderTest target, String filter, String topic) {
         try (Probe probe = target.connectNewest()) {
             probe.subscribe(filter);
             probe.publish(topic, EMPTY, false);
@@ -113,7 +113,7 @@ final class TopicChecks {
         }
     }
 
-    private static boolean mayWrite(Target target, String topic) {
+    private static boolean mayWrite(BrokerUnderTest target, String topic) {
         try (Probe probe = target.connectNewest()) {
             probe.publish(topic, EMPTY, false);
             return true;

@@ -29,7 +29,7 @@ final class PlainToSealed {
     private static final Set<Reason> WORTH_RETRYING =
             EnumSet.of(Reason.UNREACHABLE, Reason.OUTCOME_UNKNOWN, Reason.BUSY, Reason.LOGIN_REFUSED);
 
-    private final Relay.Plan plan;
+    private final RelayPlan plan;
     private final ClientSetup.Connected sealed;
     private final RetainedValues values;
     private final Echoes ownClearings;
@@ -39,19 +39,19 @@ final class PlainToSealed {
     private final Set<String> retainable = ConcurrentHashMap.newKeySet();
 
     /** Topics whose latest value may not have reached the sealed side. */
-    private final Set<String> owed = ConcurrentHashMap.newKeySet();
+    private final Set<String> unsent = ConcurrentHashMap.newKeySet();
 
     /** Topics whose value waits for the relay's level to rise. Each try is a line in the audit trail, so they grow rare. */
     private final Set<String> denied = ConcurrentHashMap.newKeySet();
 
-    private final Set<String> owedClearings = ConcurrentHashMap.newKeySet();
+    private final Set<String> unsentClearings = ConcurrentHashMap.newKeySet();
 
     private CompletableFuture<Boolean> last = CompletableFuture.completedFuture(true);
     private long retriedAt = System.nanoTime();
     private long roundsWhileDenied;
 
     PlainToSealed(
-            Relay.Plan plan,
+            RelayPlan plan,
             ClientSetup.Connected sealed,
             RetainedValues values,
             Echoes ownClearings,
@@ -70,10 +70,10 @@ final class PlainToSealed {
                 probe.resolve(plain.take()).forEach(this::relay);
                 if (System.nanoTime() - retriedAt > RETRY_NANOS) {
                     if (isTimeToAskAgain()) {
-                        owed.addAll(denied);
+                        unsent.addAll(denied);
                     }
-                    List.copyOf(owed).forEach(this::retry);
-                    List.copyOf(owedClearings).forEach(this::retryClearing);
+                    List.copyOf(unsent).forEach(this::retry);
+                    List.copyOf(unsentClearings).forEach(this::retryClearing);
                     retriedAt = System.nanoTime();
                 }
             }
@@ -84,7 +84,7 @@ final class PlainToSealed {
 
     /** For a sealed broker that may have lost its retained values. Any thread may call it. */
     void restore() {
-        values.topics().stream().filter(topic -> !plan.opened().match(topic)).forEach(owed::add);
+        values.topics().stream().filter(topic -> !plan.opened().match(topic)).forEach(unsent::add);
     }
 
     private boolean isTimeToAskAgain() {
@@ -126,7 +126,7 @@ final class PlainToSealed {
         String topic = message.topic();
         boolean mayPass = message.kind() == Kind.RETAINED && !retainable.contains(topic) && isFresh(message);
         CompletableFuture<Boolean> unretainable = new CompletableFuture<>();
-        owed.remove(topic);
+        unsent.remove(topic);
         sendValue(topic, message.payload(), failure -> {
             if (mayPass && failure.reason() == Reason.NOT_RETAINABLE) {
                 unretainable.complete(true);
@@ -150,7 +150,7 @@ final class PlainToSealed {
                 failure -> {});
         track(delivery, failure -> {
             if (WORTH_RETRYING.contains(failure.reason())) {
-                owed.add(topic);
+                unsent.add(topic);
             } else if (failure.reason() == Reason.DENIED) {
                 denied.add(topic);
             } else {
@@ -163,7 +163,7 @@ final class PlainToSealed {
     }
 
     private void retry(String topic) {
-        owed.remove(topic);
+        unsent.remove(topic);
         byte[] payload = values.get(topic, Side.PLAIN);
         if (payload != null) {
             sendValue(topic, payload, failure -> {});
@@ -171,7 +171,7 @@ final class PlainToSealed {
     }
 
     private void retryClearing(String topic) {
-        if (owedClearings.remove(topic) && !values.has(topic)) {
+        if (unsentClearings.remove(topic) && !values.has(topic)) {
             clear(topic);
         }
     }
@@ -196,7 +196,7 @@ final class PlainToSealed {
                 ownClearings.take(topic, empty);
             }
             if (outcome == Outcome.LOST || outcome == Outcome.NOT_SENT) {
-                owedClearings.add(topic);
+                unsentClearings.add(topic);
             }
         });
     }

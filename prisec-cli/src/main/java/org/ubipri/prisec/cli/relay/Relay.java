@@ -21,10 +21,8 @@ import org.ubipri.prisec.mqtt.internal.MqttTransport;
 import org.ubipri.prisec.mqtt.spi.ClientSetup;
 import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
 import org.ubipri.prisec.mqtt.spi.connection.ConnectFailures;
-import org.ubipri.prisec.mqtt.spi.connection.ConnectOptions;
 import org.ubipri.prisec.mqtt.spi.connection.Connection;
 import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
-import org.ubipri.prisec.mqtt.spi.connection.Login;
 import org.ubipri.prisec.mqtt.spi.connection.TakeoverDetector;
 import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.spi.topics.LinkTopics;
@@ -33,22 +31,7 @@ import org.ubipri.prisec.spi.util.DaemonThreads;
 
 /** One device that opens messages onto a trusted broker, and seals what others publish there. */
 public final class Relay implements AutoCloseable {
-    /** What goes from sealed to plain, what goes the other way, and the two brokers. */
-    public record Plan(
-            Filters opened,
-            Filters sealed,
-            ClientSetup device,
-            BrokerAddress plain,
-            @Nullable Login plainLogin,
-            ConnectOptions plainOptions,
-            @Nullable Availability availability) {
-        /** The relay writes this topic itself on each side, and does not relay it. */
-        boolean isAvailability(String topic) {
-            return availability != null && availability.topic().equals(topic);
-        }
-    }
-
-    private static final long GLANCE_MILLIS = 50;
+    private static final long POLL_MILLIS = 50;
 
     /** No channel can have it, so asking for it has no effect but an answer. */
     private static final String NOWHERE = "prisec/none";
@@ -71,7 +54,7 @@ public final class Relay implements AutoCloseable {
      * Returns once both brokers and the gateway have answered. {@code report} gets a line for each thing that an
      * operator should know, from any thread, and never a payload.
      */
-    public static Relay start(Plan plan, Credentials credentials, Consumer<String> report) {
+    public static Relay start(RelayPlan plan, Credentials credentials, Consumer<String> report) {
         Endpoint endpoint = negotiate(plan);
         ClientSetup device = plan.device();
         Availability availability = plan.availability();
@@ -92,7 +75,7 @@ public final class Relay implements AutoCloseable {
     }
 
     /** MQTT 5 if the plain broker has it. */
-    private static Endpoint negotiate(Plan plan) {
+    private static Endpoint negotiate(RelayPlan plan) {
         try {
             return tryOut(plan, plan.plain());
         } catch (PrisecException e) {
@@ -103,7 +86,7 @@ public final class Relay implements AutoCloseable {
         }
     }
 
-    private static Endpoint tryOut(Plan plan, BrokerAddress address) {
+    private static Endpoint tryOut(RelayPlan plan, BrokerAddress address) {
         Endpoint endpoint = new Endpoint(
                 address,
                 plan.plainLogin(),
@@ -130,17 +113,17 @@ public final class Relay implements AutoCloseable {
     }
 
     /** If the gateway's answer shows on the plain broker, that is the sealed one under another name. */
-    private void checkApart(Plan plan, Endpoint endpoint, String device) {
+    private void checkApart(RelayPlan plan, Endpoint endpoint, String device) {
         AtomicBoolean same = new AtomicBoolean(
                 plan.plain().toString().equalsIgnoreCase(plan.device().address().toString()));
-        Connection onlooker = Connection.openMain(endpoint, arrival -> same.set(true));
+        Connection observer = Connection.openMain(endpoint, arrival -> same.set(true));
         try {
             String replies = plan.device().prefix() + LinkTopics.down(device);
-            trySubscribing(onlooker, replies);
+            trySubscribing(observer, replies);
             askTheGateway();
-            trySubscribing(onlooker, replies);
+            trySubscribing(observer, replies);
         } finally {
-            onlooker.close();
+            observer.close();
         }
         if (same.get()) {
             throw new InvalidInputException(
@@ -168,7 +151,7 @@ public final class Relay implements AutoCloseable {
         }
     }
 
-    private void run(Plan plan, Endpoint endpoint, String device) {
+    private void run(RelayPlan plan, Endpoint endpoint, String device) {
         RetainedValues values = new RetainedValues();
         Echoes ownClearings = new Echoes();
         SealedToPlain opener = new SealedToPlain(plan, device, plain, values, ownClearings);
@@ -236,7 +219,7 @@ public final class Relay implements AutoCloseable {
                 report.accept(state);
             }
             reported = state;
-        } while (!closed.await(GLANCE_MILLIS, MILLISECONDS));
+        } while (!closed.await(POLL_MILLIS, MILLISECONDS));
     }
 
     /** Empty during a refusal, which has had its own line. */

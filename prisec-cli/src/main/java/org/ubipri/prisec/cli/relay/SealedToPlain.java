@@ -8,13 +8,13 @@ import org.ubipri.prisec.client.internal.Validity;
 
 /** From the sealed side to the plain one. Each call returns once the plain broker has the message. Thread-safe. */
 final class SealedToPlain {
-    private final Relay.Plan plan;
+    private final RelayPlan plan;
     private final String device;
     private final PlainBroker plain;
     private final RetainedValues values;
     private final Echoes ownClearings;
 
-    SealedToPlain(Relay.Plan plan, String device, PlainBroker plain, RetainedValues values, Echoes ownClearings) {
+    SealedToPlain(RelayPlan plan, String device, PlainBroker plain, RetainedValues values, Echoes ownClearings) {
         this.plan = plan;
         this.device = device;
         this.plain = plain;

@@ -22,6 +22,7 @@ import org.apache.hc.core5.util.Timeout;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.mqtt.spi.tls.JdkServerName;
 import org.ubipri.prisec.mqtt.spi.tls.Tls;
+import org.ubipri.prisec.spi.text.Host;
 
 /** Makes an HTTP client that reaches any host that curl does, and sends each request once. */
 final class RestClients {
@@ -75,7 +76,7 @@ final class RestClients {
 
         @Override
         protected void initializeSocket(SSLSocket socket) {
-            if (!name.matches("[\\d.]+|.*:.*")) {
+            if (!Host.isAddress(name)) {
                 JdkServerName.announce(socket, name);
             }
         }

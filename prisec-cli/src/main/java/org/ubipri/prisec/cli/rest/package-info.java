@@ -1,2 +1,2 @@
-/** A gateway as the commands see it: from outside, over REST. */
+/** The commands that administer a running gateway, and their REST client. */
 package org.ubipri.prisec.cli.rest;

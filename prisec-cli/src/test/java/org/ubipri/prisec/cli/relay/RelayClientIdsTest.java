@@ -72,7 +72,7 @@ class RelayClientIdsTest {
                     null,
                     null,
                     ONE);
-            Function<Boolean, Relay.Plan> plan = mqtt5 -> new Relay.Plan(
+            Function<Boolean, RelayPlan> plan = mqtt5 -> new RelayPlan(
                     Filters.parse(List.of("kitchen/#")),
                     Filters.parse(List.of("door/#")),
                     device,

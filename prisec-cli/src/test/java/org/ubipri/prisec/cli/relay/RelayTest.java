@@ -345,8 +345,8 @@ class RelayTest {
         return opened.push(Relay.start(plan(open, List.of(seal), toPlain.url(), PATIENCE), identity, reports::add));
     }
 
-    private Relay.Plan plan(String open, List<String> seal, String plainUrl, Duration timeout) {
-        return new Relay.Plan(
+    private RelayPlan plan(String open, List<String> seal, String plainUrl, Duration timeout) {
+        return new RelayPlan(
                 Filters.parse(List.of(open)),
                 Filters.parse(seal),
                 new ClientSetup(

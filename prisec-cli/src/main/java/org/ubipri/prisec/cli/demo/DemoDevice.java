@@ -1,0 +1,108 @@
+package org.ubipri.prisec.cli.demo;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.client.ClientOptions;
+import org.ubipri.prisec.client.Credentials;
+import org.ubipri.prisec.client.Message;
+import org.ubipri.prisec.client.PrisecClient;
+import org.ubipri.prisec.client.Rejection;
+import org.ubipri.prisec.coap.CoapOptions;
+import org.ubipri.prisec.coap.PrisecCoap;
+import org.ubipri.prisec.mqtt.spi.ClientSetup;
+import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
+import org.ubipri.prisec.spi.transport.TransportListener;
+
+/** One device in the story: a real client, and what it has opened and rejected. */
+final class DemoDevice {
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    final String id;
+    final String profile;
+    final String protocol;
+
+    private final BlockingQueue<Message> messages = new LinkedBlockingQueue<>();
+    private final BlockingQueue<Rejection> rejections = new LinkedBlockingQueue<>();
+    private final PrisecClient client;
+    private @Nullable TransportListener inbox;
+
+    private DemoDevice(String id, String profile, String protocol, Function<ClientOptions, PrisecClient> connect) {
+        this.id = id;
+        this.profile = profile;
+        this.protocol = protocol;
+        this.client =
+                connect.apply(ClientOptions.defaults().withTimeout(PATIENCE).withRejections(rejections::add));
+    }
+
+    static DemoDevice overCoap(String url, Credentials credentials, String profile) {
+        return new DemoDevice(
+                credentials.device(),
+                profile,
+                "CoAP",
+                options -> PrisecCoap.connect(
+                        url, credentials, CoapOptions.defaults().withClient(options)));
+    }
+
+    static DemoDevice overMqtt(String url, Credentials credentials, String profile) {
+        AtomicReference<TransportListener> inbox = new AtomicReference<>();
+        DemoDevice device = new DemoDevice(credentials.device(), profile, "MQTT", options -> {
+            ClientSetup.Connected connected = new ClientSetup(BrokerAddress.parse(url), options).connect(credentials);
+            inbox.set(connected.transport().inbox());
+            return connected.client();
+        });
+        device.inbox = inbox.get();
+        return device;
+    }
+
+    void subscribe(String filter) {
+        client.subscribe(filter, messages::add);
+    }
+
+    void publish(String topic, String text) {
+        client.publish(topic, text.getBytes(UTF_8));
+    }
+
+    /** Hands it an envelope that the broker would have kept from it. */
+    void overhear(String topic, byte[] envelope) throws InterruptedException {
+        requireNonNull(inbox).message(topic, envelope, () -> {});
+    }
+
+    Message nextMessage() throws InterruptedException {
+        return next(messages, "a message did not open for " + id);
+    }
+
+    Rejection nextRejection(String topic) throws InterruptedException {
+        Rejection rejection;
+        do {
+            rejection = next(rejections, id + " was not refused " + topic);
+        } while (!rejection.topic().equals(topic));
+        return rejection;
+    }
+
+    boolean hasNothingUnread() {
+        return messages.isEmpty();
+    }
+
+    void dropUnread() {
+        messages.clear();
+        rejections.clear();
+    }
+
+    void close() {
+        client.close();
+    }
+
+    static <T> T next(BlockingQueue<T> queue, String otherwise) throws InterruptedException {
+        T next = queue.poll(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        DemoChecks.require(next != null, otherwise);
+        return requireNonNull(next);
+    }
+}

@@ -1,0 +1,132 @@
+package org.ubipri.prisec.cli.demo;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import org.springframework.util.FileSystemUtils;
+import org.ubipri.prisec.cli.rest.RemoteGateway;
+import org.ubipri.prisec.client.Credentials;
+import org.ubipri.prisec.gateway.Gateway;
+import org.ubipri.prisec.gateway.broker.Broker;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.text.Json;
+import org.ubipri.prisec.spi.text.Text;
+import org.ubipri.prisec.spi.topics.LinkTopics;
+import org.ubipri.prisec.spi.topics.TopicFilter;
+import org.ubipri.prisec.suite.Suite;
+
+/** A gateway in a temporary directory with the demo's site applied, and a subscription to all that its broker carries. */
+final class DemoSite implements AutoCloseable {
+    final Path directory;
+    final Gateway gateway;
+    final RemoteGateway rest;
+
+    private final Map<String, Credentials> credentials = new HashMap<>();
+    private final List<DemoDevice> devices = new ArrayList<>();
+    private final BlockingQueue<byte[]> envelopes = new LinkedBlockingQueue<>();
+    private final Broker.Tap tap;
+    private byte[] lastEnvelope = {};
+
+    DemoSite() throws IOException {
+        directory = Files.createTempDirectory("prisec-demo");
+        gateway = Gateway.start(Map.of(
+                "prisec.data", directory.resolve("data").toString(),
+                "prisec.http-port", "0",
+                "prisec.coap-port", "0",
+                "prisec.mqtt-port", "0"));
+        rest = new RemoteGateway(gateway.httpUrl(), gateway.adminToken());
+        Fields applied = Fields.of(rest.post("site?credentials=true", Text.resource(DemoSite.class, "site.yaml")));
+        for (Object issued : applied.value("credentials", list -> (List<?>) list)) {
+            Credentials device = Credentials.parse(Json.write(issued));
+            credentials.put(device.device(), device);
+            Files.writeString(directory.resolve(device.device() + ".json"), Json.write(issued));
+        }
+        tap = gateway.broker().tap(TopicFilter.parse("#"), (topic, payload) -> {
+            if (!LinkTopics.ALL.matches(topic)) {
+                envelopes.add(payload);
+            }
+        });
+    }
+
+    DemoDevice overMqtt(String device) {
+        return enter(
+                DemoDevice.overMqtt(gateway.mqttUrl(), requireNonNull(credentials.get(device)), profileOf(device)));
+    }
+
+    DemoDevice overCoap(String device) {
+        return enter(
+                DemoDevice.overCoap(gateway.coapUrl(), requireNonNull(credentials.get(device)), profileOf(device)));
+    }
+
+    Fields access(DemoDevice device, String topic) {
+        return Fields.of(rest.get("devices/" + device.id + "/access?topic=" + URLEncoder.encode(topic, UTF_8)));
+    }
+
+    /** The gateway's reasons for this writer and size, which must lead to the suite that its message came in. */
+    String whyChosen(DemoDevice writer, Fields access, int bytes, Suite used) {
+        String place = access.object("levelSource", source -> source.text("environment"));
+        Map<String, Object> question = Map.of(
+                "profile",
+                writer.profile,
+                "level",
+                access.text("level"),
+                "environment",
+                Fields.of(rest.get("environments/" + place)).text("type"),
+                "bytes",
+                bytes);
+        Fields selection = Fields.of(rest.post("selections", Json.write(question)));
+        DemoChecks.require(
+                selection.parsed("suite", Suite::parse) == used, writer.id + " did not get the selected suite");
+        return selection.text("why");
+    }
+
+    byte[] nextEnvelope() throws InterruptedException {
+        lastEnvelope = DemoDevice.next(envelopes, "the broker saw no message");
+        return lastEnvelope;
+    }
+
+    byte[] lastEnvelope() {
+        return lastEnvelope;
+    }
+
+    synchronized DemoDevice device(String device) {
+        return devices.stream()
+                .filter(client -> client.id.equals(device))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    synchronized void dropUnread() {
+        devices.forEach(DemoDevice::dropUnread);
+    }
+
+    void stopWatching() {
+        tap.close();
+    }
+
+    @Override
+    public synchronized void close() {
+        devices.forEach(DemoDevice::close);
+        gateway.close();
+        FileSystemUtils.deleteRecursively(directory.toFile());
+    }
+
+    private String profileOf(String device) {
+        return Fields.of(rest.get("devices/" + device)).text("profile");
+    }
+
+    private synchronized DemoDevice enter(DemoDevice client) {
+        devices.add(client);
+        return client;
+    }
+}

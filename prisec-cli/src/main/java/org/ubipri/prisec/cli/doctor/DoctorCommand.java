@@ -1,0 +1,118 @@
+package org.ubipri.prisec.cli.doctor;
+
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.cli.options.BrokerFlags;
+import org.ubipri.prisec.cli.options.BrokerOptions;
+import org.ubipri.prisec.cli.options.ExitStatus;
+import org.ubipri.prisec.gateway.Sizes;
+import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
+import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.text.Fields;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IDefaultValueProvider;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "doctor",
+        description = "Tries an outside broker with the gateway's login, and says what to change.",
+        defaultValueProvider = DoctorCommand.Variables.class)
+public final class DoctorCommand implements Callable<Integer>, Doctor.Listener {
+    private static final int WINDOW = 16;
+    private static final int LONGEST_TIMEOUT = 3600;
+
+    @Spec
+    private CommandSpec spec;
+
+    @Option(names = "--broker", required = true, paramLabel = "URL", description = "The broker, as for serve.")
+    private String url;
+
+    @Mixin
+    private BrokerFlags broker;
+
+    @Option(names = "--payload", paramLabel = "SIZE", description = "The site's largest payload, such as 64KB or 16MB.")
+    private @Nullable String payload;
+
+    @Option(names = "--timeout", paramLabel = "SECONDS", description = "How long to wait for each answer. Default: 8.")
+    private int timeout = 8;
+
+    private int problems;
+    private int warnings;
+
+    /** The variables that serve reads for the same options. */
+    static final class Variables implements IDefaultValueProvider {
+        @Override
+        public @Nullable String defaultValue(ArgSpec argument) {
+            if (!(argument instanceof OptionSpec option)
+                    || !option.longestName().startsWith("--broker")) {
+                return null;
+            }
+            String value = System.getenv("PRISEC"
+                    + option.longestName().substring(1).replace('-', '_').toUpperCase(Locale.ROOT));
+            // Picocli would expand ${...}, and turn $$ into $.
+            return value == null || value.isBlank() ? null : value.strip().replace("$", "$$");
+        }
+    }
+
+    @Override
+    public Integer call() {
+        Integer payloadBytes = payload == null ? null : bytesOf(payload);
+        Doctor doctor = new Doctor(endpoint(), this);
+        Thread cleanUp = new Thread(doctor::stop);
+        Runtime.getRuntime().addShutdownHook(cleanUp);
+        boolean complete = doctor.examine(payloadBytes);
+
+        PrintWriter out = spec.commandLine().getOut();
+        out.println();
+        if (!complete) {
+            out.println("The other checks were left out. Mend the above, and run this again.");
+        } else if (problems > 0) {
+            out.println("Mend each problem above before PRISEC uses this broker.");
+        } else {
+            out.println("No problem was found" + (warnings > 0 ? ", but see each warning above." : "."));
+        }
+        return complete && problems == 0 ? ExitStatus.SUCCESS : ExitStatus.FAILURE;
+    }
+
+    @Override
+    public void found(String check, Finding finding) {
+        problems += finding.verdict() == Finding.Verdict.PROBLEM ? 1 : 0;
+        warnings += finding.verdict() == Finding.Verdict.WARNING ? 1 : 0;
+        spec.commandLine()
+                .getOut()
+                .printf("%-7s  %-20s  %s%n", finding.verdict().name().toLowerCase(Locale.ROOT), check, finding.text());
+    }
+
+    @Override
+    public void notice(String text) {
+        spec.commandLine().getErr().println(text);
+    }
+
+    private Endpoint endpoint() {
+        if (timeout < 1 || timeout > LONGEST_TIMEOUT) {
+            throw new InvalidInputException("--timeout", "expected from 1 to " + LONGEST_TIMEOUT + " seconds");
+        }
+        BrokerOptions options = broker.options();
+        return new Endpoint(
+                options.applyTo(BrokerAddress.parse(url), false),
+                options.login(),
+                Duration.ofSeconds(timeout),
+                WINDOW,
+                options.connectOptions());
+    }
+
+    private static int bytesOf(String size) {
+        String expected = "expected a size up to 16MB, such as 500, 64KB or 8MB";
+        return Fields.at("--payload", () -> (int) Sizes.parse(size, 1, Envelope.MAX_PAYLOAD_BYTES, expected));
+    }
+}

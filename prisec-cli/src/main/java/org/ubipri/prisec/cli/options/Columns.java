@@ -1,0 +1,37 @@
+package org.ubipri.prisec.cli.options;
+
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Prints rows of text in aligned columns. */
+public final class Columns {
+    private final List<List<String>> rows = new ArrayList<>();
+
+    public void add(List<String> cells) {
+        rows.add(cells);
+    }
+
+    public void add(String... cells) {
+        add(List.of(cells));
+    }
+
+    public void print(PrintWriter out, String indent) {
+        Map<Integer, Integer> widths = new HashMap<>();
+        for (List<String> row : rows) {
+            for (int column = 0; column < row.size(); column++) {
+                widths.merge(column, row.get(column).length(), Math::max);
+            }
+        }
+        for (List<String> row : rows) {
+            StringBuilder line = new StringBuilder(indent);
+            for (int column = 0; column < row.size(); column++) {
+                String cell = row.get(column);
+                line.append(cell).append(" ".repeat(widths.getOrDefault(column, 0) - cell.length() + 2));
+            }
+            out.println(line.toString().stripTrailing());
+        }
+    }
+}

@@ -1,0 +1,22 @@
+package org.ubipri.prisec.cli.relay;
+
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.mqtt.spi.ClientSetup;
+import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.connection.ConnectOptions;
+import org.ubipri.prisec.mqtt.spi.connection.Login;
+
+/** What goes from sealed to plain, what goes the other way, and the two brokers. */
+public record RelayPlan(
+        Filters opened,
+        Filters sealed,
+        ClientSetup device,
+        BrokerAddress plain,
+        @Nullable Login plainLogin,
+        ConnectOptions plainOptions,
+        @Nullable Availability availability) {
+    /** The relay writes this topic itself on each side, and does not relay it. */
+    boolean isAvailability(String topic) {
+        return availability != null && availability.topic().equals(topic);
+    }
+}

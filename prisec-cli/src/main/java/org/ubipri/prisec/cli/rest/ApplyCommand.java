@@ -1,0 +1,177 @@
+package org.ubipri.prisec.cli.rest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.PrintWriter;
+import java.net.URLEncoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.cli.options.Columns;
+import org.ubipri.prisec.gateway.files.InputFiles;
+import org.ubipri.prisec.gateway.site.SiteFormat;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.text.Text;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "apply",
+        description =
+                "Sets up a site from one file, all or nothing. It stops if entries that the file had before are missing.")
+public final class ApplyCommand implements Runnable {
+    @Parameters(paramLabel = "FILE", description = "A site in YAML or JSON, or devices in CSV.")
+    private Path file;
+
+    @Mixin
+    private GatewayOption target;
+
+    @Option(
+            names = "--credentials-dir",
+            paramLabel = "DIR",
+            description = "Issues credentials to the file's devices that have none, and writes them to DIR/ID.json.")
+    private @Nullable Path credentialsDirectory;
+
+    @Option(names = "--c-headers", description = "Also writes each device's new credentials to DIR/ID.h, for prisec-c.")
+    private boolean cHeaders;
+
+    @Option(names = "--dry-run", description = "Shows what would change, and changes nothing.")
+    private boolean dryRun;
+
+    @Option(names = "--prune", description = "Removes the entries that the file had before and has no longer.")
+    private boolean prune;
+
+    @Option(names = "--keep", description = "Leaves those entries as they are, and releases them from the file.")
+    private boolean keep;
+
+    @Option(
+            names = "--name",
+            paramLabel = "NAME",
+            description = "What the file is known by. Default: the name in it, else its absolute path.")
+    private @Nullable String name;
+
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            description = "yaml, json or csv. Default: csv for a FILE that ends in .csv or .tsv, else YAML or JSON.")
+    private @Nullable String format;
+
+    @Spec
+    private CommandSpec spec;
+
+    @Override
+    public void run() {
+        if (cHeaders && credentialsDirectory == null) {
+            throw new InvalidInputException("--c-headers", "add --credentials-dir DIR, to say where they go");
+        }
+        if (prune && keep) {
+            throw new InvalidInputException("--keep", "missing entries are either pruned or kept; give one of the two");
+        }
+        String route = "site?" + query();
+        RemoteGateway gateway = target.gateway();
+        String site = InputFiles.parse(file, text -> text);
+        CredentialFiles files =
+                credentialsDirectory == null || dryRun ? null : CredentialFiles.prepare(credentialsDirectory, cHeaders);
+        if (files != null && files.finished() > 0) {
+            spec.commandLine()
+                    .getOut()
+                    .println("Wrote " + files.finished() + " credentials that an interrupted run had left.");
+        }
+        Fields report = send(gateway, route, site);
+        if (files != null) {
+            files.write(report.value("credentials", issued -> (List<?>) issued), gateway);
+        }
+        print(report, spec.commandLine().getOut());
+        warn(report, files, spec.commandLine().getErr());
+        if (!report.objects("missing", entry -> entry).isEmpty()) {
+            throw refuseMissing(report);
+        }
+    }
+
+    private String query() {
+        String given = format;
+        SiteFormat chosen = given == null
+                ? SiteFormat.ofFileName(file.toString())
+                : Fields.at("--format", () -> SiteFormat.parse(given));
+        Path path = file.toAbsolutePath().normalize();
+        // A pipe's path tells nothing of what comes through it.
+        boolean isKnownByPath =
+                Files.isRegularFile(file) && !path.startsWith("/dev/stdin") && !path.startsWith("/dev/fd");
+        return "format=" + chosen + "&dryRun=" + dryRun + "&credentials=" + (credentialsDirectory != null)
+                + "&prune=" + prune + "&keep=" + keep
+                + (isKnownByPath ? "&path=" + URLEncoder.encode(Text.printable(path.toString()), UTF_8) : "")
+                + (name == null ? "" : "&name=" + URLEncoder.encode(name, UTF_8));
+    }
+
+    private Fields send(RemoteGateway gateway, String route, String site) {
+        try {
+            return Fields.of(gateway.post(route, site));
+        } catch (MissingEntriesException e) {
+            throw refuseMissing(e.problem());
+        } catch (InvalidInputException e) {
+            throw new InvalidInputException(Text.printable(file.toString()), e.getMessage() + " (nothing was changed)");
+        }
+    }
+
+    private InvalidInputException refuseMissing(Fields answer) {
+        Columns columns = new Columns();
+        answer.objects("missing", entry -> describe("missing", entry)).forEach(columns::add);
+        columns.print(spec.commandLine().getErr(), "");
+        return new InvalidInputException(
+                Text.printable(file.toString()),
+                "it lacks these entries, which it had when it was last applied, so nothing was changed;"
+                        + " add --prune to remove them, or --keep to leave them and release them from the file");
+    }
+
+    private void print(Fields report, PrintWriter out) {
+        List<List<String>> changes = report.objects("changes", change -> describe(change.text("change"), change));
+        Columns columns = new Columns();
+        changes.forEach(columns::add);
+        columns.print(out, "");
+        out.println(changes.size() + (dryRun ? " would change, " : " changed, ") + report.text("unchanged")
+                + " unchanged." + (dryRun ? " This was a dry run." : ""));
+        String retired = report.text("keysRetired");
+        String revoked = report.text("keysRevoked");
+        if (!(retired.equals("0") && revoked.equals("0"))) {
+            out.println("Keys: " + retired + " retired, " + revoked + " revoked.");
+        }
+        int lacking = report.list("withoutCredentials", id -> id).size();
+        if (lacking > 0) {
+            out.println(lacking + (lacking == 1 ? " device has" : " devices have")
+                    + " no credentials yet; add --credentials-dir DIR to issue them.");
+        }
+    }
+
+    private static void warn(Fields report, @Nullable CredentialFiles files, PrintWriter err) {
+        report.list("warnings", text -> text).forEach(warning -> err.println("prisec: " + Text.printable(warning)));
+        if (!report.has("name")) {
+            err.println(
+                    "prisec: the file has neither a name nor a lasting path, so entries that leave it will go unnoticed; add --name NAME");
+        }
+        List<String> missing = files == null ? List.of() : files.missingOf(report.list("hadCredentials", id -> id));
+        if (!missing.isEmpty()) {
+            err.println("prisec: " + missing.size() + " of these devices, such as " + missing.get(0)
+                    + ", had credentials already and have no file in the directory. If they are lost, revoke them with"
+                    + " DELETE /api/v1/devices/ID/credentials, and run this again");
+        }
+    }
+
+    private List<String> describe(String verb, Fields change) {
+        String kind = change.text("kind");
+        String id = change.text("id");
+        return List.of(
+                verb.toLowerCase(Locale.ROOT),
+                kind,
+                kind.equals("credentials") && credentialsDirectory != null
+                        ? CredentialFiles.fileOf(credentialsDirectory, id).toString()
+                        : id,
+                Text.printable(change.optional("detail", change::text).orElse("")));
+    }
+}

@@ -1,0 +1,144 @@
+package org.ubipri.prisec.cli.rest;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
+import java.util.Map;
+import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.gateway.devices.CHeader;
+import org.ubipri.prisec.gateway.files.InputFiles;
+import org.ubipri.prisec.gateway.files.PrivateFiles;
+import org.ubipri.prisec.gateway.storage.StoreException;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.text.Json;
+import org.ubipri.prisec.spi.text.Text;
+import org.ubipri.prisec.spi.topics.Ids;
+
+/** Keeps credentials that the gateway shows only once. */
+final class CredentialFiles {
+    /** Thousands of files take seconds to sync, so all wait in this one first, where the next run finds them. */
+    private static final String UNWRITTEN = ".unwritten";
+
+    private final Path directory;
+    private final boolean cHeaders;
+    private int finished;
+
+    private CredentialFiles(Path directory, boolean cHeaders) {
+        this.directory = directory;
+        this.cHeaders = cHeaders;
+    }
+
+    /** Proves that the directory takes files, before anything is issued. It finishes a run that was cut off. */
+    static CredentialFiles prepare(Path directory, boolean cHeaders) {
+        try {
+            Path made = PrivateFiles.makeDirectory(directory.toAbsolutePath());
+            Files.delete(Files.createTempFile(made, ".probe", ""));
+            CredentialFiles files = new CredentialFiles(made, cHeaders);
+            files.finishEarlierRun();
+            return files;
+        } catch (IOException e) {
+            throw new InvalidInputException(
+                    Text.printable(directory.toString()),
+                    "credentials cannot be written there (" + PrivateFiles.describe(e) + "); nothing was changed");
+        }
+    }
+
+    static Path fileOf(Path directory, String device) {
+        return directory.resolve(Ids.check(device) + ".json");
+    }
+
+    /** Those that cannot be written are revoked, so that the next run issues them again. */
+    void write(List<?> issued, RemoteGateway gateway) {
+        if (issued.isEmpty()) {
+            return;
+        }
+        int written = 0;
+        try {
+            PrivateFiles.writeSecret(
+                    directory.resolve(UNWRITTEN), Json.write(Map.of("cHeaders", cHeaders, "credentials", issued)));
+            for (; written < issued.size(); written++) {
+                write(issued.get(written), cHeaders);
+            }
+        } catch (IOException | StoreException e) {
+            List<?> unwritten = issued.subList(written, issued.size());
+            unwritten.forEach(document -> gateway.delete("devices/" + deviceOf(document) + "/credentials"));
+            forgetUnwritten();
+            throw new IllegalStateException(
+                    "the site was applied, but " + unwritten.size() + " credentials could not be written ("
+                            + e.getMessage() + ") and are revoked; mend that and run this again",
+                    e);
+        }
+        forgetUnwritten();
+    }
+
+    List<String> missingOf(List<String> devices) {
+        return devices.stream()
+                .filter(device -> !Files.exists(fileOf(directory, device)))
+                .toList();
+    }
+
+    /** How many credentials of an interrupted run were written now. */
+    int finished() {
+        return finished;
+    }
+
+    private void finishEarlierRun() throws IOException {
+        Path list = directory.resolve(UNWRITTEN);
+        if (!Files.exists(list)) {
+            return;
+        }
+        FileTime listed = Files.getLastModifiedTime(list);
+        Fields earlier = InputFiles.parse(list, Fields::parse);
+        for (Object document : earlier.value("credentials", issued -> (List<?>) issued)) {
+            // A later file is that run's own, or has been put there since and may hold newer credentials.
+            Path file = fileOf(directory, deviceOf(document));
+            if (!Files.exists(file) || Files.getLastModifiedTime(file).compareTo(listed) < 0) {
+                write(document, earlier.flag("cHeaders"));
+                finished++;
+            }
+        }
+        forgetUnwritten();
+    }
+
+    private void forgetUnwritten() {
+        try {
+            Files.deleteIfExists(directory.resolve(UNWRITTEN));
+        } catch (IOException e) {
+            throw new IllegalStateException(
+                    directory.resolve(UNWRITTEN) + " holds credentials and cannot be deleted ("
+                            + PrivateFiles.describe(e) + "); delete it",
+                    e);
+        }
+    }
+
+    /** The JSON comes last, since it marks the device as done. */
+    private void write(Object document, boolean withHeader) throws IOException {
+        String device = deviceOf(document);
+        if (withHeader) {
+            put(directory.resolve(device + ".h"), CHeader.expose(DeviceSecrets.read(Fields.of(document))));
+        }
+        put(fileOf(directory, device), Json.writeIndented(document));
+    }
+
+    private static void put(Path file, String text) throws IOException {
+        setAside(file);
+        PrivateFiles.writeSecret(file, text);
+    }
+
+    /** A file of that name may be another gateway's, and cannot be had again. */
+    private static void setAside(Path file) throws IOException {
+        for (int number = 1; Files.exists(file); number++) {
+            Path aside = file.resolveSibling(file.getFileName() + ".old" + number);
+            if (!Files.exists(aside)) {
+                Files.move(file, aside);
+            }
+        }
+    }
+
+    private static String deviceOf(Object document) {
+        return Fields.of(document).parsed("device", Ids::check);
+    }
+}

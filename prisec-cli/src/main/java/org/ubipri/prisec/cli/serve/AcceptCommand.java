@@ -1,0 +1,49 @@
+package org.ubipri.prisec.cli.serve;
+
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.gateway.storage.Acceptance;
+import org.ubipri.prisec.gateway.storage.Recovery;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "accept-older-database",
+        description = "Makes a database that has lost changes safe for a stopped gateway, and retires every key.")
+public final class AcceptCommand implements Runnable {
+    @Mixin
+    private StoreOptions store;
+
+    @Option(
+            names = "--master-key",
+            paramLabel = "FILE",
+            description = "As for serve. Default: PRISEC_MASTER_KEY, or else DIR/master-key.")
+    private @Nullable Path masterKey;
+
+    @Option(names = "--empty", description = "Begins a new site if the database is empty or missing.")
+    private boolean empty;
+
+    @Option(names = "--force", description = "Goes on though no loss is seen, as in a copy of the whole directory.")
+    private boolean force;
+
+    @Spec
+    private CommandSpec spec;
+
+    @Override
+    public void run() {
+        Recovery done = store.naming(
+                () -> new Acceptance(store.data, store.database(), store.masterKey(masterKey), empty, force).run());
+        spec.commandLine()
+                .getOut()
+                .println("Accepted, with " + done.keysRetired() + " keys retired. Start the gateway as before.");
+        RecoveryReport.print(done, spec.commandLine());
+        spec.commandLine()
+                .getErr()
+                .println(
+                        "warning: only changes in this data directory's logs are known. Make the lost ones again, above"
+                                + " all those that took access away. Credentials issued since must be issued again.");
+    }
+}

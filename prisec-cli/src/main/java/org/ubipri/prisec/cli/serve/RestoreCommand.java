@@ -1,0 +1,63 @@
+package org.ubipri.prisec.cli.serve;
+
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import org.ubipri.prisec.gateway.files.Shell;
+import org.ubipri.prisec.gateway.storage.Restore;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(name = "restore", description = "Brings a backup back into an empty data directory, and retires every key.")
+public final class RestoreCommand implements Runnable {
+    @Parameters(paramLabel = "FILE", description = "What 'prisec backup' wrote.")
+    private Path file;
+
+    @Mixin
+    private StoreOptions store;
+
+    @Option(
+            names = "--master-key",
+            required = true,
+            paramLabel = "FILE",
+            description = "The one that the gateway had when the backup was taken.")
+    private Path masterKey;
+
+    @Option(
+            names = "--old-data",
+            paramLabel = "DIR",
+            description = "An old gateway's data directory, from which later revocations are repeated. Repeatable."
+                    + " One that holds the master key counts by itself.")
+    private List<Path> oldData = new ArrayList<>();
+
+    @Spec
+    private CommandSpec spec;
+
+    @Override
+    public void run() {
+        Restore done = store.naming(() -> Restore.run(file, store.data, masterKey, store.database(), oldData));
+        PrintWriter out = spec.commandLine().getOut();
+        out.println("Restored, with " + done.recovery().keysRetired() + " keys retired. Serve it with:");
+        out.println(
+                "  prisec serve --data " + forShell(store.data) + (store.database() == null ? "" : " --database URL")
+                        + (done.masterKeyInData() ? "" : " --master-key " + forShell(masterKey)));
+        out.println("The first token was not in the backup: unless PRISEC_ADMIN_TOKEN is set, serve makes a new one.");
+        RecoveryReport.print(done.recovery(), spec.commandLine());
+        spec.commandLine()
+                .getErr()
+                .println("warning: all else is as it was at " + done.takenAt().truncatedTo(ChronoUnit.SECONDS)
+                        + ". Repeat each revocation made since that is not named above; only an old data directory"
+                        + " (--old-data) knows of them."
+                        + " Credentials issued since must be issued again.");
+    }
+
+    static String forShell(Path path) {
+        return Shell.quote(path.toString());
+    }
+}
