@@ -14,7 +14,7 @@ import org.ubipri.prisec.gateway.broker.Broker;
 import org.ubipri.prisec.gateway.broker.OutsideBroker;
 import org.ubipri.prisec.gateway.coap.RetainedPublisher;
 import org.ubipri.prisec.gateway.files.PrivateFiles;
-import org.ubipri.prisec.gateway.reports.ReportDesk;
+import org.ubipri.prisec.gateway.reports.ReportService;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
 import org.ubipri.prisec.gateway.storage.Database;
 import org.ubipri.prisec.gateway.telemetry.Health;
@@ -64,7 +64,7 @@ public final class Gateway implements AutoCloseable {
                 database::isUp,
                 () -> starting.join().broker().isUp(),
                 () -> starting.join().coap().isUp());
-        ReportDesk.Source reports = () -> starting.join().reports();
+        ReportService.Source reports = () -> starting.join().reports();
         RetainedPublisher.Source retained = () -> starting.join().retained();
         Broker.Source broker = () -> starting.join().broker();
         List<Object> shared = List.of(

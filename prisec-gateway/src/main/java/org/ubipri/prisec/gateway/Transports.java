@@ -15,7 +15,7 @@ import org.ubipri.prisec.gateway.coap.CoapGateway;
 import org.ubipri.prisec.gateway.coap.RequestHandlers;
 import org.ubipri.prisec.gateway.coap.RetainedPublisher;
 import org.ubipri.prisec.gateway.oscore.OscoreVerifier;
-import org.ubipri.prisec.gateway.reports.ReportDesk;
+import org.ubipri.prisec.gateway.reports.ReportService;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
 import org.ubipri.prisec.gateway.storage.Database;
 import org.ubipri.prisec.keys.spi.KeyService;
@@ -28,7 +28,7 @@ record Transports(
         String mqttUrl,
         CoapGateway coap,
         String coapUrl,
-        ReportDesk reports,
+        ReportService reports,
         RetainedPublisher retained) {
     /** Each part is given to {@code owner} as it opens, so that it is closed even if a later one fails. */
     static Transports start(
@@ -61,7 +61,7 @@ record Transports(
             mqttUrl = url(tls == null ? "mqtt" : "mqtts", settings.mqtt, embedded.port());
         }
         owner.accept(broker);
-        ReportDesk reports = new ReportDesk(service, broker);
+        ReportService reports = new ReportService(service, broker);
         owner.accept(reports);
         owner.accept(MqttLink.start(broker, link, reports::offerFromMqtt));
         RetainedPublisher retained = new RetainedPublisher(service, broker);

@@ -69,7 +69,7 @@ final class DeviceAccessController {
             Rights rights = site.rights();
             return found.ids().stream()
                     .limit(page.limit())
-                    .flatMap(id -> rights.standing(id).stream())
+                    .flatMap(id -> rights.accessOf(id).stream())
                     .map(standing -> describe(standing, rights, site))
                     .toList();
         });
@@ -84,7 +84,7 @@ final class DeviceAccessController {
     ResponseEntity<byte[]> get(@PathVariable String id, Call call) {
         return Responses.ok(call.administer(site -> {
             Rights rights = site.rights();
-            return describe(rights.standing(id).orElseThrow(() -> SiteException.notFound("device", id)), rights, site);
+            return describe(rights.accessOf(id).orElseThrow(() -> SiteException.notFound("device", id)), rights, site);
         }));
     }
 

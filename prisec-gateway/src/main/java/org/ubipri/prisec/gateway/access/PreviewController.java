@@ -132,7 +132,7 @@ final class PreviewController {
         Rights rights = site.rights();
         Set<Right> held = new HashSet<>();
         List<DeviceAccess> devices = rights.devicesOf(subject).stream()
-                .flatMap(id -> rights.standing(id).stream())
+                .flatMap(id -> rights.accessOf(id).stream())
                 .toList();
         for (DeviceAccess device : devices) {
             for (Channel channel : site.records().channels()) {

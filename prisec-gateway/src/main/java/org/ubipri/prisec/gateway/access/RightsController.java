@@ -37,7 +37,7 @@ final class RightsController {
         Page page = call.page();
         return Responses.ok(call.administer(site -> {
             Rights rights = site.rights();
-            DeviceAccess device = rights.standing(id).orElseThrow(() -> SiteException.notFound("device", id));
+            DeviceAccess device = rights.accessOf(id).orElseThrow(() -> SiteException.notFound("device", id));
             List<Channel> channels = site.records().channels().stream()
                     .filter(channel -> device.presences().containsKey(channel.environment()))
                     .toList();
@@ -58,7 +58,7 @@ final class RightsController {
             Rights rights = site.rights();
             return ids.stream()
                     .limit(page.limit())
-                    .flatMap(device -> rights.standing(device).stream())
+                    .flatMap(device -> rights.accessOf(device).stream())
                     .map(device -> describe(device, current, rights))
                     .toList();
         });

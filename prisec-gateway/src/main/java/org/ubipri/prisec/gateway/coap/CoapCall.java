@@ -9,7 +9,7 @@ import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.Exchange;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.spi.RequestOptions;
-import org.ubipri.prisec.gateway.oscore.Verified;
+import org.ubipri.prisec.gateway.oscore.OscoreResult.Verified;
 
 /**
  * A request, and the ways to answer it. An answer rides on the acknowledgement and is never retransmitted unasked, so a

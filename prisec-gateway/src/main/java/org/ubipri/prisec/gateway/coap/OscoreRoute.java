@@ -13,8 +13,8 @@ import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.coap.spi.RequestOptions;
 import org.ubipri.prisec.coap.spi.Resources;
 import org.ubipri.prisec.gateway.coap.BridgeMeters.Traffic;
-import org.ubipri.prisec.gateway.oscore.OscoreVerifier;
-import org.ubipri.prisec.gateway.oscore.Verified;
+import org.ubipri.prisec.gateway.oscore.OscoreResult.Unverified;
+import org.ubipri.prisec.gateway.oscore.OscoreResult.Verified;
 
 /** Takes a request under OSCORE through its steps: outer blocks, verifying, inner blocks, sealing and publishing. */
 final class OscoreRoute {
@@ -50,7 +50,7 @@ final class OscoreRoute {
                             body.release();
                             if (verdict instanceof Verified sender) {
                                 route(outer, sender);
-                            } else if (verdict instanceof OscoreVerifier.Unverified refusal) {
+                            } else if (verdict instanceof Unverified refusal) {
                                 bridge.meters().count(Traffic.UNAUTHORIZED, body.bytes().length);
                                 refuse(outer, refusal);
                             }
@@ -61,7 +61,7 @@ final class OscoreRoute {
                         });
     }
 
-    private static void refuse(CoapCall outer, OscoreVerifier.Unverified refusal) {
+    private static void refuse(CoapCall outer, Unverified refusal) {
         Response response = outer.response(refusal.code());
         response.getOptions().setMaxAge(0);
         outer.refuse(response, refusal.diagnostic());

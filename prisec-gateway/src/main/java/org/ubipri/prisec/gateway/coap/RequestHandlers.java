@@ -1,7 +1,7 @@
 package org.ubipri.prisec.gateway.coap;
 
 import org.ubipri.prisec.gateway.oscore.OscoreVerifier;
-import org.ubipri.prisec.gateway.reports.ReportDesk;
+import org.ubipri.prisec.gateway.reports.ReportService;
 
 /** What takes the requests that need more than a check of their tag. */
-public record RequestHandlers(ReportDesk reports, OscoreVerifier oscore, RetainedPublisher retained) {}
+public record RequestHandlers(ReportService reports, OscoreVerifier oscore, RetainedPublisher retained) {}

@@ -14,8 +14,8 @@ import org.ubipri.prisec.gateway.broker.Broker;
 import org.ubipri.prisec.gateway.coap.BridgeMeters.Traffic;
 import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.custody.RetainedOrder;
-import org.ubipri.prisec.keys.spi.custody.RetainedOrder.Position;
 import org.ubipri.prisec.keys.spi.custody.RetainedOrder.Verdict;
+import org.ubipri.prisec.keys.spi.store.Position;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.Envelope;
 
@@ -43,7 +43,7 @@ public final class RetainedPublisher {
 
     public RetainedPublisher(KeyService service, Broker broker) {
         this.service = service;
-        this.order = new RetainedOrder(service);
+        this.order = service.retainedOrder();
         this.broker = broker;
     }
 
@@ -53,7 +53,7 @@ public final class RetainedPublisher {
 
     /** Blocks, and throws if the store or the broker fails. */
     Traffic publish(String topic, byte[] frame) {
-        if (!service.vouchesFor(topic, frame)) {
+        if (!service.verifies(topic, frame)) {
             return Traffic.UNAUTHORIZED;
         }
         Position offered = Position.of(envelopeIn(frame).orElseThrow());

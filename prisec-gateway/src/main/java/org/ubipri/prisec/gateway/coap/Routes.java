@@ -197,13 +197,13 @@ final class Routes implements MessageDeliverer {
             workers.request(() -> bridge.doors().retained().publish(topic, frame), finish, failed);
         } else if (frame.length <= SHORT_ENVELOPE_BYTES) {
             workers.begin(
-                    () -> Workers.<Boolean>outcomeOf(callback -> bridge.link().vouchesFor(topic, frame, callback))
+                    () -> Workers.<Boolean>outcomeOf(callback -> bridge.link().verifies(topic, frame, callback))
                             .thenCompose(vouched -> forward(vouched, topic, frame)),
                     finish,
                     failed);
         } else {
             workers.request(
-                    () -> forward(bridge.link().vouchesFor(topic, frame), topic, frame),
+                    () -> forward(bridge.link().verifies(topic, frame), topic, frame),
                     sent -> workers.await(sent, finish, failed),
                     failed);
         }

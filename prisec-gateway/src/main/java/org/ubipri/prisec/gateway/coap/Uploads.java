@@ -17,7 +17,7 @@ import org.ubipri.prisec.coap.spi.BlockwiseBody;
 import org.ubipri.prisec.gateway.coap.UploadMemory.Partial;
 import org.ubipri.prisec.gateway.memory.Allowance;
 import org.ubipri.prisec.gateway.memory.MemoryBudget;
-import org.ubipri.prisec.gateway.oscore.Verified;
+import org.ubipri.prisec.gateway.oscore.OscoreResult.Verified;
 import org.ubipri.prisec.keys.spi.link.FairShares;
 
 /**

@@ -15,8 +15,8 @@ import org.ubipri.prisec.gateway.web.request.Call;
 import org.ubipri.prisec.gateway.web.security.AllowedScopes;
 import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.access.AccessReport;
-import org.ubipri.prisec.keys.spi.access.Obstacle;
 import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.Obstacle;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.selection.Selection;
 
@@ -65,7 +65,7 @@ final class AccessController {
     private static String sentence(String verb, @Nullable Obstacle obstacle) {
         return obstacle == null
                 ? "It can " + verb + "."
-                : "It cannot " + verb + ": " + obstacle.problem() + ". To mend that, " + obstacle.mend() + ".";
+                : "It cannot " + verb + ": " + obstacle.problem() + ". To mend that, " + obstacle.remedy() + ".";
     }
 
     private static @Nullable Resource describe(@Nullable Obstacle obstacle) {
@@ -74,7 +74,7 @@ final class AccessController {
                 : new Resource()
                         .with("check", obstacle.check())
                         .with("problem", obstacle.problem())
-                        .with("mend", obstacle.mend());
+                        .with("mend", obstacle.remedy());
     }
 
     private static @Nullable Resource describe(@Nullable Presence source) {

@@ -11,7 +11,7 @@ import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Responses;
 import org.ubipri.prisec.gateway.web.request.Call;
-import org.ubipri.prisec.keys.spi.Site.Saved;
+import org.ubipri.prisec.keys.spi.site.Saved;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.text.Names;
 

@@ -5,8 +5,8 @@ import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.security.Caller;
 import org.ubipri.prisec.keys.spi.DeviceRemoval;
 import org.ubipri.prisec.keys.spi.Site;
-import org.ubipri.prisec.keys.spi.Site.Saved;
 import org.ubipri.prisec.keys.spi.site.Device;
+import org.ubipri.prisec.keys.spi.site.Saved;
 
 /**
  * What a token with the scope enrol may do: create a device for an owner that the token allows, and fetch that device's

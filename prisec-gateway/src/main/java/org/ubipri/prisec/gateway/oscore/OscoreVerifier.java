@@ -5,6 +5,8 @@ import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.oscore.CoapOSException;
 import org.eclipse.californium.oscore.OscoreOptionDecoder;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.gateway.oscore.OscoreResult.Unverified;
+import org.ubipri.prisec.gateway.oscore.OscoreResult.Verified;
 import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.custody.OscoreService;
 import org.ubipri.prisec.keys.spi.store.OscoreRecords;
@@ -19,20 +21,14 @@ public final class OscoreVerifier {
     private static final Unverified NO_CONTEXT =
             new Unverified(ResponseCode.UNAUTHORIZED, "Security context not found");
 
-    /** What {@link #verify} makes of a request. */
-    public sealed interface Verdict permits Verified, Unverified {}
-
-    /** To be answered without protection, as section 8.2 of the RFC has it. */
-    public record Unverified(ResponseCode code, String diagnostic) implements Verdict {}
-
     private final OscoreService service;
 
     public OscoreVerifier(KeyService keys) {
-        this.service = new OscoreService(keys);
+        this.service = keys.oscore();
     }
 
     /** Takes the value of the OSCORE option, and the whole payload. */
-    public Verdict verify(byte[] option, byte[] ciphertext) {
+    public OscoreResult verify(byte[] option, byte[] ciphertext) {
         OscoreOptionDecoder header = decode(option);
         if (header == null) {
             return new Unverified(ResponseCode.BAD_OPTION, "Failed to decode COSE");

@@ -18,7 +18,7 @@ import org.ubipri.prisec.keys.spi.custody.ReportQueue.Batch;
 import org.ubipri.prisec.keys.spi.custody.ReportQueue.Publication;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 
-/** Moves the stored reports to the broker, a batch at a time. It runs on the thread of {@link ReportDesk}. */
+/** Moves the stored reports to the broker, a batch at a time. It runs on the thread of {@link ReportService}. */
 final class ReportPublisher {
     private static final Logger LOG = LoggerFactory.getLogger(ReportPublisher.class);
 

@@ -20,9 +20,9 @@ import org.ubipri.prisec.spi.text.Fields;
 @RestController
 final class ReportsController {
 
-    private final ReportDesk.Source desk;
+    private final ReportService.Source desk;
 
-    ReportsController(ReportDesk.Source desk) {
+    ReportsController(ReportService.Source desk) {
         this.desk = desk;
     }
 
@@ -66,7 +66,7 @@ final class ReportsController {
             throw new PrisecException(
                     Reason.TOO_LARGE, "a report is limited to " + RequestHeader.MAX_FRAME_BYTES + " bytes");
         }
-        ReportDesk.Receipt receipt = Futures.outcomeOf(desk.get().accept(frame));
+        ReportService.Receipt receipt = Futures.outcomeOf(desk.get().accept(frame));
         Resource answer = new Resource()
                 .with("published", receipt.published())
                 .with("device", receipt.device())

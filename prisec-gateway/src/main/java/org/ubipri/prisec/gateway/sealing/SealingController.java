@@ -24,7 +24,7 @@ import org.ubipri.prisec.gateway.web.security.AllowedScopes;
 import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.custody.DelegatedSealing;
-import org.ubipri.prisec.keys.spi.custody.Outcome;
+import org.ubipri.prisec.keys.spi.store.Outcome;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
@@ -41,7 +41,7 @@ final class SealingController {
 
     SealingController(KeyService service, RetainedPublisher.Source retained) {
         this.retained = retained;
-        this.behalf = new DelegatedSealing(service);
+        this.behalf = service.sealing();
     }
 
     @AllowedScopes(Scope.DEVICE)

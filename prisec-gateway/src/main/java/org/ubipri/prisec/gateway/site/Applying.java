@@ -14,11 +14,11 @@ import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.gateway.site.SiteFile.Entry;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.keys.spi.Site;
-import org.ubipri.prisec.keys.spi.Site.Saved;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.keys.spi.site.Environment;
 import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.site.Saved;
 import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Store;
@@ -63,7 +63,7 @@ final class Applying {
         this.site = site;
         this.records = site.records();
         removals.beforeSaving();
-        site.together(() -> {
+        site.batch(() -> {
             save(file);
             removals.whileSaving();
         });

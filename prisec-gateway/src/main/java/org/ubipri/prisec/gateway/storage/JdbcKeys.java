@@ -69,7 +69,7 @@ final class JdbcKeys {
         return lastId;
     }
 
-    void add(Key key, KeyMaterial material, RequestHeader mintedFor) {
+    void add(Key key, KeyMaterial material, RequestHeader createdFor) {
         sql.update(
                 "INSERT INTO message_keys (id, channel, channel_version, writer, scope, suite, usual_bytes, minted_at,"
                         + " state, retires_at, cause, due_at, request_link, request_run, request_sequence, material)"
@@ -81,14 +81,14 @@ final class JdbcKeys {
                 key.scope().toString(),
                 key.suite(),
                 key.usualBytes(),
-                key.mintedAt(),
+                key.createdAt(),
                 key.state(),
                 key.retiresAt(),
                 key.cause(),
                 key.dueAt(),
-                mintedFor.deviceNumber(),
-                mintedFor.run(),
-                mintedFor.sequence(),
+                createdFor.deviceNumber(),
+                createdFor.run(),
+                createdFor.sequence(),
                 masterKey.wrap(material, placeOf(key)));
         lastId = Math.max(lastId(), key.id());
         changed(key, key.isActive());

@@ -7,7 +7,6 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.keys.spi.link.LinkService;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Key;
@@ -39,7 +38,7 @@ final class JdbcRecords extends JdbcSiteRecords implements Store.Transaction {
     }
 
     @Override
-    public void tellReplicas(Consumer<LinkService.Watcher> news) {
+    public void tellReplicas(Consumer<Store.Replica> news) {
         if (engine instanceof Postgres shared) {
             Notices notices = new Notices(shared.self);
             news.accept(notices);
@@ -99,8 +98,8 @@ final class JdbcRecords extends JdbcSiteRecords implements Store.Transaction {
     }
 
     @Override
-    public void addKey(Key key, KeyMaterial material, RequestHeader mintedFor) {
-        keys.add(key, material, mintedFor);
+    public void addKey(Key key, KeyMaterial material, RequestHeader createdFor) {
+        keys.add(key, material, createdFor);
     }
 
     @Override
@@ -145,7 +144,7 @@ final class JdbcRecords extends JdbcSiteRecords implements Store.Transaction {
     }
 
     @Override
-    public boolean hasKeyMintedFor(RequestHeader request) {
+    public boolean hasKeyCreatedFor(RequestHeader request) {
         return sql.one(
                         "SELECT id FROM message_keys WHERE request_link = ? AND request_run = ? AND request_sequence = ?",
                         row -> row.number("id"),

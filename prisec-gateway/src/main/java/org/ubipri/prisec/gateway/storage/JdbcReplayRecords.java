@@ -3,7 +3,7 @@ package org.ubipri.prisec.gateway.storage;
 import java.math.BigInteger;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.store.KeyRecords;
 import org.ubipri.prisec.keys.spi.store.PendingSeals;
 import org.ubipri.prisec.keys.spi.store.ReplayRecords;
 import org.ubipri.prisec.keys.spi.store.SeenNumbers;
@@ -124,7 +124,7 @@ final class JdbcReplayRecords implements ReplayRecords {
     }
 
     private static Origin origin(Row row) {
-        if (row.number("request_link") == KeyService.OWN_NUMBER) {
+        if (row.number("request_link") == KeyRecords.GATEWAY_NUMBER) {
             return Origin.GATEWAY;
         }
         return row.orNull("key_id", row::number) == null ? Origin.LINK : Origin.MQTT;

@@ -270,6 +270,11 @@ abstract class JdbcSiteRecords implements SiteRecords {
     }
 
     @Override
+    public long lastDeviceNumber() {
+        return Counters.DEVICE_NUMBER.get(sql);
+    }
+
+    @Override
     public Optional<LinkState> linkOf(String device) {
         return links.of(device);
     }

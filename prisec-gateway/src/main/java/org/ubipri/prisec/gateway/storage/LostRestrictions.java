@@ -16,6 +16,7 @@ import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Device;
+import org.ubipri.prisec.keys.spi.site.Saved;
 import org.ubipri.prisec.spi.text.Fields;
 
 /** Makes again that part of the lost changes to devices and channels which took access away. It gives nobody any. */
@@ -85,7 +86,7 @@ final class LostRestrictions {
                         inBoth(now.readers(), wanted.readers()),
                         now.suites(),
                         now.givenSeconds()))
-                .filter(narrowed -> site.putChannel(narrowed) != Site.Saved.UNCHANGED)
+                .filter(narrowed -> site.putChannel(narrowed) != Saved.UNCHANGED)
                 .map(narrowed -> "the access that channel " + narrowed.id() + " no longer gave");
     }
 

@@ -101,7 +101,7 @@ final class Replicas implements AutoCloseable {
                 follow(connection);
             } catch (SQLException | RuntimeException e) {
                 LOG.debug("The other gateways cannot be heard for now", e);
-                service.forgetWhatWasHeard();
+                service.clearCaches();
             }
             opened = null;
         } while (pause());
@@ -113,7 +113,7 @@ final class Replicas implements AutoCloseable {
         while (closed.getCount() > 0) {
             for (PGNotification notice : connection.unwrap(PGConnection.class).getNotifications(ROLL_CALL_MILLIS)) {
                 seen.add((long) notice.getPID());
-                Notices.read(notice.getParameter(), postgres.self, service.elsewhere());
+                Notices.read(notice.getParameter(), postgres.self, service.replicaWatcher());
             }
             Set<Long> now = present(sql);
             if (!now.containsAll(seen)) {

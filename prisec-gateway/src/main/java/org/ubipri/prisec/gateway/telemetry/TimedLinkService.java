@@ -53,13 +53,13 @@ public final class TimedLinkService implements LinkService {
     }
 
     @Override
-    public boolean vouchesFor(String topic, byte[] envelope) {
-        return timed(checks, () -> service.vouchesFor(topic, envelope));
+    public boolean verifies(String topic, byte[] envelope) {
+        return timed(checks, () -> service.verifies(topic, envelope));
     }
 
     @Override
-    public void vouchesFor(String topic, byte[] envelope, Callback<Boolean> callback) {
-        service.vouchesFor(topic, envelope, timedUntil(checks, callback));
+    public void verifies(String topic, byte[] envelope, Callback<Boolean> callback) {
+        service.verifies(topic, envelope, timedUntil(checks, callback));
     }
 
     @Override

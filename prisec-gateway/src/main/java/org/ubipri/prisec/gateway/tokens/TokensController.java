@@ -19,7 +19,7 @@ import org.ubipri.prisec.gateway.web.request.Call;
 import org.ubipri.prisec.gateway.web.request.Page;
 import org.ubipri.prisec.gateway.web.security.Caller;
 import org.ubipri.prisec.gateway.web.security.Scope;
-import org.ubipri.prisec.keys.spi.Site.Saved;
+import org.ubipri.prisec.keys.spi.site.Saved;
 import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Names;

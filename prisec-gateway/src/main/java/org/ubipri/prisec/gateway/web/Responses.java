@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
-import org.ubipri.prisec.keys.spi.Site.Saved;
+import org.ubipri.prisec.keys.spi.site.Saved;
 import org.ubipri.prisec.spi.text.Json;
 
 /** Responses. Each names its own type, so no Accept header can turn one into a failure. */

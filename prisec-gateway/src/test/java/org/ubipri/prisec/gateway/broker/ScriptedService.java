@@ -56,7 +56,7 @@ final class ScriptedService implements LinkService {
     }
 
     @Override
-    public boolean vouchesFor(String topic, byte[] envelope) {
+    public boolean verifies(String topic, byte[] envelope) {
         return false;
     }
 

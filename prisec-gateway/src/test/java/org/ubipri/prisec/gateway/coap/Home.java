@@ -26,7 +26,7 @@ import org.ubipri.prisec.coap.CoapOptions;
 import org.ubipri.prisec.coap.PrisecCoap;
 import org.ubipri.prisec.gateway.broker.EmbeddedBroker;
 import org.ubipri.prisec.gateway.oscore.OscoreVerifier;
-import org.ubipri.prisec.gateway.reports.ReportDesk;
+import org.ubipri.prisec.gateway.reports.ReportService;
 import org.ubipri.prisec.gateway.testing.CloseStack;
 import org.ubipri.prisec.keys.internal.store.MemoryStore;
 import org.ubipri.prisec.keys.spi.KeyService;
@@ -66,7 +66,7 @@ final class Home implements AutoCloseable {
         }
         broker = EmbeddedBroker.start(brokerDirectory, loopback(0), keys);
         doors = new RequestHandlers(
-                new ReportDesk(keys, broker), new OscoreVerifier(keys), new RetainedPublisher(keys, broker));
+                new ReportService(keys, broker), new OscoreVerifier(keys), new RetainedPublisher(keys, broker));
     }
 
     static InetSocketAddress loopback(int port) {

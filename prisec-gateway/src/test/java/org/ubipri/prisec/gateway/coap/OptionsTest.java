@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.ubipri.prisec.gateway.testing.Datagrams;
-import org.ubipri.prisec.keys.spi.serving.CoapLinkServer;
+import org.ubipri.prisec.keys.internal.serving.CoapLinkServer;
 
 /** The options of RFC 7252, 5.10, on each route of the gateway and of the embedded key service. */
 class OptionsTest extends AtHome {

@@ -19,7 +19,7 @@ import org.eclipse.californium.core.coap.Response;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.gateway.reports.ReportDesk;
+import org.ubipri.prisec.gateway.reports.ReportService;
 import org.ubipri.prisec.gateway.testing.RawCoap;
 import org.ubipri.prisec.keys.spi.link.HeapPlan;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
@@ -75,7 +75,7 @@ class OverloadTest extends AtHome {
     @Test
     void oneSenderGetsAShareOfTheQueueForReports() {
         holdTheStore();
-        ReportDesk desk = home.doors.reports();
+        ReportService desk = home.doors.reports();
 
         List<CompletableFuture<?>> flood = Stream.<CompletableFuture<?>>generate(() -> desk.offer("noisy", forged()))
                 .limit(10_000)

@@ -25,7 +25,6 @@ import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
 import org.ubipri.prisec.gateway.testing.PostgresServer;
 import org.ubipri.prisec.keys.internal.store.MemoryStore;
-import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.keys.spi.site.Environment;
@@ -33,6 +32,7 @@ import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.keys.spi.store.Key;
+import org.ubipri.prisec.keys.spi.store.KeyRecords;
 import org.ubipri.prisec.keys.spi.store.Readership;
 import org.ubipri.prisec.keys.spi.store.ReplayRecords.Origin;
 import org.ubipri.prisec.keys.spi.store.ReplayRecords.Run;
@@ -217,12 +217,14 @@ class StoreContractTest {
                 assertThat(records.keysDue(1000, 2)).hasSize(2);
                 assertThat(records.holdersOf(3)).containsExactly("q", "r");
                 assertThat(records.holdingRun(3, "r")).contains(-1L);
-                assertThat(records.hasKeyMintedFor(new RequestHeader(1, -1, 3))).isTrue();
+                assertThat(records.hasKeyCreatedFor(new RequestHeader(1, -1, 3)))
+                        .isTrue();
             });
             write(records -> records.deleteKey(3));
             check(records -> {
                 assertThat(records.holdersOf(3)).isEmpty();
-                assertThat(records.hasKeyMintedFor(new RequestHeader(1, -1, 3))).isFalse();
+                assertThat(records.hasKeyCreatedFor(new RequestHeader(1, -1, 3)))
+                        .isFalse();
             });
         }
 
@@ -282,7 +284,7 @@ class StoreContractTest {
                             Key.State.ACTIVE,
                             9,
                             Key.Cause.AGE);
-                    records.addKey(key, MATERIAL, new RequestHeader(id == 9 ? KeyService.OWN_NUMBER : 1, 1, id));
+                    records.addKey(key, MATERIAL, new RequestHeader(id == 9 ? KeyRecords.GATEWAY_NUMBER : 1, 1, id));
                 }
                 records.replays().noteAskedOverMqtt(7);
                 records.replays().putOpened(7, "b", opened);

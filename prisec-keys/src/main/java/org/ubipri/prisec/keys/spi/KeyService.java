@@ -12,17 +12,22 @@ import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.keys.internal.access.RightsCache;
+import org.ubipri.prisec.keys.internal.custody.DelegatedTransaction;
+import org.ubipri.prisec.keys.internal.custody.GatewayWriteKeys;
+import org.ubipri.prisec.keys.internal.custody.SealingKeys;
+import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
+import org.ubipri.prisec.keys.internal.lifecycle.PendingNotices;
 import org.ubipri.prisec.keys.internal.lifecycle.WriteQuota;
+import org.ubipri.prisec.keys.internal.link.CipherPool;
 import org.ubipri.prisec.keys.internal.link.RequestHandler;
 import org.ubipri.prisec.keys.internal.link.RequestHistory;
 import org.ubipri.prisec.keys.internal.store.AuditThrottle;
-import org.ubipri.prisec.keys.internal.store.KeyTransaction;
-import org.ubipri.prisec.keys.internal.store.PendingNotices;
-import org.ubipri.prisec.keys.spi.access.RightsCache;
-import org.ubipri.prisec.keys.spi.custody.CipherCache;
-import org.ubipri.prisec.keys.spi.custody.DelegatedTransaction;
-import org.ubipri.prisec.keys.spi.custody.GatewayWriteKeys;
-import org.ubipri.prisec.keys.spi.custody.SealingKeys;
+import org.ubipri.prisec.keys.spi.custody.DelegatedSealing;
+import org.ubipri.prisec.keys.spi.custody.OscoreService;
+import org.ubipri.prisec.keys.spi.custody.ReportIntake;
+import org.ubipri.prisec.keys.spi.custody.ReportQueue;
+import org.ubipri.prisec.keys.spi.custody.RetainedOrder;
 import org.ubipri.prisec.keys.spi.link.DeviceLimits;
 import org.ubipri.prisec.keys.spi.link.LinkService;
 import org.ubipri.prisec.keys.spi.link.LinkService.Registration;
@@ -56,9 +61,6 @@ import org.ubipri.prisec.spi.util.SteadyClock;
  * committed before its reply and cannot race a change of access. Thread-safe. Call {@link #sweep} about once a second.
  */
 public final class KeyService implements LinkService {
-    /** Stands for a device number where the service mints a key for itself. No device has it. */
-    public static final long OWN_NUMBER = 0;
-
     private static final int KEYS_PER_SWEEP = 500;
 
     private final Store store;
@@ -69,7 +71,7 @@ public final class KeyService implements LinkService {
     private final RightsCache rights = new RightsCache();
     private final RequestHistory history = new RequestHistory();
     private final GatewayWriteKeys ownKeys = new GatewayWriteKeys();
-    private final CipherCache ciphers = new CipherCache();
+    private final CipherPool ciphers = new CipherPool();
     private final List<Watcher> watchers = new CopyOnWriteArrayList<>();
     private Selector selector = Selector.standard();
     private long clockCorrection;
@@ -105,6 +107,26 @@ public final class KeyService implements LinkService {
                 return due.size();
             });
         } while (swept == KEYS_PER_SWEEP);
+    }
+
+    public DelegatedSealing sealing() {
+        return new DelegatedSealing(this);
+    }
+
+    public OscoreService oscore() {
+        return new OscoreService(this);
+    }
+
+    public RetainedOrder retainedOrder() {
+        return new RetainedOrder(this);
+    }
+
+    public ReportIntake newReportIntake() {
+        return new ReportIntake(this);
+    }
+
+    public ReportQueue newReportQueue() {
+        return new ReportQueue(this);
     }
 
     @Override
@@ -144,7 +166,7 @@ public final class KeyService implements LinkService {
     }
 
     @Override
-    public boolean vouchesFor(String topic, byte[] frame) {
+    public boolean verifies(String topic, byte[] frame) {
         try {
             Envelope envelope = Envelope.parse(frame);
             // It may be long, so it is opened after the turn, with a cipher of its own.
@@ -157,7 +179,7 @@ public final class KeyService implements LinkService {
     }
 
     @Override
-    public void vouchesFor(String topic, byte[] frame, Callback<Boolean> callback) {
+    public void verifies(String topic, byte[] frame, Callback<Boolean> callback) {
         try {
             Envelope envelope = Envelope.parse(frame);
             inTurn(
@@ -211,7 +233,7 @@ public final class KeyService implements LinkService {
     public TopicRights rightsOf(String device) {
         return rights.of(
                 device,
-                () -> inTurn(turn -> turn.standing(device)
+                () -> inTurn(turn -> turn.accessOf(device)
                         .map(standing -> new TopicRights(
                                 topics(turn, standing, Role.WRITER), topics(turn, standing, Role.READER)))
                         .orElse(TopicRights.NONE)));
@@ -239,12 +261,12 @@ public final class KeyService implements LinkService {
     }
 
     /** Takes the news of the other services on this one's store. */
-    public Watcher elsewhere() {
+    public Watcher replicaWatcher() {
         return new Watcher() {
             @Override
             public void hint(String device, byte[] frame) {
                 rights.forget(List.of(device));
-                watchers.forEach(watcher -> watcher.hintedElsewhere(device, frame));
+                watchers.forEach(watcher -> watcher.hintFromReplica(device, frame));
             }
 
             @Override
@@ -256,14 +278,14 @@ public final class KeyService implements LinkService {
     }
 
     /** For as long as such news cannot arrive. */
-    public void forgetWhatWasHeard() {
+    public void clearCaches() {
         rights.forgetAll();
-        watchers.forEach(Watcher::missedNews);
+        watchers.forEach(Watcher::missedReplicaNotices);
     }
 
     /** For when such news, or another service's hints, may have been lost. */
     public void catchUp() {
-        forgetWhatWasHeard();
+        clearCaches();
         repeatHints((device, frame) -> watchers.forEach(watcher -> watcher.hint(device, frame)));
     }
 
@@ -377,7 +399,7 @@ public final class KeyService implements LinkService {
             if (aftermath.isEventful() && turn.now() > records.savedTime()) {
                 records.saveTime(turn.now());
             }
-            records.tellReplicas(aftermath::tell);
+            records.tellReplicas(aftermath::tellReplica);
             return done;
         };
     }

@@ -6,13 +6,13 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.keys.internal.access.SuiteChoice;
 import org.ubipri.prisec.keys.internal.lifecycle.AccessChanges;
+import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.internal.lifecycle.Rekeying;
-import org.ubipri.prisec.keys.internal.store.KeyTransaction;
 import org.ubipri.prisec.keys.spi.access.AccessReport;
 import org.ubipri.prisec.keys.spi.access.PolicyEffect;
 import org.ubipri.prisec.keys.spi.access.Rights;
-import org.ubipri.prisec.keys.spi.access.SuiteChoice;
 import org.ubipri.prisec.keys.spi.link.Passwords;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Device;
@@ -20,6 +20,7 @@ import org.ubipri.prisec.keys.spi.site.Environment;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.site.Saved;
 import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Key;
@@ -44,17 +45,6 @@ import org.ubipri.prisec.suite.Suite;
  * change does nothing; each {@code delete} returns whether there was anything to delete.
  */
 public final class Site {
-    /** What a {@code put} did. */
-    public enum Saved {
-        CREATED,
-        UPDATED,
-        UNCHANGED;
-
-        static <T> Saved of(Optional<T> before, T after) {
-            return before.map(old -> old.equals(after) ? UNCHANGED : UPDATED).orElse(CREATED);
-        }
-    }
-
     private final Store.Transaction records;
     private KeyTransaction turn;
     private AccessChanges changes = new AccessChanges();
@@ -80,7 +70,7 @@ public final class Site {
     }
 
     public AccessReport explain(String device, String topic) {
-        return AccessReport.of(turn, turn.standing(requireDevice(device)), topic);
+        return AccessReport.of(turn, turn.accessOf(requireDevice(device)), topic);
     }
 
     public Rights rights() {
@@ -95,7 +85,7 @@ public final class Site {
      * Has keys follow the {@code put} calls in {@code work} once, at its end. A right that is there before and after is
      * then never lost in between, which would revoke keys for good.
      */
-    public void together(Runnable work) {
+    public void batch(Runnable work) {
         gathering = true;
         try {
             work.run();
@@ -331,7 +321,7 @@ public final class Site {
         List<Presence> ended = records.presencesEndedBy(turn.now());
         if (!ended.isEmpty()) {
             // A device's level and its owner's may end at once, and the state in between is nobody's intent.
-            together(() -> ended.forEach(levels()::expire));
+            batch(() -> ended.forEach(levels()::expire));
         }
     }
 

@@ -69,7 +69,7 @@ class KeysFollowAccessTest {
                 Simulation.json(
                         "{'environment': 'home', 'topic': 'state/{writer}', 'kind': 'state', 'write': 'ADMIN', 'read': 'GUEST'}"));
 
-        home.change(site -> site.together(() -> {
+        home.change(site -> site.batch(() -> {
             site.putLevel("home", Subject.device("phone"), AccessLevel.BLOCKED, null);
             site.putChannel(closed);
             site.putLevel("home", Subject.device("sensor"), AccessLevel.ADMIN, null);
@@ -91,7 +91,7 @@ class KeysFollowAccessTest {
                 Simulation.json(
                         "{'environment': 'home', 'topic': 'state/{writer}', 'kind': 'state', 'write': 'BASIC', 'read': 'BASIC'}"));
 
-        home.change(site -> site.together(() -> {
+        home.change(site -> site.batch(() -> {
             site.putLevel("home", Subject.device("phone"), AccessLevel.BLOCKED, null);
             site.putChannel(changed);
         }));

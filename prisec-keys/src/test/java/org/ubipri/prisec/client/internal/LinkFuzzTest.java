@@ -13,7 +13,7 @@ import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.coap.spi.Notification;
-import org.ubipri.prisec.keys.spi.custody.Reports;
+import org.ubipri.prisec.keys.spi.custody.ReportIntake;
 import org.ubipri.prisec.spi.crypto.KeyMaterial;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.Binding;
@@ -69,7 +69,7 @@ class LinkFuzzTest {
         world.enter("node", AccessLevel.BASIC, "{'profile': 'esp32', 'reportTopic': 'home/node/t'}");
         world.enter("outsider", AccessLevel.BLOCKED);
         assertThat(world.enter("admin", AccessLevel.ADMIN).send(TOPIC, "first")).isNull();
-        Reports reports = new Reports(world.service);
+        ReportIntake reports = world.service.newReportIntake();
         long sequence = 0;
         for (byte[] step : stepsOf(input)) {
             DeviceSecrets sender = world.secrets.get(SENDERS.get(step[0] & 3));
@@ -85,7 +85,7 @@ class LinkFuzzTest {
                     checkReport(reports, frame, sender.device().equals("node") && body.length > 0 && body[0] == 5);
                 default -> {
                     assertThat(world.service.answer(body)).isEmpty();
-                    assertThat(world.service.vouchesFor("home/guest/t", body)).isFalse();
+                    assertThat(world.service.verifies("home/guest/t", body)).isFalse();
                     checkReport(reports, body, false);
                 }
             }
@@ -176,13 +176,13 @@ class LinkFuzzTest {
         }
     }
 
-    private void checkReport(Reports reports, byte[] frame, boolean isNodesReport) {
-        Reports.Taken taken =
-                reports.take(List.of(new Reports.Arrival(frame, false))).get(0);
+    private void checkReport(ReportIntake reports, byte[] frame, boolean isNodesReport) {
+        ReportIntake.Taken taken =
+                reports.take(List.of(new ReportIntake.Arrival(frame, false))).get(0);
         try {
             // It has no envelope yet while its device may have no new key.
             byte[] envelope = taken.publication().envelope();
-            assertThat(envelope == null || world.service.vouchesFor("home/node/t", envelope))
+            assertThat(envelope == null || world.service.verifies("home/node/t", envelope))
                     .isTrue();
             assertThat(isNodesReport).isTrue();
         } catch (PrisecException refusal) {

@@ -167,9 +167,8 @@ final class Peer implements Transport {
     public void publish(String topic, byte[] envelope, boolean retained, Consumer<Outcome> done) {
         Outcome outcome = scripted.poll();
         if (outcome == null) {
-            outcome = bridged && !simulation.service.vouchesFor(topic, envelope)
-                    ? Outcome.UNAUTHORIZED
-                    : Outcome.DELIVERED;
+            outcome =
+                    bridged && !simulation.service.verifies(topic, envelope) ? Outcome.UNAUTHORIZED : Outcome.DELIVERED;
         }
         if (outcome == Outcome.DELIVERED || outcome == Outcome.LOST) {
             // The worst kind of loss: the message arrived, and only its acknowledgement did not.

@@ -26,8 +26,7 @@ import org.ubipri.prisec.keys.spi.access.AccessReport;
 import org.ubipri.prisec.keys.spi.access.Audience;
 import org.ubipri.prisec.keys.spi.access.PolicyEffect;
 import org.ubipri.prisec.keys.spi.custody.DelegatedSealing;
-import org.ubipri.prisec.keys.spi.custody.OscoreService;
-import org.ubipri.prisec.keys.spi.custody.Reports;
+import org.ubipri.prisec.keys.spi.custody.ReportIntake;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.keys.spi.store.OscoreRecords;
@@ -119,7 +118,7 @@ class PreviewsAgreeTest {
                         explain("admin", "to/short").writeObstacle()))
                 .allSatisfy(obstacle -> {
                     assertThat(obstacle.problem()).contains("AES-128-GCM", "128 bits");
-                    assertThat(obstacle.mend()).isEqualTo("issue credentials for short again");
+                    assertThat(obstacle.remedy()).isEqualTo("issue credentials for short again");
                 });
     }
 
@@ -131,7 +130,8 @@ class PreviewsAgreeTest {
         DelegatedSealing.Clear typo = new DelegatedSealing.Clear("to/lokc", new byte[1], false);
 
         assertThat(phone.send("to/lokc", "open")).isEqualTo(Reason.DENIED);
-        assertThat(refusalOf(() -> new DelegatedSealing(home.service)
+        assertThat(refusalOf(() -> home.service
+                        .sealing()
                         .seal("test", "phone", List.of(typo))
                         .get(0)
                         .get()))
@@ -231,7 +231,7 @@ class PreviewsAgreeTest {
         return refusalOf(() -> {
             byte[] envelope = nodes.contains(device)
                     ? report(home.secrets.get(device))
-                    : new OscoreService(home.service).seal(contexts.get(device), topic, new byte[1]);
+                    : home.service.oscore().seal(contexts.get(device), topic, new byte[1]);
             home.wire.add(new Simulation.Sent(topic, envelope));
             home.inject(home.last());
         });
@@ -239,8 +239,9 @@ class PreviewsAgreeTest {
 
     private byte[] report(DeviceSecrets node) {
         byte[] frame = node.linkCipher().sealRequest(new RequestHeader(node.number(), 1, sent++), new byte[] {5, 0});
-        return new Reports(home.service)
-                .take(List.of(new Reports.Arrival(frame, false)))
+        return home.service
+                .newReportIntake()
+                .take(List.of(new ReportIntake.Arrival(frame, false)))
                 .get(0)
                 .publication()
                 .envelope();

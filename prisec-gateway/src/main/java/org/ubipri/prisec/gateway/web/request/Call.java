@@ -22,7 +22,7 @@ import org.ubipri.prisec.gateway.web.limits.RequestContent;
 import org.ubipri.prisec.gateway.web.security.Caller;
 import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.Site;
-import org.ubipri.prisec.keys.spi.Site.Saved;
+import org.ubipri.prisec.keys.spi.site.Saved;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Names;
 import org.ubipri.prisec.spi.text.Text;

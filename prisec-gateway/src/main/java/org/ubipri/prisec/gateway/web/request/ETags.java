@@ -9,8 +9,8 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.http.ResponseEntity;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Responses;
-import org.ubipri.prisec.keys.spi.Site.Saved;
 import org.ubipri.prisec.keys.spi.link.Passwords;
+import org.ubipri.prisec.keys.spi.site.Saved;
 import org.ubipri.prisec.spi.text.Json;
 
 /** The tag of a channel, device or environment is a digest of its document, so it is the same on every replica. */

@@ -7,7 +7,6 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.ubipri.prisec.keys.internal.store.KeyTransaction;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
@@ -29,7 +28,7 @@ public final class AccessChanges {
     public void beforeChanging(Subject subject, KeyTransaction turn) {
         for (String device : turn.devicesOf(subject)) {
             if (!standings.containsKey(device)) {
-                turn.standing(device).ifPresent(standing -> standings.put(device, standing));
+                turn.accessOf(device).ifPresent(standing -> standings.put(device, standing));
             }
         }
     }

@@ -43,7 +43,7 @@ public final class KeyRules {
         }
         return switch (cause) {
             case READER_LEFT, READER_JOINED ->
-                retireAt(Math.max(now, key.mintedAt() + key.channel().rekeySeconds() * 1000L), cause, key, now);
+                retireAt(Math.max(now, key.createdAt() + key.channel().rekeySeconds() * 1000L), cause, key, now);
             default -> retireAt(now, cause, key, now);
         };
     }

@@ -8,8 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.keys.internal.store.KeyTransaction;
-import org.ubipri.prisec.keys.spi.access.SuiteChoice;
+import org.ubipri.prisec.keys.internal.access.SuiteChoice;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
 import org.ubipri.prisec.keys.spi.site.Role;
@@ -33,7 +32,7 @@ public final class Rekeying {
     public void of(AccessChanges changes) {
         List<Move> moves = new ArrayList<>();
         for (DeviceAccess was : changes.standings.values()) {
-            DeviceAccess is = turn.standing(was.id()).orElseThrow();
+            DeviceAccess is = turn.accessOf(was.id()).orElseThrow();
             if (changes.interrupted.contains(is.id()) && is.hasCredentials()) {
                 moves.add(new Move(was, is.withoutCredentials()));
                 moves.add(new Move(is.withoutCredentials(), is));
@@ -79,7 +78,7 @@ public final class Rekeying {
         if (before != null) {
             devices.addAll(turn.devicesIn(before.environment()));
             for (Key key : records.unrevokedKeysOn(after.id())) {
-                turn.apply(KeyRules.afterChannelChange(key, after, turn.standing(key.writer())), key);
+                turn.apply(KeyRules.afterChannelChange(key, after, turn.accessOf(key.writer())), key);
             }
         }
         for (DeviceAccess is : standingsOf(devices)) {
@@ -136,7 +135,7 @@ public final class Rekeying {
     private List<DeviceAccess> standingsOf(Collection<String> devices) {
         List<DeviceAccess> standings = new ArrayList<>();
         for (String device : devices) {
-            turn.standing(device).ifPresent(standings::add);
+            turn.accessOf(device).ifPresent(standings::add);
         }
         return standings;
     }

@@ -5,13 +5,13 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.keys.internal.access.SuiteChoice;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyIssuer;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyRules;
+import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.internal.lifecycle.WriteQuota;
-import org.ubipri.prisec.keys.internal.store.KeyTransaction;
 import org.ubipri.prisec.keys.spi.access.Rights;
-import org.ubipri.prisec.keys.spi.access.SuiteChoice;
-import org.ubipri.prisec.keys.spi.custody.Reports;
+import org.ubipri.prisec.keys.spi.custody.ReportIntake;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
 import org.ubipri.prisec.keys.spi.site.LinkState;
@@ -49,10 +49,10 @@ public final class RequestHandler {
 
     /** Empty for a replay, which must change nothing. */
     public Optional<LinkReply> answer(byte[] body, RequestHistory history) {
-        if (Reports.isReport(body)) {
+        if (ReportIntake.isReport(body)) {
             // Reports are taken in their order of arrival, and so apart from other requests.
             return asker().device().reportTopic() == null
-                    ? Optional.of(refuse(Reason.NO_CHANNEL, null, null, "REPORT: " + Reports.NO_TOPIC))
+                    ? Optional.of(refuse(Reason.NO_CHANNEL, null, null, "REPORT: " + ReportIntake.NO_TOPIC))
                     : Optional.empty();
         }
         try {
@@ -219,7 +219,7 @@ public final class RequestHandler {
     }
 
     private DeviceAccess asker() {
-        return turn.standing(link.device()).orElseThrow();
+        return turn.accessOf(link.device()).orElseThrow();
     }
 
     private Readership readership(String channel) {

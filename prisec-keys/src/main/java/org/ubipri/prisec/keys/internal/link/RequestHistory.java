@@ -2,8 +2,8 @@ package org.ubipri.prisec.keys.internal.link;
 
 import java.util.Optional;
 import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.internal.lifecycle.WriteQuota;
-import org.ubipri.prisec.keys.internal.store.KeyTransaction;
 import org.ubipri.prisec.keys.spi.link.DeviceLimits;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.store.ReplayRecords;

@@ -2,10 +2,12 @@ package org.ubipri.prisec.keys.internal.store;
 
 import java.util.Deque;
 import java.util.Optional;
-import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.store.KeyRecords;
 import org.ubipri.prisec.keys.spi.store.PendingSeals;
 import org.ubipri.prisec.keys.spi.store.ReplayRecords;
+import org.ubipri.prisec.keys.spi.store.ReplayRecords.Origin;
 import org.ubipri.prisec.keys.spi.store.SeenNumbers;
+import org.ubipri.prisec.selection.internal.bench.Run;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 
 /** The part of {@link MemoryStore} that tells replays. */
@@ -15,15 +17,15 @@ final class MemoryReplayRecords implements ReplayRecords {
     /** A key with a reader or a topic. */
     private record KeyUse(long keyId, String name) {}
 
-    private final MemoryTable<Long, RequestHeader> mintedFor;
+    private final MemoryTable<Long, RequestHeader> createdFor;
     private final MemoryTable<RunId, Run> runs;
     private final MemoryTable<KeyUse, SeenNumbers> opened;
     private final MemoryTable<KeyUse, Long> retainedCounters;
     private final MemoryTable<String, PendingSeals> seals;
     private final MemoryTable<Long, Origin> origins;
 
-    MemoryReplayRecords(Deque<Runnable> undo, MemoryTable<Long, RequestHeader> mintedFor) {
-        this.mintedFor = mintedFor;
+    MemoryReplayRecords(Deque<Runnable> undo, MemoryTable<Long, RequestHeader> createdFor) {
+        this.createdFor = createdFor;
         runs = new MemoryTable<>(undo);
         opened = new MemoryTable<>(undo);
         retainedCounters = new MemoryTable<>(undo);
@@ -77,7 +79,7 @@ final class MemoryReplayRecords implements ReplayRecords {
 
     @Override
     public Origin originOf(long keyId) {
-        return mintedFor.get(keyId).orElseThrow().deviceNumber() == KeyService.OWN_NUMBER
+        return createdFor.get(keyId).orElseThrow().deviceNumber() == KeyRecords.GATEWAY_NUMBER
                 ? Origin.GATEWAY
                 : origins.get(keyId).orElse(Origin.LINK);
     }

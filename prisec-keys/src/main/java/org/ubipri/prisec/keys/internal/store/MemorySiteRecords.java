@@ -179,6 +179,11 @@ abstract class MemorySiteRecords implements SiteRecords {
     }
 
     @Override
+    public long lastDeviceNumber() {
+        return lastDeviceNumber;
+    }
+
+    @Override
     public Optional<LinkState> linkOf(String device) {
         return numbers.get(device).flatMap(links::get);
     }

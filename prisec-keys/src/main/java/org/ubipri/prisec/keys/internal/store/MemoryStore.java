@@ -50,13 +50,13 @@ public final class MemoryStore implements Store {
         private final MemoryTable<Long, Key> keys = new MemoryTable<>(undo);
         private final MemoryTable<Long, Long> leaseEnds = new MemoryTable<>(undo);
         private final MemoryTable<Long, KeyMaterial> materials = new MemoryTable<>(undo);
-        private final MemoryTable<Long, RequestHeader> mintedFor = new MemoryTable<>(undo);
+        private final MemoryTable<Long, RequestHeader> createdFor = new MemoryTable<>(undo);
         private final MemoryTable<RequestHeader, Long> keyIdsByRequest = new MemoryTable<>(undo);
         private final MemoryTable<Holding, Holder> holders = new MemoryTable<>(undo);
         private final MemoryTable<Seat, Readership> readerships = new MemoryTable<>(undo);
         private final MemoryReportRecords reports = new MemoryReportRecords(undo);
         private final MemoryOscoreRecords oscore = new MemoryOscoreRecords(undo);
-        private final MemoryReplayRecords replays = new MemoryReplayRecords(undo, mintedFor);
+        private final MemoryReplayRecords replays = new MemoryReplayRecords(undo, createdFor);
         private long lastKeyId;
         private long savedTime;
 
@@ -113,7 +113,7 @@ public final class MemoryStore implements Store {
             lastKeyId = key.id();
             keys.put(key.id(), key);
             materials.put(key.id(), material);
-            mintedFor.put(key.id(), request);
+            createdFor.put(key.id(), request);
             keyIdsByRequest.put(request, key.id());
         }
 
@@ -136,8 +136,8 @@ public final class MemoryStore implements Store {
             keys.remove(id);
             leaseEnds.remove(id);
             materials.remove(id);
-            mintedFor.get(id).ifPresent(keyIdsByRequest::remove);
-            mintedFor.remove(id);
+            createdFor.get(id).ifPresent(keyIdsByRequest::remove);
+            createdFor.remove(id);
             replays.forgetKey(id);
             holders.removeKeys(holding -> holding.keyId() == id);
         }
@@ -162,7 +162,7 @@ public final class MemoryStore implements Store {
         }
 
         @Override
-        public boolean hasKeyMintedFor(RequestHeader request) {
+        public boolean hasKeyCreatedFor(RequestHeader request) {
             return keyIdsByRequest.get(request).isPresent();
         }
 

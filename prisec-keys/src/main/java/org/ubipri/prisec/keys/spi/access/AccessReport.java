@@ -2,9 +2,11 @@ package org.ubipri.prisec.keys.spi.access;
 
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.keys.internal.store.KeyTransaction;
+import org.ubipri.prisec.keys.internal.access.ObstacleMessages;
+import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
+import org.ubipri.prisec.keys.spi.site.Obstacle;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.selection.Selection;
 import org.ubipri.prisec.spi.text.Fields;

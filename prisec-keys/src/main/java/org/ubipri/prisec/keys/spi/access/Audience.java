@@ -28,7 +28,7 @@ public final class Audience {
             for (Set<Suite> suites : before.narrowReaderSuites(channel)) {
                 Group readers = new Group(channel, suites);
                 for (String writer : writers) {
-                    if (before.standing(writer)
+                    if (before.accessOf(writer)
                             .filter(known -> before.can(Role.WRITER, known, channel))
                             .filter(known -> before.serves(channel, known, suites))
                             .isPresent()) {
@@ -44,7 +44,7 @@ public final class Audience {
         Set<Group> groups = new HashSet<>();
         for (Served pair : served) {
             Channel channel = pair.readers().channel();
-            after.standing(pair.writer())
+            after.accessOf(pair.writer())
                     .filter(writer -> after.can(Role.WRITER, writer, channel))
                     .filter(writer ->
                             !after.serves(channel, writer, pair.readers().suites()))
@@ -53,7 +53,7 @@ public final class Audience {
         List<Reader> lost = new ArrayList<>();
         for (Group group : groups) {
             for (String id : after.devicesAround(group.channel())) {
-                DeviceAccess device = after.standing(id).orElseThrow();
+                DeviceAccess device = after.accessOf(id).orElseThrow();
                 if (device.is(Role.READER, group.channel()) && device.suites().equals(group.suites())) {
                     lost.add(new Reader(id, group.channel().id()));
                 }

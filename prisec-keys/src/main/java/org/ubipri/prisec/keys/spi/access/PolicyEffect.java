@@ -6,7 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.keys.internal.store.KeyTransaction;
+import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
@@ -38,7 +38,7 @@ public record PolicyEffect(
         List<String> writers = new ArrayList<>();
         Set<Audience.Reader> lockedOut = new HashSet<>();
         for (Device each : AllDevices.in(now.records())) {
-            DeviceAccess device = now.standing(each);
+            DeviceAccess device = now.accessOf(each);
             writers.add(device.id());
             for (Channel channel : now.records().channels()) {
                 if (device.is(Role.WRITER, channel)) {

@@ -12,10 +12,13 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.keys.internal.store.KeyTransaction;
+import org.ubipri.prisec.keys.internal.access.ObstacleMessages;
+import org.ubipri.prisec.keys.internal.access.SuiteChoice;
+import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
 import org.ubipri.prisec.keys.spi.site.LinkState;
+import org.ubipri.prisec.keys.spi.site.Obstacle;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.keys.spi.store.Key;
@@ -50,8 +53,8 @@ public final class Rights {
         this.choice = new SuiteChoice(turn);
     }
 
-    public Optional<DeviceAccess> standing(String device) {
-        return turn.standing(device);
+    public Optional<DeviceAccess> accessOf(String device) {
+        return turn.accessOf(device);
     }
 
     public List<String> devicesOf(Presence.Subject subject) {
@@ -110,7 +113,7 @@ public final class Rights {
             Obstacle obstacle = shortLink(writer, works)
                     .or(() -> channel.topic()
                             .addressee(scope)
-                            .flatMap(turn::standing)
+                            .flatMap(turn::accessOf)
                             .flatMap(reader -> shortLink(reader, works)))
                     .orElseGet(() -> ObstacleMessages.noSuite(String.valueOf(noSuite.getMessage())));
             return new Writing(null, obstacle);
@@ -205,7 +208,7 @@ public final class Rights {
             DeviceAccess reader,
             List<Object> question,
             Predicate<DeviceAccess> wanted) {
-        Predicate<String> fits = id -> turn.standing(id)
+        Predicate<String> fits = id -> turn.accessOf(id)
                 .filter(device -> can(Role.WRITER, device, channel))
                 .filter(wanted)
                 .isPresent();
@@ -226,7 +229,7 @@ public final class Rights {
     private Optional<DeviceAccess> namedWriter(Channel channel, TopicFilter topics) {
         return channel.topic()
                 .onlyWriterUnder(topics)
-                .flatMap(turn::standing)
+                .flatMap(turn::accessOf)
                 .filter(named -> named.is(Role.WRITER, channel));
     }
 

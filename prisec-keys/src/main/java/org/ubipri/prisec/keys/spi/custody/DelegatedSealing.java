@@ -4,7 +4,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.ubipri.prisec.keys.internal.custody.DelegatedTransaction;
+import org.ubipri.prisec.keys.internal.custody.OpeningKeys;
 import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.store.Outcome;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.suite.Suite;
 

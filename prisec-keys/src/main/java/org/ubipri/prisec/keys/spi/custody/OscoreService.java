@@ -6,8 +6,11 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.keys.internal.custody.DelegatedTransaction;
+import org.ubipri.prisec.keys.internal.custody.SealingKeys;
 import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.store.OscoreRecords;
+import org.ubipri.prisec.keys.spi.store.Outcome;
 import org.ubipri.prisec.keys.spi.store.SequenceWindow;
 import org.ubipri.prisec.spi.util.LruMap;
 

@@ -10,7 +10,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.keys.internal.store.KeyTransaction;
+import org.ubipri.prisec.keys.internal.custody.DelegatedTransaction;
+import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.store.Event;
@@ -176,7 +177,7 @@ public final class ReportQueue {
                 .flatMap(frame -> service.authenticate(turn, stored.report(), frame))
                 .orElseThrow(() -> new PrisecException(Reason.REVOKED, "its credentials have been revoked"))
                 .body();
-        byte[] envelope = Reports.seal(
+        byte[] envelope = ReportIntake.seal(
                 service.sealing(DelegatedTransaction.as(stored.device(), turn), "REPORT"), stored.topic(), body);
         turn.records().reports().setEnvelope(stored.report(), envelope);
         return envelope;
@@ -191,7 +192,7 @@ public final class ReportQueue {
         reports.forEach(stored -> turn.records().reports().remove(stored.report()));
         Stored last = reports.get(reports.size() - 1);
         String what = reports.size() == 1 ? "the stored report of " : reports.size() + " stored reports up to ";
-        String detail = what + Reports.describe(last.report()) + ", for " + Text.quote(last.topic()) + ": " + why;
+        String detail = what + ReportIntake.describe(last.report()) + ", for " + Text.quote(last.topic()) + ": " + why;
         String channel = turn.channelOf(last.topic()).map(Channel::id).orElse(null);
         turn.record(new Event(Event.Type.REFUSAL, DROPPED, turn.actor(), last.device(), channel, null, null, detail));
     }

@@ -2,26 +2,19 @@ package org.ubipri.prisec.keys.spi.custody;
 
 import java.util.List;
 import java.util.Optional;
-import org.ubipri.prisec.keys.internal.store.KeyTransaction;
+import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.PendingSeals;
+import org.ubipri.prisec.keys.spi.store.Position;
 import org.ubipri.prisec.keys.spi.store.ReplayRecords;
 import org.ubipri.prisec.keys.spi.store.ReplayRecords.Origin;
-import org.ubipri.prisec.spi.protocol.Envelope;
 
 /**
  * Keeps a recorded retained message from replacing a newer one, where anyone may hand the gateway an envelope. Give it
  * only envelopes that the service has vouched for. Thread-safe.
  */
 public final class RetainedOrder {
-    /** Where an envelope stands among those of its key. */
-    public record Position(long keyId, long counter) {
-        public static Position of(Envelope envelope) {
-            return new Position(envelope.keyId(), envelope.counter());
-        }
-    }
-
     public enum Verdict {
         PUBLISH,
         REFUSE,

@@ -8,6 +8,7 @@ import org.ubipri.prisec.keys.spi.site.TopicRights;
 import org.ubipri.prisec.keys.spi.store.Callback;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Orphans;
+import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /**
@@ -41,14 +42,14 @@ public interface LinkService {
     Optional<Registration> register(byte[] listenRequest);
 
     /** Whether an envelope is under an active key, within that key's scope, and has the right tag. */
-    boolean vouchesFor(String topic, byte[] envelope);
+    boolean verifies(String topic, byte[] envelope);
 
     /**
-     * As {@link #vouchesFor(String, byte[])}, but it waits for no disk. For short envelopes only, since every other
+     * As {@link #verifies(String, byte[])}, but it waits for no disk. For short envelopes only, since every other
      * request waits while the tag is checked.
      */
-    default void vouchesFor(String topic, byte[] envelope, Callback<Boolean> callback) {
-        callback.after(() -> vouchesFor(topic, envelope));
+    default void verifies(String topic, byte[] envelope, Callback<Boolean> callback) {
+        callback.after(() -> verifies(topic, envelope));
     }
 
     /** Whether this is the MQTT password of the device's current credentials. */
@@ -84,19 +85,19 @@ public interface LinkService {
     }
 
     /** Hears of changes once they are committed, before their cause gets its answer. It must not block. */
-    interface Watcher {
-        /** A hint frame to pass to every connection of a device. */
+    interface Watcher extends Store.Replica {
+        @Override
         default void hint(String device, byte[] frame) {}
 
         /** As {@link #hint}, from another service on the same store, which has passed it to its own connections. */
-        default void hintedElsewhere(String device, byte[] frame) {
+        default void hintFromReplica(String device, byte[] frame) {
             hint(device, frame);
         }
 
         /** News from another service on the same store may have been lost. */
-        default void missedNews() {}
+        default void missedReplicaNotices() {}
 
-        /** The device's credentials no longer count, so connections made with them must end. */
+        @Override
         default void loggedOut(String device) {}
 
         /** A device or a channel has been deleted. This alone may block: it comes after every watcher's other news. */

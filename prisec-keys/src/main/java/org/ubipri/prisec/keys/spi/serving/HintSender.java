@@ -86,7 +86,7 @@ final class HintSender implements LinkService.Watcher, AutoCloseable {
     }
 
     @Override
-    public void hintedElsewhere(String device, byte[] frame) {
+    public void hintFromReplica(String device, byte[] frame) {
         if (!broker.isShared()) {
             hint(device, frame);
         }

@@ -20,7 +20,7 @@ public record Key(
         TopicFilter scope,
         Suite suite,
         int usualBytes,
-        long mintedAt,
+        long createdAt,
         State state,
         long retiresAt,
         Cause cause) {
@@ -69,6 +69,6 @@ public record Key(
     }
 
     public Key with(State newState, long newRetiresAt, Cause newCause) {
-        return new Key(id, channel, writer, scope, suite, usualBytes, mintedAt, newState, newRetiresAt, newCause);
+        return new Key(id, channel, writer, scope, suite, usualBytes, createdAt, newState, newRetiresAt, newCause);
     }
 }

@@ -10,10 +10,13 @@ import org.ubipri.prisec.suite.Suite;
 
 /** The keys, and who holds and may hold them. Lists of keys are in the order of their ids. */
 public interface KeyRecords {
+    /** The device number in the request of a key that the gateway creates for itself. No device has it. */
+    long GATEWAY_NUMBER = 0;
+
     /** The id that the next key must have: from 1, and above that of every key ever added. */
     long nextKeyId();
 
-    void addKey(Key key, KeyMaterial material, RequestHeader mintedFor);
+    void addKey(Key key, KeyMaterial material, RequestHeader createdFor);
 
     /** Saves its state, retirement time and cause. A revoked key's material is erased. */
     void updateKey(Key key, long leasesEndBy);
@@ -32,7 +35,7 @@ public interface KeyRecords {
     /** Of a key that exists and is not revoked. */
     KeyMaterial materialOf(Key key);
 
-    boolean hasKeyMintedFor(RequestHeader request);
+    boolean hasKeyCreatedFor(RequestHeader request);
 
     /** Up to {@code limit} keys, in any order, whose {@link Key#dueAt} has come. */
     List<Key> keysDue(long now, int limit);

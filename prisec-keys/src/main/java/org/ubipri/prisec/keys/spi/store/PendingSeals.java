@@ -3,7 +3,6 @@ package org.ubipri.prisec.keys.spi.store;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.ubipri.prisec.keys.spi.custody.RetainedOrder.Position;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.WireReader;
 import org.ubipri.prisec.spi.protocol.WireWriter;

@@ -93,6 +93,9 @@ public interface SiteRecords {
     /** A number from 1 that this store has never given before. */
     long takeDeviceNumber();
 
+    /** The highest that it has given, or 0. */
+    long lastDeviceNumber();
+
     Optional<LinkState> linkOf(String device);
 
     Optional<LinkState> linkNumbered(long number);

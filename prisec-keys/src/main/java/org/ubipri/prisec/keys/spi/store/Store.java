@@ -2,7 +2,6 @@ package org.ubipri.prisec.keys.spi.store;
 
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.ubipri.prisec.keys.spi.link.LinkService;
 
 /** Where the key service keeps what it knows. */
 public interface Store {
@@ -15,6 +14,15 @@ public interface Store {
     /** As {@link #transact(Function)}, but waits for no disk. It throws, and calls nobody, if the store is closed. */
     default <T> void transact(Function<Transaction, T> work, Callback<T> callback) {
         callback.after(() -> transact(work));
+    }
+
+    /** What the services on one store tell each other. */
+    interface Replica {
+        /** A hint frame to pass to every connection of a device. */
+        void hint(String device, byte[] frame);
+
+        /** The device's credentials no longer count, so connections made with them must end. */
+        void loggedOut(String device);
     }
 
     /** Plain records, with no rules and no cascades beyond those stated. */
@@ -33,6 +41,6 @@ public interface Store {
         void saveTime(long millis);
 
         /** Where several services share the store, the others are told this too, if the transaction commits. */
-        default void tellReplicas(Consumer<LinkService.Watcher> news) {}
+        default void tellReplicas(Consumer<Replica> notices) {}
     }
 }

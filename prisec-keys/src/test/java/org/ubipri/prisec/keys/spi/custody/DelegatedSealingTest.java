@@ -51,7 +51,7 @@ class DelegatedSealingTest {
             },
             DeviceLimits.DEFAULT,
             () -> now);
-    private final Reports reports = new Reports(service);
+    private final ReportIntake reports = service.newReportIntake();
     private final DeviceSecrets device = service.administer("test", site -> {
         site.putEnvironment(new Environment("home", EnvironmentType.PRIVATE));
         site.putChannel(Channel.read(
@@ -105,12 +105,12 @@ class DelegatedSealingTest {
     void aReportTopicThatAnotherGatewayGaveCountsHereToo(boolean newsArrives) {
         KeyService other = new KeyService(memory, DeviceLimits.DEFAULT, () -> now);
         if (newsArrives) {
-            other.watch(service.elsewhere());
+            other.watch(service.replicaWatcher());
         }
         DeviceProfile profile = DeviceProfile.builtIn("esp32");
         byte[] report = frame(0, new byte[] {5, 42});
         other.administer("test", site -> site.putDevice(new Device("node", profile, null, null, null)));
-        reports.take(List.of(new Reports.Arrival(report, true)));
+        reports.take(List.of(new ReportIntake.Arrival(report, true)));
         assertThat(reports.mayBeReport(report)).isFalse();
 
         other.administer("test", site -> site.putDevice(new Device("node", profile, null, null, TOPIC)));
@@ -123,11 +123,8 @@ class DelegatedSealingTest {
 
     private Envelope seal() throws BadFrameException {
         List<DelegatedSealing.Clear> message = List.of(new DelegatedSealing.Clear(TOPIC, new byte[1], false));
-        return Envelope.parse(new DelegatedSealing(service)
-                .seal("test", "node", message)
-                .get(0)
-                .get()
-                .envelope());
+        return Envelope.parse(
+                service.sealing().seal("test", "node", message).get(0).get().envelope());
     }
 
     private byte[] frame(long sequence, byte[] body) {

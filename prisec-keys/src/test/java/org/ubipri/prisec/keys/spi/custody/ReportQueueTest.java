@@ -36,8 +36,8 @@ import org.ubipri.prisec.spi.text.Fields;
 class ReportQueueTest {
     private long now = 1_000_000;
     private final KeyService service = new KeyService(new MemoryStore(), DeviceLimits.DEFAULT, () -> now);
-    private final Reports reports = new Reports(service);
-    private final ReportQueue queue = new ReportQueue(service);
+    private final ReportIntake reports = service.newReportIntake();
+    private final ReportQueue queue = service.newReportQueue();
     private final List<String> dropped = new ArrayList<>();
     private DeviceSecrets node;
 
@@ -67,12 +67,13 @@ class ReportQueueTest {
 
     @Test
     void aFullQueueRefusesItsOwnNodeAloneAndDropsNothing() {
-        LongStream.range(0, Reports.MOST_WAITING).forEach(sequence -> store(node, sequence));
+        LongStream.range(0, ReportIntake.MOST_WAITING).forEach(sequence -> store(node, sequence));
 
-        assertThatThrownBy(() -> store(node, Reports.MOST_WAITING)).hasFieldOrPropertyWithValue("reason", Reason.BUSY);
+        assertThatThrownBy(() -> store(node, ReportIntake.MOST_WAITING))
+                .hasFieldOrPropertyWithValue("reason", Reason.BUSY);
         store(enrol("other"), 0);
-        assertThat(publishAll()).hasSize(Reports.MOST_WAITING + 1);
-        store(node, Reports.MOST_WAITING);
+        assertThat(publishAll()).hasSize(ReportIntake.MOST_WAITING + 1);
+        store(node, ReportIntake.MOST_WAITING);
     }
 
     @Test
@@ -103,7 +104,7 @@ class ReportQueueTest {
     @Test
     void aReplicaLeavesAClaimedNodeAloneUntilTheClaimRunsOut() {
         store(node, 1);
-        assertThat(new ReportQueue(service).next(10).byNode()).hasSize(1);
+        assertThat(service.newReportQueue().next(10).byNode()).hasSize(1);
         store(node, 2);
 
         assertThat(publishAll()).isEmpty();
@@ -140,7 +141,7 @@ class ReportQueueTest {
 
         List<Publication> published = publishAll();
         assertThat(sequencesOf(published)).containsExactly(1L, 2L);
-        assertThat(published).allMatch(each -> service.vouchesFor(each.topic(), each.envelope()));
+        assertThat(published).allMatch(each -> service.verifies(each.topic(), each.envelope()));
         assertCountersRise(published);
         assertThat(dropped).isEmpty();
     }
@@ -207,7 +208,7 @@ class ReportQueueTest {
 
     private void store(DeviceSecrets from, long sequence) {
         byte[] frame = from.linkCipher().sealRequest(new RequestHeader(from.number(), 1, sequence), new byte[] {5, 42});
-        reports.take(List.of(new Reports.Arrival(frame, false))).get(0).publication();
+        reports.take(List.of(new ReportIntake.Arrival(frame, false))).get(0).publication();
     }
 
     private void putChannel(String kind) {

@@ -17,10 +17,9 @@ import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.gateway.broker.Broker;
 import org.ubipri.prisec.keys.spi.KeyService;
-import org.ubipri.prisec.keys.spi.custody.ReportQueue;
-import org.ubipri.prisec.keys.spi.custody.Reports;
-import org.ubipri.prisec.keys.spi.custody.Reports.Arrival;
-import org.ubipri.prisec.keys.spi.custody.Reports.Taken;
+import org.ubipri.prisec.keys.spi.custody.ReportIntake;
+import org.ubipri.prisec.keys.spi.custody.ReportIntake.Arrival;
+import org.ubipri.prisec.keys.spi.custody.ReportIntake.Taken;
 import org.ubipri.prisec.keys.spi.link.FairShares;
 import org.ubipri.prisec.keys.spi.link.LinkService.Answer;
 import org.ubipri.prisec.spi.topics.LinkTopics;
@@ -30,7 +29,7 @@ import org.ubipri.prisec.spi.util.DaemonThreads;
  * Stores reports, and has them published. One thread takes them in their order of arrival, since one that was overtaken would count as a
  * replay; those that wait together share a commit. Thread-safe, and no call blocks.
  */
-public final class ReportDesk implements AutoCloseable {
+public final class ReportService implements AutoCloseable {
     private static final int MOST_WAITING = 8192;
 
     /** The places that frames from links may take. The rest are left for network servers. */
@@ -43,7 +42,7 @@ public final class ReportDesk implements AutoCloseable {
 
     /** For parts that are made before the broker is up. */
     public interface Source {
-        ReportDesk get();
+        ReportService get();
     }
 
     /** A report that is stored. If it is not {@code published} yet, it will be without its sender's help. */
@@ -52,7 +51,7 @@ public final class ReportDesk implements AutoCloseable {
     /** {@code taken} runs on the desk's thread. */
     private record Waiting(Arrival arrival, CompletableFuture<Taken> taken) {}
 
-    private final Reports reports;
+    private final ReportIntake reports;
     private final Broker broker;
     private final BlockingQueue<Waiting> waiting = new LinkedBlockingQueue<>(MOST_WAITING);
     private final FairShares fromLinks = new FairShares(MOST_FROM_LINKS, MOST_PER_SENDER);
@@ -72,10 +71,10 @@ public final class ReportDesk implements AutoCloseable {
             DaemonThreads.named("prisec-reports"),
             new ThreadPoolExecutor.DiscardPolicy());
 
-    public ReportDesk(KeyService service, Broker broker) {
-        this.reports = new Reports(service);
+    public ReportService(KeyService service, Broker broker) {
+        this.reports = service.newReportIntake();
         this.broker = broker;
-        this.publisher = new ReportPublisher(new ReportQueue(service), broker, this::wake);
+        this.publisher = new ReportPublisher(service.newReportQueue(), broker, this::wake);
     }
 
     /** Call it once readers can connect. From then on, it publishes what is stored, whoever stored it. */

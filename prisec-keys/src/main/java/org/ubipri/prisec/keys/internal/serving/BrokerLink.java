@@ -1,7 +1,9 @@
-package org.ubipri.prisec.keys.spi.serving;
+package org.ubipri.prisec.keys.internal.serving;
 
 import java.util.function.Consumer;
 import org.ubipri.prisec.keys.spi.link.LinkService;
+import org.ubipri.prisec.keys.spi.serving.Downlink;
+import org.ubipri.prisec.keys.spi.serving.MqttLinkServer;
 import org.ubipri.prisec.mqtt.spi.BrokerAccess;
 import org.ubipri.prisec.mqtt.spi.connection.BrokerProbe;
 import org.ubipri.prisec.mqtt.spi.connection.Confirmation;

@@ -1,4 +1,4 @@
-package org.ubipri.prisec.keys.spi.custody;
+package org.ubipri.prisec.keys.internal.custody;
 
 import java.util.HashMap;
 import java.util.Map;
@@ -6,12 +6,14 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.keys.internal.store.KeyTransaction;
+import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
+import org.ubipri.prisec.keys.spi.custody.DelegatedSealing;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
 import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Key;
+import org.ubipri.prisec.keys.spi.store.Outcome;
 import org.ubipri.prisec.keys.spi.store.ReplayRecords;
 import org.ubipri.prisec.keys.spi.store.SeenNumbers;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
@@ -22,7 +24,7 @@ import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** Finds keys for what is opened on one device's behalf, by its rights as they are in this turn. */
-final class OpeningKeys {
+public final class OpeningKeys {
     /** Only a command key's holder is told apart by its run, and those are never opened here. */
     private static final long NO_RUN = 0;
 
@@ -34,8 +36,8 @@ final class OpeningKeys {
     private record Ready(Key key, MessageCipher cipher) {}
 
     /** A message whose tag was right. */
-    record Checked(Key key, Envelope envelope, byte[] payload) {
-        DelegatedSealing.Opened record(KeyTransaction turn, String reader) {
+    public record Checked(Key key, Envelope envelope, byte[] payload) {
+        public DelegatedSealing.Opened record(KeyTransaction turn, String reader) {
             if (turn.key(key.id()).isEmpty()) {
                 throw plainly(Reason.UNKNOWN_KEY);
             }
@@ -46,13 +48,13 @@ final class OpeningKeys {
         }
     }
 
-    OpeningKeys(DelegatedTransaction acting) {
+    public OpeningKeys(DelegatedTransaction acting) {
         this.acting = acting;
         this.turn = acting.turn();
     }
 
     /** Leaves the cipher's work until the store is free again. */
-    Supplier<Checked> prepare(DelegatedSealing.Received message) {
+    public Supplier<Checked> prepare(DelegatedSealing.Received message) {
         String topic = message.topic();
         if (message.envelope().length > turn.limits().envelopeBytes()) {
             throw new PrisecException(Reason.TOO_LARGE, turn.limits().describePayload());
@@ -80,7 +82,7 @@ final class OpeningKeys {
     }
 
     /** Retires the keys that the device came too late for, as a LISTEN does. */
-    TopicFilter listen(TopicFilter filter) {
+    public TopicFilter listen(TopicFilter filter) {
         DeviceAccess reader = acting.device();
         Channel refused = null;
         boolean allowed = false;

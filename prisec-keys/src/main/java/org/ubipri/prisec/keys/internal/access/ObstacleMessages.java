@@ -1,16 +1,17 @@
-package org.ubipri.prisec.keys.spi.access;
+package org.ubipri.prisec.keys.internal.access;
 
 import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.keys.spi.access.Obstacle.Check;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
 import org.ubipri.prisec.keys.spi.site.LinkState;
+import org.ubipri.prisec.keys.spi.site.Obstacle;
+import org.ubipri.prisec.keys.spi.site.Obstacle.Check;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.suite.Suite;
 
-/** The words for each obstacle that {@link Rights} finds. */
+/** The words for each obstacle that {@code Rights} finds. */
 public final class ObstacleMessages {
     private ObstacleMessages() {}
 
@@ -18,7 +19,7 @@ public final class ObstacleMessages {
         return new Obstacle(Check.CHANNEL, "no channel covers " + Text.quote(topic), "create a channel for it");
     }
 
-    static Obstacle failed(DeviceAccess.Check check, Role role, Channel channel, DeviceAccess device) {
+    public static Obstacle failed(DeviceAccess.Check check, Role role, Channel channel, DeviceAccess device) {
         return switch (check) {
             case CREDENTIALS -> new Obstacle(Check.CREDENTIALS, "it has no credentials", "issue credentials for it");
             case LEVEL -> tooLow(role, channel, device);
@@ -35,7 +36,7 @@ public final class ObstacleMessages {
         };
     }
 
-    static Obstacle noSuchReader(Channel channel, String reader) {
+    public static Obstacle noSuchReader(Channel channel, String reader) {
         return new Obstacle(
                 Check.TOPIC,
                 "under " + channel.topic() + " this topic is for " + Text.quote(reader)
@@ -43,7 +44,7 @@ public final class ObstacleMessages {
                 "put the id of an enrolled device in place of {reader}");
     }
 
-    static Obstacle noSuite(String problem) {
+    public static Obstacle noSuite(String problem) {
         return new Obstacle(
                 Check.SUITE,
                 problem,
@@ -51,7 +52,7 @@ public final class ObstacleMessages {
                         + "suites or protectAs, or the policy");
     }
 
-    static Obstacle shortLink(LinkState link) {
+    public static Obstacle shortLink(LinkState link) {
         return new Obstacle(
                 Check.SUITE,
                 "the credentials of " + link.device() + " are in " + link.suite() + ", and the gateway sends no key"
@@ -59,7 +60,7 @@ public final class ObstacleMessages {
                 "issue credentials for " + link.device() + " again");
     }
 
-    static Obstacle weakArrival(String way, Suite suite, String fault) {
+    public static Obstacle weakArrival(String way, Suite suite, String fault) {
         return new Obstacle(
                 Check.SUITE,
                 "its " + way + " requests come under " + suite + ", but " + fault,

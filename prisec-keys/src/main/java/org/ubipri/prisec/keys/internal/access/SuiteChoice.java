@@ -1,4 +1,4 @@
-package org.ubipri.prisec.keys.spi.access;
+package org.ubipri.prisec.keys.internal.access;
 
 import java.util.Collections;
 import java.util.EnumSet;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.keys.internal.store.KeyTransaction;
+import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
 import org.ubipri.prisec.keys.spi.site.LinkState;
@@ -48,11 +48,11 @@ public final class SuiteChoice {
      *
      * @throws PrisecException with NO_SUITE, saying what would help
      */
-    Selection select(Channel channel, DeviceAccess writer, TopicFilter scope, int usualBytes) {
+    public Selection select(Channel channel, DeviceAccess writer, TopicFilter scope, int usualBytes) {
         return select(channel, writer, scope, usualBytes, EnumSet.allOf(Suite.class));
     }
 
-    Optional<Suite> suiteFor(Channel channel, DeviceAccess writer, TopicFilter scope, int usualBytes) {
+    public Optional<Suite> suiteFor(Channel channel, DeviceAccess writer, TopicFilter scope, int usualBytes) {
         try {
             return Optional.of(select(channel, writer, scope, usualBytes).suite());
         } catch (PrisecException noSuite) {
@@ -65,7 +65,7 @@ public final class SuiteChoice {
         Map<String, Optional<DeviceAccess>> writers = new HashMap<>();
         for (Key key : keys) {
             // A changed channel retires its keys, so that of an active key is the current one.
-            Optional<Suite> suite = writers.computeIfAbsent(key.writer(), turn::standing)
+            Optional<Suite> suite = writers.computeIfAbsent(key.writer(), turn::accessOf)
                     .flatMap(writer -> suiteFor(key.channel(), writer, key.scope(), key.usualBytes()));
             if (!suite.equals(Optional.of(key.suite()))) {
                 turn.apply(Key.Cause.SELECTION_CHANGED, key);
@@ -74,7 +74,7 @@ public final class SuiteChoice {
     }
 
     /** Whether a reader of these topics could have any of their keys: of those in use, if there are some. */
-    boolean canServe(Channel channel, TopicFilter topics, DeviceAccess reader) {
+    public boolean canServe(Channel channel, TopicFilter topics, DeviceAccess reader) {
         if (Collections.disjoint(suitesLeft(channel, channel.write()), suitesOf(reader))) {
             return false;
         }
@@ -83,12 +83,12 @@ public final class SuiteChoice {
     }
 
     /** Whether what this writer seals at the usual size could be in one of these suites, were a listener to have them. */
-    boolean serves(Channel channel, DeviceAccess writer, Set<Suite> reader) {
+    public boolean serves(Channel channel, DeviceAccess writer, Set<Suite> reader) {
         return couldServe(channel, writer, channel.topic().topicsOf(Role.WRITER, writer.id()), 0, reader);
     }
 
     /** The lowest level whose writers can be given a suite, but none that this reader has. */
-    Optional<AccessLevel> levelBeyond(Channel channel, DeviceAccess reader) {
+    public Optional<AccessLevel> levelBeyond(Channel channel, DeviceAccess reader) {
         for (AccessLevel level : AccessLevel.values()) {
             if (level.isAtLeast(channel.write())) {
                 Set<Suite> left = suitesLeft(channel, level);
@@ -100,7 +100,7 @@ public final class SuiteChoice {
         return Optional.empty();
     }
 
-    Strength minimum(Channel channel, AccessLevel writerLevel) {
+    public Strength minimum(Channel channel, AccessLevel writerLevel) {
         return turn.selector().policy().minimum(channel.protection(writerLevel), typeOf(channel));
     }
 
@@ -120,7 +120,7 @@ public final class SuiteChoice {
 
     /** Whether the writer of this key could be given a suite that this reader has, were it the next listener. */
     private boolean couldServe(Key key, DeviceAccess reader) {
-        DeviceAccess writer = turn.standing(key.writer()).orElseThrow();
+        DeviceAccess writer = turn.accessOf(key.writer()).orElseThrow();
         return couldServe(key.channel(), writer, key.scope(), key.usualBytes(), suitesOf(reader));
     }
 
@@ -138,7 +138,7 @@ public final class SuiteChoice {
             Channel channel, DeviceAccess writer, TopicFilter scope, int usualBytes, Set<Suite> newcomer) {
         SelectionRequest request = request(channel, writer).withBytes(usualBytes);
         Set<Suite> possible = both(suitesOf(channel), suitesOf(writer));
-        channel.topic().addressee(scope).flatMap(turn::standing).ifPresent(to -> possible.retainAll(suitesOf(to)));
+        channel.topic().addressee(scope).flatMap(turn::accessOf).ifPresent(to -> possible.retainAll(suitesOf(to)));
         Narrowing narrowing = new Narrowing(request, possible);
         listenersOf(channel).forEach(narrowing::serveIfPossible);
         narrowing.serveIfPossible(newcomer);
@@ -170,7 +170,7 @@ public final class SuiteChoice {
         return turn.records().environment(channel.environment()).orElseThrow().type();
     }
 
-    Set<Suite> suitesOf(DeviceAccess device) {
+    public Set<Suite> suitesOf(DeviceAccess device) {
         return device.id().equals(reissued) ? device.device().narrowedProfile().suites() : device.suites();
     }
 

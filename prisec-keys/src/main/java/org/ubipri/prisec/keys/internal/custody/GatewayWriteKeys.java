@@ -1,9 +1,9 @@
-package org.ubipri.prisec.keys.spi.custody;
+package org.ubipri.prisec.keys.internal.custody;
 
 import java.security.SecureRandom;
 import java.util.Map;
 import java.util.Optional;
-import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.store.KeyRecords;
 import org.ubipri.prisec.spi.protocol.KeyUsage;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.util.LruMap;
@@ -22,13 +22,13 @@ public final class GatewayWriteKeys {
         final long keyId;
 
         /** The id of a minting that was undone goes to another's key. This is stored with the key, and tells. */
-        final RequestHeader mintedFor;
+        final RequestHeader createdFor;
 
         private final KeyUsage wear = new KeyUsage();
 
-        Own(long keyId, RequestHeader mintedFor) {
+        Own(long keyId, RequestHeader createdFor) {
             this.keyId = keyId;
-            this.mintedFor = mintedFor;
+            this.createdFor = createdFor;
         }
 
         synchronized long takeCounter(int payloadBytes) {
@@ -53,6 +53,6 @@ public final class GatewayWriteKeys {
     }
 
     synchronized RequestHeader nextRequest() {
-        return new RequestHeader(KeyService.OWN_NUMBER, run, sequence++);
+        return new RequestHeader(KeyRecords.GATEWAY_NUMBER, run, sequence++);
     }
 }

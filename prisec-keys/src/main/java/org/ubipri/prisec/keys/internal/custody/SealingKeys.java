@@ -1,4 +1,4 @@
-package org.ubipri.prisec.keys.spi.custody;
+package org.ubipri.prisec.keys.internal.custody;
 
 import java.util.HashMap;
 import java.util.Map;
@@ -6,15 +6,17 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.keys.internal.custody.GatewayWriteKeys.Own;
+import org.ubipri.prisec.keys.internal.custody.GatewayWriteKeys.Use;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyIssuer;
+import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.internal.lifecycle.WriteQuota;
-import org.ubipri.prisec.keys.internal.store.KeyTransaction;
 import org.ubipri.prisec.keys.spi.access.Rights;
-import org.ubipri.prisec.keys.spi.custody.GatewayWriteKeys.Own;
-import org.ubipri.prisec.keys.spi.custody.GatewayWriteKeys.Use;
+import org.ubipri.prisec.keys.spi.custody.DelegatedSealing;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.keys.spi.store.Key;
+import org.ubipri.prisec.keys.spi.store.Outcome;
 import org.ubipri.prisec.spi.crypto.KeyMaterial;
 import org.ubipri.prisec.spi.protocol.ChannelKind;
 import org.ubipri.prisec.spi.protocol.MessageCipher;
@@ -47,7 +49,7 @@ public final class SealingKeys {
     }
 
     /** Refuses a payload that has crossed the network under a suite that the policy would not give its channel. */
-    void requireStrongEnough(Suite arrivedUnder, String topic) {
+    public void requireStrongEnough(Suite arrivedUnder, String topic) {
         Channel channel = channelOf(topic);
         new Rights(turn)
                 .obstacleToArriving(verb, arrivedUnder, channel, acting.device())
@@ -57,7 +59,7 @@ public final class SealingKeys {
     }
 
     /** Takes a counter now, and leaves the cipher's work until the store is free again. Call the result once. */
-    Supplier<DelegatedSealing.Sealed> prepare(DelegatedSealing.Clear message) {
+    public Supplier<DelegatedSealing.Sealed> prepare(DelegatedSealing.Clear message) {
         String topic = message.topic();
         int bytes = message.payload().length;
         Channel channel = channelOf(topic);
@@ -86,7 +88,7 @@ public final class SealingKeys {
 
     private Optional<Ready> usable(Use use) {
         return own.find(use)
-                .filter(known -> turn.records().hasKeyMintedFor(known.mintedFor))
+                .filter(known -> turn.records().hasKeyCreatedFor(known.createdFor))
                 .flatMap(known -> turn.key(known.keyId)
                         .flatMap(key -> afterOwnRules(key, known))
                         .filter(Key::isActive)

@@ -1,4 +1,4 @@
-package org.ubipri.prisec.keys.spi.access;
+package org.ubipri.prisec.keys.internal.access;
 
 import java.util.Collection;
 import java.util.Map;

@@ -1,4 +1,4 @@
-package org.ubipri.prisec.keys.internal.store;
+package org.ubipri.prisec.keys.internal.lifecycle;
 
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -10,6 +10,7 @@ import java.util.function.BiConsumer;
 import org.ubipri.prisec.keys.spi.link.LinkService.Watcher;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Orphans;
+import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.spi.protocol.Hint;
 
 /** What a turn has to tell the world, held back until it is committed. */
@@ -61,9 +62,13 @@ public final class PendingNotices {
         return changedRights;
     }
 
+    public void tellReplica(Store.Replica replica) {
+        tellHints(replica::hint);
+        loggedOut.forEach(replica::loggedOut);
+    }
+
     public void tell(Watcher watcher) {
-        tellHints(watcher::hint);
-        loggedOut.forEach(watcher::loggedOut);
+        tellReplica(watcher);
         events.forEach(watcher::happened);
     }
 

@@ -1,4 +1,4 @@
-package org.ubipri.prisec.keys.internal.store;
+package org.ubipri.prisec.keys.internal.lifecycle;
 
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.keys.internal.lifecycle.KeyRules;
+import org.ubipri.prisec.keys.internal.store.AuditThrottle;
 import org.ubipri.prisec.keys.spi.DeviceRemoval;
 import org.ubipri.prisec.keys.spi.link.DeviceLimits;
 import org.ubipri.prisec.keys.spi.site.Channel;
@@ -69,11 +69,11 @@ public record KeyTransaction(
         recordRepeatable(new Event(Event.Type.REFUSAL, reason.name(), actor, device, channel, keyId, null, detail));
     }
 
-    public Optional<DeviceAccess> standing(String id) {
-        return records.device(id).map(this::standing);
+    public Optional<DeviceAccess> accessOf(String id) {
+        return records.device(id).map(this::accessOf);
     }
 
-    public DeviceAccess standing(Device device) {
+    public DeviceAccess accessOf(Device device) {
         List<Presence> weakestFirst = new ArrayList<>();
         if (device.owner() != null) {
             weakestFirst.addAll(records.presencesOf(Subject.user(device.owner())));

@@ -1,4 +1,4 @@
-package org.ubipri.prisec.keys.spi.custody;
+package org.ubipri.prisec.keys.spi.store;
 
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,7 @@ public final class Outcome<T> {
     }
 
     /** Runs {@code work} now, and keeps its refusal for later. */
-    static <T> Outcome<T> of(Supplier<T> work) {
+    public static <T> Outcome<T> of(Supplier<T> work) {
         try {
             T value = work.get();
             return new Outcome<>(null, () -> value);

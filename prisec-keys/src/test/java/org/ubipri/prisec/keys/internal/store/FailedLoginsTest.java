@@ -1,11 +1,10 @@
-package org.ubipri.prisec.keys.spi;
+package org.ubipri.prisec.keys.internal.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.ubipri.prisec.keys.internal.store.AuditThrottle;
 import org.ubipri.prisec.keys.spi.store.Event;
 
 class FailedLoginsTest {

@@ -1,9 +1,9 @@
-package org.ubipri.prisec.keys.spi.access;
+package org.ubipri.prisec.keys.spi.site;
 
 import org.ubipri.prisec.Reason;
 
-/** The first check that keeps a device from writing or reading, and what would mend it. */
-public record Obstacle(Check check, String problem, String mend) {
+/** The first check that keeps a device from writing or reading, and what would remove it. */
+public record Obstacle(Check check, String problem, String remedy) {
     public enum Check {
         CHANNEL,
         CREDENTIALS,
@@ -23,6 +23,6 @@ public record Obstacle(Check check, String problem, String mend) {
     }
 
     public String describe() {
-        return problem + "; " + mend;
+        return problem + "; " + remedy;
     }
 }

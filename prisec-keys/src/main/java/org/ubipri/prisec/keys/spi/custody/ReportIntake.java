@@ -9,11 +9,14 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.keys.internal.store.KeyTransaction;
+import org.ubipri.prisec.keys.internal.custody.DelegatedTransaction;
+import org.ubipri.prisec.keys.internal.custody.SealingKeys;
+import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.link.HeapPlan;
 import org.ubipri.prisec.keys.spi.link.LinkService;
 import org.ubipri.prisec.keys.spi.store.Event;
+import org.ubipri.prisec.keys.spi.store.Outcome;
 import org.ubipri.prisec.keys.spi.store.ReportRecords;
 import org.ubipri.prisec.keys.spi.store.ReportRecords.Stored;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
@@ -27,7 +30,7 @@ import org.ubipri.prisec.spi.util.LruMap;
  * Takes the reports of devices that cannot receive, and stores them for {@link ReportQueue}. A report is sealed as it is
  * stored, so that those who may read at that moment are its readers. Thread-safe.
  */
-public final class Reports {
+public final class ReportIntake {
     public static final String NO_TOPIC = "the device has no reportTopic; give it one";
 
     /** So that one node cannot fill the database while the broker is away. */
@@ -75,7 +78,7 @@ public final class Reports {
     private final KeyService service;
     private final Map<Long, Boolean> linksWithoutTopic = Collections.synchronizedMap(new LruMap<>(LINKS_REMEMBERED));
 
-    public Reports(KeyService service) {
+    public ReportIntake(KeyService service) {
         this.service = service;
         service.watch(new LinkService.Watcher() {
             @Override
@@ -86,14 +89,14 @@ public final class Reports {
             }
 
             @Override
-            public void hintedElsewhere(String device, byte[] frame) {
+            public void hintFromReplica(String device, byte[] frame) {
                 if (Arrays.equals(frame, RIGHTS_CHANGED)) {
                     linksWithoutTopic.clear();
                 }
             }
 
             @Override
-            public void missedNews() {
+            public void missedReplicaNotices() {
                 linksWithoutTopic.clear();
             }
         });

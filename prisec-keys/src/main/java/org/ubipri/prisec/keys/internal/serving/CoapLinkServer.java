@@ -1,4 +1,4 @@
-package org.ubipri.prisec.keys.spi.serving;
+package org.ubipri.prisec.keys.internal.serving;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;

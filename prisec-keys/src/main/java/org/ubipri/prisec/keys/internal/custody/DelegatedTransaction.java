@@ -1,14 +1,14 @@
-package org.ubipri.prisec.keys.spi.custody;
+package org.ubipri.prisec.keys.internal.custody;
 
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.keys.internal.store.KeyTransaction;
-import org.ubipri.prisec.keys.spi.access.Obstacle;
-import org.ubipri.prisec.keys.spi.access.ObstacleMessages;
+import org.ubipri.prisec.keys.internal.access.ObstacleMessages;
+import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.spi.access.Rights;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
+import org.ubipri.prisec.keys.spi.site.Obstacle;
 import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.spi.topics.TopicFilter;
@@ -16,9 +16,9 @@ import org.ubipri.prisec.spi.topics.TopicFilter;
 /** One turn in one device's stead: its rights, and the trail of its refusals. */
 public record DelegatedTransaction(KeyTransaction turn, DeviceAccess device) {
     /** Throws {@link SiteException} if there is no such device. */
-    static DelegatedTransaction as(String device, KeyTransaction turn) {
+    public static DelegatedTransaction as(String device, KeyTransaction turn) {
         return new DelegatedTransaction(
-                turn, turn.standing(device).orElseThrow(() -> SiteException.notFound("device", device)));
+                turn, turn.accessOf(device).orElseThrow(() -> SiteException.notFound("device", device)));
     }
 
     /** The channel of a topic on which the device has this role. */
@@ -33,12 +33,13 @@ public record DelegatedTransaction(KeyTransaction turn, DeviceAccess device) {
         return channel;
     }
 
-    PrisecException refuse(Obstacle obstacle, @Nullable Channel channel, String what) {
+    public PrisecException refuse(Obstacle obstacle, @Nullable Channel channel, String what) {
         return refuse(obstacle.reason(), channel, null, what, obstacle.describe());
     }
 
     /** Notes a refusal in the audit trail, and returns it for throwing. */
-    PrisecException refuse(Reason reason, @Nullable Channel channel, @Nullable Long keyId, String what, String why) {
+    public PrisecException refuse(
+            Reason reason, @Nullable Channel channel, @Nullable Long keyId, String what, String why) {
         String detail = what + ": " + why;
         turn.recordRefusal(reason, device.id(), channel == null ? null : channel.id(), keyId, detail);
         return new PrisecException(reason, detail);

@@ -1,4 +1,4 @@
-package org.ubipri.prisec.keys.spi.custody;
+package org.ubipri.prisec.keys.internal.link;
 
 import java.util.Map;
 import org.ubipri.prisec.keys.spi.site.LinkState;
@@ -14,7 +14,7 @@ import org.ubipri.prisec.suite.Suite;
  * Spares setting a cipher up for each short message, which costs more than the message does. A cipher is found by the
  * very key that the store has just given, so nothing here can be out of date. Use them only within a turn.
  */
-public final class CipherCache {
+public final class CipherPool {
     private static final int REMEMBERED = 1024;
 
     private final Map<OfLink, LinkCipher> links = new LruMap<>(REMEMBERED);
