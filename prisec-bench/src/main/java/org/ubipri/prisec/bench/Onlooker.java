@@ -3,9 +3,9 @@ package org.ubipri.prisec.bench;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
 import org.ubipri.prisec.mqtt.spi.connection.Connection;
 import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
+import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.Envelope;
 

@@ -12,7 +12,7 @@ import org.ubipri.prisec.spi.text.Text;
 
 /** What a resource sees in place of the exchange on the wire: the opened request, and a way out that seals. */
 final class ProtectedExchange extends Exchange {
-    private static final Logger LOG = Logger.getLogger(DirectCoap.class.getName());
+    private static final Logger LOG = Logger.getLogger(ProtectedExchange.class.getName());
 
     private final Exchange wire;
     private final DirectExchanges.Incoming incoming;

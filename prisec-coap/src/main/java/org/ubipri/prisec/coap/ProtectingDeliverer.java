@@ -17,7 +17,7 @@ import org.ubipri.prisec.spi.topics.TopicFilter;
 record ProtectingDeliverer(
         MessageDeliverer resources, DirectExchanges exchanges, TopicFilter paths, List<List<String>> openPaths)
         implements MessageDeliverer {
-    private static final Logger LOG = Logger.getLogger(DirectCoap.class.getName());
+    private static final Logger LOG = Logger.getLogger(ProtectingDeliverer.class.getName());
 
     @Override
     public void deliverRequest(Exchange exchange) {

@@ -12,7 +12,7 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.boot.context.properties.bind.Binder;
-import org.ubipri.prisec.mqtt.spi.connection.Login;
+import org.ubipri.prisec.mqtt.spi.options.Login;
 
 class SettingsTest {
     private static final String[] PIECES = {"${", "}", "$", "\\", "{", ":", "prisec.data", "sign.dollar", "#{", " ", "'"

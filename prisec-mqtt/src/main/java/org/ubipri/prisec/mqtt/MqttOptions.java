@@ -6,14 +6,11 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.client.ClientOptions;
-import org.ubipri.prisec.mqtt.internal.MqttTransport;
-import org.ubipri.prisec.mqtt.spi.BrokerAccess;
-import org.ubipri.prisec.mqtt.spi.ClientSetup;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
-import org.ubipri.prisec.mqtt.spi.connection.ConnectOptions;
-import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
-import org.ubipri.prisec.mqtt.spi.connection.Login;
-import org.ubipri.prisec.mqtt.spi.connection.Will;
+import org.ubipri.prisec.mqtt.spi.client.ClientSetup;
+import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.options.ConnectOptions;
+import org.ubipri.prisec.mqtt.spi.options.Login;
+import org.ubipri.prisec.mqtt.spi.options.Will;
 import org.ubipri.prisec.mqtt.spi.tls.Pem;
 import org.ubipri.prisec.mqtt.spi.tls.Tls;
 import org.ubipri.prisec.mqtt.spi.tls.TlsIdentity;
@@ -22,10 +19,6 @@ import org.ubipri.prisec.spi.topics.Ids;
 
 /** Settings of an MQTT client. Immutable: each {@code with} method returns a changed copy. */
 public final class MqttOptions {
-    static {
-        BrokerAccess.readOptionsWith((url, options) -> options.forServing(url));
-    }
-
     final ClientOptions client;
     final @Nullable String session;
     final @Nullable Will will;
@@ -156,16 +149,8 @@ public final class MqttOptions {
         return BrokerAddress.parse(url).secured(tls).speaking(mqtt5);
     }
 
-    private BrokerAccess forServing(String url) {
-        if (session != null || will != null || qos == 0) {
-            throw new InvalidInputException("a session, will or QoS 0 is for a device's client; leave it out here");
-        }
-        return new BrokerAccess(
-                new Endpoint(address(url), login, client.timeout(), MqttTransport.CONNECTION_WINDOW, connect), prefix);
-    }
-
     /** These options, for a connection that the application has made. */
-    MqttOptions forBorrowing() {
+    MqttOptions forPaho() {
         if (session != null || will != null || login != null || !tls.isPlatform() || qos == 0) {
             throw new InvalidInputException("a session, will, login, CA, certificate or QoS 0 is for a connection that"
                     + " PRISEC makes; leave it out here, or use PrisecMqtt.connect");

@@ -4,7 +4,7 @@ import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
-import org.ubipri.prisec.mqtt.spi.ClientSetup;
+import org.ubipri.prisec.mqtt.spi.client.ClientSetup;
 
 /** Makes clients that reach the gateway, and each other, through an MQTT broker. */
 public final class PrisecMqtt {

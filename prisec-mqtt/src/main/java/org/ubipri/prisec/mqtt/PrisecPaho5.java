@@ -9,8 +9,8 @@ import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.client.spi.ThreadedClient;
-import org.ubipri.prisec.mqtt.internal.BorrowedPaho5;
-import org.ubipri.prisec.mqtt.internal.BorrowedTransport;
+import org.ubipri.prisec.mqtt.internal.Paho5Client;
+import org.ubipri.prisec.mqtt.internal.PahoTransport;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 
 /** Makes clients that work over the application's own Paho client for MQTT 5. */
@@ -40,7 +40,7 @@ public final class PrisecPaho5 {
     public static PrisecClient attach(IMqttAsyncClient paho, Credentials credentials, MqttOptions options) {
         return ThreadedClient.connect(
                 credentials,
-                options.forBorrowing().client,
-                new BorrowedTransport(new BorrowedPaho5(paho), credentials.device(), options.prefix, options.client));
+                options.forPaho().client,
+                new PahoTransport(new Paho5Client(paho), credentials.device(), options.prefix, options.client));
     }
 }

@@ -14,7 +14,7 @@ import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.mqtt.MqttOptions;
 import org.ubipri.prisec.mqtt.PrisecMqtt;
 import org.ubipri.prisec.mqtt.PrisecPaho3;
-import org.ubipri.prisec.mqtt.internal.BorrowedTransport;
+import org.ubipri.prisec.mqtt.spi.options.SendWindows;
 
 /** Sealed messages from a publisher to a subscriber through Mosquitto, against Paho clients that send clear text. */
 final class MqttRace {
@@ -87,7 +87,7 @@ final class MqttRace {
         MqttAsyncClient publisher = paho();
         Queue<IMqttToken> inFlight = new ArrayDeque<>();
         return listening(topic, 1).fedBy("clear, few in flight", () -> {
-            if (inFlight.size() == BorrowedTransport.SEND_WINDOW) {
+            if (inFlight.size() == SendWindows.PAHO_PUBLICATIONS) {
                 inFlight.remove().waitForCompletion();
             }
             inFlight.add(publisher.publish(topic, PAYLOAD, 1, false));

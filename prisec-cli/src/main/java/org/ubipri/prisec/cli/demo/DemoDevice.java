@@ -17,8 +17,8 @@ import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.client.Rejection;
 import org.ubipri.prisec.coap.CoapOptions;
 import org.ubipri.prisec.coap.PrisecCoap;
-import org.ubipri.prisec.mqtt.spi.ClientSetup;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.client.ClientSetup;
+import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
 import org.ubipri.prisec.spi.transport.TransportListener;
 
 /** One device in the story: a real client, and what it has opened and rejected. */

@@ -2,10 +2,10 @@ package org.ubipri.prisec.cli.doctor;
 
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerCapabilities;
 import org.ubipri.prisec.mqtt.spi.connection.BrokerProbe;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerSession;
 import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
+import org.ubipri.prisec.mqtt.spi.options.BrokerCapabilities;
+import org.ubipri.prisec.mqtt.spi.options.BrokerSession;
 
 /**
  * A broker that has taken the login.

@@ -6,7 +6,7 @@ import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.mqtt.spi.connection.ConnectFailures;
 import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
-import org.ubipri.prisec.mqtt.spi.connection.Login;
+import org.ubipri.prisec.mqtt.spi.options.Login;
 import org.ubipri.prisec.spi.text.Text;
 
 /** What the broker makes of the login and its connections. */

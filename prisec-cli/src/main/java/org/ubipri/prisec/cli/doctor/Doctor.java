@@ -6,8 +6,8 @@ import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.cli.doctor.Finding.Verdict;
 import org.ubipri.prisec.mqtt.spi.connection.ConnectFailures;
-import org.ubipri.prisec.mqtt.spi.connection.ConnectOptions;
 import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
+import org.ubipri.prisec.mqtt.spi.options.ConnectOptions;
 import org.ubipri.prisec.spi.text.Text;
 
 /** Runs the checks in order, and leaves out those that an earlier problem would make wrong or harmful. */

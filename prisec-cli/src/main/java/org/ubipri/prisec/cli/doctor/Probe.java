@@ -8,18 +8,18 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerCapabilities;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerSession;
+import org.ubipri.prisec.mqtt.spi.connection.AwaitedCompletion;
+import org.ubipri.prisec.mqtt.spi.connection.Completion;
 import org.ubipri.prisec.mqtt.spi.connection.Connection;
 import org.ubipri.prisec.mqtt.spi.connection.Connection.Arrival;
 import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
+import org.ubipri.prisec.mqtt.spi.options.BrokerCapabilities;
+import org.ubipri.prisec.mqtt.spi.options.BrokerSession;
 
 /** One connection, whose calls wait for the broker and throw {@link PrisecException} if it does not agree. */
 final class Probe implements AutoCloseable {
@@ -51,7 +51,7 @@ final class Probe implements AutoCloseable {
     }
 
     BrokerCapabilities terms() {
-        return connection.terms();
+        return connection.capabilities();
     }
 
     /** False only once the connection is known to have ended. */
@@ -102,26 +102,12 @@ final class Probe implements AutoCloseable {
         connection.close();
     }
 
-    private void ask(Consumer<Connection.Completion> request) {
-        CompletableFuture<Boolean> agreed = new CompletableFuture<>();
-        request.accept(new Connection.Completion() {
-            @Override
-            public void completed(boolean yes) {
-                agreed.complete(yes);
-            }
-
-            @Override
-            public void refused(PrisecException failure) {
-                agreed.completeExceptionally(failure);
-            }
-        });
-        try {
-            if (!agreed.completeOnTimeout(false, endpoint.timeout().toMillis(), MILLISECONDS)
-                    .join()) {
-                throw unanswered();
-            }
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof PrisecException refusal ? refusal : e;
+    private void ask(Consumer<Completion> request) {
+        AwaitedCompletion answer = new AwaitedCompletion();
+        request.accept(answer);
+        if (!answer.await(endpoint.timeout().toMillis())) {
+            PrisecException refusal = answer.refusal();
+            throw refusal != null ? refusal : unanswered();
         }
     }
 

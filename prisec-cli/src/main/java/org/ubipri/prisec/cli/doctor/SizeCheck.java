@@ -5,7 +5,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerCapabilities;
+import org.ubipri.prisec.mqtt.spi.options.BrokerCapabilities;
 import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 

@@ -4,8 +4,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.ubipri.prisec.PrisecException;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerSession;
 import org.ubipri.prisec.mqtt.spi.connection.Connection.Arrival;
+import org.ubipri.prisec.mqtt.spi.options.BrokerSession;
 
 /** What the broker keeps. Each check removes what it has stored, and says so if it cannot. */
 final class StorageChecks {

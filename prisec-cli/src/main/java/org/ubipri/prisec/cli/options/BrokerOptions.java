@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.files.PemFiles;
 import org.ubipri.prisec.gateway.files.PrivateFiles;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
-import org.ubipri.prisec.mqtt.spi.connection.ConnectOptions;
-import org.ubipri.prisec.mqtt.spi.connection.Login;
+import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.options.ConnectOptions;
+import org.ubipri.prisec.mqtt.spi.options.Login;
 import org.ubipri.prisec.spi.text.Fields;
 
 /**

@@ -2,7 +2,7 @@ package org.ubipri.prisec.cli.relay;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import org.ubipri.prisec.mqtt.spi.connection.Will;
+import org.ubipri.prisec.mqtt.spi.options.Will;
 
 /** The retained value that says on both brokers whether the relay runs. {@code will} is what says that it does not. */
 public record Availability(Will will, byte[] online) {

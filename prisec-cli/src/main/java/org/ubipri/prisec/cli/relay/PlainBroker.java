@@ -13,13 +13,14 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerSession;
+import org.ubipri.prisec.mqtt.spi.connection.AwaitedCompletion;
 import org.ubipri.prisec.mqtt.spi.connection.Connection;
 import org.ubipri.prisec.mqtt.spi.connection.Connection.Arrival;
-import org.ubipri.prisec.mqtt.spi.connection.Connection.Interest;
 import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
 import org.ubipri.prisec.mqtt.spi.connection.ReconnectingConnection;
-import org.ubipri.prisec.mqtt.spi.connection.Will;
+import org.ubipri.prisec.mqtt.spi.options.BrokerSession;
+import org.ubipri.prisec.mqtt.spi.options.SubscribeMode;
+import org.ubipri.prisec.mqtt.spi.options.Will;
 import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
@@ -110,20 +111,14 @@ final class PlainBroker {
 
     /** Returns whether the broker has answered. A refusal is reported. */
     private boolean send(Connection connection, String topic, byte[] payload, boolean retained) {
-        CompletableFuture<Boolean> answered = new CompletableFuture<>();
-        connection.publish(topic, payload, retained, new Connection.Completion() {
-            @Override
-            public void completed(boolean agreed) {
-                answered.complete(agreed);
-            }
-
-            @Override
-            public void refused(PrisecException failure) {
-                report.accept("not relayed: " + failure.getMessage());
-                answered.complete(true);
-            }
-        });
-        return answered.join();
+        AwaitedCompletion answer = new AwaitedCompletion();
+        connection.publish(topic, payload, retained, answer);
+        boolean agreed = answer.join();
+        PrisecException refusal = answer.refusal();
+        if (refusal != null) {
+            report.accept("not relayed: " + refusal.getMessage());
+        }
+        return agreed || refusal != null;
     }
 
     /** Never blocks, and does nothing while the broker is away. */
@@ -175,8 +170,8 @@ final class PlainBroker {
 
     private static void subscribe(Connection connection, String filter) {
         if (connection.keepsRetainFlags()) {
-            connection.subscribe(filter, Interest.AS_PUBLISHED, agreed -> {});
-            connection.subscribeAndWait(filter, Interest.LIVE_FROM_NOW);
+            connection.subscribe(filter, SubscribeMode.AS_PUBLISHED, agreed -> {});
+            connection.subscribeAndWait(filter, SubscribeMode.LIVE_FROM_NOW);
         } else {
             connection.subscribeAndWait(filter);
         }

@@ -14,7 +14,7 @@ import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.cli.relay.PlainMessage.Kind;
 import org.ubipri.prisec.cli.relay.RetainedValues.Side;
 import org.ubipri.prisec.client.Delivery;
-import org.ubipri.prisec.mqtt.spi.ClientSetup;
+import org.ubipri.prisec.mqtt.spi.client.ClientSetup;
 import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.spi.transport.Transport.Outcome;

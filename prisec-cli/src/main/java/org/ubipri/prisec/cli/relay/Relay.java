@@ -17,13 +17,15 @@ import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.Rejection;
 import org.ubipri.prisec.client.Subscription;
-import org.ubipri.prisec.mqtt.internal.MqttTransport;
-import org.ubipri.prisec.mqtt.spi.ClientSetup;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.client.ClientSetup;
+import org.ubipri.prisec.mqtt.spi.client.TransportWatcher;
 import org.ubipri.prisec.mqtt.spi.connection.ConnectFailures;
 import org.ubipri.prisec.mqtt.spi.connection.Connection;
 import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
 import org.ubipri.prisec.mqtt.spi.connection.TakeoverDetector;
+import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.options.ConnectOptions;
+import org.ubipri.prisec.mqtt.spi.options.Login;
 import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.spi.topics.LinkTopics;
 import org.ubipri.prisec.spi.topics.TopicFilter;
@@ -156,7 +158,7 @@ public final class Relay implements AutoCloseable {
         Echoes ownClearings = new Echoes();
         SealedToPlain opener = new SealedToPlain(plan, device, plain, values, ownClearings);
         PlainToSealed sealer = new PlainToSealed(plan, sealed, values, ownClearings, report);
-        sealed.transport().watch(new MqttTransport.Watcher() {
+        sealed.transport().watch(new TransportWatcher() {
             @Override
             public void cleared(String topic) {
                 opener.clear(topic);
@@ -168,14 +170,14 @@ public final class Relay implements AutoCloseable {
             }
 
             @Override
-            public void willLeft() {
+            public void willRegistered() {
                 announceSealed();
             }
         });
         Availability availability = plan.availability();
         if (availability != null) {
             announced.set(availability);
-            sealed.transport().leave(availability.will());
+            sealed.transport().setWill(availability.will());
         }
         threads.execute(() -> sealer.run(plain, new RetainProbe(endpoint)));
         AtomicBoolean connectedBefore = new AtomicBoolean();

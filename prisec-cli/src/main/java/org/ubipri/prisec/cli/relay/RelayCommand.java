@@ -12,7 +12,7 @@ import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.cli.options.BrokerOptions;
 import org.ubipri.prisec.cli.options.DeviceOptions;
 import org.ubipri.prisec.cli.options.ExitStatus;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
 import org.ubipri.prisec.spi.text.Fields;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -1,10 +1,10 @@
 package org.ubipri.prisec.cli.relay;
 
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.mqtt.spi.ClientSetup;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
-import org.ubipri.prisec.mqtt.spi.connection.ConnectOptions;
-import org.ubipri.prisec.mqtt.spi.connection.Login;
+import org.ubipri.prisec.mqtt.spi.client.ClientSetup;
+import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.options.ConnectOptions;
+import org.ubipri.prisec.mqtt.spi.options.Login;
 
 /** What goes from sealed to plain, what goes the other way, and the two brokers. */
 public record RelayPlan(

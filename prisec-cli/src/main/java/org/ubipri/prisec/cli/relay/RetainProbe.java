@@ -12,9 +12,10 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.cli.relay.PlainMessage.Kind;
+import org.ubipri.prisec.mqtt.spi.connection.Completion;
 import org.ubipri.prisec.mqtt.spi.connection.Connection;
-import org.ubipri.prisec.mqtt.spi.connection.Connection.Interest;
 import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
+import org.ubipri.prisec.mqtt.spi.options.SubscribeMode;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /**
@@ -74,11 +75,11 @@ final class RetainProbe {
             }
         }
         Connection asked = connection;
-        forEach(topics, (topic, done) -> asked.subscribe(topic, Interest.GLANCE, done));
+        forEach(topics, (topic, done) -> asked.subscribe(topic, SubscribeMode.QOS_0, done));
         forEach(topics, asked::unsubscribe);
     }
 
-    private static void forEach(Set<String> topics, BiConsumer<String, Connection.Completion> request)
+    private static void forEach(Set<String> topics, BiConsumer<String, Completion> request)
             throws InterruptedException {
         CountDownLatch unanswered = new CountDownLatch(topics.size());
         topics.forEach(topic -> request.accept(topic, agreed -> unanswered.countDown()));

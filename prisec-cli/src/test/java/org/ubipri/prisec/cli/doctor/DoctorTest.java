@@ -25,10 +25,10 @@ import org.ubipri.prisec.gateway.testing.BrokerProcess;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.gateway.testing.Pki;
 import org.ubipri.prisec.gateway.testing.RabbitMq;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerSession;
 import org.ubipri.prisec.mqtt.spi.connection.Connection;
 import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
+import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.options.BrokerSession;
 
 /** {@code prisec doctor} on real Mosquittos. */
 class DoctorTest {

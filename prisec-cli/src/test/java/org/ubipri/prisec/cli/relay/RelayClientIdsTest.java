@@ -24,10 +24,10 @@ import org.ubipri.prisec.gateway.broker.Home;
 import org.ubipri.prisec.gateway.broker.Mailbox;
 import org.ubipri.prisec.gateway.broker.OutsideBroker;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
-import org.ubipri.prisec.mqtt.spi.ClientSetup;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
-import org.ubipri.prisec.mqtt.spi.connection.ConnectOptions;
-import org.ubipri.prisec.mqtt.spi.connection.Login;
+import org.ubipri.prisec.mqtt.spi.client.ClientSetup;
+import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.options.ConnectOptions;
+import org.ubipri.prisec.mqtt.spi.options.Login;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** On a Mosquitto whose second port makes the user's name the client id, as hosted brokers do. */

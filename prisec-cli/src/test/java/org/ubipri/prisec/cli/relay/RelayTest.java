@@ -35,9 +35,9 @@ import org.ubipri.prisec.gateway.broker.StockClient.Visit;
 import org.ubipri.prisec.gateway.testing.CloseStack;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.keys.spi.site.Channel;
-import org.ubipri.prisec.mqtt.spi.ClientSetup;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
-import org.ubipri.prisec.mqtt.spi.connection.ConnectOptions;
+import org.ubipri.prisec.mqtt.spi.client.ClientSetup;
+import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.options.ConnectOptions;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.keys.spi.link.LinkService;
-import org.ubipri.prisec.mqtt.spi.connection.Login;
+import org.ubipri.prisec.mqtt.spi.options.Login;
 import org.ubipri.prisec.spi.topics.Ids;
 import org.ubipri.prisec.spi.topics.LinkTopics;
 import org.ubipri.prisec.spi.topics.TopicFilter;

@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.keys.spi.link.LinkService;
 import org.ubipri.prisec.keys.spi.store.Orphans;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
 import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
+import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /**

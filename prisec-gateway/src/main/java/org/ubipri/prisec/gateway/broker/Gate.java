@@ -38,7 +38,7 @@ import org.apache.activemq.artemis.spi.core.protocol.RemotingConnection;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerSession;
+import org.ubipri.prisec.mqtt.spi.options.BrokerSession;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.topics.Ids;
 import org.ubipri.prisec.spi.topics.LinkTopics;

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.mqtt.spi.connection.BrokerProbe;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerSession;
 import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
+import org.ubipri.prisec.mqtt.spi.options.BrokerSession;
 import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 

@@ -8,15 +8,16 @@ import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
 import org.ubipri.prisec.mqtt.spi.connection.BrokerProbe;
 import org.ubipri.prisec.mqtt.spi.connection.BrokerProbe.Answer;
-import org.ubipri.prisec.mqtt.spi.connection.ConnectOptions;
+import org.ubipri.prisec.mqtt.spi.connection.Completion;
 import org.ubipri.prisec.mqtt.spi.connection.Connection;
 import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
-import org.ubipri.prisec.mqtt.spi.connection.Login;
 import org.ubipri.prisec.mqtt.spi.connection.RabbitMqTopics;
 import org.ubipri.prisec.mqtt.spi.connection.ReconnectingConnection;
+import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.options.ConnectOptions;
+import org.ubipri.prisec.mqtt.spi.options.Login;
 import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.topics.LinkTopics;
 import org.ubipri.prisec.spi.topics.TopicFilter;
@@ -111,7 +112,7 @@ public final class OutsideBroker implements Broker {
             return CompletableFuture.failedFuture(refusals.note(RabbitMqTopics.refusal(topic)));
         }
         CompletableFuture<Void> done = new CompletableFuture<>();
-        line.publish(topic, payload, retained, new Connection.Completion() {
+        line.publish(topic, payload, retained, new Completion() {
             @Override
             public void completed(boolean agreed) {
                 if (agreed) {

@@ -9,6 +9,7 @@ import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.mqtt.spi.connection.Connection;
 import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
+import org.ubipri.prisec.mqtt.spi.options.SubscribeMode;
 import org.ubipri.prisec.spi.protocol.Envelope;
 
 /** Asks an outside broker what it retains, one topic at a time, on a connection that opens at first use. Thread-safe. */
@@ -31,7 +32,7 @@ final class RetainedLookup implements BrokerLines.RetainedSource {
         }
         head = new byte[0];
         try {
-            asking.subscribeAndWait(topic, Connection.Interest.GLANCE);
+            asking.subscribeAndWait(topic, SubscribeMode.QOS_0);
             CompletableFuture<Boolean> answered = new CompletableFuture<>();
             asking.unsubscribe(topic, answered::complete);
             if (!answered.completeOnTimeout(false, endpoint.timeout().toMillis(), MILLISECONDS)

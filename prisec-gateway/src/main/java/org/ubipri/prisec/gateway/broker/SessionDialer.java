@@ -5,10 +5,10 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.PrisecException;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerSession;
 import org.ubipri.prisec.mqtt.spi.connection.ConnectFailures;
 import org.ubipri.prisec.mqtt.spi.connection.Connection;
 import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
+import org.ubipri.prisec.mqtt.spi.options.BrokerSession;
 
 /**
  * Dials persistent sessions that do not outlast a dead gateway for ever. The embedded broker ends them by itself. An

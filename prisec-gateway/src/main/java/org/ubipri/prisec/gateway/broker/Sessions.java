@@ -19,7 +19,7 @@ import org.apache.activemq.artemis.spi.core.protocol.RemotingConnection;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerSession;
+import org.ubipri.prisec.mqtt.spi.options.BrokerSession;
 
 /** Lists and ends the embedded broker's MQTT sessions. Client ids are those that Artemis knows. Thread-safe. */
 final class Sessions implements ActiveMQServerQueuePlugin {

@@ -11,10 +11,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerSession;
 import org.ubipri.prisec.mqtt.spi.connection.Connection;
 import org.ubipri.prisec.mqtt.spi.connection.Connection.Arrival;
 import org.ubipri.prisec.mqtt.spi.connection.ReconnectingConnection;
+import org.ubipri.prisec.mqtt.spi.options.BrokerSession;
 import org.ubipri.prisec.spi.topics.LinkTopics;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 

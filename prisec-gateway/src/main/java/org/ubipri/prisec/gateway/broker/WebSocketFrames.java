@@ -1,5 +1,17 @@
 package org.ubipri.prisec.gateway.broker;
 
+import static org.ubipri.prisec.mqtt.spi.websocket.FrameHeader.BINARY;
+import static org.ubipri.prisec.mqtt.spi.websocket.FrameHeader.CLOSE;
+import static org.ubipri.prisec.mqtt.spi.websocket.FrameHeader.CONTINUATION;
+import static org.ubipri.prisec.mqtt.spi.websocket.FrameHeader.EIGHT_BYTE_LENGTH;
+import static org.ubipri.prisec.mqtt.spi.websocket.FrameHeader.FINAL;
+import static org.ubipri.prisec.mqtt.spi.websocket.FrameHeader.LONGEST_SHORT_FRAME;
+import static org.ubipri.prisec.mqtt.spi.websocket.FrameHeader.MASKED;
+import static org.ubipri.prisec.mqtt.spi.websocket.FrameHeader.PING;
+import static org.ubipri.prisec.mqtt.spi.websocket.FrameHeader.PONG;
+import static org.ubipri.prisec.mqtt.spi.websocket.FrameHeader.TEXT;
+import static org.ubipri.prisec.mqtt.spi.websocket.FrameHeader.TWO_BYTE_LENGTH;
+
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelDuplexHandler;
@@ -21,18 +33,6 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Netty reports a failed write or close to the pipeline.
 final class WebSocketFrames extends ChannelDuplexHandler {
-    private static final int FINAL = 0x80;
-    private static final int MASKED = 0x80;
-    private static final int CONTINUATION = 0;
-    private static final int TEXT = 1;
-    private static final int BINARY = 2;
-    private static final int CLOSE = 8;
-    private static final int PING = 9;
-    private static final int PONG = 10;
-    private static final int LONGEST_SHORT_FRAME = 125;
-    private static final int TWO_BYTE_LENGTH = 126;
-    private static final int EIGHT_BYTE_LENGTH = 127;
-
     private final RefusedConnections refusals;
     private final ByteBuffer header = ByteBuffer.allocate(2 + Long.BYTES + Integer.BYTES);
     private final ByteBuffer control = ByteBuffer.allocate(LONGEST_SHORT_FRAME);

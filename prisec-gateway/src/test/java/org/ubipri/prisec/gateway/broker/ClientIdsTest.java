@@ -24,7 +24,7 @@ import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.mqtt.MqttOptions;
-import org.ubipri.prisec.mqtt.spi.connection.ConnectOptions;
+import org.ubipri.prisec.mqtt.spi.options.ConnectOptions;
 
 /** On a Mosquitto whose second port makes the user's name the client id, as hosted brokers do. */
 @ParameterizedClass

@@ -29,9 +29,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.ubipri.prisec.gateway.files.PemFiles;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.gateway.testing.Pki;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
 import org.ubipri.prisec.mqtt.spi.connection.Connection;
 import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
+import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
 
 /** Names and addresses under TLS. The client is a process of its own, whose only resolver is a file of loopback names. */
 class HostNamesTest {

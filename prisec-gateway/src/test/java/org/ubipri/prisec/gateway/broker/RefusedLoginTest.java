@@ -13,12 +13,12 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.PrisecException;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerSession;
-import org.ubipri.prisec.mqtt.spi.connection.Confirmation;
 import org.ubipri.prisec.mqtt.spi.connection.Connection;
 import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
-import org.ubipri.prisec.mqtt.spi.connection.Login;
+import org.ubipri.prisec.mqtt.spi.connection.ReconnectingConnection;
+import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.options.BrokerSession;
+import org.ubipri.prisec.mqtt.spi.options.Login;
 
 /** A login that does not succeed leaves the session of its client id alone. */
 class RefusedLoginTest {
@@ -38,7 +38,8 @@ class RefusedLoginTest {
     void whileTheGatewayStartsOrWithAWrongPassword(boolean mqtt5, @TempDir Path directory) {
         service.allow("phone", "home/#", "home/#");
         broker = EmbeddedBroker.start(directory, loopback(0), service);
-        Confirmation.dialSubscribed(() -> connect(mqtt5, PASSWORD), "home/#").close();
+        ReconnectingConnection.openSubscribed(() -> connect(mqtt5, PASSWORD), "home/#")
+                .close();
         broker.publish("home/door", bytes("kept"), false).join();
         broker.close();
         broker = EmbeddedBroker.startWithoutDevices(

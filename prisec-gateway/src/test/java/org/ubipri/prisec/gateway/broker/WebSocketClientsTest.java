@@ -30,10 +30,10 @@ import org.ubipri.prisec.gateway.files.PemFiles;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.gateway.testing.Pki;
 import org.ubipri.prisec.gateway.testing.RawMqtt;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
 import org.ubipri.prisec.mqtt.spi.connection.Connection;
 import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
-import org.ubipri.prisec.mqtt.spi.connection.Login;
+import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.options.Login;
 import org.ubipri.prisec.mqtt.spi.tls.Tls;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 

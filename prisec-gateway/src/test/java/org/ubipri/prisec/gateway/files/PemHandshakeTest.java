@@ -19,9 +19,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.gateway.testing.Pki;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
 import org.ubipri.prisec.mqtt.spi.connection.Connection;
 import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
+import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
 
 /** What OpenSSL writes, put to use with a Mosquitto that wants a client certificate. */
 class PemHandshakeTest {

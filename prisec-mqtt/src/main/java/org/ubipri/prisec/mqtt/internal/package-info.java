@@ -1,2 +1,2 @@
-/** Connections to a broker, for the client and the gateway alike. All that knows Paho is here. Not API. */
+/** The transport over an application's own Paho client, and the buffer that a client with one connection needs. */
 package org.ubipri.prisec.mqtt.internal;

@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.mqtt.spi.connection.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
 import org.ubipri.prisec.mqtt.spi.tls.Pem;
 import org.ubipri.prisec.mqtt.spi.tls.Tls;
 import org.ubipri.prisec.mqtt.spi.tls.TlsIdentity;

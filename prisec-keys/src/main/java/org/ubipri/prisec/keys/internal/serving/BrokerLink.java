@@ -4,9 +4,8 @@ import java.util.function.Consumer;
 import org.ubipri.prisec.keys.spi.link.LinkService;
 import org.ubipri.prisec.keys.spi.serving.Downlink;
 import org.ubipri.prisec.keys.spi.serving.MqttLinkServer;
-import org.ubipri.prisec.mqtt.spi.BrokerAccess;
+import org.ubipri.prisec.mqtt.BrokerAccess;
 import org.ubipri.prisec.mqtt.spi.connection.BrokerProbe;
-import org.ubipri.prisec.mqtt.spi.connection.Confirmation;
 import org.ubipri.prisec.mqtt.spi.connection.Connection;
 import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
 import org.ubipri.prisec.mqtt.spi.connection.RabbitMqTopics;
@@ -28,7 +27,7 @@ public final class BrokerLink implements Downlink, AutoCloseable {
     }
 
     private Connection dial(Endpoint endpoint) {
-        Connection connection = Confirmation.dialSubscribed(
+        Connection connection = ReconnectingConnection.openSubscribed(
                 () -> Connection.openMain(endpoint, this::receive), prefix + LinkTopics.EVERY_UP);
         if (rewritesDots) {
             connection.subscribe(prefix + RabbitMqTopics.LINKS, agreed -> {});

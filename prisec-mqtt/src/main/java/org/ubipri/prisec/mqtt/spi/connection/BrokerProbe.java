@@ -6,6 +6,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.mqtt.spi.options.BrokerSession;
 
 /**
  * What a broker does with messages that the link's server sends to itself, which shows what MQTT 3.1.1 cannot announce.
@@ -46,7 +47,7 @@ public record BrokerProbe(boolean echoes, boolean rewritesDots, Answer sharing) 
         try {
             String own = prefix + OWN_TOPICS + BrokerSession.randomHex();
             String echo = subscribes(connection, own + ".a") ? echoOf(own + ".a", connection, arrivals) : null;
-            Answer sharing = connection.terms().sharedSubscriptions() ? Answer.UNKNOWN : Answer.NO;
+            Answer sharing = connection.capabilities().sharedSubscriptions() ? Answer.UNKNOWN : Answer.NO;
             if (trySharing && echo != null && sharing == Answer.UNKNOWN && subscribes(connection, GROUP + own)) {
                 sharing = echoOf(own, connection, arrivals) == null ? Answer.NO : Answer.YES;
             }
@@ -67,13 +68,11 @@ public record BrokerProbe(boolean echoes, boolean rewritesDots, Answer sharing) 
 
     /** The topic under which a message comes back, or null if it does not. */
     private static @Nullable String echoOf(String topic, Connection connection, BlockingQueue<String> arrivals) {
-        BlockingQueue<Boolean> taken = new LinkedBlockingQueue<>();
+        AwaitedCompletion taken = new AwaitedCompletion();
         arrivals.clear();
-        connection.publish(topic, new byte[0], false, taken::add);
+        connection.publish(topic, new byte[0], false, taken);
         try {
-            return Boolean.TRUE.equals(taken.poll(ECHO_MILLIS, MILLISECONDS))
-                    ? arrivals.poll(ECHO_MILLIS, MILLISECONDS)
-                    : null;
+            return taken.await(ECHO_MILLIS) ? arrivals.poll(ECHO_MILLIS, MILLISECONDS) : null;
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return null;

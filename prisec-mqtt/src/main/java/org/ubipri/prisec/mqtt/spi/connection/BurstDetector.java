@@ -16,25 +16,25 @@ public final class BurstDetector {
 
     /** For a session that is taken up again. An earlier process may have had all but the end of a burst. */
     public synchronized void expectRest() {
-        deliveries = Math.max(deliveries, BURST - PacketIds.CONVINCING_RUN);
+        deliveries = Math.max(deliveries, BURST - PacketIdGaps.CONVINCING_RUN);
     }
 
     public synchronized void onDelivery() {
         if (++deliveries == BURST) {
-            lookLater();
+            checkLater();
         }
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // it ends with the deliveries
-    private void lookLater() {
+    private void checkLater() {
         long before = deliveries;
-        Threads.TIMER.schedule(() -> look(before), 1, SECONDS);
+        Threads.TIMER.schedule(() -> check(before), 1, SECONDS);
     }
 
-    private void look(long before) {
+    private void check(long before) {
         synchronized (this) {
             if (deliveries != before) {
-                lookLater();
+                checkLater();
                 return;
             }
             deliveries = 0;

@@ -13,8 +13,17 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
-import org.ubipri.prisec.mqtt.spi.connection.Dialect.Encoded;
+import org.ubipri.prisec.mqtt.internal.codec.Packet;
+import org.ubipri.prisec.mqtt.internal.codec.PacketCodec;
+import org.ubipri.prisec.mqtt.internal.codec.PacketCodec.Encoded;
+import org.ubipri.prisec.mqtt.internal.codec.PacketCodecs;
+import org.ubipri.prisec.mqtt.internal.codec.Refusal;
 import org.ubipri.prisec.mqtt.spi.connection.SentPacket.Kind;
+import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.options.BrokerCapabilities;
+import org.ubipri.prisec.mqtt.spi.options.BrokerSession;
+import org.ubipri.prisec.mqtt.spi.options.SubscribeMode;
+import org.ubipri.prisec.mqtt.spi.options.Will;
 
 /**
  * One MQTT connection, from its CONNECT to its end, with a thread that reads and one that writes. It is never
@@ -25,7 +34,7 @@ public final class Connection {
      * A message from the broker, which sends only so many before it wants them acknowledged.
      *
      * @param stored whether it may be one that the broker had kept from before the subscription
-     * @param skipped how many messages the broker seems to have dropped before it; see {@link PacketIds}. The embedded
+     * @param skipped how many messages the broker seems to have dropped before it; see {@link PacketIdGaps}. The embedded
      *     broker also numbers what it keeps from a device that may not read it
      */
     public record Arrival(
@@ -50,66 +59,45 @@ public final class Connection {
         }
     }
 
-    /** Called exactly once: with true if the broker agreed, and false if it refused or the connection ended. */
-    @FunctionalInterface
-    public interface Completion {
-        void completed(boolean agreed);
-
-        /** In place of {@link #completed}, when the broker will not take the packet. The failure says why. */
-        default void refused(PrisecException failure) {
-            completed(false);
-        }
-    }
-
-    /** What a subscription asks for. The last two need {@link #keepsRetainFlags}. */
-    public enum Interest {
-        USUAL,
-        /** At QoS 0, so that nothing waits for an acknowledgement. */
-        GLANCE,
-        /** Retain flags as the publisher set them, and none of this connection's own messages. */
-        AS_PUBLISHED,
-        /** Follows {@link #AS_PUBLISHED} for the same filter. What is published from now on is not marked as stored. */
-        LIVE_FROM_NOW;
-
-        int qos() {
-            return this == GLANCE ? 0 : 1;
-        }
-    }
-
     private static final Logger LOG = Logger.getLogger(Connection.class.getName());
-    private static final int GOODBYE_MILLIS = 2000;
+    private static final int DISCONNECT_MILLIS = 2000;
     private static final int HANG_UP_MILLIS = 200;
     private static final int LONGEST_TOPIC_AND_ID = 2 + 65_535 + 2;
 
     private final Endpoint endpoint;
-    private final Dialect dialect;
-    private final Wire wire;
-    private final BrokerCapabilities terms;
+    private final PacketCodec codec;
+    private final BrokerSocket socket;
+    private final BrokerCapabilities capabilities;
     private final Outbox outbox;
     private final InFlight inFlight;
     private final Thread reader;
     private final Thread writer;
-    private final Overlaps overlaps = new Overlaps();
-    private final PacketIds deliveries;
+    private final OverlappingFilters overlaps = new OverlappingFilters();
+    private final PacketIdGaps deliveries;
     private final Semaphore pongs = new Semaphore(0);
-    private @Nullable Future<?> checks;
+    private @Nullable Future<?> keepAlive;
     private @Nullable Runnable whenEnded;
     private boolean finished;
-    private volatile @Nullable Refusal said;
+    private volatile @Nullable Refusal disconnect;
     private volatile boolean hungUp;
     private volatile boolean refusedRequest;
-    private volatile boolean leaving;
+    private volatile boolean closing;
     private volatile boolean ended;
 
     private Connection(
-            Endpoint endpoint, Dialect dialect, Wire wire, BrokerCapabilities terms, String id, Receiver receiver) {
+            Endpoint endpoint,
+            PacketCodec codec,
+            BrokerSocket socket,
+            BrokerCapabilities capabilities,
+            String id,
+            Receiver receiver) {
         this.endpoint = endpoint;
-        this.dialect = dialect;
-        this.wire = wire;
-        this.terms = terms;
-        this.outbox = new Outbox(terms.receiveMaximum());
-        this.inFlight = new InFlight(endpoint, terms, outbox, overlaps);
-        this.deliveries = new PacketIds(endpoint.address().mqtt5() ? () -> 0 : overlaps::spareIds);
+        this.codec = codec;
+        this.socket = socket;
+        this.capabilities = capabilities;
+        this.outbox = new Outbox(capabilities.receiveMaximum());
+        this.inFlight = new InFlight(endpoint, capabilities, outbox, overlaps);
+        this.deliveries = new PacketIdGaps(endpoint.address().mqtt5() ? () -> 0 : overlaps::spareIds);
         this.reader = Threads.daemon("prisec-mqtt-read " + id, () -> read(receiver));
         this.writer = Threads.daemon("prisec-mqtt-write " + id, this::write);
     }
@@ -127,47 +115,51 @@ public final class Connection {
     /**
      * Connects, resuming {@code session} if it is persistent and the broker has it.
      *
-     * @throws PrisecException with one line that names the cause and the cure
+     * @throws PrisecException with one line that names the cause and what to do
      */
     public static Connection openSession(
             Endpoint endpoint, BrokerSession session, @Nullable Will will, Receiver receiver) {
-        Dialect dialect = Dialect.of(endpoint.address());
-        Encoded connect = dialect.connect(endpoint, session, will);
-        Socket socket = Wire.reach(endpoint);
+        PacketCodec codec = PacketCodecs.of(endpoint.address());
+        Encoded connect = codec.connect(session, endpoint.login(), endpoint.keepAliveSeconds(), will);
+        Socket tcp;
         try {
-            Socket speaking = endpoint.address().connect(socket, endpoint.timeoutMillis());
-            Wire wire = new Wire(socket, speaking);
-            BrokerCapabilities terms = dialect.terms(endpoint, wire.logIn(connect));
-            speaking.setSoTimeout(0);
-            Connection connection = new Connection(endpoint, dialect, wire, terms, session.clientId(), receiver);
+            tcp = BrokerSocket.connectTcp(endpoint.address(), endpoint.timeoutMillis());
+        } catch (IOException e) {
+            throw ConnectFailures.explain(endpoint, e, false);
+        }
+        try {
+
+            BrokerSocket socket = new BrokerSocket(tcp, endpoint.address(), endpoint.timeoutMillis());
+            BrokerCapabilities capabilities = codec.readConnack(socket.logIn(connect), endpoint.keepAliveSeconds());
+            Connection connection = new Connection(endpoint, codec, socket, capabilities, session.clientId(), receiver);
             connection.start();
             return connection;
         } catch (IOException e) {
-            PrisecException failure = ConnectFailures.explain(endpoint, e, socket.isConnected());
-            Wire.cut(socket);
-            throw endpoint.options().withAdvice(failure, session);
+            PrisecException failure = ConnectFailures.explain(endpoint, e, tcp.isConnected());
+            BrokerSocket.abort(tcp);
+            throw ConnectFailures.withClientIdAdvice(failure, endpoint.options(), session);
         }
     }
 
     private synchronized void start() {
-        checks = KeepAlive.start(wire, terms.keepAliveSeconds(), outbox::ping, () -> end(false));
+        keepAlive = KeepAlive.start(socket, capabilities.keepAliveSeconds(), outbox::ping, () -> end(false));
         writer.start();
         reader.start();
     }
 
     /** What the broker announced. What goes against it is refused here, and never sent. */
-    public BrokerCapabilities terms() {
-        return terms;
+    public BrokerCapabilities capabilities() {
+        return capabilities;
     }
 
     /** Whether the broker still had the session, with its subscriptions. */
     public boolean resumed() {
-        return terms.resumed();
+        return capabilities.resumed();
     }
 
     /** Whether the broker can tell that a live message was published as retained. MQTT 3.1.1 cannot. */
     public boolean keepsRetainFlags() {
-        return terms.subscriptionIds();
+        return capabilities.subscriptionIds();
     }
 
     public boolean isOpen() {
@@ -176,7 +168,7 @@ public final class Connection {
 
     /** The reason that the broker gave for ending it. Null if it gave none, as it never does on MQTT 3.1.1. */
     public @Nullable PrisecException disconnectReason() {
-        Refusal reason = said;
+        Refusal reason = disconnect;
         return reason == null
                 ? null
                 : new PrisecException(
@@ -189,7 +181,7 @@ public final class Connection {
     }
 
     /** Whether the other side ended it, and not to refuse a request. */
-    boolean wasThrownOut() {
+    boolean wasEndedByPeer() {
         return hungUp && !refusedRequest;
     }
 
@@ -202,11 +194,11 @@ public final class Connection {
     }
 
     /** Blocks. False if the connection ends or the time passes first. For one thread at a time. */
-    public boolean answersPing(Duration patience) {
+    public boolean answersPing(Duration timeout) {
         pongs.drainPermits();
         outbox.ping();
         try {
-            return !ended && pongs.tryAcquire(patience.toMillis(), MILLISECONDS) && !ended;
+            return !ended && pongs.tryAcquire(timeout.toMillis(), MILLISECONDS) && !ended;
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return false;
@@ -214,8 +206,8 @@ public final class Connection {
     }
 
     /** As {@link #answersPing}, but one that is only slow to answer has not ended. */
-    public boolean endsWithin(Duration patience) {
-        return !answersPing(patience) && ended;
+    public boolean endsWithin(Duration timeout) {
+        return !answersPing(timeout) && ended;
     }
 
     /** Never blocks. Fails at once while the endpoint's window is full. */
@@ -226,44 +218,48 @@ public final class Connection {
     /** At QoS 0 it completes once it is written to the socket, and until then takes a place in the window. */
     public void publish(String topic, byte[] payload, int qos, boolean retained, Completion completion) {
         SentPacket request = new SentPacket(retained ? Kind.RETAIN : Kind.PUBLISH, topic, payload.length);
-        inFlight.send(request, qos, id -> dialect.publish(id, topic, payload, retained), completion);
+        inFlight.send(request, qos, id -> codec.publish(id, topic, payload, retained), completion);
     }
 
     /** Never blocks. */
     public void subscribe(String filter, Completion completion) {
-        subscribe(filter, Interest.USUAL, completion);
+        subscribe(filter, SubscribeMode.QOS_1, completion);
     }
 
     /** Never blocks. */
-    public void subscribe(String filter, Interest interest, Completion completion) {
+    public void subscribe(String filter, SubscribeMode mode, Completion completion) {
         inFlight.send(
                 new SentPacket(Kind.SUBSCRIBE, filter, 0),
-                interest.qos(),
-                id -> dialect.subscribe(id, filter, interest),
+                mode.qos(),
+                id -> codec.subscribe(id, filter, mode),
                 completion);
     }
 
     /** Waits for the broker to agree, and throws {@link PrisecException} if it does not. */
     public void subscribeAndWait(String filter) {
-        subscribeAndWait(filter, Interest.USUAL);
+        subscribeAndWait(filter, SubscribeMode.QOS_1);
     }
 
-    public void subscribeAndWait(String filter, Interest interest) {
-        Confirmation.ofSubscription(this, endpoint, filter, interest);
+    public void subscribeAndWait(String filter, SubscribeMode mode) {
+        AwaitedCompletion answer = new AwaitedCompletion();
+        subscribe(filter, mode, answer);
+        if (!answer.await(endpoint.timeoutMillis())) {
+            PrisecException cause = answer.refusal() == null ? disconnectReason() : answer.refusal();
+            throw ConnectFailures.ofSubscription(address(), filter, cause);
+        }
     }
 
     /** Never blocks. */
     public void unsubscribe(String filter, Completion completion) {
-        inFlight.send(
-                new SentPacket(Kind.UNSUBSCRIBE, filter, 0), 1, id -> dialect.unsubscribe(id, filter), completion);
+        inFlight.send(new SentPacket(Kind.UNSUBSCRIBE, filter, 0), 1, id -> codec.unsubscribe(id, filter), completion);
     }
 
     private void write() {
         try {
-            outbox.writeTo(wire, inFlight::onWritten);
+            outbox.writeTo(socket, inFlight::onWritten);
         } catch (IOException | InterruptedException e) {
             LOG.log(Level.FINE, "the connection was lost", e);
-            // A broker that hangs up in the middle of a packet may first have said why.
+            // A broker that hangs up in the middle of a packet may first have disconnect why.
             awaitEnd(reader, HANG_UP_MILLIS);
             end(true);
         }
@@ -272,7 +268,7 @@ public final class Connection {
     private void read(Receiver receiver) {
         boolean byPeer = true;
         try {
-            while (!ended && said == null) {
+            while (!ended && disconnect == null) {
                 readOne(receiver);
             }
         } catch (IOException | InterruptedException | RuntimeException e) {
@@ -285,22 +281,22 @@ public final class Connection {
 
     /** Apart from the loop, so that no packet stays in memory while the next is awaited. */
     private void readOne(Receiver receiver) throws IOException, InterruptedException {
-        int first = wire.readByte();
-        int length = wire.readLength();
+        int first = socket.readByte();
+        int length = socket.readLength();
         boolean whole = length <= LONGEST_TOPIC_AND_ID || !receiver.skipsLargePayloads();
         int kept = whole ? length : LONGEST_TOPIC_AND_ID;
-        Runnable giveBack = receiver.roomFor(kept);
+        Runnable release = receiver.roomFor(kept);
         try {
-            Packet packet = whole ? wire.readBody(first, length) : wire.readStart(first, length, kept);
+            Packet packet = whole ? socket.readBody(first, length) : socket.readStart(first, length, kept);
             switch (packet.type()) {
                 case Packet.PUBLISH -> deliver(packet, whole, receiver);
                 case Packet.PUBACK, Packet.SUBACK, Packet.UNSUBACK -> inFlight.onAnswer(packet);
                 case Packet.PINGRESP -> pongs.release();
-                case Packet.DISCONNECT -> said = Refusal.ofDisconnect(packet);
+                case Packet.DISCONNECT -> disconnect = Refusal.ofDisconnect(packet);
                 default -> throw new ProtocolException("the broker ended it with packet " + packet.type());
             }
         } finally {
-            giveBack.run();
+            release.run();
         }
     }
 
@@ -309,7 +305,7 @@ public final class Connection {
         int id = packet.qos() == 0 ? 0 : packet.nextShort();
         boolean live = whole && endpoint.address().mqtt5() && packet.skipProperties();
         Runnable acknowledge = id == 0 ? () -> {} : () -> outbox.acknowledge(id);
-        if (!leaving) {
+        if (!closing) {
             boolean retained = packet.retained();
             byte[] payload = whole ? packet.rest() : new byte[0];
             int skipped = deliveries.skippedBefore(id);
@@ -337,13 +333,13 @@ public final class Connection {
         close();
     }
 
-    /** Says goodbye, so the will is not published. */
+    /** Sends a DISCONNECT, so the will is not published. */
     public void close() {
-        leaving = true;
+        closing = true;
         outbox.close();
         boolean interrupted = Thread.interrupted();
-        awaitEnd(writer, GOODBYE_MILLIS);
-        // Hanging up on unread bytes sends a reset, which can overtake the goodbye. So the broker hangs up first.
+        awaitEnd(writer, DISCONNECT_MILLIS);
+        // Closing with unread bytes sends a reset, which can overtake the DISCONNECT. So the broker closes first.
         awaitEnd(reader, HANG_UP_MILLIS);
         end(false);
         if (interrupted) {
@@ -365,17 +361,17 @@ public final class Connection {
             if (ended) {
                 return;
             }
-            hungUp = byPeer && !leaving;
+            hungUp = byPeer && !closing;
             ended = true;
-            requireNonNull(checks).cancel(false);
+            requireNonNull(keepAlive).cancel(false);
         }
-        wire.cut();
+        socket.abort();
         outbox.close();
         pongs.release();
         if (Thread.currentThread() != reader) {
             reader.interrupt();
         }
-        refusedRequest = inFlight.end(hungUp, said);
+        refusedRequest = inFlight.end(hungUp, disconnect);
         Runnable action;
         synchronized (this) {
             finished = true;

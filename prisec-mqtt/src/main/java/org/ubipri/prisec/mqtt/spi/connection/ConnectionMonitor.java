@@ -9,12 +9,13 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.PrisecClient;
+import org.ubipri.prisec.mqtt.internal.codec.ReasonCode;
 
-/** Keeps and logs why a line's connections end or fail, and notices when another client takes them over. Thread-safe. */
+/** Keeps and logs why one client's connections end or fail, and notices when another client takes them over. Thread-safe. */
 final class ConnectionMonitor {
     private static final Logger LOG = Logger.getLogger(PrisecClient.class.getName());
 
-    /** Two clients with one id throw each other out sooner than this. */
+    /** Two clients with one id disconnect each other sooner than this. */
     private static final long SHORT_LIFE_NANOS = SECONDS.toNanos(5);
 
     /** More than it takes to find a refused request. */
@@ -36,8 +37,8 @@ final class ConnectionMonitor {
 
     /** A takeover goes on counting until a connection has lasted. */
     synchronized @Nullable PrisecException trouble() {
-        boolean fighting = trouble != null && trouble.reason() == Reason.TAKEN_OVER && !hasLasted();
-        return !connected || fighting ? trouble : null;
+        boolean contested = trouble != null && trouble.reason() == Reason.TAKEN_OVER && !hasLasted();
+        return !connected || contested ? trouble : null;
     }
 
     synchronized void connected() {
@@ -64,12 +65,12 @@ final class ConnectionMonitor {
     private synchronized boolean noteEnd(Connection connection) {
         connected = false;
         PrisecException cause = connection.disconnectReason();
-        shortLives = cause == null && connection.wasThrownOut() && !hasLasted() ? shortLives + 1 : 0;
+        shortLives = cause == null && connection.wasEndedByPeer() && !hasLasted() ? shortLives + 1 : 0;
         if (shortLives >= SHORT_LIVES) {
             cause = new PrisecException(
                     Reason.TAKEN_OVER,
                     "the broker at " + connection.address() + " keeps ending new connections, as it does when another"
-                            + " client has the same client id; " + TakeoverDetector.CURE);
+                            + " client has the same client id; " + ReasonCode.SESSION_TAKEN_OVER.advice);
         }
         trouble = connection.endedOverRequest() ? null : cause;
         if (cause == null) {

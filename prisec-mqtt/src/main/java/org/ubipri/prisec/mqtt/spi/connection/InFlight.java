@@ -8,22 +8,27 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.mqtt.spi.connection.Connection.Completion;
-import org.ubipri.prisec.mqtt.spi.connection.Dialect.Encoded;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.mqtt.internal.codec.Packet;
+import org.ubipri.prisec.mqtt.internal.codec.PacketCodec.Encoded;
+import org.ubipri.prisec.mqtt.internal.codec.PacketProperties;
+import org.ubipri.prisec.mqtt.internal.codec.ReasonCode;
+import org.ubipri.prisec.mqtt.internal.codec.Refusal;
+import org.ubipri.prisec.mqtt.spi.options.BrokerCapabilities;
 
 /** One connection's requests, from their sending to their outcome. It calls no completion under its lock. Thread-safe. */
 final class InFlight {
     private static final int LAST_ID = 65_535;
 
     private final Endpoint endpoint;
-    private final BrokerCapabilities terms;
+    private final BrokerCapabilities capabilities;
     private final Outbox outbox;
-    private final Suspects suspects;
-    private final Overlaps overlaps;
+    private final HangUpTracker hangUps;
+    private final OverlappingFilters overlaps;
     private final Map<Integer, Entry> pending = new LinkedHashMap<>();
     private final Queue<Completion> unwritten = new ArrayDeque<>();
 
-    /** Those that wait so that one of the {@link Suspects} can go alone. */
+    /** Those that wait so that a request that the {@link HangUpTracker} suspects can go alone. */
     private final Queue<Held> held = new ArrayDeque<>();
 
     private int lastId;
@@ -35,25 +40,25 @@ final class InFlight {
 
     private record Held(SentPacket request, Encoded packet, boolean answered) {}
 
-    InFlight(Endpoint endpoint, BrokerCapabilities terms, Outbox outbox, Overlaps overlaps) {
+    InFlight(Endpoint endpoint, BrokerCapabilities capabilities, Outbox outbox, OverlappingFilters overlaps) {
         this.overlaps = overlaps;
         this.endpoint = endpoint;
-        this.terms = terms;
+        this.capabilities = capabilities;
         this.outbox = outbox;
-        this.suspects = endpoint.suspects();
+        this.hangUps = endpoint.hangUps();
     }
 
     /** {@code encoder} is given the packet's id, which is 0 for a publication at QoS 0. */
     void send(SentPacket request, int qos, IntFunction<Encoded> encoder, Completion completion) {
         boolean answered = qos > 0 || request.kind() == SentPacket.Kind.SUBSCRIBE;
-        Refusal refusal = suspects.refusalOf(request);
+        Refusal refusal = hangUps.refusalOf(request);
         synchronized (this) {
             if (refusal == null && !ended && pending.size() + unwritten.size() < endpoint.window()) {
                 do {
                     lastId = lastId % LAST_ID + 1;
                 } while (pending.containsKey(lastId));
                 Encoded packet = encoder.apply(answered ? lastId : 0);
-                refusal = terms.forbid(request, qos, (long) packet.head().length + packet.payload().length);
+                refusal = refusalInAdvance(request, qos, (long) packet.head().length + packet.payload().length);
                 if (refusal == null) {
                     if (answered) {
                         pending.put(lastId, new Entry(request, qos, completion));
@@ -72,10 +77,34 @@ final class InFlight {
         fail(request, completion, refusal);
     }
 
+    /** Why the broker would hang up on this, by what it has announced, or null. */
+    private @Nullable Refusal refusalInAdvance(SentPacket request, int qos, long packetBytes) {
+        String topic = request.topic();
+        if (packetBytes > capabilities.largestPacket()) {
+            return Refusal.tooLarge(packetBytes, capabilities.largestPacket());
+        }
+        if (request.kind() == SentPacket.Kind.UNSUBSCRIBE) {
+            return null;
+        }
+        if (qos > capabilities.maximumQos()) {
+            return Refusal.announced(ReasonCode.QOS_NOT_SUPPORTED);
+        }
+        if (request.kind() == SentPacket.Kind.RETAIN && !capabilities.retain()) {
+            return Refusal.announced(ReasonCode.RETAIN_NOT_SUPPORTED);
+        }
+        if (!capabilities.sharedSubscriptions() && topic.startsWith("$share/")) {
+            return Refusal.announced(ReasonCode.SHARED_SUBSCRIPTIONS_NOT_SUPPORTED);
+        }
+        if (!capabilities.wildcards() && (topic.contains("+") || topic.contains("#"))) {
+            return Refusal.announced(ReasonCode.WILDCARD_SUBSCRIPTIONS_NOT_SUPPORTED);
+        }
+        return null;
+    }
+
     private void release() {
         while (!suspectIsOut && !held.isEmpty()) {
             Held next = held.element();
-            boolean suspect = next.answered() && suspects.has(next.request());
+            boolean suspect = next.answered() && hangUps.isSuspect(next.request());
             if (suspect && sent > 0) {
                 return;
             }
@@ -103,7 +132,7 @@ final class InFlight {
         boolean mqtt5 = endpoint.address().mqtt5();
         boolean puback = packet.type() == Packet.PUBACK;
         int id = packet.nextShort();
-        Properties properties = mqtt5 && !puback ? packet.nextProperties() : Properties.NONE;
+        PacketProperties properties = mqtt5 && !puback ? packet.nextProperties() : PacketProperties.NONE;
         // The embedded broker gives a PUBACK its reason on MQTT 3.1.1 too.
         int code = packet.nextCode();
         properties = mqtt5 && puback ? packet.lastProperties() : properties;
@@ -113,7 +142,7 @@ final class InFlight {
             if (entry == null) {
                 return;
             }
-            suspects.answered(entry.request());
+            hangUps.answered(entry.request());
             sent--;
             suspectIsOut = false;
             release();
@@ -130,7 +159,7 @@ final class InFlight {
             fail(
                     entry.request(),
                     entry.completion(),
-                    mqtt5 || puback ? Refusal.ofRequest(code, properties) : Refusal.OF_OLD_SUBACK);
+                    mqtt5 || puback ? Refusal.ofRequest(code, properties) : Refusal.OF_MQTT3_SUBACK);
         } else if (packet.type() == Packet.SUBACK && code < entry.qos()) {
             fail(entry.request(), entry.completion(), Refusal.announced(ReasonCode.QOS_NOT_SUPPORTED));
         } else {
@@ -146,7 +175,7 @@ final class InFlight {
      * Fails what is unanswered, in the order that it was sent. Returns whether the broker ended the connection to refuse
      * one of them.
      */
-    boolean end(boolean hungUp, @Nullable Refusal said) {
+    boolean end(boolean hungUp, @Nullable Refusal disconnect) {
         List<Entry> unanswered;
         List<Completion> unsent;
         List<SentPacket> out = new ArrayList<>();
@@ -161,7 +190,7 @@ final class InFlight {
             unwritten.clear();
             held.clear();
         }
-        Refusal refusal = hungUp ? suspects.onHangUp(out, said) : null;
+        Refusal refusal = hungUp ? hangUps.onHangUp(out, disconnect) : null;
         for (int i = 0; i < unanswered.size(); i++) {
             fail(unanswered.get(i).request(), unanswered.get(i).completion(), i == 0 ? refusal : null);
         }
@@ -175,7 +204,9 @@ final class InFlight {
         if (refusal == null) {
             completion.completed(false);
         } else {
-            completion.refused(refusal.toException(endpoint.address(), request));
+            completion.refused(new PrisecException(
+                    refusal.reason(),
+                    "the broker at " + endpoint.address() + " refuses " + request + ": " + refusal.words()));
         }
     }
 }

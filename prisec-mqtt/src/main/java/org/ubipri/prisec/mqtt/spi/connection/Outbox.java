@@ -5,20 +5,21 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.mqtt.spi.connection.Dialect.Encoded;
+import org.ubipri.prisec.mqtt.internal.codec.Packet;
+import org.ubipri.prisec.mqtt.internal.codec.PacketCodec.Encoded;
 
 /** The packets that wait for a connection's writer. Publications keep to the broker's quota. Thread-safe. */
 final class Outbox {
     private static final int TYPE_AND_QOS = 0xF6;
     private static final Encoded PING = bare(0xC0, 0);
-    private static final Encoded GOODBYE = bare(0xE0, 0);
+    private static final Encoded DISCONNECT = bare(0xE0, 0);
 
     /** MQTT 5's, with a session expiry interval of 0. */
-    private static final Encoded LAST_GOODBYE = bare(0xE0, 7, 0, 5, 0x11, 0, 0, 0, 0);
+    private static final Encoded DISCONNECT_AND_END_SESSION = bare(0xE0, 7, 0, 5, 0x11, 0, 0, 0, 0);
 
     private final Deque<Encoded> control = new ArrayDeque<>();
     private final Deque<Encoded> publications = new ArrayDeque<>();
-    private volatile Encoded goodbye = GOODBYE;
+    private volatile Encoded disconnect = DISCONNECT;
     private long quota;
     private boolean closed;
 
@@ -50,31 +51,31 @@ final class Outbox {
     }
 
     void endSession() {
-        goodbye = LAST_GOODBYE;
+        disconnect = DISCONNECT_AND_END_SESSION;
     }
 
-    /** The writer sends what can leave now, and then a goodbye. */
+    /** The writer sends what can leave now, and then a DISCONNECT. */
     synchronized void close() {
         closed = true;
         notifyAll();
     }
 
     /**
-     * Returns after the goodbye. Packets that are ready together leave together, and {@code left} hears how many of them
+     * Returns after the DISCONNECT. Packets that are ready together leave together, and {@code left} hears how many of them
      * were publications at QoS 0.
      */
-    void writeTo(Wire wire, IntConsumer left) throws IOException, InterruptedException {
+    void writeTo(BrokerSocket socket, IntConsumer left) throws IOException, InterruptedException {
         while (awaitPacket()) {
             int atQos0 = 0;
             for (Encoded packet = next(); packet != null; packet = next()) {
-                wire.write(packet);
+                socket.write(packet);
                 atQos0 += isAtQos0(packet) ? 1 : 0;
             }
-            wire.flush();
+            socket.flush();
             left.accept(atQos0);
         }
-        wire.write(goodbye);
-        wire.flush();
+        socket.write(disconnect);
+        socket.flush();
     }
 
     private synchronized boolean awaitPacket() throws InterruptedException {

@@ -3,8 +3,6 @@ package org.ubipri.prisec.mqtt.spi.connection;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import java.util.EnumSet;
-import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -14,66 +12,74 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 
-/** Keeps a connection up by dialling a new one whenever the last has ended. Thread-safe. */
+/** Keeps a connection up by opening a new one whenever the last has ended. Thread-safe. */
 public final class ReconnectingConnection {
     private static final Logger LOG = Logger.getLogger(ReconnectingConnection.class.getName());
     private static final long SHORTEST_PAUSE_MILLIS = 50;
     private static final long LONGEST_PAUSE_MILLIS = 2000;
     private static final long PAUSE_AFTER_REFUSAL_MILLIS = 10_000;
-    private static final Set<Reason> REFUSALS = EnumSet.of(
-            Reason.LOGIN_REFUSED,
-            Reason.DENIED,
-            Reason.NO_CHANNEL,
-            Reason.NO_SUITE,
-            Reason.NOT_RETAINABLE,
-            Reason.BROKER_REFUSED,
-            Reason.TAKEN_OVER);
 
-    private final Supplier<Connection> dial;
+    private final Supplier<Connection> connector;
     private final Consumer<Connection> connected;
-    private final ConnectionMonitor watch;
+    private final ConnectionMonitor monitor;
     private volatile @Nullable Connection current;
-    private @Nullable Thread dialler;
+    private @Nullable Thread connecting;
     private boolean started;
     private boolean outdated;
     private boolean closed;
 
-    /** {@code dial} blocks and may throw. {@code connected} hears of each connection once it is {@link #current}. */
-    public ReconnectingConnection(Supplier<Connection> dial, Consumer<Connection> connected) {
-        this(dial, connected, () -> {});
+    /** {@code connector} blocks and may throw. {@code connected} hears of each connection once it is {@link #current}. */
+    public ReconnectingConnection(Supplier<Connection> connector, Consumer<Connection> connected) {
+        this(connector, connected, () -> {});
     }
 
     /** {@code takenOver} hears that another client has the same client id, at most once a minute. It must not block. */
-    public ReconnectingConnection(Supplier<Connection> dial, Consumer<Connection> connected, Runnable takenOver) {
-        this.watch = new ConnectionMonitor(takenOver);
-        this.dial = dial;
+    public ReconnectingConnection(Supplier<Connection> connector, Consumer<Connection> connected, Runnable takenOver) {
+        this.monitor = new ConnectionMonitor(takenOver);
+        this.connector = connector;
         this.connected = connected;
+    }
+
+    /**
+     * Makes a connection that is of no use without one subscription. Some brokers refuse that by hanging up, which takes
+     * a few connections to tell from bad luck.
+     */
+    public static Connection openSubscribed(Supplier<Connection> connector, String filter) {
+        for (int tries = 1; ; tries++) {
+            Connection connection = connector.get();
+            try {
+                connection.subscribeAndWait(filter);
+                return connection;
+            } catch (PrisecException e) {
+                connection.close();
+                if (tries == HangUpTracker.HANG_UPS
+                        || e.reason() != Reason.UNREACHABLE
+                        || !connection.wasEndedByPeer()) {
+                    throw e;
+                }
+            }
+        }
     }
 
     /** Makes the first connection on this thread. If that throws, no other is tried. */
     public void open() {
-        adopt(dial.get(), 0);
+        adopt(connector.get(), 0);
     }
 
-    /** Starts dialling, unless the line has been opened. Never blocks. */
+    /** Starts connecting, unless that has begun already. Never blocks. */
     public synchronized void openInBackground() {
         if (!started) {
-            redial(0);
+            reconnect(0);
         }
     }
 
-    /** Dials anew, with no pause, and closes the present connection once that has worked. Never blocks. */
+    /** Connects anew, with no pause, and closes the present connection once that has worked. Never blocks. */
     public synchronized void replace() {
         outdated = true;
-        if (started && dialler == null) {
-            redial(0);
+        if (started && connecting == null) {
+            reconnect(0);
         }
         notifyAll();
-    }
-
-    /** Whether it takes an operator to mend it. */
-    public static boolean isRefusal(RuntimeException failure) {
-        return failure instanceof PrisecException known && REFUSALS.contains(known.reason());
     }
 
     /** Null while there is no connection. */
@@ -82,13 +88,13 @@ public final class ReconnectingConnection {
         return connection != null && connection.isOpen() ? connection : null;
     }
 
-    /** What the broker has last said against the line, while that keeps it from working. */
+    /** What the broker last refused the connection for, while that keeps it from working. */
     public @Nullable PrisecException trouble() {
-        return watch.trouble();
+        return monitor.trouble();
     }
 
     /** Fails at once while there is no connection. */
-    public void publish(String topic, byte[] payload, boolean retained, Connection.Completion completion) {
+    public void publish(String topic, byte[] payload, boolean retained, Completion completion) {
         Connection connection = current;
         if (connection == null) {
             completion.completed(false);
@@ -101,45 +107,46 @@ public final class ReconnectingConnection {
         close(Connection::close);
     }
 
-    /** {@code goodbye} ends the last connection, if there has been one. */
-    public void close(Consumer<Connection> goodbye) {
+    /** {@code disconnect} ends the last connection, if there has been one. */
+    public void close(Consumer<Connection> disconnect) {
         Connection last;
         synchronized (this) {
             closed = true;
             last = current;
-            if (dialler != null) {
-                dialler.interrupt();
+            if (connecting != null) {
+                connecting.interrupt();
             }
         }
         if (last != null) {
-            goodbye.accept(last);
+            disconnect.accept(last);
         }
     }
 
-    private synchronized void redial(long pauseMillis) {
+    private synchronized void reconnect(long pauseMillis) {
         started = true;
         if (!closed) {
-            dialler = Threads.start("prisec-mqtt-dial", () -> dialUntilConnected(pauseMillis));
+            connecting = Threads.start("prisec-mqtt-connect", () -> retryUntilConnected(pauseMillis));
         }
     }
 
-    private void dialUntilConnected(long firstPauseMillis) {
+    private void retryUntilConnected(long firstPauseMillis) {
         long pause = firstPauseMillis;
         while (waitAbout(pause)) {
             try {
-                adopt(dial.get(), pause);
+                adopt(connector.get(), pause);
                 return;
             } catch (RuntimeException e) {
                 LOG.log(Level.FINE, "could not connect", e);
                 if (e instanceof PrisecException known) {
-                    watch.failed(known);
+                    monitor.failed(known);
                 }
-                pause = longer(pause, isRefusal(e) ? PAUSE_AFTER_REFUSAL_MILLIS : LONGEST_PAUSE_MILLIS);
+                pause = longer(
+                        pause, ConnectFailures.isPermanent(e) ? PAUSE_AFTER_REFUSAL_MILLIS : LONGEST_PAUSE_MILLIS);
             }
         }
     }
 
-    /** Jittered, so that a broker's clients do not all come back at once. False once the line is closed. */
+    /** Jittered, so that a broker's clients do not all come back at once. False once this is closed. */
     private synchronized boolean waitAbout(long millis) {
         long pause = MILLISECONDS.toNanos(ThreadLocalRandom.current().nextLong(millis / 2, millis + 1));
         long end = System.nanoTime() + pause;
@@ -162,7 +169,7 @@ public final class ReconnectingConnection {
             wanted = !closed;
             previous = current;
             current = connection;
-            dialler = null;
+            connecting = null;
         }
         if (previous != null && previous.isOpen()) {
             previous.close();
@@ -171,28 +178,28 @@ public final class ReconnectingConnection {
             connection.close();
             return;
         }
-        watch.connected();
+        monitor.connected();
         connected.accept(connection);
         long since = System.nanoTime();
         connection.whenEnded(() -> {
             // One that ends at once counts as a failure, or two processes with one session name would spin.
             boolean lasted = NANOSECONDS.toMillis(System.nanoTime() - since) > LONGEST_PAUSE_MILLIS;
-            watch.ended(connection);
-            redialAfter(
+            monitor.ended(connection);
+            reconnectAfter(
                     connection, lasted || connection.endedOverRequest() ? 0 : longer(lastPause, LONGEST_PAUSE_MILLIS));
         });
         synchronized (this) {
             if (outdated) {
-                redialAfter(connection, 0);
+                reconnectAfter(connection, 0);
             }
         }
     }
 
     /** Unless its successor is there or on its way. */
     @SuppressWarnings("ReferenceEquality")
-    private synchronized void redialAfter(Connection connection, long pauseMillis) {
-        if (current == connection && dialler == null) {
-            redial(pauseMillis);
+    private synchronized void reconnectAfter(Connection connection, long pauseMillis) {
+        if (current == connection && connecting == null) {
+            reconnect(pauseMillis);
         }
     }
 

@@ -5,20 +5,15 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 
-/** Notices a broker that gives all connections of a login one client id, so that each throws out the one before. */
+/** Notices a broker that gives all connections of a login one client id, so that each disconnects the one before. */
 public final class TakeoverDetector {
-    static final String CURE =
-            "give each program its own client id, session name and, if the broker ties the two together, login";
-
-    static final String USE_ONE = "add --broker-one-connection, or in Java withOneConnection()";
-
     /** A takeover shows at once. A connection that is slow to answer has some other trouble. */
-    private static final Duration PATIENCE = Duration.ofSeconds(1);
+    private static final Duration PING_TIMEOUT = Duration.ofSeconds(1);
 
     private TakeoverDetector() {}
 
     /**
-     * Tries two connections at once. On such a broker, that throws out whoever else has the login.
+     * Tries two connections at once. On such a broker, that disconnects whoever else has the login.
      *
      * @throws PrisecException if either cannot be made
      */
@@ -36,12 +31,12 @@ public final class TakeoverDetector {
         return new PrisecException(
                 Reason.TAKEN_OVER,
                 "the broker at " + endpoint.address() + " ends this login's connection when it opens another, as"
-                        + " Mosquitto does with use_username_as_clientid; " + USE_ONE);
+                        + " Mosquitto does with use_username_as_clientid; " + ConnectFailures.USE_ONE_CONNECTION);
     }
 
     /** Returns a {@code fresh} connection, or closes it and throws if it was the end of the {@code earlier} one. */
-    public static Connection beside(@Nullable Connection earlier, Connection fresh, Endpoint endpoint) {
-        if (earlier != null && earlier.endsWithin(PATIENCE)) {
+    public static Connection checkCoexists(@Nullable Connection earlier, Connection fresh, Endpoint endpoint) {
+        if (earlier != null && earlier.endsWithin(PING_TIMEOUT)) {
             // Otherwise the trial would end it, and fire its will.
             fresh.close();
             throw secondEndsFirst(endpoint)
@@ -56,7 +51,7 @@ public final class TakeoverDetector {
         try {
             Connection second = Connection.open(endpoint, arrival -> {});
             try {
-                return first.endsWithin(PATIENCE);
+                return first.endsWithin(PING_TIMEOUT);
             } finally {
                 second.close();
             }

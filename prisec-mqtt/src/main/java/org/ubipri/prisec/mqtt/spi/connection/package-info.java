@@ -1,4 +1,4 @@
-/** A plain MQTT 3.1.1 and 5 client, which knows nothing of keys or envelopes. */
+/** An MQTT connection for the client and the gateway alike, reconnecting, and the checks that find out how a broker behaves. */
 @ModuleApi
 package org.ubipri.prisec.mqtt.spi.connection;
 

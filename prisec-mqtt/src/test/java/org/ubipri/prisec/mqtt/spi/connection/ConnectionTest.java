@@ -26,6 +26,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.options.ConnectOptions;
 import org.ubipri.prisec.spi.text.Text;
 
 /** Against a socket that the test speaks through, for what no sound broker does. */
@@ -164,8 +166,8 @@ class ConnectionTest {
         assertThat(refusalOf(done -> connection.subscribe("$share/g/a", done))).hasMessageContaining("shared");
         connection.unsubscribe("a", agreed -> {});
         assertThat(readPacket()).isEqualTo(UNSUBSCRIBE);
-        assertThat(connection.terms().sessionExpirySeconds()).isEqualTo(60);
-        assertThat(connection.terms().assignedClientId()).isEqualTo("a");
+        assertThat(connection.capabilities().sessionExpirySeconds()).isEqualTo(60);
+
         peer.close();
     }
 
@@ -225,20 +227,11 @@ class ConnectionTest {
         return opening;
     }
 
-    private static PrisecException refusalOf(Consumer<Connection.Completion> request) throws Exception {
-        CompletableFuture<PrisecException> refusal = new CompletableFuture<>();
-        request.accept(new Connection.Completion() {
-            @Override
-            public void completed(boolean agreed) {
-                refusal.complete(null);
-            }
-
-            @Override
-            public void refused(PrisecException failure) {
-                refusal.complete(failure);
-            }
-        });
-        return refusal.get(1, MINUTES);
+    private static PrisecException refusalOf(Consumer<Completion> request) {
+        AwaitedCompletion answer = new AwaitedCompletion();
+        request.accept(answer);
+        assertThat(answer.await(PATIENCE.toMillis())).isFalse();
+        return answer.refusal();
     }
 
     private void write(String hex) {

@@ -1,0 +1,160 @@
+package org.ubipri.prisec.mqtt.spi.connection;
+
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ProtocolException;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.ubipri.prisec.mqtt.internal.codec.Packet;
+import org.ubipri.prisec.mqtt.internal.codec.PacketCodec.Encoded;
+import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.websocket.WebSocketHandshake;
+import org.ubipri.prisec.spi.text.Host;
+
+/** The socket under one connection, for one reader and one writer. It knows how long each side has kept silent. */
+final class BrokerSocket {
+    /** A write of this size is part of a long transfer. */
+    private static final int BULK_BYTES = 16_384;
+
+    private final Socket tcp;
+    private final Socket outermost;
+    private final DataInputStream in;
+    private final OutputStream out;
+    private volatile boolean reading;
+    private volatile long lastProgress;
+    private volatile long lastWrite = System.nanoTime();
+
+    /** Puts TLS and a WebSocket over a connected socket, as far as the address asks for them. */
+    BrokerSocket(Socket tcp, BrokerAddress address, int timeoutMillis) throws IOException {
+        tcp.setTcpNoDelay(true);
+        tcp.setSoTimeout(timeoutMillis);
+        Socket stream =
+                address.tls() ? address.security().handshake(tcp, Host.bare(address.host()), address.port()) : tcp;
+        String resource = address.resource();
+        this.tcp = tcp;
+        this.outermost = resource == null
+                ? stream
+                : WebSocketHandshake.open(stream, address.authority(), resource, timeoutMillis);
+        this.in = new DataInputStream(new BufferedInputStream(new Watched(outermost.getInputStream()), BULK_BYTES));
+        this.out = new BufferedOutputStream(outermost.getOutputStream(), BULK_BYTES);
+    }
+
+    /** Tries each of the host's addresses in turn. One that is silent takes only its share of the time. */
+    static Socket connectTcp(BrokerAddress address, int timeoutMillis) throws IOException {
+        InetAddress[] addresses = InetAddress.getAllByName(address.host());
+        long start = System.nanoTime();
+        IOException failure = new SocketTimeoutException();
+        for (int i = 0; i < addresses.length; i++) {
+            long left = timeoutMillis - (System.nanoTime() - start) / 1_000_000;
+            Socket socket = new Socket();
+            try {
+                socket.connect(new InetSocketAddress(addresses[i], address.port()), (int)
+                        Math.max(1, left / (addresses.length - i)));
+                return socket;
+            } catch (IOException e) {
+                abort(socket);
+                failure = e;
+            }
+        }
+        throw failure;
+    }
+
+    /** Returns the body of the CONNACK. From then on reads have no timeout. */
+    byte[] logIn(Encoded connect) throws IOException {
+        try {
+            write(connect);
+            flush();
+        } catch (IOException e) {
+            // A peer that has hung up may first have said why, as TLS does about a client's certificate.
+            in.readUnsignedByte();
+            throw e;
+        }
+        int first = in.readUnsignedByte();
+        byte[] body = first == Packet.CONNACK << 4 ? Packet.read(first, in).rest() : new byte[0];
+        if (body.length < 2) {
+            throw new ProtocolException("this is not MQTT");
+        }
+        outermost.setSoTimeout(0);
+        return body;
+    }
+
+    int readByte() throws IOException {
+        return in.readUnsignedByte();
+    }
+
+    int readLength() throws IOException {
+        return Packet.readLength(in);
+    }
+
+    Packet readBody(int first, int length) throws IOException {
+        return Packet.readBody(first, length, in);
+    }
+
+    Packet readStart(int first, int length, int kept) throws IOException {
+        return Packet.readStart(first, length, kept, in);
+    }
+
+    void write(Encoded packet) throws IOException {
+        out.write(packet.head());
+        byte[] payload = packet.payload();
+        for (int sent = 0; sent < payload.length; sent += BULK_BYTES) {
+            out.write(payload, sent, Math.min(BULK_BYTES, payload.length - sent));
+            if (sent > 0) {
+                lastProgress = System.nanoTime();
+            }
+        }
+    }
+
+    void flush() throws IOException {
+        out.flush();
+        lastWrite = System.nanoTime();
+    }
+
+    /** Zero while the application is too busy to read, and while a long upload keeps moving. */
+    long silenceNanos() {
+        return reading ? System.nanoTime() - lastProgress : 0;
+    }
+
+    long idleNanos() {
+        return System.nanoTime() - lastWrite;
+    }
+
+    void abort() {
+        abort(tcp);
+    }
+
+    /** Closes beneath TLS, whose own close_notify would wait for a writer that is stuck. */
+    static void abort(Socket socket) {
+        try {
+            socket.close();
+        } catch (IOException e) {
+            Logger.getLogger(BrokerSocket.class.getName()).log(Level.FINE, "a socket did not close", e);
+        }
+    }
+
+    private final class Watched extends FilterInputStream {
+        Watched(InputStream in) {
+            super(in);
+        }
+
+        @Override
+        public int read(byte[] target, int offset, int length) throws IOException {
+            lastProgress = System.nanoTime();
+            reading = true;
+            try {
+                return super.read(target, offset, length);
+            } finally {
+                reading = false;
+            }
+        }
+    }
+}
