@@ -14,6 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
+import org.ubipri.prisec.client.CredentialSecrets;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.selection.Calibration;
 import org.ubipri.prisec.selection.DeviceProfile;
@@ -22,7 +23,6 @@ import org.ubipri.prisec.selection.Selection;
 import org.ubipri.prisec.selection.SelectionRequest;
 import org.ubipri.prisec.selection.Selector;
 import org.ubipri.prisec.selection.spi.ProfileFormat;
-import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.text.Csv;
 import org.ubipri.prisec.spi.text.Fields;
@@ -74,8 +74,8 @@ class FormatsFuzzTest {
     @ParameterizedTest(name = "{index}")
     @MethodSource
     void credentials(String text) {
-        read(() -> DeviceSecrets.of(Credentials.parse(text))).ifPresent(secrets -> {
-            assertThat(DeviceSecrets.of(Credentials.parse(Json.write(secrets.exposeAsDocument()))))
+        read(() -> CredentialSecrets.of(Credentials.parse(text))).ifPresent(secrets -> {
+            assertThat(CredentialSecrets.of(Credentials.parse(Json.write(secrets.exposeAsDocument()))))
                     .isEqualTo(secrets);
             assertThat(secrets.linkCipher().sealRequest(new RequestHeader(secrets.number(), 0, 0), new byte[1]))
                     .isNotEmpty();

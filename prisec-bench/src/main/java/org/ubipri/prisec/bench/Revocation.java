@@ -17,7 +17,6 @@ import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.Delivery;
 import org.ubipri.prisec.client.PrisecClient;
-import org.ubipri.prisec.client.internal.Fleet;
 import org.ubipri.prisec.mqtt.MqttOptions;
 import org.ubipri.prisec.mqtt.PrisecMqtt;
 

@@ -6,7 +6,6 @@ import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.client.internal.RejectionLog;
 import org.ubipri.prisec.spi.util.SteadyClock;
 
 /** Settings of a client on any transport. Immutable: each {@code with} method returns a changed copy. */

@@ -7,9 +7,6 @@ import org.ubipri.prisec.spi.text.Text;
 
 /** A device's identity and long-term keys, as the gateway issued them. They never print. */
 public final class Credentials {
-    static {
-        DeviceSecrets.openCredentialsWith(credentials -> credentials.secrets);
-    }
 
     private final DeviceSecrets secrets;
 
@@ -38,6 +35,10 @@ public final class Credentials {
     /** The device's id. */
     public String device() {
         return secrets.device();
+    }
+
+    DeviceSecrets secrets() {
+        return secrets;
     }
 
     @Override

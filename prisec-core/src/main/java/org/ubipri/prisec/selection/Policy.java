@@ -3,7 +3,6 @@ package org.ubipri.prisec.selection;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.selection.internal.Bridge;
 import org.ubipri.prisec.selection.internal.Rules;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Json;
@@ -12,9 +11,6 @@ import org.ubipri.prisec.suite.Suite;
 
 /** How strong a suite must be for each level and place, and which suites are denied or pinned. Immutable. */
 public final class Policy {
-    static {
-        Bridge.install(new ModelBridge());
-    }
 
     private static final Policy DEFAULTS = new Policy(Rules.defaults());
 

@@ -12,7 +12,7 @@ import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
 import org.ubipri.prisec.selection.internal.Question;
 import org.ubipri.prisec.selection.internal.SuiteSet;
-import org.ubipri.prisec.selection.spi.BatteryThresholds;
+import org.ubipri.prisec.spi.util.BatteryThresholds;
 import org.ubipri.prisec.suite.Suite;
 
 /** Everything that a decision depends on, apart from the policy. Immutable: each {@code with} method gives a copy. */

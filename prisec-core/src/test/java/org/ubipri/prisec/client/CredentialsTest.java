@@ -23,23 +23,23 @@ class CredentialsTest {
         Credentials credentials = Credentials.parse(FILE);
 
         assertThat(credentials).hasToString("credentials of lock");
-        assertThat(DeviceSecrets.of(credentials) + " "
-                        + DeviceSecrets.of(credentials).upKey())
+        assertThat(CredentialSecrets.of(credentials) + " "
+                        + CredentialSecrets.of(credentials).upKey())
                 .doesNotContain("5ec2e7");
     }
 
     @Test
     void readTheSameHoweverTheyWereSaved() {
-        DeviceSecrets clean = DeviceSecrets.of(Credentials.parse(FILE));
+        DeviceSecrets clean = CredentialSecrets.of(Credentials.parse(FILE));
 
         for (String saved : List.of(
                 "\uFEFF" + FILE.replace("\n", "\r\n"),
                 FILE.replace(KEY, KEY + "\u00a0"),
                 FILE.replace(KEY, " " + KEY.toUpperCase(Locale.ROOT)),
                 FILE.replace("{", "{\"fromALaterRelease\": true,"))) {
-            assertThat(DeviceSecrets.of(Credentials.parse(saved))).isEqualTo(clean);
+            assertThat(CredentialSecrets.of(Credentials.parse(saved))).isEqualTo(clean);
         }
-        assertThat(DeviceSecrets.of(Credentials.read(("\uFEFF" + FILE).getBytes(UTF_16LE))))
+        assertThat(CredentialSecrets.of(Credentials.read(("\uFEFF" + FILE).getBytes(UTF_16LE))))
                 .isEqualTo(clean);
     }
 

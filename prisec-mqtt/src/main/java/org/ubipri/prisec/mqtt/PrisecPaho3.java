@@ -4,12 +4,12 @@ import org.eclipse.paho.client.mqttv3.IMqttAsyncClient;
 import org.eclipse.paho.client.mqttv3.MqttConnectOptions;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.client.CredentialSecrets;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.client.spi.ThreadedClient;
 import org.ubipri.prisec.mqtt.internal.Paho3Client;
 import org.ubipri.prisec.mqtt.internal.PahoTransport;
-import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 
 /** Makes clients that work over the application's own Paho client for MQTT 3.1.1. */
 public final class PrisecPaho3 {
@@ -18,7 +18,7 @@ public final class PrisecPaho3 {
     /** Sets the device's own login, which the gateway's embedded broker wants. */
     public static void setLogin(MqttConnectOptions options, Credentials credentials) {
         options.setUserName(credentials.device());
-        options.setPassword(DeviceSecrets.of(credentials).mqttPassword().toCharArray());
+        options.setPassword(CredentialSecrets.of(credentials).mqttPassword().toCharArray());
     }
 
     /** As {@link #attach(IMqttAsyncClient, Credentials, MqttOptions)}, with the default options. */

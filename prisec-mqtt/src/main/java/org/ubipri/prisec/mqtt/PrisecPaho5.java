@@ -6,12 +6,12 @@ import org.eclipse.paho.mqttv5.client.IMqttAsyncClient;
 import org.eclipse.paho.mqttv5.client.MqttConnectionOptions;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.client.CredentialSecrets;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.client.spi.ThreadedClient;
 import org.ubipri.prisec.mqtt.internal.Paho5Client;
 import org.ubipri.prisec.mqtt.internal.PahoTransport;
-import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 
 /** Makes clients that work over the application's own Paho client for MQTT 5. */
 public final class PrisecPaho5 {
@@ -20,7 +20,7 @@ public final class PrisecPaho5 {
     /** Sets the device's own login, which the gateway's embedded broker wants. */
     public static void setLogin(MqttConnectionOptions options, Credentials credentials) {
         options.setUserName(credentials.device());
-        options.setPassword(DeviceSecrets.of(credentials).mqttPassword().getBytes(UTF_8));
+        options.setPassword(CredentialSecrets.of(credentials).mqttPassword().getBytes(UTF_8));
     }
 
     /** As {@link #attach(IMqttAsyncClient, Credentials, MqttOptions)}, with the default options. */

@@ -26,7 +26,7 @@ import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.client.Rejection;
 import org.ubipri.prisec.client.Subscription;
-import org.ubipri.prisec.client.internal.Validity;
+import org.ubipri.prisec.client.spi.MessageValidity;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Json;
 import org.ubipri.prisec.spi.text.Text;
@@ -140,7 +140,7 @@ public final class SubscribeCommand implements Callable<Integer> {
         } catch (IOException e) {
             client.close();
             finished.completeExceptionally(e);
-            throw new Validity.Undecided(new PrisecException(Reason.CLOSED, "standard output failed", e));
+            throw MessageValidity.unacknowledged(new PrisecException(Reason.CLOSED, "standard output failed", e));
         }
     }
 

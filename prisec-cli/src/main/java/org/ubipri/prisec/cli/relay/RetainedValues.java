@@ -5,7 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.client.internal.Validity;
+import org.ubipri.prisec.client.spi.MessageValidity;
 
 /** The retained values that have been relayed, to be written again on a broker that may have lost them. Thread-safe. */
 final class RetainedValues {
@@ -23,14 +23,14 @@ final class RetainedValues {
     private record Value(
             Side source,
             byte @Nullable [] payload,
-            @Nullable Validity validity) {
+            @Nullable MessageValidity validity) {
         int size() {
             return payload == null ? 0 : payload.length;
         }
     }
 
     /** {@code validity} is that of a value from the sealed side. */
-    synchronized void put(String topic, Side source, byte[] payload, @Nullable Validity validity) {
+    synchronized void put(String topic, Side source, byte[] payload, @Nullable MessageValidity validity) {
         remove(topic);
         Value value = new Value(source, bytes + payload.length > MOST_BYTES ? null : payload, validity);
         values.put(topic, value);
@@ -66,7 +66,7 @@ final class RetainedValues {
         return value == null || value.source() != source ? null : value.payload();
     }
 
-    synchronized @Nullable Validity validityOf(String topic) {
+    synchronized @Nullable MessageValidity validityOf(String topic) {
         Value value = values.get(topic);
         return value == null ? null : value.validity();
     }

@@ -4,7 +4,7 @@ import java.util.Optional;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.cli.relay.RetainedValues.Side;
 import org.ubipri.prisec.client.Message;
-import org.ubipri.prisec.client.internal.Validity;
+import org.ubipri.prisec.client.spi.MessageValidity;
 
 /** From the sealed side to the plain one. Each call returns once the plain broker has the message. Thread-safe. */
 final class SealedToPlain {
@@ -33,7 +33,7 @@ final class SealedToPlain {
             }
             return;
         }
-        Validity validity = Validity.of(message);
+        MessageValidity validity = MessageValidity.of(message);
         if (message.retained()) {
             values.put(topic, Side.SEALED, message.payload(), validity);
         }
@@ -58,7 +58,7 @@ final class SealedToPlain {
 
     private synchronized void restore(String topic) {
         byte[] payload = values.get(topic, Side.SEALED);
-        Validity validity = values.validityOf(topic);
+        MessageValidity validity = values.validityOf(topic);
         if (payload != null && validity != null) {
             plain.publish(topic, payload, true, validity::refusal);
         }

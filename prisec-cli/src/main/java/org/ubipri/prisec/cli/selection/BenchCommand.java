@@ -23,9 +23,8 @@ import org.ubipri.prisec.cli.options.ExitStatus;
 import org.ubipri.prisec.cli.options.Units;
 import org.ubipri.prisec.selection.Benchmark;
 import org.ubipri.prisec.selection.Calibration;
-import org.ubipri.prisec.selection.internal.Bridge;
-import org.ubipri.prisec.selection.internal.Timing;
-import org.ubipri.prisec.selection.internal.evidence.LinearFit;
+import org.ubipri.prisec.selection.Calibration.Measurement;
+import org.ubipri.prisec.selection.spi.CalibrationFormat;
 import org.ubipri.prisec.spi.crypto.Ciphers;
 import org.ubipri.prisec.spi.text.Amounts;
 import org.ubipri.prisec.spi.text.Json;
@@ -79,12 +78,12 @@ public final class BenchCommand implements Callable<Integer> {
             throw new InvalidInputException("--csv and --svg name the same file; give each its own");
         }
         Calibration calibration = measure();
-        List<Timing> timings = Bridge.get().timings(calibration);
+
         PrintWriter out = spec.commandLine().getOut();
         if (json) {
-            timings.forEach(timing -> out.println(Json.write(timing.write())));
+            CalibrationFormat.write(calibration).forEach(timing -> out.println(Json.write(timing)));
         } else {
-            printTable(timings, out);
+            printTable(calibration.measurements(), out);
         }
         if (csv != null) {
             Files.writeString(csv, calibration.toCsv());
@@ -166,9 +165,9 @@ public final class BenchCommand implements Callable<Integer> {
         }
     }
 
-    private static void printTable(List<Timing> timings, PrintWriter out) {
+    private static void printTable(List<Measurement> timings, PrintWriter out) {
         List<Integer> sizes =
-                timings.stream().map(Timing::bytes).distinct().sorted().toList();
+                timings.stream().map(Measurement::bytes).distinct().sorted().toList();
         Columns columns = new Columns();
         columns.add(Stream.of(
                         Stream.of("seal / open"),
@@ -177,13 +176,13 @@ public final class BenchCommand implements Callable<Integer> {
                 .flatMap(cells -> cells)
                 .toList());
         timings.stream()
-                .collect(Collectors.groupingBy(Timing::suite, TreeMap::new, Collectors.toList()))
+                .collect(Collectors.groupingBy(Measurement::suite, TreeMap::new, Collectors.toList()))
                 .values()
                 .forEach(ofSuite -> columns.add(row(ofSuite, sizes)));
         columns.print(out, "");
     }
 
-    private static List<String> row(List<Timing> ofSuite, List<Integer> sizes) {
+    private static List<String> row(List<Measurement> ofSuite, List<Integer> sizes) {
         List<String> row = new ArrayList<>(List.of(ofSuite.get(0).suite().toString()));
         for (int bytes : sizes) {
             row.add(ofSuite.stream()
@@ -193,8 +192,7 @@ public final class BenchCommand implements Callable<Integer> {
                     .orElse("-"));
         }
         row.add(Amounts.time(ofSuite.get(0).setupNanos()));
-        LinearFit line = LinearFit.fit(ofSuite.stream().collect(Collectors.toMap(Timing::bytes, Timing::sealNanos)));
-        row.add(ofSuite.size() == 1 ? "-" : Amounts.time(line.perByte()) + " a byte + " + Amounts.time(line.fixed()));
+        row.add(ofSuite.size() == 1 ? "-" : CalibrationFormat.fittedSealTime(ofSuite));
         return row;
     }
 }

@@ -1,15 +1,9 @@
 package org.ubipri.prisec.cli.selection;
 
 import java.io.PrintWriter;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cli.options.Columns;
-import org.ubipri.prisec.selection.internal.evidence.CipherReport;
-import org.ubipri.prisec.selection.internal.evidence.Figure;
-import org.ubipri.prisec.selection.internal.evidence.Ordering;
-import org.ubipri.prisec.selection.internal.evidence.Source;
-import org.ubipri.prisec.spi.text.Amounts;
+import org.ubipri.prisec.selection.spi.CipherReport;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
@@ -42,42 +36,13 @@ public final class CipherCommand implements Runnable {
 
     private static void print(PrintWriter out, CipherReport report) {
         report.verdicts().forEach(out::println);
-        Map<String, Columns> bySource = new LinkedHashMap<>();
-        for (Figure figure : report.figures()) {
-            bySource.computeIfAbsent(figure.source(), unused -> new Columns())
-                    .add(
-                            figure.platform(),
-                            subject(figure.cipher(), figure.keyBits()) + " " + figure.mode(),
-                            figure.metric() + (figure.bytes().isEmpty() ? "" : " at " + figure.bytes() + " B"),
-                            figure.value() + " " + figure.unit(),
-                            figure.grade() + "; " + figure.implementation() + "; " + figure.locator());
+        for (CipherReport.Section section : report.sections()) {
+            out.println();
+            out.println(section.heading());
+            out.println(section.caveat());
+            Columns columns = new Columns();
+            section.rows().forEach(columns::add);
+            columns.print(out, "  ");
         }
-        Map<String, Columns> statements = new LinkedHashMap<>();
-        for (Ordering ordering : report.orderings()) {
-            statements
-                    .computeIfAbsent(ordering.source(), unused -> new Columns())
-                    .add(
-                            String.join(", ", ordering.platforms()),
-                            subject(ordering.cipher(), String.join("/", ordering.keyBits())) + " " + ordering.relation()
-                                    + " " + subject(ordering.other(), String.join("/", ordering.otherKeyBits())),
-                            String.join(
-                                    ", ",
-                                    ordering.sizes().stream().map(Amounts::size).toList()),
-                            ordering.locator());
-        }
-        bySource.forEach((source, columns) -> print(out, "Figures from ", source, columns));
-        statements.forEach((source, columns) -> print(out, "Orderings from ", source, columns));
-    }
-
-    private static String subject(String cipher, String keyBits) {
-        return keyBits.isEmpty() ? cipher : cipher + " (" + keyBits + "-bit key)";
-    }
-
-    private static void print(PrintWriter out, String kind, String sourceId, Columns columns) {
-        Source source = Source.byId(sourceId);
-        out.println();
-        out.println(kind + source.citation());
-        out.println(source.caveat());
-        columns.print(out, "  ");
     }
 }

@@ -14,9 +14,8 @@ import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.Objective;
 import org.ubipri.prisec.selection.Selection;
 import org.ubipri.prisec.selection.SelectionRequest;
-import org.ubipri.prisec.selection.internal.Bridge;
-import org.ubipri.prisec.selection.spi.DecisionFormat;
 import org.ubipri.prisec.selection.spi.ProfileFormat;
+import org.ubipri.prisec.selection.spi.SelectionFormat;
 import org.ubipri.prisec.spi.text.Fields;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -92,8 +91,7 @@ public final class SelectCommand implements Runnable {
         if (json) {
             out.println(selection.toJson());
         } else {
-            new SelectionReport(out)
-                    .print(Fields.of(DecisionFormat.write(Bridge.get().decision(selection))));
+            new SelectionReport(out).print(Fields.of(SelectionFormat.write(selection)));
         }
     }
 

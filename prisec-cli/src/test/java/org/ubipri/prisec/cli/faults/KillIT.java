@@ -8,12 +8,12 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.ubipri.prisec.client.CredentialSecrets;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.Delivery;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.gateway.coap.Peer;
 import org.ubipri.prisec.mqtt.PrisecMqtt;
-import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.protocol.Envelope;
 
 /** {@code kill -9} of a busy gateway, {@code -Dtest.kills} times. */
@@ -29,7 +29,7 @@ class KillIT {
             gateway.openChannel("observed", "home", "observed", "events");
             String device = gateway.enrol("observer", "esp32", "home", "BASIC");
             for (int kill = 1; kill <= KILLS; kill++) {
-                try (Peer observer = new Peer(gateway.coapPort(), DeviceSecrets.of(Credentials.parse(device)));
+                try (Peer observer = new Peer(gateway.coapPort(), CredentialSecrets.of(Credentials.parse(device)));
                         Callers callers = new Callers(ledger, random)) {
                     callers.awaitProgress(20 + random.nextInt(100));
                     observer.listen("observed");
@@ -52,7 +52,7 @@ class KillIT {
 
     private static void keepsMessagesForItsObserver(Victim gateway, Credentials device) throws Exception {
         try (PrisecClient mqtt = PrisecMqtt.connect(gateway.mqttUrl(), device, Traffic.PATIENT);
-                Peer observer = new Peer(gateway.coapPort(), DeviceSecrets.of(device))) {
+                Peer observer = new Peer(gateway.coapPort(), CredentialSecrets.of(device))) {
             Stream.generate(() -> mqtt.publishAsync("observed", new byte[1]))
                     .limit(KEPT_MESSAGES)
                     .toList()

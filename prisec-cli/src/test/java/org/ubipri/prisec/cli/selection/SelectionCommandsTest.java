@@ -13,7 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.ubipri.prisec.cli.CommandRun;
-import org.ubipri.prisec.selection.internal.ProfileDocuments;
+import org.ubipri.prisec.selection.spi.ProfileFormat;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.suite.Suite;
 
@@ -89,7 +89,7 @@ class SelectionCommandsTest {
     void tableShowsEveryProfile() {
         assertThat(run("table --csv").out())
                 .startsWith("profile,environment,level,suite,")
-                .hasLineCount(1 + ProfileDocuments.builtInIds().size() * 3 * 4);
+                .hasLineCount(1 + ProfileFormat.builtInIds().size() * 3 * 4);
         assertThat(run("table --policy standards").out())
                 .containsPattern("redmi-note-3 +PRIVATE +AES-128-GCM +AES-128-GCM +AES-192-GCM +AES-256-GCM")
                 .doesNotContain("SPECK");

@@ -2,6 +2,12 @@ package org.ubipri.prisec.client.internal;
 
 import java.util.concurrent.Executor;
 import org.ubipri.prisec.client.ClientOptions;
+import org.ubipri.prisec.client.internal.keys.LeasedKey;
+import org.ubipri.prisec.client.internal.keys.LeasedKeyFactory;
+import org.ubipri.prisec.client.internal.keys.LinkClient;
+import org.ubipri.prisec.client.internal.keys.ReadKeys;
+import org.ubipri.prisec.client.internal.keys.WillKey;
+import org.ubipri.prisec.client.internal.keys.WriteKeys;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.protocol.FrameType;
@@ -25,16 +31,16 @@ public final class ClientSession {
     public final Subscriptions subscriptions;
     public final DirectKeys direct;
     public final WillKey will;
-    public final Rechecks rechecks;
-    public final Application application;
+    public final KeyRevalidator revalidator;
+    public final HandlerDispatcher dispatcher;
 
     private final ClientOptions options;
     private final LinkClient link;
-    private final Leases leases;
+    private final LeasedKeyFactory leases;
     private final WriteKeys writeKeys;
     private final ReadKeys readKeys;
 
-    /** Read once for each step, so that a lease cannot end halfway down a line and let later messages pass. */
+    /** Read once for each step, so that a lease cannot end halfway through a queue and let later messages pass. */
     private long now;
 
     /** {@code self} runs a task on the session's thread, later; {@code handlers} runs the application's code in order. */
@@ -43,36 +49,36 @@ public final class ClientSession {
         this.options = options;
         this.now = options.clock().getAsLong();
         this.link = new LinkClient(secrets, transport, () -> now);
-        this.leases = new Leases(link, options.battery(), this::onGranted);
+        this.leases = new LeasedKeyFactory(link, options.battery(), this::onGranted);
         this.writeKeys = new WriteKeys(link, leases);
         this.readKeys = new ReadKeys(link, leases);
-        this.application = new Application(handlers, options);
-        this.rechecks = new Rechecks(link, options.clock(), self);
+        this.dispatcher = new HandlerDispatcher(handlers, options);
+        this.revalidator = new KeyRevalidator(link, options.clock(), self);
         this.will = new WillKey(link);
-        this.subscriptions = new Subscriptions(link, transport, self, application, this::onSubscribed);
+        this.subscriptions = new Subscriptions(link, transport, self, dispatcher, this::onSubscribed);
         this.writer = new Writer(
                 link, writeKeys, will, transport, self, options.timeout().toMillis());
-        this.reader = new Reader(link, readKeys, subscriptions, application, rechecks);
+        this.reader = new Reader(link, readKeys, subscriptions, dispatcher, revalidator);
         this.direct =
                 new DirectKeys(link, writeKeys, readKeys, options.timeout().toMillis());
     }
 
     /** Comes before each batch of events. */
-    void readClock() {
+    public void readClock() {
         now = options.clock().getAsLong();
     }
 
     /** Does what can now be done, and returns for how many milliseconds nothing more will be due by itself. */
-    long advance() {
+    public long advance() {
         readClock();
         link.tick();
         writer.failOverdue();
         writer.pump();
         reader.pump();
         direct.pump();
-        rechecks.pump();
+        revalidator.pump();
         will.pump();
-        boolean busy = reader.isWaiting() || direct.isWaiting() || rechecks.isWaiting();
+        boolean busy = reader.isWaiting() || direct.isWaiting() || revalidator.isWaiting();
         long dueAt = Math.min(link.nextDueAt(), Math.min(writer.nextDueAt(), will.nextDueAt()));
         return Math.min(dueAt, now + (busy ? BUSY_TICK_MILLIS : IDLE_TICK_MILLIS)) - now;
     }
@@ -89,9 +95,9 @@ public final class ClientSession {
         }
     }
 
-    public void onTurnedAway(byte[] request) {
+    public void onUnauthorized(byte[] request) {
         try {
-            link.onTurnedAway(request);
+            link.onUnauthorized(request);
         } catch (BadFrameException e) {
             throw new IllegalArgumentException("the transport reported a request that this client did not make", e);
         }
@@ -114,7 +120,7 @@ public final class ClientSession {
     void close() {
         writer.close();
         direct.close();
-        rechecks.close();
+        revalidator.close();
         subscriptions.close();
     }
 
@@ -127,7 +133,7 @@ public final class ClientSession {
     }
 
     private void onHint(Hint hint) {
-        link.onSignOfLife();
+        link.onServiceHeard();
         if (hint.keyIds().isEmpty()) {
             link.onRightsChanged();
             readKeys.onRightsChanged();

@@ -3,10 +3,13 @@ package org.ubipri.prisec.client.internal;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.Message;
-import org.ubipri.prisec.client.internal.ReadKeys.ReadKey;
+import org.ubipri.prisec.client.internal.keys.LinkClient;
+import org.ubipri.prisec.client.internal.keys.ReadKeys;
+import org.ubipri.prisec.client.internal.keys.ReadKeys.ReadKey;
+import org.ubipri.prisec.client.internal.keys.WriteKey;
+import org.ubipri.prisec.client.internal.keys.WriteKeys;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.Envelope;
 
@@ -19,7 +22,7 @@ public final class DirectKeys {
     private final WriteKeys writeKeys;
     private final ReadKeys readKeys;
     private final long timeoutMillis;
-    private final List<Waiting<?>> line = new ArrayList<>();
+    private final List<Waiting<?>> pending = new ArrayList<>();
 
     public record Sealed(WriteKey key, byte[] envelope) {}
 
@@ -40,10 +43,10 @@ public final class DirectKeys {
                 if (result != null) {
                     outcome.complete(result);
                 } else if (now >= timesOutAt) {
-                    fail(outcome, Reason.UNREACHABLE);
+                    outcome.fail(Reason.UNREACHABLE);
                 }
             } catch (BadFrameException e) {
-                fail(outcome, e.reason());
+                outcome.fail(e.reason());
             }
             return outcome.isDone();
         }
@@ -63,7 +66,7 @@ public final class DirectKeys {
             if (key == null) {
                 writeKeys.ask(topic, payload.length, refusal -> {
                     if (refusal != Reason.BUSY) {
-                        fail(outcome, refusal);
+                        outcome.fail(refusal);
                     }
                 });
                 return null;
@@ -89,34 +92,30 @@ public final class DirectKeys {
                 throw new BadFrameException(Reason.NOT_RETAINABLE);
             }
             ReadKey key = readKeys.ready(envelope.keyId(), arrival);
-            Message message = key == null ? null : readKeys.open(key, arrival, envelope, topic, binding);
-            if (key == null || message == null) {
+            byte[] payload = key == null ? null : readKeys.open(key, arrival, envelope, topic, binding);
+            if (key == null || payload == null) {
                 return null;
             }
             if (isRequest) {
                 readKeys.recordCounter(key, topic, envelope.counter());
             }
-            return new Opened(message, key.lease.confirmedAt());
+            return new Opened(new OpenedMessage(topic, key.lease, false, payload, null), key.lease.confirmedAt());
         });
     }
 
     boolean isWaiting() {
-        return !line.isEmpty();
+        return !pending.isEmpty();
     }
 
     void pump() {
-        line.removeIf(waiting -> waiting.finishes(link.now()));
+        pending.removeIf(waiting -> waiting.finishes(link.now()));
     }
 
     void close() {
-        line.forEach(waiting -> fail(waiting.outcome(), Reason.CLOSED));
-    }
-
-    public static void fail(Promise<?> outcome, Reason reason) {
-        outcome.fail(new PrisecException(reason, reason.explanation()));
+        pending.forEach(waiting -> waiting.outcome().fail(Reason.CLOSED));
     }
 
     private <T> void await(Promise<T> outcome, Attempt<T> attempt) {
-        line.add(new Waiting<>(attempt, outcome, link.now() + timeoutMillis));
+        pending.add(new Waiting<>(attempt, outcome, link.now() + timeoutMillis));
     }
 }

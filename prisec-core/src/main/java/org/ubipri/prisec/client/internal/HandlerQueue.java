@@ -15,10 +15,10 @@ final class HandlerQueue {
     private final Set<Entry> entries = new LinkedHashSet<>();
 
     private static final class Entry {
-        final Incoming message;
+        final IncomingMessage message;
         final List<Subscriber> subscribers;
 
-        Entry(Incoming message, List<Subscriber> subscribers) {
+        Entry(IncomingMessage message, List<Subscriber> subscribers) {
             this.message = message;
             this.subscribers = subscribers;
         }
@@ -34,16 +34,16 @@ final class HandlerQueue {
         }
     }
 
-    /** Returns what takes the message out in its turn. That gives its handlers, or none if it is to be taken back. */
-    synchronized Supplier<List<Consumer<Message>>> add(Incoming message, List<Subscriber> subscribers) {
+    /** Returns what takes the message out when the handlers reach it. That gives its handlers, or none if it is to be taken back. */
+    synchronized Supplier<List<Consumer<Message>>> add(IncomingMessage message, List<Subscriber> subscribers) {
         Entry entry = new Entry(message, subscribers);
         entries.add(entry);
         return () -> take(entry);
     }
 
     /** Takes out those that a failed {@code subscribe} has left without a handler, the newest first. */
-    synchronized List<Incoming> takeBack() {
-        List<Incoming> orphans = new ArrayList<>();
+    synchronized List<IncomingMessage> takeBack() {
+        List<IncomingMessage> orphans = new ArrayList<>();
         for (Iterator<Entry> rest = entries.iterator(); rest.hasNext(); ) {
             Entry entry = rest.next();
             if (entry.handlers().isEmpty()) {

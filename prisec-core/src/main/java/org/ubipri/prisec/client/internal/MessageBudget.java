@@ -19,7 +19,7 @@ public final class MessageBudget {
     public synchronized boolean enter(int size) throws InterruptedException {
         boolean waited = false;
         while (!closed && messages > 0 && (messages >= MAX_MESSAGES || bytes + size > MAX_BYTES)) {
-            SessionThread.refuseToBlock();
+            NonBlockingThread.checkMayBlock();
             wait();
             waited = true;
         }

@@ -1,18 +1,29 @@
 package org.ubipri.prisec.client.internal;
 
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.client.Message;
+import org.ubipri.prisec.client.internal.keys.LeasedKey;
 import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.suite.Suite;
 
-/** A direct request or response waits for no handler, and so has no {@code validity}. */
-record OpenedMessage(
+/** A message whose tag was right. A direct request or response waits for no handler, and so has no {@code validity}. */
+public record OpenedMessage(
         String topic,
         String writer,
         Suite suite,
         boolean retained,
         byte[] payload,
-        @Nullable Validity validity) implements Message {
+        @Nullable ValidityCheck validity) implements Message {
+    OpenedMessage(String topic, LeasedKey key, boolean retained, byte[] payload, @Nullable ValidityCheck validity) {
+        this(topic, key.writer, key.suite, retained, payload, validity);
+    }
+
+    /** Of a message that a subscription's handler was given. */
+    public static ValidityCheck validityOf(Message message) {
+        return Objects.requireNonNull(((OpenedMessage) message).validity());
+    }
+
     /** A copy, since several handlers may get one message. */
     @Override
     public byte[] payload() {
@@ -21,10 +32,6 @@ record OpenedMessage(
 
     int size() {
         return payload.length;
-    }
-
-    OpenedMessage with(Validity newValidity) {
-        return new OpenedMessage(topic, writer, suite, retained, payload, newValidity);
     }
 
     @Override

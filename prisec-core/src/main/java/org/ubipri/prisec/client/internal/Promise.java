@@ -27,6 +27,10 @@ public final class Promise<T> implements Delivery {
         finish(null, exception);
     }
 
+    public void fail(Reason reason) {
+        fail(new PrisecException(reason, reason.explanation()));
+    }
+
     boolean isDone() {
         return done.getCount() == 0;
     }
@@ -36,7 +40,7 @@ public final class Promise<T> implements Delivery {
         if (isDone()) {
             return true;
         }
-        SessionThread.refuseToBlock();
+        NonBlockingThread.checkMayBlock();
         try {
             return done.await(millis, TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
@@ -64,7 +68,7 @@ public final class Promise<T> implements Delivery {
     public void whenDone(Runnable delivered, Consumer<PrisecException> failed) {
         Runnable listener = () -> {
             PrisecException cause = failure;
-            Application.guarded(cause == null ? delivered : () -> failed.accept(cause));
+            Callbacks.runLogged(cause == null ? delivered : () -> failed.accept(cause));
         };
         synchronized (this) {
             if (!isDone()) {

@@ -9,7 +9,9 @@ import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.client.internal.ReadKeys.ReadKey;
+import org.ubipri.prisec.client.internal.keys.LinkClient;
+import org.ubipri.prisec.client.internal.keys.ReadKeys;
+import org.ubipri.prisec.client.internal.keys.ReadKeys.ReadKey;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.protocol.MessageCipher;
@@ -24,54 +26,60 @@ import org.ubipri.prisec.spi.transport.Receipt;
 public final class Reader {
     private static final int LOOK_AHEAD = 32;
 
-    public final Unclaimed unclaimed;
+    public final MessagesAwaitingSubscription awaitingSubscription;
 
     private final LinkClient link;
     private final ReadKeys keys;
     private final Subscriptions subscriptions;
-    private final Application application;
-    private final Rechecks rechecks;
-    private final HandlerQueue queued = new HandlerQueue();
-    private final Deque<Incoming> line = new ArrayDeque<>();
+    private final HandlerDispatcher dispatcher;
+    private final KeyRevalidator revalidator;
+    private final HandlerQueue handlerQueue = new HandlerQueue();
+    private final Deque<IncomingMessage> queue = new ArrayDeque<>();
 
-    Reader(LinkClient link, ReadKeys keys, Subscriptions subscriptions, Application application, Rechecks rechecks) {
+    Reader(
+            LinkClient link,
+            ReadKeys keys,
+            Subscriptions subscriptions,
+            HandlerDispatcher dispatcher,
+            KeyRevalidator revalidator) {
         this.link = link;
         this.keys = keys;
         this.subscriptions = subscriptions;
-        this.application = application;
-        this.rechecks = rechecks;
-        this.unclaimed = new Unclaimed(application);
+        this.dispatcher = dispatcher;
+        this.revalidator = revalidator;
+        this.awaitingSubscription = new MessagesAwaitingSubscription(dispatcher);
     }
 
     /** {@code done} runs once the application has handled the message or been told of its rejection. */
     public void add(String topic, byte[] frame, Runnable done) {
-        line.add(new Incoming(keys.nextArrival(), link.now(), topic, frame, done, null, null));
+        queue.add(new IncomingMessage(keys.nextArrival(), link.now(), topic, frame, done, null, null));
     }
 
     /** A persistent session's message waits for its handler. */
     public void addKept(String topic, byte[] frame, Receipt receipt) {
-        line.add(new Incoming(keys.nextArrival(), link.now(), topic, frame, receipt::acknowledge, receipt, null));
+        queue.add(
+                new IncomingMessage(keys.nextArrival(), link.now(), topic, frame, receipt::acknowledge, receipt, null));
     }
 
     void onSubscribed(TopicFilter filter) {
-        unclaimed.claim(filter).forEach(line::addFirst);
+        awaitingSubscription.claim(filter).forEach(queue::addFirst);
     }
 
     void onDetached() {
-        queued.takeBack().forEach(line::addFirst);
+        handlerQueue.takeBack().forEach(queue::addFirst);
     }
 
     public void addGap(String filter, OptionalLong count) {
-        application.reportGap(Rejected.gap(filter, count));
+        dispatcher.reportGap(RejectionEvent.gap(filter, count));
     }
 
     boolean isWaiting() {
-        return !line.isEmpty();
+        return !queue.isEmpty();
     }
 
     void pump() {
         Set<String> stuckWriters = new HashSet<>();
-        Iterator<Incoming> rest = line.iterator();
+        Iterator<IncomingMessage> rest = queue.iterator();
         while (rest.hasNext()) {
             if (advance(rest.next(), stuckWriters)) {
                 rest.remove();
@@ -82,11 +90,11 @@ public final class Reader {
         }
     }
 
-    /** Returns whether the message has left the line. */
-    private boolean advance(Incoming incoming, Set<String> stuckWriters) {
+    /** Returns whether the message has left the queue. */
+    private boolean advance(IncomingMessage incoming, Set<String> stuckWriters) {
         // An empty payload only clears a retained message, and a wide filter takes in the links as well.
         if ((incoming.opened() == null && incoming.frame().length == 0) || LinkTopics.ALL.matches(incoming.topic())) {
-            application.skip(incoming.done());
+            dispatcher.skip(incoming.done());
             return true;
         }
         List<Subscriber> handlers = subscriptions.handlersOf(incoming.topic());
@@ -94,9 +102,9 @@ public final class Reader {
             Receipt receipt = incoming.receipt();
             if (receipt == null) {
                 // It was on its way when its subscription was closed.
-                application.skip(incoming.done());
+                dispatcher.skip(incoming.done());
             } else {
-                unclaimed.add(incoming, receipt);
+                awaitingSubscription.add(incoming, receipt);
             }
             return true;
         }
@@ -105,15 +113,15 @@ public final class Reader {
             if (message == null) {
                 return false;
             }
-            application.deliver(message, queued.add(incoming.openedAs(message), handlers), incoming.done());
+            dispatcher.deliver(message, handlerQueue.add(incoming.openedAs(message), handlers), incoming.done());
         } catch (BadFrameException e) {
-            application.reject(Rejected.message(incoming.topic(), e.reason()), incoming.done());
+            dispatcher.reject(RejectionEvent.message(incoming.topic(), e.reason()), incoming.done());
         }
         return true;
     }
 
     /** Parse, find the key, check the scope, check the tag, and only then record the counter. */
-    private @Nullable OpenedMessage open(Incoming incoming, Set<String> stuckWriters) throws BadFrameException {
+    private @Nullable OpenedMessage open(IncomingMessage incoming, Set<String> stuckWriters) throws BadFrameException {
         String topic = incoming.topic();
         Envelope envelope = Envelope.parse(incoming.frame());
         ReadKey key = keys.ready(envelope.keyId(), incoming.arrival());
@@ -121,13 +129,13 @@ public final class Reader {
             stuckWriters.add(keys.writerOf(envelope.keyId()));
             return null;
         }
-        OpenedMessage message = keys.open(key, incoming.arrival(), envelope, topic, MessageCipher.NO_BINDING);
-        if (message == null) {
+        byte[] payload = keys.open(key, incoming.arrival(), envelope, topic, MessageCipher.NO_BINDING);
+        if (payload == null) {
             return null;
         }
-        Validity validity = new Validity(key.lease, incoming.arrivedAt(), link.now(), rechecks);
-        Reason refusal = rechecks.refusalOf(validity);
-        if (refusal == null && !rechecks.isConfirmed(validity)) {
+        ValidityCheck validity = new ValidityCheck(key.lease, incoming.arrivedAt(), link.now(), revalidator);
+        Reason refusal = revalidator.refusalOf(key.lease, incoming.arrivedAt());
+        if (refusal == null && !revalidator.isConfirmed(key.lease, incoming.arrivedAt())) {
             stuckWriters.add(key.lease.writer);
             return null;
         }
@@ -139,16 +147,16 @@ public final class Reader {
         if (refusal != null) {
             throw new BadFrameException(refusal);
         }
-        return message.with(validity);
+        return new OpenedMessage(topic, key.lease, envelope.retained(), payload, validity);
     }
 
-    private void prefetch(Iterator<Incoming> rest) {
+    private void prefetch(Iterator<IncomingMessage> rest) {
         for (int ahead = 0; ahead < LOOK_AHEAD && rest.hasNext(); ahead++) {
-            Incoming incoming = rest.next();
+            IncomingMessage incoming = rest.next();
             try {
                 keys.prefetch(Envelope.parse(incoming.frame()).keyId(), incoming.arrival());
             } catch (BadFrameException e) {
-                // It needs no key, and is rejected in its turn.
+                // It needs no key, and is rejected when it is first in the queue.
             }
         }
     }

@@ -7,7 +7,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
 /** The one thread that runs a {@link ClientSession}. It takes tasks in batches, so a busy client wakes it seldom. */
-public final class SessionThread extends Thread implements Executor {
+public final class SessionThread extends NonBlockingThread implements Executor {
     private static final long PAUSE_AFTER_FAULT_MILLIS = 100;
 
     public final ClientSession session;
@@ -21,12 +21,6 @@ public final class SessionThread extends Thread implements Executor {
         super(name);
         setDaemon(true);
         this.session = newSession.apply(this);
-    }
-
-    public static void refuseToBlock() {
-        if (currentThread() instanceof SessionThread) {
-            throw new IllegalStateException("a whenDone callback must not wait for the client; use another thread");
-        }
     }
 
     /** Drops the task once the thread is stopping. */
@@ -65,10 +59,10 @@ public final class SessionThread extends Thread implements Executor {
                 tasks = new ArrayList<>();
                 last = stopping;
             }
-            Application.guarded(session::readClock);
-            batch.forEach(Application::guarded);
+            Callbacks.runLogged(session::readClock);
+            batch.forEach(Callbacks::runLogged);
             idleMillis = PAUSE_AFTER_FAULT_MILLIS;
-            Application.guarded(last ? session::close : () -> idleMillis = session.advance());
+            Callbacks.runLogged(last ? session::close : () -> idleMillis = session.advance());
         }
     }
 

@@ -9,6 +9,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.client.internal.keys.LinkClient;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
 import org.ubipri.prisec.spi.topics.TopicFilter;
@@ -25,7 +26,7 @@ public final class Subscriptions {
     private final LinkClient link;
     private final Transport transport;
     private final Executor session;
-    private final Application application;
+    private final HandlerDispatcher dispatcher;
     private final Consumer<TopicFilter> added;
     private final Map<String, Filter> filters = new LinkedHashMap<>();
 
@@ -44,13 +45,13 @@ public final class Subscriptions {
             LinkClient link,
             Transport transport,
             Executor session,
-            Application application,
+            HandlerDispatcher dispatcher,
             Consumer<TopicFilter> added) {
         this.added = added;
         this.link = link;
         this.transport = transport;
         this.session = session;
-        this.application = application;
+        this.dispatcher = dispatcher;
     }
 
     public void add(Subscriber subscriber) {
@@ -121,7 +122,7 @@ public final class Subscriptions {
             }
         }
         if (news) {
-            application.reject(Rejected.subscription(text, failure), () -> {});
+            dispatcher.reject(RejectionEvent.subscription(text, failure), () -> {});
         }
         listenAt(link.now() + REFUSED_RETRY_MILLIS, filter);
     }
@@ -167,7 +168,7 @@ public final class Subscriptions {
             news |= subscriber.settle(reason);
         }
         if (news) {
-            application.reject(Rejected.subscription(filter.topics.toString(), reason), () -> {});
+            dispatcher.reject(RejectionEvent.subscription(filter.topics.toString(), reason), () -> {});
         }
     }
 

@@ -11,7 +11,12 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.client.internal.Outgoing.Sealed;
+import org.ubipri.prisec.client.internal.OutgoingMessage.Sealed;
+import org.ubipri.prisec.client.internal.keys.LeasedKey;
+import org.ubipri.prisec.client.internal.keys.LinkClient;
+import org.ubipri.prisec.client.internal.keys.WillKey;
+import org.ubipri.prisec.client.internal.keys.WriteKey;
+import org.ubipri.prisec.client.internal.keys.WriteKeys;
 import org.ubipri.prisec.spi.protocol.MessageCipher;
 import org.ubipri.prisec.spi.transport.Transport;
 import org.ubipri.prisec.spi.transport.Transport.Outcome;
@@ -32,10 +37,10 @@ public final class Writer {
     private final Transport transport;
     private final Executor session;
     private final long timeoutMillis;
-    private final TreeMap<Long, Outgoing> waiting = new TreeMap<>();
-    private final TreeMap<Long, Outgoing> inFlight = new TreeMap<>();
+    private final TreeMap<Long, OutgoingMessage> waiting = new TreeMap<>();
+    private final TreeMap<Long, OutgoingMessage> inFlight = new TreeMap<>();
     private long lastSerial;
-    private long lineMovedAt = Long.MIN_VALUE;
+    private long queueMovedAt = Long.MIN_VALUE;
     private long resumesAt = Long.MIN_VALUE;
     private boolean paused;
 
@@ -51,7 +56,7 @@ public final class Writer {
         this.timeoutMillis = timeoutMillis;
     }
 
-    public void add(Outgoing message) {
+    public void add(OutgoingMessage message) {
         message.serial = ++lastSerial;
         message.waitingSince = link.now();
         waiting.put(message.serial, message);
@@ -61,7 +66,7 @@ public final class Writer {
         return !waiting.isEmpty();
     }
 
-    /** When the passing of time alone can next move the line. Many idle clients must not all wake to find out. */
+    /** When the passing of time alone can next move the queue. Many idle clients must not all wake to find out. */
     long nextDueAt() {
         long earliest = Long.MAX_VALUE;
         if (!waiting.isEmpty()) {
@@ -73,17 +78,17 @@ public final class Writer {
     }
 
     void pump() {
-        // After a loss, all that was in flight must be back in line before any of it is sent again.
+        // After a loss, all that was in flight must be queued again before any of it is sent again.
         if (paused && (!inFlight.isEmpty() || link.now() < resumesAt)) {
             return;
         }
         paused = false;
         Set<String> stuckTopics = new HashSet<>();
-        Iterator<Outgoing> line = waiting.values().iterator();
-        while (line.hasNext() && inFlight.size() < transport.sendWindow() && unheardLosses.get() == 0) {
-            Outgoing message = line.next();
+        Iterator<OutgoingMessage> queue = waiting.values().iterator();
+        while (queue.hasNext() && inFlight.size() < transport.sendWindow() && unheardLosses.get() == 0) {
+            OutgoingMessage message = queue.next();
             if (!stuckTopics.contains(message.topic) && advance(message)) {
-                line.remove();
+                queue.remove();
             } else if (link.isSilent()) {
                 stuckTopics.add(message.topic);
             } else {
@@ -95,7 +100,7 @@ public final class Writer {
     /** A message's time runs only while nothing ahead of it is moving. */
     void failOverdue() {
         while (!waiting.isEmpty()) {
-            Outgoing first = waiting.firstEntry().getValue();
+            OutgoingMessage first = waiting.firstEntry().getValue();
             boolean behindATransfer = !inFlight.isEmpty() && inFlight.firstKey() < first.serial;
             if (behindATransfer || link.now() < timesOutAt(first)) {
                 return;
@@ -111,7 +116,7 @@ public final class Writer {
 
     /** For when no key can be asked for. */
     public void failKeyless(PrisecException failure) {
-        for (Outgoing message : new ArrayList<>(waiting.values())) {
+        for (OutgoingMessage message : new ArrayList<>(waiting.values())) {
             if (message.sealed == null && keys.find(message.topic, message.payload.length) == null) {
                 waiting.remove(message.serial);
                 keys.stopAsking(message.topic);
@@ -126,20 +131,20 @@ public final class Writer {
         inFlight.values().forEach(message -> message.fail(Reason.OUTCOME_UNKNOWN));
     }
 
-    private long timesOutAt(Outgoing message) {
-        return Math.max(message.waitingSince, lineMovedAt) + timeoutMillis;
+    private long timesOutAt(OutgoingMessage message) {
+        return Math.max(message.waitingSince, queueMovedAt) + timeoutMillis;
     }
 
-    /** Returns whether the message has left the line. */
-    private boolean advance(Outgoing message) {
+    /** Returns whether the message has left the queue. */
+    private boolean advance(OutgoingMessage message) {
         Sealed sealed = message.sealed;
         if (sealed == null) {
             return sealAndSend(message);
         }
-        return message.turnedAway ? afterTurningAway(message, sealed.key()) : sendAgain(message, sealed);
+        return message.unauthorized ? afterUnauthorized(message, sealed.key()) : sendAgain(message, sealed);
     }
 
-    private boolean sealAndSend(Outgoing message) {
+    private boolean sealAndSend(OutgoingMessage message) {
         WriteKey key = keys.find(message.topic, message.payload.length);
         if (key == null) {
             long askedUpTo = lastSerial;
@@ -147,7 +152,7 @@ public final class Writer {
             return false;
         }
         if (!transport.bringsHints() && !message.keyConfirmed) {
-            // A former reader could overhear a message that is turned away, and a command is never sealed twice.
+            // A former reader could overhear a message that the gateway refuses, and a command is never sealed twice.
             message.keyConfirmed = true;
             if (!key.lease.wasConfirmedSince(message.waitingSince - (key.isCommandKey() ? 0 : UNHINTED_TRUST_MILLIS))) {
                 key.lease.confirm();
@@ -161,7 +166,7 @@ public final class Writer {
             return true;
         }
         byte[] envelope = key.seal(message.topic, MessageCipher.NO_BINDING, message.payload, message.isRetained());
-        if (message.kind == Outgoing.Kind.WILL) {
+        if (message.kind == OutgoingMessage.Kind.WILL) {
             will.onSealed(key);
             message.outcome.complete(envelope);
         } else {
@@ -171,7 +176,7 @@ public final class Writer {
     }
 
     /** Readers drop the copy if both arrive. */
-    private boolean sendAgain(Outgoing message, Sealed sealed) {
+    private boolean sendAgain(OutgoingMessage message, Sealed sealed) {
         LeasedKey lease = sealed.key().lease;
         if (lease.refusal() != null) {
             message.fail(lease.refusal() == Reason.REVOKED ? Reason.REVOKED : Reason.OUTCOME_UNKNOWN);
@@ -188,7 +193,7 @@ public final class Writer {
      * Anyone on the path can forge the gateway's refusal, so only the key service's word allows a second sealing. If an
      * earlier copy may have got through, nothing does: readers would take the two envelopes for two messages.
      */
-    private boolean afterTurningAway(Outgoing message, WriteKey key) {
+    private boolean afterUnauthorized(OutgoingMessage message, WriteKey key) {
         if (key.lease.isHeld()) {
             return false;
         }
@@ -197,12 +202,12 @@ public final class Writer {
             return true;
         }
         message.sealed = null;
-        message.turnedAway = false;
+        message.unauthorized = false;
         message.sealedAgain = true;
         return sealAndSend(message);
     }
 
-    private void send(Outgoing message, Sealed sealed) {
+    private void send(OutgoingMessage message, Sealed sealed) {
         message.sealed = sealed;
         inFlight.put(message.serial, message);
         transport.publish(message.topic, sealed.envelope(), message.isRetained(), outcome -> {
@@ -213,7 +218,7 @@ public final class Writer {
         });
     }
 
-    private void onOutcome(Outgoing message, Sealed sealed, Outcome outcome) {
+    private void onOutcome(OutgoingMessage message, Sealed sealed, Outcome outcome) {
         inFlight.remove(message.serial);
         switch (outcome.kind) {
             case DELIVERED -> {
@@ -229,7 +234,7 @@ public final class Writer {
             case NO_BROKER -> message.fail(Reason.NO_BROKER);
             case UNAUTHORIZED -> {
                 noteProgress(message);
-                message.turnedAway = true;
+                message.unauthorized = true;
                 sealed.key().lease.confirm();
                 waiting.put(message.serial, message);
             }
@@ -250,22 +255,23 @@ public final class Writer {
         }
     }
 
-    private void noteProgress(Outgoing message) {
+    private void noteProgress(OutgoingMessage message) {
         if (waiting.isEmpty() || message.serial < waiting.firstKey()) {
-            lineMovedAt = link.now();
+            queueMovedAt = link.now();
         }
     }
 
-    private void retryLater(Outgoing message) {
+    private void retryLater(OutgoingMessage message) {
         unheardLosses.decrementAndGet();
         paused = true;
         resumesAt = link.now() + RESEND_PAUSE_MILLIS;
         waiting.put(message.serial, message);
     }
 
-    /** A refusal answers for the messages on its topic that were in line when the request was made. */
-    private void onRefusal(Outgoing asker, long askedUpTo, Reason reason) {
-        for (Outgoing message : new ArrayList<>(waiting.headMap(askedUpTo, true).values())) {
+    /** A refusal answers for the messages on its topic that were queued when the request was made. */
+    private void onRefusal(OutgoingMessage asker, long askedUpTo, Reason reason) {
+        for (OutgoingMessage message :
+                new ArrayList<>(waiting.headMap(askedUpTo, true).values())) {
             boolean concerned = message.sealed == null
                     && message.topic.equals(asker.topic)
                     && (reason != Reason.NO_SUITE || message.payload.length >= asker.payload.length);

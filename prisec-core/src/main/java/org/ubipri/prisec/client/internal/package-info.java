@@ -1,2 +1,2 @@
-/** The one client behind every transport, and the seam that transports plug into. Not API. */
+/** The client behind every transport: its queues, subscriptions and threads. */
 package org.ubipri.prisec.client.internal;

@@ -20,7 +20,7 @@ import org.ubipri.prisec.client.internal.DirectKeys.Opened;
 import org.ubipri.prisec.client.internal.DirectKeys.Sealed;
 import org.ubipri.prisec.client.internal.Promise;
 import org.ubipri.prisec.client.internal.SessionThread;
-import org.ubipri.prisec.client.internal.WriteKey;
+import org.ubipri.prisec.client.internal.keys.WriteKey;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.Binding;
 import org.ubipri.prisec.spi.protocol.Envelope;
@@ -28,7 +28,7 @@ import org.ubipri.prisec.spi.text.Text;
 
 /** The rules of direct requests and responses, under one client's keys. The caller moves the bytes. Thread-safe. */
 public final class DirectExchanges {
-    /** CoAP's 4.01, with which a server turns a request away unopened. */
+    /** CoAP's 4.01, with which a server refuses a request without opening it. */
     private static final int UNAUTHORIZED = 4 << 5 | 1;
 
     private static final int ENTITY_TOO_LARGE = 4 << 5 | 13;
@@ -86,7 +86,7 @@ public final class DirectExchanges {
         Exchange exchange = send(target, payload, commands, send);
         WriteKey key = exchange.request().key();
         // Anyone on the path can forge the refusal, so only the key service's word allows a second sealing.
-        if (exchange.wasTurnedAway() && !key.isCommandKey() && isWithdrawn(key)) {
+        if (exchange.wasUnauthorized() && !key.isCommandKey() && isWithdrawn(key)) {
             exchange = sendAgain(target, payload, commands, send);
         }
         Message response = openResponse(target, exchange);
@@ -116,7 +116,7 @@ public final class DirectExchanges {
     }
 
     private record Exchange(Sealed request, Answer answer) {
-        boolean wasTurnedAway() {
+        boolean wasUnauthorized() {
             return answer.code() == UNAUTHORIZED && !isSealed();
         }
 
@@ -202,7 +202,7 @@ public final class DirectExchanges {
     private Promise<Sealed> seal(String topic, byte[] binding, byte[] payload, long confirmedSince) {
         return ask((keys, it) -> {
             if (payload.length > Envelope.MAX_PAYLOAD_BYTES) {
-                DirectKeys.fail(it, Reason.TOO_LARGE);
+                it.fail(Reason.TOO_LARGE);
             } else {
                 keys.seal(topic, binding, payload, confirmedSince, it);
             }
@@ -212,7 +212,7 @@ public final class DirectExchanges {
     private <T> Promise<T> ask(BiConsumer<DirectKeys, Promise<T>> question) {
         Promise<T> outcome = new Promise<>();
         if (!thread.offer(() -> question.accept(thread.session.direct, outcome))) {
-            DirectKeys.fail(outcome, Reason.CLOSED);
+            outcome.fail(Reason.CLOSED);
         }
         return outcome;
     }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.ClientOptions;
+import org.ubipri.prisec.client.CredentialSecrets;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.Delivery;
 import org.ubipri.prisec.client.Message;
@@ -19,9 +20,10 @@ import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.client.Subscription;
 import org.ubipri.prisec.client.internal.ClientSession;
 import org.ubipri.prisec.client.internal.MessageBudget;
-import org.ubipri.prisec.client.internal.Outgoing;
+import org.ubipri.prisec.client.internal.NonBlockingThread;
+import org.ubipri.prisec.client.internal.OutgoingMessage;
 import org.ubipri.prisec.client.internal.Promise;
-import org.ubipri.prisec.client.internal.Rejected;
+import org.ubipri.prisec.client.internal.RejectionEvent;
 import org.ubipri.prisec.client.internal.SessionThread;
 import org.ubipri.prisec.client.internal.Subscriber;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
@@ -64,7 +66,7 @@ public final class ThreadedClient implements PrisecClient {
 
     /** The client owns the transport from here on, and closes it if connecting fails. */
     public static PrisecClient connect(Credentials credentials, ClientOptions options, Transport transport) {
-        ThreadedClient client = new ThreadedClient(DeviceSecrets.of(credentials), options, transport);
+        ThreadedClient client = new ThreadedClient(CredentialSecrets.of(credentials), options, transport);
         client.thread.start();
         try {
             transport.connect(client.new SessionInbox());
@@ -87,17 +89,17 @@ public final class ThreadedClient implements PrisecClient {
 
     @Override
     public Delivery publishAsync(String topic, byte[] payload) {
-        return submit(topic, payload, Outgoing.Kind.PLAIN);
+        return submit(topic, payload, OutgoingMessage.Kind.PLAIN);
     }
 
     @Override
     public Delivery publishRetainedAsync(String topic, byte[] payload) {
-        return submit(topic, payload, Outgoing.Kind.RETAINED);
+        return submit(topic, payload, OutgoingMessage.Kind.RETAINED);
     }
 
     @Override
     public Subscription subscribe(String filter, Consumer<Message> handler) {
-        SessionThread.refuseToBlock();
+        NonBlockingThread.checkMayBlock();
         Subscriber subscriber = new Subscriber(
                 TopicFilter.parse(filter),
                 requireNonNull(handler),
@@ -134,7 +136,7 @@ public final class ThreadedClient implements PrisecClient {
     public void close() {
         outbound.close();
         inbound.close();
-        session.rechecks.close();
+        session.revalidator.close();
         handlers.shutdown();
         // What no handler has seen stays unacknowledged, so a persistent session gets it again.
         handlers.getQueue().clear();
@@ -164,18 +166,18 @@ public final class ThreadedClient implements PrisecClient {
         } finally {
             thread.stopSoon();
             transport.close();
-            session.application.tellGaps();
-            session.reader.unclaimed.losses().forEach(session.application::tell);
+            session.dispatcher.reportRemainingGaps();
+            session.reader.awaitingSubscription.losses().forEach(session.dispatcher::report);
         }
     }
 
-    private Promise<byte[]> submit(String topic, byte[] payload, Outgoing.Kind kind) {
+    private Promise<byte[]> submit(String topic, byte[] payload, OutgoingMessage.Kind kind) {
         transport.checkTopic(TopicFilter.checkTopic(topic));
         int size = payload.length;
         if (size > Envelope.MAX_PAYLOAD_BYTES) {
             throw new PrisecException(Reason.TOO_LARGE, "the payload has " + size + " bytes, and the limit is 16 MiB");
         }
-        Outgoing message = new Outgoing(topic, payload.clone(), kind);
+        OutgoingMessage message = new OutgoingMessage(topic, payload.clone(), kind);
         try {
             boolean admitted = outbound.enter(size);
             if (admitted) {
@@ -214,7 +216,7 @@ public final class ThreadedClient implements PrisecClient {
 
         @Override
         public void requestTurnedAway(byte[] request) {
-            thread.execute(() -> session.onTurnedAway(request));
+            thread.execute(() -> session.onUnauthorized(request));
         }
 
         @Override
@@ -266,7 +268,7 @@ public final class ThreadedClient implements PrisecClient {
 
         @Override
         public void takenOver(String filter) {
-            thread.execute(() -> session.application.reportGap(Rejected.takeover(filter)));
+            thread.execute(() -> session.dispatcher.reportGap(RejectionEvent.takeover(filter)));
         }
 
         @Override
@@ -277,7 +279,7 @@ public final class ThreadedClient implements PrisecClient {
         @Override
         public byte[] sealWill(String topic, byte[] payload, Runnable outdated) {
             thread.execute(() -> session.will.onSealing(outdated));
-            return submit(topic, payload, Outgoing.Kind.WILL).get();
+            return submit(topic, payload, OutgoingMessage.Kind.WILL).get();
         }
     }
 }

@@ -11,9 +11,9 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.selection.SelectionModel;
 import org.ubipri.prisec.selection.SelectionRequest;
 import org.ubipri.prisec.selection.Selector;
-import org.ubipri.prisec.selection.internal.Bridge;
 import org.ubipri.prisec.selection.internal.CostComparison;
 import org.ubipri.prisec.selection.internal.Decision;
 import org.ubipri.prisec.selection.internal.Situation;
@@ -67,11 +67,11 @@ public final class CostTable {
     }
 
     private CostTable(Selector selector, SelectionRequest request) {
-        decision = Bridge.get().decision(selector.select(request));
+        decision = SelectionModel.decision(selector.select(request));
         bySize.put(decision.situation.bytes, decision);
         for (int bytes : SIZES) {
             try {
-                bySize.put(bytes, Bridge.get().decision(selector.select(request.withBytes(bytes))));
+                bySize.put(bytes, SelectionModel.decision(selector.select(request.withBytes(bytes))));
             } catch (PrisecException tooLarge) {
                 break;
             }

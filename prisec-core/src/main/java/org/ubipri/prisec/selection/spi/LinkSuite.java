@@ -10,7 +10,7 @@ import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
 import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.Policy;
-import org.ubipri.prisec.selection.internal.Bridge;
+import org.ubipri.prisec.selection.SelectionModel;
 import org.ubipri.prisec.selection.internal.Hardware;
 import org.ubipri.prisec.selection.internal.Question;
 import org.ubipri.prisec.selection.internal.Ranking;
@@ -31,7 +31,7 @@ public final class LinkSuite {
      * @throws PrisecException with the reason NO_SUITE if there is none
      */
     public static Suite choose(Policy policy, DeviceProfile profile) {
-        Hardware device = Bridge.get().device(profile);
+        Hardware device = SelectionModel.device(profile);
         List<Suite> usable = new ArrayList<>(profile.suites());
         usable.removeIf(suite -> !policy.allows(suite));
         if (usable.isEmpty()) {

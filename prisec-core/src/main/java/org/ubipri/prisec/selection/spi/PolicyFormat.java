@@ -2,7 +2,7 @@ package org.ubipri.prisec.selection.spi;
 
 import java.util.Map;
 import org.ubipri.prisec.selection.Policy;
-import org.ubipri.prisec.selection.internal.Bridge;
+import org.ubipri.prisec.selection.SelectionModel;
 import org.ubipri.prisec.selection.internal.Rules;
 import org.ubipri.prisec.spi.text.Fields;
 
@@ -11,10 +11,10 @@ public final class PolicyFormat {
     private PolicyFormat() {}
 
     public static Policy read(Fields fields) {
-        return Bridge.get().policy(Rules.read(fields));
+        return SelectionModel.policy(Rules.read(fields));
     }
 
     public static Map<String, Object> write(Policy policy) {
-        return Bridge.get().rules(policy).write();
+        return SelectionModel.rules(policy).write();
     }
 }

@@ -10,8 +10,8 @@ import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
 import org.ubipri.prisec.selection.Calibration;
+import org.ubipri.prisec.selection.SelectionModel;
 import org.ubipri.prisec.selection.Selector;
-import org.ubipri.prisec.selection.internal.Bridge;
 import org.ubipri.prisec.selection.internal.Decision;
 import org.ubipri.prisec.selection.internal.ProfileDocuments;
 import org.ubipri.prisec.selection.internal.Question;
@@ -34,13 +34,11 @@ public final class PolicyTable {
 
     /** With the calibrations that have been uploaded for built-in profiles, by id. */
     public static PolicyTable of(Selector selector, Map<String, Calibration> calibrations) {
-        Rules rules = Bridge.get().rules(selector.policy());
+        Rules rules = SelectionModel.rules(selector.policy());
         PolicyTable table = new PolicyTable();
         for (String profile : ProfileDocuments.builtInIds()) {
             Calibration calibration = calibrations.get(profile);
-            List<Study> here = calibration == null
-                    ? List.of()
-                    : List.of(Study.of(Bridge.get().timings(calibration), profile));
+            List<Study> here = calibration == null ? List.of() : List.of(SelectionModel.study(calibration));
             for (EnvironmentType type : EnvironmentType.values()) {
                 for (AccessLevel level : Rules.LEVELS) {
                     table.rows.add(row(rules, Question.usual(ProfileDocuments.builtIn(profile), level, type, here)));

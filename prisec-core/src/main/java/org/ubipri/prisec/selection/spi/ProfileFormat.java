@@ -1,8 +1,9 @@
 package org.ubipri.prisec.selection.spi;
 
+import java.util.List;
 import java.util.Map;
 import org.ubipri.prisec.selection.DeviceProfile;
-import org.ubipri.prisec.selection.internal.Bridge;
+import org.ubipri.prisec.selection.SelectionModel;
 import org.ubipri.prisec.selection.internal.Hardware;
 import org.ubipri.prisec.selection.internal.ProfileDocuments;
 
@@ -10,13 +11,17 @@ import org.ubipri.prisec.selection.internal.ProfileDocuments;
 public final class ProfileFormat {
     private ProfileFormat() {}
 
+    public static List<String> builtInIds() {
+        return ProfileDocuments.builtInIds();
+    }
+
     public static DeviceProfile read(Object idOrTree) {
-        return Bridge.get().profile(ProfileDocuments.read(idOrTree));
+        return SelectionModel.profile(ProfileDocuments.read(idOrTree));
     }
 
     /** An adjusted built-in profile is written as its differences, so that it follows corrections to its base. */
     public static Object write(DeviceProfile profile) {
-        Hardware device = Bridge.get().device(profile);
+        Hardware device = SelectionModel.device(profile);
         Map<String, Object> document = ProfileDocuments.write(device);
         if (device.base().isEmpty()) {
             return document;

@@ -1,16 +1,25 @@
 package org.ubipri.prisec.selection.spi;
 
 import java.time.Duration;
+import java.util.Map;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
 import org.ubipri.prisec.selection.Objective;
+import org.ubipri.prisec.selection.Selection;
+import org.ubipri.prisec.selection.SelectionModel;
 import org.ubipri.prisec.selection.SelectionRequest;
+import org.ubipri.prisec.selection.internal.DecisionFormat;
 import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.text.Fields;
 
-/** A request for a decision, as a document. */
+/** A request for a decision, and the decision, as documents. */
 public final class SelectionFormat {
     private SelectionFormat() {}
+
+    /** What {@link Selection#toJson} writes. */
+    public static Map<String, Object> write(Selection selection) {
+        return DecisionFormat.write(SelectionModel.decision(selection));
+    }
 
     public static SelectionRequest readRequest(Fields fields) {
         fields.only("profile", "level", "environment", "bytes", "objective", "battery", "intervalSeconds");

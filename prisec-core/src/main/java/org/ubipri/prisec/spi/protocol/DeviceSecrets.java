@@ -1,13 +1,9 @@
 package org.ubipri.prisec.spi.protocol;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.spi.crypto.KeyMaterial;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.topics.Ids;
@@ -17,17 +13,6 @@ import org.ubipri.prisec.suite.Suite;
 public record DeviceSecrets(
         String device, long number, Suite suite, KeyMaterial upKey, KeyMaterial downKey, String mqttPassword) {
     private static final int VERSION = 1;
-
-    private static volatile @Nullable Function<Credentials, DeviceSecrets> opener;
-
-    /** Lets the transports look inside {@link Credentials} without a public getter that applications could call. */
-    public static void openCredentialsWith(Function<Credentials, DeviceSecrets> function) {
-        opener = function;
-    }
-
-    public static DeviceSecrets of(Credentials credentials) {
-        return requireNonNull(opener).apply(credentials);
-    }
 
     /** Unknown fields are let through, since a later gateway may add some. */
     public static DeviceSecrets read(Fields fields) {

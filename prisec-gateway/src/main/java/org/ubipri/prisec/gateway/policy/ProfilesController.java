@@ -12,7 +12,7 @@ import org.ubipri.prisec.gateway.web.request.Call;
 import org.ubipri.prisec.gateway.web.security.AllowedScopes;
 import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.selection.DeviceProfile;
-import org.ubipri.prisec.selection.internal.ProfileDocuments;
+import org.ubipri.prisec.selection.spi.ProfileFormat;
 import org.ubipri.prisec.spi.text.Json;
 import org.ubipri.prisec.spi.text.Names;
 import org.ubipri.prisec.spi.text.Text;
@@ -24,7 +24,7 @@ final class ProfilesController {
     @AllowedScopes({Scope.READ, Scope.ENROL})
     @GetMapping
     ResponseEntity<byte[]> list(Call call) {
-        return Responses.ok(call.page().within(ProfileDocuments.builtInIds(), id -> id, ProfilesController::describe));
+        return Responses.ok(call.page().within(ProfileFormat.builtInIds(), id -> id, ProfilesController::describe));
     }
 
     @AllowedScopes({Scope.READ, Scope.ENROL})
@@ -34,11 +34,11 @@ final class ProfilesController {
     }
 
     static String require(String id) {
-        if (!ProfileDocuments.builtInIds().contains(id)) {
+        if (!ProfileFormat.builtInIds().contains(id)) {
             throw new Problem(
                     Problem.Code.NOT_FOUND,
                     "there is no built-in profile " + Text.quote(id) + "; "
-                            + Names.advice(id, ProfileDocuments.builtInIds()));
+                            + Names.advice(id, ProfileFormat.builtInIds()));
         }
         return id;
     }

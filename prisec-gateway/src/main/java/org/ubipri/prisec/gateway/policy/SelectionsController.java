@@ -20,10 +20,10 @@ import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
 import org.ubipri.prisec.selection.Calibration;
 import org.ubipri.prisec.selection.Selection;
 import org.ubipri.prisec.selection.Selector;
-import org.ubipri.prisec.selection.internal.ProfileDocuments;
 import org.ubipri.prisec.selection.spi.CostTable;
 import org.ubipri.prisec.selection.spi.PolicyFormat;
 import org.ubipri.prisec.selection.spi.PolicyTable;
+import org.ubipri.prisec.selection.spi.ProfileFormat;
 
 /** Decisions under the policy in force and the uploaded evidence. They are worked out off the store's thread. */
 @RestController
@@ -76,7 +76,7 @@ final class SelectionsController {
 
     private static Map<String, Calibration> calibrationsByProfile(Site site) {
         Map<String, Calibration> byProfile = new HashMap<>();
-        for (String id : ProfileDocuments.builtInIds()) {
+        for (String id : ProfileFormat.builtInIds()) {
             site.records().calibration(new Calibrated(true, id)).ifPresent(found -> byProfile.put(id, found));
         }
         return byProfile;

@@ -3,10 +3,10 @@ package org.ubipri.prisec.gateway.devices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
+import org.ubipri.prisec.client.CredentialSecrets;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.gateway.testing.Answer;
 import org.ubipri.prisec.gateway.testing.OnGateway;
-import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 
 class CHeaderTest extends OnGateway {
     @Test
@@ -31,7 +31,7 @@ class CHeaderTest extends OnGateway {
         assertThat(post("devices/either/credentials", null).body()).doesNotContain("cHeader");
         Answer both = post("devices/either/credentials?format=both", null);
 
-        assertThat(DeviceSecrets.of(Credentials.parse(both.body())).mqttPassword())
+        assertThat(CredentialSecrets.of(Credentials.parse(both.body())).mqttPassword())
                 .isEqualTo(both.text("mqttPassword"));
     }
 

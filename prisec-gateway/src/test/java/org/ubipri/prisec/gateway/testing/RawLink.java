@@ -12,6 +12,7 @@ import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.serialization.UdpDataParser;
 import org.eclipse.californium.core.network.serialization.UdpDataSerializer;
+import org.ubipri.prisec.client.CredentialSecrets;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
@@ -37,7 +38,7 @@ public final class RawLink implements AutoCloseable {
     }
 
     public RawLink(String coapUrl, String credentials) {
-        secrets = DeviceSecrets.of(Credentials.parse(credentials));
+        secrets = CredentialSecrets.of(Credentials.parse(credentials));
         try {
             URI gateway = URI.create(coapUrl);
             socket = new DatagramSocket();

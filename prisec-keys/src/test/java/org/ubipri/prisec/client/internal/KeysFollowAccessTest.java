@@ -48,7 +48,7 @@ class KeysFollowAccessTest {
         sensor.outcome(sensor.enqueue(
                 "door/lock",
                 Simulation.bytes("open"),
-                kind.equals("state") ? Outgoing.Kind.RETAINED : Outgoing.Kind.PLAIN));
+                kind.equals("state") ? OutgoingMessage.Kind.RETAINED : OutgoingMessage.Kind.PLAIN));
         Simulation.Sent old = home.last();
 
         home.channel("door", "door/#", "commands", "");

@@ -137,7 +137,7 @@ class LinkFuzzTest {
                     client.onLinkFrame(client.secrets
                             .linkCipher()
                             .sealReply(RequestHeader.parse(world.requests.get(world.requests.size() - 1)), bytes));
-                case 1 -> outcomes.add(client.enqueue(TOPIC, PAYLOAD, Outgoing.Kind.PLAIN).outcome);
+                case 1 -> outcomes.add(client.enqueue(TOPIC, PAYLOAD, OutgoingMessage.Kind.PLAIN).outcome);
                 case 2 -> client.onLinkFrame(bytes);
                 case 3 -> client.onMessage(new Simulation.Sent(TOPIC, message(bytes, MessageCipher.NO_BINDING)));
                 case 4 -> {

@@ -62,8 +62,8 @@ final class Peer implements Transport {
         return this;
     }
 
-    Outgoing enqueue(String topic, byte[] payload, Outgoing.Kind kind) {
-        Outgoing message = new Outgoing(topic, payload, kind);
+    OutgoingMessage enqueue(String topic, byte[] payload, OutgoingMessage.Kind kind) {
+        OutgoingMessage message = new OutgoingMessage(topic, payload, kind);
         session.readClock();
         session.writer.add(message);
         return message;
@@ -71,14 +71,14 @@ final class Peer implements Transport {
 
     /** Returns why it failed, or null. */
     Reason send(String topic, String text) {
-        return outcome(enqueue(topic, Simulation.bytes(text), Outgoing.Kind.PLAIN));
+        return outcome(enqueue(topic, Simulation.bytes(text), OutgoingMessage.Kind.PLAIN));
     }
 
     Reason retain(String topic, String text) {
-        return outcome(enqueue(topic, Simulation.bytes(text), Outgoing.Kind.RETAINED));
+        return outcome(enqueue(topic, Simulation.bytes(text), OutgoingMessage.Kind.RETAINED));
     }
 
-    Reason outcome(Outgoing message) {
+    Reason outcome(OutgoingMessage message) {
         simulation.settle();
         if (!message.outcome.isDone()) {
             throw new AssertionError("a publication outlived its timeout");

@@ -89,7 +89,7 @@ class ReaderBacklogTest {
         List<Sent> slow = List.copyOf(home.wire);
         home.peers.add(reader);
         for (int i = 0; i < ReplayWindow.SIZE + 100; i++) {
-            writer.enqueue("a/quick", bytes("quick"), Outgoing.Kind.PLAIN);
+            writer.enqueue("a/quick", bytes("quick"), OutgoingMessage.Kind.PLAIN);
         }
         home.settle();
 
@@ -105,7 +105,7 @@ class ReaderBacklogTest {
         List<Sent> sent = new ArrayList<>();
         for (int i = 0; i < count; i++) {
             Peer process = home.start(device);
-            process.enqueue("a/x", bytes(Integer.toString(i)), Outgoing.Kind.PLAIN);
+            process.enqueue("a/x", bytes(Integer.toString(i)), OutgoingMessage.Kind.PLAIN);
             home.flush();
             process.close();
             sent.add(home.last());

@@ -111,7 +111,7 @@ class UnreliableNetworkTest {
         List<String> texts = IntStream.range(0, 200).mapToObj(Integer::toString).toList();
 
         for (String text : texts) {
-            writer.enqueue("a/x", bytes(text), Outgoing.Kind.PLAIN);
+            writer.enqueue("a/x", bytes(text), OutgoingMessage.Kind.PLAIN);
             if (text.endsWith("50")) {
                 home.change(site -> site.records().activeKeysOn("a").forEach(key -> site.retireKey(key.id())));
             }
@@ -127,7 +127,7 @@ class UnreliableNetworkTest {
         List<Integer> askedBySecond = new ArrayList<>(List.of(home.requests.size()));
 
         for (int second = 0; second < 15 && home.wire.isEmpty(); second++) {
-            writer.enqueue("a/x", bytes("reading"), Outgoing.Kind.PLAIN);
+            writer.enqueue("a/x", bytes("reading"), OutgoingMessage.Kind.PLAIN);
             home.flush();
             askedBySecond.add(home.requests.size());
             if (second >= 10) {
@@ -208,7 +208,7 @@ class UnreliableNetworkTest {
     void aMessageThatCouldNotLeaveIsSealedUnderTheKeyOfWhenItDoes() {
         writer.send("a/x", "connected");
         writer.scripted.add(Outcome.NOT_SENT);
-        Outgoing waiting = writer.enqueue("a/x", bytes("disconnected"), Outgoing.Kind.PLAIN);
+        OutgoingMessage waiting = writer.enqueue("a/x", bytes("disconnected"), OutgoingMessage.Kind.PLAIN);
         home.flush();
 
         home.level("reader", BLOCKED);
@@ -251,7 +251,7 @@ class UnreliableNetworkTest {
         writer.bridged = true;
         writer.send("a/x", "one");
         writer.scripted.add(Outcome.LOST);
-        Outgoing unconfirmed = writer.enqueue("a/x", bytes("two"), Outgoing.Kind.PLAIN);
+        OutgoingMessage unconfirmed = writer.enqueue("a/x", bytes("two"), OutgoingMessage.Kind.PLAIN);
         home.flush();
 
         home.change(site -> site.retireKey(1));
@@ -300,7 +300,7 @@ class UnreliableNetworkTest {
 
         for (int tenth = 0; tenth < 50; tenth++) {
             home.down("writer", new Hint(List.of(1L)).encode());
-            writer.enqueue("a/x", bytes("more"), Outgoing.Kind.PLAIN);
+            writer.enqueue("a/x", bytes("more"), OutgoingMessage.Kind.PLAIN);
             home.pass(100);
         }
         home.settle();

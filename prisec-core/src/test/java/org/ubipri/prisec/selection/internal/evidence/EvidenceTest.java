@@ -78,7 +78,7 @@ class EvidenceTest {
     @Test
     void everyCipherHasSomethingToShow() {
         for (CipherName cipher : CipherName.ALL) {
-            CipherReport report = CipherReport.of(cipher.name());
+            CipherEvidence report = CipherEvidence.of(cipher.name());
             assertThat(report.figures().size() + report.orderings().size())
                     .as(cipher.name())
                     .isPositive();

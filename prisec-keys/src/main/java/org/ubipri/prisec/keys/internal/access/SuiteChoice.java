@@ -22,8 +22,8 @@ import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.selection.Selection;
 import org.ubipri.prisec.selection.SelectionRequest;
-import org.ubipri.prisec.selection.spi.BatteryThresholds;
 import org.ubipri.prisec.spi.topics.TopicFilter;
+import org.ubipri.prisec.spi.util.BatteryThresholds;
 import org.ubipri.prisec.suite.Strength;
 import org.ubipri.prisec.suite.Suite;
 

@@ -1,6 +1,6 @@
 package org.ubipri.prisec.keys.spi.site;
 
-import org.ubipri.prisec.selection.spi.BatteryThresholds;
+import org.ubipri.prisec.spi.util.BatteryThresholds;
 import org.ubipri.prisec.suite.Suite;
 
 /**

@@ -3,6 +3,7 @@ package org.ubipri.prisec.mqtt.spi.client;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.client.ClientOptions;
+import org.ubipri.prisec.client.CredentialSecrets;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.client.spi.ThreadedClient;
@@ -12,7 +13,6 @@ import org.ubipri.prisec.mqtt.spi.options.ConnectOptions;
 import org.ubipri.prisec.mqtt.spi.options.Login;
 import org.ubipri.prisec.mqtt.spi.options.SendWindows;
 import org.ubipri.prisec.mqtt.spi.options.Will;
-import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 
 /** All that it takes to connect a device, for the callers that also need the transport under its client. */
 public record ClientSetup(
@@ -58,7 +58,7 @@ public record ClientSetup(
                         ? login
                         : new Login(
                                 credentials.device(),
-                                DeviceSecrets.of(credentials).mqttPassword()),
+                                CredentialSecrets.of(credentials).mqttPassword()),
                 client.timeout(),
                 SendWindows.PACKETS,
                 options);

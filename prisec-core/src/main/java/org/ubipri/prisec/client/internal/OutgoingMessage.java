@@ -1,0 +1,80 @@
+package org.ubipri.prisec.client.internal;
+
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.client.internal.keys.WriteKey;
+import org.ubipri.prisec.spi.text.Text;
+
+/** A message from the moment it is published until its outcome is known. */
+public final class OutgoingMessage {
+    public enum Kind {
+        PLAIN,
+        RETAINED,
+        /** Sealed as retained, and handed back instead of sent. */
+        WILL
+    }
+
+    /** Its sealed form. Once these bytes may have left, no others are sent unless the gateway has refused them as unauthorized. */
+    record Sealed(WriteKey key, byte[] envelope) {}
+
+    private static final String WHERE_TO_LOOK =
+            ". The gateway has the details, at GET /api/v1/devices/ID/access?topic=T";
+
+    final String topic;
+    final byte[] payload;
+    final Kind kind;
+    public final Promise<byte[]> outcome = new Promise<>();
+
+    long serial;
+    long waitingSince;
+
+    @Nullable
+    Sealed sealed;
+
+    boolean keyConfirmed;
+    boolean mayHaveArrived;
+    boolean unauthorized;
+    boolean sealedAgain;
+    Reason reasonIfTimedOut = Reason.UNREACHABLE;
+
+    public OutgoingMessage(String topic, byte[] payload, Kind kind) {
+        this.topic = topic;
+        this.payload = payload;
+        this.kind = kind;
+    }
+
+    boolean isRetained() {
+        return kind != Kind.PLAIN;
+    }
+
+    void failAtBroker() {
+        outcome.fail(new PrisecException(
+                Reason.DENIED,
+                "the broker refuses a message on " + Text.quote(topic)
+                        + "; check the device's level and the broker's ACL"));
+    }
+
+    /** {@code trouble} is what the transport knows of the cause. */
+    void timeOut(@Nullable PrisecException trouble) {
+        if (trouble == null) {
+            fail(mayHaveArrived ? Reason.OUTCOME_UNKNOWN : reasonIfTimedOut);
+        } else {
+            String sent = mayHaveArrived ? Reason.OUTCOME_UNKNOWN.explanation() + ", and " : "";
+            outcome.fail(new PrisecException(
+                    mayHaveArrived ? Reason.OUTCOME_UNKNOWN : trouble.reason(),
+                    "cannot publish on " + Text.quote(topic) + ": " + sent + trouble.getMessage(),
+                    trouble));
+        }
+    }
+
+    public void fail(Reason reason) {
+        String advice = switch (reason) {
+            case NO_SUITE -> ", with a payload of " + payload.length + " bytes" + WHERE_TO_LOOK;
+            case DENIED -> WHERE_TO_LOOK;
+            default -> "";
+        };
+        outcome.fail(new PrisecException(
+                reason, "cannot publish on " + Text.quote(topic) + ": " + reason.explanation() + advice));
+    }
+}

@@ -1,0 +1,237 @@
+package org.ubipri.prisec.client.internal.keys;
+
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.ChannelKind;
+import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.protocol.KeyFingerprint;
+import org.ubipri.prisec.spi.protocol.LinkReply;
+import org.ubipri.prisec.spi.protocol.LinkRequest;
+import org.ubipri.prisec.spi.protocol.MessageCipher;
+import org.ubipri.prisec.spi.topics.TopicFilter;
+import org.ubipri.prisec.suite.Suite;
+
+/**
+ * A key that the service has granted, and its lease. When there is cause to doubt the key, it is held back until a
+ * renewal is answered or the service proves to be down, so that a change of access takes effect with the next message.
+ */
+public final class LeasedKey {
+    private static final long RENEWAL_SPACING_MILLIS = 1000;
+
+    final long id;
+    final long fingerprint;
+    public final Suite suite;
+    public final ChannelKind kind;
+    final TopicFilter scope;
+    public final String writer;
+    final MessageCipher cipher;
+
+    private final LinkClient link;
+    private final IntSupplier battery;
+    private long confirmedAt;
+    private long renewedAt = Long.MIN_VALUE;
+    private long renewsAt;
+    private volatile long endsAt;
+    private volatile long doubts;
+    private long channelLeaseMillis = Long.MAX_VALUE;
+    private boolean retired;
+    private @Nullable Reason refusal;
+
+    private LinkClient.@Nullable Call renewal;
+    private long nextRenewalAt = Long.MIN_VALUE;
+    private boolean held;
+    private boolean hintedDuringRenewal;
+    private boolean holdThroughNextRenewal;
+
+    LeasedKey(LinkReply.Grant grant, TopicFilter scope, long sentAt, LinkClient link, IntSupplier battery) {
+        this.id = grant.keyId();
+        this.fingerprint = KeyFingerprint.of(grant.key());
+        this.suite = grant.suite();
+        this.kind = grant.kind();
+        this.scope = scope;
+        this.writer = grant.writer();
+        this.cipher = new MessageCipher(id, suite, grant.key());
+        this.link = link;
+        this.battery = battery;
+        extend(grant.lease(), sentAt);
+    }
+
+    /** Whether it can be used at this moment. Asking counts as use, so it starts a renewal that is due. */
+    public boolean isReady() {
+        renewIfDue();
+        return refusal == null && !hasEnded() && (!held || link.isSilent());
+    }
+
+    void renewIfDue() {
+        if (refusal == null && renewal == null && link.now() >= renewsAt) {
+            renewAt(nextRenewalAt);
+        }
+    }
+
+    long renewsAt() {
+        return renewsAt;
+    }
+
+    /** Checks the scope and then the tag. The counter is the caller's to record. */
+    byte[] open(Envelope envelope, String topic, byte[] binding) throws BadFrameException {
+        if (!scope.matches(topic) || !TopicFilter.isTopic(topic)) {
+            throw new BadFrameException(Reason.WRONG_TOPIC);
+        }
+        return cipher.open(envelope, topic, binding);
+    }
+
+    public boolean isCommandKey() {
+        return kind == ChannelKind.COMMANDS;
+    }
+
+    public long confirmedAt() {
+        return confirmedAt;
+    }
+
+    public boolean hasEnded() {
+        return link.now() >= endsAt;
+    }
+
+    public boolean endedBefore(long time) {
+        return endsAt < time;
+    }
+
+    /** Changes with each cause to doubt the key. Any thread may ask this, and {@link #endedBefore}. */
+    public long doubts() {
+        return doubts;
+    }
+
+    /** Unlimited until a renewal has told it. */
+    public long channelLeaseMillis() {
+        return channelLeaseMillis;
+    }
+
+    public boolean isHeld() {
+        return held;
+    }
+
+    public boolean wasJustRenewed() {
+        return renewedAt > link.now() - RENEWAL_SPACING_MILLIS;
+    }
+
+    boolean isRetired() {
+        return retired;
+    }
+
+    /** Why its last renewal was refused, which is final. */
+    @Nullable
+    public Reason refusal() {
+        return refusal;
+    }
+
+    public boolean wasConfirmedSince(long time) {
+        return confirmedAt >= time;
+    }
+
+    void onHint() {
+        if (refusal != null) {
+            return;
+        }
+        doubt();
+        if (renewal == null) {
+            renewAt(nextRenewalAt);
+        } else if (renewal.wasSent()) {
+            // That answer may be from before the change. A hold is not prolonged, or a stream of hints could stop the
+            // key.
+            hintedDuringRenewal = true;
+            holdThroughNextRenewal |= !held;
+        }
+        held = true;
+    }
+
+    /** Hints may have been missed. The renewal waits for the key's next use, as most keys will have none. */
+    void onReconnect() {
+        doubt();
+        renewsAt = Long.MIN_VALUE;
+        held = refusal == null;
+    }
+
+    /** Asks the service at once, and holds the key until it answers. */
+    public void confirm() {
+        if (refusal == null) {
+            release();
+            renewAt(link.now());
+            held = true;
+        }
+    }
+
+    /** For a key that is being dropped. */
+    void release() {
+        if (renewal != null) {
+            renewal.cancel();
+            renewal = null;
+        }
+        held = false;
+    }
+
+    /** For a key that is granted again after a refused renewal, so that the two cannot chase each other. */
+    void followOn(LeasedKey earlier) {
+        renewedAt = earlier.renewedAt;
+        channelLeaseMillis = earlier.channelLeaseMillis;
+    }
+
+    /** For a key whose id now names another. */
+    void supersede() {
+        release();
+        refuse(Reason.UNKNOWN_KEY);
+    }
+
+    private void refuse(Reason reason) {
+        refusal = reason;
+        doubt();
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // only the session's thread writes it
+    private void doubt() {
+        doubts++;
+    }
+
+    private void renewAt(long notBefore) {
+        nextRenewalAt = Math.max(notBefore, link.now()) + RENEWAL_SPACING_MILLIS;
+        renewal = link.askAt(notBefore, new LinkRequest.Renew(id, battery.getAsInt()), this::onRenewal);
+    }
+
+    private void onRenewal(LinkReply reply, long sentAt) {
+        renewal = null;
+        renewedAt = link.now();
+        if (reply instanceof LinkReply.Lease lease) {
+            onLease(lease, sentAt);
+        } else if (reply instanceof LinkReply.Refused refused && refused.reason() != Reason.BUSY) {
+            refuse(refused.reason());
+        } else {
+            hintedDuringRenewal = true;
+        }
+        held = refusal == null && holdThroughNextRenewal;
+        if (refusal == null && hintedDuringRenewal) {
+            renewAt(nextRenewalAt);
+        }
+        hintedDuringRenewal = false;
+        holdThroughNextRenewal = false;
+    }
+
+    private void onLease(LinkReply.Lease lease, long sentAt) {
+        LinkReply.Terms terms = lease.terms();
+        if (terms != null && terms.keyCheck() != KeyFingerprint.check(fingerprint)) {
+            refuse(Reason.UNKNOWN_KEY);
+            return;
+        }
+        if (terms != null) {
+            channelLeaseMillis = terms.channelLeaseSeconds() * 1000L;
+        }
+        extend(lease, sentAt);
+    }
+
+    private void extend(LinkReply.Lease lease, long sentAt) {
+        retired |= lease.retired();
+        confirmedAt = sentAt;
+        renewsAt = sentAt + lease.seconds() * 500L;
+        endsAt = sentAt + lease.seconds() * 1000L;
+    }
+}

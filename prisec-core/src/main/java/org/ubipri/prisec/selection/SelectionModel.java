@@ -1,0 +1,47 @@
+package org.ubipri.prisec.selection;
+
+import java.util.List;
+import org.ubipri.prisec.selection.internal.Decision;
+import org.ubipri.prisec.selection.internal.Hardware;
+import org.ubipri.prisec.selection.internal.Rules;
+import org.ubipri.prisec.selection.internal.Timing;
+import org.ubipri.prisec.selection.internal.evidence.Study;
+import org.ubipri.prisec.spi.ModuleApi;
+
+/**
+ * Converts between this package's types and the model inside them, for {@code selection.spi}.
+ *
+ * @hidden
+ */
+@ModuleApi
+public final class SelectionModel {
+    private SelectionModel() {}
+
+    public static Policy policy(Rules rules) {
+        return new Policy(rules);
+    }
+
+    public static Rules rules(Policy policy) {
+        return policy.rules();
+    }
+
+    public static DeviceProfile profile(Hardware device) {
+        return new DeviceProfile(device);
+    }
+
+    public static Hardware device(DeviceProfile profile) {
+        return profile.device();
+    }
+
+    public static List<Timing> timings(Calibration calibration) {
+        return calibration.timings();
+    }
+
+    public static Study study(Calibration calibration) {
+        return calibration.study();
+    }
+
+    public static Decision decision(Selection selection) {
+        return selection.decision();
+    }
+}
