@@ -16,7 +16,7 @@ import org.ubipri.prisec.gateway.coap.RetainedPublisher;
 import org.ubipri.prisec.gateway.files.PrivateFiles;
 import org.ubipri.prisec.gateway.reports.ReportService;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
-import org.ubipri.prisec.gateway.storage.Database;
+import org.ubipri.prisec.gateway.storage.database.Database;
 import org.ubipri.prisec.gateway.telemetry.Health;
 import org.ubipri.prisec.gateway.telemetry.KeyMeters;
 import org.ubipri.prisec.gateway.telemetry.TimedLinkService;

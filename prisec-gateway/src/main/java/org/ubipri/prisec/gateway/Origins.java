@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.gateway.storage.OlderDatabaseException;
+import org.ubipri.prisec.gateway.storage.rollback.OlderDatabaseException;
 
 /** Where settings came from, for the errors of code that knows a setting only by its option or its value. */
 public final class Origins {

@@ -17,7 +17,7 @@ import org.ubipri.prisec.gateway.coap.RetainedPublisher;
 import org.ubipri.prisec.gateway.oscore.OscoreVerifier;
 import org.ubipri.prisec.gateway.reports.ReportService;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
-import org.ubipri.prisec.gateway.storage.Database;
+import org.ubipri.prisec.gateway.storage.engine.Engines;
 import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.link.LinkService;
 import org.ubipri.prisec.mqtt.spi.tls.Tls;
@@ -44,7 +44,7 @@ record Transports(
             broker = OutsideBroker.connect(
                     settings.broker.get(),
                     settings.brokerLogin.orElse(null),
-                    settings.database.filter(Database::isShared).isPresent());
+                    settings.database.filter(Engines::isShared).isPresent());
             mqttUrl = settings.broker.get().address().toString();
         } else {
             SSLContext tls = settings.identity

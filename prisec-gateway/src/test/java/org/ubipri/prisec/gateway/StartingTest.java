@@ -25,7 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
-import org.ubipri.prisec.gateway.storage.Database;
+import org.ubipri.prisec.gateway.storage.database.Database;
 import org.ubipri.prisec.gateway.testing.SelfSigned;
 import org.ubipri.prisec.gateway.testing.TestGateway;
 

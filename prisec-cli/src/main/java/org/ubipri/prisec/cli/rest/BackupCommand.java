@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.util.OptionalLong;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.files.PrivateFiles;
-import org.ubipri.prisec.gateway.storage.BackupFile;
+import org.ubipri.prisec.gateway.storage.backup.BackupFile;
 import org.ubipri.prisec.spi.text.Text;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -1,6 +1,7 @@
 package org.ubipri.prisec.cli.rest;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -10,7 +11,6 @@ import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.devices.CHeader;
 import org.ubipri.prisec.gateway.files.InputFiles;
 import org.ubipri.prisec.gateway.files.PrivateFiles;
-import org.ubipri.prisec.gateway.storage.StoreException;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Json;
@@ -62,7 +62,7 @@ final class CredentialFiles {
             for (; written < issued.size(); written++) {
                 write(issued.get(written), cHeaders);
             }
-        } catch (IOException | StoreException e) {
+        } catch (IOException | UncheckedIOException e) {
             List<?> unwritten = issued.subList(written, issued.size());
             unwritten.forEach(document -> gateway.delete("devices/" + deviceOf(document) + "/credentials"));
             forgetUnwritten();

@@ -2,8 +2,8 @@ package org.ubipri.prisec.cli.serve;
 
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.gateway.storage.Acceptance;
-import org.ubipri.prisec.gateway.storage.Recovery;
+import org.ubipri.prisec.gateway.recovery.OlderDatabaseAcceptance;
+import org.ubipri.prisec.gateway.recovery.Recovery;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -34,8 +34,9 @@ public final class AcceptCommand implements Runnable {
 
     @Override
     public void run() {
-        Recovery done = store.naming(
-                () -> new Acceptance(store.data, store.database(), store.masterKey(masterKey), empty, force).run());
+        Recovery done = store.naming(() -> new OlderDatabaseAcceptance(
+                        store.data, store.database(), store.masterKey(masterKey), empty, force)
+                .run());
         spec.commandLine()
                 .getOut()
                 .println("Accepted, with " + done.keysRetired() + " keys retired. Start the gateway as before.");

@@ -1,7 +1,7 @@
 package org.ubipri.prisec.cli.serve;
 
 import java.io.PrintWriter;
-import org.ubipri.prisec.gateway.storage.Recovery;
+import org.ubipri.prisec.gateway.recovery.Recovery;
 import picocli.CommandLine;
 
 /** What {@code restore} and {@code accept-older-database} both have to tell. */

@@ -6,7 +6,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import org.ubipri.prisec.gateway.files.Shell;
-import org.ubipri.prisec.gateway.storage.Restore;
+import org.ubipri.prisec.gateway.recovery.Restore;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;

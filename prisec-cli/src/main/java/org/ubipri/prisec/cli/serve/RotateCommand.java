@@ -3,7 +3,7 @@ package org.ubipri.prisec.cli.serve;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.gateway.storage.Rotation;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyRotation;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -29,7 +29,8 @@ public final class RotateCommand implements Runnable {
 
     @Override
     public void run() {
-        long keys = store.naming(() -> Rotation.run(store.data, store.database(), store.masterKey(present), next));
+        long keys =
+                store.naming(() -> MasterKeyRotation.run(store.data, store.database(), store.masterKey(present), next));
         PrintWriter out = spec.commandLine().getOut();
         out.println(keys + " keys are now wrapped under " + next + ".");
         out.println("Serve with --master-key " + next + ", or put that file in the old one's place.");

@@ -7,7 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.gateway.storage.Sql;
+import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.gateway.web.request.Page;
 
 /** Finds devices by text and by where they stand. It is meant for a connection that holds up no key request. */

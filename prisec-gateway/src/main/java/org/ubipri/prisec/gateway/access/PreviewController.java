@@ -15,7 +15,6 @@ import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.gateway.devices.DeviceDeletion;
 import org.ubipri.prisec.gateway.environments.Afterwards;
-import org.ubipri.prisec.gateway.storage.Deletions;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Responses;
 import org.ubipri.prisec.gateway.web.request.Call;
@@ -110,7 +109,7 @@ final class PreviewController {
         }
         if (action == Action.DELETE_DEVICE) {
             body.only("action", "device");
-            return site -> Deletions.deleteDevice(site, subject.id());
+            return site -> DeviceDeletion.delete(site, subject.id());
         }
         if (action == Action.CHANGE_DEVICE) {
             Device changed = body.only("action", "device", "to").object("to", to -> Device.read(subject.id(), to));

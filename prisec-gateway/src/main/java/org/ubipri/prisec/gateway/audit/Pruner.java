@@ -8,8 +8,8 @@ import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
-import org.ubipri.prisec.gateway.storage.Database;
-import org.ubipri.prisec.gateway.storage.Sql;
+import org.ubipri.prisec.gateway.storage.database.Database;
+import org.ubipri.prisec.gateway.storage.sql.Sql;
 
 /**
  * Drops the oldest events, a block of ids at a time so that key requests get their turn between. Each category has the

@@ -5,12 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.ubipri.prisec.spi.ModuleApi;
 import org.ubipri.prisec.spi.crypto.KeyMaterial;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.topics.LinkTopics;
 import org.ubipri.prisec.suite.Suite;
 
 /** Credentials as a header for prisec-c. Text appears only inside string literals, and never in a name or a comment. */
+@ModuleApi
 public final class CHeader {
     private static final Pattern SUITES_IN_C = Pattern.compile("(AES|SPECK128|CHACHA20|ASCON|ACORN)-.*");
     private static final long LARGEST_NUMBER = 0xFFFF_FFFFL;

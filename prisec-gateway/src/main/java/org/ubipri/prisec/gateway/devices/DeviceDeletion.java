@@ -3,7 +3,7 @@ package org.ubipri.prisec.gateway.devices;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import org.ubipri.prisec.gateway.storage.Deletions;
+import org.ubipri.prisec.gateway.tokens.TokenRevocation;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.keys.spi.DeviceRemoval;
 import org.ubipri.prisec.keys.spi.Site;
@@ -15,19 +15,28 @@ import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
 import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.spi.text.Text;
 
-/** Says beforehand what goes with a device. */
+/** Deletes a device, or says beforehand what would go with it. */
 public final class DeviceDeletion {
     private final List<Resource> removals = new ArrayList<>();
     private final List<String> warnings = new ArrayList<>();
 
     private DeviceDeletion() {}
 
+    /** Takes it out of every token too, so that a later device of that id is not theirs to act for. */
+    public static boolean delete(Site site, String id) {
+        boolean existed = site.deleteDevice(id);
+        if (existed) {
+            TokenRevocation.withdrawDevice(site, id);
+        }
+        return existed;
+    }
+
     /** It changes nothing. */
     public static DeviceDeletion preview(Site site, String id) {
         DeviceDeletion deletion = new DeviceDeletion();
         deletion.noteItsOwn(site.records(), id);
         deletion.noteLists(site.records(), id);
-        for (Deletions.Scoped token : Deletions.tokensActingAs(site, id)) {
+        for (TokenRevocation.Scoped token : TokenRevocation.tokensActingAs(site, id)) {
             String name = "the token " + Text.quote(token.name());
             if (token.otherScopes().isEmpty()) {
                 deletion.note("TOKEN", token.id(), name);

@@ -10,9 +10,8 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
-import org.ubipri.prisec.gateway.storage.Deletions;
-import org.ubipri.prisec.gateway.storage.Select;
-import org.ubipri.prisec.gateway.storage.Sql;
+import org.ubipri.prisec.gateway.storage.sql.Select;
+import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Responses;
@@ -69,7 +68,7 @@ final class DevicesController {
     ResponseEntity<byte[]> delete(@PathVariable String id, Call call) {
         call.administer(site -> {
             requireMatch(call, site, id);
-            return Deletions.deleteDevice(site, id);
+            return DeviceDeletion.delete(site, id);
         });
         return Responses.gone();
     }

@@ -1,6 +1,6 @@
 package org.ubipri.prisec.gateway.devices;
 
-import org.ubipri.prisec.gateway.storage.Sql;
+import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.security.Caller;
 import org.ubipri.prisec.keys.spi.DeviceRemoval;

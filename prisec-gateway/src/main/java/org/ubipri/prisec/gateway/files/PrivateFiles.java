@@ -3,6 +3,7 @@ package org.ubipri.prisec.gateway.files;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -18,8 +19,6 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.gateway.storage.DataDirectory;
-import org.ubipri.prisec.gateway.storage.StoreException;
 import org.ubipri.prisec.spi.text.Text;
 
 /** Files and directories that only their owner can open, where the file system has such a notion. */
@@ -99,8 +98,8 @@ public final class PrivateFiles {
         }
     }
 
-    public static StoreException unwritable(Path file, IOException failure) {
-        return new StoreException(
+    public static UncheckedIOException unwritable(Path file, IOException failure) {
+        return new UncheckedIOException(
                 file + " cannot be written (" + describe(failure) + "); check its disk and permissions", failure);
     }
 
@@ -108,13 +107,9 @@ public final class PrivateFiles {
         return Files.createFile(file, permissions(file, "rw-------"));
     }
 
-    public static void restrict(Path file) {
-        try {
-            if (isPosix(file)) {
-                Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
-            }
-        } catch (IOException e) {
-            throw DataDirectory.unusable(file, e);
+    public static void restrict(Path file) throws IOException {
+        if (isPosix(file)) {
+            Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
         }
     }
 

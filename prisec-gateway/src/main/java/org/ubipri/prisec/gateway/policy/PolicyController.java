@@ -17,7 +17,7 @@ import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.gateway.policy.PolicyHistory.Version;
-import org.ubipri.prisec.gateway.storage.Database;
+import org.ubipri.prisec.gateway.storage.database.Database;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Responses;

@@ -10,11 +10,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.ubipri.prisec.gateway.devices.DeviceDeletion;
-import org.ubipri.prisec.gateway.storage.Deletions;
-import org.ubipri.prisec.gateway.storage.SiteEntries;
-import org.ubipri.prisec.gateway.storage.SiteEntries.Kind;
-import org.ubipri.prisec.gateway.storage.SiteEntries.Ref;
-import org.ubipri.prisec.gateway.storage.Sql;
+import org.ubipri.prisec.gateway.storage.records.SiteEntries;
+import org.ubipri.prisec.gateway.storage.records.SiteEntries.Kind;
+import org.ubipri.prisec.gateway.storage.records.SiteEntries.Ref;
+import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.keys.spi.DeviceRemoval;
@@ -143,7 +142,7 @@ final class MissingEntries implements Applying.Removals {
                     .forEach(channel -> warnings.add("channels." + channel.id() + " still lists the removed device "
                             + id + "; take it out of the file, or the next run lists it again"));
         }
-        Deletions.deleteDevice(site, id);
+        DeviceDeletion.delete(site, id);
     }
 
     /** What is still in it by now is not the file's to remove. */

@@ -6,8 +6,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.gateway.storage.SiteEntries;
-import org.ubipri.prisec.gateway.storage.SiteEntries.Ref;
+import org.ubipri.prisec.gateway.storage.records.SiteEntries;
+import org.ubipri.prisec.gateway.storage.records.SiteEntries.Ref;
 
 /**
  * What a file is known by.

@@ -3,9 +3,11 @@ package org.ubipri.prisec.gateway.site;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.ubipri.prisec.spi.ModuleApi;
 import org.ubipri.prisec.spi.text.Names;
 
 /** The format of a site file, which is named and never guessed. YAML includes JSON, so it is the default for both. */
+@ModuleApi
 public enum SiteFormat {
     YAML,
     JSON,

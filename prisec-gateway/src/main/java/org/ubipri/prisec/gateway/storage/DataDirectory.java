@@ -10,10 +10,16 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.files.PrivateFiles;
+import org.ubipri.prisec.spi.ModuleApi;
 
 /** The directory of one gateway, which no other can use until it is closed. */
+@ModuleApi
 public final class DataDirectory implements AutoCloseable {
-    static final String LOCK = "lock";
+    public static final String LOCK = "lock";
+    public static final String MASTER_KEY = "master-key";
+    public static final String DATABASE = "prisec.mv.db";
+    public static final String HIGH_WATER_MARK = "high-water-mark";
+    private static final String ADMIN_TOKEN = "admin-token";
 
     /** Closing any channel on a file frees the process's lock on it, so a second one must never be opened. */
     private static final Set<Path> IN_USE = ConcurrentHashMap.newKeySet();
@@ -44,8 +50,8 @@ public final class DataDirectory implements AutoCloseable {
         }
     }
 
-    /** For a command that works on a gateway's data, where a missing directory is a slip. */
-    static DataDirectory claimExisting(Path directory) {
+    /** For a command that works on a gateway's data, where a missing directory is a mistake. */
+    public static DataDirectory claimExisting(Path directory) {
         if (!Files.isDirectory(directory)) {
             throw new InvalidInputException("--data", "there is no directory " + directory + "; give the gateway's");
         }
@@ -53,7 +59,7 @@ public final class DataDirectory implements AutoCloseable {
     }
 
     /** As {@link PrivateFiles#replace}, for a file in a data directory. */
-    static void replace(Path file, PrivateFiles.Contents contents) {
+    public static void replace(Path file, PrivateFiles.Contents contents) {
         PrivateFiles.replace(file, draft -> {
             contents.writeTo(draft);
             giveToGateway(draft);
@@ -61,7 +67,7 @@ public final class DataDirectory implements AutoCloseable {
     }
 
     /** Root may run a command on the directory of a gateway that runs as another user, who made its lock. */
-    static void giveToGateway(Path file) {
+    public static void giveToGateway(Path file) {
         try {
             Ownership.of(file.resolveSibling(LOCK)).giveTo(file);
         } catch (IOException e) {
@@ -69,7 +75,7 @@ public final class DataDirectory implements AutoCloseable {
         }
     }
 
-    Path root() {
+    public Path root() {
         return root;
     }
 
@@ -81,8 +87,8 @@ public final class DataDirectory implements AutoCloseable {
      * Whether a database has been opened from it. A directory of the first release has no mark, but other things that are
      * made only after that. A master key or a token alone may have been put there for the first start.
      */
-    boolean hasBeenServed() {
-        return has(MarkFile.NAME) || has("broker") || (has("admin-token") && has(H2.FILE));
+    public boolean hasBeenServed() {
+        return has(HIGH_WATER_MARK) || has("broker") || (has(ADMIN_TOKEN) && has(DATABASE));
     }
 
     private boolean has(String name) {
@@ -91,7 +97,7 @@ public final class DataDirectory implements AutoCloseable {
 
     /** For files that were copied into place. */
     public void closeToOthers() {
-        for (String name : List.of(MasterKeyFile.NAME, "admin-token", H2.FILE)) {
+        for (String name : List.of(MASTER_KEY, ADMIN_TOKEN, DATABASE)) {
             PrivateFiles.closeToOthers(file(name));
         }
     }

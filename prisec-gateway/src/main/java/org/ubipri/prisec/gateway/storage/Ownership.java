@@ -9,20 +9,20 @@ import java.nio.file.attribute.PosixFileAttributes;
 import org.jspecify.annotations.Nullable;
 
 /** Whose a file is, to pass on to the file that takes its place. Only POSIX systems have one. */
-final class Ownership {
+public final class Ownership {
     private final @Nullable PosixFileAttributes attributes;
 
     private Ownership(@Nullable PosixFileAttributes attributes) {
         this.attributes = attributes;
     }
 
-    static Ownership of(Path file) throws IOException {
+    public static Ownership of(Path file) throws IOException {
         PosixFileAttributeView view = Files.getFileAttributeView(file, PosixFileAttributeView.class);
         return new Ownership(view == null ? null : view.readAttributes());
     }
 
     /** What root makes would otherwise be closed to the gateway's own user. Nobody else can give a file away. */
-    void giveTo(Path file) throws IOException {
+    public void giveTo(Path file) throws IOException {
         if (attributes != null && System.getProperty("user.name").equals("root")) {
             PosixFileAttributeView view =
                     Files.getFileAttributeView(file, PosixFileAttributeView.class, LinkOption.NOFOLLOW_LINKS);

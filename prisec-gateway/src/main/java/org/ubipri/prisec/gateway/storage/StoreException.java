@@ -5,7 +5,7 @@ import java.sql.SQLException;
 import org.springframework.core.NestedExceptionUtils;
 
 /** The data directory or the database cannot be used. The message holds no stored value. */
-public sealed class StoreException extends RuntimeException permits OlderDatabaseException {
+public class StoreException extends RuntimeException {
     public StoreException(String message) {
         super(message);
     }
@@ -15,7 +15,7 @@ public sealed class StoreException extends RuntimeException permits OlderDatabas
     }
 
     /** A driver's own message may quote the row, so only its codes are told. */
-    static StoreException of(SQLException failure) {
+    public static StoreException of(SQLException failure) {
         Throwable root = NestedExceptionUtils.getMostSpecificCause(failure);
         String cause = root instanceof IOException && root.getMessage() != null
                 ? root.getMessage()

@@ -1,2 +1,2 @@
-/** The data directory, the master key, and the key service's store in a database. Start at {@code Database}. */
+/** The data directory, and in the packages below it the key service's store. Start at {@code database.Database}. */
 package org.ubipri.prisec.gateway.storage;

@@ -13,7 +13,6 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.gateway.storage.Deletions;
 import org.ubipri.prisec.gateway.web.Responses;
 import org.ubipri.prisec.gateway.web.request.Call;
 import org.ubipri.prisec.gateway.web.request.Page;
@@ -76,7 +75,7 @@ final class TokensController {
             throw new InvalidInputException(
                     "id", "expected the 16 hex digits that GET /api/v1/tokens gives as the token's id");
         }
-        call.administer(site -> Deletions.revokeToken(site, id));
+        call.administer(site -> TokenRevocation.revokeToken(site, id));
         return Responses.gone();
     }
 

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
-import org.ubipri.prisec.gateway.storage.Database;
+import org.ubipri.prisec.gateway.storage.database.Database;
 import org.ubipri.prisec.gateway.testing.PostgresServer;
 import org.ubipri.prisec.keys.spi.store.Event;
 

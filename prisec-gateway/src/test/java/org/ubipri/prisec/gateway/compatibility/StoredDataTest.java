@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.PrisecClient;
-import org.ubipri.prisec.gateway.storage.Restore;
+import org.ubipri.prisec.gateway.recovery.Restore;
 import org.ubipri.prisec.gateway.testing.Answer;
 import org.ubipri.prisec.gateway.testing.TestGateway;
 import org.ubipri.prisec.mqtt.MqttOptions;
@@ -59,7 +59,8 @@ class StoredDataTest {
                     directory.resolve("backup"),
                     directory.resolve("restored"),
                     directory.resolve("data/master-key"),
-                    null);
+                    null,
+                    List.of());
             try (TestGateway gateway = serve("restored")) {
                 assertHasTheSite(gateway);
             }

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.ubipri.prisec.gateway.storage.Restore;
+import org.ubipri.prisec.gateway.recovery.Restore;
 import org.ubipri.prisec.gateway.testing.TestGateway;
 
 class RestoredSiteTest {
@@ -32,7 +32,7 @@ class RestoredSiteTest {
             Files.copy(gateway.directory().resolve("master-key"), key);
         }
 
-        Restore.run(backup, data, key, null);
+        Restore.run(backup, data, key, null, List.of());
 
         try (TestGateway gateway =
                 TestGateway.start(Map.of("prisec.data", data.toString(), "prisec.master-key", key.toString()))) {

@@ -1,0 +1,136 @@
+package org.ubipri.prisec.gateway.storage.database;
+
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.function.Function;
+import org.flywaydb.core.api.MigrationVersion;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.gateway.storage.DataDirectory;
+import org.ubipri.prisec.gateway.storage.StoreException;
+import org.ubipri.prisec.gateway.storage.backup.BackupWriter;
+import org.ubipri.prisec.gateway.storage.engine.Engine;
+import org.ubipri.prisec.gateway.storage.engine.Engines;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKey;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyFile;
+import org.ubipri.prisec.gateway.storage.rollback.HighWaterMark;
+import org.ubipri.prisec.gateway.storage.sql.Sql;
+import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.store.Callback;
+import org.ubipri.prisec.keys.spi.store.Store;
+import org.ubipri.prisec.spi.ModuleApi;
+
+/** The key service's store in H2 or PostgreSQL, which also holds the gateway's own tables. Thread-safe. */
+@ModuleApi
+public final class Database implements Store, AutoCloseable {
+    private final Engine engine;
+    private final MasterKey key;
+    private final boolean keyInData;
+    private final GroupCommitter committer;
+
+    private Database(Engine engine, MasterKey key, boolean keyInData, GroupCommitter committer) {
+        this.key = key;
+        this.keyInData = keyInData;
+        this.engine = engine;
+        this.committer = committer;
+    }
+
+    /**
+     * Checks the master key, and only then creates or migrates the schema. Throws
+     * {@code OlderDatabaseException} if the database is behind the high-water mark.
+     *
+     * @param url null for H2 in the data directory
+     * @param masterKey null for the one in the data directory, which the first start makes
+     */
+    public static Database open(
+            DataDirectory data, @Nullable String url, @Nullable Path masterKey, MeterRegistry meters) {
+        Engine engine = Engines.of(data, url);
+        Optional<byte[]> checkValue = engine.checkValue();
+        HighWaterMark highWater = new HighWaterMark(data, url, masterKey);
+        if (checkValue.isEmpty() && data.hasBeenServed()) {
+            throw highWater.empty();
+        }
+        MasterKey key = MasterKeyFile.of(data, masterKey, checkValue);
+        try (Connection keptOpen = engine.migrate(MigrationVersion.LATEST)) {
+            Gauge.builder("prisec.store.size", engine::size)
+                    .baseUnit("bytes")
+                    .description("The database file")
+                    .register(meters);
+            return new Database(
+                    engine,
+                    key,
+                    masterKey == null,
+                    GroupCommitter.start(() -> WriterSession.open(engine, key, highWater), meters));
+        } catch (SQLException e) {
+            throw StoreException.of(e);
+        }
+    }
+
+    /**
+     * Has the service hear of what the other gateways do, until the result is closed. Throws if there are any, and this
+     * one or one of them has a broker of its own.
+     */
+    public AutoCloseable followReplicas(KeyService service, boolean ownBroker) {
+        try {
+            return engine.followReplicas(service, ownBroker);
+        } catch (SQLException e) {
+            throw StoreException.of(e);
+        }
+    }
+
+    @Override
+    public <T> T transact(Function<Transaction, T> work) {
+        return committer.submit(work).outcome();
+    }
+
+    @Override
+    public <T> void transact(Function<Transaction, T> work, Callback<T> callback) {
+        committer.submit(work).whenReleased(callback);
+    }
+
+    /** Reads what is committed on a connection of its own, so that a long search holds up no key request. */
+    public <T> T browse(Function<Sql, T> search) {
+        committer.requireReadable();
+        try (Connection connection = engine.connect()) {
+            return search.apply(new Sql(connection));
+        } catch (SQLException e) {
+            throw StoreException.of(e);
+        }
+    }
+
+    /** Writes everything as it is at one moment, while transactions go on. */
+    public void backUp(OutputStream out) throws IOException {
+        committer.requireReadable();
+        try {
+            BackupWriter.write(engine, key, keyInData, out);
+        } catch (SQLException e) {
+            throw StoreException.of(e);
+        }
+    }
+
+    /** After a failed commit only a write shows that it works again. */
+    public boolean isUp() {
+        try {
+            return transact(records -> {
+                long time = records.savedTime();
+                if (committer.isFailing()) {
+                    records.saveTime(time);
+                }
+                return true;
+            });
+        } catch (StoreException e) {
+            return false;
+        }
+    }
+
+    /** Finishes the transactions that are waiting. */
+    @Override
+    public void close() {
+        committer.close();
+    }
+}

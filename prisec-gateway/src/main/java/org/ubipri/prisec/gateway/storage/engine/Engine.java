@@ -1,0 +1,90 @@
+package org.ubipri.prisec.gateway.storage.engine;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import javax.sql.DataSource;
+import org.flywaydb.core.Flyway;
+import org.flywaydb.core.api.FlywayException;
+import org.flywaydb.core.api.MigrationVersion;
+import org.ubipri.prisec.gateway.storage.StoreException;
+import org.ubipri.prisec.gateway.storage.sql.Sql;
+import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.store.Store;
+
+/** What differs between the databases. The SQL does not. */
+public interface Engine {
+
+    /** The master key's check value, read without changing a byte. Empty for a database that has never been used. */
+    Optional<byte[]> checkValue();
+
+    /** Creates the schema if need be, and brings it up to this version. The database stays open while the result does. */
+    Connection migrate(MigrationVersion target);
+
+    /** A database that has vanished is a failure, never a reason to begin an empty one. */
+    Connection connect() throws SQLException;
+
+    /** Makes a connection that does not commit by itself the one that this gateway writes on. */
+    Commits writeOn(Connection connection) throws SQLException;
+
+    /** So that the files no longer hold what was overwritten. The connection is of no use afterwards. */
+    void dropDeletedBytes(Connection connection) throws SQLException;
+
+    /** In bytes; 0 for a database outside the data directory. */
+    long size();
+
+    /** Passes what {@code news} reports to the other gateways on this database, if the transaction commits. */
+    default void notifyReplicas(Sql sql, Consumer<Store.Replica> news) {}
+
+    /** Passes what the other gateways report to the service, until the result is closed. */
+    default AutoCloseable followReplicas(KeyService service, boolean ownBroker) throws SQLException {
+        return () -> {};
+    }
+
+    /** Whether a gateway besides this one has a writing connection open. */
+    default boolean hasOtherWriters(Sql sql) {
+        return false;
+    }
+
+    /** How the writing connection begins and ends a batch of transactions. */
+    interface Commits {
+        /** Waits until no other gateway is in a batch, and returns whether one has written since our last. */
+        boolean begin();
+
+        /** Returns once what the batch wrote and read is durable. */
+        void commit(boolean wrote) throws SQLException;
+
+        void close();
+    }
+
+    static Optional<byte[]> checkValueIn(Sql sql) {
+        return sql.one("SELECT check_value FROM master_key", row -> row.bytes("check_value"));
+    }
+
+    /** The gateway's own, in lower case. An extension such as pg_stat_statements puts views beside them. */
+    static List<String> tablesOf(Connection connection) {
+        return new Sql(connection)
+                .list(
+                        "SELECT LOWER(table_name) AS name FROM information_schema.tables WHERE table_schema = CURRENT_SCHEMA"
+                                + " AND table_type = 'BASE TABLE' AND table_name <> 'flyway_schema_history' ORDER BY name",
+                        row -> row.text("name"));
+    }
+
+    static void runMigrations(DataSource source, MigrationVersion target) {
+        try {
+            Flyway.configure(Engine.class.getClassLoader())
+                    .dataSource(source)
+                    .target(target)
+                    .ignoreMigrationPatterns(new String[0])
+                    .load()
+                    .migrate();
+        } catch (FlywayException e) {
+            throw new StoreException(
+                    "the database's schema does not fit this release; if a later release has used it, run that one."
+                            + " A new database must be empty, and its user must be able to create tables",
+                    e);
+        }
+    }
+}

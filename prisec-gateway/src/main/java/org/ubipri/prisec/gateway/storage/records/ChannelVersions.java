@@ -1,0 +1,110 @@
+package org.ubipri.prisec.gateway.storage.records;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.gateway.storage.StoreException;
+import org.ubipri.prisec.gateway.storage.sql.Counters;
+import org.ubipri.prisec.gateway.storage.sql.Row;
+import org.ubipri.prisec.gateway.storage.sql.Sql;
+import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.text.Json;
+import org.ubipri.prisec.spi.util.LruMap;
+
+/** The channels in force, and the earlier versions of them that keys were created under. */
+final class ChannelVersions {
+    private static final int CACHED_VERSIONS = 4096;
+
+    private final Sql sql;
+    private final Map<Long, Channel> parsed = new LruMap<>(CACHED_VERSIONS);
+    private @Nullable Map<String, Version> current;
+    private @Nullable List<Channel> listed;
+
+    private record Version(long number, Channel channel) {}
+
+    ChannelVersions(Sql sql) {
+        this.sql = sql;
+    }
+
+    Optional<Channel> find(String id) {
+        return Optional.ofNullable(current().get(id)).map(Version::channel);
+    }
+
+    List<Channel> all() {
+        if (listed == null) {
+            listed = current().values().stream().map(Version::channel).toList();
+        }
+        return listed;
+    }
+
+    void put(Channel channel) {
+        long number = add(channel);
+        sql.upsert(
+                "UPDATE channels SET version = ? WHERE id = ?",
+                "INSERT INTO channels (version, id) VALUES (?, ?)",
+                number,
+                channel.id());
+        current().put(channel.id(), new Version(number, channel));
+        changed(channel.id(), number);
+    }
+
+    void delete(String id) {
+        sql.update("DELETE FROM channels WHERE id = ?", id);
+        current().remove(id);
+        new SiteEntries(sql).forget(SiteEntries.Ref.of(SiteEntries.Kind.CHANNEL, id));
+        changed(id, Long.MAX_VALUE);
+    }
+
+    long numberOf(Channel channel) {
+        Version version = current().get(channel.id());
+        return version != null && version.channel().equals(channel) ? version.number() : add(channel);
+    }
+
+    Channel numbered(long number) {
+        return parsed.computeIfAbsent(
+                number,
+                absent -> sql.one("SELECT * FROM channel_versions WHERE version = ?", ChannelVersions::read, number)
+                        .orElseThrow(() -> new StoreException("version " + number + " of a channel is missing")));
+    }
+
+    private long add(Channel channel) {
+        long number = Counters.CHANNEL_VERSION.next(sql);
+        sql.update(
+                "INSERT INTO channel_versions (version, channel, document) VALUES (?, ?, ?)",
+                number,
+                channel.id(),
+                Json.write(channel.toDocument()));
+        return number;
+    }
+
+    /** Also drops the versions that are older than every key of the channel. */
+    private void changed(String id, long inForce) {
+        listed = null;
+        long oldestInUse = sql.one(
+                        "SELECT MIN(channel_version) AS oldest FROM message_keys WHERE channel = ? HAVING COUNT(*) > 0",
+                        row -> row.number("oldest"),
+                        id)
+                .orElse(inForce);
+        sql.update(
+                "DELETE FROM channel_versions WHERE channel = ? AND version < ?", id, Math.min(oldestInUse, inForce));
+    }
+
+    private Map<String, Version> current() {
+        if (current == null) {
+            Map<String, Version> loaded = new TreeMap<>();
+            sql.list(
+                            "SELECT v.* FROM channels c JOIN channel_versions v ON v.version = c.version",
+                            row -> new Version(row.number("version"), read(row)))
+                    .forEach(version -> loaded.put(version.channel().id(), version));
+            current = loaded;
+        }
+        return current;
+    }
+
+    private static Channel read(Row row) {
+        return Channel.read(row.text("channel"), Fields.parse(row.text("document")));
+    }
+}

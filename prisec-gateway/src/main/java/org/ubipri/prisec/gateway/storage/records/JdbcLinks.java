@@ -1,0 +1,108 @@
+package org.ubipri.prisec.gateway.storage.records;
+
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKey;
+import org.ubipri.prisec.gateway.storage.masterkey.WrappedColumn;
+import org.ubipri.prisec.gateway.storage.sql.Row;
+import org.ubipri.prisec.gateway.storage.sql.Sql;
+import org.ubipri.prisec.keys.spi.link.HeapPlan;
+import org.ubipri.prisec.keys.spi.site.LinkState;
+import org.ubipri.prisec.keys.spi.store.SiteRecords.LinkSecrets;
+import org.ubipri.prisec.spi.util.LruMap;
+
+/** The part of {@link JdbcRecords} that holds links. Every request needs one, so the recent ones stay unwrapped. */
+final class JdbcLinks {
+    private final Sql sql;
+    private final MasterKey masterKey;
+    private final Map<Long, Stored> byNumber = new LruMap<>(HeapPlan.OF_THIS_PROCESS.rows());
+    private final Map<String, Long> numbers = new LruMap<>(HeapPlan.OF_THIS_PROCESS.rows());
+
+    private final class Stored {
+        final LinkState link;
+        private final byte[] upKey;
+        private final byte[] downKey;
+        private final byte[] passwordHash;
+        private @Nullable LinkSecrets secrets;
+
+        Stored(Row row) {
+            link = new LinkState(row.text("device"), row.number("number"), row.suite("suite"), row.flag("low_battery"));
+            upKey = row.bytes("up_key");
+            downKey = row.bytes("down_key");
+            passwordHash = row.bytes("password_hash");
+        }
+
+        LinkSecrets secrets() {
+            if (secrets == null) {
+                secrets = new LinkSecrets(
+                        masterKey.unwrap(upKey, placeOf(WrappedColumn.UP_KEY, link)),
+                        masterKey.unwrap(downKey, placeOf(WrappedColumn.DOWN_KEY, link)),
+                        passwordHash);
+            }
+            return secrets;
+        }
+    }
+
+    JdbcLinks(Sql sql, MasterKey masterKey) {
+        this.sql = sql;
+        this.masterKey = masterKey;
+    }
+
+    Optional<LinkState> of(String device) {
+        Long number = numbers.get(device);
+        return (number == null ? load("SELECT * FROM links WHERE device = ?", device) : stored(number))
+                .map(stored -> stored.link);
+    }
+
+    Optional<LinkState> numbered(long number) {
+        return stored(number).map(stored -> stored.link);
+    }
+
+    LinkSecrets secretsOf(LinkState link) {
+        return stored(link.number()).orElseThrow().secrets();
+    }
+
+    void add(LinkState link, LinkSecrets secrets) {
+        sql.update(
+                "INSERT INTO links (number, device, suite, low_battery, up_key, down_key, password_hash)"
+                        + " VALUES (?, ?, ?, ?, ?, ?, ?)",
+                link.number(),
+                link.device(),
+                link.suite(),
+                link.lowBattery(),
+                masterKey.wrap(secrets.upKey(), placeOf(WrappedColumn.UP_KEY, link)),
+                masterKey.wrap(secrets.downKey(), placeOf(WrappedColumn.DOWN_KEY, link)),
+                secrets.passwordHash());
+    }
+
+    void update(LinkState link) {
+        sql.update("UPDATE links SET low_battery = ? WHERE number = ?", link.lowBattery(), link.number());
+        byNumber.remove(link.number());
+    }
+
+    void delete(LinkState link) {
+        sql.update("DELETE FROM links WHERE number = ?", link.number());
+        byNumber.remove(link.number());
+        numbers.remove(link.device());
+    }
+
+    private Optional<Stored> stored(long number) {
+        Stored known = byNumber.get(number);
+        return known == null ? load("SELECT * FROM links WHERE number = ?", number) : Optional.of(known);
+    }
+
+    /** Absence is not remembered, or anyone could push out the true links by naming false ones. */
+    private Optional<Stored> load(String query, Object value) {
+        Optional<Stored> found = sql.one(query, Stored::new, value);
+        found.ifPresent(stored -> {
+            byNumber.put(stored.link.number(), stored);
+            numbers.put(stored.link.device(), stored.link.number());
+        });
+        return found;
+    }
+
+    private static String placeOf(WrappedColumn key, LinkState link) {
+        return key.placeOf(link.number(), link.device(), link.suite());
+    }
+}

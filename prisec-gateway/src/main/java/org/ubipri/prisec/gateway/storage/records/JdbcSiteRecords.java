@@ -1,0 +1,348 @@
+package org.ubipri.prisec.gateway.storage.records;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.access.EnvironmentType;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKey;
+import org.ubipri.prisec.gateway.storage.records.SiteEntries.Ref;
+import org.ubipri.prisec.gateway.storage.sql.Counters;
+import org.ubipri.prisec.gateway.storage.sql.Row;
+import org.ubipri.prisec.gateway.storage.sql.Sql;
+import org.ubipri.prisec.gateway.storage.sql.StoredSuites;
+import org.ubipri.prisec.keys.spi.link.HeapPlan;
+import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.Device;
+import org.ubipri.prisec.keys.spi.site.Environment;
+import org.ubipri.prisec.keys.spi.site.LinkState;
+import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.store.SiteRecords;
+import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
+import org.ubipri.prisec.keys.spi.store.SiteRecords.LinkSecrets;
+import org.ubipri.prisec.keys.spi.store.SiteRecords.VersionedPolicy;
+import org.ubipri.prisec.selection.Calibration;
+import org.ubipri.prisec.selection.DeviceProfile;
+import org.ubipri.prisec.selection.Policy;
+import org.ubipri.prisec.selection.spi.ProfileFormat;
+import org.ubipri.prisec.spi.text.Json;
+import org.ubipri.prisec.spi.util.LruMap;
+import org.ubipri.prisec.suite.Suite;
+
+/** The half of {@link JdbcRecords} that holds the site. */
+abstract class JdbcSiteRecords implements SiteRecords {
+    /** How many rows of each kind are kept in memory. */
+    private static final int CACHED_ROWS = HeapPlan.OF_THIS_PROCESS.rows();
+
+    private static final int CACHED_DOCUMENTS = 1024;
+    private static final Comparator<Presence> PRESENCE_ORDER = Comparator.comparing(Presence::environment)
+            .thenComparing(presence -> presence.subject().toString());
+
+    final Sql sql;
+    final MasterKey masterKey;
+    final ChannelVersions channels;
+
+    private final Map<Calibrated, Optional<Calibration>> calibrations = new LruMap<>(CACHED_DOCUMENTS);
+    private final Map<String, DeviceProfile> profiles = new LruMap<>(CACHED_DOCUMENTS);
+    private final Map<String, Optional<Environment>> environments = new LruMap<>(CACHED_ROWS);
+    private final Map<String, Optional<Device>> devices = new LruMap<>(CACHED_ROWS);
+    private final Map<Subject, List<Presence>> presences = new LruMap<>(CACHED_ROWS);
+    private final JdbcLinks links;
+    private @Nullable VersionedPolicy policy;
+
+    /** Every transaction asks for the timed levels that have ended, and mostly this is the answer. */
+    private long noLevelEndsBefore = Long.MIN_VALUE;
+
+    JdbcSiteRecords(Sql sql, MasterKey masterKey) {
+        this.sql = sql;
+        this.masterKey = masterKey;
+        this.channels = new ChannelVersions(sql);
+        this.links = new JdbcLinks(sql, masterKey);
+    }
+
+    @Override
+    public VersionedPolicy policy() {
+        if (policy == null) {
+            policy = sql.one(
+                            "SELECT * FROM policies ORDER BY version DESC FETCH FIRST ROW ONLY",
+                            row -> new VersionedPolicy(row.number("version"), Policy.parse(row.text("document"))))
+                    .orElseGet(() -> new VersionedPolicy(0, Policy.defaults()));
+        }
+        return policy;
+    }
+
+    @Override
+    public void savePolicy(Policy next, String actor) {
+        long version = policy().version() + 1;
+        sql.update(
+                "INSERT INTO policies (version, saved_at, actor, document) VALUES (?, ?, ?, ?)",
+                version,
+                System.currentTimeMillis(),
+                actor,
+                next.toJson());
+        policy = new VersionedPolicy(version, next);
+    }
+
+    @Override
+    public Optional<Calibration> calibration(Calibrated subject) {
+        return calibrations.computeIfAbsent(
+                subject,
+                absent -> sql.one(
+                        "SELECT csv FROM calibrations WHERE kind = ? AND subject = ?",
+                        row -> Calibration.parse(row.text("csv")),
+                        kindOf(subject),
+                        subject.id()));
+    }
+
+    @Override
+    public void putCalibration(Calibrated subject, Calibration calibration) {
+        sql.upsert(
+                "UPDATE calibrations SET csv = ? WHERE kind = ? AND subject = ?",
+                "INSERT INTO calibrations (csv, kind, subject) VALUES (?, ?, ?)",
+                calibration.toCsv(),
+                kindOf(subject),
+                subject.id());
+        calibrations.remove(subject);
+    }
+
+    @Override
+    public void deleteCalibration(Calibrated subject) {
+        sql.update("DELETE FROM calibrations WHERE kind = ? AND subject = ?", kindOf(subject), subject.id());
+        calibrations.remove(subject);
+    }
+
+    @Override
+    public Optional<Environment> environment(String id) {
+        return environments.computeIfAbsent(
+                id, absent -> sql.one("SELECT * FROM environments WHERE id = ?", JdbcSiteRecords::readEnvironment, id));
+    }
+
+    @Override
+    public List<Environment> environments() {
+        return sql.list("SELECT * FROM environments ORDER BY id", JdbcSiteRecords::readEnvironment);
+    }
+
+    @Override
+    public void putEnvironment(Environment environment) {
+        sql.upsert(
+                "UPDATE environments SET type = ? WHERE id = ?",
+                "INSERT INTO environments (type, id) VALUES (?, ?)",
+                environment.type(),
+                environment.id());
+        environments.remove(environment.id());
+    }
+
+    @Override
+    public void deleteEnvironment(String id) {
+        sql.update("DELETE FROM environments WHERE id = ?", id);
+        environments.remove(id);
+        new SiteEntries(sql).forget(Ref.of(SiteEntries.Kind.ENVIRONMENT, id));
+    }
+
+    @Override
+    public Optional<Channel> channel(String id) {
+        return channels.find(id);
+    }
+
+    @Override
+    public Collection<Channel> channels() {
+        return channels.all();
+    }
+
+    @Override
+    public void putChannel(Channel channel) {
+        channels.put(channel);
+    }
+
+    @Override
+    public Optional<Device> device(String id) {
+        return devices.computeIfAbsent(
+                id, absent -> sql.one("SELECT * FROM devices WHERE id = ?", this::readDevice, id));
+    }
+
+    @Override
+    public List<Device> devices(String afterId, int limit) {
+        return sql.list(
+                "SELECT * FROM devices WHERE id > ? ORDER BY id FETCH FIRST ? ROWS ONLY",
+                this::readDevice,
+                afterId,
+                limit);
+    }
+
+    @Override
+    public List<String> devicesOwnedBy(String user) {
+        return sql.list("SELECT id FROM devices WHERE owner = ? ORDER BY owner, id", row -> row.text("id"), user);
+    }
+
+    @Override
+    public void putDevice(Device device) {
+        Set<Suite> suites = device.suites();
+        sql.upsert(
+                "UPDATE devices SET owner = ?, profile = ?, suites = ?, report_topic = ? WHERE id = ?",
+                "INSERT INTO devices (owner, profile, suites, report_topic, id) VALUES (?, ?, ?, ?, ?)",
+                device.owner(),
+                Json.write(ProfileFormat.write(device.profile())),
+                suites == null ? null : StoredSuites.write(suites),
+                device.reportTopic(),
+                device.id());
+        devices.remove(device.id());
+    }
+
+    @Override
+    public void deleteDevice(String id) {
+        sql.update("DELETE FROM devices WHERE id = ?", id);
+        devices.remove(id);
+        new SiteEntries(sql).forget(Ref.of(SiteEntries.Kind.DEVICE, id));
+    }
+
+    @Override
+    public void noteDeletion(String device, long nextKeyId) {
+        sql.upsert(
+                "UPDATE deleted_devices SET next_key_id = ? WHERE id = ?",
+                "INSERT INTO deleted_devices (next_key_id, id) VALUES (?, ?)",
+                nextKeyId,
+                device);
+    }
+
+    @Override
+    public long nextKeyIdAtDeletionOf(String device) {
+        return sql.one("SELECT next_key_id FROM deleted_devices WHERE id = ?", row -> row.number("next_key_id"), device)
+                .orElse(0L);
+    }
+
+    @Override
+    public List<Presence> presencesOf(Subject subject) {
+        return presences.computeIfAbsent(
+                subject,
+                absent -> List.copyOf(presences(
+                        "SELECT * FROM presences WHERE subject = ? AND kind = ?", subject.id(), subject.kind())));
+    }
+
+    @Override
+    public List<Presence> presencesIn(String environment) {
+        return presences("SELECT * FROM presences WHERE environment = ?", environment);
+    }
+
+    @Override
+    public List<Presence> presencesEndedBy(long now) {
+        if (now >= noLevelEndsBefore) {
+            noLevelEndsBefore = sql.one(
+                            "SELECT ends_at FROM presences ORDER BY ends_at FETCH FIRST ROW ONLY",
+                            row -> row.number("ends_at"))
+                    .orElse(Presence.OPEN_ENDED);
+        }
+        return now < noLevelEndsBefore ? List.of() : presences("SELECT * FROM presences WHERE ends_at <= ?", now);
+    }
+
+    @Override
+    public void putPresence(Presence presence) {
+        sql.upsert(
+                "UPDATE presences SET level = ?, ends_at = ?, standing_below = ?"
+                        + " WHERE environment = ? AND kind = ? AND subject = ?",
+                "INSERT INTO presences (level, ends_at, standing_below, environment, kind, subject)"
+                        + " VALUES (?, ?, ?, ?, ?, ?)",
+                presence.level(),
+                presence.endsAt(),
+                presence.standingBelow(),
+                presence.environment(),
+                presence.subject().kind(),
+                presence.subject().id());
+        presences.remove(presence.subject());
+        noLevelEndsBefore = Math.min(noLevelEndsBefore, presence.endsAt());
+    }
+
+    @Override
+    public void deletePresence(String environment, Subject subject) {
+        sql.update(
+                "DELETE FROM presences WHERE environment = ? AND kind = ? AND subject = ?",
+                environment,
+                subject.kind(),
+                subject.id());
+        presences.remove(subject);
+        new SiteEntries(sql).forget(Ref.ofLevel(environment, subject));
+    }
+
+    @Override
+    public long takeDeviceNumber() {
+        return Counters.DEVICE_NUMBER.next(sql);
+    }
+
+    @Override
+    public long lastDeviceNumber() {
+        return Counters.DEVICE_NUMBER.get(sql);
+    }
+
+    @Override
+    public Optional<LinkState> linkOf(String device) {
+        return links.of(device);
+    }
+
+    @Override
+    public Optional<LinkState> linkNumbered(long number) {
+        return links.numbered(number);
+    }
+
+    @Override
+    public LinkSecrets secretsOf(LinkState link) {
+        return links.secretsOf(link);
+    }
+
+    @Override
+    public void addLink(LinkState link, LinkSecrets secrets) {
+        links.add(link, secrets);
+        sql.update(
+                "UPDATE devices SET enrolling_token = NULL WHERE id = ? AND enrolling_token IS NOT NULL",
+                link.device());
+    }
+
+    @Override
+    public void updateLink(LinkState link) {
+        links.update(link);
+    }
+
+    @Override
+    public void deleteLink(LinkState link) {
+        links.delete(link);
+        new JdbcReportRecords(sql).forget(link.number());
+    }
+
+    /** Sorted here, since an ORDER BY can draw the planner away from the index that narrows the search. */
+    private List<Presence> presences(String query, Object... values) {
+        List<Presence> found = sql.list(
+                query,
+                row -> new Presence(
+                        row.text("environment"),
+                        new Subject(Presence.Kind.valueOf(row.text("kind")), row.text("subject")),
+                        AccessLevel.valueOf(row.text("level")),
+                        row.number("ends_at"),
+                        row.orNull("standing_below", column -> AccessLevel.valueOf(row.text(column)))),
+                values);
+        found.sort(PRESENCE_ORDER);
+        return found;
+    }
+
+    private Device readDevice(Row row) {
+        return new Device(
+                row.text("id"),
+                profiles.computeIfAbsent(
+                        row.text("profile"), json -> ProfileFormat.read(requireNonNull(Json.parse(json)))),
+                row.orNull("owner", row::text),
+                row.orNull("suites", column -> StoredSuites.read(row.text(column))),
+                row.orNull("report_topic", row::text));
+    }
+
+    private static Environment readEnvironment(Row row) {
+        return new Environment(row.text("id"), EnvironmentType.valueOf(row.text("type")));
+    }
+
+    private static String kindOf(Calibrated subject) {
+        return subject.isProfile() ? "PROFILE" : "DEVICE";
+    }
+}

@@ -1,0 +1,98 @@
+package org.ubipri.prisec.gateway.storage.records;
+
+import java.util.List;
+import java.util.Map;
+import org.ubipri.prisec.gateway.storage.sql.Sql;
+import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+
+/** Remembers which entries of the site came from which file. Several files can have the same entry. */
+public final class SiteEntries {
+    private static final String IS_ENTRY = " WHERE kind = ? AND id = ? AND environment = ?";
+
+    public enum Kind {
+        POLICY,
+        ENVIRONMENT,
+        DEVICE,
+        CHANNEL,
+        USER_LEVEL,
+        DEVICE_LEVEL
+    }
+
+    /** Names an entry. Only a level has an {@code environment}. */
+    public record Ref(Kind kind, String id, String environment) {
+        public static Ref of(Kind kind, String id) {
+            return new Ref(kind, id, "");
+        }
+
+        public static Ref ofLevel(String environment, Subject subject) {
+            return new Ref(
+                    subject.kind() == Presence.Kind.USER ? Kind.USER_LEVEL : Kind.DEVICE_LEVEL,
+                    subject.id(),
+                    environment);
+        }
+
+        public boolean isLevel() {
+            return !environment.isEmpty();
+        }
+
+        /** Of a level. */
+        public Subject subject() {
+            return kind == Kind.USER_LEVEL ? Subject.user(id) : Subject.device(id);
+        }
+    }
+
+    private final Sql sql;
+
+    public SiteEntries(Sql sql) {
+        this.sql = sql;
+    }
+
+    /** Each of the file's entries, with whether no other file has applied it since. */
+    public Map<Ref, Boolean> of(String file) {
+        return sql.map(
+                "SELECT * FROM site_entries WHERE file = ?",
+                row -> new Ref(Kind.valueOf(row.text("kind")), row.text("id"), row.text("environment")),
+                row -> row.flag("latest"),
+                file);
+    }
+
+    public List<String> filesWith(Ref entry) {
+        return sql
+                .list(
+                        "SELECT file FROM site_entries" + IS_ENTRY,
+                        row -> row.text("file"),
+                        entry.kind(),
+                        entry.id(),
+                        entry.environment())
+                .stream()
+                .sorted()
+                .toList();
+    }
+
+    /** Notes that this file has applied the entry last. */
+    public void put(Ref entry, String file) {
+        sql.update("UPDATE site_entries SET latest = FALSE" + IS_ENTRY, entry.kind(), entry.id(), entry.environment());
+        sql.upsert(
+                "UPDATE site_entries SET latest = TRUE" + IS_ENTRY + " AND file = ?",
+                "INSERT INTO site_entries (kind, id, environment, file, latest) VALUES (?, ?, ?, ?, TRUE)",
+                entry.kind(),
+                entry.id(),
+                entry.environment(),
+                file);
+    }
+
+    public void release(Ref entry, String file) {
+        sql.update(
+                "DELETE FROM site_entries" + IS_ENTRY + " AND file = ?",
+                entry.kind(),
+                entry.id(),
+                entry.environment(),
+                file);
+    }
+
+    /** For an entry that is deleted, since whoever makes it again is its new source. */
+    void forget(Ref entry) {
+        sql.update("DELETE FROM site_entries" + IS_ENTRY, entry.kind(), entry.id(), entry.environment());
+    }
+}

@@ -1,0 +1,47 @@
+package org.ubipri.prisec.gateway.storage.sql;
+
+import java.util.Map;
+
+/** Numbers that only rise, and the two epochs. Their names are stored. */
+public enum Counters {
+    KEY_ID,
+    DEVICE_NUMBER,
+    CHANNEL_VERSION,
+    TIME,
+    /** Batches that wrote, where gateways share a database. */
+    GENERATION,
+    /** A random number that is drawn anew when a site is begun, restored, or accepted as older. */
+    EPOCH,
+    /** The epoch in which a gateway found commits missing. No gateway serves the database while that epoch lasts. */
+    OLDER_EPOCH;
+
+    /** Those that have been set, in one query. */
+    public static Map<Counters, Long> all(Sql sql) {
+        return sql.map(
+                "SELECT name, reached FROM counters", row -> valueOf(row.text("name")), row -> row.number("reached"));
+    }
+
+    /** {@link #KEY_ID} is written only when the newest key is deleted, which spares every WRITE a statement. */
+    public static long lastKeyId(Sql sql) {
+        return Math.max(sql.number("SELECT MAX(id) FROM message_keys"), KEY_ID.get(sql));
+    }
+
+    public long get(Sql sql) {
+        return sql.one("SELECT reached FROM counters WHERE name = ?", row -> row.number("reached"), this)
+                .orElse(0L);
+    }
+
+    public void set(Sql sql, long reached) {
+        sql.upsert(
+                "UPDATE counters SET reached = ? WHERE name = ?",
+                "INSERT INTO counters (reached, name) VALUES (?, ?)",
+                reached,
+                this);
+    }
+
+    public long next(Sql sql) {
+        long next = get(sql) + 1;
+        set(sql, next);
+        return next;
+    }
+}
