@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.ubipri.prisec.cli.testing.Program;
 import org.ubipri.prisec.gateway.testing.OnGateway;
 
 class ApplyIT extends OnGateway {

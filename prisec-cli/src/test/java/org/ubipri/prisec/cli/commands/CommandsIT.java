@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.ubipri.prisec.cli.testing.Program;
 import org.ubipri.prisec.gateway.testing.TestGateway;
 import org.ubipri.prisec.spi.text.Json;
 

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.ubipri.prisec.cli.testing.Program;
 import org.ubipri.prisec.cli.testing.ServeProcess;
 
 /** What needs a process of its own: a real kill, and real variables. */

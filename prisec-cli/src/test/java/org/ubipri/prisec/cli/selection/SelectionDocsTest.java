@@ -2,23 +2,17 @@ package org.ubipri.prisec.cli.selection;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.cli.CommandRun;
 import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.Objective;
 import org.ubipri.prisec.selection.Policy;
@@ -27,35 +21,10 @@ import org.ubipri.prisec.selection.Selector;
 import org.ubipri.prisec.suite.Strength;
 import org.ubipri.prisec.suite.Suite;
 
-/** Keeps the transcripts and tables in the pages on selection true. */
+/** Keeps the tables in the pages on selection true. */
 class SelectionDocsTest {
     private static final List<AccessLevel> LEVELS =
             List.of(AccessLevel.GUEST, AccessLevel.BASIC, AccessLevel.ADVANCED, AccessLevel.ADMIN);
-
-    @TempDir
-    Path folder;
-
-    /** {@code $ cat FILE} makes that file, and … stands for anything. */
-    @ParameterizedTest
-    @ValueSource(strings = {"selection", "evidence", "suites", "calibration"})
-    void everyTranscriptIsWhatTheCommandPrints(String page) throws IOException {
-        List<String> steps = Pattern.compile("(?s)```console\n(.*?)```")
-                .matcher(read(page))
-                .results()
-                .flatMap(block -> Stream.of(block.group(1).split("(?m)^\\$ ")).skip(1))
-                .toList();
-
-        assertThat(steps).isNotEmpty();
-        for (String step : steps) {
-            String command = step.substring(0, step.indexOf('\n'));
-            String shown = step.substring(command.length() + 1);
-            if (command.startsWith("cat ")) {
-                Files.writeString(folder.resolve(command.substring(4)), shown);
-            } else {
-                assertThat(printedBy(command)).as(command).matches(withGaps(shown));
-            }
-        }
-    }
 
     @Test
     void thePolicyTableHoldsInEveryEnvironment() throws IOException {
@@ -124,23 +93,6 @@ class SelectionDocsTest {
             }
         }
         assertThat(listed).containsExactly(Suite.values());
-    }
-
-    private String printedBy(String command) {
-        List<String> words = List.of(command.split(" "));
-        CommandRun run = CommandRun.run(
-                words.get(1),
-                words.stream()
-                        .skip(2)
-                        .map(word -> Files.exists(folder.resolve(word)) ? folder.resolve(word) : word)
-                        .toArray());
-        return (run.out() + run.err()).replace(folder + File.separator, "").replace("\r\n", "\n");
-    }
-
-    private static Pattern withGaps(String shown) {
-        return Pattern.compile(
-                Stream.of(shown.split("(?m)^…\n|…", -1)).map(Pattern::quote).collect(Collectors.joining(".*?")),
-                Pattern.DOTALL);
     }
 
     private static DeviceProfile profile(String cell) {

@@ -23,7 +23,6 @@ public final class PostgresServer implements AutoCloseable {
     private static final boolean ROOT = System.getProperty("user.name").equals("root");
     private static PostgresServer running;
 
-    private final Path programs = programs();
     private final Path directory = Files.createTempDirectory("prisec-postgres");
     private final int port = Mosquitto.freePort();
     private final Thread cleanUp = new Thread(this::remove);
@@ -136,12 +135,38 @@ public final class PostgresServer implements AutoCloseable {
         up = true;
     }
 
+    /** Lets a shell call PostgreSQL's programs by their names. */
+    public static String shellFunctions() throws IOException {
+        StringBuilder functions = new StringBuilder();
+        for (String program : List.of("initdb", "pg_ctl", "createdb")) {
+            functions.append("%s() { %s \"$@\"; }\n".formatted(program, String.join(" ", commandFor(program))));
+        }
+        return functions.toString();
+    }
+
+    public static void stopIfRunning(Path data) throws IOException {
+        if (Files.exists(data.resolve("postmaster.pid"))) {
+            List<String> command = commandFor("pg_ctl");
+            command.addAll(List.of("-D", ".", "-m", "immediate", "stop"));
+            new ProcessBuilder(command)
+                    .directory(data.toFile())
+                    .start()
+                    .onExit()
+                    .join();
+        }
+    }
+
     /** PostgreSQL refuses to run as root. */
-    private void run(String program, String... arguments) {
+    private static List<String> commandFor(String program) throws IOException {
         List<String> command = new ArrayList<>(ROOT ? List.of("runuser", "-u", "postgres", "--") : List.of());
-        command.add(programs.resolve(program).toString());
-        command.addAll(List.of(arguments));
+        command.add(programs().resolve(program).toString());
+        return command;
+    }
+
+    private void run(String program, String... arguments) {
         try {
+            List<String> command = commandFor(program);
+            command.addAll(List.of(arguments));
             Path output = Files.createTempFile(directory, program, ".log");
             Process process = new ProcessBuilder(command)
                     .directory(directory.toFile())

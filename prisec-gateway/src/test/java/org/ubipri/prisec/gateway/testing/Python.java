@@ -14,7 +14,7 @@ import java.util.Map;
 
 /** Runs the manual's Python programs, with the interpreter in {@code AIOCOAP_PYTHON} or else {@code python3}. */
 public final class Python {
-    private static final String INTERPRETER = System.getenv().getOrDefault("AIOCOAP_PYTHON", "python3");
+    public static final String INTERPRETER = System.getenv().getOrDefault("AIOCOAP_PYTHON", "python3");
 
     private Python() {}
 

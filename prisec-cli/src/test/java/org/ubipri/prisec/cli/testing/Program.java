@@ -1,4 +1,4 @@
-package org.ubipri.prisec.cli.commands;
+package org.ubipri.prisec.cli.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,13 +14,20 @@ import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 
 /** A real process, with its output in files. */
-final class Program implements AutoCloseable {
-    static final List<String> PRISEC = List.of(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "-XX:TieredStopAtLevel=1",
-            "-Dsun.misc.unsafe.memory.access=allow",
-            "-jar",
-            Path.of("target/prisec.jar").toAbsolutePath().toString());
+public final class Program implements AutoCloseable {
+    /** The tests start hundreds of short-lived JVMs, for which these options are quickest. */
+    public static final List<String> QUICK_START = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+
+    public static final List<String> PRISEC = Stream.of(
+                    List.of(Path.of(System.getProperty("java.home"), "bin", "java")
+                            .toString()),
+                    QUICK_START,
+                    List.of(
+                            "-Dsun.misc.unsafe.memory.access=allow",
+                            "-jar",
+                            Path.of("target/prisec.jar").toAbsolutePath().toString()))
+            .flatMap(List::stream)
+            .toList();
 
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
@@ -28,7 +35,7 @@ final class Program implements AutoCloseable {
     private final Path out;
     private final Path err;
 
-    Program(Path directory, Map<String, String> variables, List<String> command) throws IOException {
+    public Program(Path directory, Map<String, String> variables, List<String> command) throws IOException {
         out = Files.createTempFile(directory, "out", "");
         err = Files.createTempFile(directory, "err", "");
         ProcessBuilder builder = new ProcessBuilder(command)
@@ -40,25 +47,25 @@ final class Program implements AutoCloseable {
         process = builder.start();
     }
 
-    Program type(String text) throws IOException {
+    public Program type(String text) throws IOException {
         process.getOutputStream().write(text.getBytes(UTF_8));
         process.getOutputStream().flush();
         return this;
     }
 
-    Program endInput() throws IOException {
+    public Program endInput() throws IOException {
         process.getOutputStream().close();
         return this;
     }
 
     /** Waits for this text on either output. */
-    Program until(String text) throws IOException {
+    public Program until(String text) throws IOException {
         Awaitility.await().atMost(PATIENCE).until(() -> !process.isAlive() || (out() + err()).contains(text));
         assertThat(out() + err()).contains(text);
         return this;
     }
 
-    Program exits(int status) throws Exception {
+    public Program exits(int status) throws Exception {
         assertThat(process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS))
                 .as("it ends, having said %s", err())
                 .isTrue();
@@ -66,15 +73,15 @@ final class Program implements AutoCloseable {
         return this;
     }
 
-    byte[] bytes() throws IOException {
+    public byte[] bytes() throws IOException {
         return Files.readAllBytes(out);
     }
 
-    String out() throws IOException {
+    public String out() throws IOException {
         return new String(bytes(), UTF_8);
     }
 
-    String err() throws IOException {
+    public String err() throws IOException {
         return new String(Files.readAllBytes(err), UTF_8);
     }
 
