@@ -79,6 +79,11 @@ class ExamplesIT {
     }
 
     @Test
+    void aMessageThroughTheGatewayOverCoap() throws Exception {
+        assertThat(run("PublishOverCoap", gateway.coapUrl(), "hub.json")).isEqualTo("hub says 21.5");
+    }
+
+    @Test
     void aKeyServiceOfItsOwnWithNoSpring() throws Exception {
         try (var libraries = Files.list(EXAMPLES.resolve("target/lib"))) {
             assertThat(libraries).isNotEmpty().noneMatch(jar -> jar.toString().contains("spring"));
