@@ -17,7 +17,7 @@ import org.ubipri.prisec.gateway.files.PrivateFiles;
 import org.ubipri.prisec.gateway.reports.ReportService;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
 import org.ubipri.prisec.gateway.storage.database.Database;
-import org.ubipri.prisec.gateway.telemetry.Health;
+import org.ubipri.prisec.gateway.telemetry.HealthChecks;
 import org.ubipri.prisec.gateway.telemetry.KeyMeters;
 import org.ubipri.prisec.gateway.telemetry.TimedLinkService;
 import org.ubipri.prisec.gateway.tokens.FirstToken;
@@ -60,7 +60,7 @@ public final class Gateway implements AutoCloseable {
         CompletableFuture<Transports> starting = CompletableFuture.supplyAsync(
                 () -> Transports.start(settings, data, service, link, meters, parts::push),
                 task -> new Thread(task, "prisec-start").start());
-        Health health = new Health(
+        HealthChecks health = new HealthChecks(
                 database::isUp,
                 () -> starting.join().broker().isUp(),
                 () -> starting.join().coap().isUp());

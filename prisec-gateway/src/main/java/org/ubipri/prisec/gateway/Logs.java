@@ -22,8 +22,10 @@ final class Logs {
             "org.apache.tomcat",
             "org.eclipse.californium",
             "org.springframework.http",
+            "org.springframework.security",
             "org.springframework.web",
-            // Its subclasses of Spring's log under its name.
+            // Subclasses of Spring's classes log under these names.
+            "org.ubipri.prisec.gateway.telemetry.ActuatorMapping",
             "org.ubipri.prisec.gateway.web.server.MvcConfiguration");
 
     private Logs() {}

@@ -31,16 +31,16 @@ import org.ubipri.prisec.gateway.storage.StoreException;
 import org.ubipri.prisec.mqtt.spi.tls.TlsIdentity;
 import org.ubipri.prisec.spi.text.Text;
 
-/** The Spring context: Tomcat, the scheduled chores, and every component in the packages below this one. */
+/** The Spring context: Tomcat, the scheduled tasks, and every component in the packages below this one. */
 final class RestServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RestServer.class);
-    private static final Map<String, Object> USUAL = Map.of(
+    private static final Map<String, Object> DEFAULTS = Map.of(
             "server.shutdown", "graceful",
             "spring.mvc.servlet.load-on-startup", "1");
 
     private final AnnotationConfigServletWebServerApplicationContext context;
 
-    /** Only the auto-configuration that is needed, since weighing all of it takes seconds on a small machine. */
+    /** Only the auto-configuration that is needed, since evaluating all of it takes seconds on a small machine. */
     @Configuration(proxyBeanMethods = false)
     @ComponentScan
     @EnableScheduling
@@ -49,18 +49,18 @@ final class RestServer implements AutoCloseable {
         /** It is never interrupted, since an interrupt inside the database can close its file. */
         @Bean
         ThreadPoolTaskScheduler taskScheduler() {
-            ThreadPoolTaskScheduler chores = new ThreadPoolTaskScheduler();
-            chores.setThreadNamePrefix("prisec-chore-");
-            chores.setPoolSize(2);
-            chores.setWaitForTasksToCompleteOnShutdown(true);
-            chores.setAwaitTerminationSeconds(10);
-            chores.setErrorHandler(failure -> {
+            ThreadPoolTaskScheduler scheduler = new ThreadPoolTaskScheduler();
+            scheduler.setThreadNamePrefix("prisec-chore-");
+            scheduler.setPoolSize(2);
+            scheduler.setWaitForTasksToCompleteOnShutdown(true);
+            scheduler.setAwaitTerminationSeconds(10);
+            scheduler.setErrorHandler(failure -> {
                 // The store reports its own failure, once.
                 if (!(failure instanceof StoreException)) {
-                    LOG.error("A chore failed", failure);
+                    LOG.error("A scheduled task failed", failure);
                 }
             });
-            return chores;
+            return scheduler;
         }
     }
 
@@ -89,7 +89,7 @@ final class RestServer implements AutoCloseable {
         Map<String, Object> address =
                 Map.of("server.address", bind.getAddress().getHostAddress(), "server.port", bind.getPort());
         properties.getPropertySources().addFirst(new MapPropertySource("address", address));
-        properties.getPropertySources().addLast(new MapPropertySource("usual", USUAL));
+        properties.getPropertySources().addLast(new MapPropertySource("defaults", DEFAULTS));
         properties.getPropertySources().addLast(new MapPropertySource("limits", settings.webLimits.forTomcat()));
         ConfigurationPropertySources.attach(properties);
 

@@ -85,6 +85,8 @@ class GatewayTest {
             assertThat(health.text("components.broker.status")).isEqualTo("DOWN");
             assertThat(health.text("components.database.status")).isEqualTo("UP");
             assertThat(health.text("components.coap.status")).isEqualTo("UP");
+            gateway.call("GET", "/actuator/health/readiness", null, null).expect(503);
+            gateway.call("GET", "/actuator/health/liveness", null, null).expect(200);
             broker.restart();
             await().atMost(Duration.ofMinutes(1))
                     .until(() ->

@@ -211,6 +211,8 @@ class ReplicasIT {
         try {
             one.call("PUT", "devices/lost", "{'profile': 'esp32'}").expect(503);
             other.call("GET", "/actuator/health", null).expect(503);
+            other.call("GET", "/actuator/health/readiness", null).expect(503);
+            other.call("GET", "/actuator/health/liveness", null).expect(200);
         } finally {
             PostgresServer.shared().start();
         }

@@ -6,7 +6,6 @@ import org.springframework.http.CacheControl;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.ResponseEntity;
 import org.springframework.stereotype.Controller;
-import org.springframework.util.DigestUtils;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.ubipri.prisec.gateway.web.Problem;
@@ -43,11 +42,11 @@ final class ConsoleController {
         // Asked for again on every visit, so that an upgrade never meets a stale module.
         response.setHeader(HttpHeaders.CACHE_CONTROL, CacheControl.noCache().getHeaderValue());
         return ResponseEntity.ok()
-                .contentType(file.type())
-                .eTag(DigestUtils.md5DigestAsHex(file.bytes()))
+                .contentType(file.type)
+                .eTag(file.eTag)
                 .header("Content-Security-Policy", CONTENT_SECURITY_POLICY)
                 .header("Cross-Origin-Opener-Policy", "same-origin")
                 .header("Referrer-Policy", "no-referrer")
-                .body(file.bytes());
+                .body(file.bytes);
     }
 }

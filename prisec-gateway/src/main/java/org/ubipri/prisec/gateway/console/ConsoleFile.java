@@ -1,7 +1,6 @@
 package org.ubipri.prisec.gateway.console;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
@@ -11,6 +10,7 @@ import java.util.regex.Pattern;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.core.io.support.PropertiesLoaderUtils;
 import org.springframework.http.MediaType;
+import org.springframework.util.DigestUtils;
 
 /** One of the console's files, from the class path. */
 final class ConsoleFile {
@@ -19,21 +19,27 @@ final class ConsoleFile {
 
     private static final Map<String, String> TYPES =
             Map.of("html", "text/html", "css", "text/css", "js", "text/javascript", "svg", "image/svg+xml");
-
     private static final String CHART_LIBRARY = "/vendor/chart.js";
 
-    /** Callers share the bytes, however slowly they take them. By content, so that an edit still shows on a reload. */
-    private static final Map<ByteBuffer, byte[]> SHARED = new ConcurrentHashMap<>();
+    /** By path. Callers share the bytes, however slowly they take them. */
+    private static final Map<String, ConsoleFile> PACKAGED = new ConcurrentHashMap<>();
 
-    private final MediaType type;
-    private final byte[] bytes;
+    final MediaType type;
+    final byte[] bytes;
+    final String eTag;
 
-    private ConsoleFile(MediaType type, byte[] bytes) {
-        this.type = type;
-        this.bytes = SHARED.computeIfAbsent(ByteBuffer.wrap(bytes), ByteBuffer::array);
+    private ConsoleFile(String extension, byte[] bytes) {
+        this.type = MediaType.parseMediaType(TYPES.get(extension) + ";charset=utf-8");
+        this.bytes = bytes;
+        this.eTag = DigestUtils.md5DigestAsHex(bytes);
     }
 
     static Optional<ConsoleFile> at(String path) throws IOException {
+        ConsoleFile cached = PACKAGED.get(path);
+        return cached != null ? Optional.of(cached) : read(path);
+    }
+
+    private static Optional<ConsoleFile> read(String path) throws IOException {
         Matcher parts = PATH.matcher(path);
         if (!parts.matches()) {
             return Optional.empty();
@@ -43,16 +49,9 @@ final class ConsoleFile {
         if (!resource.isReadable()) {
             return Optional.empty();
         }
-        MediaType type = MediaType.parseMediaType(TYPES.get(parts.group(1)) + ";charset=utf-8");
-        return Optional.of(new ConsoleFile(type, resource.getContentAsByteArray()));
-    }
-
-    MediaType type() {
-        return type;
-    }
-
-    byte[] bytes() {
-        return bytes;
+        ConsoleFile file = new ConsoleFile(parts.group(1), resource.getContentAsByteArray());
+        // A file outside a jar is a developer's source, whose edits must show on a reload.
+        return Optional.of(resource.isFile() ? file : PACKAGED.computeIfAbsent(path, first -> file));
     }
 
     /** A WebJar has its version in its paths. */

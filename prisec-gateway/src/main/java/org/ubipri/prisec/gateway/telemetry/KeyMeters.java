@@ -1,7 +1,12 @@
 package org.ubipri.prisec.gateway.telemetry;
 
+import static java.util.Objects.requireNonNull;
+
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.ubipri.prisec.keys.spi.link.LinkService;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Key;
@@ -13,12 +18,18 @@ public final class KeyMeters implements LinkService.Watcher {
     private static final String WRITE = "WRITE";
 
     private final MeterRegistry registry;
+    private final Map<Event.Type, Map<String, Counter>> eventsByCode = new EnumMap<>(Event.Type.class);
+    private final Map<Suite, Counter> keySelections = new EnumMap<>(Suite.class);
+    private final Map<Suite, Counter> restSelections = new EnumMap<>(Suite.class);
 
     public KeyMeters(MeterRegistry registry) {
         this.registry = registry;
         for (Suite suite : Suite.values()) {
-            selections(suite, "key");
-            selections(suite, "rest");
+            keySelections.put(suite, registerSelections(suite, "key"));
+            restSelections.put(suite, registerSelections(suite, "rest"));
+        }
+        for (Event.Type type : Event.Type.values()) {
+            eventsByCode.put(type, new ConcurrentHashMap<>());
         }
         for (Key.Cause cause : Key.Cause.values()) {
             counter(cause.revokes() ? Event.Type.REVOCATION : Event.Type.RETIREMENT, cause.name());
@@ -39,15 +50,15 @@ public final class KeyMeters implements LinkService.Watcher {
         counter(event.type(), event.code()).increment();
         Suite suite = event.suite();
         if (event.type() == Event.Type.GRANT && event.code().equals(WRITE) && suite != null) {
-            selections(suite, "key").increment();
+            requireNonNull(keySelections.get(suite)).increment();
         }
     }
 
     public void selectedOverRest(Suite suite) {
-        selections(suite, "rest").increment();
+        requireNonNull(restSelections.get(suite)).increment();
     }
 
-    private Counter selections(Suite suite, String source) {
+    private Counter registerSelections(Suite suite, String source) {
         return Counter.builder("prisec.selections")
                 .description("Suites chosen, for a new key or in answer to a question")
                 .tags("suite", suite.toString(), "source", source)
@@ -55,6 +66,10 @@ public final class KeyMeters implements LinkService.Watcher {
     }
 
     private Counter counter(Event.Type type, String code) {
+        return requireNonNull(eventsByCode.get(type)).computeIfAbsent(code, first -> register(type, code));
+    }
+
+    private Counter register(Event.Type type, String code) {
         Counter.Builder counter = switch (type) {
             case CHANGE ->
                 Counter.builder("prisec.changes")

@@ -32,7 +32,7 @@ public record FirstToken(String secret, String origin) {
     public static FirstToken keptIn(DataDirectory data) {
         Path file = data.file("admin-token");
         if (!Files.exists(file)) {
-            PrivateFiles.writeSecret(file, TokenService.newSecret());
+            PrivateFiles.writeSecret(file, TokenSecrets.generate());
         }
         PrivateFiles.warnIfExposed(file);
         return new FirstToken(PrivateFiles.readSecret(file, "admin token"), file.toString());

@@ -13,18 +13,19 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Responses;
 import org.ubipri.prisec.gateway.web.request.Call;
 import org.ubipri.prisec.gateway.web.request.Page;
 import org.ubipri.prisec.gateway.web.security.Caller;
 import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.site.Saved;
-import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Names;
 import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.spi.topics.Ids;
 
+/** The routes that create, list and revoke tokens. */
 @RestController
 @RequestMapping("/api/v1/tokens")
 final class TokensController {
@@ -51,21 +52,20 @@ final class TokensController {
             throw new InvalidInputException(
                     "owners", "they count only for the scope enrol; add that, or leave them out");
         }
-        return Responses.saved(
-                Saved.CREATED,
-                call.administer(site -> tokens.create(site, call.caller().actor(), name, scopes, owners)));
+        TokenService.Created created =
+                call.administer(site -> tokens.create(site, call.caller().actor(), name, scopes, owners));
+        return Responses.saved(Saved.CREATED, describe(created.token()).with("token", created.secret()));
     }
 
     @GetMapping
     ResponseEntity<byte[]> list(Call call) {
         Page page = call.page();
-        return Responses.ok(page.of(tokens.list(page), "id"));
+        return Responses.ok(page.of(tokens.list(page.after(), page.toFetch()), Token::id, TokensController::describe));
     }
 
     @GetMapping("/{id}")
     ResponseEntity<byte[]> get(@PathVariable String id, Call call) {
-        return Responses.ok(call.administer(site -> TokenService.find(site, id))
-                .orElseThrow(() -> SiteException.notFound("token", id)));
+        return Responses.ok(describe(call.administer(site -> tokens.get(site, id))));
     }
 
     @DeleteMapping("/{id}")
@@ -75,8 +75,18 @@ final class TokensController {
             throw new InvalidInputException(
                     "id", "expected the 16 hex digits that GET /api/v1/tokens gives as the token's id");
         }
-        call.administer(site -> TokenRevocation.revokeToken(site, id));
+        call.administer(site -> tokens.revoke(site, id));
         return Responses.gone();
+    }
+
+    private static Resource describe(Token token) {
+        Resource document = new Resource()
+                .with("id", token.id())
+                .with("name", token.name())
+                .with("scopes", token.scopes())
+                .with("createdAt", token.createdAt())
+                .with("createdBy", token.createdBy());
+        return token.owners().isEmpty() ? document : document.with("owners", Caller.describeOwners(token.owners()));
     }
 
     private static Set<String> ownersIn(Fields body) {

@@ -88,7 +88,11 @@ public final class Problem extends RuntimeException {
                 .findFirst()
                 .orElse(Code.UNAVAILABLE);
         Problem problem = new Problem(code, String.valueOf(refusal.getMessage()));
-        return problem.isPassing() ? problem.withHeader(HttpHeaders.RETRY_AFTER, "1") : problem;
+        return problem.isPassing() ? problem.retryShortly() : problem;
+    }
+
+    public static Problem unauthorized(String detail) {
+        return new Problem(Code.UNAUTHORIZED, detail).withHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer");
     }
 
     /** Whether the same call may succeed in a moment. */
@@ -114,6 +118,11 @@ public final class Problem extends RuntimeException {
     public Problem at(String faultyField) {
         field = faultyField;
         return this;
+    }
+
+    /** Tells the caller to try again in a second. */
+    public Problem retryShortly() {
+        return withHeader(HttpHeaders.RETRY_AFTER, "1");
     }
 
     public Problem withHeader(String name, String value) {

@@ -987,6 +987,25 @@ paths:
           description: 200 when all are up, otherwise 503
           content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}
         "503": *health
+  /actuator/health/liveness:
+    get:
+      operationId: getLiveness
+      tags: [operations]
+      summary: Whether the process answers. It stays up while the database or the broker is down
+      security: []
+      responses:
+        "200": {description: The process answers, content: {application/json: {schema: {$ref: "#/components/schemas/Probe"}}}}
+  /actuator/health/readiness:
+    get:
+      operationId: getReadiness
+      tags: [operations]
+      summary: Whether the database and the broker work
+      security: []
+      responses:
+        "200": &readiness
+          description: 200 when both are up, otherwise 503
+          content: {application/json: {schema: {$ref: "#/components/schemas/Probe"}}}
+        "503": *readiness
   /actuator/prometheus:
     get:
       operationId: getMetrics
@@ -1607,6 +1626,7 @@ components:
             broker: &part {type: object, required: [status], properties: {status: *status}}
             coap: *part
             database: *part
+    Probe: *part
 
     EnvironmentPage:
       type: object

@@ -21,13 +21,12 @@ import org.ubipri.prisec.gateway.web.limits.TokenConcurrency;
 import org.ubipri.prisec.gateway.web.limits.WebLimits;
 import org.ubipri.prisec.gateway.web.security.AllowedScopes;
 import org.ubipri.prisec.gateway.web.security.Caller;
-import org.ubipri.prisec.gateway.web.security.Gatekeeper;
 import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.link.HeapPlan;
 import org.ubipri.prisec.spi.util.SteadyClock;
 
-/** Gives a call that {@link Gatekeeper} has let in its turn and its memory, until its answer has been written. */
+/** Makes the {@link Call} of an authorised request, and holds its permit and its memory until the response is written. */
 public final class CallInterceptor implements HandlerInterceptor {
     private static final String ADMITTED = Admitted.class.getName();
     private static final Duration PATIENCE = Duration.ofSeconds(30);
@@ -60,7 +59,7 @@ public final class CallInterceptor implements HandlerInterceptor {
 
     @Override
     public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {
-        Optional<Caller> caller = Gatekeeper.callerOf(request);
+        Optional<Caller> caller = Caller.current();
         if (caller.isEmpty()) {
             return true;
         }

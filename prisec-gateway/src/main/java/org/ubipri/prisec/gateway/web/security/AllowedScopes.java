@@ -5,7 +5,7 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** The scopes besides admin that open a route. A route without this or {@link NoToken} is for admin alone. */
+/** The scopes besides admin that may call a route. A route with no annotation from this package is for admin alone. */
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)
 public @interface AllowedScopes {

@@ -1,20 +1,38 @@
 package org.ubipri.prisec.gateway.web.security;
 
+import java.util.Collection;
 import java.util.Optional;
 import java.util.Set;
+import org.springframework.security.core.Authentication;
+import org.springframework.security.core.authority.AuthorityUtils;
+import org.springframework.security.core.context.SecurityContextHolder;
+import org.springframework.security.web.authentication.preauth.PreAuthenticatedAuthenticationToken;
 
 /**
- * The holder of a valid token.
+ * The holder of a valid token, which is the principal of Spring Security's {@link Authentication}.
  *
  * @param actor its name in the audit trail
  * @param owners those that it may name for a device that it enrols, or {@link #ANY_OWNER}
+ * @param guessable whether a person chose the token; one that the gateway made is too random to guess
  */
-public record Caller(String tokenId, String actor, Set<String> scopes, Set<String> owners) {
+public record Caller(String tokenId, String actor, Set<String> scopes, Set<String> owners, boolean guessable) {
     public static final Set<String> ANY_OWNER = Set.of("*");
+
+    /** The caller of the request that this thread serves. Empty on a route that needs no token. */
+    public static Optional<Caller> current() {
+        return Optional.ofNullable(SecurityContextHolder.getContext().getAuthentication())
+                .map(authentication -> (Caller) authentication.getPrincipal());
+    }
 
     /** As a token's {@code owners} are written in JSON. */
     public static Object describeOwners(Set<String> owners) {
         return owners.equals(ANY_OWNER) ? "*" : owners.stream().sorted().toList();
+    }
+
+    /** What an authentication provider returns. It has the scopes as authorities, and not the token. */
+    public Authentication toAuthentication() {
+        return new PreAuthenticatedAuthenticationToken(
+                this, null, AuthorityUtils.createAuthorityList(authoritiesOf(scopes)));
     }
 
     public boolean mayEnrolFor(String owner) {
@@ -25,11 +43,8 @@ public record Caller(String tokenId, String actor, Set<String> scopes, Set<Strin
         return scopes.contains(Scope.ADMIN.toString());
     }
 
-    /** Knows the tokens. */
-    public interface Directory {
-        Optional<Caller> holderOf(String token);
-
-        /** Whether a person chose it. One that the gateway made is too random to guess. */
-        boolean isGuessable(String token);
+    /** Spring Security names the scopes of a JWT in the same way. */
+    static String[] authoritiesOf(Collection<String> scopes) {
+        return scopes.stream().map(scope -> "SCOPE_" + scope).toArray(String[]::new);
     }
 }

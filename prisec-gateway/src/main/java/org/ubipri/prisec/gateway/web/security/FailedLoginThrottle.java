@@ -10,7 +10,7 @@ import org.ubipri.prisec.spi.util.TokenBucket;
  * Slows the guessing of tokens, by client address. Past its burst an address learns the outcome of one guess a second,
  * right or wrong. One that has been right before is let in, so a faulty neighbour behind the same proxy shuts nobody out.
  */
-public final class FailedLoginThrottle {
+final class FailedLoginThrottle {
     static final int REMEMBERED_ADDRESSES = 10_000;
 
     private final int burst;
@@ -18,7 +18,7 @@ public final class FailedLoginThrottle {
     private final Map<String, TokenBucket> byAddress = new LruMap<>(REMEMBERED_ADDRESSES);
     private final Map<String, Boolean> rightBefore = new LruMap<>(REMEMBERED_ADDRESSES);
 
-    public FailedLoginThrottle(int burst, LongSupplier clock) {
+    FailedLoginThrottle(int burst, LongSupplier clock) {
         this.burst = burst;
         this.clock = clock;
     }

@@ -56,8 +56,8 @@ final class ProblemHandler {
             return problem;
         } else if (failure instanceof InvalidInputException invalid) {
             return new Problem(Code.INVALID_INPUT, message).at(invalid.where());
-        } else if (failure instanceof SiteException misfit) {
-            return switch (misfit.code()) {
+        } else if (failure instanceof SiteException conflict) {
+            return switch (conflict.code()) {
                 case NOT_FOUND -> new Problem(Code.NOT_FOUND, message);
                 case OVERLAP -> new Problem(Code.OVERLAP, message).at("topic");
                 case IN_USE -> new Problem(Code.IN_USE, message);
@@ -66,7 +66,7 @@ final class ProblemHandler {
             return Problem.of(refusal);
         } else if (failure instanceof StoreException) {
             LOG.debug("The store failed a request", failure);
-            return new Problem(Code.UNAVAILABLE, message).withHeader(HttpHeaders.RETRY_AFTER, "1");
+            return new Problem(Code.UNAVAILABLE, message).retryShortly();
         } else if (failure instanceof ErrorResponse framework) {
             return problemOfFramework(framework);
         }

@@ -5,7 +5,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import org.springframework.stereotype.Component;
 import org.ubipri.prisec.gateway.web.Problem;
 
-/** Refused calls are counted and not logged, since strangers could fill a log with them. */
+/** Refused calls are counted and not logged, since anyone could fill a log with them. */
 @Component
 final class RefusalMeter {
     private final MeterRegistry meters;

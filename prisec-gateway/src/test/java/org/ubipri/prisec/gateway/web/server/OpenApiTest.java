@@ -36,7 +36,10 @@ class OpenApiTest extends OnGateway {
     void listsExactlyTheRoutesThatControllersHave() throws Exception {
         var scanner = new ClassPathScanningCandidateComponentProvider(false);
         scanner.addIncludeFilter(new AnnotationTypeFilter(RestController.class));
-        List<String> routes = new ArrayList<>();
+        // Actuator's routes have no controller.
+        List<String> routes = new ArrayList<>(Stream.of("health", "health/liveness", "health/readiness", "prometheus")
+                .map(path -> "GET /actuator/" + path)
+                .toList());
         for (BeanDefinition found : scanner.findCandidateComponents(Gateway.class.getPackageName())) {
             Class<?> controller = Class.forName(found.getBeanClassName());
             RequestMapping base = AnnotatedElementUtils.findMergedAnnotation(controller, RequestMapping.class);

@@ -1,0 +1,64 @@
+package org.ubipri.prisec.gateway.tokens;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.springframework.stereotype.Component;
+import org.ubipri.prisec.gateway.storage.database.Database;
+import org.ubipri.prisec.gateway.storage.sql.Row;
+import org.ubipri.prisec.gateway.storage.sql.Select;
+import org.ubipri.prisec.gateway.storage.sql.Sql;
+import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.link.Passwords;
+
+/** The table of tokens. It holds a hash of each secret, and never the secret. */
+@Component
+final class TokenStore {
+    private static final String ALL = "SELECT id, name, scopes, owners, created_at, created_by FROM tokens";
+
+    private final Database database;
+
+    TokenStore(Database database) {
+        this.database = database;
+    }
+
+    void insert(Site site, Token token, String secret) {
+        Sql.of(site.records())
+                .update(
+                        "INSERT INTO tokens (id, name, scopes, owners, hash, created_at, created_by)"
+                                + " VALUES (?, ?, ?, ?, ?, ?, ?)",
+                        token.id(),
+                        token.name(),
+                        String.join(" ", token.scopes()),
+                        token.owners().isEmpty() ? null : String.join(" ", token.owners()),
+                        Passwords.hash(secret),
+                        token.createdAt().toEpochMilli(),
+                        token.createdBy());
+    }
+
+    Optional<Token> find(Site site, String id) {
+        return Sql.of(site.records()).one(ALL + " WHERE id = ?", TokenStore::read, id);
+    }
+
+    /** Nothing is cached, so a revocation counts from the next call. */
+    Optional<Token> findBySecret(String secret) {
+        Object hash = Passwords.hash(secret);
+        return database.transact(records -> Sql.of(records).one(ALL + " WHERE hash = ?", TokenStore::read, hash));
+    }
+
+    List<Token> list(String afterId, int most) {
+        return database.browse(
+                sql -> new Select(ALL).where("id > ?", Optional.of(afterId)).first(most, "id", sql, TokenStore::read));
+    }
+
+    private static Token read(Row row) {
+        String owners = row.orNull("owners", row::text);
+        return new Token(
+                row.text("id"),
+                row.text("name"),
+                List.of(row.text("scopes").split(" ", -1)),
+                owners == null ? Set.of() : Set.of(owners.split(" ", -1)),
+                row.time("created_at"),
+                row.text("created_by"));
+    }
+}
