@@ -11,7 +11,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.ubipri.prisec.gateway.broker.Broker;
-import org.ubipri.prisec.gateway.broker.OutsideBroker;
+import org.ubipri.prisec.gateway.broker.client.BrokerClient;
 import org.ubipri.prisec.gateway.coap.RetainedPublisher;
 import org.ubipri.prisec.gateway.files.PrivateFiles;
 import org.ubipri.prisec.gateway.reports.ReportService;
@@ -39,7 +39,7 @@ public final class Gateway implements AutoCloseable {
 
     private Gateway(Settings settings, ConfigurableEnvironment properties, Deque<AutoCloseable> parts) {
         this.parts = parts;
-        settings.broker.ifPresent(address -> OutsideBroker.tryOut(address, settings.brokerLogin.orElse(null)));
+        settings.broker.ifPresent(address -> BrokerClient.tryOut(address, settings.brokerLogin.orElse(null)));
         PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
         parts.push(meters::close);
         DataDirectory data = own(DataDirectory.claim(settings.data));

@@ -25,8 +25,8 @@ import org.springframework.core.env.EnumerablePropertySource;
 import org.springframework.core.env.PropertySource;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.audit.AuditLimits;
-import org.ubipri.prisec.gateway.broker.OutsideBroker;
-import org.ubipri.prisec.gateway.broker.Quotas;
+import org.ubipri.prisec.gateway.broker.client.BrokerClient;
+import org.ubipri.prisec.gateway.broker.queues.Quotas;
 import org.ubipri.prisec.gateway.files.PemFiles;
 import org.ubipri.prisec.gateway.files.PrivateFiles;
 import org.ubipri.prisec.gateway.tokens.FirstToken;
@@ -56,7 +56,7 @@ final class Settings {
     final InetSocketAddress mqtt;
     final Optional<TlsIdentity> identity;
     final boolean exposesPlainBroker;
-    final Optional<OutsideBroker.Target> broker;
+    final Optional<BrokerClient.Target> broker;
     final Optional<Login> brokerLogin;
     final Optional<String> database;
     final Optional<Path> masterKey;
@@ -141,12 +141,12 @@ final class Settings {
         return spring.isEnabled();
     }
 
-    private Optional<OutsideBroker.Target> readBroker() {
+    private Optional<BrokerClient.Target> readBroker() {
         Optional<BrokerAddress> address = read("broker", BrokerAddress::parse);
         for (String name : List.of("ca", "cert", "key", "mqtt-version", "client-id", "keep-alive", "one-connection")) {
             read("broker-" + name, text -> address.orElseThrow(Settings::noBroker));
         }
-        return address.map(plain -> new OutsideBroker.Target(
+        return address.map(plain -> new BrokerClient.Target(
                 plain.secured(PemFiles.client(file("broker-ca"), file("broker-cert"), file("broker-key")))
                         .speaking(read("broker-mqtt-version", BrokerAddress::isMqtt5)
                                 .orElse(false)),

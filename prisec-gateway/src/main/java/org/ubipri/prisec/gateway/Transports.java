@@ -6,15 +6,16 @@ import java.nio.file.Path;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLContext;
 import org.ubipri.prisec.gateway.broker.Broker;
-import org.ubipri.prisec.gateway.broker.EmbeddedBroker;
-import org.ubipri.prisec.gateway.broker.Hosts;
-import org.ubipri.prisec.gateway.broker.LastingBroker;
 import org.ubipri.prisec.gateway.broker.MqttLink;
-import org.ubipri.prisec.gateway.broker.OutsideBroker;
+import org.ubipri.prisec.gateway.broker.client.BrokerClient;
+import org.ubipri.prisec.gateway.broker.embedded.EmbeddedBroker;
+import org.ubipri.prisec.gateway.broker.embedded.RestartingBroker;
 import org.ubipri.prisec.gateway.coap.CoapGateway;
 import org.ubipri.prisec.gateway.coap.RequestHandlers;
 import org.ubipri.prisec.gateway.coap.RetainedPublisher;
+import org.ubipri.prisec.gateway.coap.exchange.CoapLimits;
 import org.ubipri.prisec.gateway.oscore.OscoreVerifier;
+import org.ubipri.prisec.gateway.peers.Hosts;
 import org.ubipri.prisec.gateway.reports.ReportService;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
 import org.ubipri.prisec.gateway.storage.engine.Engines;
@@ -41,7 +42,7 @@ record Transports(
         Broker broker;
         String mqttUrl;
         if (settings.broker.isPresent()) {
-            broker = OutsideBroker.connect(
+            broker = BrokerClient.connect(
                     settings.broker.get(),
                     settings.brokerLogin.orElse(null),
                     settings.database.filter(Engines::isShared).isPresent());
@@ -51,7 +52,7 @@ record Transports(
                     .map(identity -> Tls.PLATFORM.showing(identity).context())
                     .orElse(null);
             Path directory = data.directory("broker");
-            LastingBroker embedded = new LastingBroker(directory, settings.mqtt, bind -> {
+            RestartingBroker embedded = new RestartingBroker(directory, settings.mqtt, bind -> {
                 EmbeddedBroker started =
                         EmbeddedBroker.startWithoutDevices(directory, bind, tls, link, settings.quotas, meters);
                 started.expireSessionsAfter(settings.sessionAbsence);
@@ -63,7 +64,7 @@ record Transports(
         owner.accept(broker);
         ReportService reports = new ReportService(service, broker);
         owner.accept(reports);
-        owner.accept(MqttLink.start(broker, link, reports::offerFromMqtt));
+        owner.accept(new MqttLink(broker, link, reports::offerFromMqtt));
         RetainedPublisher retained = new RetainedPublisher(service, broker);
         CoapGateway coap = CoapGateway.start(
                 settings.coap,
@@ -71,9 +72,10 @@ record Transports(
                 new RequestHandlers(reports, new OscoreVerifier(service), retained),
                 broker,
                 data.directory("coap-queues"),
-                meters);
+                meters,
+                CoapLimits.standard());
         owner.accept(coap);
-        if (broker instanceof LastingBroker embedded) {
+        if (broker instanceof RestartingBroker embedded) {
             embedded.admitDevices();
         }
         reports.start();

@@ -34,7 +34,7 @@ final class DemoSite implements AutoCloseable {
     private final Map<String, Credentials> credentials = new HashMap<>();
     private final List<DemoDevice> devices = new ArrayList<>();
     private final BlockingQueue<byte[]> envelopes = new LinkedBlockingQueue<>();
-    private final Broker.Tap tap;
+    private final Broker.Subscription tap;
     private byte[] lastEnvelope = {};
 
     DemoSite() throws IOException {
@@ -51,7 +51,7 @@ final class DemoSite implements AutoCloseable {
             credentials.put(device.device(), device);
             Files.writeString(directory.resolve(device.device() + ".json"), Json.write(issued));
         }
-        tap = gateway.broker().tap(TopicFilter.parse("#"), (topic, payload) -> {
+        tap = gateway.broker().subscribe(TopicFilter.parse("#"), (topic, payload) -> {
             if (!LinkTopics.ALL.matches(topic)) {
                 envelopes.add(payload);
             }

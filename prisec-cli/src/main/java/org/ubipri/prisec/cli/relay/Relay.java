@@ -24,8 +24,6 @@ import org.ubipri.prisec.mqtt.spi.connection.Connection;
 import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
 import org.ubipri.prisec.mqtt.spi.connection.TakeoverDetector;
 import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
-import org.ubipri.prisec.mqtt.spi.options.ConnectOptions;
-import org.ubipri.prisec.mqtt.spi.options.Login;
 import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.spi.topics.LinkTopics;
 import org.ubipri.prisec.spi.topics.TopicFilter;

@@ -12,7 +12,7 @@ import org.ubipri.prisec.client.CredentialSecrets;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.Delivery;
 import org.ubipri.prisec.client.PrisecClient;
-import org.ubipri.prisec.gateway.coap.Peer;
+import org.ubipri.prisec.gateway.testing.CoapPeer;
 import org.ubipri.prisec.mqtt.PrisecMqtt;
 import org.ubipri.prisec.spi.protocol.Envelope;
 
@@ -29,7 +29,8 @@ class KillIT {
             gateway.openChannel("observed", "home", "observed", "events");
             String device = gateway.enrol("observer", "esp32", "home", "BASIC");
             for (int kill = 1; kill <= KILLS; kill++) {
-                try (Peer observer = new Peer(gateway.coapPort(), CredentialSecrets.of(Credentials.parse(device)));
+                try (CoapPeer observer =
+                                new CoapPeer(gateway.coapPort(), CredentialSecrets.of(Credentials.parse(device)));
                         Callers callers = new Callers(ledger, random)) {
                     callers.awaitProgress(20 + random.nextInt(100));
                     observer.listen("observed");
@@ -52,7 +53,7 @@ class KillIT {
 
     private static void keepsMessagesForItsObserver(Victim gateway, Credentials device) throws Exception {
         try (PrisecClient mqtt = PrisecMqtt.connect(gateway.mqttUrl(), device, Traffic.PATIENT);
-                Peer observer = new Peer(gateway.coapPort(), CredentialSecrets.of(device))) {
+                CoapPeer observer = new CoapPeer(gateway.coapPort(), CredentialSecrets.of(device))) {
             Stream.generate(() -> mqtt.publishAsync("observed", new byte[1]))
                     .limit(KEPT_MESSAGES)
                     .toList()

@@ -1,9 +1,9 @@
 package org.ubipri.prisec.cli.relay;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.ubipri.prisec.gateway.broker.BrokerLimitsTest.assertRefused;
-import static org.ubipri.prisec.gateway.broker.Mailbox.bytes;
-import static org.ubipri.prisec.gateway.broker.MqttClientTest.subscribe;
+import static org.ubipri.prisec.gateway.testing.Brokers.assertRefused;
+import static org.ubipri.prisec.gateway.testing.Mailbox.bytes;
+import static org.ubipri.prisec.gateway.testing.Mailbox.subscribe;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -20,10 +20,10 @@ import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.gateway.broker.Broker;
-import org.ubipri.prisec.gateway.broker.Home;
-import org.ubipri.prisec.gateway.broker.Mailbox;
-import org.ubipri.prisec.gateway.broker.OutsideBroker;
+import org.ubipri.prisec.gateway.broker.client.BrokerClient;
+import org.ubipri.prisec.gateway.testing.Mailbox;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
+import org.ubipri.prisec.gateway.testing.MqttHome;
 import org.ubipri.prisec.mqtt.spi.client.ClientSetup;
 import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
 import org.ubipri.prisec.mqtt.spi.options.ConnectOptions;
@@ -36,32 +36,32 @@ import org.ubipri.prisec.spi.topics.TopicFilter;
 class RelayClientIdsTest {
     private static final ConnectOptions ONE = ConnectOptions.DEFAULT.withOneConnection(true);
 
-    private final Home.Kind kind;
+    private final MqttHome.Kind kind;
 
     @TempDir
     Path directory;
 
     @AutoClose
-    private Home home;
+    private MqttHome home;
 
     private String tied;
 
-    RelayClientIdsTest(Home.Kind kind) {
+    RelayClientIdsTest(MqttHome.Kind kind) {
         this.kind = kind;
     }
 
     @BeforeEach
     void start() throws IOException {
         int port = Mosquitto.freePort();
-        home = new Home(kind, directory, "listener " + port + " 127.0.0.1", "use_username_as_clientid true");
+        home = new MqttHome(kind, directory, "listener " + port + " 127.0.0.1", "use_username_as_clientid true");
         tied = "mqtt://127.0.0.1:" + port;
     }
 
     @Test
     void aRelayWorksOnOneConnectionToEachBroker() {
         try (Mosquitto plain = Mosquitto.start("use_username_as_clientid true");
-                Broker program = OutsideBroker.connect(
-                        new OutsideBroker.Target(BrokerAddress.parse(plain.url()), ONE),
+                Broker program = BrokerClient.connect(
+                        new BrokerClient.Target(BrokerAddress.parse(plain.url()), ONE),
                         new Login("program", ""),
                         false)) {
             ClientSetup device = new ClientSetup(
@@ -84,7 +84,7 @@ class RelayClientIdsTest {
             assertRefused(() -> Relay.start(plan.apply(false), credentials, line -> {}), Reason.TAKEN_OVER, "MQTT 5");
             PrisecClient sensor = home.connect("sensor");
             Mailbox received = subscribe(sensor, "door/#");
-            program.tap(TopicFilter.parse("kitchen/#"), received);
+            program.subscribe(TopicFilter.parse("kitchen/#"), received);
 
             try (Relay relay = Relay.start(plan.apply(true), credentials, line -> {})) {
                 sensor.publish("kitchen/a", bytes("opened"));

@@ -3,9 +3,9 @@ package org.ubipri.prisec.cli.relay;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
-import static org.ubipri.prisec.gateway.broker.Mailbox.bytes;
-import static org.ubipri.prisec.gateway.broker.Mailbox.eventually;
-import static org.ubipri.prisec.gateway.broker.MqttClientTest.subscribe;
+import static org.ubipri.prisec.gateway.testing.Mailbox.bytes;
+import static org.ubipri.prisec.gateway.testing.Mailbox.eventually;
+import static org.ubipri.prisec.gateway.testing.Mailbox.subscribe;
 
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,15 +25,15 @@ import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.gateway.broker.Broker;
-import org.ubipri.prisec.gateway.broker.Cable;
-import org.ubipri.prisec.gateway.broker.Home;
-import org.ubipri.prisec.gateway.broker.Mailbox;
-import org.ubipri.prisec.gateway.broker.OutsideBroker;
-import org.ubipri.prisec.gateway.broker.StockClient;
-import org.ubipri.prisec.gateway.broker.StockClient.Version;
-import org.ubipri.prisec.gateway.broker.StockClient.Visit;
+import org.ubipri.prisec.gateway.testing.Brokers;
 import org.ubipri.prisec.gateway.testing.CloseStack;
+import org.ubipri.prisec.gateway.testing.Mailbox;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
+import org.ubipri.prisec.gateway.testing.MqttHome;
+import org.ubipri.prisec.gateway.testing.StockMqttClient;
+import org.ubipri.prisec.gateway.testing.StockMqttClient.Version;
+import org.ubipri.prisec.gateway.testing.StockMqttClient.Visit;
+import org.ubipri.prisec.gateway.testing.TcpProxy;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.mqtt.spi.client.ClientSetup;
 import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
@@ -41,7 +41,7 @@ import org.ubipri.prisec.mqtt.spi.options.ConnectOptions;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
-/** Between two Mosquittos. For 3.1.1, the plain one is behind a cable that turns MQTT 5 away. */
+/** Between two Mosquittos. For 3.1.1, the plain one is behind a proxy that turns MQTT 5 away. */
 @ParameterizedClass
 @EnumSource(Version.class)
 class RelayTest {
@@ -52,22 +52,22 @@ class RelayTest {
 
     private final CloseStack opened = new CloseStack();
     private final List<String> reports = new CopyOnWriteArrayList<>();
-    private Home home;
+    private MqttHome home;
     private Mosquitto plain;
-    private Cable toPlain;
-    private Cable toSealed;
+    private TcpProxy toPlain;
+    private TcpProxy toSealed;
     private Credentials identity;
     private PrisecClient device;
-    private StockClient program;
+    private StockMqttClient program;
     private Availability availability;
 
     @BeforeEach
     void start(@TempDir Path directory) throws Exception {
-        home = opened.push(new Home(Home.Kind.MOSQUITTO, directory, "persistence false"));
+        home = opened.push(new MqttHome(MqttHome.Kind.MOSQUITTO, directory, "persistence false"));
         plain = opened.push(Mosquitto.start("persistence false"));
-        toPlain = opened.push(new Cable(plain.port()));
+        toPlain = opened.push(new TcpProxy(plain.port()));
         toPlain.refusesMqtt5 = version == Version.V3_1_1;
-        toSealed = opened.push(new Cable(home.port()));
+        toSealed = opened.push(new TcpProxy(home.port()));
         identity = home.enrol("relay");
         device = home.connect("device");
         program = visit();
@@ -207,7 +207,7 @@ class RelayTest {
     @Test
     void aSealedBrokerThatRestartsGetsItsValuesBackAndNoOldCommand() throws Exception {
         Mailbox tap = new Mailbox();
-        home.broker().tap(TopicFilter.parse("state/#"), tap);
+        home.broker().subscribe(TopicFilter.parse("state/#"), tap);
         opened.push(Relay.start(
                 plan("state/in/#", List.of("state/out/#", "valve/#"), toPlain.url(), Duration.ofSeconds(2)),
                 identity,
@@ -302,7 +302,7 @@ class RelayTest {
     void aBurstKeepsItsOrder() throws Exception {
         Mailbox sealed = subscribe(device, "kitchen/#");
         relay("state/#", "kitchen/#");
-        try (Broker quick = OutsideBroker.connect(plain.url())) {
+        try (Broker quick = Brokers.connect(plain.url())) {
             IntStream.range(0, 2999).forEach(i -> quick.publish("kitchen/" + i % 50, bytes("" + i), false));
             quick.publish("kitchen/49", bytes("2999"), false).join();
         }
@@ -363,7 +363,7 @@ class RelayTest {
     }
 
     private List<String> retainedOnPlain() throws Exception {
-        StockClient late = visit();
+        StockMqttClient late = visit();
         late.subscribe("#", 1);
         late.publish("end", "");
         List<String> values = new ArrayList<>();
@@ -373,7 +373,7 @@ class RelayTest {
         return values;
     }
 
-    private StockClient visit() throws Exception {
+    private StockMqttClient visit() throws Exception {
         return opened.push(Version.V3_1_1.connect(plain.port(), new Visit(null, null, "", false, null)));
     }
 }

@@ -17,8 +17,8 @@ import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.gateway.broker.Broker;
-import org.ubipri.prisec.gateway.broker.OutsideBroker;
 import org.ubipri.prisec.gateway.reports.SendOnlyNode;
+import org.ubipri.prisec.gateway.testing.Brokers;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.gateway.testing.PostgresServer;
 import org.ubipri.prisec.gateway.web.Base64Text;
@@ -54,8 +54,9 @@ class ReportsIT {
             }
             broker.restart();
             BlockingQueue<byte[]> envelopes = new LinkedBlockingQueue<>();
-            try (Broker watcher = OutsideBroker.connect(broker.url());
-                    Broker.Tap tap = watcher.tap(TopicFilter.parse("nodes/#"), (on, bytes) -> envelopes.add(bytes));
+            try (Broker watcher = Brokers.connect(broker.url());
+                    Broker.Subscription tap =
+                            watcher.subscribe(TopicFilter.parse("nodes/#"), (on, bytes) -> envelopes.add(bytes));
                     ServeProcess gateway = new ServeProcess(home, Map.of(), "--broker", broker.url())) {
                 SendOnlyNode.post(gateway, node.report(0, 0, "published")).expect(409);
                 SendOnlyNode.post(gateway, node.report(1, MANY - 1, "again")).expect(409);

@@ -2,21 +2,26 @@ package org.ubipri.prisec.gateway.broker;
 
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.ubipri.prisec.spi.ModuleApi;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
-/** The gateway's own way into the MQTT broker, embedded or outside. No right limits it. Thread-safe. */
+/** The gateway's own access to its MQTT broker, embedded or outside. No right limits it. Thread-safe. */
+@ModuleApi
 public interface Broker extends AutoCloseable {
-    /** Never blocks. Completes once the broker has the message; one thread's messages keep their order, but those on devices' links may pass the others. */
+    /**
+     * Never blocks, and completes once the broker has the message. One thread's messages keep their order, but those on
+     * devices' link topics may overtake the others.
+     */
     CompletableFuture<Void> publish(String topic, byte[] payload, boolean retained);
 
     /**
-     * Returns once messages flow. Each tap gets the retained messages under its filter, then each later message once,
-     * whatever other taps overlap it. A tap outlives a restart of the broker.
+     * Returns once messages flow. The receiver gets the retained messages under its filter and then each later message
+     * once, even if other filters overlap it. A subscription outlives a restart of the broker.
      */
-    Tap tap(TopicFilter filter, Receiver receiver);
+    Subscription subscribe(TopicFilter filter, Receiver receiver);
 
-    /** A set of its own for each caller, who closes it before the broker. */
-    DurableTaps durableTaps();
+    /** Each caller gets a set of its own, and closes it before the broker. */
+    DurableSubscriptions durableSubscriptions();
 
     /** Blocks. The first bytes of what is retained on a topic, enough for an envelope's header; empty if nothing is. */
     byte[] retainedHead(String topic);
@@ -50,7 +55,32 @@ public interface Broker extends AutoCloseable {
         Broker get();
     }
 
-    interface Tap extends AutoCloseable {
+    interface Subscription extends AutoCloseable {
+        @Override
+        void close();
+    }
+
+    /** Closing it ends it for good. */
+    interface DurableSubscription extends Subscription {
+        /** What to store for {@link DurableSubscriptions#resume}. */
+        String session();
+    }
+
+    /**
+     * Subscriptions in persistent sessions. The broker keeps each message until its receivers have returned, also while
+     * the gateway is down. If it has not, they hear {@link Receiver#missed}.
+     */
+    interface DurableSubscriptions extends AutoCloseable {
+        /** As {@link Broker#subscribe}, but the receiver may block. It is interrupted if the connection ends. */
+        DurableSubscription subscribe(TopicFilter filter, Receiver receiver);
+
+        /** Continues one from an earlier start. It gets the retained messages again, after what was kept for it. */
+        DurableSubscription resume(String session, TopicFilter filter, Receiver receiver);
+
+        /** Call it once, after every {@link #resume} and before any {@link #subscribe}. */
+        void connect();
+
+        /** The broker goes on collecting messages for the subscriptions that are open. */
         @Override
         void close();
     }

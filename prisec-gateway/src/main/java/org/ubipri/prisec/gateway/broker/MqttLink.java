@@ -6,10 +6,10 @@ import org.ubipri.prisec.keys.spi.serving.Downlink;
 import org.ubipri.prisec.keys.spi.serving.MqttLinkServer;
 import org.ubipri.prisec.spi.topics.LinkTopics;
 
-/** Serves the link on the gateway's broker. */
+/** Answers devices' link requests that arrive through the gateway's broker, and sends their hints. */
 public final class MqttLink implements AutoCloseable {
     private final MqttLinkServer server;
-    private final Broker.Tap requests;
+    private final Broker.Subscription requests;
 
     private record ThroughBroker(Broker broker) implements Downlink {
         @Override
@@ -29,23 +29,18 @@ public final class MqttLink implements AutoCloseable {
         }
     }
 
-    private MqttLink(Broker broker, LinkService service, Broker.Receiver inOrder) {
+    /**
+     * Returns once requests are being answered. Closing it leaves the broker open.
+     *
+     * @param inOrder sees each request too, in the order of arrival, and must not block
+     */
+    public MqttLink(Broker broker, LinkService service, Broker.Receiver inOrder) {
         server = new MqttLinkServer(new ThroughBroker(broker), service);
-        requests = broker.tap(LinkTopics.EVERY_UP, (topic, request) -> {
+        requests = broker.subscribe(LinkTopics.EVERY_UP, (topic, request) -> {
             inOrder.receive(topic, request);
             server.receive(topic, request);
         });
         server.startHinting();
-    }
-
-    /** Returns once requests are being answered. Closing the link leaves the broker open. */
-    public static MqttLink start(Broker broker, LinkService service) {
-        return start(broker, service, (topic, request) -> {});
-    }
-
-    /** {@code inOrder} sees each request too, in the order of arrival, and must not block. */
-    public static MqttLink start(Broker broker, LinkService service, Broker.Receiver inOrder) {
-        return new MqttLink(broker, service, inOrder);
     }
 
     @Override

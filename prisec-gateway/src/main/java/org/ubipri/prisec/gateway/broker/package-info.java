@@ -1,2 +1,2 @@
-/** The MQTT broker, embedded or outside, and the key service's link over it. No Spring here. */
+/** The MQTT broker as the rest of the gateway sees it, whether it is embedded or outside. No Spring here or below. */
 package org.ubipri.prisec.gateway.broker;

@@ -14,8 +14,8 @@ import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.broker.Broker;
 import org.ubipri.prisec.gateway.broker.BrokerContents;
+import org.ubipri.prisec.gateway.broker.RetainedValue;
 import org.ubipri.prisec.gateway.broker.StoredSession;
-import org.ubipri.prisec.gateway.broker.retained.RetainedValue;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Responses;
@@ -28,6 +28,7 @@ import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.spi.topics.Ids;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
+/** Lists and deletes the embedded broker's retained values and sessions over REST. */
 @RestController
 @RequestMapping("/api/v1/broker")
 final class BrokerController {

@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -15,6 +14,15 @@ import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.coap.spi.CoapNode;
 import org.ubipri.prisec.gateway.broker.Broker;
+import org.ubipri.prisec.gateway.coap.blockwise.Uploads;
+import org.ubipri.prisec.gateway.coap.exchange.AuthenticatedPeers;
+import org.ubipri.prisec.gateway.coap.exchange.BridgeContext;
+import org.ubipri.prisec.gateway.coap.exchange.BridgeMeters;
+import org.ubipri.prisec.gateway.coap.exchange.CoapLimits;
+import org.ubipri.prisec.gateway.coap.exchange.CoapWorkers;
+import org.ubipri.prisec.gateway.coap.exchange.RequestDeduplicator;
+import org.ubipri.prisec.gateway.coap.observe.Observers;
+import org.ubipri.prisec.gateway.coap.queues.ObserverQueues;
 import org.ubipri.prisec.keys.spi.link.LinkService;
 
 /** The running CoAP server. Thread-safe. Close it before the broker and the key service. */
@@ -23,40 +31,32 @@ public final class CoapGateway implements AutoCloseable {
     private static final long CLOSE_SECONDS = 5;
 
     private final CoapNode node;
-    private final Workers workers;
+    private final CoapWorkers workers;
     private final BridgeMeters meters;
-    private final BridgeContext bridge;
+    private final Broker.DurableSubscriptions subscriptions;
+    private final ObserverQueues queues;
     private final Observers observers;
     private final AtomicBoolean closed = new AtomicBoolean();
 
     private CoapGateway(
             InetSocketAddress bind,
             LinkService link,
-            RequestHandlers doors,
+            RequestHandlers handlers,
             Broker broker,
-            Path queues,
+            Path queueDirectory,
             MeterRegistry registry,
             CoapLimits limits) {
-        RecentRequests recent = new RecentRequests();
+        RequestDeduplicator recent = new RequestDeduplicator();
         node = CoapNode.server(bind, limits.ackTimeout(), recent);
-        workers = new Workers(node);
+        workers = new CoapWorkers(node);
         meters = new BridgeMeters(registry);
-        Downloads downloads = new Downloads();
-        bridge = new BridgeContext(
-                node,
-                link,
-                doors,
-                broker,
-                broker.durableTaps(),
-                new Queues(queues, link, meters, limits),
-                workers,
-                downloads,
-                new KnownPeers(),
-                meters,
-                limits);
+        subscriptions = broker.durableSubscriptions();
+        queues = new ObserverQueues(queueDirectory, link, meters, limits);
+        BridgeContext bridge =
+                new BridgeContext(node, link, broker, subscriptions, workers, new AuthenticatedPeers(), meters, limits);
         Uploads uploads = new Uploads(bridge);
-        observers = new Observers(bridge);
-        node.endpoint().setMessageDeliverer(new Routes(bridge, recent, uploads, observers));
+        observers = new Observers(bridge, queues);
+        node.endpoint().setMessageDeliverer(new Routes(bridge, handlers, recent, uploads, observers));
         node.endpoint().addInterceptor(new ParserErrorsWithoutText());
         node.every(SWEEP, () -> {
             recent.sweep();
@@ -68,29 +68,19 @@ public final class CoapGateway implements AutoCloseable {
     /**
      * Throws {@link PrisecException}, with one line that names the cause, if the address cannot be bound.
      *
-     * @param queues a directory for the observers' queues alone
+     * @param queueDirectory a directory for the observers' queues alone
      */
     public static CoapGateway start(
             InetSocketAddress bind,
             LinkService link,
-            RequestHandlers doors,
+            RequestHandlers handlers,
             Broker broker,
-            Path queues,
-            MeterRegistry registry) {
-        return start(bind, link, doors, broker, queues, registry, CoapLimits.standard());
-    }
-
-    static CoapGateway start(
-            InetSocketAddress bind,
-            LinkService link,
-            RequestHandlers doors,
-            Broker broker,
-            Path queues,
+            Path queueDirectory,
             MeterRegistry registry,
             CoapLimits limits) {
-        CoapGateway gateway = new CoapGateway(bind, link, doors, broker, queues, registry, limits);
-        // Before the port opens, so that no publication gets ahead of the taps.
-        gateway.resumeQueues();
+        CoapGateway gateway = new CoapGateway(bind, link, handlers, broker, queueDirectory, registry, limits);
+        // Before the port opens, so that no publication gets ahead of the subscriptions.
+        gateway.observers.resume();
         link.watch(gateway.observers);
         try {
             gateway.node.start();
@@ -127,18 +117,10 @@ public final class CoapGateway implements AutoCloseable {
     }
 
     private void stopWork() {
-        // The workers may be closing taps, whose subscriptions would otherwise stay in their sessions.
+        // The workers may be closing subscriptions, which would otherwise stay in their sessions.
         workers.close();
-        bridge.taps().close();
-        bridge.queues().close();
-    }
-
-    private void resumeQueues() {
-        List<Feed> feeds = bridge.queues().load().stream()
-                .map(found -> Feed.resume(bridge, found))
-                .toList();
-        node.execute(() -> feeds.forEach(observers::add));
-        bridge.taps().connect();
+        subscriptions.close();
+        queues.close();
     }
 
     /** Californium would answer a few malformed bytes with a sentence, sent to an address that may be forged. */

@@ -8,13 +8,17 @@ import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.coap.spi.RequestOptions;
 import org.ubipri.prisec.coap.spi.Resources;
-import org.ubipri.prisec.gateway.coap.BridgeMeters.Traffic;
+import org.ubipri.prisec.gateway.coap.blockwise.Uploads;
+import org.ubipri.prisec.gateway.coap.exchange.BridgeContext;
+import org.ubipri.prisec.gateway.coap.exchange.BridgeMeters.Traffic;
+import org.ubipri.prisec.gateway.coap.exchange.CoapCall;
+import org.ubipri.prisec.gateway.coap.exchange.CoapWorkers;
 import org.ubipri.prisec.gateway.oscore.OscoreResult.Unverified;
 import org.ubipri.prisec.gateway.oscore.OscoreResult.Verified;
+import org.ubipri.prisec.gateway.oscore.OscoreVerifier;
 
 /** Takes a request under OSCORE through its steps: outer blocks, verifying, inner blocks, sealing and publishing. */
 final class OscoreRoute {
@@ -22,13 +26,15 @@ final class OscoreRoute {
     private static final int OUTER_BYTES = 4096;
 
     private final BridgeContext bridge;
+    private final OscoreVerifier verifier;
     private final Uploads uploads;
 
     /** {@code unsealed} is why the key service would not seal it. */
     private record Result(Traffic outcome, @Nullable PrisecException unsealed) {}
 
-    OscoreRoute(BridgeContext bridge, Uploads uploads) {
+    OscoreRoute(BridgeContext bridge, OscoreVerifier verifier, Uploads uploads) {
         this.bridge = bridge;
+        this.verifier = verifier;
         this.uploads = uploads;
     }
 
@@ -41,11 +47,11 @@ final class OscoreRoute {
         }
     }
 
-    private void verify(CoapCall outer, Uploads.Whole body) {
+    private void verify(CoapCall outer, Uploads.Body body) {
         byte[] option = outer.options().getOscore();
         bridge.workers()
                 .request(
-                        () -> bridge.doors().oscore().verify(option, body.bytes()),
+                        () -> verifier.verify(option, body.bytes()),
                         verdict -> {
                             body.release();
                             if (verdict instanceof Verified sender) {
@@ -68,7 +74,7 @@ final class OscoreRoute {
     }
 
     private void route(CoapCall outer, Verified sender) {
-        bridge.known().note(outer.peer(), sender.context().device());
+        bridge.peers().note(outer.peer(), sender.context().device());
         CoapCall call = outer.within(sender, sender.inner().orElseGet(Request::newPost));
         List<String> path = call.options().getUriPath();
         if (sender.inner().isEmpty() || call.options().hasOscore()) {
@@ -88,22 +94,14 @@ final class OscoreRoute {
     }
 
     private void receiveInner(CoapCall call, Verified sender, List<String> segments) {
-        String topic;
-        try {
-            topic = Resources.topicOf(segments);
-        } catch (InvalidInputException e) {
-            bridge.meters().count(Traffic.BAD_TOPIC, call.request().getPayloadSize());
-            call.badRequest(String.valueOf(e.getMessage()));
-            return;
-        }
-        if (call.refuseIfOver(bridge.link().limits().payloadBytes())) {
-            bridge.meters().count(Traffic.TOO_LARGE, call.request().getPayloadSize());
-        } else {
+        String topic =
+                Publishing.topicOrRefuse(call, segments, bridge.link().limits().payloadBytes(), bridge.meters());
+        if (topic != null) {
             uploads.receive(call, body -> publish(call, sender, topic, body));
         }
     }
 
-    private void publish(CoapCall call, Verified sender, String topic, Uploads.Whole body) {
+    private void publish(CoapCall call, Verified sender, String topic, Uploads.Body body) {
         Consumer<Traffic> finish = outcome -> {
             body.release();
             bridge.meters().count(outcome, body.bytes().length);
@@ -116,7 +114,7 @@ final class OscoreRoute {
             finish.accept(result.outcome());
             call.answer(responseTo(call, result));
         };
-        Workers workers = bridge.workers();
+        CoapWorkers workers = bridge.workers();
         workers.request(() -> forward(sender, topic, body.bytes()), sent -> workers.await(sent, done, failed), failed);
     }
 
@@ -124,11 +122,11 @@ final class OscoreRoute {
     private CompletableFuture<Result> forward(Verified sender, String topic, byte[] payload) {
         byte[] envelope;
         try {
-            envelope = bridge.doors().oscore().seal(sender, topic, payload);
+            envelope = verifier.seal(sender, topic, payload);
         } catch (PrisecException refusal) {
             return CompletableFuture.completedFuture(new Result(Traffic.UNAUTHORIZED, refusal));
         }
-        return BrokerAnswers.publish(bridge.broker(), topic, envelope, false)
+        return Publishing.publish(bridge.broker(), topic, envelope, false)
                 .thenApply(outcome -> new Result(outcome, null));
     }
 
@@ -139,7 +137,7 @@ final class OscoreRoute {
         }
         return result.outcome() == Traffic.PUBLISHED
                 ? call.response(ResponseCode.CHANGED)
-                : BrokerAnswers.responseTo(call, result.outcome());
+                : Publishing.responseTo(call, result.outcome());
     }
 
     private static Response explain(CoapCall call, PrisecException refusal) {

@@ -11,7 +11,8 @@ import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.gateway.broker.Broker;
-import org.ubipri.prisec.gateway.coap.BridgeMeters.Traffic;
+import org.ubipri.prisec.gateway.coap.exchange.BridgeMeters.Traffic;
+import org.ubipri.prisec.gateway.coap.exchange.CoapLimits;
 import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.custody.RetainedOrder;
 import org.ubipri.prisec.keys.spi.custody.RetainedOrder.Verdict;
@@ -19,12 +20,12 @@ import org.ubipri.prisec.keys.spi.store.Position;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.Envelope;
 
-/** Passes on the retained messages that come over CoAP, unless that would take their topic back in time. */
+/** Publishes the retained messages that arrive over CoAP, unless one is older than its topic's value. */
 public final class RetainedPublisher {
     private static final Logger LOG = LoggerFactory.getLogger(RetainedPublisher.class);
 
     /** Sealing must go on while the broker is slow. */
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
     /** The REST server starts beside the transports, and asks for it later. */
     public interface Source {
@@ -64,11 +65,10 @@ public final class RetainedPublisher {
             try {
                 held = verdict == Verdict.COMPARE ? held(topic) : Optional.empty();
             } catch (PrisecException e) {
-                return BrokerAnswers.refusalIn(e);
+                return Publishing.refusalIn(e);
             }
             if (verdict == Verdict.PUBLISH || (verdict == Verdict.COMPARE && order.isNewer(topic, offered, held))) {
-                Traffic outcome =
-                        BrokerAnswers.publish(broker, topic, frame, true).join();
+                Traffic outcome = Publishing.publish(broker, topic, frame, true).join();
                 if (outcome == Traffic.PUBLISHED) {
                     order.published(topic, offered);
                 }
@@ -85,7 +85,7 @@ public final class RetainedPublisher {
     public void expect(Map<String, List<byte[]>> envelopes) {
         long start = System.nanoTime();
         envelopes.forEach((topic, frames) -> {
-            if (broker.isUp() && !CoapLimits.hasPassed(PATIENCE, start)) {
+            if (broker.isUp() && !CoapLimits.hasPassed(TIMEOUT, start)) {
                 expect(topic, frames);
             }
         });

@@ -16,31 +16,46 @@ import org.eclipse.californium.core.coap.CoAP.Code;
 import org.eclipse.californium.core.coap.Response;
 import org.eclipse.californium.core.network.Exchange;
 import org.eclipse.californium.core.server.MessageDeliverer;
-import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.coap.spi.RequestOptions;
 import org.ubipri.prisec.coap.spi.Resources;
-import org.ubipri.prisec.gateway.coap.BridgeMeters.Traffic;
+import org.ubipri.prisec.gateway.coap.blockwise.Uploads;
+import org.ubipri.prisec.gateway.coap.exchange.BridgeContext;
+import org.ubipri.prisec.gateway.coap.exchange.BridgeMeters.Traffic;
+import org.ubipri.prisec.gateway.coap.exchange.CoapCall;
+import org.ubipri.prisec.gateway.coap.exchange.CoapLimits;
+import org.ubipri.prisec.gateway.coap.exchange.CoapWorkers;
+import org.ubipri.prisec.gateway.coap.exchange.RequestDeduplicator;
+import org.ubipri.prisec.gateway.coap.observe.ListenRequest;
+import org.ubipri.prisec.gateway.coap.observe.ObservationKey;
+import org.ubipri.prisec.gateway.coap.observe.Observers;
 import org.ubipri.prisec.keys.spi.link.LinkService.Answer;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 
-/** What each request means. */
+/** Dispatches each CoAP request by its path and method, and handles those that are not protected by OSCORE. */
 final class Routes implements MessageDeliverer {
     /** Up to this size, checking a tag costs about as much as handing it to a worker would. */
     private static final int SHORT_ENVELOPE_BYTES = 2048;
 
     private final BridgeContext bridge;
-    private final RecentRequests recent;
+    private final RequestHandlers handlers;
+    private final RequestDeduplicator recent;
     private final Uploads uploads;
     private final Observers observers;
     private final OscoreRoute oscore;
 
-    Routes(BridgeContext bridge, RecentRequests recent, Uploads uploads, Observers observers) {
+    Routes(
+            BridgeContext bridge,
+            RequestHandlers handlers,
+            RequestDeduplicator recent,
+            Uploads uploads,
+            Observers observers) {
         this.bridge = bridge;
+        this.handlers = handlers;
         this.recent = recent;
         this.uploads = uploads;
         this.observers = observers;
-        this.oscore = new OscoreRoute(bridge, uploads);
+        this.oscore = new OscoreRoute(bridge, handlers.oscore(), uploads);
     }
 
     @Override
@@ -75,7 +90,7 @@ final class Routes implements MessageDeliverer {
         linkFrame(call)
                 .ifPresent(body -> bridge.workers()
                         .await(
-                                bridge.doors().reports().offer(call.peer(), body.bytes()),
+                                handlers.reports().offer(call.peer(), body.bytes()),
                                 toReport -> {
                                     if (toReport.isPresent()) {
                                         body.release();
@@ -87,10 +102,10 @@ final class Routes implements MessageDeliverer {
                                 () -> giveUp(call, body)));
     }
 
-    private void answer(CoapCall call, Uploads.Whole body) {
+    private void answer(CoapCall call, Uploads.Body body) {
         bridge.workers()
                 .begin(
-                        () -> Workers.<Optional<Answer>>outcomeOf(
+                        () -> CoapWorkers.<Optional<Answer>>outcomeOf(
                                 callback -> bridge.link().answer(body.bytes(), callback)),
                         orUnauthorized(call, body, answer -> reply(call, body.bytes(), answer)),
                         () -> giveUp(call, body));
@@ -98,12 +113,12 @@ final class Routes implements MessageDeliverer {
 
     /** Anyone can replay a request from a forged address, so only a new one gets a reply much longer than itself. */
     private void reply(CoapCall call, byte[] request, Answer answer) {
-        boolean isNew = bridge.known().noteIfNew(call.peer(), answer.device(), headerOf(request));
+        boolean isNew = bridge.peers().noteIfNew(call.peer(), answer.device(), headerOf(request));
         Response response = call.response(CHANGED);
         response.setPayload(answer.reply());
         if (isNew) {
             call.answer(response);
-        } else if (CoapCall.amplifies(call.request(), answer.reply().length)) {
+        } else if (CoapLimits.amplifies(call.request(), answer.reply().length)) {
             call.refuse(UNAUTHORIZED);
         } else {
             call.answerAndForget(response);
@@ -121,9 +136,9 @@ final class Routes implements MessageDeliverer {
     private void observe(CoapCall call) {
         BlockOption block = call.options().getBlock2();
         if (block != null && block.getNum() > 0) {
-            bridge.downloads().serve(call, block);
+            observers.downloads().serve(call, block);
         } else if (call.request().isObserveCancel()) {
-            observers.cancel(Address.of(call));
+            observers.cancel(ObservationKey.of(call));
             call.answer(CONTENT);
         } else if (call.request().isObserve() || call.options().hasBlock1()) {
             long asked = System.nanoTime();
@@ -134,52 +149,46 @@ final class Routes implements MessageDeliverer {
                                     orUnauthorized(call, body, listen -> observers.admit(call, listen, asked)),
                                     () -> giveUp(call, body)));
         } else if (call.options().getETagCount() > 0) {
-            bridge.downloads().confirm(call);
+            observers.downloads().confirm(call);
         } else {
             call.badRequest("Observe is missing");
         }
     }
 
-    private Optional<Listen> register(byte[] frame) {
+    private Optional<ListenRequest> register(byte[] frame) {
         try {
             long sequence = RequestHeader.parse(frame).sequence();
-            return bridge.link().register(frame).map(registration -> new Listen(registration, sequence));
+            return bridge.link().register(frame).map(registration -> new ListenRequest(registration, sequence));
         } catch (BadFrameException e) {
             return Optional.empty();
         }
     }
 
-    private Optional<Uploads.Whole> linkFrame(CoapCall call) {
+    private Optional<Uploads.Body> linkFrame(CoapCall call) {
         return call.refuseIfOver(RequestHeader.MAX_FRAME_BYTES) ? Optional.empty() : uploads.receive(call);
     }
 
-    private static <T> Consumer<Optional<T>> orUnauthorized(CoapCall call, Uploads.Whole body, Consumer<T> answered) {
+    private static <T> Consumer<Optional<T>> orUnauthorized(CoapCall call, Uploads.Body body, Consumer<T> answered) {
         return answer -> {
             body.release();
             answer.ifPresentOrElse(answered, () -> call.refuse(UNAUTHORIZED));
         };
     }
 
-    private static void giveUp(CoapCall call, Uploads.Whole body) {
+    private static void giveUp(CoapCall call, Uploads.Body body) {
         body.release();
         call.unavailable();
     }
 
     private void publish(CoapCall call, List<String> segments) {
-        try {
-            String topic = Resources.topicOf(segments);
-            if (call.refuseIfOver(bridge.link().limits().envelopeBytes())) {
-                bridge.meters().count(Traffic.TOO_LARGE, call.request().getPayloadSize());
-            } else {
-                uploads.receive(call, body -> publish(call, topic, body));
-            }
-        } catch (InvalidInputException e) {
-            bridge.meters().count(Traffic.BAD_TOPIC, call.request().getPayloadSize());
-            call.badRequest(String.valueOf(e.getMessage()));
+        String topic =
+                Publishing.topicOrRefuse(call, segments, bridge.link().limits().envelopeBytes(), bridge.meters());
+        if (topic != null) {
+            uploads.receive(call, body -> publish(call, topic, body));
         }
     }
 
-    private void publish(CoapCall call, String topic, Uploads.Whole body) {
+    private void publish(CoapCall call, String topic, Uploads.Body body) {
         Consumer<Traffic> finish = outcome -> {
             body.release();
             bridge.meters().count(outcome, body.bytes().length);
@@ -187,17 +196,18 @@ final class Routes implements MessageDeliverer {
                 case PUBLISHED -> call.answer(CHANGED);
                 case UNAUTHORIZED -> call.refuse(UNAUTHORIZED);
                 case FAILED -> call.unavailable();
-                default -> call.answer(BrokerAnswers.responseTo(call, outcome));
+                default -> call.answer(Publishing.responseTo(call, outcome));
             }
         };
         Runnable failed = () -> finish.accept(Traffic.FAILED);
-        Workers workers = bridge.workers();
+        CoapWorkers workers = bridge.workers();
         byte[] frame = body.bytes();
         if (RetainedPublisher.takes(frame)) {
-            workers.request(() -> bridge.doors().retained().publish(topic, frame), finish, failed);
+            workers.request(() -> handlers.retained().publish(topic, frame), finish, failed);
         } else if (frame.length <= SHORT_ENVELOPE_BYTES) {
             workers.begin(
-                    () -> Workers.<Boolean>outcomeOf(callback -> bridge.link().verifies(topic, frame, callback))
+                    () -> CoapWorkers.<Boolean>outcomeOf(
+                                    callback -> bridge.link().verifies(topic, frame, callback))
                             .thenCompose(vouched -> forward(vouched, topic, frame)),
                     finish,
                     failed);
@@ -214,6 +224,6 @@ final class Routes implements MessageDeliverer {
         if (!vouched) {
             return CompletableFuture.completedFuture(Traffic.UNAUTHORIZED);
         }
-        return BrokerAnswers.publish(bridge.broker(), topic, frame, false);
+        return Publishing.publish(bridge.broker(), topic, frame, false);
     }
 }

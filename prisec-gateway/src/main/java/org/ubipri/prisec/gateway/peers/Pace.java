@@ -1,6 +1,9 @@
 package org.ubipri.prisec.gateway.peers;
 
-/** The least speed of a transfer that holds shared memory. A timeout starts again with each byte, so a trickle escapes it. */
+/**
+ * The least speed of a transfer that holds shared memory. A timeout starts again with each byte, so a trickle escapes
+ * it.
+ */
 public final class Pace {
     public static final int SLOWEST_BYTES_PER_MILLI = 32;
 

@@ -2,9 +2,9 @@ package org.ubipri.prisec.gateway.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.ubipri.prisec.gateway.broker.Mailbox.bytes;
-import static org.ubipri.prisec.gateway.broker.Mailbox.eventually;
-import static org.ubipri.prisec.gateway.broker.MqttClientTest.subscribe;
+import static org.ubipri.prisec.gateway.testing.Mailbox.bytes;
+import static org.ubipri.prisec.gateway.testing.Mailbox.eventually;
+import static org.ubipri.prisec.gateway.testing.Mailbox.subscribe;
 
 import java.nio.file.Path;
 import java.util.List;
@@ -20,6 +20,9 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.PrisecClient;
+import org.ubipri.prisec.gateway.testing.Mailbox;
+import org.ubipri.prisec.gateway.testing.MqttHome;
+import org.ubipri.prisec.gateway.testing.TcpProxy;
 
 @ParameterizedClass
 @EnumSource(names = {"MOSQUITTO", "MOSQUITTO_MQTT_5"})
@@ -27,32 +30,32 @@ class BackPressureTest {
     private static final int BACKLOG = 4096;
 
     @Parameter
-    private Home.Kind kind;
+    private MqttHome.Kind kind;
 
-    private Home home;
-    private Cable cable;
+    private MqttHome home;
+    private TcpProxy proxy;
 
     @BeforeEach
     void start(@TempDir Path directory) throws Exception {
-        home = new Home(kind, directory, "max_packet_size 100000");
-        cable = new Cable(home.port());
+        home = new MqttHome(kind, directory, "max_packet_size 100000");
+        proxy = new TcpProxy(home.port());
     }
 
     @AfterEach
     void stop() throws Exception {
         home.close();
-        cable.close();
+        proxy.close();
     }
 
     @Test
     void aWriterWaitsForAStalledBrokerAndLosesNothing() throws Exception {
         Mailbox reader = subscribe(home.connect("phone"), "kitchen/#");
-        PrisecClient writer = home.connect(cable.url(), home.enrol("oven"), home.options);
+        PrisecClient writer = home.connect(proxy.url(), home.enrol("oven"), home.options);
         writer.publish("kitchen/temp", bytes("first"));
         reader.next();
         AtomicInteger submitted = new AtomicInteger();
         AtomicInteger delivered = new AtomicInteger();
-        cable.stall();
+        proxy.stall();
         Thread loop = new Thread(() -> IntStream.range(0, 5000).forEach(i -> {
             writer.publishAsync("kitchen/temp", bytes("" + i)).whenDone(delivered::incrementAndGet, failure -> {});
             submitted.incrementAndGet();
@@ -62,7 +65,7 @@ class BackPressureTest {
 
         assertThat(submitted).hasValue(BACKLOG);
         assertThat(delivered).hasValue(0);
-        cable.resume();
+        proxy.resume();
         assertThat(reader.next(5000)).isEqualTo(numbered(5000));
         eventually().until(() -> delivered.get() == 5000);
     }
@@ -70,7 +73,7 @@ class BackPressureTest {
     @Test
     void aSlowReaderLeavesItsMessagesWithTheBrokerAndCanStillPublish() {
         PrisecClient writer = home.connect("oven");
-        PrisecClient slow = home.connect(cable.url(), home.enrol("phone"), home.options);
+        PrisecClient slow = home.connect(proxy.url(), home.enrol("phone"), home.options);
         CompletableFuture<Void> release = new CompletableFuture<>();
         Mailbox handled = new Mailbox();
         slow.subscribe("kitchen/#", message -> {
@@ -82,7 +85,7 @@ class BackPressureTest {
         slow.publish("door/bell", bytes("ring"));
 
         // At most the broker's window of 256, out of two megabytes.
-        assertThat(cable.bytesFromBroker()).isLessThan(300_000);
+        assertThat(proxy.bytesFromBroker()).isLessThan(300_000);
         release.complete(null);
         assertThat(handled.next(2000)).isEqualTo(numbered(2000));
         if (kind.isMqtt5()) {

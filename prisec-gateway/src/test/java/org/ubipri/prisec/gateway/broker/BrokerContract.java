@@ -3,7 +3,7 @@ package org.ubipri.prisec.gateway.broker;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.ubipri.prisec.gateway.broker.Mailbox.bytes;
+import static org.ubipri.prisec.gateway.testing.Mailbox.bytes;
 
 import java.util.Arrays;
 import java.util.List;
@@ -11,58 +11,59 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.ubipri.prisec.gateway.testing.Mailbox;
 import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** What every {@link Broker} promises. */
-abstract class BrokerContract {
-    abstract Broker broker();
+public abstract class BrokerContract {
+    protected abstract Broker broker();
 
     /** Restarts the broker with what it has stored, and returns once {@link #broker} is up. */
-    abstract void restart();
+    protected abstract void restart();
 
-    Mailbox tap(String filter) {
+    protected Mailbox subscribe(String filter) {
         Mailbox mailbox = new Mailbox();
-        broker().tap(TopicFilter.parse(filter), mailbox);
+        broker().subscribe(TopicFilter.parse(filter), mailbox);
         return mailbox;
     }
 
-    void publish(String topic, String payload) {
+    protected void publish(String topic, String payload) {
         broker().publish(topic, bytes(payload), false).join();
     }
 
-    void retain(String topic, String payload) {
+    protected void retain(String topic, String payload) {
         broker().publish(topic, bytes(payload), true).join();
     }
 
     @Test
-    void aDurableTapsSessionOutlivesARestartAndEndsWithItsLastTap() {
+    void aDurableSubscriptionsSessionOutlivesARestartAndEndsWithItsLastSubscription() {
         TopicFilter filter = TopicFilter.parse("home/#");
         Mailbox mailbox = new Mailbox();
-        Broker.Receiver receiver = DurableTapsTest.into(mailbox);
+        Broker.Receiver receiver = Mailbox.into(mailbox);
         String session;
-        try (DurableTaps first = broker().durableTaps()) {
-            session = first.tap(filter, receiver).session();
+        try (Broker.DurableSubscriptions first = broker().durableSubscriptions()) {
+            session = first.subscribe(filter, receiver).session();
         }
         publish("home/door", "kept");
         restart();
 
-        try (DurableTaps second = broker().durableTaps();
-                Broker.Tap tap = second.resume(session, filter, receiver)) {
+        try (Broker.DurableSubscriptions second = broker().durableSubscriptions();
+                Broker.Subscription subscriber = second.resume(session, filter, receiver)) {
             second.connect();
             assertThat(mailbox.next()).isEqualTo("home/door=kept");
         }
 
-        try (DurableTaps third = broker().durableTaps()) {
+        try (Broker.DurableSubscriptions third = broker().durableSubscriptions()) {
             third.resume(session, filter, receiver);
             third.connect();
-            assertThat(mailbox.next()).isEqualTo(DurableTapsTest.GAP);
+            assertThat(mailbox.next()).isEqualTo(Mailbox.GAP);
         }
     }
 
     @Test
     void keepsTheOrderOfOneThreadsMessagesAcrossTopics() {
-        Mailbox tap = tap("home/#");
+        Mailbox subscriber = subscribe("home/#");
         List<String> sent = IntStream.range(0, 3000)
                 .mapToObj(i -> {
                     broker().publish("home/" + i % 7, bytes("" + i), i % 100 == 0);
@@ -70,26 +71,27 @@ abstract class BrokerContract {
                 })
                 .toList();
 
-        assertThat(tap.next(sent.size())).isEqualTo(sent);
+        assertThat(subscriber.next(sent.size())).isEqualTo(sent);
     }
 
     @Test
-    void givesOverlappingTapsEachMessageOnceAndRetainedOnesOnlyToTheNewTap() {
+    void givesOverlappingSubscriptionsEachMessageOnceAndRetainedOnesOnlyToTheNewSubscription() {
         retain("home/door", "shut");
-        List<Mailbox> taps = List.of(tap("home/#"), tap("home/+"), tap("+/door"), tap("home/#"), tap("#"));
+        List<Mailbox> mailboxes = List.of(
+                subscribe("home/#"), subscribe("home/+"), subscribe("+/door"), subscribe("home/#"), subscribe("#"));
         publish("home/door", "one");
         publish("home/door", "two");
 
-        for (Mailbox tap : taps) {
-            assertThat(tap.next(3)).containsExactly("home/door=shut", "home/door=one", "home/door=two");
+        for (Mailbox subscriber : mailboxes) {
+            assertThat(subscriber.next(3)).containsExactly("home/door=shut", "home/door=one", "home/door=two");
         }
     }
 
     @Test
     void closingATapLeavesItsTwin() {
         Mailbox closed = new Mailbox();
-        Broker.Tap first = broker().tap(TopicFilter.parse("home/#"), closed);
-        Mailbox twin = tap("home/#");
+        Broker.Subscription first = broker().subscribe(TopicFilter.parse("home/#"), closed);
+        Mailbox twin = subscribe("home/#");
         first.close();
         publish("home/door", "open");
 
@@ -99,10 +101,10 @@ abstract class BrokerContract {
 
     @Test
     void outlivesAReceiverThatThrows() {
-        broker().tap(TopicFilter.parse("home/#"), (topic, payload) -> {
+        broker().subscribe(TopicFilter.parse("home/#"), (topic, payload) -> {
             throw new IllegalStateException("thrown by the test");
         });
-        Mailbox twin = tap("home/#");
+        Mailbox twin = subscribe("home/#");
         publish("home/door", "open");
 
         assertThat(twin.next()).isEqualTo("home/door=open");
@@ -132,8 +134,8 @@ abstract class BrokerContract {
                 "家/（温度）",
                 "activemq/management",
                 "activemq/notifications");
-        Mailbox all = tap("#");
-        List<Mailbox> each = topics.stream().map(this::tap).toList();
+        Mailbox all = subscribe("#");
+        List<Mailbox> each = topics.stream().map(this::subscribe).toList();
         topics.forEach(topic -> retain(topic, "1"));
         topics.forEach(topic -> publish(topic, "2"));
 
@@ -141,9 +143,9 @@ abstract class BrokerContract {
             assertThat(all.next()).isEqualTo(topics.get(i) + "=1");
             assertThat(each.get(i).next(2)).containsExactly(topics.get(i) + "=1", topics.get(i) + "=2");
         }
-        // Otherwise some would still be on their way, and reach the new tap too.
+        // Otherwise some would still be on their way, and reach the new subscriber too.
         assertThat(all.next(topics.size())).allMatch(message -> message.endsWith("=2"));
-        assertThat(tap("#").next(topics.size()))
+        assertThat(subscribe("#").next(topics.size()))
                 .containsExactlyInAnyOrderElementsOf(
                         topics.stream().map(topic -> topic + "=1").toList());
     }
@@ -155,12 +157,12 @@ abstract class BrokerContract {
         for (String text : List.of("a/#", "a/+", "a/+/c", "+/b/#", "+")) {
             TopicFilter filter = TopicFilter.parse(text);
             List<String> matching = topics.stream().filter(filter::matches).toList();
-            Mailbox tap = tap(text);
-            assertThat(tap.next(matching.size()))
+            Mailbox subscriber = subscribe(text);
+            assertThat(subscriber.next(matching.size()))
                     .containsExactlyInAnyOrderElementsOf(
                             matching.stream().map(topic -> topic + "=old").toList());
             topics.forEach(topic -> publish(topic, "new"));
-            assertThat(tap.next(matching.size()))
+            assertThat(subscriber.next(matching.size()))
                     .isEqualTo(matching.stream().map(topic -> topic + "=new").toList());
         }
     }
@@ -171,10 +173,10 @@ abstract class BrokerContract {
         retain("home/door", "shut");
         retain("home/door", "");
         restart();
-        Mailbox tap = tap("home/#");
+        Mailbox subscriber = subscribe("home/#");
         publish("home/end", "");
 
-        assertThat(tap.next(2)).containsExactly("home/heat=199", "home/end=");
+        assertThat(subscriber.next(2)).containsExactly("home/heat=199", "home/end=");
     }
 
     @Test
@@ -183,9 +185,9 @@ abstract class BrokerContract {
         new Random(1).nextBytes(largest);
         CompletableFuture<byte[]> live = new CompletableFuture<>();
         CompletableFuture<byte[]> retained = new CompletableFuture<>();
-        broker().tap(TopicFilter.parse("big"), (topic, payload) -> live.complete(payload));
+        broker().subscribe(TopicFilter.parse("big"), (topic, payload) -> live.complete(payload));
         broker().publish("big", largest, true).join();
-        broker().tap(TopicFilter.parse("+"), (topic, payload) -> retained.complete(payload));
+        broker().subscribe(TopicFilter.parse("+"), (topic, payload) -> retained.complete(payload));
 
         assertThat(Arrays.equals(live.get(1, MINUTES), largest)).isTrue();
         assertThat(Arrays.equals(retained.get(1, MINUTES), largest)).isTrue();

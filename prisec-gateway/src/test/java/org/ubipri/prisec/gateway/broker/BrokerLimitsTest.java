@@ -1,10 +1,10 @@
 package org.ubipri.prisec.gateway.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.ubipri.prisec.gateway.broker.Mailbox.bytes;
-import static org.ubipri.prisec.gateway.broker.Mailbox.eventually;
-import static org.ubipri.prisec.gateway.broker.MqttClientTest.subscribe;
+import static org.ubipri.prisec.gateway.testing.Brokers.assertRefused;
+import static org.ubipri.prisec.gateway.testing.Mailbox.bytes;
+import static org.ubipri.prisec.gateway.testing.Mailbox.eventually;
+import static org.ubipri.prisec.gateway.testing.Mailbox.subscribe;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,7 +12,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -22,28 +21,30 @@ import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.Delivery;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.client.Subscription;
+import org.ubipri.prisec.gateway.testing.Mailbox;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
+import org.ubipri.prisec.gateway.testing.MqttHome;
 import org.ubipri.prisec.mqtt.MqttOptions;
 
 /** What a broker does not allow fails by its name, and costs nothing else. */
 @ParameterizedClass
 @EnumSource(names = {"MOSQUITTO", "MOSQUITTO_MQTT_5"})
 public class BrokerLimitsTest {
-    private final Home.Kind kind;
+    private final MqttHome.Kind kind;
 
     @TempDir
     Path directory;
 
     @AutoClose
-    private Home home;
+    private MqttHome home;
 
-    BrokerLimitsTest(Home.Kind kind) {
+    BrokerLimitsTest(MqttHome.Kind kind) {
         this.kind = kind;
     }
 
     @Test
     void retainedMessagesAndWillsOnABrokerWithoutThem() {
-        home = new Home(kind, directory, "retain_available false");
+        home = new MqttHome(kind, directory, "retain_available false");
         PrisecClient sensor = home.connect("sensor");
 
         assertRefused(() -> sensor.publishRetained("state/heat", bytes("on")), Reason.BROKER_REFUSED, "retain");
@@ -56,7 +57,7 @@ public class BrokerLimitsTest {
 
     @Test
     void aRefusedMessageHoldsUpNoLaterOne() {
-        home = new Home(kind, directory, "max_packet_size 1000");
+        home = new MqttHome(kind, directory, "max_packet_size 1000");
         Mailbox phone = subscribe(home.connect("phone"), "kitchen/#");
         PrisecClient sensor = home.connect("sensor");
         sensor.publish("kitchen/a", bytes("first"));
@@ -75,7 +76,7 @@ public class BrokerLimitsTest {
     @Test
     void aBrokerWithoutQos1() throws IOException {
         int port = Mosquitto.freePort();
-        home = new Home(kind, directory, "listener " + port + " 127.0.0.1", "max_qos 0");
+        home = new MqttHome(kind, directory, "listener " + port + " 127.0.0.1", "max_qos 0");
 
         assertRefused(
                 () -> home.connect("mqtt://127.0.0.1:" + port, home.enrol("phone"), home.options),
@@ -85,7 +86,7 @@ public class BrokerLimitsTest {
 
     @Test
     void aRefusedSubscriptionLeavesTheOthers() throws Exception {
-        home = new Home(kind, directory, Mosquitto.refusingSubscriptions(directory, "user", "secret", "door/#"));
+        home = new MqttHome(kind, directory, Mosquitto.refusingSubscriptions(directory, "user", "secret", "door/#"));
         PrisecClient phone = home.connect(home.url(), home.enrol("phone"), home.options.withLogin("user", "secret"));
         Mailbox kitchen = subscribe(phone, "kitchen/#");
 
@@ -98,7 +99,7 @@ public class BrokerLimitsTest {
 
     @Test
     void aSubscriptionThatIsRefusedLaterIsReported() throws Exception {
-        home = new Home(kind, directory, Mosquitto.refusingSubscriptions(directory, "user", "secret", "other"));
+        home = new MqttHome(kind, directory, Mosquitto.refusingSubscriptions(directory, "user", "secret", "other"));
         PrisecClient phone = home.connect(home.url(), home.enrol("phone"), home.options.withLogin("user", "secret"));
         Subscription door = phone.subscribe("door/#", message -> {});
 
@@ -115,7 +116,7 @@ public class BrokerLimitsTest {
         Path rules = directory.resolve("rules.json");
         Files.writeString(
                 rules, Files.readString(rules).replace("\"username\"", "\"clientid\": \"mine\", \"username\""));
-        home = new Home(kind, directory, settings);
+        home = new MqttHome(kind, directory, settings);
         MqttOptions mine = home.options.withLogin("user", "secret").withClientId("mine");
 
         try (PrisecClient phone = home.connect(home.url(), home.enrol("phone"), mine)) {
@@ -132,16 +133,12 @@ public class BrokerLimitsTest {
     void aLinkThatTheBrokerWillNotCarry() throws IOException {
         Path acl = Files.writeString(directory.resolve("acl"), "topic #\nuser phone\ntopic read #\n");
         // MQTT 3.1.1 has no refusal but a hang-up, which Mosquitto keeps for a packet that is too large.
-        home = new Home(kind, directory, "max_queued_messages 1000", "acl_file " + acl, "max_packet_size 200");
+        home = new MqttHome(kind, directory, "max_queued_messages 1000", "acl_file " + acl, "max_packet_size 200");
         PrisecClient phone = home.connect("phone");
         String topic = kind.isMqtt5() ? "kitchen/a" : "kitchen/" + "a".repeat(200);
         Reason reason = kind.isMqtt5() ? Reason.LOGIN_REFUSED : Reason.BROKER_REFUSED;
 
         assertRefused(() -> phone.publish(topic, bytes("on")), reason, "prisec/phone/up");
         assertRefused(() -> subscribe(phone, topic), reason, "prisec/phone/up");
-    }
-
-    public static void assertRefused(ThrowingCallable call, Reason reason, String words) {
-        assertThatThrownBy(call).hasMessageContaining(words).hasFieldOrPropertyWithValue("reason", reason);
     }
 }

@@ -2,10 +2,10 @@ package org.ubipri.prisec.gateway.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.ubipri.prisec.gateway.broker.BrokerLimitsTest.assertRefused;
-import static org.ubipri.prisec.gateway.broker.Mailbox.bytes;
-import static org.ubipri.prisec.gateway.broker.Mailbox.eventually;
-import static org.ubipri.prisec.gateway.broker.MqttClientTest.subscribe;
+import static org.ubipri.prisec.gateway.testing.Brokers.assertRefused;
+import static org.ubipri.prisec.gateway.testing.Mailbox.bytes;
+import static org.ubipri.prisec.gateway.testing.Mailbox.eventually;
+import static org.ubipri.prisec.gateway.testing.Mailbox.subscribe;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -22,7 +22,10 @@ import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
+import org.ubipri.prisec.gateway.testing.Mailbox;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
+import org.ubipri.prisec.gateway.testing.MqttHome;
+import org.ubipri.prisec.gateway.testing.TcpProxy;
 import org.ubipri.prisec.mqtt.MqttOptions;
 import org.ubipri.prisec.mqtt.spi.options.ConnectOptions;
 
@@ -32,25 +35,25 @@ import org.ubipri.prisec.mqtt.spi.options.ConnectOptions;
 class ClientIdsTest {
     private static final ConnectOptions ONE = ConnectOptions.DEFAULT.withOneConnection(true);
 
-    private final Home.Kind kind;
+    private final MqttHome.Kind kind;
 
     @TempDir
     Path directory;
 
     @AutoClose
-    private Home home;
+    private MqttHome home;
 
     private String tied;
     private MqttOptions one;
 
-    ClientIdsTest(Home.Kind kind) {
+    ClientIdsTest(MqttHome.Kind kind) {
         this.kind = kind;
     }
 
     @BeforeEach
     void start() throws IOException {
         int port = Mosquitto.freePort();
-        home = new Home(kind, directory, "listener " + port + " 127.0.0.1", "use_username_as_clientid true");
+        home = new MqttHome(kind, directory, "listener " + port + " 127.0.0.1", "use_username_as_clientid true");
         tied = "mqtt://127.0.0.1:" + port;
         one = home.options.withOneConnection();
     }
@@ -90,9 +93,9 @@ class ClientIdsTest {
     void oneConnectionKeepsItsWillCurrentWithoutFiringIt() throws IOException {
         Mailbox tablet = subscribe(home.connect("tablet"), "state/#");
         Credentials guests = home.enrol("guest");
-        try (Cable cable = new Cable(Integer.parseInt(tied.substring(tied.lastIndexOf(':') + 1)))) {
+        try (TcpProxy proxy = new TcpProxy(Integer.parseInt(tied.substring(tied.lastIndexOf(':') + 1)))) {
             PrisecClient phone =
-                    home.connect(cable.url(), home.enrol("phone"), one.withWill("state/phone", bytes("away")));
+                    home.connect(proxy.url(), home.enrol("phone"), one.withWill("state/phone", bytes("away")));
             subscribe(phone, "door/#");
 
             Mailbox guest = subscribe(home.connect(home.url(), guests, MqttOptions.defaults()), "state/#");
@@ -103,7 +106,7 @@ class ClientIdsTest {
             assertThat(home.rejections.next()).as("the new will's connection").isEqualTo("door/# MISSED");
             phone.publish("state/phone", bytes("here"));
             assertThat(tablet.next()).isEqualTo("state/phone=here");
-            cable.cut();
+            proxy.cut();
 
             assertThat(tablet.next()).isEqualTo("state/phone=away retained");
         }

@@ -3,8 +3,8 @@ package org.ubipri.prisec.gateway.broker;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.ubipri.prisec.gateway.broker.Mailbox.bytes;
-import static org.ubipri.prisec.gateway.broker.MqttClientTest.subscribe;
+import static org.ubipri.prisec.gateway.testing.Mailbox.bytes;
+import static org.ubipri.prisec.gateway.testing.Mailbox.subscribe;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -23,6 +23,9 @@ import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.client.Rejection;
+import org.ubipri.prisec.gateway.testing.Mailbox;
+import org.ubipri.prisec.gateway.testing.MqttHome;
+import org.ubipri.prisec.gateway.testing.TcpProxy;
 import org.ubipri.prisec.mqtt.MqttOptions;
 
 /** A persistent session's backlog outlasts a {@code subscribe} that fails, and a slow handler makes none fail. */
@@ -34,14 +37,14 @@ class FailedSubscribeTest {
     private final CompletableFuture<Void> release = new CompletableFuture<>();
     private final List<String> backlog = new ArrayList<>();
     private final Mailbox failed = new Mailbox();
-    private Home home;
-    private Cable cable;
+    private MqttHome home;
+    private TcpProxy proxy;
     private PrisecClient sensor;
     private Credentials phone;
 
-    private void start(Home.Kind kind) throws IOException {
-        home = new Home(kind, directory);
-        cable = new Cable(home.port());
+    private void start(MqttHome.Kind kind) throws IOException {
+        home = new MqttHome(kind, directory);
+        proxy = new TcpProxy(home.port());
         phone = home.enrol("phone");
         sensor = home.connect("sensor");
         try (PrisecClient reader = phone(60)) {
@@ -56,14 +59,14 @@ class FailedSubscribeTest {
     @AfterEach
     void stop() throws IOException {
         release.complete(null);
-        cable.resume();
+        proxy.resume();
         home.close();
-        cable.close();
+        proxy.close();
     }
 
     @ParameterizedTest
     @CsvSource({"EMBEDDED, false", "MOSQUITTO_MQTT_5, true"})
-    void theNextRunGetsTheBacklogAndWhatFollows(Home.Kind kind, boolean interrupted) throws IOException {
+    void theNextRunGetsTheBacklogAndWhatFollows(MqttHome.Kind kind, boolean interrupted) throws IOException {
         start(kind);
         PrisecClient reader = failToSubscribeToB(interrupted);
         release.complete(null);
@@ -80,7 +83,7 @@ class FailedSubscribeTest {
 
     @Test
     void aSecondAttemptGetsTheBacklogInOrder() throws IOException {
-        start(Home.Kind.EMBEDDED);
+        start(MqttHome.Kind.EMBEDDED);
         PrisecClient reader = failToSubscribeToB(false);
         publishOnB();
         Mailbox second = subscribe(reader, "kitchen/b");
@@ -93,7 +96,7 @@ class FailedSubscribeTest {
 
     @Test
     void aSubscriptionWaitsForItsAnswerBehindASlowHandlersMessages() throws IOException {
-        start(Home.Kind.EMBEDDED);
+        start(MqttHome.Kind.EMBEDDED);
         for (int i = 0; i < 60; i++) {
             sensor.publish("kitchen/a", new byte[1 << 20]);
         }
@@ -122,14 +125,14 @@ class FailedSubscribeTest {
             release.join();
         });
         stuck.next();
-        cable.stall();
+        proxy.stall();
         if (interrupted) {
             CompletableFuture.delayedExecutor(500, MILLISECONDS).execute(Thread.currentThread()::interrupt);
         }
         assertThatThrownBy(() -> reader.subscribe("kitchen/b", message -> failed.add(message.topic())))
                 .isInstanceOf(PrisecException.class);
         assertThat(Thread.interrupted()).isEqualTo(interrupted);
-        cable.resume();
+        proxy.resume();
         return reader;
     }
 
@@ -143,6 +146,6 @@ class FailedSubscribeTest {
                 .withTimeout(Duration.ofSeconds(timeoutSeconds))
                 .withRejections(rejections::add);
         MqttOptions options = home.options.withClient(client).withPersistentSession("main");
-        return home.connect(cable.url(), phone, options);
+        return home.connect(proxy.url(), phone, options);
     }
 }

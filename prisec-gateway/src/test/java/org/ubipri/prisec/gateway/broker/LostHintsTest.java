@@ -1,8 +1,8 @@
 package org.ubipri.prisec.gateway.broker;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.ubipri.prisec.gateway.broker.Mailbox.bytes;
-import static org.ubipri.prisec.gateway.broker.Mailbox.eventually;
+import static org.ubipri.prisec.gateway.testing.Mailbox.bytes;
+import static org.ubipri.prisec.gateway.testing.Mailbox.eventually;
 
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -10,6 +10,7 @@ import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
+import org.ubipri.prisec.gateway.testing.TcpProxy;
 import org.ubipri.prisec.gateway.testing.TestGateway;
 import org.ubipri.prisec.mqtt.PrisecMqtt;
 
@@ -18,19 +19,19 @@ class LostHintsTest {
     @Test
     void aBlockMadeWhileTheGatewayIsCutOffTakesEffectWhenItIsBack() throws Exception {
         try (Mosquitto mosquitto = Mosquitto.start();
-                Cable cable = new Cable(mosquitto.port());
-                TestGateway gateway = TestGateway.start(Map.of("prisec.broker", cable.url()))) {
+                TcpProxy proxy = new TcpProxy(mosquitto.port());
+                TestGateway gateway = TestGateway.start(Map.of("prisec.broker", proxy.url()))) {
             gateway.put("environments/home", "{'type': 'PRIVATE'}");
             gateway.openChannel("all", "home", "home/#", "events");
             Credentials credentials = Credentials.parse(gateway.enrol("writer", "esp32", "home", "GUEST"));
             try (PrisecClient writer = PrisecMqtt.connect(mosquitto.url(), credentials)) {
                 writer.publish("home/door", bytes("allowed"));
 
-                cable.broken = true;
-                cable.cut();
+                proxy.broken = true;
+                proxy.cut();
                 eventually().until(() -> !gateway.broker().isUp());
                 gateway.setLevel("home", "writer", "BLOCKED");
-                cable.broken = false;
+                proxy.broken = false;
 
                 eventually()
                         .untilAsserted(() -> assertThatThrownBy(() -> writer.publish("home/door", bytes("blocked")))

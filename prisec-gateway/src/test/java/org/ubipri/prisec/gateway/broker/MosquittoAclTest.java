@@ -2,8 +2,8 @@ package org.ubipri.prisec.gateway.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.ubipri.prisec.gateway.broker.Mailbox.bytes;
-import static org.ubipri.prisec.gateway.broker.MqttClientTest.subscribe;
+import static org.ubipri.prisec.gateway.testing.Mailbox.bytes;
+import static org.ubipri.prisec.gateway.testing.Mailbox.subscribe;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,9 +19,11 @@ import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.coap.PrisecCoap;
-import org.ubipri.prisec.gateway.broker.StockClient.Version;
-import org.ubipri.prisec.gateway.broker.StockClient.Visit;
+import org.ubipri.prisec.gateway.testing.Mailbox;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
+import org.ubipri.prisec.gateway.testing.StockMqttClient;
+import org.ubipri.prisec.gateway.testing.StockMqttClient.Version;
+import org.ubipri.prisec.gateway.testing.StockMqttClient.Visit;
 import org.ubipri.prisec.gateway.testing.TestGateway;
 import org.ubipri.prisec.mqtt.MqttOptions;
 import org.ubipri.prisec.mqtt.PrisecMqtt;
@@ -73,9 +75,9 @@ class MosquittoAclTest {
 
     @Test
     void aDeviceReachesOnlyItsOwnTopics() throws Exception {
-        try (StockClient lock = visit("lock");
-                StockClient server = visit("_gateway");
-                StockClient phone = visit("phone")) {
+        try (StockMqttClient lock = visit("lock");
+                StockMqttClient server = visit("_gateway");
+                StockMqttClient phone = visit("phone")) {
             for (String topic :
                     List.of("prisec/phone/up", "prisec/lock/down", "home/phone/temperature", "home/lock/commands")) {
                 assertThat(lock.publish(topic, "forged")).as(topic).isFalse();
@@ -105,7 +107,7 @@ class MosquittoAclTest {
                         .withLogin(device.device(), device.device()));
     }
 
-    private static StockClient visit(String user) throws Exception {
+    private static StockMqttClient visit(String user) throws Exception {
         return Version.V5.connect(broker.port(), new Visit(user, user, user, false, null));
     }
 }

@@ -2,8 +2,8 @@ package org.ubipri.prisec.gateway.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.ubipri.prisec.gateway.broker.Mailbox.bytes;
-import static org.ubipri.prisec.gateway.broker.MqttClientTest.subscribe;
+import static org.ubipri.prisec.gateway.testing.Mailbox.bytes;
+import static org.ubipri.prisec.gateway.testing.Mailbox.subscribe;
 
 import java.nio.file.Path;
 import java.util.List;
@@ -11,6 +11,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.PrisecClient;
+import org.ubipri.prisec.gateway.testing.Mailbox;
+import org.ubipri.prisec.gateway.testing.MqttHome;
 import org.ubipri.prisec.mqtt.spi.connection.OverflowNotice;
 
 /** The client against what only Mosquitto does. */
@@ -20,7 +22,7 @@ class MosquittoClientTest {
 
     @Test
     void aSubscriptionOutlivesACrashThatTakesItsSessionBackToAnEarlierCopy() {
-        try (Home home = new Home(Home.Kind.MOSQUITTO, directory)) {
+        try (MqttHome home = new MqttHome(MqttHome.Kind.MOSQUITTO, directory)) {
             PrisecClient phone =
                     home.connect(home.url(), home.enrol("phone"), home.options.withPersistentSession("main"));
             subscribe(phone, "kitchen/#");
@@ -36,7 +38,7 @@ class MosquittoClientTest {
 
     @Test
     void aMessageThatMatchesTwoFiltersIsNoGap() {
-        try (Home home = new Home(Home.Kind.MOSQUITTO, directory)) {
+        try (MqttHome home = new MqttHome(MqttHome.Kind.MOSQUITTO, directory)) {
             PrisecClient phone = home.connect("phone");
             Mailbox all = subscribe(phone, "kitchen/#");
             subscribe(phone, "kitchen/oven");
@@ -53,7 +55,7 @@ class MosquittoClientTest {
 
     @Test
     void aNoticeOfAnOverflowWaitsForItsFilter() {
-        try (Home home = new Home(Home.Kind.MOSQUITTO, directory)) {
+        try (MqttHome home = new MqttHome(MqttHome.Kind.MOSQUITTO, directory)) {
             PrisecClient phone = home.connect("phone");
             subscribe(phone, "#");
 
@@ -71,8 +73,8 @@ class MosquittoClientTest {
 
     @Test
     void aPayloadAboveTheBrokersLimitIsTooLargeAndNotDenied() {
-        try (Home home = new Home(
-                Home.Kind.MOSQUITTO_MQTT_5, directory, "message_size_limit 1000", "max_queued_messages 1000")) {
+        try (MqttHome home = new MqttHome(
+                MqttHome.Kind.MOSQUITTO_MQTT_5, directory, "message_size_limit 1000", "max_queued_messages 1000")) {
             PrisecClient sensor = home.connect("sensor");
 
             assertThatThrownBy(() -> sensor.publish("kitchen/photo", new byte[1000]))

@@ -2,8 +2,9 @@ package org.ubipri.prisec.gateway.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.ubipri.prisec.gateway.broker.Mailbox.bytes;
-import static org.ubipri.prisec.gateway.broker.Mailbox.eventually;
+import static org.ubipri.prisec.gateway.testing.Mailbox.bytes;
+import static org.ubipri.prisec.gateway.testing.Mailbox.eventually;
+import static org.ubipri.prisec.gateway.testing.Mailbox.subscribe;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -28,31 +29,28 @@ import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.Delivery;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.client.Subscription;
+import org.ubipri.prisec.gateway.testing.Mailbox;
+import org.ubipri.prisec.gateway.testing.MqttHome;
+import org.ubipri.prisec.gateway.testing.TcpProxy;
 import org.ubipri.prisec.mqtt.MqttOptions;
 import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** What only MQTT has, with the real client and key service, on both brokers and in both versions. */
 @ParameterizedClass
-@EnumSource(Home.Kind.class)
+@EnumSource(MqttHome.Kind.class)
 public class MqttClientTest {
     @Parameter
-    private Home.Kind kind;
+    private MqttHome.Kind kind;
 
-    private Home home;
+    private MqttHome home;
     private PrisecClient sensor;
     private Credentials phone;
     private MqttOptions persistent;
 
-    public static Mailbox subscribe(PrisecClient client, String filter) {
-        Mailbox mailbox = new Mailbox();
-        client.subscribe(filter, message -> mailbox.receive(message.topic(), message.payload(), message.retained()));
-        return mailbox;
-    }
-
     @BeforeEach
     void start(@TempDir Path directory) {
-        home = new Home(kind, directory);
+        home = new MqttHome(kind, directory);
         phone = home.enrol("phone");
         sensor = home.connect("sensor");
         persistent = home.options.withPersistentSession("main");
@@ -137,7 +135,7 @@ public class MqttClientTest {
     /** Many times over, since it races the resuming of the session in the embedded broker. */
     @Test
     void aLoneQueuedMessageComesWithoutAnotherBehindIt() {
-        for (int i = 0; i < (kind == Home.Kind.EMBEDDED ? 60 : 5); i++) {
+        for (int i = 0; i < (kind == MqttHome.Kind.EMBEDDED ? 60 : 5); i++) {
             try (PrisecClient reader = phone(persistent)) {
                 subscribe(reader, "kitchen/#");
                 Mailbox door = subscribe(reader, "door/#");
@@ -154,8 +152,8 @@ public class MqttClientTest {
     void aMessageWhoseHandlerHasNotReturnedComesAgain() throws Exception {
         CompletableFuture<Void> handling = new CompletableFuture<>();
         CompletableFuture<Void> release = new CompletableFuture<>();
-        try (Cable cable = new Cable(home.port())) {
-            home.connect(cable.url(), phone, persistent).subscribe("kitchen/#", message -> {
+        try (TcpProxy proxy = new TcpProxy(home.port())) {
+            home.connect(proxy.url(), phone, persistent).subscribe("kitchen/#", message -> {
                 handling.complete(null);
                 release.join();
             });
@@ -172,10 +170,10 @@ public class MqttClientTest {
         BlockingQueue<byte[]> envelopes = envelopes("state/#");
         Mailbox states = subscribe(sensor, "state/#");
         phone(home.options.withWill("state/polite", bytes("gone"))).close();
-        try (Cable cable = new Cable(home.port())) {
+        try (TcpProxy proxy = new TcpProxy(home.port())) {
             PrisecClient fragile =
-                    home.connect(cable.url(), phone, home.options.withWill("state/phone", bytes("gone")));
-            cable.cut();
+                    home.connect(proxy.url(), phone, home.options.withWill("state/phone", bytes("gone")));
+            proxy.cut();
             assertThat(states.next()).isEqualTo("state/phone=gone retained");
             subscribe(fragile, "door/#");
         }
@@ -220,15 +218,15 @@ public class MqttClientTest {
 
     @Test
     void nothingIsLostOrDoubledWhenConnectionsAreCutInMidFlow() throws Exception {
-        try (Cable cable = new Cable(home.port())) {
-            Mailbox reader = subscribe(home.connect(cable.url(), phone, persistent), "kitchen/#");
-            PrisecClient writer = home.connect(cable.url(), home.enrol("oven"), home.options);
+        try (TcpProxy proxy = new TcpProxy(home.port())) {
+            Mailbox reader = subscribe(home.connect(proxy.url(), phone, persistent), "kitchen/#");
+            PrisecClient writer = home.connect(proxy.url(), home.enrol("oven"), home.options);
             List<String> received = new ArrayList<>();
             for (int i = 0; i < 900; i++) {
                 writer.publishAsync("kitchen/temp", bytes("" + i));
                 if (i % 300 == 299) {
                     received.addAll(reader.next(100));
-                    cable.cut();
+                    proxy.cut();
                 }
             }
             received.addAll(reader.next(600));
@@ -264,10 +262,10 @@ public class MqttClientTest {
 
     @Test
     void aSubscriptionClosedWhileDisconnectedLeavesItsSession() throws Exception {
-        try (Cable cable = new Cable(home.port())) {
-            PrisecClient reader = home.connect(cable.url(), phone, persistent);
+        try (TcpProxy proxy = new TcpProxy(home.port())) {
+            PrisecClient reader = home.connect(proxy.url(), phone, persistent);
             Subscription doors = reader.subscribe("door/#", message -> {});
-            cable.cut();
+            proxy.cut();
             doors.close();
             subscribe(reader, "kitchen/#");
             reader.close();
@@ -299,7 +297,7 @@ public class MqttClientTest {
 
     private BlockingQueue<byte[]> envelopes(String filter) {
         BlockingQueue<byte[]> envelopes = new LinkedBlockingQueue<>();
-        home.broker().tap(TopicFilter.parse(filter), (topic, envelope) -> envelopes.add(envelope));
+        home.broker().subscribe(TopicFilter.parse(filter), (topic, envelope) -> envelopes.add(envelope));
         return envelopes;
     }
 

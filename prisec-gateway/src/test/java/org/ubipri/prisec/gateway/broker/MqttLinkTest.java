@@ -2,9 +2,9 @@ package org.ubipri.prisec.gateway.broker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.ubipri.prisec.gateway.broker.EmbeddedBrokerTest.loopback;
-import static org.ubipri.prisec.gateway.broker.Mailbox.bytes;
-import static org.ubipri.prisec.gateway.broker.Mailbox.eventually;
+import static org.ubipri.prisec.gateway.testing.Brokers.loopback;
+import static org.ubipri.prisec.gateway.testing.Mailbox.bytes;
+import static org.ubipri.prisec.gateway.testing.Mailbox.eventually;
 
 import java.nio.file.Path;
 import java.util.Optional;
@@ -14,6 +14,9 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.ubipri.prisec.gateway.testing.Brokers;
+import org.ubipri.prisec.gateway.testing.Mailbox;
+import org.ubipri.prisec.gateway.testing.ScriptedService;
 import org.ubipri.prisec.keys.spi.link.LinkService.Answer;
 import org.ubipri.prisec.keys.spi.serving.MqttLinkServer;
 import org.ubipri.prisec.spi.topics.TopicFilter;
@@ -26,9 +29,9 @@ class MqttLinkTest {
 
     @BeforeEach
     void start(@TempDir Path directory) {
-        broker = EmbeddedBroker.start(directory, loopback(0), service);
-        link = MqttLink.start(broker, service);
-        broker.tap(TopicFilter.parse("prisec/+/down"), down);
+        broker = Brokers.startEmbedded(directory, loopback(0), service);
+        link = Brokers.serveLink(broker, service);
+        broker.subscribe(TopicFilter.parse("prisec/+/down"), down);
     }
 
     @AfterEach
@@ -73,7 +76,7 @@ class MqttLinkTest {
         };
         // It shares the link's subscription, so it has each request just after the link has.
         Mailbox up = new Mailbox();
-        broker.tap(TopicFilter.parse("prisec/+/up"), up);
+        broker.subscribe(TopicFilter.parse("prisec/+/up"), up);
         int flood = MqttLinkServer.MOST_PER_TOPIC + 100;
         for (int i = 0; i < flood; i++) {
             request("flooder", "junk");

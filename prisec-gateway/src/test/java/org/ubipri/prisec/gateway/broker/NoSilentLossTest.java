@@ -1,9 +1,10 @@
 package org.ubipri.prisec.gateway.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.ubipri.prisec.gateway.broker.Mailbox.bytes;
-import static org.ubipri.prisec.gateway.broker.Mailbox.eventually;
-import static org.ubipri.prisec.gateway.broker.MqttClientTest.subscribe;
+import static org.ubipri.prisec.gateway.broker.embedded.ArtemisInternals.queuesOf;
+import static org.ubipri.prisec.gateway.testing.Mailbox.bytes;
+import static org.ubipri.prisec.gateway.testing.Mailbox.eventually;
+import static org.ubipri.prisec.gateway.testing.Mailbox.subscribe;
 
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,6 +26,10 @@ import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.Delivery;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.client.Rejection;
+import org.ubipri.prisec.gateway.broker.embedded.EmbeddedBroker;
+import org.ubipri.prisec.gateway.testing.Mailbox;
+import org.ubipri.prisec.gateway.testing.MqttHome;
+import org.ubipri.prisec.gateway.testing.TcpProxy;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.mqtt.MqttOptions;
 import org.ubipri.prisec.spi.text.Fields;
@@ -35,14 +40,14 @@ class NoSilentLossTest {
     private Path directory;
 
     private final List<Rejection> rejections = new CopyOnWriteArrayList<>();
-    private Home home;
+    private MqttHome home;
     private PrisecClient sensor;
     private Credentials phone;
     private MqttOptions usual;
     private MqttOptions persistent;
 
-    private void start(Home.Kind kind) {
-        home = new Home(kind, directory, "max_queued_messages 1000");
+    private void start(MqttHome.Kind kind) {
+        home = new MqttHome(kind, directory, "max_queued_messages 1000");
         phone = home.enrol("phone");
         sensor = home.connect("sensor");
         usual = home.options.withClient(
@@ -57,45 +62,45 @@ class NoSilentLossTest {
 
     @ParameterizedTest
     @EnumSource
-    void aReaderWithDefaultOptionsLosesNothingOverARestartOrIsToldOfTheGap(Home.Kind kind) throws Exception {
+    void aReaderWithDefaultOptionsLosesNothingOverARestartOrIsToldOfTheGap(MqttHome.Kind kind) throws Exception {
         start(kind);
-        try (Cable cable = new Cable(home.port())) {
-            Mailbox kitchen = subscribe(home.connect(cable.url(), phone, usual), "kitchen/#");
-            cable.broken = true;
-            cable.cut();
+        try (TcpProxy proxy = new TcpProxy(home.port())) {
+            Mailbox kitchen = subscribe(home.connect(proxy.url(), phone, usual), "kitchen/#");
+            proxy.broken = true;
+            proxy.cut();
             List<String> sent = publish("kitchen/temp", 100);
             home.restartBroker();
-            cable.broken = false;
+            proxy.broken = false;
 
-            if (kind == Home.Kind.MOSQUITTO) {
+            if (kind == MqttHome.Kind.MOSQUITTO) {
                 assertGapOfUnknownSize("kitchen/#");
             } else {
                 assertThat(kitchen.next(100)).isEqualTo(sent);
             }
             sensor.publish("kitchen/temp", bytes("after"));
             assertThat(kitchen.next()).isEqualTo("kitchen/temp=after");
-            assertThat(rejections).hasSize(kind == Home.Kind.MOSQUITTO ? 1 : 0);
+            assertThat(rejections).hasSize(kind == MqttHome.Kind.MOSQUITTO ? 1 : 0);
         }
     }
 
     @ParameterizedTest
     @EnumSource(names = {"EMBEDDED", "EMBEDDED_MQTT_5"})
-    void theSessionOfARunEndsWithCloseOrAfterItsClientHasVanished(Home.Kind kind) throws Exception {
+    void theSessionOfARunEndsWithCloseOrAfterItsClientHasVanished(MqttHome.Kind kind) throws Exception {
         start(kind);
         EmbeddedBroker broker = (EmbeddedBroker) home.broker();
         try (PrisecClient reader = phone(usual)) {
             subscribe(reader, "kitchen/#");
         }
-        eventually().until(() -> broker.queuesOf("phone").isEmpty());
+        eventually().until(() -> queuesOf(broker, "phone").isEmpty());
 
-        try (Cable cable = new Cable(home.port())) {
-            subscribe(home.connect(cable.url(), phone, usual), "kitchen/#");
-            subscribe(home.connect(cable.url(), phone, persistent), "door/#");
-            cable.broken = true;
-            cable.cut();
+        try (TcpProxy proxy = new TcpProxy(home.port())) {
+            subscribe(home.connect(proxy.url(), phone, usual), "kitchen/#");
+            subscribe(home.connect(proxy.url(), phone, persistent), "door/#");
+            proxy.broken = true;
+            proxy.cut();
             broker.expireSessionsAfter(Duration.ofMillis(100));
-            eventually().until(() -> broker.queuesOf("phone").isEmpty());
-            cable.broken = false;
+            eventually().until(() -> queuesOf(broker, "phone").isEmpty());
+            proxy.broken = false;
 
             eventually().until(() -> rejections.size() == 2);
             assertThat(rejections).extracting(Rejection::reason).containsOnly(Reason.MISSED);
@@ -105,7 +110,7 @@ class NoSilentLossTest {
 
     @ParameterizedTest
     @EnumSource
-    void aBacklogPassesAnotherThatWaitsForALateHandler(Home.Kind kind) {
+    void aBacklogPassesAnotherThatWaitsForALateHandler(MqttHome.Kind kind) {
         start(kind);
         List<String> doors = leaveBacklogs();
         PrisecClient reader = phone(persistent);
@@ -120,7 +125,7 @@ class NoSilentLossTest {
 
     @ParameterizedTest
     @EnumSource
-    void whatNeverGetsAHandlerIsReportedOrStaysAtTheBroker(Home.Kind kind) {
+    void whatNeverGetsAHandlerIsReportedOrStaysAtTheBroker(MqttHome.Kind kind) {
         start(kind);
         List<String> doors = leaveBacklogs();
         try (PrisecClient reader = phone(persistent)) {
@@ -141,7 +146,7 @@ class NoSilentLossTest {
 
     @ParameterizedTest
     @EnumSource(names = {"MOSQUITTO", "MOSQUITTO_MQTT_5"})
-    void aQueueThatOverflowsAtMosquittoIsReportedWithItsSize(Home.Kind kind) {
+    void aQueueThatOverflowsAtMosquittoIsReportedWithItsSize(MqttHome.Kind kind) {
         start(kind);
         try (PrisecClient reader = phone(persistent)) {
             subscribe(reader, "kitchen/#");
@@ -159,7 +164,7 @@ class NoSilentLossTest {
 
     @Test
     void anOverflowIsReportedToTheRunThatGetsTheEndOfTheBacklog() {
-        start(Home.Kind.MOSQUITTO);
+        start(MqttHome.Kind.MOSQUITTO);
         try (PrisecClient reader = phone(persistent)) {
             subscribe(reader, "kitchen/#");
         }
@@ -183,7 +188,7 @@ class NoSilentLossTest {
 
     @ParameterizedTest
     @EnumSource
-    void aMessageThatWaitsForASlowHandlerIsRejectedOnceItsWriterIsRevoked(Home.Kind kind) {
+    void aMessageThatWaitsForASlowHandlerIsRejectedOnceItsWriterIsRevoked(MqttHome.Kind kind) {
         start(kind);
         CompletableFuture<Void> release = new CompletableFuture<>();
         Mailbox handled = new Mailbox();
@@ -206,11 +211,11 @@ class NoSilentLossTest {
 
     @ParameterizedTest
     @EnumSource
-    void aWillOpensAfterItsWriterWasBlockedAndRestored(Home.Kind kind) throws Exception {
+    void aWillOpensAfterItsWriterWasBlockedAndRestored(MqttHome.Kind kind) throws Exception {
         start(kind);
         Mailbox states = subscribe(sensor, "state/#");
-        try (Cable cable = new Cable(home.port())) {
-            home.connect(cable.url(), phone, usual.withWill("state/phone", bytes("gone")));
+        try (TcpProxy proxy = new TcpProxy(home.port())) {
+            home.connect(proxy.url(), phone, usual.withWill("state/phone", bytes("gone")));
             home.setLevel("phone", AccessLevel.BLOCKED);
             Thread.sleep(1000);
             home.setLevel("phone", AccessLevel.BASIC);
@@ -223,12 +228,12 @@ class NoSilentLossTest {
 
     @ParameterizedTest
     @EnumSource(names = "EMBEDDED")
-    void aWillOpensAfterItsChannelWasChangedAndItsKeyDestroyed(Home.Kind kind) throws Exception {
+    void aWillOpensAfterItsChannelWasChangedAndItsKeyDestroyed(MqttHome.Kind kind) throws Exception {
         start(kind);
         keepStateKeysFor(1);
         Mailbox states = subscribe(sensor, "state/#");
-        try (Cable cable = new Cable(home.port())) {
-            home.connect(cable.url(), phone, usual.withWill("state/phone", bytes("gone")));
+        try (TcpProxy proxy = new TcpProxy(home.port())) {
+            home.connect(proxy.url(), phone, usual.withWill("state/phone", bytes("gone")));
             keepStateKeysFor(60);
             Thread.sleep(2000);
         }

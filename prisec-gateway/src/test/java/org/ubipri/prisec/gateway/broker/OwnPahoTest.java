@@ -2,9 +2,9 @@ package org.ubipri.prisec.gateway.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.ubipri.prisec.gateway.broker.Mailbox.bytes;
-import static org.ubipri.prisec.gateway.broker.Mailbox.eventually;
-import static org.ubipri.prisec.gateway.broker.MqttClientTest.subscribe;
+import static org.ubipri.prisec.gateway.testing.Mailbox.bytes;
+import static org.ubipri.prisec.gateway.testing.Mailbox.eventually;
+import static org.ubipri.prisec.gateway.testing.Mailbox.subscribe;
 
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
@@ -18,8 +18,12 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
-import org.ubipri.prisec.gateway.broker.StockClient.Version;
-import org.ubipri.prisec.gateway.broker.StockClient.Visit;
+import org.ubipri.prisec.gateway.testing.Mailbox;
+import org.ubipri.prisec.gateway.testing.MqttHome;
+import org.ubipri.prisec.gateway.testing.StockMqttClient;
+import org.ubipri.prisec.gateway.testing.StockMqttClient.Version;
+import org.ubipri.prisec.gateway.testing.StockMqttClient.Visit;
+import org.ubipri.prisec.gateway.testing.TcpProxy;
 
 /** PRISEC over an application's Paho client, which goes on with work of its own. */
 @ParameterizedClass
@@ -28,19 +32,19 @@ class OwnPahoTest {
     @Parameter
     private Version version;
 
-    private Home home;
-    private Cable cable;
-    private StockClient app;
+    private MqttHome home;
+    private TcpProxy proxy;
+    private StockMqttClient app;
     private Credentials phone;
     private PrisecClient sealed;
     private PrisecClient sensor;
 
     @BeforeEach
     void start(@TempDir Path directory) throws Exception {
-        home = new Home(Home.Kind.MOSQUITTO, directory);
-        cable = new Cable(home.port());
+        home = new MqttHome(MqttHome.Kind.MOSQUITTO, directory);
+        proxy = new TcpProxy(home.port());
         sensor = home.connect("sensor");
-        app = version.connect(cable.port(), new Visit(null, null, "app", false, null));
+        app = version.connect(proxy.port(), new Visit(null, null, "app", false, null));
         phone = home.enrol("phone");
         sealed = app.attach(phone, home.options);
     }
@@ -50,7 +54,7 @@ class OwnPahoTest {
         sealed.close();
         app.close();
         home.close();
-        cable.close();
+        proxy.close();
     }
 
     @Test
@@ -79,10 +83,10 @@ class OwnPahoTest {
     @Test
     void aKeyArrivesBehindABacklogLongerThanTheClientHolds() throws Exception {
         Mailbox kitchen = subscribe(sealed, "kitchen/#");
-        cable.stall();
+        proxy.stall();
         IntStream.range(0, 7999).forEach(i -> sensor.publishAsync("kitchen/temp", bytes("" + i)));
         sensor.publish("kitchen/temp", bytes("7999"));
-        cable.resume();
+        proxy.resume();
 
         assertThat(kitchen.next(8000))
                 .isEqualTo(IntStream.range(0, 8000)
@@ -114,7 +118,7 @@ class OwnPahoTest {
     void subscriptionsComeBackWhenTheApplicationReconnects() throws Exception {
         Mailbox states = subscribe(sealed, "state/#");
         Mailbox doors = subscribe(sensor, "door/#");
-        cable.cut();
+        proxy.cut();
         eventually().until(() -> !app.isConnected());
         sensor.publishRetained("state/heat", bytes("on"));
         sealed.publishAsync("door/bell", bytes("ring"));

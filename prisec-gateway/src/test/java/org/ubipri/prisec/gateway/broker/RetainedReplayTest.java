@@ -34,6 +34,7 @@ import org.ubipri.prisec.gateway.testing.CloseStack;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.gateway.testing.PostgresServer;
 import org.ubipri.prisec.gateway.testing.RawCoap;
+import org.ubipri.prisec.gateway.testing.TcpProxy;
 import org.ubipri.prisec.gateway.testing.TestGateway;
 import org.ubipri.prisec.mqtt.MqttOptions;
 import org.ubipri.prisec.mqtt.PrisecMqtt;
@@ -116,7 +117,8 @@ class RetainedReplayTest {
             gateway.openChannel(device, "home", topic, "state");
             credentials = Credentials.parse(gateway.enrol(device, "x86-64-server", "home", "BASIC"));
             recorded.clear();
-            clients.push(gateway.broker().tap(TopicFilter.parse(topic), (on, envelope) -> recorded.add(envelope)));
+            clients.push(
+                    gateway.broker().subscribe(TopicFilter.parse(topic), (on, envelope) -> recorded.add(envelope)));
         }
 
         @AfterEach
@@ -238,14 +240,14 @@ class RetainedReplayTest {
 
         @Test
         void aWillStillFiresAndCannotBeUndone() throws Exception {
-            Cable cable = new Cable(URI.create(gateway.mqttUrl()).getPort());
-            clients.push(cable);
+            TcpProxy proxy = new TcpProxy(URI.create(gateway.mqttUrl()).getPort());
+            clients.push(proxy);
             PrisecClient writer = PrisecMqtt.connect(
-                    cable.url(), credentials, MqttOptions.defaults().withWill(topic, "gone".getBytes(UTF_8)));
+                    proxy.url(), credentials, MqttOptions.defaults().withWill(topic, "gone".getBytes(UTF_8)));
             clients.push(writer);
             byte[] here = retain(writer, "here");
 
-            cable.close();
+            proxy.close();
             next(recorded);
 
             assertThat(post(here)).isEqualTo(UNAUTHORIZED);

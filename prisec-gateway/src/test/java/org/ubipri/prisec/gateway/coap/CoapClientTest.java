@@ -27,32 +27,36 @@ import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.client.Subscription;
 import org.ubipri.prisec.coap.CoapOptions;
 import org.ubipri.prisec.coap.PrisecCoap;
-import org.ubipri.prisec.gateway.broker.MqttLink;
+import org.ubipri.prisec.gateway.coap.exchange.CoapLimits;
+import org.ubipri.prisec.gateway.testing.Brokers;
+import org.ubipri.prisec.gateway.testing.CoapHome;
 import org.ubipri.prisec.gateway.testing.LossyProxy;
+import org.ubipri.prisec.gateway.testing.OnCoapHome;
 import org.ubipri.prisec.mqtt.PrisecMqtt;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** The Java client against the server. */
-class CoapClientTest extends AtHome {
+class CoapClientTest extends OnCoapHome {
     @ParameterizedTest
     @ValueSource(ints = {64, 1024})
     void bodiesAroundABlockAreSealedAndOpenedOnce(int blockSize) throws Exception {
         PrisecClient writer = home.client(home.port(), blockSize);
-        BlockingQueue<Message> messages = Home.subscribe(home.client(home.port(), blockSize), "home/size");
+        BlockingQueue<Message> messages = CoapHome.subscribe(home.client(home.port(), blockSize), "home/size");
         BlockingQueue<Integer> envelopes = new LinkedBlockingQueue<>();
-        home.closeLater(home.broker.tap(TopicFilter.parse("home/size"), (topic, bytes) -> envelopes.add(bytes.length)));
+        home.closeLater(
+                home.broker.subscribe(TopicFilter.parse("home/size"), (topic, bytes) -> envelopes.add(bytes.length)));
         writer.publish("home/size", new byte[0]);
-        assertThat(Home.next(messages).payload()).isEmpty();
-        int overhead = Home.next(envelopes);
+        assertThat(CoapHome.next(messages).payload()).isEmpty();
+        int overhead = CoapHome.next(envelopes);
 
         // The size is that of the payload, of the POST's body, and of the notification's.
         for (int less : List.of(0, overhead, overhead + "\thome/size".length())) {
             for (int size : List.of(1023, 1024, 1025, 5000)) {
                 writer.publish("home/size", noise(size - less));
-                assertThat(Home.next(messages).payload()).isEqualTo(noise(size - less));
-                assertThat(Home.next(envelopes)).isEqualTo(size - less + overhead);
+                assertThat(CoapHome.next(messages).payload()).isEqualTo(noise(size - less));
+                assertThat(CoapHome.next(envelopes)).isEqualTo(size - less + overhead);
             }
         }
         assertThat(home.rejections).isEmpty();
@@ -61,27 +65,28 @@ class CoapClientTest extends AtHome {
     @Test
     void theLargestPayloadCrossesBothWaysWhileKeysAreStillHandedOut() throws Exception {
         PrisecClient client = home.client();
-        BlockingQueue<Message> messages = Home.subscribe(client, "home/largest");
+        BlockingQueue<Message> messages = CoapHome.subscribe(client, "home/largest");
 
         Delivery delivery = client.publishAsync("home/largest", noise(16 << 20));
         assertThat(client.subscribe("home/meanwhile", message -> {}).refusal()).isEmpty();
         delivery.await();
 
-        assertThat(Home.next(messages).payload()).isEqualTo(noise(16 << 20));
+        assertThat(CoapHome.next(messages).payload()).isEqualTo(noise(16 << 20));
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"home/küche/temp", "a//b", "/a", "a/", "a/b c", "a/%2F?x=1&y", "a/...", "a/😀"})
     void bindsTheSameTopicAsMqtt(String topic) throws Exception {
-        home.closeLater(MqttLink.start(home.broker, home.keys));
+        home.closeLater(Brokers.serveLink(home.broker, home.keys));
         PrisecClient coap = home.client();
         PrisecClient mqtt = home.closeLater(PrisecMqtt.connect("mqtt://127.0.0.1:" + home.broker.port(), guest()));
-        List<BlockingQueue<Message>> readers = List.of(Home.subscribe(coap, topic), Home.subscribe(mqtt, topic));
+        List<BlockingQueue<Message>> readers =
+                List.of(CoapHome.subscribe(coap, topic), CoapHome.subscribe(mqtt, topic));
 
         for (PrisecClient writer : List.of(coap, mqtt)) {
             writer.publish(topic, text(writer));
             for (BlockingQueue<Message> reader : readers) {
-                Message message = Home.next(reader);
+                Message message = CoapHome.next(reader);
                 assertThat(message.topic()).isEqualTo(topic);
                 assertThat(message.payload()).isEqualTo(text(writer));
             }
@@ -104,7 +109,7 @@ class CoapClientTest extends AtHome {
     void subscriptionsSideBySideEachKeepTheOrderOfABurst() throws Exception {
         PrisecClient reader = home.client();
         List<BlockingQueue<Message>> queues =
-                List.of(Home.subscribe(reader, "home/burst/0"), Home.subscribe(reader, "home/burst/1"));
+                List.of(CoapHome.subscribe(reader, "home/burst/0"), CoapHome.subscribe(reader, "home/burst/1"));
         PrisecClient writer = home.client();
 
         for (int i = 0; i < 400; i++) {
@@ -112,7 +117,7 @@ class CoapClientTest extends AtHome {
         }
 
         for (int i = 0; i < 400; i++) {
-            assertThat(Home.next(queues.get(i % 2)).payload()).isEqualTo(noise(burstSize(i)));
+            assertThat(CoapHome.next(queues.get(i % 2)).payload()).isEqualTo(noise(burstSize(i)));
         }
         assertThat(home.rejections).isEmpty();
     }
@@ -140,7 +145,7 @@ class CoapClientTest extends AtHome {
         gate.release(count);
 
         for (int i = 0; i < count; i++) {
-            assertThat(Home.next(messages).payload()).isEqualTo(text(i));
+            assertThat(CoapHome.next(messages).payload()).isEqualTo(text(i));
         }
     }
 
@@ -158,14 +163,14 @@ class CoapClientTest extends AtHome {
                 usual.away()));
         LossyProxy proxy = home.closeLater(new LossyProxy(home.port(), 2, new LossyProxy.Weather(4, 20, 0, 0, 0)));
         PrisecClient client = home.client(proxy.port(), 1024);
-        BlockingQueue<Message> messages = Home.subscribe(client, "home/lossy");
+        BlockingQueue<Message> messages = CoapHome.subscribe(client, "home/lossy");
 
         for (int i = 0; i < 16; i++) {
             client.publishAsync("home/lossy", noise(burstSize(i)));
         }
 
         for (int i = 0; i < 16; i++) {
-            assertThat(Home.next(messages).payload()).isEqualTo(noise(burstSize(i)));
+            assertThat(CoapHome.next(messages).payload()).isEqualTo(noise(burstSize(i)));
         }
         assertThat(proxy.lost).hasPositiveValue();
     }
@@ -175,9 +180,10 @@ class CoapClientTest extends AtHome {
         LossyProxy proxy = home.closeLater(new LossyProxy(home.port(), 1, LossyProxy.Weather.FAIR));
         PrisecClient client = home.client(proxy.port(), 1024);
         BlockingQueue<byte[]> envelopes = new LinkedBlockingQueue<>();
-        home.closeLater(home.broker.tap(TopicFilter.parse("home/silence"), (topic, bytes) -> envelopes.add(bytes)));
+        home.closeLater(
+                home.broker.subscribe(TopicFilter.parse("home/silence"), (topic, bytes) -> envelopes.add(bytes)));
         client.publish("home/silence", text("one"));
-        long key = Envelope.parse(Home.next(envelopes)).keyId();
+        long key = Envelope.parse(CoapHome.next(envelopes)).keyId();
         home.keys.administer("test", site -> site.retireKey(key));
 
         proxy.turn(new LossyProxy.Weather(100, 0, 0, 0, 0));
@@ -191,15 +197,15 @@ class CoapClientTest extends AtHome {
     @Test
     void carriesOnAfterTheGatewayRestarts() throws Exception {
         PrisecClient client = home.client();
-        BlockingQueue<Message> messages = Home.subscribe(client, "home/restart");
+        BlockingQueue<Message> messages = CoapHome.subscribe(client, "home/restart");
         client.publish("home/restart", text("before"));
-        Home.next(messages);
+        CoapHome.next(messages);
 
         home.serve(CoapLimits.standard());
 
         eventually().until(() -> home.observers() == 1);
         client.publishRetained("home/restart", text("after"));
-        assertThat(Home.next(messages).payload()).isEqualTo(text("after"));
+        assertThat(CoapHome.next(messages).payload()).isEqualTo(text("after"));
     }
 
     @Test
@@ -226,8 +232,8 @@ class CoapClientTest extends AtHome {
     void replacedCredentialsAreNamedAsTheCause() {
         DeviceSecrets old = home.enrol(AccessLevel.GUEST);
         home.keys.administer("test", site -> site.issueCredentials(old.device()));
-        PrisecClient client =
-                home.closeLater(PrisecCoap.connect(" COAP://127.0.0.1:" + home.port() + "/", Home.credentialsOf(old)));
+        PrisecClient client = home.closeLater(
+                PrisecCoap.connect(" COAP://127.0.0.1:" + home.port() + "/", CoapHome.credentialsOf(old)));
 
         assertThatThrownBy(() -> client.publish("home/x", text(1)))
                 .hasFieldOrPropertyWithValue("reason", Reason.LOGIN_REFUSED);
@@ -237,7 +243,7 @@ class CoapClientTest extends AtHome {
 
     @Test
     void aSilentPortIsUnreachable() throws Exception {
-        int port = home.closeLater(new DatagramSocket(Home.loopback(0))).getLocalPort();
+        int port = home.closeLater(new DatagramSocket(Brokers.loopback(0))).getLocalPort();
         CoapOptions hasty =
                 CoapOptions.defaults().withClient(ClientOptions.defaults().withTimeout(Duration.ofMillis(100)));
 
@@ -272,7 +278,7 @@ class CoapClientTest extends AtHome {
     }
 
     private static Credentials guest() {
-        return Home.credentialsOf(home.enrol(AccessLevel.GUEST));
+        return CoapHome.credentialsOf(home.enrol(AccessLevel.GUEST));
     }
 
     /** Every size differs, and two in five are block-wise. */

@@ -20,16 +20,21 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.coap.PrisecCoap;
+import org.ubipri.prisec.gateway.coap.exchange.CoapLimits;
+import org.ubipri.prisec.gateway.testing.Brokers;
+import org.ubipri.prisec.gateway.testing.CoapHome;
+import org.ubipri.prisec.gateway.testing.CoapPeer;
+import org.ubipri.prisec.gateway.testing.OnCoapHome;
 
-/** A server on every address. A {@link Peer}'s socket is connected, so it hears only the address that it asked. */
+/** A server on every address. A {@link CoapPeer}'s socket is connected, so it hears only the address that it asked. */
 @EnabledOnOs(value = OS.LINUX, disabledReason = "only there is all of 127.0.0.0/8 local")
-class EveryAddressTest extends AtHome {
+class EveryAddressTest extends OnCoapHome {
     @ParameterizedTest
     @ValueSource(strings = {"0.0.0.0", "::"})
     void answersAndNotificationsLeaveFromTheAddressThatWasAsked(String bind) throws Exception {
         home.serveOn(bind);
         for (String host : List.of("127.0.0.2", "127.0.0.1", "127.0.1.1", "::1")) {
-            Peer peer = peerOf(host);
+            CoapPeer peer = peerOf(host);
             peer.listen("home/everywhere");
             byte[] envelope = peer.envelope("home/everywhere", false, text(host));
 
@@ -44,12 +49,12 @@ class EveryAddressTest extends AtHome {
     void theJavaClientReachesAnyLoopbackAddress(String host) throws Exception {
         home.serveOn("0.0.0.0");
         PrisecClient client = home.closeLater(PrisecCoap.connect(
-                "coap://" + host + ":" + home.port(), Home.credentialsOf(home.enrol(AccessLevel.GUEST))));
-        var messages = Home.subscribe(client, "home/java");
+                "coap://" + host + ":" + home.port(), CoapHome.credentialsOf(home.enrol(AccessLevel.GUEST))));
+        var messages = CoapHome.subscribe(client, "home/java");
 
         client.publish("home/java", text(1));
 
-        assertThat(Home.next(messages).payload()).isEqualTo(text(1));
+        assertThat(CoapHome.next(messages).payload()).isEqualTo(text(1));
     }
 
     @Test
@@ -57,7 +62,7 @@ class EveryAddressTest extends AtHome {
         home.serveOn("0.0.0.0");
         byte[] datagram = publication();
         InetSocketAddress late = new InetSocketAddress("127.0.0.77", home.port());
-        try (DatagramSocket socket = new DatagramSocket(Home.loopback(0))) {
+        try (DatagramSocket socket = new DatagramSocket(Brokers.loopback(0))) {
             assertThat(answerer(socket, datagram, late)).isNotEqualTo(late);
 
             eventually().pollInSameThread().until(() -> answerer(socket, datagram, late), late::equals);
@@ -68,10 +73,10 @@ class EveryAddressTest extends AtHome {
     @Test
     void aRetransmittedNotificationLeavesFromThereToo() throws Exception {
         home.serveOn("0.0.0.0");
-        Peer peer = home.peer();
+        CoapPeer peer = home.peer();
         byte[] fetch = new UdpDataSerializer().getByteArray(peer.fetch(peer.sealedListen("home/again")));
         InetSocketAddress asked = new InetSocketAddress("127.0.0.2", home.port());
-        try (DatagramSocket socket = new DatagramSocket(Home.loopback(0))) {
+        try (DatagramSocket socket = new DatagramSocket(Brokers.loopback(0))) {
             // The acknowledgement, the reply, and the reply again.
             assertThat(List.of(answerer(socket, fetch, asked), nextSender(socket), nextSender(socket)))
                     .containsOnly(asked);
@@ -82,7 +87,7 @@ class EveryAddressTest extends AtHome {
     void theSameBytesToAnotherAddressAreAnotherRequest() throws Exception {
         home.serveOn("0.0.0.0");
         byte[] datagram = publication();
-        try (DatagramSocket socket = new DatagramSocket(Home.loopback(0))) {
+        try (DatagramSocket socket = new DatagramSocket(Brokers.loopback(0))) {
             for (String host : List.of("127.0.0.2", "127.0.0.3")) {
                 InetSocketAddress asked = new InetSocketAddress(host, home.port());
                 assertThat(answerer(socket, datagram, asked)).isEqualTo(asked);
@@ -108,19 +113,19 @@ class EveryAddressTest extends AtHome {
         }
     }
 
-    private static Peer peerOf(String host) {
-        return home.closeLater(new Peer(new InetSocketAddress(host, home.port()), home.enrol(AccessLevel.GUEST)));
+    private static CoapPeer peerOf(String host) {
+        return home.closeLater(new CoapPeer(new InetSocketAddress(host, home.port()), home.enrol(AccessLevel.GUEST)));
     }
 
     private static byte[] publication() throws Exception {
-        Peer peer = home.peer();
+        CoapPeer peer = home.peer();
         byte[] envelope = peer.envelope("home/once", false, text(1));
         return new UdpDataSerializer().getByteArray(peer.request(Code.POST, envelope, "ps", "home", "once"));
     }
 
     private static InetSocketAddress answerer(DatagramSocket socket, byte[] datagram, InetSocketAddress to)
             throws IOException {
-        socket.setSoTimeout((int) Home.PATIENCE.toMillis());
+        socket.setSoTimeout((int) CoapHome.PATIENCE.toMillis());
         socket.send(new DatagramPacket(datagram, datagram.length, to));
         return nextSender(socket);
     }

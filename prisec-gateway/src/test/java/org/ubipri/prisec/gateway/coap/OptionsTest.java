@@ -16,11 +16,14 @@ import org.eclipse.californium.core.coap.Response;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.ubipri.prisec.gateway.testing.Brokers;
+import org.ubipri.prisec.gateway.testing.CoapPeer;
 import org.ubipri.prisec.gateway.testing.Datagrams;
+import org.ubipri.prisec.gateway.testing.OnCoapHome;
 import org.ubipri.prisec.keys.internal.serving.CoapLinkServer;
 
 /** The options of RFC 7252, 5.10, on each route of the gateway and of the embedded key service. */
-class OptionsTest extends AtHome {
+class OptionsTest extends OnCoapHome {
     /** Options are NUMBER=HEX. With no code, the request succeeds. */
     @ParameterizedTest(name = "{0}")
     @CsvSource(delimiter = '|', textBlock = """
@@ -43,9 +46,9 @@ class OptionsTest extends AtHome {
             an elective one too long       | 12=010203       |
             """)
     void eachRouteAnswersAsTheRfcSays(String name, String options, String refusal) throws Exception {
-        Peer peer = home.peer();
+        CoapPeer peer = home.peer();
         byte[] envelope = peer.envelope("home/x", false, text(1));
-        try (CoapLinkServer embedded = CoapLinkServer.start(Home.loopback(0), home.keys)) {
+        try (CoapLinkServer embedded = CoapLinkServer.start(Brokers.loopback(0), home.keys)) {
             for (int port : List.of(home.port(), embedded.address().getPort())) {
                 assertThat(ask(port, Code.POST, "11=6c696e6b " + options, peer.sealedWrite("home/x")))
                         .isEqualTo(refusal == null ? "2.04" : refusal);
@@ -76,7 +79,7 @@ class OptionsTest extends AtHome {
 
     @Test
     void theEmbeddedServiceRefusesOscoreAndBlocks() throws Exception {
-        try (CoapLinkServer embedded = CoapLinkServer.start(Home.loopback(0), home.keys)) {
+        try (CoapLinkServer embedded = CoapLinkServer.start(Brokers.loopback(0), home.keys)) {
             InetSocketAddress address = embedded.address();
             for (String option : List.of("9=0901", "27=0e")) {
                 assertThat(ask(address.getPort(), Code.POST, "11=6c696e6b " + option, text(1)))
@@ -87,7 +90,7 @@ class OptionsTest extends AtHome {
 
     @Test
     void aClientThatAsksForBytesIsToldTheFormat() throws Exception {
-        Peer peer = home.peer();
+        CoapPeer peer = home.peer();
         Request link = peer.request(Code.POST, peer.sealedWrite("home/x"), "link");
         Request fetch = peer.fetch(peer.sealedListen("home/format"));
         List.of(link, fetch).forEach(request -> request.getOptions().setAccept(APPLICATION_OCTET_STREAM));

@@ -27,31 +27,36 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.gateway.coap.exchange.CoapLimits;
+import org.ubipri.prisec.gateway.testing.Brokers;
+import org.ubipri.prisec.gateway.testing.CoapHome;
+import org.ubipri.prisec.gateway.testing.CoapPeer;
+import org.ubipri.prisec.gateway.testing.OnCoapHome;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** POST /ps and POST /link, as a client written from the protocol sees them. */
-class PublishTest extends AtHome {
+class PublishTest extends OnCoapHome {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void passesTheEnvelopeByteForByteAndRetainsOnlyB1(boolean retained) throws Exception {
         String name = "kept-" + retained;
-        Peer peer = home.peer();
+        CoapPeer peer = home.peer();
         byte[] envelope = peer.envelope("home/" + name, retained, text("21.5"));
-        BlockingQueue<byte[]> early = tap("home/" + name);
+        BlockingQueue<byte[]> early = subscribe("home/" + name);
 
         assertThat(peer.post(envelope, "ps", "home", name).getCode()).isEqualTo(CHANGED);
 
-        assertThat(Home.next(early)).isEqualTo(envelope);
-        BlockingQueue<byte[]> late = tap("home/" + name);
+        assertThat(CoapHome.next(early)).isEqualTo(envelope);
+        BlockingQueue<byte[]> late = subscribe("home/" + name);
         home.publish("home/" + name, text("later"));
-        assertThat(Home.next(late)).isEqualTo(retained ? envelope : text("later"));
+        assertThat(CoapHome.next(late)).isEqualTo(retained ? envelope : text("later"));
     }
 
     @Test
     void aRetransmissionIsAnsweredAgainAndPublishedOnce() throws Exception {
-        Peer peer = home.peer();
+        CoapPeer peer = home.peer();
         Request request = peer.request(Code.POST, peer.envelope("home/once", false, text(1)), "ps", "home", "once");
 
         assertThat(peer.ask(request).getCode()).isEqualTo(CHANGED);
@@ -66,7 +71,7 @@ class PublishTest extends AtHome {
     @Test
     void turnsAwayWhatTheKeyServiceDoesNotVouchFor() throws Exception {
         DeviceSecrets device = home.enrol(AccessLevel.GUEST);
-        Peer peer = home.peer(device);
+        CoapPeer peer = home.peer(device);
         byte[] envelope = peer.envelope("home/door", false, text("open"));
         byte[] flipped = envelope.clone();
         flipped[flipped.length - 1] ^= 1;
@@ -94,7 +99,7 @@ class PublishTest extends AtHome {
 
     @Test
     void knowsOnlyItsOwnResources() throws Exception {
-        Peer peer = home.peer();
+        CoapPeer peer = home.peer();
 
         assertThat(peer.post(noise(1), "other").getCode()).isEqualTo(NOT_FOUND);
         assertThat(peer.ask(peer.request(Code.PUT, noise(1), "link")).getCode()).isEqualTo(METHOD_NOT_ALLOWED);
@@ -104,7 +109,7 @@ class PublishTest extends AtHome {
 
     @Test
     void refusesABodyOneByteOverTheLimit() throws Exception {
-        Peer peer = home.peer();
+        CoapPeer peer = home.peer();
         Request atLimit = block(peer, 0, true, 1024);
         atLimit.getOptions().setSize1(Envelope.MAX_BYTES);
         Request announced = block(peer, 0, true, 1024);
@@ -124,8 +129,8 @@ class PublishTest extends AtHome {
         CoapLimits usual = CoapLimits.standard();
         home.serve(new CoapLimits(
                 100_000, usual.queuedBytes(), 10, 10, usual.ackTimeout(), usual.stall(), usual.idle(), usual.away()));
-        Peer silent = home.peer();
-        Peer busy = home.peer();
+        CoapPeer silent = home.peer();
+        CoapPeer busy = home.peer();
         assertThat(sendBlock(silent, 0)).isEqualTo(CONTINUE);
 
         for (int i = 0; i < 20; i++) {
@@ -146,30 +151,31 @@ class PublishTest extends AtHome {
     @Test
     void aPortInUseIsOneLine() {
         assertThatThrownBy(() -> CoapGateway.start(
-                        Home.loopback(home.port()),
+                        Brokers.loopback(home.port()),
                         home.keys,
-                        home.doors,
+                        home.handlers,
                         home.broker,
                         home.queues(),
-                        new SimpleMeterRegistry()))
+                        new SimpleMeterRegistry(),
+                        CoapLimits.standard()))
                 .isInstanceOf(PrisecException.class)
                 .hasMessageContainingAll("UDP port " + home.port(), "--coap-port")
                 .hasMessageNotContaining("\n");
     }
 
-    private static ResponseCode sendBlock(Peer peer, int number) throws IOException {
+    private static ResponseCode sendBlock(CoapPeer peer, int number) throws IOException {
         return peer.ask(block(peer, number, true, 1024)).getCode();
     }
 
-    private static Request block(Peer peer, int number, boolean more, int length) {
+    private static Request block(CoapPeer peer, int number, boolean more, int length) {
         Request request = peer.request(Code.POST, noise(length), "ps", "home", "large");
         request.getOptions().setBlock1(6, more, number);
         return request;
     }
 
-    private static BlockingQueue<byte[]> tap(String filter) {
+    private static BlockingQueue<byte[]> subscribe(String filter) {
         BlockingQueue<byte[]> payloads = new LinkedBlockingQueue<>();
-        home.closeLater(home.broker.tap(TopicFilter.parse(filter), (topic, payload) -> payloads.add(payload)));
+        home.closeLater(home.broker.subscribe(TopicFilter.parse(filter), (topic, payload) -> payloads.add(payload)));
         return payloads;
     }
 

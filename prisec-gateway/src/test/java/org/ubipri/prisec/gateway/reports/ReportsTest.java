@@ -111,8 +111,8 @@ class ReportsTest extends OnGateway {
     @Test
     void aBurstOverMqttKeepsItsOrderAndGetsReplies() throws Exception {
         BlockingQueue<byte[]> replies = new LinkedBlockingQueue<>();
-        try (Broker.Tap tap = gateway.broker()
-                .tap(TopicFilter.parse(LinkTopics.down(node.id())), (on, frame) -> replies.add(frame))) {
+        try (Broker.Subscription tap = gateway.broker()
+                .subscribe(TopicFilter.parse(LinkTopics.down(node.id())), (on, frame) -> replies.add(frame))) {
             List<String> readings =
                     IntStream.range(0, 300).mapToObj(Integer::toString).toList();
             readings.stream()

@@ -168,8 +168,8 @@ abstract class Scenarios {
         BlockingQueue<byte[]> envelopes = new LinkedBlockingQueue<>();
         Member lock = place.enter(wire).listening(place.commands);
         Member phone = place.enter(wire);
-        try (Broker.Tap tap =
-                gateway.broker().tap(TopicFilter.parse(place.commands), (topic, bytes) -> envelopes.add(bytes))) {
+        try (Broker.Subscription tap =
+                gateway.broker().subscribe(TopicFilter.parse(place.commands), (topic, bytes) -> envelopes.add(bytes))) {
             phone.send(place.commands, "unlock");
             assertThat(lock.nextText()).isEqualTo("unlock");
 
@@ -189,8 +189,8 @@ abstract class Scenarios {
         Member reader = place.reader(wire);
         Member writer = place.enter(wire);
         byte[] sealed;
-        try (Broker.Tap tap =
-                gateway.broker().tap(TopicFilter.parse(place.events), (topic, bytes) -> envelopes.add(bytes))) {
+        try (Broker.Subscription tap =
+                gateway.broker().subscribe(TopicFilter.parse(place.events), (topic, bytes) -> envelopes.add(bytes))) {
             writer.send(place.events, "first");
             sealed = envelopes.take();
         }

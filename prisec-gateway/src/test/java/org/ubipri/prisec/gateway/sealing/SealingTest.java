@@ -90,7 +90,8 @@ class SealingTest extends OnGateway {
         assertThat(messages.poll(60, SECONDS).payload()).asString().isEqualTo("from REST");
 
         BlockingQueue<byte[]> frames = new LinkedBlockingQueue<>();
-        try (Broker.Tap tap = gateway.broker().tap(TopicFilter.parse(topic), (on, frame) -> frames.add(frame))) {
+        try (Broker.Subscription tap =
+                gateway.broker().subscribe(TopicFilter.parse(topic), (on, frame) -> frames.add(frame))) {
             PrisecClient client = connect(writerCredentials);
             client.publish(topic, "from a client".getBytes(UTF_8));
             byte[] frame = frames.poll(60, SECONDS);

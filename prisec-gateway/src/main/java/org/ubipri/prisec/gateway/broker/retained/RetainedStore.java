@@ -1,6 +1,5 @@
 package org.ubipri.prisec.gateway.broker.retained;
 
-import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -20,7 +19,9 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.gateway.broker.RetainedValue;
 import org.ubipri.prisec.gateway.broker.retained.Segment.Entry;
+import org.ubipri.prisec.gateway.files.MappedFiles;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.spi.util.DaemonThreads;
 
@@ -29,8 +30,8 @@ import org.ubipri.prisec.spi.util.DaemonThreads;
  * that wait share one sync. Payloads stay on disk. Thread-safe.
  */
 public final class RetainedStore implements AutoCloseable {
-    /** Windows cannot delete a file that is mapped. */
-    private static final int MAPPED_BYTES = File.separatorChar == '/' ? 1 << 20 : Integer.MAX_VALUE;
+
+    private static final int MAPPED_BYTES = MappedFiles.ALLOWED ? 1 << 20 : Integer.MAX_VALUE;
 
     private final RetainedLog log;
     private final Consumer<IOException> failed;
@@ -43,7 +44,10 @@ public final class RetainedStore implements AutoCloseable {
     private long liveBytes;
     private long version;
 
-    /** {@code failed} is told when a sync, a new file or a compaction fails. The store must then be closed and opened again. */
+    /**
+     * {@code failed} is told when a sync, a new file or a compaction fails. The store must then be closed and opened
+     * again.
+     */
     public RetainedStore(Path directory, Consumer<IOException> failed) {
         this.log = new RetainedLog(directory);
         this.failed = failed;
@@ -60,7 +64,7 @@ public final class RetainedStore implements AutoCloseable {
     }
 
     /** An empty payload clears the topic. */
-    public synchronized void put(
+    synchronized void put(
             String topic, String writer, long expiresAt, byte[] properties, int payloadBytes, InputStream payload)
             throws IOException {
         if (disk.isShutdown()) {
@@ -94,7 +98,7 @@ public final class RetainedStore implements AutoCloseable {
     }
 
     /** Returns false, and does nothing, if the topic has changed since. */
-    public synchronized boolean remove(RetainedValue value) throws IOException {
+    synchronized boolean remove(RetainedValue value) throws IOException {
         boolean current = entryOf(value.topic(), value.version()) != null;
         if (current) {
             put(value.topic(), "", 0, new byte[0], 0, InputStream.nullInputStream());
@@ -103,11 +107,11 @@ public final class RetainedStore implements AutoCloseable {
     }
 
     /** Completes once every change so far is on disk. */
-    public synchronized CompletableFuture<Void> synced() {
+    synchronized CompletableFuture<Void> synced() {
         return lastSync;
     }
 
-    public Optional<RetainedValue> get(String topic) {
+    Optional<RetainedValue> get(String topic) {
         return Optional.ofNullable(index.get(topic)).map(Entry::value);
     }
 
@@ -130,33 +134,33 @@ public final class RetainedStore implements AutoCloseable {
     }
 
     /** Null if the topic no longer has that value. */
-    public synchronized byte @Nullable [] properties(RetainedValue value) throws IOException {
+    synchronized byte @Nullable [] properties(RetainedValue value) throws IOException {
         Entry entry = entryOf(value.topic(), value.version());
         return entry == null ? null : entry.segment().read(entry.propertiesAt(), value.propertyBytes());
     }
 
-    /** At most the first {@code mostBytes}; null if the topic no longer has the value of that version. */
-    public synchronized @Nullable ByteBuffer payload(String topic, long ofVersion, int mostBytes) throws IOException {
+    /** At most the first {@code maxBytes}; null if the topic no longer has the value of that version. */
+    synchronized @Nullable ByteBuffer payload(String topic, long ofVersion, int maxBytes) throws IOException {
         Entry entry = entryOf(topic, ofVersion);
         if (entry == null) {
             return null;
         }
-        int length = Math.min(mostBytes, entry.value().payloadBytes());
+        int length = Math.min(maxBytes, entry.value().payloadBytes());
         return length >= MAPPED_BYTES
                 ? entry.segment().map(entry.payloadAt(), length)
                 : ByteBuffer.wrap(entry.segment().read(entry.payloadAt(), length));
     }
 
-    public synchronized RetainedUsage usage() {
+    synchronized RetainedUsage usage() {
         return total;
     }
 
-    public synchronized RetainedUsage usageOf(String writer) {
+    synchronized RetainedUsage usageOf(String writer) {
         return byWriter.getOrDefault(writer, RetainedUsage.NONE);
     }
 
     /** What {@link #usageOf} would be after a {@link #put} of that many bytes of properties and payload. */
-    public synchronized RetainedUsage usageWith(String topic, String writer, int bytes) {
+    synchronized RetainedUsage usageWith(String topic, String writer, int bytes) {
         RetainedUsage with = usageOf(writer).with(1, new RetainedValue(topic, writer, 0, 0, 0, bytes));
         return get(topic)
                 .filter(old -> old.writer().equals(writer))

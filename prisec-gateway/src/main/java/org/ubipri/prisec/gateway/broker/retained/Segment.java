@@ -24,6 +24,7 @@ import java.util.zip.CheckedInputStream;
 import java.util.zip.CheckedOutputStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.ubipri.prisec.gateway.broker.RetainedValue;
 
 /**
  * One file of the log. A record has the version, the expiry and four lengths, then the topic, the writer, the

@@ -25,6 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.ubipri.prisec.gateway.broker.RetainedValue;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
 class RetainedStoreTest {

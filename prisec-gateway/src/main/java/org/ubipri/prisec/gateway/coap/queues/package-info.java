@@ -1,0 +1,2 @@
+/** The queues on disk in which messages wait for CoAP observers. */
+package org.ubipri.prisec.gateway.coap.queues;
