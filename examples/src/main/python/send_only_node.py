@@ -15,7 +15,7 @@ REQUEST = b"\xb2"
 REPORT = b"\x05"
 
 
-def var(number):
+def var(number: int) -> bytes:
     return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + var(number >> 7)
 
 
