@@ -29,9 +29,9 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.cli.testing.ServeProcess;
+import org.ubipri.prisec.gateway.documents.Base64Text;
 import org.ubipri.prisec.gateway.testing.Answer;
 import org.ubipri.prisec.gateway.testing.RawHttp;
-import org.ubipri.prisec.gateway.web.Base64Text;
 import org.ubipri.prisec.gateway.web.limits.TokenConcurrency;
 
 /** The limits of HTTP, on a gateway with a heap of 256 MiB that ends at its first OutOfMemoryError. */
@@ -153,6 +153,15 @@ class SmallHeapIT {
         String aliases =
                 lines("a0: &a0 [x]\n", 9, i -> "a%d: &a%1$d [%s]\n".formatted(i + 1, ("*a" + i + ",").repeat(9)));
         assertRefused(apply(aliases), 400, "aliases unfold");
+        assertRefused(apply(aliases + ("#".repeat(99) + "\n").repeat(150_000)), 413, "heap of");
+    }
+
+    @Test
+    void parsesTheLongestFileWithTheMostValues() {
+        for (String item : List.of("- a", "- {}", "- []")) {
+            String line = item + " # " + "\u20ac".repeat(2) + "x".repeat(39) + "\n";
+            assertRefused(apply("x:\n" + line.repeat(300_000)), 400, "unknown field");
+        }
     }
 
     @Test

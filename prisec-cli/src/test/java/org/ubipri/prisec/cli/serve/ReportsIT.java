@@ -17,11 +17,11 @@ import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.gateway.broker.Broker;
+import org.ubipri.prisec.gateway.documents.Base64Text;
 import org.ubipri.prisec.gateway.reports.SendOnlyNode;
 import org.ubipri.prisec.gateway.testing.Brokers;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.gateway.testing.PostgresServer;
-import org.ubipri.prisec.gateway.web.Base64Text;
 import org.ubipri.prisec.mqtt.PrisecMqtt;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 

@@ -48,13 +48,12 @@ public final class Json {
         return parse(new StringReader(document), document);
     }
 
-    /** For a document too large to hold as text beside its tree. It must have no byte-order mark. */
-    public static @Nullable Object parse(Reader document) {
-        return parse(document, "");
-    }
-
-    /** {@code document} is the same text if it is at hand, to explain a fault with. */
-    private static @Nullable Object parse(Reader source, String document) {
+    /**
+     * Reads from {@code source}, which must have no byte-order mark.
+     *
+     * @param document the same text, to explain a fault with; empty if it is too large to hold beside its tree
+     */
+    public static @Nullable Object parse(Reader source, String document) {
         JsonReader reader = new JsonReader(source);
         reader.setStrictness(Strictness.STRICT);
         try {

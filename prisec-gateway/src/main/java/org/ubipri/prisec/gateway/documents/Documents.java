@@ -1,9 +1,11 @@
 package org.ubipri.prisec.gateway.documents;
 
+import java.io.StringReader;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.spi.text.Fields;
@@ -53,7 +55,7 @@ public final class Documents {
 
     private static @Nullable Object jsonOrFlowYaml(String text) {
         try {
-            return Json.parse(text);
+            return Json.parse(new LimitedJsonReader(new StringReader(text), Set.of()), text);
         } catch (InvalidInputException notJson) {
             // YAML would take curly quotes for a part of the name.
             if (text.stripLeading().substring(1).stripLeading().startsWith("\u201c")) {

@@ -1,6 +1,5 @@
 package org.ubipri.prisec.gateway.documents;
 
-import java.io.StringReader;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -15,17 +14,24 @@ import org.ubipri.prisec.spi.text.Json;
 import org.ubipri.prisec.spi.text.Names;
 import org.ubipri.prisec.spi.text.Text;
 import org.yaml.snakeyaml.LoaderOptions;
-import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.composer.Composer;
 import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.events.Event;
+import org.yaml.snakeyaml.events.NodeEvent;
+import org.yaml.snakeyaml.events.ScalarEvent;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.parser.Parser;
+import org.yaml.snakeyaml.parser.ParserImpl;
 import org.yaml.snakeyaml.reader.ReaderException;
+import org.yaml.snakeyaml.reader.StreamReader;
+import org.yaml.snakeyaml.resolver.Resolver;
 
 /**
  * Turns YAML's nodes into JSON's tree. No object is ever constructed from a tag, and only what JSON would call a
@@ -51,10 +57,11 @@ final class YamlTree {
     private static final Set<Tag> PLAIN_TAGS =
             Set.of(Tag.MAP, Tag.SEQ, Tag.STR, Tag.INT, Tag.FLOAT, Tag.BOOL, Tag.NULL, Tag.TIMESTAMP);
 
-    private int valuesLeft;
+    private final int mostValues;
+    private int values;
 
-    private YamlTree(int valuesLeft) {
-        this.valuesLeft = valuesLeft;
+    private YamlTree(int mostValues) {
+        this.mostValues = mostValues;
     }
 
     static @Nullable Object parse(String file) {
@@ -67,7 +74,7 @@ final class YamlTree {
         limits.setMaxAliasesForCollections(MAX_ALIASES);
         limits.setNestingDepthLimit(Json.MAX_NESTING);
         try {
-            Node root = new Yaml(limits).compose(new StringReader(text));
+            Node root = new Composer(countingParser(text, limits), new Resolver(), limits).getSingleNode();
             return root == null ? null : new YamlTree(text.length() + MAX_UNFOLDED).read(root, 0);
         } catch (MarkedYAMLException e) {
             // The full message quotes the line, which can hold a secret.
@@ -90,10 +97,32 @@ final class YamlTree {
         }
     }
 
+    /** SnakeYAML has no limit on the number of nodes. */
+    private static Parser countingParser(String text, LoaderOptions limits) {
+        return new ParserImpl(new StreamReader(text), limits) {
+            private long nodes;
+
+            @Override
+            public Event getEvent() {
+                Event event = super.getEvent();
+                if (event instanceof NodeEvent) {
+                    DocumentLimits.checkValues(++nodes);
+                }
+                if (event instanceof ScalarEvent scalar) {
+                    DocumentLimits.checkTextLength(scalar.getValue().length());
+                }
+                return event;
+            }
+        };
+    }
+
     private static void requireShortLines(String text) {
         int length = 0;
+        int word = 0;
         for (int i = 0; i < text.length(); i++) {
             length = text.charAt(i) == '\n' || text.charAt(i) == '\r' ? 0 : length + 1;
+            word = length == 0 || " ,:[{".indexOf(text.charAt(i)) >= 0 ? 0 : word + 1;
+            DocumentLimits.checkTextLength(word);
             if (length > LONGEST_LINE) {
                 throw new InvalidInputException(
                         "line " + Text.lineAt(text, i),
@@ -118,9 +147,10 @@ final class YamlTree {
     }
 
     private @Nullable Object read(Node node, int depth) {
-        if (--valuesLeft < 0) {
+        if (++values > mostValues) {
             throw problem(node, "aliases unfold into more than the limit of " + MAX_UNFOLDED + " extra values");
         }
+        DocumentLimits.checkValues(values);
         if (!PLAIN_TAGS.contains(node.getTag())) {
             throw problem(node, "tags are not read; remove it, or put quotes around the text");
         }

@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 
 /**
- * So many bytes, given out in the order of asking. A claim for more than there is gets all of it, so each is granted in
+ * A budget of bytes, granted in the order of asking. A claim for more than there is gets all of it, so each is granted in
  * the end. Thread-safe.
  */
 public final class Allowance {
@@ -19,11 +19,11 @@ public final class Allowance {
     private final Set<Claim> waiting = new LinkedHashSet<>();
     private long taken;
 
-    /** A place in the line, and then the memory. Closing gives back either, and may be repeated. */
+    /** A place in the queue, and then the memory. Closing gives back either, and may be repeated. */
     public final class Claim implements AutoCloseable {
-        private final long bytes;
         private final Runnable whenGranted;
         private final CountDownLatch granted = new CountDownLatch(1);
+        private long bytes;
         private boolean held;
 
         private Claim(long bytes, Runnable whenGranted) {
@@ -32,8 +32,19 @@ public final class Allowance {
         }
 
         /** Whether it was granted in that time. */
-        public boolean await(Duration patience) throws InterruptedException {
-            return granted.await(patience.toMillis(), MILLISECONDS);
+        public boolean await(Duration timeout) throws InterruptedException {
+            return granted.await(timeout.toMillis(), MILLISECONDS);
+        }
+
+        /** Gives back what a granted claim holds beyond {@code needed} bytes. */
+        public void shrinkTo(long needed) {
+            synchronized (Allowance.this) {
+                if (held && needed < bytes) {
+                    taken -= bytes - needed;
+                    bytes = needed;
+                }
+            }
+            grant();
         }
 
         @Override
@@ -53,6 +64,10 @@ public final class Allowance {
 
     public long size() {
         return size;
+    }
+
+    public synchronized boolean hasWaiting() {
+        return !waiting.isEmpty();
     }
 
     /** Never blocks. {@code whenGranted} runs on any thread, perhaps before this returns, and must not block either. */
@@ -80,12 +95,12 @@ public final class Allowance {
     private void grant() {
         List<Claim> granted = new ArrayList<>();
         synchronized (this) {
-            for (Iterator<Claim> line = waiting.iterator(); line.hasNext(); ) {
-                Claim next = line.next();
+            for (Iterator<Claim> queue = waiting.iterator(); queue.hasNext(); ) {
+                Claim next = queue.next();
                 if (taken + next.bytes > size) {
                     break;
                 }
-                line.remove();
+                queue.remove();
                 taken += next.bytes;
                 next.held = true;
                 granted.add(next);

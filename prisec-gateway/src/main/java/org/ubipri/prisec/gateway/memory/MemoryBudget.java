@@ -3,10 +3,10 @@ package org.ubipri.prisec.gateway.memory;
 import org.ubipri.prisec.keys.spi.link.HeapPlan;
 
 /**
- * The heap for the copies that large messages need, on all ways at once. Bytes that move at a peer's pace lie in their own
- * way's share of the {@link HeapPlan} and not here, so a slow peer holds up no other way.
+ * The heap for the copies that large messages need, over all protocols at once. Bytes that move at a peer's pace lie in their own
+ * protocol's share of the {@link HeapPlan} and not here, so a slow peer holds up no other protocol.
  *
- * <p>A message takes its way's share, then {@code incoming}, then {@code outgoing}, each at most once. It never waits for
+ * <p>A message takes its protocol's share, then {@code incoming}, then {@code outgoing}, each at most once. It never waits for
  * an earlier one while it holds a later one, so no two messages wait for each other.
  *
  * @param incoming for parsing, checking and sealing a whole body, and for handing it to the broker

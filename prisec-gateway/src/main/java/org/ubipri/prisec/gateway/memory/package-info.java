@@ -1,2 +1,2 @@
-/** The memory that large messages share, whichever way they come. */
+/** The memory that large messages share, whichever protocol carries them. */
 package org.ubipri.prisec.gateway.memory;

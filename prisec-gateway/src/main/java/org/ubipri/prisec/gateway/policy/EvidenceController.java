@@ -61,7 +61,7 @@ final class EvidenceController {
     @PutMapping(ROUTE)
     ResponseEntity<byte[]> put(@PathVariable String kind, @PathVariable String id, Call call) {
         Calibrated subject = subject(kind, id);
-        Calibration calibration = Calibration.parse(call.body().file());
+        Calibration calibration = Calibration.parse(call.body().csv());
         Saved saved = call.administer(site -> site.putCalibration(subject, calibration));
         return Responses.text(Responses.statusOf(saved), Responses.CSV, calibration.toCsv());
     }

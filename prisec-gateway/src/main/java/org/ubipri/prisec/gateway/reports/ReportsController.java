@@ -52,7 +52,7 @@ final class ReportsController {
             return accept(frame);
         } catch (PrisecException refusal) {
             Problem problem = Problem.of(refusal);
-            if (problem.isPassing() && refusal.reason() != Reason.BUSY) {
+            if (problem.isTransient() && refusal.reason() != Reason.BUSY) {
                 throw problem;
             }
             Resource answer = unpublished();

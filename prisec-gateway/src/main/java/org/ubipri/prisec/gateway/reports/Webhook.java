@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Optional;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.gateway.web.Base64Text;
+import org.ubipri.prisec.gateway.documents.Base64Text;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Text;
 

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.MediaType;
-import org.ubipri.prisec.gateway.web.Base64Text;
+import org.ubipri.prisec.gateway.documents.Base64Text;
 import org.ubipri.prisec.gateway.web.request.Call;
 import org.ubipri.prisec.spi.text.Json;
 
@@ -38,7 +38,7 @@ final class Base64Answer {
         response.setContentLengthLong(answer.parts.stream()
                 .mapToLong(part -> part.text.length + (part.bytes.length + 2L) / 3 * 4)
                 .sum());
-        OutputStream out = call.longAnswer().paced(response.getOutputStream());
+        OutputStream out = call.largeResponse().paced(response.getOutputStream());
         for (Part part : answer.parts) {
             out.write(part.text);
             for (int at = 0; at < part.bytes.length; at += SLICE_BYTES) {

@@ -15,7 +15,7 @@ import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.gateway.coap.RetainedPublisher;
-import org.ubipri.prisec.gateway.web.Base64Text;
+import org.ubipri.prisec.gateway.documents.Base64Text;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Responses;

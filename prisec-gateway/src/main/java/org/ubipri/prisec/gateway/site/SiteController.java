@@ -34,7 +34,7 @@ final class SiteController {
     @AllowedScopes(Scope.READ)
     @GetMapping
     void export(Call call, HttpServletResponse response) throws IOException {
-        call.longAnswer().send(() -> call.administer(site -> SiteDocument.write(site.records())), response);
+        call.largeResponse().send(() -> call.administer(site -> SiteDocument.write(site.records())), response);
     }
 
     @PostMapping
@@ -47,7 +47,7 @@ final class SiteController {
                 .orElseGet(() -> SiteFormat.ofContentType(
                         call.header(HttpHeaders.CONTENT_TYPE).orElse("")));
         RequestContent body = call.body();
-        SiteFile file = SiteFile.parse(body.file(), format, body::document);
+        SiteFile file = format == SiteFormat.CSV ? DeviceSheet.read(body.csv()) : SiteDocument.read(body.document());
         Optional<Origin> origin = originOf(file, query);
         if (origin.isEmpty() && choice != Choice.NONE) {
             throw new InvalidInputException(

@@ -2,9 +2,7 @@ package org.ubipri.prisec.gateway.tokens;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.ubipri.prisec.gateway.storage.rollback.ChangeLog;
-import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.spi.text.Text;
 
@@ -24,38 +22,35 @@ public final class TokenRevocation {
 
     /** Returns whether there was such a token. */
     public static boolean revokeToken(Site site, String id) {
-        Sql sql = Sql.of(site.records());
-        Optional<String> name = sql.one("SELECT name FROM tokens WHERE id = ?", row -> row.text("name"), id);
-        if (name.isPresent()) {
-            sql.update("DELETE FROM tokens WHERE id = ?", id);
-            site.audit(ChangeLog.TOKEN_REVOKED, null, null, id + " " + Text.quote(name.get()));
+        Optional<Token> token = TokenStore.find(site, id);
+        if (token.isPresent()) {
+            TokenStore.delete(site, id);
+            site.audit(
+                    ChangeLog.TOKEN_REVOKED,
+                    null,
+                    null,
+                    id + " " + Text.quote(token.get().name()));
         }
-        return name.isPresent();
+        return token.isPresent();
     }
 
     public static List<Scoped> tokensActingAs(Site site, String device) {
         String scope = DEVICE_SCOPE + device;
-        return Sql.of(site.records())
-                .list(
-                        "SELECT id, name, scopes FROM tokens WHERE POSITION(? IN CONCAT(' ', scopes, ' ')) > 0 ORDER BY id",
-                        row -> new Scoped(
-                                row.text("id"),
-                                row.text("name"),
-                                Stream.of(row.text("scopes").split(" ", -1))
-                                        .filter(held -> !held.equals(scope))
-                                        .toList()),
-                        " " + scope + " ");
+        return TokenStore.withScope(site, scope).stream()
+                .map(token -> new Scoped(
+                        token.id(),
+                        token.name(),
+                        token.scopes().stream()
+                                .filter(held -> !held.equals(scope))
+                                .toList()))
+                .toList();
     }
 
     private static void withdraw(Site site, Scoped token, String device) {
         if (token.otherScopes().isEmpty()) {
             revokeToken(site, token.id());
         } else {
-            Sql.of(site.records())
-                    .update(
-                            "UPDATE tokens SET scopes = ? WHERE id = ?",
-                            String.join(" ", token.otherScopes()),
-                            token.id());
+            TokenStore.setScopes(site, token.id(), token.otherScopes());
             site.audit("TOKEN_NARROWED", device, null, token.id() + " has lost " + DEVICE_SCOPE + device);
         }
     }

@@ -9,7 +9,7 @@ import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.spi.crypto.KeyMaterial;
 import org.ubipri.prisec.spi.text.Text;
 
-/** Creates, finds and revokes tokens. A method that takes a {@link Site} runs in that site's transaction. */
+/** Creates and finds tokens. A method that takes a {@link Site} runs in that site's transaction. */
 @Component
 final class TokenService {
     private final TokenStore store;
@@ -31,7 +31,7 @@ final class TokenService {
         Instant now = Instant.ofEpochMilli(System.currentTimeMillis());
         Created created =
                 new Created(new Token(id, name, List.copyOf(scopes), owners, now, creator), TokenSecrets.generate());
-        store.insert(site, created.token(), created.secret());
+        TokenStore.insert(site, created.token(), created.secret());
         String rights =
                 String.join(" ", scopes) + (owners.isEmpty() ? "" : ", with the owners " + String.join(" ", owners));
         site.audit("TOKEN_CREATED", null, null, id + " " + Text.quote(name) + " for " + rights);
@@ -39,15 +39,10 @@ final class TokenService {
     }
 
     Token get(Site site, String id) {
-        return store.find(site, id).orElseThrow(() -> SiteException.notFound("token", id));
+        return TokenStore.find(site, id).orElseThrow(() -> SiteException.notFound("token", id));
     }
 
     List<Token> list(String afterId, int most) {
         return store.list(afterId, most);
-    }
-
-    /** Returns whether there was such a token. */
-    boolean revoke(Site site, String id) {
-        return TokenRevocation.revokeToken(site, id);
     }
 }

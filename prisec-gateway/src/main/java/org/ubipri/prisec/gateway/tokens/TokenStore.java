@@ -11,7 +11,7 @@ import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.link.Passwords;
 
-/** The table of tokens. It holds a hash of each secret, and never the secret. */
+/** The table of tokens. It holds a hash of each secret, and never the secret. Its static methods run in a site's transaction. */
 @Component
 final class TokenStore {
     private static final String ALL = "SELECT id, name, scopes, owners, created_at, created_by FROM tokens";
@@ -22,7 +22,7 @@ final class TokenStore {
         this.database = database;
     }
 
-    void insert(Site site, Token token, String secret) {
+    static void insert(Site site, Token token, String secret) {
         Sql.of(site.records())
                 .update(
                         "INSERT INTO tokens (id, name, scopes, owners, hash, created_at, created_by)"
@@ -36,7 +36,23 @@ final class TokenStore {
                         token.createdBy());
     }
 
-    Optional<Token> find(Site site, String id) {
+    static void setScopes(Site site, String id, List<String> scopes) {
+        Sql.of(site.records()).update("UPDATE tokens SET scopes = ? WHERE id = ?", String.join(" ", scopes), id);
+    }
+
+    static void delete(Site site, String id) {
+        Sql.of(site.records()).update("DELETE FROM tokens WHERE id = ?", id);
+    }
+
+    static List<Token> withScope(Site site, String scope) {
+        return Sql.of(site.records())
+                .list(
+                        ALL + " WHERE POSITION(? IN CONCAT(' ', scopes, ' ')) > 0 ORDER BY id",
+                        TokenStore::read,
+                        " " + scope + " ");
+    }
+
+    static Optional<Token> find(Site site, String id) {
         return Sql.of(site.records()).one(ALL + " WHERE id = ?", TokenStore::read, id);
     }
 

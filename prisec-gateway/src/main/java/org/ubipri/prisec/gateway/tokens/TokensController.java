@@ -75,7 +75,7 @@ final class TokensController {
             throw new InvalidInputException(
                     "id", "expected the 16 hex digits that GET /api/v1/tokens gives as the token's id");
         }
-        call.administer(site -> tokens.revoke(site, id));
+        call.administer(site -> TokenRevocation.revokeToken(site, id));
         return Responses.gone();
     }
 

@@ -88,7 +88,7 @@ public final class Problem extends RuntimeException {
                 .findFirst()
                 .orElse(Code.UNAVAILABLE);
         Problem problem = new Problem(code, String.valueOf(refusal.getMessage()));
-        return problem.isPassing() ? problem.retryShortly() : problem;
+        return problem.isTransient() ? problem.retryShortly() : problem;
     }
 
     public static Problem unauthorized(String detail) {
@@ -96,7 +96,7 @@ public final class Problem extends RuntimeException {
     }
 
     /** Whether the same call may succeed in a moment. */
-    public boolean isPassing() {
+    public boolean isTransient() {
         return code == Code.BUSY || code == Code.UNAVAILABLE;
     }
 

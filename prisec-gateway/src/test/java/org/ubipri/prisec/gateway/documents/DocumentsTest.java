@@ -93,7 +93,7 @@ class DocumentsTest {
 
     @Test
     void refusesALineThatWouldTakeMinutesToRead() {
-        assertThatThrownBy(() -> Documents.parse("a: 1\nb: " + "x".repeat(15_000_000)))
+        assertThatThrownBy(() -> Documents.parse("a: 1\nb: " + "x,".repeat(7_500_000)))
                 .hasMessageStartingWith("line 2: it is longer than the limit");
     }
 }

@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.gateway.web.Base64Text;
+import org.ubipri.prisec.gateway.documents.Base64Text;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Text;
 

@@ -6,11 +6,10 @@ import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.util.ArrayDeque;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.Deque;
 import java.util.Enumeration;
 
-/** Bytes in small arrays, so that a large body is never copied to grow and can be let go while it is parsed. */
+/** Bytes in small arrays, so that a large body is never copied to grow and can be freed while it is parsed. */
 final class Blocks {
     private static final int BLOCK_BYTES = 64 << 10;
 
@@ -21,13 +20,16 @@ final class Blocks {
         return length;
     }
 
-    /** Reads a block, or less at the end or at {@code most} bytes in all. Returns whether there may be more. */
-    boolean readFrom(InputStream in, int most) throws IOException {
-        int wanted = Math.min(BLOCK_BYTES, most - length);
-        byte[] block = in.readNBytes(wanted);
-        blocks.add(block);
-        length += block.length;
-        return block.length == wanted && length < most;
+    /** Reads to the end of the stream, or until there are {@code most} bytes in all. */
+    void readUpTo(InputStream in, int most) throws IOException {
+        boolean ended = false;
+        while (!ended && length < most) {
+            int wanted = Math.min(BLOCK_BYTES, most - length);
+            byte[] block = in.readNBytes(wanted);
+            blocks.add(block);
+            length += block.length;
+            ended = block.length < wanted;
+        }
     }
 
     byte[] start(int bytes) {
@@ -45,12 +47,7 @@ final class Blocks {
         return false;
     }
 
-    InputStream view() {
-        return new SequenceInputStream(Collections.enumeration(
-                blocks.stream().map(ByteArrayInputStream::new).toList()));
-    }
-
-    /** Each block is let go once it has been read. */
+    /** Each block is freed once it has been read. */
     @SuppressWarnings("JdkObsolete") // SequenceInputStream takes nothing newer.
     InputStream drain() {
         return new SequenceInputStream(new Enumeration<InputStream>() {

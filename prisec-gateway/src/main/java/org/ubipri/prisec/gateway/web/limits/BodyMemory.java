@@ -1,133 +1,125 @@
 package org.ubipri.prisec.gateway.web.limits;
 
-import java.util.concurrent.Semaphore;
+import static java.util.Objects.requireNonNull;
+
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.memory.Allowance;
 import org.ubipri.prisec.gateway.memory.MemoryBudget;
-import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.keys.spi.link.HeapPlan;
 
 /**
- * The memory of REST calls. Bodies that arrive and answers that leave move at the caller's pace, and each have a pool of
- * their own. What is made of a body in between comes from the {@link MemoryBudget}, which the other ways share. A call takes
- * from each once and in that order, so no two wait for each other. One that needs more than a pool has gets all of it.
+ * The memory of REST calls, counted in bytes. Bodies that arrive and responses that leave move at the caller's pace, and
+ * each have an allowance of their own. Parsing comes from the {@link MemoryBudget}, which the other protocols share. A
+ * call takes from each at most once, so no two calls wait for each other.
  */
 public final class BodyMemory {
-    private static final int KIB = 1024;
-    private static final String FULL = "other bodies fill their share of the gateway's heap";
+    /** The most that a byte of JSON becomes while it is parsed and acted on, as in {@code [0,0,0]}. */
+    private static final int JSON_GROWTH = 128;
 
-    /** An answer about a file is far shorter than the tree that was made of it. */
-    private static final int WORK_PER_ANSWER_BYTE = 3;
+    /** The same for a file: YAML's nodes are copied into a tree, and each device may get credentials. */
+    private static final int FILE_GROWTH = 512;
 
-    private final long heap;
-    private final Pool arriving;
-    private final Pool leaving;
-    private final Allowance working;
+    /** The report on a file is far shorter than the tree that was made of it. */
+    private static final int REPORT_GROWTH = FILE_GROWTH / 3;
 
-    /** REST has one place in the line that all ways share. */
-    private final Semaphore line = new Semaphore(1, true);
+    private static final String BODIES_FULL = "other bodies fill their share of the gateway's heap";
+    private static final String HEAP_FULL = "other large messages are using the gateway's heap";
 
-    private final Semaphore unmeasured = new Semaphore(1, true);
+    private final Allowance receiving;
+    private final Allowance responding;
+    private final Allowance parsing;
 
-    private record Pool(int kibibytes, Semaphore free) {
-        Pool(long bytes) {
-            this(toKibibytes(bytes), new Semaphore(toKibibytes(bytes), true));
-        }
-    }
+    /** REST has one place in the queue that all protocols share. */
+    private final Allowance placeInSharedQueue = new Allowance(1);
+
+    private final Allowance oneExportAtATime = new Allowance(1);
 
     public BodyMemory(HeapPlan plan, MemoryBudget budget) {
-        heap = plan.heapBytes();
-        arriving = new Pool(plan.restBodyBytes());
-        leaving = new Pool(plan.restAnswerBytes());
-        working = budget.incoming();
+        receiving = new Allowance(plan.restBodyBytes());
+        responding = new Allowance(plan.restAnswerBytes());
+        parsing = budget.incoming();
     }
 
     /** What one call holds. Closing gives it back. */
-    public final class Claim implements AutoCloseable {
-        private final TokenConcurrency.Turn turn;
-        private int arrived;
-        private int answering;
-        private Allowance.@Nullable Claim work;
+    public final class Reservation implements AutoCloseable {
+        private final TokenConcurrency.Permit permit;
+        private Allowance.@Nullable Claim body;
+        private Allowance.@Nullable Claim tree;
+        private Allowance.@Nullable Claim response;
 
-        public Claim(TokenConcurrency.Turn turn) {
-            this.turn = turn;
+        public Reservation(TokenConcurrency.Permit permit) {
+            this.permit = permit;
         }
 
-        void toReceive(long bytes) {
-            arrived = take(arriving, bytes);
+        void forBody(long bytes) {
+            body = take(receiving, bytes, BODIES_FULL);
         }
 
         /** Gives back what a body of unknown length did not need. */
-        void received(long bytes) {
-            int needed = Math.min(arrived, toKibibytes(bytes));
-            arriving.free.release(arrived - needed);
-            arrived = needed;
+        void shrinkBodyTo(long bytes) {
+            requireNonNull(body).shrinkTo(bytes);
         }
 
-        /** The answer must be no longer than the body, whose memory it takes over. */
-        void toWork(long bytes) {
-            work = turn.awaitShared(line, working, bytes, "other large messages are using the gateway's heap");
+        /** The response must be no longer than the body, whose memory it takes over. */
+        void forJson(int length) {
+            forParsing((long) length * JSON_GROWTH);
         }
 
-        /** As {@link #toWork}, with room for an answer that may be longer than the file. */
-        void toWorkOnFile(long bytes) {
-            answering = take(leaving, bytes / WORK_PER_ANSWER_BYTE);
-            toWork(bytes);
+        void forFile(int length) {
+            response = take(responding, (long) length * REPORT_GROWTH, BODIES_FULL);
+            forParsing((long) length * FILE_GROWTH);
         }
 
-        /** Call it before the answer is written, so that a slow caller holds up no other way. */
-        public void worked() {
-            if (work != null) {
-                work.close();
-            }
+        void forParsing(long bytes) {
+            tree = permit.inRotation(parsing, HEAP_FULL, () -> {
+                Allowance.Claim place = permit.await(placeInSharedQueue, 1, HEAP_FULL);
+                try {
+                    return permit.await(parsing, bytes, HEAP_FULL);
+                } finally {
+                    place.close();
+                }
+            });
         }
 
-        /** For an answer whose length is known only once it is made. One is made at a time, and then waits for room. */
-        byte[] toAnswerWith(Supplier<byte[]> making) {
-            turn.awaitShared(unmeasured, 1, "other long answers are being made");
+        /** For a response whose length is known only once it is made. One is made at a time, and then waits for room. */
+        byte[] forExport(Supplier<byte[]> export) {
+            Allowance.Claim alone = take(oneExportAtATime, 1, "other long answers are being made");
             try {
-                toWork(Long.MAX_VALUE);
-                byte[] answer = making.get();
-                worked();
-                answering = take(leaving, answer.length);
-                return answer;
+                forParsing(Long.MAX_VALUE);
+                byte[] bytes = export.get();
+                releaseShared();
+                response = take(responding, bytes.length, BODIES_FULL);
+                return bytes;
             } finally {
-                unmeasured.release();
+                alone.close();
             }
+        }
+
+        /** Call it before the response is written, so that a slow caller delays no other protocol. */
+        public void releaseShared() {
+            release(tree);
         }
 
         boolean keepsOthersWaiting() {
-            return (arrived > 0 && arriving.free.hasQueuedThreads())
-                    || (answering > 0 && leaving.free.hasQueuedThreads());
-        }
-
-        /** Refuses what would not fit even with no other call in hand. */
-        void requireRoom(long bytes, String what) {
-            if (bytes > working.size()) {
-                throw new Problem(
-                        Problem.Code.TOO_LARGE,
-                        "the body has " + what + ", more than the limit for a heap of " + (heap >> 20)
-                                + " MiB; send it in " + ((bytes - 1) / working.size() + 1)
-                                + " parts or more, or raise the gateway's -Xmx");
-            }
+            return (body != null && receiving.hasWaiting()) || (response != null && responding.hasWaiting());
         }
 
         @Override
         public void close() {
-            arriving.free.release(arrived);
-            leaving.free.release(answering);
-            worked();
+            release(body);
+            release(response);
+            release(tree);
         }
 
-        private int take(Pool pool, long bytes) {
-            int wanted = Math.min(pool.kibibytes, toKibibytes(bytes));
-            turn.awaitShared(pool.free, wanted, FULL);
-            return wanted;
+        private Allowance.Claim take(Allowance allowance, long bytes, String shortage) {
+            return permit.inRotation(allowance, shortage, () -> permit.await(allowance, bytes, shortage));
         }
     }
 
-    private static int toKibibytes(long bytes) {
-        return (int) Math.min(Integer.MAX_VALUE, bytes / KIB + 1);
+    private static void release(Allowance.@Nullable Claim claim) {
+        if (claim != null) {
+            claim.close();
+        }
     }
 }

@@ -13,48 +13,48 @@ import org.ubipri.prisec.gateway.peers.Networks;
 
 /**
  * Bounds the open connections. At its own limit Tomcat stops accepting, which lets whoever came first shut everyone else
- * out. Here the newcomer gets in, at the cost of the network or the token that has the most.
+ * out. Here a new connection is always accepted, and one of the address or token that has the most is closed.
  */
 public final class ConnectionLimiter {
     private static final Logger LOG = LoggerFactory.getLogger(ConnectionLimiter.class);
-    private static final ThreadLocal<SocketChannel> IN_HAND = new ThreadLocal<>();
 
+    private final ThreadLocal<SocketChannel> current = new ThreadLocal<>();
     private final Set<SocketChannel> inCall = ConcurrentHashMap.newKeySet();
-    private final FairSlots<SocketChannel> strangers;
-    private final FairSlots<SocketChannel> known;
+    private final FairSlots<SocketChannel> anonymous;
+    private final FairSlots<SocketChannel> authenticated;
     private final Counter cut;
 
     public ConnectionLimiter(int capacity, MeterRegistry meters) {
-        // A stranger that holds a worker has no more claim to stay than one that is silent.
-        strangers = new FairSlots<>(capacity, socket -> !socket.isOpen(), socket -> false);
-        known = new FairSlots<>(capacity, socket -> !socket.isOpen(), inCall::contains);
+        // Without a token, a connection that holds a worker is closed as readily as an idle one.
+        anonymous = new FairSlots<>(capacity, socket -> !socket.isOpen(), socket -> false);
+        authenticated = new FairSlots<>(capacity, socket -> !socket.isOpen(), inCall::contains);
         cut = Counter.builder("prisec.rest.connections.cut")
                 .description("HTTP connections closed to make room for others")
                 .register(meters);
     }
 
     public void accepted(SocketChannel socket) {
-        strangers.join(socket, Networks.of(socket.socket().getInetAddress())).ifPresent(this::cut);
+        anonymous.join(socket, Networks.of(socket.socket().getInetAddress())).ifPresent(this::cut);
     }
 
-    /** Runs a worker's turn on a connection. */
-    public void serve(SocketChannel socket, Runnable turn) {
-        IN_HAND.set(socket);
+    /** Runs a worker's task on a connection. */
+    public void serve(SocketChannel socket, Runnable task) {
+        current.set(socket);
         inCall.add(socket);
         try {
-            turn.run();
+            task.run();
         } finally {
-            IN_HAND.remove();
+            current.remove();
             inCall.remove(socket);
         }
     }
 
     /** The connection that this thread serves has shown a valid token. */
-    public void vouch(String tokenId) {
-        SocketChannel socket = IN_HAND.get();
+    public void markAuthenticated(String tokenId) {
+        SocketChannel socket = current.get();
         if (socket != null) {
-            strangers.leave(socket);
-            known.join(socket, tokenId).ifPresent(this::cut);
+            anonymous.leave(socket);
+            authenticated.join(socket, tokenId).ifPresent(this::cut);
         }
     }
 

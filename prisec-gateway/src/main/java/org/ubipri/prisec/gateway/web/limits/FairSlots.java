@@ -27,10 +27,10 @@ final class FairSlots<T> {
         if (oldestFirst.size() == capacity) {
             oldestFirst.keySet().removeIf(isGone);
         }
-        Optional<T> ousted = oldestFirst.size() == capacity ? Optional.of(leastNeeded()) : Optional.empty();
-        ousted.ifPresent(oldestFirst::remove);
+        Optional<T> evicted = oldestFirst.size() == capacity ? Optional.of(leastNeeded()) : Optional.empty();
+        evicted.ifPresent(oldestFirst::remove);
         oldestFirst.put(member, owner);
-        return ousted;
+        return evicted;
     }
 
     synchronized void leave(T member) {

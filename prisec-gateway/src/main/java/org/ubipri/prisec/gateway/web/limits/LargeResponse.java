@@ -11,32 +11,32 @@ import java.util.function.Supplier;
 import org.springframework.http.MediaType;
 import org.ubipri.prisec.gateway.peers.Pace;
 
-/** An answer that holds memory for bodies until the caller has taken it. */
+/** A response that counts against the memory for bodies until the caller has read it. */
 public final class LargeResponse {
     private static final int SLICE_BYTES = 16 << 10;
 
-    private final BodyMemory.Claim memory;
+    private final BodyMemory.Reservation memory;
     private final LongSupplier clock;
 
-    public LargeResponse(BodyMemory.Claim memory, LongSupplier clock) {
+    public LargeResponse(BodyMemory.Reservation memory, LongSupplier clock) {
         this.memory = memory;
         this.clock = clock;
     }
 
-    /** For a call with no body, whose answer grows with the site. */
+    /** For a call with no body, whose response grows with the site. */
     public void send(Supplier<String> json, HttpServletResponse response) throws IOException {
-        byte[] answer = memory.toAnswerWith(() -> (json.get() + "\n").getBytes(UTF_8));
+        byte[] bytes = memory.forExport(() -> (json.get() + "\n").getBytes(UTF_8));
         response.setContentType(MediaType.APPLICATION_JSON_VALUE);
-        response.setContentLength(answer.length);
+        response.setContentLength(bytes.length);
         OutputStream out = paced(response.getOutputStream());
-        for (int at = 0; at < answer.length; at += SLICE_BYTES) {
-            out.write(answer, at, Math.min(SLICE_BYTES, answer.length - at));
+        for (int at = 0; at < bytes.length; at += SLICE_BYTES) {
+            out.write(bytes, at, Math.min(SLICE_BYTES, bytes.length - at));
         }
     }
 
     /** Fails once the caller reads too slowly while others wait for the memory. Write to it in slices. */
     public OutputStream paced(OutputStream response) {
-        memory.worked();
+        memory.releaseShared();
         long began = clock.getAsLong();
         return new FilterOutputStream(response) {
             private long bytes;

@@ -1,39 +1,37 @@
 package org.ubipri.prisec.gateway.web.limits;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.io.PushbackReader;
 import java.io.Reader;
-import java.io.UncheckedIOException;
-import java.nio.charset.CharacterCodingException;
 import java.util.Set;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.gateway.documents.DocumentLimits;
 import org.ubipri.prisec.gateway.documents.Documents;
+import org.ubipri.prisec.gateway.documents.LimitedJsonReader;
 import org.ubipri.prisec.gateway.peers.Pace;
 import org.ubipri.prisec.gateway.web.Problem;
+import org.ubipri.prisec.keys.spi.link.HeapPlan;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Json;
 import org.ubipri.prisec.spi.text.Text;
+import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** A request's body, read within the limits and whatever its Content-Type says. It can be read in one way, once. */
 public final class RequestContent {
     /** Up to this a body costs about as much as its connection, and waits for no other. */
-    static final int SMALL_BYTES = 16 << 10;
+    private static final int SMALL_BYTES = 16 << 10;
 
     private final HttpServletRequest request;
     private final WebLimits limits;
-    private final BodyMemory.Claim memory;
+    private final BodyMemory.Reservation memory;
     private final LongSupplier clock;
     private @Nullable Blocks received;
 
-    public RequestContent(HttpServletRequest request, WebLimits limits, BodyMemory.Claim memory, LongSupplier clock) {
+    public RequestContent(
+            HttpServletRequest request, WebLimits limits, BodyMemory.Reservation memory, LongSupplier clock) {
         this.request = request;
         this.limits = limits;
         this.memory = memory;
@@ -61,31 +59,14 @@ public final class RequestContent {
         if (blocks.length() <= SMALL_BYTES) {
             return Fields.of(limits.checkNesting(Json.parse(Text.decode(blocks.drainToArray()))));
         }
-        try {
-            byte[] mark = blocks.start(2);
-            makeRoom(JsonWeight.of(decoding(blocks.view(), mark), Set.of(base64Fields)));
-            return Fields.of(limits.checkNesting(Json.parse(decoding(blocks.drain(), mark))));
-        } catch (CharacterCodingException e) {
-            throw new InvalidInputException("this is not UTF-8 text; save it again as UTF-8");
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        memory.forJson(blocks.length());
+        Reader json = new LimitedJsonReader(new UnicodeReader(blocks.drain()), Set.of(base64Fields));
+        return Fields.of(limits.checkNesting(Json.parse(json, "")));
     }
 
-    /** The text of an imported file. */
-    public String file() {
-        Blocks blocks =
-                limits.fileBytes() < limits.bodyBytes() ? receive(limits.fileBytes(), "imported-file") : whole();
-        memory.toWorkOnFile(FileWeight.mostFor(blocks));
-        String text = Text.decode(blocks.drainToArray());
-        FileWeight weight = FileWeight.of(text);
-        memory.requireRoom(weight.bytes(), weight.toString());
-        return text;
-    }
-
-    /** Reads the JSON or YAML that {@link #file} gave. */
-    public Fields document(String text) {
-        Object tree = Documents.tree(text);
+    /** An imported file in JSON or YAML. */
+    public Fields document() {
+        Object tree = Documents.tree(file());
         if (tree instanceof String) {
             throw new InvalidInputException(
                     "expected a site in YAML or JSON; for devices in CSV, end the file's name in .csv, give --format csv, or send Content-Type: text/csv");
@@ -93,14 +74,27 @@ public final class RequestContent {
         return Fields.of(limits.checkNesting(tree));
     }
 
-    /** Refuses a file whose entries are too many to act on at once. */
-    public void requireRoomFor(int entries, int bytesEach) {
-        memory.requireRoom((long) entries * bytesEach, entries + " entries");
+    /** The text of an imported file in CSV. */
+    public String csv() {
+        String text = file();
+        DocumentLimits.checkCsv(text);
+        return text;
     }
 
-    private void makeRoom(JsonWeight weight) {
-        memory.requireRoom(weight.treeBytes(), weight.toString());
-        memory.toWork(weight.treeBytes() + weight.base64Bytes());
+    /** Refuses a file whose entries are too many to act on at once. */
+    public void requireRoomFor(int entries, int bytesEach) {
+        long most = HeapPlan.OF_THIS_PROCESS.incomingCopyBytes() / bytesEach;
+        if (entries > most) {
+            throw DocumentLimits.tooMany(entries + " entries, more than the limit of " + most);
+        }
+    }
+
+    private String file() {
+        Blocks blocks =
+                limits.fileBytes() < limits.bodyBytes() ? receive(limits.fileBytes(), "imported-file") : whole();
+        // With a YAML alias, even a short file can unfold to the largest tree.
+        memory.forFile(blocks.contains((byte) '*') ? Integer.MAX_VALUE : blocks.length());
+        return Text.decode(blocks.drainToArray());
     }
 
     private Blocks whole() {
@@ -116,11 +110,11 @@ public final class RequestContent {
         try {
             if (declared <= limit) {
                 InputStream in = request.getInputStream();
-                blocks.readFrom(in, Math.min(limit, SMALL_BYTES) + 1);
+                blocks.readUpTo(in, Math.min(limit, SMALL_BYTES) + 1);
                 if (blocks.length() > SMALL_BYTES) {
-                    memory.toReceive(declared < 0 ? limit : declared);
-                    readRest(new Paced(in), blocks, limit + 1);
-                    memory.received(blocks.length());
+                    memory.forBody(declared < 0 ? limit : declared);
+                    blocks.readUpTo(new Paced(in), limit + 1);
+                    memory.shrinkBodyTo(blocks.length());
                 }
             }
         } catch (IOException e) {
@@ -134,23 +128,7 @@ public final class RequestContent {
         return blocks;
     }
 
-    private static void readRest(InputStream in, Blocks blocks, int most) throws IOException {
-        boolean more = true;
-        while (more) {
-            more = blocks.readFrom(in, most);
-        }
-    }
-
-    private static Reader decoding(InputStream in, byte[] mark) throws IOException {
-        boolean wide = (mark[0] & 0xfe) == 0xfe && (mark[1] & 0xfe) == 0xfe;
-        PushbackReader text = new PushbackReader(new InputStreamReader(in, (wide ? UTF_16 : UTF_8).newDecoder()));
-        int first = text.read();
-        if (first != '\uFEFF') {
-            text.unread(first);
-        }
-        return text;
-    }
-
+    /** Fails once the body arrives too slowly for the memory that it holds. */
     private final class Paced extends InputStream {
         private final InputStream in;
         private final long began = clock.getAsLong();

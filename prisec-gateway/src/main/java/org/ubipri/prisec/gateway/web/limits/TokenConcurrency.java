@@ -6,77 +6,59 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import org.springframework.http.HttpHeaders;
+import java.util.function.Supplier;
 import org.ubipri.prisec.gateway.memory.Allowance;
 import org.ubipri.prisec.gateway.web.Problem;
 
-/** Lets each token run a few calls at once, so that another's call never queues behind more than those. */
+/** Lets each token run a few calls at once, so that another token's call never queues behind more than those. */
 public final class TokenConcurrency {
     public static final int AT_ONCE = 16;
 
-    private final int mostInHand;
-    private final Duration patience;
-    private final Map<String, Share> byToken = new HashMap<>();
+    private final int maxCalls;
+    private final Duration maxWait;
+    private final Map<String, TokenState> byToken = new HashMap<>();
 
-    private static final class Share {
+    private static final class TokenState {
         final Semaphore running = new Semaphore(AT_ONCE, true);
-        final Map<Semaphore, Semaphore> placeInQueue = new ConcurrentHashMap<>();
-        int inHand;
+        final Map<Allowance, Semaphore> placeInQueue = new ConcurrentHashMap<>();
+        int calls;
     }
 
-    /** One call's place. Closing gives it back. */
-    public final class Turn implements AutoCloseable {
+    /** One call's place among its token's calls. Closing gives it back. */
+    public final class Permit implements AutoCloseable {
         private final String token;
-        private final Share share;
-        private final Duration patience;
+        private final TokenState state;
+        private final Duration timeout;
         private boolean running;
 
-        private Turn(String token, Share share, Duration patience) {
+        private Permit(String token, TokenState state, Duration timeout) {
             this.token = token;
-            this.share = share;
-            this.patience = patience;
+            this.state = state;
+            this.timeout = timeout;
+            state.calls++;
         }
 
         /** Waits until fewer than {@link #AT_ONCE} of the token's calls run. */
-        public void await() {
-            acquire(share.running, 1, "this token has " + AT_ONCE + " calls running");
+        public void awaitStart() {
+            acquire(state.running, "this token has " + AT_ONCE + " calls running");
             running = true;
         }
 
-        /** Waits for what all tokens share. A token has one place in each queue, so they are served in rotation. */
-        void awaitShared(Semaphore shared, int permits, String shortage) {
-            Semaphore place = takePlaceFor(shared, shortage);
+        /** Only one call of a token waits for an allowance at a time, so tokens are served in rotation. */
+        Allowance.Claim inRotation(Allowance allowance, String shortage, Supplier<Allowance.Claim> waiting) {
+            Semaphore place = state.placeInQueue.computeIfAbsent(allowance, first -> new Semaphore(1, true));
+            acquire(place, shortage);
             try {
-                acquire(shared, permits, shortage);
+                return waiting.get();
             } finally {
                 place.release();
             }
         }
 
-        /** The same for memory that other ways share too. Only the call that holds {@code line} waits among them. */
-        Allowance.Claim awaitShared(Semaphore line, Allowance memory, long bytes, String shortage) {
-            Semaphore place = takePlaceFor(line, shortage);
+        Allowance.Claim await(Allowance allowance, long bytes, String shortage) {
+            Allowance.Claim claim = allowance.ask(bytes, () -> {});
             try {
-                acquire(line, 1, shortage);
-                try {
-                    return granted(memory.ask(bytes, () -> {}), shortage);
-                } finally {
-                    line.release();
-                }
-            } finally {
-                place.release();
-            }
-        }
-
-        private Semaphore takePlaceFor(Semaphore shared, String shortage) {
-            Semaphore place = share.placeInQueue.computeIfAbsent(shared, first -> new Semaphore(1, true));
-            acquire(place, 1, shortage);
-            return place;
-        }
-
-        private Allowance.Claim granted(Allowance.Claim claim, String shortage) {
-            try {
-                if (claim.await(patience)) {
+                if (claim.await(timeout)) {
                     return claim;
                 }
             } catch (InterruptedException e) {
@@ -86,9 +68,9 @@ public final class TokenConcurrency {
             throw busy(shortage);
         }
 
-        private void acquire(Semaphore semaphore, int permits, String shortage) {
+        private void acquire(Semaphore semaphore, String shortage) {
             try {
-                if (!semaphore.tryAcquire(permits, patience.toMillis(), TimeUnit.MILLISECONDS)) {
+                if (!semaphore.tryAcquire(timeout.toMillis(), TimeUnit.MILLISECONDS)) {
                     throw busy(shortage);
                 }
             } catch (InterruptedException e) {
@@ -100,44 +82,42 @@ public final class TokenConcurrency {
         @Override
         public void close() {
             if (running) {
-                share.running.release();
+                state.running.release();
             }
             synchronized (byToken) {
-                if (--share.inHand == 0) {
+                if (--state.calls == 0) {
                     byToken.remove(token);
                 }
             }
         }
     }
 
-    /** {@code mostInHand} counts a token's calls that run and those that wait. */
-    public TokenConcurrency(int mostInHand, Duration patience) {
-        this.mostInHand = mostInHand;
-        this.patience = patience;
+    /** {@code maxCalls} counts a token's calls that run and those that wait. */
+    public TokenConcurrency(int maxCalls, Duration maxWait) {
+        this.maxCalls = maxCalls;
+        this.maxWait = maxWait;
     }
 
-    public Turn join(String token) {
+    public Permit admit(String token) {
         synchronized (byToken) {
-            Share share = byToken.computeIfAbsent(token, first -> new Share());
-            if (share.inHand >= mostInHand) {
-                throw busy("this token has " + mostInHand + " calls in hand (half of prisec.limits.rest-connections)");
+            TokenState state = byToken.computeIfAbsent(token, first -> new TokenState());
+            if (state.calls >= maxCalls) {
+                throw busy("this token has " + maxCalls
+                        + " calls running or waiting (half of prisec.limits.rest-connections)");
             }
-            share.inHand++;
-            return new Turn(token, share, patience);
+            return new Permit(token, state, maxWait);
         }
     }
 
-    /** For a call that its sender never repeats. It is not refused, and waits for what is shared as long as it takes. */
-    public Turn joinWithoutLimit(String token) {
+    /** For a call that its sender never repeats. It is not refused, and waits for memory as long as it takes. */
+    public Permit admitWithoutLimit(String token) {
         synchronized (byToken) {
-            Share share = byToken.computeIfAbsent(token, first -> new Share());
-            share.inHand++;
-            return new Turn(token, share, Duration.ofMillis(Long.MAX_VALUE));
+            TokenState state = byToken.computeIfAbsent(token, first -> new TokenState());
+            return new Permit(token, state, Duration.ofMillis(Long.MAX_VALUE));
         }
     }
 
     private static Problem busy(String shortage) {
-        return new Problem(Problem.Code.BUSY, shortage + "; nothing was done, so send the call again")
-                .withHeader(HttpHeaders.RETRY_AFTER, "1");
+        return new Problem(Problem.Code.BUSY, shortage + "; nothing was done, so send the call again").retryShortly();
     }
 }

@@ -26,7 +26,7 @@ final class BeforeResponseAdvice implements ResponseBodyAdvice<Object> {
             Class<? extends HttpMessageConverter<?>> converter,
             ServerHttpRequest request,
             ServerHttpResponse response) {
-        CallInterceptor.beforeAnswer(((ServletServerHttpRequest) request).getServletRequest());
+        CallInterceptor.beforeResponse(((ServletServerHttpRequest) request).getServletRequest());
         return body;
     }
 }

@@ -33,15 +33,20 @@ public final class Call {
     private final Caller caller;
     private final KeyService service;
     private final RequestContent body;
-    private final LargeResponse longAnswer;
+    private final LargeResponse largeResponse;
     private boolean queryRead;
 
-    Call(HttpServletRequest request, Caller caller, KeyService service, RequestContent body, LargeResponse longAnswer) {
+    Call(
+            HttpServletRequest request,
+            Caller caller,
+            KeyService service,
+            RequestContent body,
+            LargeResponse largeResponse) {
         this.request = request;
         this.caller = caller;
         this.service = service;
         this.body = body;
-        this.longAnswer = longAnswer;
+        this.largeResponse = largeResponse;
     }
 
     public Caller caller() {
@@ -95,8 +100,8 @@ public final class Call {
         return body;
     }
 
-    public LargeResponse longAnswer() {
-        return longAnswer;
+    public LargeResponse largeResponse() {
+        return largeResponse;
     }
 
     /** All of a header's lines as one list. */

@@ -29,31 +29,32 @@ import org.ubipri.prisec.spi.util.SteadyClock;
 /** Makes the {@link Call} of an authorised request, and holds its permit and its memory until the response is written. */
 public final class CallInterceptor implements HandlerInterceptor {
     private static final String ADMITTED = Admitted.class.getName();
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration MAX_WAIT = Duration.ofSeconds(30);
 
     private final KeyService service;
     private final WebLimits limits;
     private final ConnectionLimiter connections;
-    private final TokenConcurrency turns;
+    private final TokenConcurrency concurrency;
     private final BodyMemory memory = new BodyMemory(HeapPlan.OF_THIS_PROCESS, MemoryBudget.OF_THIS_PROCESS);
     private final LongSupplier clock = new SteadyClock();
 
-    private record Admitted(Call call, TokenConcurrency.Turn turn, BodyMemory.Claim claim) {}
+    private record Admitted(Call call, TokenConcurrency.Permit permit, BodyMemory.Reservation reservation) {}
 
     public CallInterceptor(KeyService service, WebLimits limits, ConnectionLimiter connections) {
         this.service = service;
         this.limits = limits;
         this.connections = connections;
-        this.turns = new TokenConcurrency(limits.connections() / 2, PATIENCE);
+        this.concurrency = new TokenConcurrency(limits.connections() / 2, MAX_WAIT);
     }
 
     public static Call callOf(HttpServletRequest request) {
-        return ((Admitted) requireNonNull(request.getAttribute(ADMITTED), "an open route has no caller")).call();
+        return ((Admitted) requireNonNull(request.getAttribute(ADMITTED), "a route without a token has no caller"))
+                .call();
     }
 
-    static void beforeAnswer(HttpServletRequest request) {
+    static void beforeResponse(HttpServletRequest request) {
         if (request.getAttribute(ADMITTED) instanceof Admitted admitted) {
-            admitted.claim().worked();
+            admitted.reservation().releaseShared();
         }
     }
 
@@ -64,26 +65,26 @@ public final class CallInterceptor implements HandlerInterceptor {
             return true;
         }
         String token = caller.get().tokenId();
-        // A network server repeats no webhook. Reports need no turns, since one thread stores them all.
+        // A network server repeats no webhook. Reports need no limit, since one thread stores them all.
         boolean isReport = handler instanceof HandlerMethod route && takesReports(route);
-        TokenConcurrency.Turn turn = isReport ? turns.joinWithoutLimit(token) : turns.join(token);
+        TokenConcurrency.Permit permit = isReport ? concurrency.admitWithoutLimit(token) : concurrency.admit(token);
         try {
-            connections.vouch(token);
+            connections.markAuthenticated(token);
             if (!isReport) {
-                turn.await();
+                permit.awaitStart();
             }
         } catch (Problem busy) {
-            turn.close();
+            permit.close();
             throw busy;
         }
-        BodyMemory.Claim claim = memory.new Claim(turn);
+        BodyMemory.Reservation reservation = memory.new Reservation(permit);
         Call call = new Call(
                 request,
                 caller.get(),
                 service,
-                new RequestContent(request, limits, claim, clock),
-                new LargeResponse(claim, clock));
-        request.setAttribute(ADMITTED, new Admitted(call, turn, claim));
+                new RequestContent(request, limits, reservation, clock),
+                new LargeResponse(reservation, clock));
+        request.setAttribute(ADMITTED, new Admitted(call, permit, reservation));
         return true;
     }
 
@@ -93,13 +94,13 @@ public final class CallInterceptor implements HandlerInterceptor {
         if (request.getAttribute(ADMITTED) instanceof Admitted admitted) {
             // Tomcat may keep the request for a while yet, to read and drop the rest of its body.
             request.removeAttribute(ADMITTED);
-            admitted.claim().close();
-            admitted.turn().close();
+            admitted.reservation().close();
+            admitted.permit().close();
         }
     }
 
     private static boolean takesReports(HandlerMethod route) {
-        AllowedScopes allows = route.getMethodAnnotation(AllowedScopes.class);
-        return allows != null && List.of(allows.value()).equals(List.of(Scope.REPORTS));
+        AllowedScopes allowed = route.getMethodAnnotation(AllowedScopes.class);
+        return allowed != null && List.of(allowed.value()).equals(List.of(Scope.REPORTS));
     }
 }

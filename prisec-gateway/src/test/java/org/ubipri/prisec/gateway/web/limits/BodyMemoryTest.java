@@ -32,49 +32,50 @@ class BodyMemoryTest {
 
     @Test
     void whatDoesNotFitBesideTheOthersIsToldToComeAgain() {
-        BodyMemory.Claim first = memory.new Claim(impatient.join("a"));
-        first.toReceive(24 * MIB);
-        BodyMemory.Claim second = memory.new Claim(impatient.join("b"));
+        BodyMemory.Reservation first = memory.new Reservation(impatient.admit("a"));
+        first.forBody(24 * MIB);
+        BodyMemory.Reservation second = memory.new Reservation(impatient.admit("b"));
 
-        assertThatThrownBy(() -> second.toReceive(MIB)).isInstanceOfSatisfying(Problem.class, busy -> {
+        assertThatThrownBy(() -> second.forBody(MIB)).isInstanceOfSatisfying(Problem.class, busy -> {
             assertThat(busy.toResponse().getStatusCode().value()).isEqualTo(429);
             assertThat(busy.toResponse().getHeaders().getFirst("Retry-After")).isEqualTo("1");
             assertThat(busy).hasMessageContaining("their share of the gateway's heap");
         });
-        first.received(2 * MIB);
-        second.toReceive(MIB);
-        first.toWork(40 * MIB);
-        assertThatThrownBy(() -> second.toWork(10 * MIB)).isInstanceOf(Problem.class);
+        first.shrinkBodyTo(2 * MIB);
+        second.forBody(MIB);
+        first.forParsing(40 * MIB);
+        assertThatThrownBy(() -> second.forParsing(10 * MIB)).isInstanceOf(Problem.class);
         first.close();
-        second.toWork(Long.MAX_VALUE);
+        second.forParsing(Long.MAX_VALUE);
     }
 
     @Test
     void aLongAnswerHoldsOnlyItsOwnLength() {
-        BodyMemory.Claim download = memory.new Claim(impatient.join("a"));
-        BodyMemory.Claim other = memory.new Claim(impatient.join("b"));
+        BodyMemory.Reservation download = memory.new Reservation(impatient.admit("a"));
+        BodyMemory.Reservation other = memory.new Reservation(impatient.admit("b"));
 
-        download.toAnswerWith(() -> new byte[8 * MIB]);
+        download.forExport(() -> new byte[8 * MIB]);
 
-        assertThatThrownBy(() -> other.toAnswerWith(() -> new byte[41 * MIB])).isInstanceOf(Problem.class);
-        assertThat(other.toAnswerWith(() -> new byte[5])).hasSize(5);
+        assertThatThrownBy(() -> other.forExport(() -> new byte[41 * MIB])).isInstanceOf(Problem.class);
+        assertThat(other.forExport(() -> new byte[5])).hasSize(5);
     }
 
     @Test
     void aShortFileWaitsForNoDownloadUnlessItMayHaveAliases() {
-        memory.new Claim(impatient.join("download")).toAnswerWith(() -> new byte[14 * MIB]);
+        memory.new Reservation(impatient.admit("download")).forExport(() -> new byte[14 * MIB]);
 
-        assertThat(bodyOf("policy: standards").file()).isEqualTo("policy: standards");
-        assertThatThrownBy(bodyOf("a: &a [x]\nb: [*a]")::file).hasMessageContaining("send the call again");
-        assertThatThrownBy(bodyOf("a,b\n".repeat(10_000))::file).hasMessageContaining("send the call again");
+        assertThat(bodyOf("policy: standards").csv()).isEqualTo("policy: standards");
+        assertThatThrownBy(bodyOf("a: &a [x]\nb: [*a]")::csv).hasMessageContaining("send the call again");
+        assertThatThrownBy(bodyOf("a,b\n".repeat(10_000))::csv).hasMessageContaining("send the call again");
     }
 
     @Test
     void aSlowDownloadEndsOnlyWhenAnotherCallWaitsForItsMemory() throws Exception {
-        TokenConcurrency turns = new TokenConcurrency(100, Duration.ofMinutes(2));
-        Thread next = new Thread(() -> memory.new Claim(turns.join("b")).toAnswerWith(() -> new byte[10 * MIB]));
-        try (BodyMemory.Claim download = memory.new Claim(turns.join("a"))) {
-            download.toAnswerWith(() -> new byte[14 * MIB]);
+        TokenConcurrency concurrency = new TokenConcurrency(100, Duration.ofMinutes(2));
+        Thread next =
+                new Thread(() -> memory.new Reservation(concurrency.admit("b")).forExport(() -> new byte[10 * MIB]));
+        try (BodyMemory.Reservation download = memory.new Reservation(concurrency.admit("a"))) {
+            download.forExport(() -> new byte[14 * MIB]);
             OutputStream out = new LargeResponse(download, () -> now).paced(OutputStream.nullOutputStream());
             now += 61_000;
             out.write(new byte[64_000]);
@@ -90,9 +91,9 @@ class BodyMemoryTest {
     }
 
     @Test
-    void aCallThatIsBeingAnsweredHoldsNothingThatOtherWaysShare() throws InterruptedException {
-        BodyMemory.Claim seal = memory.new Claim(impatient.join("a"));
-        seal.toWork(Long.MAX_VALUE);
+    void aCallThatIsBeingAnsweredHoldsNothingThatOtherProtocolsShare() throws InterruptedException {
+        BodyMemory.Reservation seal = memory.new Reservation(impatient.admit("a"));
+        seal.forParsing(Long.MAX_VALUE);
         Allowance.Claim upload = budget.incoming().ask(32 * MIB, () -> {});
         assertThat(upload.await(Duration.ZERO)).isFalse();
 
@@ -103,25 +104,26 @@ class BodyMemoryTest {
 
     @Test
     void aCallThatIsNeverRepeatedIsNotRefusedForItsTokensOtherCalls() {
-        TokenConcurrency turns = new TokenConcurrency(1, Duration.ZERO);
-        turns.join("network server");
+        TokenConcurrency concurrency = new TokenConcurrency(1, Duration.ZERO);
+        concurrency.admit("network server");
 
-        turns.joinWithoutLimit("network server").close();
+        concurrency.admitWithoutLimit("network server").close();
 
-        assertThatThrownBy(() -> turns.join("network server")).hasMessageContaining("1 calls in hand");
+        assertThatThrownBy(() -> concurrency.admit("network server"))
+                .hasMessageContaining("1 calls running or waiting");
     }
 
     @Test
     void tokensGetMemoryInRotation() throws InterruptedException {
-        TokenConcurrency turns = new TokenConcurrency(100, Duration.ofMinutes(2));
+        TokenConcurrency concurrency = new TokenConcurrency(100, Duration.ofMinutes(2));
         List<String> served = new CopyOnWriteArrayList<>();
         List<Thread> calls = new ArrayList<>();
-        try (BodyMemory.Claim first = memory.new Claim(turns.join("busy"))) {
-            first.toWork(Long.MAX_VALUE);
+        try (BodyMemory.Reservation first = memory.new Reservation(concurrency.admit("busy"))) {
+            first.forParsing(Long.MAX_VALUE);
             for (String token : List.of("busy", "busy", "busy", "other")) {
                 Thread call = new Thread(() -> {
-                    try (BodyMemory.Claim claim = memory.new Claim(turns.join(token))) {
-                        claim.toWork(Long.MAX_VALUE);
+                    try (BodyMemory.Reservation claim = memory.new Reservation(concurrency.admit(token))) {
+                        claim.forParsing(Long.MAX_VALUE);
                         served.add(token);
                     }
                 });
@@ -139,14 +141,14 @@ class BodyMemoryTest {
 
     @Test
     void aCallThatWaitsToBeReceivedDoesNotStopTheOneThatItWaitsFor() throws InterruptedException {
-        TokenConcurrency turns = new TokenConcurrency(100, Duration.ofMinutes(1));
-        Thread next = new Thread(() -> memory.new Claim(turns.join("a")).toReceive(MIB));
-        try (BodyMemory.Claim first = memory.new Claim(turns.join("a"))) {
-            first.toReceive(24 * MIB);
+        TokenConcurrency concurrency = new TokenConcurrency(100, Duration.ofMinutes(1));
+        Thread next = new Thread(() -> memory.new Reservation(concurrency.admit("a")).forBody(MIB));
+        try (BodyMemory.Reservation first = memory.new Reservation(concurrency.admit("a"))) {
+            first.forBody(24 * MIB);
             next.start();
             await().atMost(Duration.ofMinutes(1)).until(() -> next.getState() == Thread.State.TIMED_WAITING);
 
-            first.toWork(MIB);
+            first.forParsing(MIB);
 
             assertThat(next.getState()).isEqualTo(Thread.State.TIMED_WAITING);
         }
@@ -192,6 +194,6 @@ class BodyMemoryTest {
                 new Class<?>[] {HttpServletRequest.class},
                 (proxy, method, arguments) -> method.getName().equals("getInputStream") ? in : (Object) (-1L));
         return new RequestContent(
-                request, new WebLimits(MIB, MIB, 64, 10, 8), memory.new Claim(impatient.join("a")), () -> now);
+                request, new WebLimits(MIB, MIB, 64, 10, 8), memory.new Reservation(impatient.admit("a")), () -> now);
     }
 }

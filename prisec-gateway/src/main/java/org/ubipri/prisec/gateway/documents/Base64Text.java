@@ -1,4 +1,4 @@
-package org.ubipri.prisec.gateway.web;
+package org.ubipri.prisec.gateway.documents;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -7,9 +7,9 @@ import java.util.Arrays;
 import java.util.Base64;
 import org.ubipri.prisec.InvalidInputException;
 
-/** Bytes in JSON. */
+/** Bytes as base64 text in JSON. */
 public final class Base64Text {
-    public static final String EXPECTED = "expected text in base64, such as MjEuNQ== for 21.5";
+    static final String EXPECTED = "expected text in base64, such as MjEuNQ== for 21.5";
 
     private Base64Text() {}
 
