@@ -1,5 +1,7 @@
 package org.ubipri.prisec.gateway.storage.engine;
 
+import static org.ubipri.prisec.spi.util.Causes.causedBy;
+
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
 import java.net.SocketTimeoutException;
@@ -73,27 +75,28 @@ final class PostgresFailures {
         if (says("The hostname {0} could not be verified by hostnameverifier {1}.")) {
             return "has a TLS certificate for another host; use a name or address that the certificate lists";
         }
-        if (causedBy(CertificateExpiredException.class) || causedBy(CertificateNotYetValidException.class)) {
+        if (causedBy(failure, CertificateExpiredException.class)
+                || causedBy(failure, CertificateNotYetValidException.class)) {
             return "has a TLS certificate that has expired or is not yet valid; renew it, or check this machine's clock";
         }
-        if (causedBy(CertificateException.class)) {
+        if (causedBy(failure, CertificateException.class)) {
             return "has a TLS certificate that is not from "
                     + (caFile == null ? "a trusted CA" : "the CA in " + Text.quote(caFile)) + "; " + GIVE_CA;
         }
-        if (causedBy(SSLException.class)) {
+        if (causedBy(failure, SSLException.class)) {
             return "broke off the TLS handshake; its log says why. It may not accept the client certificate (sslcert)";
         }
         return null;
     }
 
     private @Nullable String ofNetwork() {
-        if (causedBy(UnknownHostException.class)) {
+        if (causedBy(failure, UnknownHostException.class)) {
             return "cannot be reached, as its host is unknown; check the spelling and the network";
         }
-        if (causedBy(ConnectException.class) || causedBy(NoRouteToHostException.class)) {
+        if (causedBy(failure, ConnectException.class) || causedBy(failure, NoRouteToHostException.class)) {
             return "cannot be reached, as nothing answers there; check its host and port, and that it runs";
         }
-        if (causedBy(SocketTimeoutException.class) || says("Connection attempt timed out.")) {
+        if (causedBy(failure, SocketTimeoutException.class) || says("Connection attempt timed out.")) {
             return "cannot be reached, as it gave no answer in time; check its host and port, and any firewall";
         }
         if (says("Could not find a server with specified targetServerType: {0}")) {
@@ -127,10 +130,5 @@ final class PostgresFailures {
     private boolean says(String template) {
         String message = String.valueOf(failure.getMessage());
         return Stream.of(GT.tr(template, "\n", "\n").split("\n")).allMatch(message::contains);
-    }
-
-    private boolean causedBy(Class<? extends Throwable> kind) {
-        return Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
-                .anyMatch(kind::isInstance);
     }
 }

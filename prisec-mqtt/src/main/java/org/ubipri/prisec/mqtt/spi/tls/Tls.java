@@ -1,5 +1,7 @@
 package org.ubipri.prisec.mqtt.spi.tls;
 
+import static org.ubipri.prisec.spi.util.Causes.causedBy;
+
 import java.io.IOException;
 import java.net.Socket;
 import java.security.GeneralSecurityException;
@@ -120,11 +122,6 @@ public final class Tls {
                     + "); check that the port speaks TLS, and whether it wants a client certificate";
         }
         return "TLS failed, as " + advice;
-    }
-
-    private static boolean causedBy(Throwable failure, Class<? extends Throwable> kind) {
-        Throwable cause = failure.getCause();
-        return kind.isInstance(failure) || (cause != null && causedBy(cause, kind));
     }
 
     private KeyManager @Nullable [] keyManagers() throws GeneralSecurityException {
