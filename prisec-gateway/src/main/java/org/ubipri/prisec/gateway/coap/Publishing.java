@@ -19,6 +19,7 @@ import org.ubipri.prisec.gateway.coap.exchange.BridgeMeters;
 import org.ubipri.prisec.gateway.coap.exchange.BridgeMeters.Traffic;
 import org.ubipri.prisec.gateway.coap.exchange.CoapCall;
 import org.ubipri.prisec.gateway.util.Futures;
+import org.ubipri.prisec.mqtt.spi.connection.QuotaExceededException;
 
 /**
  * The steps that every publication over CoAP shares: reading its topic, and telling a broker's refusal from its
@@ -26,9 +27,6 @@ import org.ubipri.prisec.gateway.util.Futures;
  */
 final class Publishing {
     private static final long BROKER_SECONDS = 25;
-
-    /** MQTT's code, as a refusal's message has it. A quota has no {@link Reason} of its own. */
-    private static final String QUOTA_EXCEEDED = "(0x97)";
 
     private static final Map<Reason, Traffic> REFUSALS = Map.of(
             Reason.DENIED, Traffic.NOT_IN_ACL,
@@ -65,7 +63,7 @@ final class Publishing {
         if (!(failure instanceof PrisecException known) || !REFUSALS.containsKey(known.reason())) {
             throw new CompletionException(failure);
         }
-        return String.valueOf(known.getMessage()).contains(QUOTA_EXCEEDED)
+        return known instanceof QuotaExceededException
                 ? Traffic.OVER_QUOTA
                 : requireNonNull(REFUSALS.get(known.reason()));
     }

@@ -5,10 +5,14 @@ import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.spi.text.Text;
 
 /** Why a broker says no. {@code words} has the cause and what to do about it. */
-public record Refusal(Reason reason, String words) {
+public record Refusal(Reason reason, String words, boolean overQuota) {
     /** All that a SUBACK of MQTT 3.1.1 can say. */
     public static final Refusal OF_MQTT3_SUBACK =
             new Refusal(Reason.DENIED, "it gives no reason; check the broker's ACL");
+
+    public Refusal(Reason reason, String words) {
+        this(reason, words, false);
+    }
 
     static Refusal of(int code, PacketProperties properties) {
         ReasonCode known = ReasonCode.of(code);
@@ -25,7 +29,7 @@ public record Refusal(Reason reason, String words) {
     /** A quota that ends a connection is one on rates. One that refuses a request may stay used up for good. */
     public static Refusal ofRequest(int code, PacketProperties properties) {
         Refusal usual = of(code, properties);
-        return code == ReasonCode.QUOTA_EXCEEDED.code ? new Refusal(Reason.BROKER_REFUSED, usual.words()) : usual;
+        return code == ReasonCode.QUOTA_EXCEEDED.code ? new Refusal(Reason.BROKER_REFUSED, usual.words(), true) : usual;
     }
 
     public static Refusal ofDisconnect(Packet packet) {

@@ -204,9 +204,11 @@ final class InFlight {
         if (refusal == null) {
             completion.completed(false);
         } else {
-            completion.refused(new PrisecException(
-                    refusal.reason(),
-                    "the broker at " + endpoint.address() + " refuses " + request + ": " + refusal.words()));
+            String message = "the broker at " + endpoint.address() + " refuses " + request + ": " + refusal.words();
+            completion.refused(
+                    refusal.overQuota()
+                            ? new QuotaExceededException(message)
+                            : new PrisecException(refusal.reason(), message));
         }
     }
 }
