@@ -56,7 +56,8 @@ public final class CoapGateway implements AutoCloseable {
                 new BridgeContext(node, link, broker, subscriptions, workers, new AuthenticatedPeers(), meters, limits);
         Uploads uploads = new Uploads(bridge);
         observers = new Observers(bridge, queues);
-        node.endpoint().setMessageDeliverer(new Routes(bridge, handlers, recent, uploads, observers));
+        OscoreRoute oscore = new OscoreRoute(bridge, handlers.oscore(), uploads);
+        node.endpoint().setMessageDeliverer(new Routes(bridge, handlers, recent, uploads, observers, oscore));
         node.endpoint().addInterceptor(new ParserErrorsWithoutText());
         node.every(SWEEP, () -> {
             recent.sweep();

@@ -21,22 +21,12 @@ import org.ubipri.prisec.gateway.oscore.OscoreResult.Verified;
 import org.ubipri.prisec.gateway.oscore.OscoreVerifier;
 
 /** Takes a request under OSCORE through its steps: outer blocks, verifying, inner blocks, sealing and publishing. */
-final class OscoreRoute {
+record OscoreRoute(BridgeContext bridge, OscoreVerifier verifier, Uploads uploads) {
     /** Room beside the payload for the code, the longest topic, other options and the tag. */
     private static final int OUTER_BYTES = 4096;
 
-    private final BridgeContext bridge;
-    private final OscoreVerifier verifier;
-    private final Uploads uploads;
-
     /** {@code unsealed} is why the key service would not seal it. */
     private record Result(Traffic outcome, @Nullable PrisecException unsealed) {}
-
-    OscoreRoute(BridgeContext bridge, OscoreVerifier verifier, Uploads uploads) {
-        this.bridge = bridge;
-        this.verifier = verifier;
-        this.uploads = uploads;
-    }
 
     void receive(CoapCall outer) {
         Code method = outer.request().getCode();

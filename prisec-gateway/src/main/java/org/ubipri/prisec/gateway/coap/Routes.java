@@ -33,30 +33,16 @@ import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 
 /** Dispatches each CoAP request by its path and method, and handles those that are not protected by OSCORE. */
-final class Routes implements MessageDeliverer {
+record Routes(
+        BridgeContext bridge,
+        RequestHandlers handlers,
+        RequestDeduplicator recent,
+        Uploads uploads,
+        Observers observers,
+        OscoreRoute oscore)
+        implements MessageDeliverer {
     /** Up to this size, checking a tag costs about as much as handing it to a worker would. */
     private static final int SHORT_ENVELOPE_BYTES = 2048;
-
-    private final BridgeContext bridge;
-    private final RequestHandlers handlers;
-    private final RequestDeduplicator recent;
-    private final Uploads uploads;
-    private final Observers observers;
-    private final OscoreRoute oscore;
-
-    Routes(
-            BridgeContext bridge,
-            RequestHandlers handlers,
-            RequestDeduplicator recent,
-            Uploads uploads,
-            Observers observers) {
-        this.bridge = bridge;
-        this.handlers = handlers;
-        this.recent = recent;
-        this.uploads = uploads;
-        this.observers = observers;
-        this.oscore = new OscoreRoute(bridge, handlers.oscore(), uploads);
-    }
 
     @Override
     public void deliverRequest(Exchange exchange) {
@@ -99,7 +85,7 @@ final class Routes implements MessageDeliverer {
                                         answer(call, body);
                                     }
                                 },
-                                () -> giveUp(call, body)));
+                                () -> unavailable(call, body)));
     }
 
     private void answer(CoapCall call, Uploads.Body body) {
@@ -108,7 +94,7 @@ final class Routes implements MessageDeliverer {
                         () -> CoapWorkers.<Optional<Answer>>outcomeOf(
                                 callback -> bridge.link().answer(body.bytes(), callback)),
                         orUnauthorized(call, body, answer -> reply(call, body.bytes(), answer)),
-                        () -> giveUp(call, body));
+                        () -> unavailable(call, body));
     }
 
     /** Anyone can replay a request from a forged address, so only a new one gets a reply much longer than itself. */
@@ -147,7 +133,7 @@ final class Routes implements MessageDeliverer {
                             .request(
                                     () -> register(body.bytes()),
                                     orUnauthorized(call, body, listen -> observers.admit(call, listen, asked)),
-                                    () -> giveUp(call, body)));
+                                    () -> unavailable(call, body)));
         } else if (call.options().getETagCount() > 0) {
             observers.downloads().confirm(call);
         } else {
@@ -175,7 +161,7 @@ final class Routes implements MessageDeliverer {
         };
     }
 
-    private static void giveUp(CoapCall call, Uploads.Body body) {
+    private static void unavailable(CoapCall call, Uploads.Body body) {
         body.release();
         call.unavailable();
     }
@@ -208,7 +194,7 @@ final class Routes implements MessageDeliverer {
             workers.begin(
                     () -> CoapWorkers.<Boolean>outcomeOf(
                                     callback -> bridge.link().verifies(topic, frame, callback))
-                            .thenCompose(vouched -> forward(vouched, topic, frame)),
+                            .thenCompose(verified -> forward(verified, topic, frame)),
                     finish,
                     failed);
         } else {
@@ -220,8 +206,8 @@ final class Routes implements MessageDeliverer {
     }
 
     /** Runs on any thread. */
-    private CompletableFuture<Traffic> forward(boolean vouched, String topic, byte[] frame) {
-        if (!vouched) {
+    private CompletableFuture<Traffic> forward(boolean verified, String topic, byte[] frame) {
+        if (!verified) {
             return CompletableFuture.completedFuture(Traffic.UNAUTHORIZED);
         }
         return Publishing.publish(bridge.broker(), topic, frame, false);

@@ -21,7 +21,7 @@ record BrokerConnections(
 
     /** For a broker that allows several connections, and sends retained messages before its next answer. */
     static BrokerConnections toConformingBroker(Endpoint endpoint) {
-        return separate(endpoint, true, new UnsubscribeLookup(endpoint)).open(false, endpoint);
+        return separate(endpoint, true, new UnsubscribeLookup(endpoint));
     }
 
     /** {@code echoes} says whether the gateway can send messages to itself. */
@@ -29,32 +29,29 @@ record BrokerConnections(
         if (endpoint.options().oneConnection()) {
             return single(endpoint, echoes);
         }
+        if (TakeoverDetector.secondEndsFirst(endpoint)) {
+            throw TakeoverDetector.oneConnectionOnly(endpoint);
+        }
         RetainedLookup retained = echoes
                 ? new EchoLookup(endpoint.timeout(), () -> SubscriberConnection.open(Connector.clean(endpoint)))
                 : new UnsubscribeLookup(endpoint);
-        return separate(endpoint, echoes, retained).open(true, endpoint);
+        return separate(endpoint, echoes, retained);
     }
 
     private static BrokerConnections separate(Endpoint endpoint, boolean echoes, RetainedLookup retained) {
-        return new BrokerConnections(
+        BrokerConnections opening = new BrokerConnections(
                 new ReconnectingConnection(() -> Connection.openMain(endpoint, arrival -> {}), connection -> {}),
                 new ReconnectingConnection(() -> Connection.open(endpoint, arrival -> {}), connection -> {}),
                 new PooledSubscriptions(Connector.clean(endpoint)),
                 new PooledSubscriptions(Connector.forLinkRequests(endpoint)),
                 () -> new PooledSubscriptions(PersistentConnector.ofOutside(endpoint, echoes)),
                 retained);
-    }
-
-    private BrokerConnections open(boolean checkTakeover, Endpoint endpoint) {
         try {
-            if (checkTakeover && TakeoverDetector.secondEndsFirst(endpoint)) {
-                throw TakeoverDetector.oneConnectionOnly(endpoint);
-            }
-            publisher.open();
-            linkPublisher.open();
-            return this;
+            opening.publisher.open();
+            opening.linkPublisher.open();
+            return opening;
         } catch (PrisecException e) {
-            close();
+            opening.close();
             throw e;
         }
     }

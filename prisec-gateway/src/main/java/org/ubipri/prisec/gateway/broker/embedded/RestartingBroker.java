@@ -20,7 +20,6 @@ import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.gateway.broker.Broker;
 import org.ubipri.prisec.gateway.broker.BrokerContents;
 import org.ubipri.prisec.gateway.broker.client.PersistentSubscriptions;
-import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.spi.util.DaemonThreads;
 
@@ -76,15 +75,15 @@ public final class RestartingBroker implements Broker {
 
     @Override
     public DurableSubscriptions durableSubscriptions() {
-        return PersistentSubscriptions.onEmbedded(this::endpoint);
+        return PersistentSubscriptions.onEmbedded(() -> running().endpoint());
     }
 
-    /** A replacement that is starting would count the old login as a failed one. */
-    private Endpoint endpoint() {
+    /** Not one that has stopped, whose login a replacement that is starting would count as a failed one. */
+    private EmbeddedBroker running() {
         if (stopped) {
             throw new PrisecException(Reason.UNREACHABLE, "the MQTT broker has stopped");
         }
-        return current.endpoint();
+        return current;
     }
 
     @Override
@@ -94,10 +93,7 @@ public final class RestartingBroker implements Broker {
 
     @Override
     public Optional<BrokerContents> contents() {
-        if (stopped) {
-            throw new PrisecException(Reason.UNREACHABLE, "the MQTT broker has stopped");
-        }
-        return current.contents();
+        return running().contents();
     }
 
     @Override

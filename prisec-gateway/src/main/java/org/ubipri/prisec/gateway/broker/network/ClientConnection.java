@@ -129,8 +129,7 @@ public final class ClientConnection extends ChannelDuplexHandler {
     }
 
     /** Null if the client left none, or has withdrawn it. Artemis may still have an earlier connection's. */
-    @Nullable
-    public Publication will() {
+    public @Nullable Publication will() {
         return will;
     }
 

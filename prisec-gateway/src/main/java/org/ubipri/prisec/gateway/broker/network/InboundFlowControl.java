@@ -219,7 +219,7 @@ final class InboundFlowControl extends ChannelDuplexHandler {
                 }
             }
         }
-        // Without the end of its length, the decoder does not refuse that packet in our stead.
+        // Without the end of its length, the decoder does not refuse that packet before we do.
         return state == State.OVER_THE_LIMIT ? count - 1 : count;
     }
 

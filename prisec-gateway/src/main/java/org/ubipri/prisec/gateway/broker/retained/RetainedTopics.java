@@ -50,8 +50,7 @@ public final class RetainedTopics {
     }
 
     /** Completes once all is on disk. Null if the writer's quota refuses it. */
-    @Nullable
-    public CompletableFuture<Void> publish(
+    public @Nullable CompletableFuture<Void> publish(
             Publication publication, Message message, String user, @Nullable Transaction tx) throws Exception {
         String writer = writerOf(message, user);
         byte[] properties = QueuedMessages.mqttPropertiesOf(message);
@@ -169,8 +168,7 @@ public final class RetainedTopics {
     }
 
     /** Null if the topic has changed since; the subscription then has that change in its queue. */
-    @Nullable
-    public ByteBuffer payloadOf(Message placeholder) throws IOException {
+    public @Nullable ByteBuffer payloadOf(Message placeholder) throws IOException {
         return store.payload(
                 QueuedMessages.topicOf(placeholder), QueuedMessages.versionOf(placeholder), Integer.MAX_VALUE);
     }

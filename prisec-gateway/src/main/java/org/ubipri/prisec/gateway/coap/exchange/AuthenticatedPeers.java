@@ -27,8 +27,7 @@ public final class AuthenticatedPeers {
 
     private record Run(long deviceNumber, long run) {}
 
-    @Nullable
-    public String deviceAt(InetSocketAddress peer) {
+    public @Nullable String deviceAt(InetSocketAddress peer) {
         return devices.get(peer);
     }
 

@@ -71,8 +71,8 @@ public final class CoapWorkers {
         run(subscriptions, work, done, failed);
     }
 
-    /** For work on a subscription that has no result; any thread may call it, after {@link #close} too. */
-    public void cleanUp(Runnable close) {
+    /** As {@link #subscribe}, for work that has no result; any thread may call it, after {@link #close} too. */
+    public void inBackground(Runnable close) {
         try {
             subscriptions.execute(close);
         } catch (RejectedExecutionException closed) {

@@ -119,7 +119,7 @@ final class CoapSubscription {
         heardAt = System.nanoTime();
         if (CoapLimits.hasPassed(BETWEEN_NOTES, notedAt)) {
             notedAt = heardAt;
-            bridge.workers().cleanUp(() -> {
+            bridge.workers().inBackground(() -> {
                 try {
                     backlog.files().noteHeard();
                 } catch (IOException e) {
@@ -141,7 +141,7 @@ final class CoapSubscription {
     /** Deletes the queue first, since one that had lost its subscription at the broker would miss messages unnoticed. */
     @SuppressWarnings("FutureReturnValueIgnored") // Both outcomes are dealt with.
     void delete() {
-        atBroker.whenComplete((open, failure) -> bridge.workers().cleanUp(() -> {
+        atBroker.whenComplete((open, failure) -> bridge.workers().inBackground(() -> {
             queues.delete(backlog);
             if (open != null) {
                 open.close();
