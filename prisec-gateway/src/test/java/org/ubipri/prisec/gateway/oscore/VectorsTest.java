@@ -1,7 +1,6 @@
 package org.ubipri.prisec.gateway.oscore;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,11 +13,16 @@ import org.eclipse.californium.core.network.serialization.UdpDataParser;
 import org.eclipse.californium.oscore.OscoreOptionDecoder;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.ubipri.prisec.gateway.oscore.OscoreResult.Verified;
 import org.ubipri.prisec.spi.crypto.KeyMaterial;
 import org.ubipri.prisec.spi.text.Fields;
 
 /** Appendix C of RFC 8613. */
+@EnabledIfSystemProperty(
+        named = "test.vectors",
+        matches = ".+",
+        disabledReason = "RFC 8613's vectors were not checked; give their folder with -Dtest.vectors=FOLDER")
 class VectorsTest {
     private static final HexFormat HEX = HexFormat.of();
 
@@ -26,9 +30,8 @@ class VectorsTest {
 
     @BeforeEach
     void read() throws IOException {
-        String folder = System.getProperty("test.vectors", "");
-        assumeFalse(folder.isEmpty(), "give -Dtest.vectors=FOLDER to run published answers");
-        vectors = Fields.parse(Files.readString(Path.of(folder, "oscore.json")));
+
+        vectors = Fields.parse(Files.readString(Path.of(System.getProperty("test.vectors"), "oscore.json")));
     }
 
     @Test
