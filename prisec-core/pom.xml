@@ -44,9 +44,24 @@
           <parameters>false</parameters>
           <compilerArgument>-XDstringConcat=inline</compilerArgument>
         </configuration>
+        <executions>
+          <execution>
+            <!-- The tests check SPECK against the same plain implementation that the benchmarks time. -->
+            <id>default-testCompile</id>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.build.testSourceDirectory}</root>
+                <root>${project.basedir}/../prisec-bench/src/main/java</root>
+              </compileSourceRoots>
+              <testExcludes>
+                <exclude>%regex[org.ubipri.prisec.bench.(?!ciphers.PlainSpeck).*java]</exclude>
+              </testExcludes>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
-        <!-- Android's build tools refuse JdkPlatform. They skip META-INF/versions, where a JDK still finds it. -->
+        <!-- Android's build tools refuse the fast path. They skip META-INF/versions, where a JDK still finds it. -->
         <artifactId>maven-resources-plugin</artifactId>
         <executions>
           <execution>
@@ -62,7 +77,7 @@
                 <resource>
                   <directory>${project.build.outputDirectory}</directory>
                   <includes>
-                    <include>org/**/JdkPlatform*.class</include>
+                    <include>org/**/crypto/Jdk*.class</include>
                   </includes>
                 </resource>
               </resources>
@@ -74,7 +89,7 @@
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <excludes>
-            <exclude>org/**/JdkPlatform*.class</exclude>
+            <exclude>org/**/crypto/Jdk*.class</exclude>
           </excludes>
           <archive>
             <manifestEntries>

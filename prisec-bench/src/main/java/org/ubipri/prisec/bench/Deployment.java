@@ -164,6 +164,11 @@ public final class Deployment implements AutoCloseable {
         return builder.start();
     }
 
+    /** The path of a program of the JDK that runs the benchmark, such as {@code jcmd}. */
+    public static String jdkProgram(String name) {
+        return Path.of(System.getProperty("java.home"), "bin", name).toString();
+    }
+
     public static int freeUdpPort() throws IOException {
         try (DatagramSocket socket = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
             return socket.getLocalPort();

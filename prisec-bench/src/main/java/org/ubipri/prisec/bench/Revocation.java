@@ -3,6 +3,7 @@ package org.ubipri.prisec.bench;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -12,7 +13,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
-import org.ubipri.prisec.bench.Onlooker.KeyInUse;
+import org.ubipri.prisec.bench.KeyIdObserver.KeyInUse;
 import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.Delivery;
@@ -84,19 +85,19 @@ public final class Revocation {
         });
         List<Double> calls = new ArrayList<>();
         List<Double> totals = new ArrayList<>();
-        try (Onlooker onlooker = new Onlooker(deployment.brokerUrl(), TOPICS)) {
+        try (KeyIdObserver observer = new KeyIdObserver(deployment.brokerUrl(), TOPICS)) {
             timer.scheduleAtFixedRate(() -> sendNext(writers), 0, MESSAGE_SPACING_MILLIS, TimeUnit.MILLISECONDS);
             for (int round = 0; round < rounds; round++) {
                 letTheLeaverGetEveryKey();
-                Map<String, KeyInUse> before = onlooker.keysByTopic();
+                Map<String, KeyInUse> before = observer.keysByTopic();
                 long start = System.nanoTime();
                 setLeaver("BLOCKED");
                 calls.add(millisBetween(start, System.nanoTime()));
-                until(() -> onlooker.keysByTopic().values().stream()
+                until(() -> observer.keysByTopic().values().stream()
                                 .filter(key -> key.since() > start)
                                 .count()
                         == before.size());
-                long last = onlooker.keysByTopic().values().stream()
+                long last = observer.keysByTopic().values().stream()
                         .mapToLong(KeyInUse::since)
                         .max()
                         .orElseThrow();
@@ -171,14 +172,14 @@ public final class Revocation {
     }
 
     private static void print(String what, List<Double> millis) {
-        List<Double> sorted = millis.stream().sorted().toList();
+
         System.out.printf(
                 Locale.ROOT,
                 "%-36s first %7.1f ms, median %7.1f ms, worst %7.1f ms (n = %d)%n",
                 what,
                 millis.get(0),
-                sorted.get(sorted.size() / 2),
-                sorted.get(sorted.size() - 1),
-                sorted.size());
+                Percentiles.median(millis),
+                Collections.max(millis),
+                millis.size());
     }
 }

@@ -9,6 +9,7 @@ import org.ubipri.prisec.spi.protocol.DeviceSecrets;
  * @hidden
  */
 @ModuleApi
+@SuppressWarnings("InvalidBlockTag") // Javadoc has known @hidden since Java 9
 public final class CredentialSecrets {
     private CredentialSecrets() {}
 

@@ -5,8 +5,8 @@ import java.util.EnumSet;
 import java.util.Set;
 import java.util.function.IntConsumer;
 import java.util.function.LongSupplier;
-import org.ubipri.prisec.selection.internal.bench.Plan;
-import org.ubipri.prisec.selection.internal.bench.Run;
+import org.ubipri.prisec.selection.internal.bench.BenchmarkPlan;
+import org.ubipri.prisec.selection.internal.bench.BenchmarkRun;
 import org.ubipri.prisec.suite.Suite;
 
 /** Times sealing and opening on this device, to make a {@link Calibration}. Immutable: each {@code with} method gives a copy. */
@@ -14,15 +14,15 @@ public final class Benchmark {
     private static final int MIB = 1 << 20;
     private static final Duration WARM_UP = Duration.ofSeconds(4);
 
-    private final Plan plan;
+    private final BenchmarkPlan plan;
 
-    Benchmark(Plan plan) {
+    Benchmark(BenchmarkPlan plan) {
         this.plan = plan;
     }
 
     /** Every suite at five sizes from 16 bytes to 1 MiB, keeping the best of many short runs. Under two minutes. */
     public static Benchmark standard() {
-        return new Benchmark(new Plan(
+        return new Benchmark(new BenchmarkPlan(
                 EnumSet.allOf(Suite.class),
                 Set.of(16, 256, 1024, 16_384, MIB),
                 WARM_UP,
@@ -35,7 +35,7 @@ public final class Benchmark {
 
     /** The PRISEC paper's plan: its 16 suites at 1, 5 and 10 MiB, and the mean of 100 runs. It takes many minutes. */
     public static Benchmark paper() {
-        return new Benchmark(new Plan(
+        return new Benchmark(new BenchmarkPlan(
                 EnumSet.range(Suite.AES_128_GCM, Suite.CHACHA20_POLY1305),
                 Set.of(MIB, 5 * MIB, 10 * MIB),
                 WARM_UP,
@@ -70,6 +70,6 @@ public final class Benchmark {
      * @throws InterruptedException if the thread is interrupted, which is how to cancel
      */
     public Calibration run(IntConsumer progress) throws InterruptedException {
-        return new Calibration(new Run(plan, progress).measure());
+        return new Calibration(new BenchmarkRun(plan, progress).measure());
     }
 }

@@ -3,9 +3,9 @@ package org.ubipri.prisec.selection;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.selection.internal.Timing;
-import org.ubipri.prisec.selection.internal.bench.Chart;
-import org.ubipri.prisec.selection.internal.evidence.Study;
+import org.ubipri.prisec.selection.internal.bench.TimingChart;
+import org.ubipri.prisec.selection.internal.cost.Study;
+import org.ubipri.prisec.selection.internal.cost.Timing;
 import org.ubipri.prisec.suite.Suite;
 
 /** Times measured on one device. Among the suites that were timed, they outrank every published figure. Immutable. */
@@ -61,7 +61,7 @@ public final class Calibration {
 
     /** A bar chart with a row for each suite and a panel for each size. */
     public String toSvg() {
-        return Chart.toSvg(timings);
+        return TimingChart.toSvg(timings);
     }
 
     List<Timing> timings() {

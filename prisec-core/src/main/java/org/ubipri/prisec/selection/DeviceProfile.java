@@ -3,10 +3,10 @@ package org.ubipri.prisec.selection;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.selection.internal.Detection;
-import org.ubipri.prisec.selection.internal.Hardware;
-import org.ubipri.prisec.selection.internal.ProfileDocuments;
-import org.ubipri.prisec.selection.internal.SuiteSet;
+import org.ubipri.prisec.selection.internal.device.Hardware;
+import org.ubipri.prisec.selection.internal.device.SuiteSet;
+import org.ubipri.prisec.selection.internal.profile.HardwareDetection;
+import org.ubipri.prisec.selection.internal.profile.ProfileDocuments;
 import org.ubipri.prisec.spi.text.Json;
 import org.ubipri.prisec.suite.Suite;
 
@@ -27,7 +27,7 @@ public final class DeviceProfile {
 
     /** This machine: its architecture, AES instructions, memory and battery. Keep the result, as finding it reads files. */
     public static DeviceProfile detect() {
-        return new DeviceProfile(Detection.detect());
+        return new DeviceProfile(HardwareDetection.detect());
     }
 
     /** Reads a profile; {@code {"architecture": "armv8", "aesInstructions": true}} is enough. */

@@ -3,7 +3,7 @@ package org.ubipri.prisec.selection;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.selection.internal.Rules;
+import org.ubipri.prisec.selection.internal.policy.PolicyRules;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Json;
 import org.ubipri.prisec.suite.Strength;
@@ -12,11 +12,11 @@ import org.ubipri.prisec.suite.Suite;
 /** How strong a suite must be for each level and place, and which suites are denied or pinned. Immutable. */
 public final class Policy {
 
-    private static final Policy DEFAULTS = new Policy(Rules.defaults());
+    private static final Policy DEFAULTS = new Policy(PolicyRules.defaults());
 
-    private final Rules rules;
+    private final PolicyRules rules;
 
-    Policy(Rules rules) {
+    Policy(PolicyRules rules) {
         this.rules = rules;
     }
 
@@ -27,12 +27,12 @@ public final class Policy {
 
     /** {@code prisec}, or {@code standards} for AES, ChaCha20-Poly1305 and Ascon alone. */
     public static Policy preset(String name) {
-        return new Policy(Rules.ofPreset(name));
+        return new Policy(PolicyRules.ofPreset(name));
     }
 
     /** Reads {@code {"preset", "minimum", "deny", "pins"}}; what is left out comes from the preset. */
     public static Policy parse(String json) {
-        return new Policy(Rules.read(Fields.parse(json)));
+        return new Policy(PolicyRules.read(Fields.parse(json)));
     }
 
     /**
@@ -53,7 +53,7 @@ public final class Policy {
         return Json.write(rules.write());
     }
 
-    Rules rules() {
+    PolicyRules rules() {
         return rules;
     }
 

@@ -2,8 +2,8 @@ package org.ubipri.prisec.selection;
 
 import java.util.List;
 import java.util.stream.Collectors;
-import org.ubipri.prisec.selection.internal.Decision;
-import org.ubipri.prisec.selection.internal.DecisionFormat;
+import org.ubipri.prisec.selection.internal.decision.Decision;
+import org.ubipri.prisec.selection.internal.decision.DecisionFormat;
 import org.ubipri.prisec.spi.text.Json;
 import org.ubipri.prisec.suite.Suite;
 

@@ -1,11 +1,11 @@
 package org.ubipri.prisec.selection;
 
 import java.util.List;
-import org.ubipri.prisec.selection.internal.Decision;
-import org.ubipri.prisec.selection.internal.Hardware;
-import org.ubipri.prisec.selection.internal.Rules;
-import org.ubipri.prisec.selection.internal.Timing;
-import org.ubipri.prisec.selection.internal.evidence.Study;
+import org.ubipri.prisec.selection.internal.cost.Study;
+import org.ubipri.prisec.selection.internal.cost.Timing;
+import org.ubipri.prisec.selection.internal.decision.Decision;
+import org.ubipri.prisec.selection.internal.device.Hardware;
+import org.ubipri.prisec.selection.internal.policy.PolicyRules;
 import org.ubipri.prisec.spi.ModuleApi;
 
 /**
@@ -14,14 +14,15 @@ import org.ubipri.prisec.spi.ModuleApi;
  * @hidden
  */
 @ModuleApi
+@SuppressWarnings("InvalidBlockTag") // Javadoc has known @hidden since Java 9
 public final class SelectionModel {
     private SelectionModel() {}
 
-    public static Policy policy(Rules rules) {
+    public static Policy policy(PolicyRules rules) {
         return new Policy(rules);
     }
 
-    public static Rules rules(Policy policy) {
+    public static PolicyRules rules(Policy policy) {
         return policy.rules();
     }
 

@@ -10,8 +10,9 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.selection.internal.Question;
-import org.ubipri.prisec.selection.internal.SuiteSet;
+import org.ubipri.prisec.selection.internal.device.SuiteSet;
+import org.ubipri.prisec.selection.internal.request.CostObjective;
+import org.ubipri.prisec.selection.internal.request.SelectionInput;
 import org.ubipri.prisec.spi.util.BatteryThresholds;
 import org.ubipri.prisec.suite.Suite;
 
@@ -105,17 +106,17 @@ public final class SelectionRequest {
     }
 
     /** The same, but a battery that was low stays low until it has clearly recovered. */
-    SelectionRequest after(Question earlier) {
+    SelectionRequest after(SelectionInput earlier) {
         return BatteryThresholds.isLow(battery, earlier.lowBattery()) ? withBattery(0) : this;
     }
 
-    Question question() {
-        return new Question(
+    SelectionInput input() {
+        return new SelectionInput(
                 profile.device(),
                 level,
                 environmentType,
                 bytes,
-                objective,
+                objective == null ? null : CostObjective.valueOf(objective.name()),
                 BatteryThresholds.isLow(battery, false),
                 among,
                 interval,

@@ -5,8 +5,8 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.selection.internal.Decision;
-import org.ubipri.prisec.selection.internal.Question;
+import org.ubipri.prisec.selection.internal.decision.Decision;
+import org.ubipri.prisec.selection.internal.request.SelectionInput;
 
 /** Chooses suites under one policy. Thread-safe; the same request always gets the same answer. */
 public final class Selector {
@@ -55,7 +55,7 @@ public final class Selector {
         int slot = (hash ^ hash >>> 16) & (REMEMBERED - 1);
         Remembered remembered = recent.get(slot);
         if (remembered == null || !remembered.request().equals(request)) {
-            remembered = new Remembered(request, new Selection(new Decision(policy.rules(), request.question())));
+            remembered = new Remembered(request, new Selection(new Decision(policy.rules(), request.input())));
             recent.set(slot, remembered);
         }
         return remembered.selection();
@@ -67,7 +67,7 @@ public final class Selector {
      * current} was chosen for stands as long as the suite for it can carry the new one. Any other change counts at once.
      */
     public Selection reselect(Selection current, SelectionRequest request) {
-        Question earlier = current.decision().question();
+        SelectionInput earlier = current.decision().input();
         SelectionRequest steady = request.after(earlier);
         Selection afresh = select(steady);
         try {

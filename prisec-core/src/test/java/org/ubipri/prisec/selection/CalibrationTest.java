@@ -18,8 +18,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.selection.internal.Timing;
-import org.ubipri.prisec.selection.internal.bench.Plan;
+import org.ubipri.prisec.selection.internal.bench.BenchmarkPlan;
+import org.ubipri.prisec.selection.internal.cost.Timing;
 import org.ubipri.prisec.selection.spi.PolicyTable;
 import org.ubipri.prisec.suite.Suite;
 
@@ -33,7 +33,7 @@ class CalibrationTest {
             """;
 
     private static Benchmark brief(Set<Suite> suites, Set<Integer> sizes) {
-        return new Benchmark(new Plan(
+        return new Benchmark(new BenchmarkPlan(
                 suites, sizes, Duration.ofMillis(1), 3, Duration.ZERO, Duration.ofMinutes(1), false, System::nanoTime));
     }
 
@@ -224,7 +224,7 @@ class CalibrationTest {
         Duration warmUp = Duration.ofHours(1);
         AtomicLong clock = new AtomicLong();
         AtomicLong warmUpEnd = new AtomicLong();
-        Plan plan = new Plan(
+        BenchmarkPlan plan = new BenchmarkPlan(
                 Set.of(Suite.ASCON_AEAD128),
                 Set.of(16),
                 warmUp,

@@ -19,7 +19,7 @@ import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.selection.internal.DataFiles;
+import org.ubipri.prisec.selection.internal.evidence.DataFiles;
 import org.ubipri.prisec.selection.spi.LinkSuite;
 import org.ubipri.prisec.selection.spi.PolicyTable;
 import org.ubipri.prisec.selection.spi.SelectionFormat;

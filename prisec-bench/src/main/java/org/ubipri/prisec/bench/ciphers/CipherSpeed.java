@@ -18,6 +18,7 @@ import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
+import org.ubipri.prisec.bench.Percentiles;
 
 /** Times every suite beside its peers, prints how the targets stand, and can write the docs' tables and chart. */
 public final class CipherSpeed {
@@ -136,6 +137,6 @@ public final class CipherSpeed {
             }
             times.add((double) (System.nanoTime() - start));
         }
-        return Figures.median(times.subList(1, times.size()));
+        return Percentiles.median(times.subList(1, times.size()));
     }
 }

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.ubipri.prisec.bench.Percentiles;
 
 /** Each cell's best round in each launch. The figure that counts is the median of the launches. */
 final class Figures {
@@ -21,17 +22,12 @@ final class Figures {
 
     /** Not a number, if the cell was not timed. */
     double nanos(Cell cell) {
-        return median(launches.getOrDefault(cell, List.of(Double.NaN)));
+        return Percentiles.median(launches.getOrDefault(cell, List.of(Double.NaN)));
     }
 
     /** How many times as fast as a rival at the same work. */
     double lead(Cell cell, Library rival) {
         return nanos(cell.by(rival)) / nanos(cell);
-    }
-
-    static double median(List<Double> values) {
-        List<Double> sorted = values.stream().sorted().toList();
-        return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
     }
 
     String toCsv() {
@@ -43,7 +39,7 @@ final class Figures {
                 cell.bytes(),
                 cell.work(),
                 cell.library(),
-                median(times),
+                Percentiles.median(times),
                 Collections.min(times),
                 Collections.max(times))));
         return csv.toString();

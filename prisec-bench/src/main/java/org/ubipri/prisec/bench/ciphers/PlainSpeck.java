@@ -5,8 +5,8 @@ import org.bouncycastle.crypto.CipherParameters;
 import org.bouncycastle.crypto.params.KeyParameter;
 import org.bouncycastle.util.Pack;
 
-/** SPECK128 one block at a time, for Bouncy Castle, which has none, to run in its own modes. */
-final class PlainSpeck implements BlockCipher {
+/** SPECK128 one block at a time, for Bouncy Castle, which has none, to run in its own modes. Core's tests use it too. */
+public final class PlainSpeck implements BlockCipher {
     private static final int BLOCK_BYTES = 16;
 
     private long[] roundKeys = new long[0];

@@ -15,7 +15,7 @@ import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.bench.network.MqttClientUnderTest.Done;
+import org.ubipri.prisec.bench.network.Competitor.Done;
 
 /**
  * CoAP clients, each with a socket of its own and one confirmable POST at a time. One thread drives them with as little
@@ -61,7 +61,7 @@ final class CoapClients {
     }
 
     /** {@code next} makes the next request of the client with that index. Its time is in no latency. */
-    MqttClientUnderTest.Work posting(IntFunction<Post> next) {
+    Competitor.Work posting(IntFunction<Post> next) {
         return deadline -> run(deadline, next);
     }
 

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.file.Path;
 import org.eclipse.californium.core.CoapResource;
 import org.eclipse.californium.core.CoapServer;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
@@ -21,7 +20,7 @@ record EchoServer(Process process, InetSocketAddress address) implements AutoClo
     static EchoServer start() throws IOException {
         int port = Deployment.freeUdpPort();
         Process process = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        Deployment.jdkProgram("java"),
                         "-cp",
                         System.getProperty("java.class.path"),
                         EchoServer.class.getName(),

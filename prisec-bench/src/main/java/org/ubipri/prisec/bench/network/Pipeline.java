@@ -4,11 +4,11 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.concurrent.Semaphore;
 import org.eclipse.paho.client.mqttv3.MqttException;
-import org.ubipri.prisec.bench.network.MqttClientUnderTest.Done;
+import org.ubipri.prisec.bench.network.Competitor.Done;
 
 /** Keeps the same number of messages between publisher and subscriber for everyone, and lets none be lost. */
 final class Pipeline {
-    static final byte[] PAYLOAD = new byte[Asker.PAYLOAD_BYTES];
+    static final byte[] PAYLOAD = new byte[LinkRequester.PAYLOAD_BYTES];
 
     interface Publisher {
         void publish() throws MqttException;
@@ -26,8 +26,8 @@ final class Pipeline {
         }
     }
 
-    MqttClientUnderTest fedBy(String name, Publisher publisher) {
-        return new MqttClientUnderTest(name, ProcessHandle.current(), deadline -> {
+    Competitor fedBy(String name, Publisher publisher) {
+        return new Competitor(name, ProcessHandle.current(), deadline -> {
             long sent = 0;
             for (; System.nanoTime() - deadline < 0; sent += BURST) {
                 take(1);

@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** Has contenders take turns, so that whatever else slows the machine slows them all. */
+/** Has competitors take turns, so that whatever else slows the machine slows them all. */
 record Schedule(int warmups, int rounds, Duration lap) {
     /** For a gateway, whose compiler has much more code to get through than a client's. */
     Schedule withLongerWarmup() {
@@ -13,28 +13,28 @@ record Schedule(int warmups, int rounds, Duration lap) {
     }
 
     /** Runs the rounds that do not count, and no others. */
-    void warmUp(List<MqttClientUnderTest> contenders) throws Exception {
+    void warmUp(List<Competitor> competitors) throws Exception {
         for (int round = 0; round < warmups; round++) {
-            for (MqttClientUnderTest contender : contenders) {
-                contender.run(lap, false);
+            for (Competitor competitor : competitors) {
+                competitor.run(lap, false);
             }
         }
     }
 
-    /** For many contenders. */
+    /** For many competitors. */
     Schedule withShorterLaps() {
         return new Schedule(warmups, rounds, lap.dividedBy(3));
     }
 
-    void run(List<MqttClientUnderTest> contenders) throws Exception {
-        List<MqttClientUnderTest> order = new ArrayList<>(contenders);
-        warmUp(contenders);
+    void run(List<Competitor> competitors) throws Exception {
+        List<Competitor> order = new ArrayList<>(competitors);
+        warmUp(competitors);
         for (int round = 0; round < rounds; round++) {
-            for (MqttClientUnderTest contender : order) {
-                contender.run(lap, true);
+            for (Competitor competitor : order) {
+                competitor.run(lap, true);
             }
             Collections.reverse(order);
         }
-        contenders.forEach(System.err::println);
+        competitors.forEach(System.err::println);
     }
 }

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.ubipri.prisec.bench.Deployment;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.Policy;
@@ -76,7 +77,7 @@ record SeededSite(int devices, int keysEach) {
     private void seed(Path data) throws IOException, InterruptedException {
         long start = System.nanoTime();
         List<String> command = List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                Deployment.jdkProgram("java"),
                 "-XX:+UseParallelGC",
                 "-Xms1g",
                 "-cp",

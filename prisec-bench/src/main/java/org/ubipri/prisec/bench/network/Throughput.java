@@ -24,18 +24,18 @@ public final class Throughput {
                 Integer.getInteger("warmups", 4),
                 Integer.getInteger("rounds", 5),
                 Duration.ofMillis(Integer.getInteger("lapMillis", 1200)));
-        Table table = new Table(System.out);
+        ResultsTable table = new ResultsTable(System.out);
         if (brokers) {
-            BrokerRace.run(schedule, table, parts.get(1));
+            BrokerBenchmark.run(schedule, table, parts.get(1));
         }
         if (parts.contains("mqtt")) {
-            MqttRace.run(schedule, table);
+            MqttBenchmark.run(schedule, table);
         }
         if (parts.contains("gateway")) {
-            GatewayRace.run(schedule, table);
+            GatewayBenchmark.run(schedule, table);
         }
         if (parts.contains("scale")) {
-            ScaleRace.run(schedule, table);
+            ScaleBenchmark.run(schedule, table);
         }
         System.exit(0);
     }

@@ -5,8 +5,8 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.ubipri.prisec.selection.Calibration;
 import org.ubipri.prisec.selection.SelectionModel;
-import org.ubipri.prisec.selection.internal.Timing;
-import org.ubipri.prisec.selection.internal.evidence.LinearFit;
+import org.ubipri.prisec.selection.internal.cost.LinearFit;
+import org.ubipri.prisec.selection.internal.cost.Timing;
 import org.ubipri.prisec.spi.text.Amounts;
 
 /** A calibration as {@code prisec bench} prints it. */

@@ -3,6 +3,8 @@ package org.ubipri.prisec.selection.spi;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.ubipri.prisec.selection.internal.evidence.CipherEvidence;
 import org.ubipri.prisec.selection.internal.evidence.Figure;
@@ -27,22 +29,24 @@ public record CipherReport(List<String> verdicts, List<Section> sections) {
     public static CipherReport of(String name) {
         CipherEvidence evidence = CipherEvidence.of(name);
         List<Section> sections = new ArrayList<>();
-        evidence.figures().stream()
-                .collect(Collectors.groupingBy(
-                        Figure::source, LinkedHashMap::new, Collectors.mapping(CipherReport::row, Collectors.toList())))
-                .forEach((source, rows) -> sections.add(section("Figures from ", source, rows)));
-        evidence.orderings().stream()
-                .collect(Collectors.groupingBy(
-                        Ordering::source,
-                        LinkedHashMap::new,
-                        Collectors.mapping(CipherReport::row, Collectors.toList())))
-                .forEach((source, rows) -> sections.add(section("Orderings from ", source, rows)));
+        addSections(sections, "Figures from ", evidence.figures(), Figure::source, CipherReport::row);
+        addSections(sections, "Orderings from ", evidence.orderings(), Ordering::source, CipherReport::row);
         return new CipherReport(evidence.verdicts(), sections);
     }
 
-    private static Section section(String kind, String sourceId, List<List<String>> rows) {
-        Source source = Source.byId(sourceId);
-        return new Section(kind + source.citation(), source.caveat(), rows);
+    private static <T> void addSections(
+            List<Section> sections,
+            String kind,
+            List<T> items,
+            Function<T, String> sourceOf,
+            Function<T, List<String>> row) {
+        Map<String, List<List<String>>> bySource = items.stream()
+                .collect(Collectors.groupingBy(
+                        sourceOf, LinkedHashMap::new, Collectors.mapping(row, Collectors.toList())));
+        bySource.forEach((id, rows) -> {
+            Source source = Source.byId(id);
+            sections.add(new Section(kind + source.citation(), source.caveat(), rows));
+        });
     }
 
     private static List<String> row(Figure figure) {

@@ -14,15 +14,15 @@ import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.selection.SelectionModel;
 import org.ubipri.prisec.selection.SelectionRequest;
 import org.ubipri.prisec.selection.Selector;
-import org.ubipri.prisec.selection.internal.CostComparison;
-import org.ubipri.prisec.selection.internal.Decision;
-import org.ubipri.prisec.selection.internal.Situation;
+import org.ubipri.prisec.selection.internal.cost.Quantity;
+import org.ubipri.prisec.selection.internal.cost.Study;
+import org.ubipri.prisec.selection.internal.decision.Decision;
 import org.ubipri.prisec.selection.internal.evidence.Citation;
 import org.ubipri.prisec.selection.internal.evidence.Evidence;
 import org.ubipri.prisec.selection.internal.evidence.Grade;
 import org.ubipri.prisec.selection.internal.evidence.MeasuredPlatform;
-import org.ubipri.prisec.selection.internal.evidence.Quantity;
-import org.ubipri.prisec.selection.internal.evidence.Study;
+import org.ubipri.prisec.selection.internal.ranking.CostComparison;
+import org.ubipri.prisec.selection.internal.request.SelectionContext;
 import org.ubipri.prisec.suite.Suite;
 
 /**
@@ -57,10 +57,10 @@ public final class CostTable {
             return this == ENERGY ? costs.cipherMicrojoules(suite) : costs.cipherCost(suite);
         }
 
-        double ofRadio(Situation situation, Suite suite) {
+        double ofRadio(SelectionContext context, Suite suite) {
             return switch (this) {
-                case TIME -> situation.radioNanos(suite);
-                case ENERGY -> situation.radioMicrojoules(suite);
+                case TIME -> context.radioNanos(suite);
+                case ENERGY -> context.radioMicrojoules(suite);
                 case RELATIVE_TIME, MEMORY -> 0;
             };
         }
@@ -68,7 +68,7 @@ public final class CostTable {
 
     private CostTable(Selector selector, SelectionRequest request) {
         decision = SelectionModel.decision(selector.select(request));
-        bySize.put(decision.situation.bytes, decision);
+        bySize.put(decision.context.bytes, decision);
         for (int bytes : SIZES) {
             try {
                 bySize.put(bytes, SelectionModel.decision(selector.select(request.withBytes(bytes))));
@@ -81,12 +81,12 @@ public final class CostTable {
     /** Series come in the order of trust, and the suites in each in the order of the decision. */
     public static Map<String, Object> write(Selector selector, SelectionRequest request) {
         CostTable table = new CostTable(selector, request);
-        Situation situation = table.decision.situation;
-        List<Study> here = situation.question.measuredHere();
+        SelectionContext context = table.decision.context;
+        List<Study> here = context.input.measuredHere();
         for (int i = here.size() - 1; i >= 0; i--) {
             table.addStudy(here.get(i), null);
         }
-        for (Evidence evidence : situation.evidence) {
+        for (Evidence evidence : context.evidence) {
             evidence.studies().forEach(study -> table.addStudy(study, evidence.platform()));
         }
         List<Object> choices = new ArrayList<>();
@@ -94,7 +94,7 @@ public final class CostTable {
                 choices.add(point(bytes, "suite", choice.suite().toString())));
 
         Map<String, Object> document = new LinkedHashMap<>();
-        document.put("bytes", situation.bytes);
+        document.put("bytes", context.bytes);
         document.put("choices", choices);
         document.put("series", table.series);
         return document;
@@ -110,8 +110,8 @@ public final class CostTable {
 
     private void addSeries(Measure measure, Study study, Quantity quantity, @Nullable MeasuredPlatform platform) {
         Map<Decision, CostComparison> priced = new HashMap<>();
-        Function<Decision, CostComparison> costsFor = choice -> priced.computeIfAbsent(
-                choice, absent -> new CostComparison(choice.situation, study, quantity, platform));
+        Function<Decision, CostComparison> costsFor = choice ->
+                priced.computeIfAbsent(choice, absent -> new CostComparison(choice.context, study, quantity, platform));
         CostComparison costs = costsFor.apply(decision);
         List<Object> suites = new ArrayList<>();
         for (Suite suite : decision.order) {
@@ -139,7 +139,7 @@ public final class CostTable {
         document.put("suite", suite.toString());
         document.put("grade", (guessed ? Grade.ESTIMATED : citation.grade()).toString());
         document.put("cipher", rounded(measure.ofCipher(costs, suite)));
-        document.put("radio", rounded(measure.ofRadio(decision.situation, suite)));
+        document.put("radio", rounded(measure.ofRadio(decision.context, suite)));
         return document;
     }
 
@@ -149,7 +149,7 @@ public final class CostTable {
             if (choice.isPossible(suite)) {
                 double cipher = measure.ofCipher(costsFor.apply(choice), suite);
                 Map<String, Object> point =
-                        point(bytes, "cost", rounded(cipher + measure.ofRadio(choice.situation, suite)));
+                        point(bytes, "cost", rounded(cipher + measure.ofRadio(choice.context, suite)));
                 point.put("cipher", rounded(cipher));
                 points.add(point);
             }

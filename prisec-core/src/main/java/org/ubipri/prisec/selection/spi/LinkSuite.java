@@ -11,10 +11,10 @@ import org.ubipri.prisec.access.EnvironmentType;
 import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.selection.SelectionModel;
-import org.ubipri.prisec.selection.internal.Hardware;
-import org.ubipri.prisec.selection.internal.Question;
-import org.ubipri.prisec.selection.internal.Ranking;
-import org.ubipri.prisec.selection.internal.Situation;
+import org.ubipri.prisec.selection.internal.device.Hardware;
+import org.ubipri.prisec.selection.internal.ranking.Ranking;
+import org.ubipri.prisec.selection.internal.request.SelectionContext;
+import org.ubipri.prisec.selection.internal.request.SelectionInput;
 import org.ubipri.prisec.suite.Suite;
 
 /** The suite for a device's link to the key service. */
@@ -41,7 +41,7 @@ public final class LinkSuite {
         }
         Suite strongest = Collections.max(usable, BY_STRENGTH);
         usable.removeIf(suite -> BY_STRENGTH.compare(suite, strongest) < 0);
-        Question usual = Question.usual(device, AccessLevel.ADMIN, EnvironmentType.PRIVATE, List.of());
-        return new Ranking(new Situation(usual)).order(usable).get(0);
+        SelectionInput usual = SelectionInput.usual(device, AccessLevel.ADMIN, EnvironmentType.PRIVATE, List.of());
+        return new Ranking(new SelectionContext(usual)).order(usable).get(0);
     }
 }

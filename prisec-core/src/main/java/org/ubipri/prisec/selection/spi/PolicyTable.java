@@ -12,11 +12,12 @@ import org.ubipri.prisec.access.EnvironmentType;
 import org.ubipri.prisec.selection.Calibration;
 import org.ubipri.prisec.selection.SelectionModel;
 import org.ubipri.prisec.selection.Selector;
-import org.ubipri.prisec.selection.internal.Decision;
-import org.ubipri.prisec.selection.internal.ProfileDocuments;
-import org.ubipri.prisec.selection.internal.Question;
-import org.ubipri.prisec.selection.internal.Rules;
-import org.ubipri.prisec.selection.internal.evidence.Study;
+import org.ubipri.prisec.selection.internal.cost.Study;
+import org.ubipri.prisec.selection.internal.decision.Decision;
+import org.ubipri.prisec.selection.internal.policy.Minimums;
+import org.ubipri.prisec.selection.internal.policy.PolicyRules;
+import org.ubipri.prisec.selection.internal.profile.ProfileDocuments;
+import org.ubipri.prisec.selection.internal.request.SelectionInput;
 import org.ubipri.prisec.spi.text.Csv;
 
 /** The decision for every built-in profile, environment type and level. BLOCKED gets nothing, so it has no rows. */
@@ -34,14 +35,15 @@ public final class PolicyTable {
 
     /** With the calibrations that have been uploaded for built-in profiles, by id. */
     public static PolicyTable of(Selector selector, Map<String, Calibration> calibrations) {
-        Rules rules = SelectionModel.rules(selector.policy());
+        PolicyRules rules = SelectionModel.rules(selector.policy());
         PolicyTable table = new PolicyTable();
         for (String profile : ProfileDocuments.builtInIds()) {
             Calibration calibration = calibrations.get(profile);
             List<Study> here = calibration == null ? List.of() : List.of(SelectionModel.study(calibration));
             for (EnvironmentType type : EnvironmentType.values()) {
-                for (AccessLevel level : Rules.LEVELS) {
-                    table.rows.add(row(rules, Question.usual(ProfileDocuments.builtIn(profile), level, type, here)));
+                for (AccessLevel level : Minimums.LEVELS) {
+                    table.rows.add(
+                            row(rules, SelectionInput.usual(ProfileDocuments.builtIn(profile), level, type, here)));
                 }
             }
         }
@@ -62,17 +64,17 @@ public final class PolicyTable {
         return csv.toString();
     }
 
-    private static Map<String, Object> row(Rules rules, Question question) {
+    private static Map<String, Object> row(PolicyRules rules, SelectionInput input) {
         Map<String, Object> row = new LinkedHashMap<>();
-        row.put("profile", question.device().base());
-        row.put("environment", question.environmentType().name());
-        row.put("level", question.level().name());
+        row.put("profile", input.device().base());
+        row.put("environment", input.environmentType().name());
+        row.put("level", input.level().name());
         try {
-            Decision decision = new Decision(rules, question);
+            Decision decision = new Decision(rules, input);
             row.put("suite", decision.suite().toString());
-            row.putAll(Rules.write(decision.suite().strength()));
-            row.put("objective", decision.situation.objective.toString());
-            row.put("bytes", decision.situation.bytes);
+            row.putAll(Minimums.write(decision.suite().strength()));
+            row.put("objective", decision.context.objective.toString());
+            row.put("bytes", decision.context.bytes);
             row.put("grade", decision.grade(decision.suite()).toString());
             row.put("why", decision.why());
         } catch (PrisecException refusal) {

@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.Map;
 import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.SelectionModel;
-import org.ubipri.prisec.selection.internal.Hardware;
-import org.ubipri.prisec.selection.internal.ProfileDocuments;
+import org.ubipri.prisec.selection.internal.device.Hardware;
+import org.ubipri.prisec.selection.internal.profile.ProfileDocuments;
 
 /** A profile inside another document: a built-in id, or an object. */
 public final class ProfileFormat {

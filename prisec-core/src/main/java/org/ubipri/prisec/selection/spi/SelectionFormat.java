@@ -8,7 +8,7 @@ import org.ubipri.prisec.selection.Objective;
 import org.ubipri.prisec.selection.Selection;
 import org.ubipri.prisec.selection.SelectionModel;
 import org.ubipri.prisec.selection.SelectionRequest;
-import org.ubipri.prisec.selection.internal.DecisionFormat;
+import org.ubipri.prisec.selection.internal.decision.DecisionFormat;
 import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.text.Fields;
 

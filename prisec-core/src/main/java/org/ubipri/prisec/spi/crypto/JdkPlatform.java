@@ -4,70 +4,34 @@ import com.sun.management.HotSpotDiagnosticMXBean;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import java.lang.invoke.VarHandle;
 import java.lang.management.ManagementFactory;
-import java.nio.ByteOrder;
 import java.util.function.Supplier;
 import org.ubipri.prisec.spi.JdkOnly;
 
 /**
- * The fast path: whole-word access to byte arrays on any JDK, and the processor's AES and carry-less multiplication
- * where {@code java.base/com.sun.crypto.provider} is open to us. No other class touches the JDK's internals.
- *
- * <p>The jar keeps this class under {@code META-INF/versions}, where Android's build tools do not look: they refuse
- * method handles below API level 26. So nothing may name it but {@link Platform}, by reflection.
+ * The processor's AES and carry-less multiplication, where {@code java.base/com.sun.crypto.provider} is open to us. No other
+ * class touches the JDK's internals. {@link FastPath} loads it.
  */
 @JdkOnly
 final class JdkPlatform extends Platform {
-    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
-    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-
-    @Override
-    int intAt(byte[] bytes, int at) {
-        return (int) INTS.get(bytes, at);
-    }
-
-    @Override
-    long longAt(byte[] bytes, int at) {
-        return (long) LONGS.get(bytes, at);
-    }
-
-    @Override
-    void putInt(byte[] bytes, int at, int value) {
-        INTS.set(bytes, at, value);
-    }
-
-    @Override
-    void putLong(byte[] bytes, int at, long value) {
-        LONGS.set(bytes, at, value);
-    }
-
-    @Override
-    void xorBlocks(long[] firsts, long[] seconds, int blocks, byte[] in, int inOffset, byte[] out, int outOffset) {
-        for (int i = 0; i < blocks; i++) {
-            putLong(out, outOffset + 16 * i, longAt(in, inOffset + 16 * i) ^ firsts[i]);
-            putLong(out, outOffset + 16 * i + 8, longAt(in, inOffset + 16 * i + 8) ^ seconds[i]);
-        }
-    }
-
     @Override
     Ghash ghash(byte[] hashKey) {
-        return Verdict.GHASH ? JdkGhash.of(hashKey) : super.ghash(hashKey);
+        return Supported.GHASH ? JdkGhash.of(hashKey) : super.ghash(hashKey);
     }
 
     @Override
     BlockCipher aes(byte[] key) {
-        return Verdict.AES ? new JdkAes(key) : super.aes(key);
+        return Supported.AES ? new JdkAes(key) : super.aes(key);
     }
 
     @Override
     boolean prefersProvider() {
-        return Verdict.INSTRUCTIONS && !Verdict.AES;
+        return Supported.INSTRUCTIONS && !Supported.AES;
     }
 
     /** What this JVM can do, found once. The halves stand apart, since a JDK may change one and keep the other. */
     @JdkOnly
-    private static final class Verdict {
+    private static final class Supported {
         /** Only the optimising compiler uses the instructions. Without them the JDK's GHASH is far slower than ours. */
         static final boolean INSTRUCTIONS = !option("UseAES").equals("false")
                 && !option("UseCLMUL").equals("false")
@@ -107,7 +71,7 @@ final class JdkPlatform extends Platform {
 
     @JdkOnly
     private static final class JdkGhash extends Ghash {
-        private static final Internal GHASH = new Internal("GHASH");
+        private static final ProviderClass GHASH = new ProviderClass("GHASH");
         private static final MethodHandle NEW = GHASH.constructor(byte[].class);
         private static final MethodHandle STATE = GHASH.getter("state", long[].class);
         private static final MethodHandle UPDATE =
@@ -145,13 +109,13 @@ final class JdkPlatform extends Platform {
 
     @JdkOnly
     private static final class JdkAes extends BlockCipher {
-        private static final Internal AES = new Internal("AESCrypt");
+        private static final ProviderClass AES = new ProviderClass("AESCrypt");
         private static final MethodHandle NEW = AES.constructor();
         private static final MethodHandle ENCRYPT =
                 AES.method("encryptBlock", void.class, byte[].class, int.class, byte[].class, int.class);
 
-        private static final Internal MODE = new Internal("CounterMode");
-        private static final MethodHandle NEW_MODE = MODE.constructor(new Internal("SymmetricCipher").type);
+        private static final ProviderClass MODE = new ProviderClass("CounterMode");
+        private static final MethodHandle NEW_MODE = MODE.constructor(new ProviderClass("SymmetricCipher").type);
         private static final MethodHandle COUNTER = MODE.getter("counter", byte[].class);
         private static final MethodHandle INIT =
                 MODE.method("init", void.class, boolean.class, String.class, byte[].class, byte[].class);
@@ -202,11 +166,11 @@ final class JdkPlatform extends Platform {
 
     /** A class of the JDK's provider. Its handles take the instance as an Object, since we cannot name its type. */
     @JdkOnly
-    private static final class Internal {
+    private static final class ProviderClass {
         final Class<?> type;
         private final MethodHandles.Lookup lookup;
 
-        Internal(String name) {
+        ProviderClass(String name) {
             try {
                 type = Class.forName("com.sun.crypto.provider." + name);
                 lookup = MethodHandles.privateLookupIn(type, MethodHandles.lookup());

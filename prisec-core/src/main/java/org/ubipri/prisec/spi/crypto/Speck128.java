@@ -68,7 +68,7 @@ final class Speck128 extends BlockCipher {
         for (; round < roundKeys.length; round++) {
             oneRound(xs, ys, lanes, roundKeys[round]);
         }
-        Platform.CURRENT.xorBlocks(ys, xs, lanes, in, inOffset, out, outOffset);
+        WordAccess.CURRENT.xorBlocks(ys, xs, lanes, in, inOffset, out, outOffset);
         return lanes;
     }
 

@@ -5,19 +5,19 @@ public final class Words {
     private Words() {}
 
     static int intAt(byte[] bytes, int at) {
-        return Platform.CURRENT.intAt(bytes, at);
+        return WordAccess.CURRENT.intAt(bytes, at);
     }
 
     static long longAt(byte[] bytes, int at) {
-        return Platform.CURRENT.longAt(bytes, at);
+        return WordAccess.CURRENT.longAt(bytes, at);
     }
 
     public static void putInt(byte[] bytes, int at, int value) {
-        Platform.CURRENT.putInt(bytes, at, value);
+        WordAccess.CURRENT.putInt(bytes, at, value);
     }
 
     public static void putLong(byte[] bytes, int at, long value) {
-        Platform.CURRENT.putLong(bytes, at, value);
+        WordAccess.CURRENT.putLong(bytes, at, value);
     }
 
     static int[] ints(byte[] bytes) {

@@ -22,6 +22,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.ubipri.prisec.bench.ciphers.PlainSpeck;
 import org.ubipri.prisec.suite.Suite;
 
 /** Every suite against Bouncy Castle, at lengths around each change of code path, at any offset and overlap. */

@@ -24,6 +24,7 @@ class PlatformTest {
             assumeTrue(Runtime.version().feature() <= 25, "a later JDK may have moved its AES");
         }
 
+        assertThat(WordAccess.CURRENT instanceof JdkWordAccess).isEqualTo(!portable);
         assertThat(Platform.CURRENT instanceof JdkPlatform).isEqualTo(!portable);
         assertThat(Platform.CURRENT.ghash(new byte[16]) instanceof PortableGhash)
                 .isEqualTo(!fast);

@@ -1,7 +1,7 @@
 package org.ubipri.prisec.selection.internal.evidence;
 
 import java.util.List;
-import org.ubipri.prisec.selection.internal.Architecture;
+import org.ubipri.prisec.selection.internal.device.Architecture;
 
 /** What is taken for granted about a device whose profile gives little more than its architecture. */
 public record ArchitectureDefaults(

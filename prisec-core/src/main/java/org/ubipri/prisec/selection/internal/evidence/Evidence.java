@@ -5,8 +5,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import org.ubipri.prisec.selection.internal.DataFiles;
-import org.ubipri.prisec.selection.internal.Timing;
+import org.ubipri.prisec.selection.internal.cost.Study;
+import org.ubipri.prisec.selection.internal.cost.Timing;
 
 /**
  * All that is known about one platform, most trusted first.

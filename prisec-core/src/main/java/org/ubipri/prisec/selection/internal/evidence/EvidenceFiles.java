@@ -6,7 +6,6 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.selection.internal.DataFiles;
 import org.ubipri.prisec.spi.text.Csv;
 import org.ubipri.prisec.spi.text.Text;
 

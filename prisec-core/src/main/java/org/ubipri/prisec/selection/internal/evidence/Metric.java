@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.selection.internal.cost.Quantity;
 import org.ubipri.prisec.spi.text.Names;
 
 /** What a published figure measures, and the units that it may come in. A KB is 1024 bytes, an MB a million. */

@@ -2,7 +2,8 @@ package org.ubipri.prisec.selection.internal.evidence;
 
 import java.util.List;
 import java.util.Optional;
-import org.ubipri.prisec.selection.internal.Radio;
+import org.ubipri.prisec.selection.internal.cost.LinearFit;
+import org.ubipri.prisec.selection.internal.device.Radio;
 import org.ubipri.prisec.spi.text.Csv;
 
 /** What it costs to send an envelope. */

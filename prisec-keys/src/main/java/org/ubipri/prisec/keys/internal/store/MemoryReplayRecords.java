@@ -7,7 +7,6 @@ import org.ubipri.prisec.keys.spi.store.PendingSeals;
 import org.ubipri.prisec.keys.spi.store.ReplayRecords;
 import org.ubipri.prisec.keys.spi.store.ReplayRecords.Origin;
 import org.ubipri.prisec.keys.spi.store.SeenNumbers;
-import org.ubipri.prisec.selection.internal.bench.Run;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 
 /** The part of {@link MemoryStore} that tells replays. */

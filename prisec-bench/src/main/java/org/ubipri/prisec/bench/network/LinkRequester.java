@@ -1,0 +1,64 @@
+package org.ubipri.prisec.bench.network;
+
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
+import org.ubipri.prisec.bench.network.CoapClients.Post;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.protocol.LinkCipher;
+import org.ubipri.prisec.spi.protocol.LinkReply;
+import org.ubipri.prisec.spi.protocol.LinkRequest;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
+
+/** One run of a seeded device on its link. It opens every reply, and a refusal ends the benchmark. */
+final class LinkRequester {
+    static final int PAYLOAD_BYTES = 64;
+
+    private static final List<String> LINK = List.of("link");
+
+    private final int device;
+    private final DeviceSecrets secrets;
+    private final LinkCipher cipher;
+    private final long run = ThreadLocalRandom.current().nextLong();
+    private long sequence;
+
+    LinkRequester(int device) {
+        this.device = device;
+        this.secrets = SeededSite.secretsOf(device);
+        this.cipher = secrets.linkCipher();
+    }
+
+    Post write(Consumer<LinkReply.Grant> granted) {
+        return ask(
+                new LinkRequest.Write(SeededSite.topicOf(device), PAYLOAD_BYTES, LinkRequest.UNKNOWN_BATTERY),
+                reply -> granted.accept((LinkReply.Grant) reply));
+    }
+
+    Post renew(long keyId) {
+        return ask(new LinkRequest.Renew(keyId, LinkRequest.UNKNOWN_BATTERY), reply -> {});
+    }
+
+    Post read(long keyId) {
+        return ask(new LinkRequest.Read(keyId), reply -> {});
+    }
+
+    Post listen(String filter) {
+        return ask(new LinkRequest.Listen(filter), reply -> {});
+    }
+
+    private Post ask(LinkRequest request, Consumer<LinkReply> allowed) {
+        RequestHeader header = new RequestHeader(secrets.number(), run, sequence++);
+        return new Post(LINK, cipher.sealRequest(header, request.encode()), frame -> {
+            try {
+                LinkReply reply = LinkReply.parse(request, cipher.openReply(header, frame));
+                if (reply instanceof LinkReply.Refused) {
+                    throw new IllegalStateException(request + " got " + reply);
+                }
+                allowed.accept(reply);
+            } catch (BadFrameException e) {
+                throw new IllegalStateException("the reply to " + request + " does not open", e);
+            }
+        });
+    }
+}

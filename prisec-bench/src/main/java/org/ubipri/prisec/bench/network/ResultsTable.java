@@ -1,0 +1,74 @@
+package org.ubipri.prisec.bench.network;
+
+import java.io.PrintStream;
+import java.util.Locale;
+import org.ubipri.prisec.bench.network.Competitor.Lap;
+
+/** Prints each row as soon as it is known, so that a run that is cut short still gives some. */
+final class ResultsTable {
+    private final PrintStream out;
+
+    ResultsTable(PrintStream out) {
+        this.out = out;
+        out.println("| Work | Measured | Against | Ratio | Target | Met |");
+        out.println("|---|---|---|---|---|---|");
+    }
+
+    void rateAgainst(String work, Competitor ours, String peerName, Competitor peer, double leastRatio) {
+        boolean met = ours.ratioTo(peer, Lap::perSecond) >= leastRatio;
+        rate(work, ours, peerName, peer, leastRatio + "×", met);
+    }
+
+    void rateOfAtLeast(String work, Competitor ours, String peerName, Competitor peer, int leastPerSecond) {
+        boolean met = ours.median(Lap::perSecond) >= leastPerSecond;
+        rate(work, ours, peerName, peer, format("%,d/s", leastPerSecond), met);
+    }
+
+    void latency(String work, Competitor ours, String peerName, Competitor peer, double mostRatio) {
+        double ratio = ours.ratioTo(peer, Lap::medianMillis);
+        row(
+                work,
+                millis(ours),
+                peerName + ", " + millis(peer),
+                ratio,
+                "at most " + mostRatio + "×",
+                ratio <= mostRatio);
+    }
+
+    /** What is live cannot exceed the heap, so the check is that the collector has room to work. */
+    void memory(String work, double mebibytes, String peerName, double peerMebibytes, int heap) {
+        row(
+                work,
+                format("%.0f MiB", mebibytes),
+                format("%s, %.0f MiB", peerName, peerMebibytes),
+                mebibytes / peerMebibytes,
+                "under half of a " + heap + " MiB heap",
+                mebibytes < heap / 2.0);
+    }
+
+    private void rate(String work, Competitor ours, String peerName, Competitor peer, String target, boolean met) {
+        row(
+                work,
+                format("%,.0f/s", ours.median(Lap::perSecond)),
+                format("%s, %,.0f/s", peerName, peer.median(Lap::perSecond)),
+                ours.ratioTo(peer, Lap::perSecond),
+                target,
+                met);
+    }
+
+    private void row(String work, String measured, String against, double ratio, String target, boolean met) {
+        out.println(format(
+                "| %s | %s | %s | %.2f× | %s | %s |", work, measured, against, ratio, target, met ? "yes" : "no"));
+    }
+
+    private static String millis(Competitor competitor) {
+        return format(
+                "%.2f ms (p99 %.2f, worst %,.0f)",
+                competitor.median(Lap::medianMillis), competitor.latencyMillis(99), competitor.latencyMillis(100));
+    }
+
+    @SuppressWarnings("AnnotateFormatMethod")
+    private static String format(String pattern, Object... values) {
+        return String.format(Locale.ROOT, pattern, values);
+    }
+}

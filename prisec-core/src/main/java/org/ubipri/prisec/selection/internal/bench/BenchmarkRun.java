@@ -1,0 +1,168 @@
+package org.ubipri.prisec.selection.internal.bench;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.IntConsumer;
+import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.selection.internal.cost.Timing;
+import org.ubipri.prisec.suite.Suite;
+
+/** One run of a plan. Suites take turns, so that a busy spell or a hot processor slows them all alike. */
+public final class BenchmarkRun {
+    /** A just-in-time compiler counts calls, not bytes, so warming up takes many small messages. */
+    private static final int WARM_UP_CALLS = 20_000;
+
+    private static final int CALLS_PER_TURN = 500;
+    private static final int LARGE_BYTES = 128 << 10;
+
+    /** On a slow or busy device, warming up stops after this many times its least duration. */
+    private static final int WARM_UP_MOST_MULTIPLE = 10;
+
+    private static final int WARM_UP_PERCENT = 15;
+    private static final byte[] EMPTY = new byte[0];
+
+    private final BenchmarkPlan plan;
+    private final IntConsumer progress;
+    private final Map<Integer, byte[]> payloads = new HashMap<>();
+    private final List<SuiteTimer> timers = new ArrayList<>();
+    private int percentDone = -1;
+
+    public BenchmarkRun(BenchmarkPlan plan, IntConsumer progress) {
+        this.plan = plan;
+        this.progress = progress;
+        int smallest = Collections.min(plan.sizes());
+        for (Suite suite : plan.suites()) {
+            if (smallest <= suite.maxPayloadBytes()) {
+                timers.add(new SuiteTimer(suite));
+            }
+        }
+        if (timers.isEmpty()) {
+            throw new InvalidInputException(
+                    "bytes", "none of these suites seals " + smallest + " bytes; CCM stops at 65535");
+        }
+    }
+
+    public List<Timing> measure() throws InterruptedException {
+        warmUp();
+        long start = System.nanoTime();
+        double done = 0;
+        for (int round = 1; done < 1; round++) {
+            for (SuiteTimer timer : timers) {
+                report(WARM_UP_PERCENT + (int) (done * (100 - WARM_UP_PERCENT)));
+                timer.timeEverything();
+            }
+            double elapsed = (double) (System.nanoTime() - start) + 1;
+            done = Math.max(
+                    Math.min(
+                            (double) round / plan.rounds(),
+                            elapsed / plan.shortest().toNanos()),
+                    elapsed / plan.longest().toNanos());
+        }
+        report(100);
+        List<Timing> timings = new ArrayList<>();
+        timers.forEach(timer -> timer.addTimings(timings));
+        return timings;
+    }
+
+    /**
+     * The compiler works beside this thread and gets about as much of the processor, so the least duration goes by the
+     * plan's clock. Timed too early, AES-GCM runs without its AES instructions and looks twenty times slower.
+     */
+    private void warmUp() throws InterruptedException {
+        double least = (double) plan.warmUp().toNanos();
+        long start = plan.clock().getAsLong();
+        long wallStart = System.nanoTime();
+        double done = 0;
+        for (int calls = CALLS_PER_TURN; done < 1; calls += CALLS_PER_TURN) {
+            for (SuiteTimer timer : timers) {
+                report((int) (done * WARM_UP_PERCENT));
+                timer.exercise();
+            }
+            done = Math.max(
+                    Math.min(
+                            (double) calls / WARM_UP_CALLS,
+                            (double) (plan.clock().getAsLong() - start) / least),
+                    (double) (System.nanoTime() - wallStart) / least / WARM_UP_MOST_MULTIPLE);
+        }
+    }
+
+    private void report(int percent) throws InterruptedException {
+        if (Thread.interrupted()) {
+            throw new InterruptedException("the benchmark was stopped");
+        }
+        if (percent > percentDone) {
+            percentDone = percent;
+            progress.accept(percent);
+        }
+    }
+
+    private byte[] payload(int bytes) {
+        return payloads.computeIfAbsent(bytes, size -> {
+            byte[] payload = new byte[size];
+            new Random(size).nextBytes(payload);
+            return payload;
+        });
+    }
+
+    private static String runtime() {
+        return "PRISEC on " + System.getProperty("java.vm.name") + " " + System.getProperty("java.version") + " ("
+                + System.getProperty("os.arch") + ")";
+    }
+
+    private record Cell(int bytes, Stopwatch seal, Stopwatch open) {}
+
+    private final class SuiteTimer {
+        private final Suite suite;
+        private final Workload workload;
+        private final List<Cell> cells = new ArrayList<>();
+        private final Stopwatch withSetup = new Stopwatch(plan.clock());
+        private final Stopwatch withoutSetup = new Stopwatch(plan.clock());
+
+        SuiteTimer(Suite suite) {
+            this.suite = suite;
+            workload = new Workload(suite);
+            for (int bytes : plan.sizes()) {
+                if (bytes <= suite.maxPayloadBytes()) {
+                    cells.add(new Cell(bytes, new Stopwatch(plan.clock()), new Stopwatch(plan.clock())));
+                }
+            }
+        }
+
+        void exercise() {
+            // Code that was compiled for small messages alone is thrown away at the first large one.
+            workload.open(workload.seal(
+                    payload(Math.min(LARGE_BYTES, cells.get(cells.size() - 1).bytes()))));
+            for (int call = 0; call < CALLS_PER_TURN; call++) {
+                workload.open(workload.seal(payload(call % 8 == 0 ? 2048 : 16 + call % 50)));
+            }
+        }
+
+        void timeEverything() {
+            for (Cell cell : cells) {
+                byte[] payload = payload(cell.bytes());
+                byte[][] sealed = new byte[1][];
+                cell.seal().run(() -> sealed[0] = workload.seal(payload));
+                cell.open().run(() -> workload.open(sealed[0]));
+            }
+            withSetup.run(() -> workload.setUpAndSeal(EMPTY));
+            withoutSetup.run(() -> workload.seal(EMPTY));
+        }
+
+        void addTimings(List<Timing> timings) {
+            double setup = Math.max(0, Math.rint(withSetup.nanos(false) - withoutSetup.nanos(false)));
+            for (Cell cell : cells) {
+                timings.add(new Timing(
+                        suite,
+                        cell.bytes(),
+                        cell.seal().nanos(plan.mean()),
+                        cell.open().nanos(plan.mean()),
+                        setup,
+                        runtime()));
+            }
+        }
+    }
+}

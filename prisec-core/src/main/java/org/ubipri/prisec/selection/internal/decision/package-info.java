@@ -1,0 +1,2 @@
+/** Runs the steps of selection, and explains the result. */
+package org.ubipri.prisec.selection.internal.decision;

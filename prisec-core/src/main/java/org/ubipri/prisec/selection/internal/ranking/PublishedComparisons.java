@@ -1,0 +1,56 @@
+package org.ubipri.prisec.selection.internal.ranking;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.ubipri.prisec.selection.internal.cost.Quantity;
+import org.ubipri.prisec.selection.internal.cost.Study;
+import org.ubipri.prisec.selection.internal.evidence.Evidence;
+import org.ubipri.prisec.selection.internal.request.CostObjective;
+import org.ubipri.prisec.selection.internal.request.SelectionContext;
+import org.ubipri.prisec.suite.Suite;
+
+/** Gathers the published comparisons that bear on a request, most trusted first. */
+final class PublishedComparisons {
+    private PublishedComparisons() {}
+
+    static List<Comparison> of(SelectionContext context) {
+        List<Comparison> comparisons = new ArrayList<>();
+        if (context.objective == CostObjective.MEMORY) {
+            addMemory(context, comparisons);
+        }
+        for (Evidence evidence : context.evidence) {
+            for (Study study : evidence.studies()) {
+                quantityFor(context.objective, study)
+                        .ifPresent(quantity ->
+                                comparisons.add(new CostComparison(context, study, quantity, evidence.platform())));
+            }
+            evidence.claims()
+                    .forEach(claims -> comparisons.add(new OrderingComparison(context, claims, evidence.platform())));
+        }
+        return comparisons;
+    }
+
+    private static void addMemory(SelectionContext context, List<Comparison> comparisons) {
+        for (Evidence evidence : context.evidence) {
+            for (Study study : evidence.studies()) {
+                Set<Suite> measured = study.costsIn(Quantity.RAM_BYTES).keySet();
+                if (!measured.isEmpty()) {
+                    comparisons.add(new CostComparison(context, study, Quantity.RAM_BYTES, evidence.platform()));
+                    comparisons.add(new MeasuredFirstComparison(measured, "has no figure for its memory"));
+                    return;
+                }
+            }
+        }
+    }
+
+    private static Optional<Quantity> quantityFor(CostObjective objective, Study study) {
+        if (objective == CostObjective.ENERGY
+                && !study.costsIn(Quantity.MICROJOULES).isEmpty()) {
+            return Optional.of(Quantity.MICROJOULES);
+        }
+        Quantity time = study.costsIn(Quantity.NANOS).isEmpty() ? Quantity.RELATIVE_TIME : Quantity.NANOS;
+        return study.costsIn(time).isEmpty() ? Optional.empty() : Optional.of(time);
+    }
+}
