@@ -50,7 +50,7 @@ final class RestServer implements AutoCloseable {
         @Bean
         ThreadPoolTaskScheduler taskScheduler() {
             ThreadPoolTaskScheduler scheduler = new ThreadPoolTaskScheduler();
-            scheduler.setThreadNamePrefix("prisec-chore-");
+            scheduler.setThreadNamePrefix("prisec-scheduler-");
             scheduler.setPoolSize(2);
             scheduler.setWaitForTasksToCompleteOnShutdown(true);
             scheduler.setAwaitTerminationSeconds(10);

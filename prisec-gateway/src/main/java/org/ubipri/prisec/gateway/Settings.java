@@ -100,7 +100,7 @@ final class Settings {
                 size("limits.imported-file", 16 * MIB, 16 * MIB),
                 number("limits.nesting", 1, Json.MAX_NESTING, Json.MAX_NESTING),
                 positive("limits.failed-logins", 10),
-                number("limits.rest-connections", 8, 10_000, WebLimits.usualConnections()));
+                number("limits.rest-connections", 8, 10_000, WebLimits.defaultConnections()));
         auditLimits = new AuditLimits(
                 Duration.ofDays(positive("limits.audit-days", 90)), positive("limits.audit-events", 1_000_000));
         sessionAbsence = Duration.ofDays(positive("limits.session-days", 30));

@@ -21,7 +21,7 @@ public record FirstToken(String secret, String origin) {
         if (!secret.matches("[!-~]+")) {
             throw new InvalidInputException(
                     origin,
-                    "a token is one word of ASCII letters, digits and signs; mend it, or remove it to have one made");
+                    "a token is one word of ASCII letters, digits and signs; correct it, or remove it to have one made");
         }
         if (secret.length() < SHORT) {
             LOG.warn("The token in {} is short enough to guess; use {} random characters or more", origin, SHORT);

@@ -15,7 +15,7 @@ import org.ubipri.prisec.keys.spi.link.HeapPlan;
  */
 public record WebLimits(int bodyBytes, int fileBytes, int nesting, int failedLogins, int connections) {
     /** A connection with a request in it takes about 100 kB. */
-    public static int usualConnections() {
+    public static int defaultConnections() {
         return (int) Math.max(128, Math.min(1024, HeapPlan.OF_THIS_PROCESS.heapBytes() >> 20));
     }
 

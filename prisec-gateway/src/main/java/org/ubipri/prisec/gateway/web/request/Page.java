@@ -16,12 +16,14 @@ import org.ubipri.prisec.spi.text.Fields;
  * @param filters the whole query
  */
 public record Page(int limit, String after, Fields filters) {
-    private static final long USUAL_LIMIT = 100;
-    private static final long MOST = 1000;
+    private static final long DEFAULT_LIMIT = 100;
+    private static final long MAX_LIMIT = 1000;
 
     static Page read(Fields query) {
         return new Page(
-                query.optionalNumber("limit", 1, MOST).orElse(USUAL_LIMIT).intValue(),
+                query.optionalNumber("limit", 1, MAX_LIMIT)
+                        .orElse(DEFAULT_LIMIT)
+                        .intValue(),
                 query.optional("after", query::text).orElse(""),
                 query);
     }

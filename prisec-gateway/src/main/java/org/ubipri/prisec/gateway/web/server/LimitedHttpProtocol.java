@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.web.limits.ConnectionLimiter;
 
 /**
- * Tomcat's usual HTTP, which shows its sockets to {@link ConnectionLimiter} and takes any host's name. Public because Tomcat
+ * Tomcat's HTTP/1.1, which shows its sockets to {@link ConnectionLimiter} and takes any host's name. Public because Tomcat
  * makes it by its name.
  */
 public final class LimitedHttpProtocol extends Http11NioProtocol {
@@ -48,16 +48,16 @@ public final class LimitedHttpProtocol extends Http11NioProtocol {
     }
 
     void reportTo(ConnectionLimiter connections) {
-        ((Endpoint) getEndpoint()).connectionsWatched = connections;
+        ((Endpoint) getEndpoint()).limiter = connections;
     }
 
     private static final class Endpoint extends NioEndpoint {
-        private @Nullable ConnectionLimiter connectionsWatched;
+        private @Nullable ConnectionLimiter limiter;
 
         /** Tomcat calls it once for each socket that it has accepted, before any byte is read. */
         @Override
         protected boolean setSocketOptions(SocketChannel socket) {
-            requireNonNull(connectionsWatched).accepted(socket);
+            requireNonNull(limiter).accepted(socket);
             return super.setSocketOptions(socket);
         }
 
@@ -72,7 +72,7 @@ public final class LimitedHttpProtocol extends Http11NioProtocol {
                     if (socket == null) {
                         super.doRun();
                     } else {
-                        requireNonNull(connectionsWatched).serve(socket, super::doRun);
+                        requireNonNull(limiter).serve(socket, super::doRun);
                     }
                 }
             };
