@@ -261,14 +261,14 @@ class DirectCoapTest {
     void whatCouldStandForTwoRequestsIsRefusedBeforeItLeaves() {
         CoapClient coap = flat.clientOf(lamp("events"), "lamp/state");
         DirectCoap phone = flat.join("phone");
-        for (Consumer<Request> spoil : List.<Consumer<Request>>of(
+        for (Consumer<Request> alter : List.<Consumer<Request>>of(
                 request -> request.getOptions().addUriQuery("a=1&b=2"),
                 request -> request.getOptions().addUriQuery(""),
                 request -> request.getOptions().addUriPath("a/b"),
                 request -> request.getOptions().setUriPath("fridge"),
                 Request::setObserve)) {
             Request request = Request.newGet().setURI(coap.getURI());
-            spoil.accept(request);
+            alter.accept(request);
             assertThatThrownBy(() -> phone.call(coap, request, "lamp")).isInstanceOf(InvalidInputException.class);
         }
         assertThat(requestsOnTheWire).isEmpty();

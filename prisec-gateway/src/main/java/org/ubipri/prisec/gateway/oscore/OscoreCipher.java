@@ -14,7 +14,7 @@ import org.ubipri.prisec.spi.crypto.Ciphers;
 import org.ubipri.prisec.spi.crypto.KeyMaterial;
 
 /**
- * The server's end of one security context, without state. Californium derives the keys and builds nonces, associated
+ * The server's end of one security context. It has no state, so threads may share it. Californium derives the keys and builds nonces, associated
  * data and plaintexts. Its layer and decryptor are not used: they move the replay window before the tag is checked, keep
  * that window in memory only, take outer options for inner ones, and print a stack trace for each forged CCM message.
  */

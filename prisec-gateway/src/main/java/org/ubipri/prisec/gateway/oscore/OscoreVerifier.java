@@ -1,6 +1,9 @@
 package org.ubipri.prisec.gateway.oscore;
 
 import java.math.BigInteger;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Optional;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.eclipse.californium.oscore.CoapOSException;
 import org.eclipse.californium.oscore.OscoreOptionDecoder;
@@ -10,6 +13,7 @@ import org.ubipri.prisec.gateway.oscore.OscoreResult.Verified;
 import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.custody.OscoreService;
 import org.ubipri.prisec.keys.spi.store.OscoreRecords;
+import org.ubipri.prisec.spi.util.LruMap;
 
 /**
  * Verifies OSCORE requests. A sequence number is on disk before its request is acted on or answered, and a response takes
@@ -21,7 +25,12 @@ public final class OscoreVerifier {
     private static final Unverified NO_CONTEXT =
             new Unverified(ResponseCode.UNAUTHORIZED, "Security context not found");
 
+    private static final int CONTEXTS_REMEMBERED = 4096;
+
+    private record Derived(OscoreRecords.Context context, OscoreCipher cipher) {}
+
     private final OscoreService service;
+    private final Map<Long, Derived> contexts = Collections.synchronizedMap(new LruMap<>(CONTEXTS_REMEMBERED));
 
     public OscoreVerifier(KeyService keys) {
         this.service = keys.oscore();
@@ -34,25 +43,19 @@ public final class OscoreVerifier {
             return new Unverified(ResponseCode.BAD_OPTION, "Failed to decode COSE");
         }
         // An ID Context asks for the procedure of Appendix B.2, which no restart of ours calls for.
-        OscoreRecords.Keyed keyed = SenderIds.numberOf(header.getKid())
+        Derived known = SenderIds.numberOf(header.getKid())
                 .filter(number -> header.getIdContext() == null)
-                .flatMap(service::find)
+                .flatMap(this::find)
                 .orElse(null);
-        if (keyed == null) {
+        if (known == null) {
             return NO_CONTEXT;
         }
         long sequence = new BigInteger(1, header.getPartialIV()).longValue();
         if (sequence > Integer.MAX_VALUE) {
             return new Unverified(ResponseCode.UNAUTHORIZED, "Sequence numbers used up");
         }
-        OscoreRecords.Context context = keyed.context();
-        OscoreCipher cipher = new OscoreCipher(
-                Algorithm.of(context.suite()),
-                keyed.masterSecret(),
-                keyed.masterSalt(),
-                SenderIds.ofGateway(),
-                header.getKid(),
-                null);
+        OscoreRecords.Context context = known.context();
+        OscoreCipher cipher = known.cipher();
         byte[] plaintext = cipher.openRequest((int) sequence, ciphertext).orElse(null);
         if (plaintext == null) {
             return new Unverified(ResponseCode.BAD_REQUEST, "Decryption failed");
@@ -61,13 +64,36 @@ public final class OscoreVerifier {
             case NEWEST -> new Verified(context, cipher, (int) sequence, false, plaintext);
             case OVERTAKEN -> new Verified(context, cipher, (int) sequence, true, plaintext);
             case REPLAYED -> new Unverified(ResponseCode.UNAUTHORIZED, "Replay detected");
-            case ENDED -> NO_CONTEXT;
+            case ENDED -> {
+                contexts.remove(context.number());
+                yield NO_CONTEXT;
+            }
         };
     }
 
     /** Returns the envelope for the sender's payload, or throws {@link PrisecException} with the refusal. */
     public byte[] seal(Verified sender, String topic, byte[] payload) {
         return service.seal(sender.context(), topic, payload);
+    }
+
+    /** From memory if it can, so that keys are derived once, and a forgery in a device's name costs the store nothing. */
+    private Optional<Derived> find(long number) {
+        return Optional.ofNullable(contexts.get(number))
+                .or(() -> service.find(number).map(this::derive));
+    }
+
+    private Derived derive(OscoreRecords.Keyed keyed) {
+        OscoreRecords.Context context = keyed.context();
+        OscoreCipher cipher = new OscoreCipher(
+                Algorithm.of(context.suite()),
+                keyed.masterSecret(),
+                keyed.masterSalt(),
+                SenderIds.ofGateway(),
+                SenderIds.of(context.number()),
+                null);
+        Derived derived = new Derived(context, cipher);
+        contexts.put(context.number(), derived);
+        return derived;
     }
 
     /** Californium's decoder passes reserved bits by, and pads a Partial IV that is cut short. */

@@ -48,7 +48,7 @@ public final class ReportService implements AutoCloseable {
     /** A report that is stored. If it is not {@code published} yet, it will be without its sender's help. */
     record Receipt(String device, String topic, boolean published) {}
 
-    /** {@code taken} runs on the desk's thread. */
+    /** {@code taken} runs on this service's thread. */
     private record Waiting(Arrival arrival, CompletableFuture<Taken> taken) {}
 
     private final ReportIntake reports;
@@ -87,7 +87,7 @@ public final class ReportService implements AutoCloseable {
     /** Completes once the report is stored and, if the broker is prompt, published. A refusal is a {@link PrisecException}. */
     CompletableFuture<Receipt> accept(byte[] frame) {
         CompletableFuture<Taken> taken = new CompletableFuture<>();
-        // Chained before it is submitted, so that this runs on the desk's thread.
+        // Chained before it is submitted, so that this runs on this service's thread.
         CompletableFuture<Receipt> receipt = taken.thenApply(Taken::publication)
                 .thenCompose(stored -> publisher
                         .isPublishedSoon(stored.report())

@@ -25,7 +25,7 @@ public final class OuterBlocks {
     public static Request sendAllButLast(Rest gateway, RawCoap socket, String device, String topic, byte[] payload)
             throws IOException, OSException {
         StockClient client = new StockClient(gateway.post("devices/" + device + "/oscore", "{'algorithm': 'A256GCM'}"));
-        // It is refused, but proves whose socket this is. A stranger's blocks would give way to others.
+        // It is refused, but proves whose socket this is. An unauthenticated client's blocks would give way to others.
         socket.ask(sendAllButLast(socket, client.protect(0, StockClient.post("nowhere", ""))));
         return sendAllButLast(
                 socket, client.protect(1, StockClient.post(topic, "").setPayload(payload)));

@@ -3,7 +3,6 @@ package org.ubipri.prisec.keys.spi;
 import java.util.ArrayList;
 import java.util.List;
 import org.ubipri.prisec.keys.spi.site.Channel;
-import org.ubipri.prisec.keys.spi.site.DeviceAccess;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.keys.spi.store.Key;
@@ -34,22 +33,7 @@ public final class DeviceRemoval {
                 keys.addAll(records.unrevokedKeysOn(channel.id()));
             }
         }
-        keys.removeIf(key -> !isAddressedTo(id, key));
+        keys.removeIf(key -> !key.isAddressedTo(id));
         return keys;
-    }
-
-    /** Whether the key admitted the reader only by an id that was then another device's. It is never an active one. */
-    public static boolean wasForEarlierDevice(Key key, DeviceAccess reader, SiteRecords records) {
-        String owner = reader.device().owner();
-        Channel atMinting = key.channel();
-        boolean listedById =
-                atMinting.lists(Role.READER, reader.id()) && (owner == null || !atMinting.lists(Role.READER, owner));
-        return !key.isActive()
-                && (listedById || isAddressedTo(reader.id(), key))
-                && key.id() < records.nextKeyIdAtDeletionOf(reader.id());
-    }
-
-    private static boolean isAddressedTo(String id, Key key) {
-        return key.channel().topic().addressee(key.scope()).filter(id::equals).isPresent();
     }
 }

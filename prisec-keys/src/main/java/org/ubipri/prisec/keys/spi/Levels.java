@@ -1,8 +1,12 @@
 package org.ubipri.prisec.keys.spi;
 
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.keys.internal.access.SiteView;
+import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
+import org.ubipri.prisec.keys.internal.lifecycle.Rekeying;
 import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
@@ -11,7 +15,7 @@ import org.ubipri.prisec.keys.spi.store.SiteRecords;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.topics.Ids;
 
-/** The part of {@link Site} that sets and ends levels. A timed level lies over the standing one. */
+/** Sets and ends levels. A timed level overrides the standing one, which is a level with no end. */
 public final class Levels {
     public enum Source {
         STANDING,
@@ -22,12 +26,26 @@ public final class Levels {
     /** What counts once a timed level has ended, if nothing changes before. */
     public record Next(AccessLevel level, Source source) {}
 
-    private final Site site;
+    private final KeyTransaction tx;
+    private final SiteView site;
     private final SiteRecords records;
+    private final Rekeying rekeying;
 
-    Levels(Site site) {
-        this.site = site;
-        this.records = site.records();
+    Levels(KeyTransaction tx, Rekeying rekeying) {
+        this.tx = tx;
+        this.site = tx.site();
+        this.records = tx.records();
+        this.rekeying = rekeying;
+    }
+
+    /** Ends the timed levels whose time has come. */
+    static void expireDue(KeyTransaction tx) {
+        List<Presence> ended = tx.records().presencesEndedBy(tx.now());
+        if (!ended.isEmpty()) {
+            Rekeying rekeying = new Rekeying(tx);
+            // A device's level and its owner's may end at once, and the state in between is nobody's intent.
+            rekeying.batch(() -> ended.forEach(new Levels(tx, rekeying)::expire));
+        }
     }
 
     /** Empty for a level with no end. */
@@ -54,7 +72,7 @@ public final class Levels {
 
     /** Likewise, a timed level stays only if it is lower than what would count without it. */
     public void deleteStanding(Presence presence) {
-        Presence now = new Presence(presence.environment(), presence.subject(), presence.level(), site.now());
+        Presence now = new Presence(presence.environment(), presence.subject(), presence.level(), tx.now());
         if (presence.isTimed()
                 && !presence.level().isAtLeast(withoutOwnLevel(now).level())) {
             save(presence.over(null));
@@ -72,7 +90,7 @@ public final class Levels {
         if (ttlSeconds == null || (level == AccessLevel.BLOCKED && standing == level)) {
             return save(new Presence(environment, subject, level, Presence.OPEN_ENDED));
         }
-        long endsAt = site.now() + ttlSeconds * 1000;
+        long endsAt = tx.now() + ttlSeconds * 1000;
         return save(new Presence(environment, subject, level, endsAt, standing == level ? null : standing));
     }
 
@@ -80,10 +98,10 @@ public final class Levels {
         leave(presence, "LEVEL_REMOVED");
     }
 
-    void expire(Presence timed) {
+    private void expire(Presence timed) {
         Optional<Presence> standing = timed.standing();
         if (standing.isPresent()) {
-            site.changeLevel(
+            change(
                     "LEVEL_EXPIRED",
                     timed.subject(),
                     inWords(standing.get()) + " again",
@@ -102,18 +120,30 @@ public final class Levels {
         Fields.at("user", () -> Ids.check(subject.id()));
         Saved saved = Saved.of(site.presence(presence.environment(), subject), presence);
         if (saved != Saved.UNCHANGED) {
-            site.changeLevel("LEVEL_SET", subject, inWords(presence), () -> records.putPresence(presence));
+            change("LEVEL_SET", subject, inWords(presence), () -> records.putPresence(presence));
         }
         return saved;
     }
 
     private void leave(Presence presence, String code) {
         Subject subject = presence.subject();
-        site.changeLevel(
+        change(
                 code,
                 subject,
                 subject + " has no level in " + presence.environment(),
                 () -> records.deletePresence(presence.environment(), subject));
+    }
+
+    /** A user's level is noted for each of their devices, so that one device's audit trail is complete. */
+    private void change(String code, Subject subject, String detail, Runnable write) {
+        List<String> devices = site.devicesOf(subject);
+        if (devices.isEmpty()) {
+            tx.audit(code, null, null, detail);
+        }
+        devices.forEach(device -> tx.audit(code, device, null, detail));
+        rekeying.beforeChanging(subject);
+        write.run();
+        rekeying.applyUnlessBatching();
     }
 
     /** What counts at the end of this presence in its place. */
@@ -130,7 +160,7 @@ public final class Levels {
 
     private String inWords(Presence presence) {
         return presence.subject() + " is " + presence.level() + " in " + presence.environment()
-                + (presence.isTimed() ? " for " + (presence.endsAt() - site.now() + 999) / 1000 + " s" : "")
+                + (presence.isTimed() ? " for " + (presence.endsAt() - tx.now() + 999) / 1000 + " s" : "")
                 + (presence.standingBelow() == null ? "" : ", then " + presence.standingBelow());
     }
 }

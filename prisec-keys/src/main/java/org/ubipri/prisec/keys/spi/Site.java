@@ -6,18 +6,16 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.keys.internal.access.SuiteChoice;
-import org.ubipri.prisec.keys.internal.lifecycle.AccessChanges;
+import org.ubipri.prisec.keys.internal.access.SiteView;
+import org.ubipri.prisec.keys.internal.lifecycle.CredentialIssuer;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.internal.lifecycle.Rekeying;
 import org.ubipri.prisec.keys.spi.access.AccessReport;
 import org.ubipri.prisec.keys.spi.access.PolicyEffect;
 import org.ubipri.prisec.keys.spi.access.Rights;
-import org.ubipri.prisec.keys.spi.link.Passwords;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.keys.spi.site.Environment;
-import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.keys.spi.site.Saved;
@@ -27,13 +25,10 @@ import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.Orphans;
 import org.ubipri.prisec.keys.spi.store.OscoreRecords;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
-import org.ubipri.prisec.keys.spi.store.SiteRecords.LinkSecrets;
 import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.selection.Calibration;
 import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.selection.Selector;
-import org.ubipri.prisec.selection.spi.LinkSuite;
-import org.ubipri.prisec.spi.crypto.KeyMaterial;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Json;
@@ -45,40 +40,44 @@ import org.ubipri.prisec.suite.Suite;
  * change does nothing; each {@code delete} returns whether there was anything to delete.
  */
 public final class Site {
+    private final KeyTransaction tx;
     private final Store.Transaction records;
-    private KeyTransaction turn;
-    private AccessChanges changes = new AccessChanges();
-    private boolean gathering;
+    private final Rekeying rekeying;
+    private final Levels levels;
+    private final CredentialIssuer credentials;
 
-    Site(KeyTransaction turn) {
-        this.turn = turn;
-        this.records = turn.records();
+    Site(KeyTransaction tx) {
+        this.tx = tx;
+        this.records = tx.records();
+        this.rekeying = new Rekeying(tx);
+        this.levels = new Levels(tx, rekeying);
+        this.credentials = new CredentialIssuer(tx, rekeying);
     }
 
-    /** For reading. A write made here would pass the rules by. */
+    /** For reading. A write made here would bypass the rules. */
     public Store.Transaction records() {
         return records;
     }
 
-    /** The key service's clock, which stays and keys are timed by. */
+    /** The key service's clock, by which levels and keys are timed. */
     public long now() {
-        return turn.now();
+        return tx.now();
     }
 
     public Selector selector() {
-        return turn.selector();
+        return tx.site().selector();
     }
 
     public AccessReport explain(String device, String topic) {
-        return AccessReport.of(turn, turn.accessOf(requireDevice(device)), topic);
+        return AccessReport.of(tx.site(), tx.site().accessOf(requireDevice(device)), topic);
     }
 
     public Rights rights() {
-        return new Rights(turn);
+        return new Rights(tx.site());
     }
 
     public List<PolicyEffect> preview(Policy policy) {
-        return PolicyEffect.ofChanging(turn, turn.selectingWith(Selector.of(policy)));
+        return PolicyEffect.ofChanging(tx.site(), new SiteView(records, Selector.of(policy)));
     }
 
     /**
@@ -86,29 +85,23 @@ public final class Site {
      * then never lost in between, which would revoke keys for good.
      */
     public void batch(Runnable work) {
-        gathering = true;
-        try {
-            work.run();
-        } finally {
-            gathering = false;
-        }
-        follow();
+        rekeying.batch(work);
     }
 
     /** How many events of this type the transaction has caused so far. */
     public long count(Event.Type type) {
-        return turn.aftermath().count(type);
+        return tx.notices().count(type);
     }
 
     public Saved putPolicy(Policy policy) {
         if (policy.equals(records.policy().policy())) {
             return Saved.UNCHANGED;
         }
-        records.savePolicy(policy, turn.actor());
+        records.savePolicy(policy, tx.actor());
         audit("POLICY_SAVED", null, null, "version " + records.policy().version());
-        turn = turn.selectingWith(Selector.of(policy));
-        changes.reselect(records.channels());
-        followUnlessGathering();
+        tx.site().usePolicy(policy);
+        rekeying.reselect(records.channels());
+        rekeying.applyUnlessBatching();
         return Saved.UPDATED;
     }
 
@@ -139,8 +132,8 @@ public final class Site {
         if (saved != Saved.UNCHANGED) {
             records.putEnvironment(environment);
             audit("ENVIRONMENT_SAVED", null, null, environment.id() + " is " + environment.type());
-            changes.reselect(channelsIn(environment.id()));
-            followUnlessGathering();
+            rekeying.reselect(channelsIn(environment.id()));
+            rekeying.applyUnlessBatching();
         }
         return saved;
     }
@@ -157,14 +150,14 @@ public final class Site {
                     "channel " + channels.get(0).id() + " is in environment " + id
                             + "; delete or move its channels first");
         }
-        records.presencesIn(id).forEach(levels()::remove);
+        records.presencesIn(id).forEach(levels::remove);
         records.deleteEnvironment(id);
         audit("ENVIRONMENT_DELETED", null, null, id);
         return true;
     }
 
     public Levels levels() {
-        return new Levels(this);
+        return levels;
     }
 
     /**
@@ -172,20 +165,18 @@ public final class Site {
      * an end if it is the same and not BLOCKED. Without, it replaces both.
      */
     public Saved putLevel(String environment, Subject subject, AccessLevel level, @Nullable Long ttlSeconds) {
-        return levels().put(environment, subject, level, ttlSeconds);
+        return levels.put(environment, subject, level, ttlSeconds);
     }
 
     /** Both the timed and the standing one. */
     public boolean deleteLevel(String environment, Subject subject) {
         Optional<Presence> presence = presence(environment, subject);
-        presence.ifPresent(levels()::remove);
+        presence.ifPresent(levels::remove);
         return presence.isPresent();
     }
 
     public Optional<Presence> presence(String environment, Subject subject) {
-        return records.presencesOf(subject).stream()
-                .filter(presence -> presence.environment().equals(environment))
-                .findFirst();
+        return tx.site().presence(environment, subject);
     }
 
     public Saved putDevice(Device device) {
@@ -194,12 +185,12 @@ public final class Site {
         if (saved != Saved.UNCHANGED) {
             if (before.isPresent() && before.get().reportTopic() == null && device.reportTopic() != null) {
                 // It may report from now on, and other gateways remember that it could not.
-                turn.aftermath().rightsChanged(device.id());
+                tx.notices().rightsChanged(device.id());
             }
             audit("DEVICE_SAVED", device.id(), null, Json.write(device.toDocument()));
-            changes.beforeChanging(Subject.device(device.id()), turn);
+            rekeying.beforeChanging(Subject.device(device.id()));
             records.putDevice(device);
-            followUnlessGathering();
+            rekeying.applyUnlessBatching();
         }
         return saved;
     }
@@ -213,58 +204,38 @@ public final class Site {
             return false;
         }
         revokeCredentials(id);
-        records.presencesOf(Subject.device(id)).forEach(levels()::remove);
-        turn.apply(Key.Cause.READER_DELETED, DeviceRemoval.keysAddressedTo(id, records));
+        records.presencesOf(Subject.device(id)).forEach(levels::remove);
+        tx.apply(Key.Cause.READER_DELETED, DeviceRemoval.keysAddressedTo(id, records));
         if (!DeviceRemoval.isUser(id, records)) {
             DeviceRemoval.channelsListing(id, records).forEach(channel -> putChannel(channel.without(id)));
         }
-        follow();
+        rekeying.apply();
         records.noteDeletion(id, records.nextKeyId());
         records.deleteCalibration(new Calibrated(false, id));
         records.deleteDevice(id);
-        turn.aftermath().deleted(Orphans.ofDevice(id, records.channels()));
+        tx.notices().deleted(Orphans.ofDevice(id, records.channels()));
         audit("DEVICE_DELETED", id, null, id);
         return true;
     }
 
     /** Earlier credentials are revoked. The password is not kept, so the result cannot be had again. */
     public DeviceSecrets issueCredentials(String id) {
-        Suite suite =
-                LinkSuite.choose(turn.selector().policy(), requireDevice(id).narrowedProfile());
-        revokeLink(id);
-        LinkState link = new LinkState(id, records.takeDeviceNumber(), suite, false);
-        KeyMaterial upKey = KeyMaterial.random(suite.keyBits());
-        KeyMaterial downKey = KeyMaterial.random(suite.keyBits());
-        String password = Passwords.random();
-        audit("CREDENTIALS_ISSUED", id, null, "number " + link.number() + " in " + suite);
-        changes.beforeChanging(Subject.device(id), turn);
-        records.addLink(link, new LinkSecrets(upKey, downKey, Passwords.hash(password)));
-        follow();
-        return new DeviceSecrets(id, link.number(), suite, upKey, downKey, password);
+        return credentials.issueLink(requireDevice(id));
     }
 
     /** Its OSCORE context too, so that the device is shut out. */
     public boolean revokeCredentials(String id) {
         boolean hadContext = revokeOscore(id);
-        return revokeLink(id) || hadContext;
+        return credentials.revokeLink(id) || hadContext;
     }
 
     /** In place of an earlier one. It gives rights as a link does. */
     public OscoreRecords.Keyed issueOscore(String id, Suite suite) {
-        revokeOscore(requireDevice(id).id());
-        OscoreRecords.Keyed keyed = OscoreRecords.Keyed.random(id, records.takeDeviceNumber(), suite);
-        audit("OSCORE_ISSUED", id, null, "number " + keyed.context().number() + " in " + suite);
-        changes.beforeChanging(Subject.device(id), turn);
-        records.oscore().add(keyed);
-        follow();
-        return keyed;
+        return credentials.issueOscore(requireDevice(id), suite);
     }
 
     public boolean revokeOscore(String id) {
-        Optional<OscoreRecords.Context> context = records.oscore().of(id);
-        context.ifPresent(ended -> endCredentials(
-                "OSCORE_REVOKED", id, ended.number(), () -> records.oscore().delete(ended)));
-        return context.isPresent();
+        return credentials.revokeOscore(id);
     }
 
     public Saved putChannel(Channel channel) {
@@ -278,10 +249,10 @@ public final class Site {
             records.channels().forEach(other -> refuseOverlap(channel, other));
             records.putChannel(channel);
             audit("CHANNEL_SAVED", null, channel.id(), Json.write(channel.toDocument()));
-            changes.channels.putIfAbsent(channel.id(), before);
+            rekeying.channelSaved(channel.id(), before);
             before.filter(old -> !old.topic().filter().equals(channel.topic().filter()))
-                    .ifPresent(old -> turn.aftermath().deleted(Orphans.ofChange(old, channel)));
-            followUnlessGathering();
+                    .ifPresent(old -> tx.notices().deleted(Orphans.ofChange(old, channel)));
+            rekeying.applyUnlessBatching();
         }
         return saved;
     }
@@ -290,78 +261,40 @@ public final class Site {
         Optional<Channel> channel = records.channel(id);
         if (channel.isPresent()) {
             audit("CHANNEL_DELETED", null, id, channel.get().topic().toString());
-            follow();
-            new Rekeying(turn).ofDeleting(channel.get());
+            rekeying.beforeDeleting(channel.get());
             records.deleteChannel(id);
-            turn.aftermath().deleted(Orphans.of(channel.get()));
+            tx.notices().deleted(Orphans.of(channel.get()));
         }
         return channel.isPresent();
     }
 
     /** Returns the key as it then is. */
     public Key retireKey(long id) {
-        turn.apply(Key.Cause.BY_HAND, turn.key(id).orElseThrow(() -> SiteException.notFound("key", Long.toString(id))));
+        tx.apply(Key.Cause.BY_HAND, tx.key(id).orElseThrow(() -> SiteException.notFound("key", Long.toString(id))));
         return records.key(id).orElseThrow();
     }
 
     public Environment requireEnvironment(String id) {
-        return records.environment(id).orElseThrow(() -> SiteException.notFound("environment", id));
+        return tx.site().requireEnvironment(id);
     }
 
     public Device requireDevice(String id) {
-        return records.device(id).orElseThrow(() -> SiteException.notFound("device", id));
+        return tx.site().requireDevice(id);
     }
 
     /** Adds a change to the audit trail, as every change made here is. */
     public void audit(String code, @Nullable String device, @Nullable String channel, String detail) {
-        turn.record(Event.change(code, turn.actor(), device, channel, detail));
-    }
-
-    void endStaysThatRanOut() {
-        List<Presence> ended = records.presencesEndedBy(turn.now());
-        if (!ended.isEmpty()) {
-            // A device's level and its owner's may end at once, and the state in between is nobody's intent.
-            batch(() -> ended.forEach(levels()::expire));
-        }
-    }
-
-    /** A user's level is noted for each of their devices, so that one device's trail tells its whole story. */
-    void changeLevel(String code, Subject subject, String detail, Runnable write) {
-        List<String> devices = turn.devicesOf(subject);
-        if (devices.isEmpty()) {
-            audit(code, null, null, detail);
-        }
-        devices.forEach(device -> audit(code, device, null, detail));
-        changes.beforeChanging(subject, turn);
-        write.run();
-        followUnlessGathering();
-    }
-
-    private boolean revokeLink(String id) {
-        Optional<LinkState> link = records.linkOf(id);
-        link.ifPresent(ended -> {
-            endCredentials("CREDENTIALS_REVOKED", id, ended.number(), () -> records.deleteLink(ended));
-            turn.aftermath().loggedOut(id);
-        });
-        return link.isPresent();
-    }
-
-    private void endCredentials(String code, String device, long number, Runnable delete) {
-        audit(code, device, null, "number " + number);
-        changes.beforeChanging(Subject.device(device), turn);
-        changes.interrupted.add(device);
-        delete.run();
-        follow();
+        tx.audit(code, device, channel, detail);
     }
 
     private void followCalibration(String code, Calibrated subject) {
         if (subject.isProfile()) {
             audit(code, null, null, "profile " + subject.id());
-            changes.reselect(records.channels());
-            follow();
+            rekeying.reselect(records.channels());
+            rekeying.apply();
         } else {
             audit(code, subject.id(), null, "device " + subject.id());
-            new SuiteChoice(turn).review(records.activeKeysOf(subject.id()));
+            tx.reviewSuites(records.activeKeysOf(subject.id()));
         }
     }
 
@@ -378,16 +311,5 @@ public final class Site {
         List<Channel> channels = new ArrayList<>(records.channels());
         channels.removeIf(channel -> !channel.environment().equals(environment));
         return channels;
-    }
-
-    private void followUnlessGathering() {
-        if (!gathering) {
-            follow();
-        }
-    }
-
-    private void follow() {
-        new Rekeying(turn).of(changes);
-        changes = new AccessChanges();
     }
 }

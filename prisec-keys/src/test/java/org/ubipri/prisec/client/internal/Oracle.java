@@ -122,11 +122,11 @@ final class Oracle {
                 .as("the reader has the right")
                 .isTrue();
         assertThat(isListed(asker, key.ruleAtMinting))
-                .as("the reader was listed at the minting")
+                .as("the reader was listed at the key's creation")
                 .isTrue();
         assertThat(key.writerLeftAt).as("the writer has kept its right").isEqualTo(Long.MAX_VALUE);
         assertThat(key.topic.startsWith("state") || key.readersSinceMinting.contains(asker))
-                .as("the reader has had the right since the minting")
+                .as("the reader has had the right since the key's creation")
                 .isTrue();
         key.holders.add(asker);
     }

@@ -41,7 +41,7 @@ class RandomHistoriesTest {
         A_LEAVING_READER_RETIRES_NOTHING("activeKeysHeldBy", any -> List.of(), "no former reader has the key"),
         A_BLOCKED_WRITER_KEEPS_ITS_KEYS("unrevokedKeysOf", any -> List.of(), "the writer"),
         A_RESTART_GOES_UNNOTICED("holdingRun", any -> Optional.empty(), "a command is obeyed once"),
-        A_NEWCOMER_MAY_LOOK_BACK("readership", Fault::joinedAtTheStart, "since the minting"),
+        A_NEWCOMER_MAY_LOOK_BACK("readership", Fault::joinedAtTheStart, "since the key's creation"),
         A_STAY_NEVER_ENDS("presencesEndedBy", any -> List.of(), "the reader has the right"),
         A_NEW_LEVEL_KEEPS_THE_OLD_SUITE("activeKeysOf", any -> List.of(), "the key suits the writer's level"),
         A_REQUEST_IS_FORGOTTEN("replays", Fault::forgettingRuns, "a replayed request changes nothing"),

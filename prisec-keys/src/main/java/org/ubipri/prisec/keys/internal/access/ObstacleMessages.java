@@ -13,6 +13,8 @@ import org.ubipri.prisec.suite.Suite;
 
 /** The words for each obstacle that {@code Rights} finds. */
 public final class ObstacleMessages {
+    public static final String NO_REPORT_TOPIC = "the device has no reportTopic; give it one";
+
     private ObstacleMessages() {}
 
     public static Obstacle noChannel(String topic) {

@@ -1,5 +1,6 @@
 package org.ubipri.prisec.keys.internal.access;
 
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -11,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
 import org.ubipri.prisec.keys.spi.site.LinkState;
@@ -29,17 +29,17 @@ import org.ubipri.prisec.suite.Suite;
 
 /** Selection on a channel, where the writer's suite must also suit those who read it. Make one after each change. */
 public final class SuiteChoice {
-    private final KeyTransaction turn;
+    private final SiteView site;
     private final @Nullable String reissued;
     private final Map<String, List<Set<Suite>>> listenersByChannel = new HashMap<>();
 
-    public SuiteChoice(KeyTransaction turn) {
-        this(turn, null);
+    public SuiteChoice(SiteView site) {
+        this(site, null);
     }
 
     /** As if the link of the device {@code reissued} could carry a key of any length. */
-    public SuiteChoice(KeyTransaction turn, @Nullable String reissued) {
-        this.turn = turn;
+    public SuiteChoice(SiteView site, @Nullable String reissued) {
+        this.site = site;
         this.reissued = reissued;
     }
 
@@ -60,17 +60,19 @@ public final class SuiteChoice {
         }
     }
 
-    /** Retires each of these active keys whose writer would now be given another suite. */
-    public void review(List<Key> keys) {
+    /** Those of these active keys whose writers would now be given another suite. */
+    public List<Key> outdated(List<Key> keys) {
         Map<String, Optional<DeviceAccess>> writers = new HashMap<>();
+        List<Key> outdated = new ArrayList<>();
         for (Key key : keys) {
             // A changed channel retires its keys, so that of an active key is the current one.
-            Optional<Suite> suite = writers.computeIfAbsent(key.writer(), turn::accessOf)
+            Optional<Suite> suite = writers.computeIfAbsent(key.writer(), site::accessOf)
                     .flatMap(writer -> suiteFor(key.channel(), writer, key.scope(), key.usualBytes()));
             if (!suite.equals(Optional.of(key.suite()))) {
-                turn.apply(Key.Cause.SELECTION_CHANGED, key);
+                outdated.add(key);
             }
         }
+        return outdated;
     }
 
     /** Whether a reader of these topics could have any of their keys: of those in use, if there are some. */
@@ -78,7 +80,7 @@ public final class SuiteChoice {
         if (Collections.disjoint(suitesLeft(channel, channel.write()), suitesOf(reader))) {
             return false;
         }
-        List<Key> keys = reader.lacksSomeSuite() ? turn.activeKeysFor(reader, channel, topics) : List.of();
+        List<Key> keys = reader.lacksSomeSuite() ? site.activeKeysFor(reader, channel, topics) : List.of();
         return keys.isEmpty() || keys.stream().anyMatch(key -> couldServe(key, reader));
     }
 
@@ -101,12 +103,12 @@ public final class SuiteChoice {
     }
 
     public Strength minimum(Channel channel, AccessLevel writerLevel) {
-        return turn.selector().policy().minimum(channel.protection(writerLevel), typeOf(channel));
+        return site.selector().policy().minimum(channel.protection(writerLevel), typeOf(channel));
     }
 
     /** The suites that the channel, its earlier listeners and the policy leave to writers at this level. */
     private Set<Suite> suitesLeft(Channel channel, AccessLevel writerLevel) {
-        Policy policy = turn.selector().policy();
+        Policy policy = site.selector().policy();
         Strength minimum = minimum(channel, writerLevel);
         Set<Suite> possible = suitesOf(channel);
         possible.removeIf(suite -> !policy.allows(suite) || !suite.strength().meets(minimum));
@@ -120,7 +122,7 @@ public final class SuiteChoice {
 
     /** Whether the writer of this key could be given a suite that this reader has, were it the next listener. */
     private boolean couldServe(Key key, DeviceAccess reader) {
-        DeviceAccess writer = turn.accessOf(key.writer()).orElseThrow();
+        DeviceAccess writer = site.accessOf(key.writer()).orElseThrow();
         return couldServe(key.channel(), writer, key.scope(), key.usualBytes(), suitesOf(reader));
     }
 
@@ -138,7 +140,7 @@ public final class SuiteChoice {
             Channel channel, DeviceAccess writer, TopicFilter scope, int usualBytes, Set<Suite> newcomer) {
         SelectionRequest request = request(channel, writer).withBytes(usualBytes);
         Set<Suite> possible = both(suitesOf(channel), suitesOf(writer));
-        channel.topic().addressee(scope).flatMap(turn::accessOf).ifPresent(to -> possible.retainAll(suitesOf(to)));
+        channel.topic().addressee(scope).flatMap(site::accessOf).ifPresent(to -> possible.retainAll(suitesOf(to)));
         Narrowing narrowing = new Narrowing(request, possible);
         listenersOf(channel).forEach(narrowing::serveIfPossible);
         narrowing.serveIfPossible(newcomer);
@@ -150,7 +152,7 @@ public final class SuiteChoice {
         SelectionRequest measured = SelectionRequest.of(
                 profile, channel.protection(writer.levelIn(channel.environment())), typeOf(channel));
         for (Calibrated layer : Calibrated.layersOf(profile, Optional.of(writer.id()))) {
-            measured = turn.records()
+            measured = site.records()
                     .calibration(layer)
                     .map(measured::withCalibration)
                     .orElse(measured);
@@ -163,11 +165,11 @@ public final class SuiteChoice {
     private List<Set<Suite>> listenersOf(Channel channel) {
         return channel.topic().isAddressed()
                 ? List.of()
-                : listenersByChannel.computeIfAbsent(channel.id(), turn.records()::listenerSuites);
+                : listenersByChannel.computeIfAbsent(channel.id(), site.records()::listenerSuites);
     }
 
     private EnvironmentType typeOf(Channel channel) {
-        return turn.records().environment(channel.environment()).orElseThrow().type();
+        return site.records().environment(channel.environment()).orElseThrow().type();
     }
 
     public Set<Suite> suitesOf(DeviceAccess device) {
@@ -194,20 +196,19 @@ public final class SuiteChoice {
         Narrowing(SelectionRequest request, Set<Suite> possible) {
             this.request = request;
             this.possible = possible;
-            this.selection = turn.selector().select(request.among(possible));
+            this.selection = site.selector().select(request.among(possible));
         }
 
-        boolean serveIfPossible(Set<Suite> listener) {
+        void serveIfPossible(Set<Suite> listener) {
             if (listener.containsAll(possible)) {
-                return true;
+                return;
             }
             Set<Suite> common = both(possible, listener);
             try {
-                selection = turn.selector().select(request.among(common));
+                selection = site.selector().select(request.among(common));
                 possible = common;
-                return true;
             } catch (PrisecException noSuite) {
-                return false;
+                // The writer keeps the suites that it had.
             }
         }
     }

@@ -13,19 +13,18 @@ import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
-/** One turn in one device's stead: its rights, and the trail of its refusals. */
-public record DelegatedTransaction(KeyTransaction turn, DeviceAccess device) {
+/** A transaction in which the gateway acts for a device: it checks that device's rights and audits its refusals. */
+public record DelegatedTransaction(KeyTransaction tx, DeviceAccess device) {
     /** Throws {@link SiteException} if there is no such device. */
-    public static DelegatedTransaction as(String device, KeyTransaction turn) {
-        return new DelegatedTransaction(
-                turn, turn.accessOf(device).orElseThrow(() -> SiteException.notFound("device", device)));
+    public static DelegatedTransaction as(String device, KeyTransaction tx) {
+        return new DelegatedTransaction(tx, tx.site().accessOf(tx.site().requireDevice(device)));
     }
 
     /** The channel of a topic on which the device has this role. */
     Channel channelFor(Role role, String topic, String what) {
         Channel channel =
-                turn.channelOf(topic).orElseThrow(() -> refuse(ObstacleMessages.noChannel(topic), null, what));
-        new Rights(turn)
+                tx.site().channelOf(topic).orElseThrow(() -> refuse(ObstacleMessages.noChannel(topic), null, what));
+        new Rights(tx.site())
                 .obstacleTo(role, channel, device, TopicFilter.parse(topic))
                 .ifPresent(obstacle -> {
                     throw refuse(obstacle, channel, what);
@@ -41,7 +40,7 @@ public record DelegatedTransaction(KeyTransaction turn, DeviceAccess device) {
     public PrisecException refuse(
             Reason reason, @Nullable Channel channel, @Nullable Long keyId, String what, String why) {
         String detail = what + ": " + why;
-        turn.recordRefusal(reason, device.id(), channel == null ? null : channel.id(), keyId, detail);
+        tx.recordRefusal(reason, device.id(), channel == null ? null : channel.id(), keyId, detail);
         return new PrisecException(reason, detail);
     }
 }

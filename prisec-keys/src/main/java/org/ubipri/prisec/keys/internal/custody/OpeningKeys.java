@@ -7,7 +7,8 @@ import java.util.function.Supplier;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
-import org.ubipri.prisec.keys.spi.custody.DelegatedSealing;
+import org.ubipri.prisec.keys.internal.link.CipherPool;
+import org.ubipri.prisec.keys.internal.link.CipherPool.MessageKey;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
 import org.ubipri.prisec.keys.spi.site.Role;
@@ -19,86 +20,86 @@ import org.ubipri.prisec.keys.spi.store.SeenNumbers;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.ChannelKind;
 import org.ubipri.prisec.spi.protocol.Envelope;
-import org.ubipri.prisec.spi.protocol.MessageCipher;
 import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
-/** Finds keys for what is opened on one device's behalf, by its rights as they are in this turn. */
+/** Finds keys for what the gateway opens for one device, by its rights in this transaction. */
 public final class OpeningKeys {
     /** Only a command key's holder is told apart by its run, and those are never opened here. */
     private static final long NO_RUN = 0;
 
-    private final DelegatedTransaction acting;
-    private final KeyTransaction turn;
+    private final DelegatedTransaction delegated;
+    private final KeyTransaction tx;
+    private final CipherPool ciphers;
     private final Map<String, Outcome<Channel>> channels = new HashMap<>();
     private final Map<Long, Outcome<Ready>> checked = new HashMap<>();
 
-    private record Ready(Key key, MessageCipher cipher) {}
+    private record Ready(Key key, MessageKey material) {}
 
     /** A message whose tag was right. */
     public record Checked(Key key, Envelope envelope, byte[] payload) {
-        public DelegatedSealing.Opened record(KeyTransaction turn, String reader) {
-            if (turn.key(key.id()).isEmpty()) {
-                throw plainly(Reason.UNKNOWN_KEY);
+        /** Uses up its counter for this reader, and returns whether that had been done before. */
+        public boolean markOpened(KeyTransaction tx, String reader) {
+            if (tx.key(key.id()).isEmpty()) {
+                throw doesNotOpen(Reason.UNKNOWN_KEY);
             }
-            ReplayRecords records = turn.records().replays();
-            Optional<SeenNumbers> news = records.opened(key.id(), reader).adding(envelope.counter());
-            news.ifPresent(counters -> records.putOpened(key.id(), reader, counters));
-            return new DelegatedSealing.Opened(payload, key.writer(), key.suite(), envelope.retained(), news.isEmpty());
+            ReplayRecords records = tx.records().replays();
+            Optional<SeenNumbers> after = records.opened(key.id(), reader).adding(envelope.counter());
+            after.ifPresent(counters -> records.putOpened(key.id(), reader, counters));
+            return after.isEmpty();
         }
     }
 
-    public OpeningKeys(DelegatedTransaction acting) {
-        this.acting = acting;
-        this.turn = acting.turn();
+    public OpeningKeys(DelegatedTransaction delegated, CipherPool ciphers) {
+        this.ciphers = ciphers;
+        this.delegated = delegated;
+        this.tx = delegated.tx();
     }
 
     /** Leaves the cipher's work until the store is free again. */
-    public Supplier<Checked> prepare(DelegatedSealing.Received message) {
-        String topic = message.topic();
-        if (message.envelope().length > turn.limits().envelopeBytes()) {
-            throw new PrisecException(Reason.TOO_LARGE, turn.limits().describePayload());
+    public Supplier<Checked> prepare(String topic, byte[] frame) {
+        if (frame.length > tx.limits().envelopeBytes()) {
+            throw new PrisecException(Reason.TOO_LARGE, tx.limits().describePayload());
         }
-        Envelope envelope = parse(message.envelope());
+        Envelope envelope = parse(frame);
         Channel channel = channels.computeIfAbsent(topic, any -> Outcome.of(() -> channelOf(topic)))
                 .get();
         Ready ready = checked.computeIfAbsent(envelope.keyId(), id -> Outcome.of(() -> keyFor(id, channel, topic)))
                 .get();
         Key key = ready.key();
         if (!key.scope().matches(topic)) {
-            throw plainly(Reason.WRONG_TOPIC);
+            throw doesNotOpen(Reason.WRONG_TOPIC);
         }
         if (envelope.retained() && !key.channel().kind().isRetainable()) {
-            throw plainly(Reason.NOT_RETAINABLE);
+            throw doesNotOpen(Reason.NOT_RETAINABLE);
         }
         return () -> {
             try {
-                byte[] payload = ready.cipher().open(envelope, topic, MessageCipher.NO_BINDING);
+                byte[] payload = ciphers.open(ready.material(), envelope, topic);
                 return new Checked(key, envelope, payload);
             } catch (BadFrameException e) {
-                throw plainly(e.reason());
+                throw doesNotOpen(e.reason());
             }
         };
     }
 
     /** Retires the keys that the device came too late for, as a LISTEN does. */
     public TopicFilter listen(TopicFilter filter) {
-        DeviceAccess reader = acting.device();
+        DeviceAccess reader = delegated.device();
         Channel refused = null;
         boolean allowed = false;
-        for (Channel channel : turn.records().channels()) {
+        for (Channel channel : tx.records().channels()) {
             if (channel.kind() != ChannelKind.COMMANDS
                     && reader.is(Role.READER, channel)
                     && channel.topic().topicsOf(Role.READER, reader.id()).overlaps(filter)) {
                 allowed = true;
-                turn.keysToCheckOnListening(reader, channel, filter)
-                        .forEach(key -> turn.refusalToRead(key, reader, false));
+                tx.keysToCheckOnListening(reader, channel, filter).forEach(key -> tx.refusalToRead(key, reader, false));
             } else if (channel.topic().filter().overlaps(filter)) {
                 refused = channel;
             }
         }
         if (!allowed) {
-            throw acting.refuse(
+            throw delegated.refuse(
                     refused == null ? Reason.NO_CHANNEL : Reason.DENIED,
                     refused,
                     null,
@@ -109,28 +110,28 @@ public final class OpeningKeys {
     }
 
     private Channel channelOf(String topic) {
-        Channel channel = acting.channelFor(Role.READER, topic, what(topic));
+        Channel channel = delegated.channelFor(Role.READER, topic, what(topic));
         refuseCommands(channel, topic);
         return channel;
     }
 
     private Ready keyFor(long id, Channel channel, String topic) {
-        Key key = turn.key(id).orElseThrow(() -> refuse(Reason.UNKNOWN_KEY, channel, id, topic));
+        Key key = tx.key(id).orElseThrow(() -> refuse(Reason.UNKNOWN_KEY, channel, id, topic));
         refuseCommands(key.channel(), topic);
-        String reader = acting.device().id();
-        turn.refusalToRead(key, acting.device(), false).ifPresent(reason -> {
+        String reader = delegated.device().id();
+        tx.refusalToRead(key, delegated.device(), false).ifPresent(reason -> {
             throw refuse(reason, key.channel(), id, topic);
         });
-        if (turn.records().holdingRun(id, reader).isEmpty()) {
-            turn.records().addHolder(id, reader, NO_RUN);
-            turn.record(Event.about(key, Event.Type.GRANT, "READ", turn.actor(), reader));
+        if (tx.records().holdingRun(id, reader).isEmpty()) {
+            tx.records().addHolder(id, reader, NO_RUN);
+            tx.record(Event.about(key, Event.Type.GRANT, "READ", tx.actor(), reader));
         }
-        return new Ready(key, turn.newCipher(key));
+        return new Ready(key, MessageKey.of(key, tx.records()));
     }
 
     private void refuseCommands(Channel channel, String topic) {
         if (channel.kind() == ChannelKind.COMMANDS) {
-            throw acting.refuse(
+            throw delegated.refuse(
                     Reason.DENIED,
                     channel,
                     null,
@@ -140,18 +141,18 @@ public final class OpeningKeys {
     }
 
     private PrisecException refuse(Reason reason, Channel channel, long keyId, String topic) {
-        return acting.refuse(reason, channel, keyId, what(topic), reason.explanation());
+        return delegated.refuse(reason, channel, keyId, what(topic), reason.explanation());
     }
 
     private static Envelope parse(byte[] frame) {
         try {
             return Envelope.parse(frame);
         } catch (BadFrameException e) {
-            throw plainly(e.reason());
+            throw doesNotOpen(e.reason());
         }
     }
 
-    private static PrisecException plainly(Reason reason) {
+    private static PrisecException doesNotOpen(Reason reason) {
         return new PrisecException(reason, "the envelope does not open: " + reason.explanation());
     }
 

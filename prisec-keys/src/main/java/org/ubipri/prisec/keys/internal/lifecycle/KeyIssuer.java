@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.keys.spi.access.Rights;
+import org.ubipri.prisec.keys.spi.link.DeviceLimits;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
 import org.ubipri.prisec.keys.spi.store.Event;
@@ -15,16 +16,16 @@ import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.suite.Suite;
 
-/** Makes write keys, for a device or on its behalf. */
+/** Creates write keys, for a device or for the gateway to seal with, within each device's limits. Thread-safe. */
 public final class KeyIssuer {
-    public record Minted(Key key, KeyMaterial material) {}
+    public record Issued(Key key, KeyMaterial material) {}
 
-    private final KeyTransaction turn;
-    private final WriteQuota quota;
+    private final DeviceLimits limits;
+    private final DeviceRateLimit newKeys;
 
-    public KeyIssuer(KeyTransaction turn, WriteQuota quota) {
-        this.turn = turn;
-        this.quota = quota;
+    public KeyIssuer(DeviceLimits limits) {
+        this.limits = limits;
+        this.newKeys = new DeviceRateLimit(limits.writesPerSecond(), limits.writeBurst());
     }
 
     /**
@@ -32,20 +33,29 @@ public final class KeyIssuer {
      *
      * @throws PrisecException with NO_SUITE or BUSY
      */
-    public Minted mint(Channel channel, DeviceAccess writer, TopicFilter scope, int usualBytes, RequestHeader request) {
-        Rights.Writing next = new Rights(turn).nextKey(channel, writer, scope, usualBytes);
+    public Issued issue(
+            KeyTransaction tx,
+            Channel channel,
+            DeviceAccess writer,
+            TopicFilter scope,
+            int usualBytes,
+            RequestHeader request) {
+        Rights.Writing next = new Rights(tx.site()).nextKey(channel, writer, scope, usualBytes);
         Suite suite = next.suite()
                 .orElseThrow(() -> new PrisecException(
                         Reason.NO_SUITE, requireNonNull(next.obstacle()).describe()));
-        if (!quota.tryTake(writer.id(), turn.now())) {
-            throw new PrisecException(Reason.BUSY, quota.describeRate());
+        if (!newKeys.tryTake(writer.id(), tx.now())) {
+            throw new PrisecException(
+                    Reason.BUSY,
+                    "over the limit of " + limits.writesPerSecond() + " new keys a second, in bursts of "
+                            + limits.writeBurst());
         }
-        Store.Transaction records = turn.records();
-        Key key = KeyRules.mint(records.nextKeyId(), channel, writer.id(), scope, suite, usualBytes, turn.now());
+        Store.Transaction records = tx.records();
+        Key key = KeyRules.create(records.nextKeyId(), channel, writer.id(), scope, suite, usualBytes, tx.now());
         KeyMaterial material = KeyMaterial.random(suite.keyBits());
         records.addKey(key, material, request);
-        turn.record(Event.about(key, Event.Type.GRANT, "WRITE", turn.actor(), writer.id()));
-        turn.apply(Key.Cause.TOO_MANY_KEYS, records.excessKeysOf(writer.id(), quota.activeKeys()));
-        return new Minted(key, material);
+        tx.record(Event.about(key, Event.Type.GRANT, "WRITE", tx.actor(), writer.id()));
+        tx.apply(Key.Cause.TOO_MANY_KEYS, records.excessKeysOf(writer.id(), limits.activeKeys()));
+        return new Issued(key, material);
     }
 }

@@ -15,20 +15,20 @@ import org.ubipri.prisec.spi.protocol.LinkReply.Lease;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.suite.Suite;
 
-/** Who may have a key, for how long, and when it changes. Pure: the rest of the package fetches facts and obeys. */
+/** Who may have a key, for how long, and when it changes. Pure: it reads and writes no store. */
 public final class KeyRules {
     private static final long RETIRE_AFTER_MILLIS = 24 * 3_600_000L;
 
     private KeyRules() {}
 
-    public static Key mint(
+    public static Key create(
             long id, Channel channel, String writer, TopicFilter scope, Suite suite, int usualBytes, long now) {
         long life = channel.kind() == ChannelKind.COMMANDS ? channel.leaseSeconds() * 1000L : RETIRE_AFTER_MILLIS;
         return new Key(id, channel, writer, scope, suite, usualBytes, now, State.ACTIVE, now + life, Cause.AGE);
     }
 
     /** The key as the passing of time leaves it; empty once it is destroyed. */
-    public static Optional<Key> asOf(Key key, long now) {
+    static Optional<Key> asOf(Key key, long now) {
         if (now >= key.destroysAt()) {
             return Optional.empty();
         }
@@ -37,7 +37,7 @@ public final class KeyRules {
     }
 
     /** The key once {@code cause} has happened to it. A key never moves back towards active. */
-    public static Key after(Cause cause, Key key, long now) {
+    static Key after(Cause cause, Key key, long now) {
         if (cause.revokes()) {
             return key.state() == State.REVOKED ? key : key.with(State.REVOKED, Math.min(key.retiresAt(), now), cause);
         }
@@ -61,7 +61,7 @@ public final class KeyRules {
     }
 
     /** Until when someone may go on using a key on a lease given by now, and so must hear of a change to it. */
-    public static long leasesEndBy(Key key, long now) {
+    static long leasesEndBy(Key key, long now) {
         long longestLease = key.channel().leaseSeconds();
         if (key.channel().kind() == ChannelKind.COMMANDS) {
             longestLease += key.channel().retentionSeconds();
@@ -69,14 +69,23 @@ public final class KeyRules {
         return now + longestLease * 1000;
     }
 
-    /** A reader must pass the channel as it is now and as it was at minting. */
-    public static Optional<Reason> refusalToRead(Key key, @Nullable Channel channelNow, DeviceAccess reader) {
+    /** A reader must pass the channel as it is now and as it was when the key was created. */
+    static Optional<Reason> refusalToRead(Key key, @Nullable Channel channelNow, DeviceAccess reader) {
         if (key.state() == State.REVOKED || channelNow == null) {
             return Optional.of(Reason.REVOKED);
         }
         boolean allowed =
                 reader.is(Role.READER, channelNow, key.scope()) && reader.is(Role.READER, key.channel(), key.scope());
         return allowed ? Optional.empty() : Optional.of(Reason.DENIED);
+    }
+
+    /** Whether a key that is no longer active admits the reader by nothing but its id, which may have been another's. */
+    static boolean admitsOnlyById(Key key, DeviceAccess reader) {
+        String owner = reader.device().owner();
+        Channel channel = key.channel();
+        boolean listedById =
+                channel.lists(Role.READER, reader.id()) && (owner == null || !channel.lists(Role.READER, owner));
+        return !key.isActive() && (listedById || key.isAddressedTo(reader.id()));
     }
 
     /**

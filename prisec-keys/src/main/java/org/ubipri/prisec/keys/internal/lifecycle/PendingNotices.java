@@ -9,11 +9,13 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import org.ubipri.prisec.keys.spi.link.LinkService.Watcher;
 import org.ubipri.prisec.keys.spi.store.Event;
+import org.ubipri.prisec.keys.spi.store.Key;
+import org.ubipri.prisec.keys.spi.store.KeyRecords;
 import org.ubipri.prisec.keys.spi.store.Orphans;
 import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.spi.protocol.Hint;
 
-/** What a turn has to tell the world, held back until it is committed. */
+/** What a transaction has to tell watchers and replicas, held back until it is committed. */
 public final class PendingNotices {
     /** Few enough for an MQTT client with a 128-byte buffer. */
     private static final int KEYS_PER_HINT = 8;
@@ -23,6 +25,7 @@ public final class PendingNotices {
     private final Set<String> changedRights = new LinkedHashSet<>();
     private final Set<String> loggedOut = new LinkedHashSet<>();
     private final List<Orphans> orphans = new ArrayList<>();
+    private final List<Runnable> afterCommit = new ArrayList<>();
     private boolean eventful;
 
     void happened(Event event) {
@@ -34,7 +37,13 @@ public final class PendingNotices {
         events.add(event);
     }
 
-    void hint(String device, long keyId) {
+    /** The key's writer and its holders are to ask about it again. */
+    public void hintUsersOf(Key key, KeyRecords records) {
+        hint(key.writer(), key.id());
+        records.holdersOf(key.id()).forEach(holder -> hint(holder, key.id()));
+    }
+
+    private void hint(String device, long keyId) {
         hintedKeys.computeIfAbsent(device, any -> new LinkedHashSet<>()).add(keyId);
     }
 
@@ -50,29 +59,38 @@ public final class PendingNotices {
         orphans.add(left);
     }
 
+    /** For filling a cache, which must never hold what is rolled back. */
+    public void afterCommit(Runnable action) {
+        afterCommit.add(action);
+    }
+
+    void committed() {
+        afterCommit.forEach(Runnable::run);
+    }
+
     public long count(Event.Type type) {
         return events.stream().filter(event -> event.type() == type).count();
     }
 
-    public boolean isEventful() {
+    boolean isEventful() {
         return eventful;
     }
 
-    public Set<String> changedRights() {
+    Set<String> changedRights() {
         return changedRights;
     }
 
-    public void tellReplica(Store.Replica replica) {
+    void tellReplica(Store.Replica replica) {
         tellHints(replica::hint);
         loggedOut.forEach(replica::loggedOut);
     }
 
-    public void tell(Watcher watcher) {
+    void tell(Watcher watcher) {
         tellReplica(watcher);
         events.forEach(watcher::happened);
     }
 
-    public void tellDeletions(Watcher watcher) {
+    void tellDeletions(Watcher watcher) {
         if (!orphans.isEmpty()) {
             watcher.deleted((topic, writer) -> orphans.stream().anyMatch(left -> left.include(topic, writer)));
         }

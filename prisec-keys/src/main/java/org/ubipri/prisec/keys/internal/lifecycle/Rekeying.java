@@ -2,6 +2,9 @@ package org.ubipri.prisec.keys.internal.lifecycle;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -11,29 +14,82 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.keys.internal.access.SuiteChoice;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
+import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.Key.Cause;
 import org.ubipri.prisec.keys.spi.store.Readership;
 import org.ubipri.prisec.keys.spi.store.Store;
 
-/** Makes keys and readerships follow a change of access, in the turn that made the change. */
+/**
+ * Makes keys and readerships follow changes of access, in the transaction that made them. It notes how things were before
+ * the changes and compares that with how they are after, so the states in between do not count.
+ */
 public final class Rekeying {
-    private final KeyTransaction turn;
+    private final KeyTransaction tx;
     private final Store.Transaction records;
+    private final Map<String, DeviceAccess> accessBefore = new LinkedHashMap<>();
+    /** The devices that have lost credentials. Their rights are broken off, even if they have others. */
+    private final Set<String> interrupted = new HashSet<>();
+    /** Empty for a channel that is new. */
+    private final Map<String, Optional<Channel>> channelsBefore = new HashMap<>();
+    /** The ids of channels whose selection may have changed. */
+    private final Set<String> toReselect = new HashSet<>();
+
+    private boolean batching;
 
     private record Move(DeviceAccess was, DeviceAccess is) {}
 
-    public Rekeying(KeyTransaction turn) {
-        this.turn = turn;
-        this.records = turn.records();
+    public Rekeying(KeyTransaction tx) {
+        this.tx = tx;
+        this.records = tx.records();
     }
 
-    public void of(AccessChanges changes) {
+    /** Comes before a change to the level, description or credentials of a subject's devices. */
+    public void beforeChanging(Subject subject) {
+        for (String device : tx.site().devicesOf(subject)) {
+            if (!accessBefore.containsKey(device)) {
+                tx.site().accessOf(device).ifPresent(access -> accessBefore.put(device, access));
+            }
+        }
+    }
+
+    void beforeRevoking(String device) {
+        beforeChanging(Subject.device(device));
+        interrupted.add(device);
+    }
+
+    public void channelSaved(String id, Optional<Channel> before) {
+        channelsBefore.putIfAbsent(id, before);
+    }
+
+    public void reselect(Collection<Channel> affected) {
+        affected.forEach(channel -> toReselect.add(channel.id()));
+    }
+
+    /** Holds back {@link #applyUnlessBatching} during {@code work}, and applies its changes at the end. */
+    public void batch(Runnable work) {
+        batching = true;
+        try {
+            work.run();
+        } finally {
+            batching = false;
+        }
+        apply();
+    }
+
+    public void applyUnlessBatching() {
+        if (!batching) {
+            apply();
+        }
+    }
+
+    /** Has keys follow all that has been noted since the last call. */
+    public void apply() {
         List<Move> moves = new ArrayList<>();
-        for (DeviceAccess was : changes.standings.values()) {
-            DeviceAccess is = turn.accessOf(was.id()).orElseThrow();
-            if (changes.interrupted.contains(is.id()) && is.hasCredentials()) {
+        for (DeviceAccess was : accessBefore.values()) {
+            DeviceAccess is = tx.site().accessOf(was.id()).orElseThrow();
+            if (interrupted.contains(is.id()) && is.hasCredentials()) {
                 moves.add(new Move(was, is.withoutCredentials()));
                 moves.add(new Move(is.withoutCredentials(), is));
             } else if (!is.equals(was)) {
@@ -42,12 +98,12 @@ public final class Rekeying {
         }
         Set<Channel> reselected = new LinkedHashSet<>();
         for (Channel channel : records.channels()) {
-            Optional<Channel> before = changes.channels.get(channel.id());
+            Optional<Channel> before = channelsBefore.get(channel.id());
             if (before != null) {
-                followChannel(before.orElse(null), channel, changes.standings);
+                followChannel(before.orElse(null), channel);
                 continue;
             }
-            if (changes.reselected.contains(channel.id())) {
+            if (toReselect.contains(channel.id())) {
                 reselected.add(channel);
             }
             for (Move move : moves) {
@@ -58,35 +114,46 @@ public final class Rekeying {
             }
         }
         // Suites are reviewed last, so that a key which must be revoked is not first retired for its suite.
-        SuiteChoice choice = new SuiteChoice(turn);
-        moves.forEach(move -> choice.review(records.activeKeysOf(move.is().id())));
-        reselected.forEach(channel -> choice.review(records.activeKeysOn(channel.id())));
+        SuiteChoice choice = new SuiteChoice(tx.site());
+        for (Move move : moves) {
+            tx.apply(
+                    Cause.SELECTION_CHANGED,
+                    choice.outdated(records.activeKeysOf(move.is().id())));
+        }
+        for (Channel channel : reselected) {
+            tx.apply(Cause.SELECTION_CHANGED, choice.outdated(records.activeKeysOn(channel.id())));
+        }
+        accessBefore.clear();
+        interrupted.clear();
+        channelsBefore.clear();
+        toReselect.clear();
     }
 
-    public void ofDeleting(Channel channel) {
-        turn.apply(Cause.CHANNEL_DELETED, records.unrevokedKeysOn(channel.id()));
-        for (DeviceAccess device : standingsOf(turn.devicesIn(channel.environment()))) {
+    public void beforeDeleting(Channel channel) {
+        apply();
+        tx.apply(Cause.CHANNEL_DELETED, records.unrevokedKeysOn(channel.id()));
+        for (DeviceAccess device : accessOf(tx.site().devicesIn(channel.environment()))) {
             if (hasRole(device, channel)) {
-                turn.aftermath().rightsChanged(device.id());
+                tx.notices().rightsChanged(device.id());
             }
         }
     }
 
-    private void followChannel(@Nullable Channel before, Channel after, Map<String, DeviceAccess> standingsBefore) {
-        Set<String> devices = turn.devicesIn(after.environment());
-        devices.addAll(standingsBefore.keySet());
+    private void followChannel(@Nullable Channel before, Channel after) {
+        Set<String> devices = tx.site().devicesIn(after.environment());
+        devices.addAll(accessBefore.keySet());
         if (before != null) {
-            devices.addAll(turn.devicesIn(before.environment()));
+            devices.addAll(tx.site().devicesIn(before.environment()));
             for (Key key : records.unrevokedKeysOn(after.id())) {
-                turn.apply(KeyRules.afterChannelChange(key, after, turn.accessOf(key.writer())), key);
+                tx.apply(KeyRules.afterChannelChange(key, after, tx.site().accessOf(key.writer())), key);
             }
         }
-        for (DeviceAccess is : standingsOf(devices)) {
-            DeviceAccess was = standingsBefore.getOrDefault(is.id(), is);
+        for (DeviceAccess is : accessOf(devices)) {
+            DeviceAccess was = accessBefore.getOrDefault(is.id(), is);
             followReadership(after, is, before != null && was.is(Role.READER, before));
             followSuites(after, was, is);
             if (hasRole(is, after) || (before != null && hasRole(was, before))) {
-                turn.aftermath().rightsChanged(is.id());
+                tx.notices().rightsChanged(is.id());
             }
         }
     }
@@ -96,11 +163,11 @@ public final class Rekeying {
         boolean read = was.is(Role.READER, channel);
         boolean writes = is.is(Role.WRITER, channel);
         if (wrote && !writes) {
-            turn.apply(Cause.WRITER_LEFT, records.unrevokedKeysOf(is.id(), channel.id()));
+            tx.apply(Cause.WRITER_LEFT, records.unrevokedKeysOf(is.id(), channel.id()));
         }
         followReadership(channel, is, read);
         if (wrote != writes || read != is.is(Role.READER, channel)) {
-            turn.aftermath().rightsChanged(is.id());
+            tx.notices().rightsChanged(is.id());
         }
     }
 
@@ -111,7 +178,7 @@ public final class Rekeying {
         if (reads && !is.suites().equals(was.suites())) {
             Readership readership = records.readership(channel.id(), is.id()).orElseThrow();
             records.putReadership(readership.withSuites(is.suites()));
-            turn.aftermath().rightsChanged(is.id());
+            tx.notices().rightsChanged(is.id());
             return true;
         }
         return read != reads && was.lacksSomeSuite();
@@ -124,7 +191,7 @@ public final class Rekeying {
                     channel.id(), device.id(), records.nextKeyId(), Readership.NOT_LISTENING, device.suites()));
         } else if (readBefore && !reads) {
             records.deleteReadership(channel.id(), device.id());
-            turn.apply(Cause.READER_LEFT, records.activeKeysHeldBy(device.id(), channel.id()));
+            tx.apply(Cause.READER_LEFT, records.activeKeysHeldBy(device.id(), channel.id()));
         }
     }
 
@@ -132,11 +199,11 @@ public final class Rekeying {
         return device.is(Role.WRITER, channel) || device.is(Role.READER, channel);
     }
 
-    private List<DeviceAccess> standingsOf(Collection<String> devices) {
-        List<DeviceAccess> standings = new ArrayList<>();
+    private List<DeviceAccess> accessOf(Collection<String> devices) {
+        List<DeviceAccess> known = new ArrayList<>();
         for (String device : devices) {
-            turn.accessOf(device).ifPresent(standings::add);
+            tx.site().accessOf(device).ifPresent(known::add);
         }
-        return standings;
+        return known;
     }
 }

@@ -5,13 +5,11 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
-import org.ubipri.prisec.keys.internal.access.SuiteChoice;
+import org.ubipri.prisec.keys.internal.access.ObstacleMessages;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyIssuer;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyRules;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
-import org.ubipri.prisec.keys.internal.lifecycle.WriteQuota;
 import org.ubipri.prisec.keys.spi.access.Rights;
-import org.ubipri.prisec.keys.spi.custody.ReportIntake;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
 import org.ubipri.prisec.keys.spi.site.LinkState;
@@ -29,35 +27,34 @@ import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** Answers one authentic request. */
-public final class RequestHandler {
-    private final KeyTransaction turn;
+final class RequestHandler {
+    private final KeyTransaction tx;
     private final Store.Transaction records;
-    private final WriteQuota quota;
+    private final KeyIssuer issuer;
     private final RequestHeader header;
     private final boolean overMqtt;
     private LinkState link;
 
-    public RequestHandler(
-            KeyTransaction turn, WriteQuota quota, LinkState link, RequestHeader header, boolean overMqtt) {
-        this.turn = turn.by("device " + link.device());
-        this.records = turn.records();
-        this.quota = quota;
+    RequestHandler(KeyTransaction tx, KeyIssuer issuer, LinkState link, RequestHeader header, boolean overMqtt) {
+        this.tx = tx.by("device " + link.device());
+        this.records = tx.records();
+        this.issuer = issuer;
         this.link = link;
         this.header = header;
         this.overMqtt = overMqtt;
     }
 
     /** Empty for a replay, which must change nothing. */
-    public Optional<LinkReply> answer(byte[] body, RequestHistory history) {
-        if (ReportIntake.isReport(body)) {
+    Optional<LinkReply> answer(AuthenticRequest authentic, RequestHistory history) {
+        if (authentic.isReport()) {
             // Reports are taken in their order of arrival, and so apart from other requests.
-            return asker().device().reportTopic() == null
-                    ? Optional.of(refuse(Reason.NO_CHANNEL, null, null, "REPORT: " + ReportIntake.NO_TOPIC))
+            return sender().device().reportTopic() == null
+                    ? Optional.of(refuse(Reason.NO_CHANNEL, null, null, "REPORT: " + ObstacleMessages.NO_REPORT_TOPIC))
                     : Optional.empty();
         }
         try {
-            LinkRequest request = LinkRequest.parse(body);
-            RequestHistory.Verdict verdict = history.admit(turn, link, header, request);
+            LinkRequest request = LinkRequest.parse(authentic.body());
+            RequestHistory.Verdict verdict = history.admit(tx, link, header, request);
             if (verdict == RequestHistory.Verdict.IGNORE) {
                 return Optional.empty();
             }
@@ -80,37 +77,38 @@ public final class RequestHandler {
     private LinkReply write(LinkRequest.Write request) {
         TopicFilter topic = TopicFilter.parse(TopicFilter.checkTopic(request.topic()));
         String what = "WRITE " + Text.quote(request.topic());
-        Channel channel = turn.channelOf(request.topic()).orElse(null);
+        Channel channel = tx.site().channelOf(request.topic()).orElse(null);
         if (channel == null) {
             return refuse(Reason.NO_CHANNEL, null, null, what);
         }
-        DeviceAccess writer = asker();
-        if (new Rights(turn).obstacleTo(Role.WRITER, channel, writer, topic).isPresent()) {
+        DeviceAccess writer = sender();
+        if (new Rights(tx.site())
+                .obstacleTo(Role.WRITER, channel, writer, topic)
+                .isPresent()) {
             return refuse(Reason.DENIED, channel.id(), null, what);
         }
         TopicFilter scope = channel.topic().scope(writer.id(), topic);
         try {
-            KeyIssuer.Minted minted =
-                    new KeyIssuer(turn, quota).mint(channel, writer, scope, request.usualBytes(), header);
+            KeyIssuer.Issued issued = issuer.issue(tx, channel, writer, scope, request.usualBytes(), header);
             if (overMqtt && channel.kind().isRetainable()) {
-                records.replays().noteAskedOverMqtt(minted.key().id());
+                records.replays().noteAskedOverMqtt(issued.key().id());
             }
-            return grant(minted.key(), minted.material());
+            return grant(issued.key(), issued.material());
         } catch (PrisecException refusal) {
             return refuse(refusal.reason(), channel.id(), null, what + ": " + refusal.getMessage());
         }
     }
 
     private LinkReply read(long keyId) {
-        Key key = turn.key(keyId).orElse(null);
+        Key key = tx.key(keyId).orElse(null);
         if (key == null) {
-            turn.recordRefusal(Reason.UNKNOWN_KEY, link.device(), null, keyId, "READ");
+            tx.recordRefusal(Reason.UNKNOWN_KEY, link.device(), null, keyId, "READ");
             return new LinkReply.Refused(
                     Reason.UNKNOWN_KEY, records.unusedIdsAround(LinkReply.UnusedIds.placeOf(keyId)));
         }
-        DeviceAccess reader = asker();
+        DeviceAccess reader = sender();
         Optional<Long> heldInRun = records.holdingRun(keyId, reader.id());
-        Optional<Reason> refusal = turn.refusalToRead(key, reader, isAnotherRun(heldInRun));
+        Optional<Reason> refusal = tx.refusalToRead(key, reader, isAnotherRun(heldInRun));
         if (refusal.isPresent()) {
             return refuse(refusal.get(), key.channel().id(), keyId, "READ " + key.scope());
         }
@@ -118,31 +116,31 @@ public final class RequestHandler {
             startListening(key.channel().id());
             return refuse(Reason.NO_SUITE, key.channel().id(), keyId, "READ " + key.scope() + " in " + key.suite());
         }
-        Event granted = Event.about(key, Event.Type.GRANT, "READ", turn.actor(), reader.id());
+        Event granted = Event.about(key, Event.Type.GRANT, "READ", tx.actor(), reader.id());
         if (heldInRun.isEmpty()) {
             records.addHolder(keyId, reader.id(), header.run());
-            turn.record(granted);
+            tx.record(granted);
         } else {
-            turn.recordRepeatable(granted);
+            tx.recordRepeatable(granted);
         }
         return grant(key, records.materialOf(key));
     }
 
     private LinkReply renew(LinkRequest.Renew request) {
-        Key key = turn.key(request.keyId()).orElse(null);
+        Key key = tx.key(request.keyId()).orElse(null);
         if (key == null) {
             return refuse(Reason.UNKNOWN_KEY, null, request.keyId(), "RENEW");
         }
         Optional<Reason> refusal = refusalToRenew(key);
         return refusal.isPresent()
                 ? refuse(refusal.get(), key.channel().id(), key.id(), "RENEW " + key.scope())
-                : KeyRules.lease(key, link.device(), turn.now())
+                : KeyRules.lease(key, link.device(), tx.now())
                         .with(LinkReply.Terms.of(
                                 records.materialOf(key), key.channel().leaseSeconds()));
     }
 
     private LinkReply listen(TopicFilter filter) {
-        DeviceAccess reader = asker();
+        DeviceAccess reader = sender();
         Channel refused = null;
         Reason reason = Reason.NO_CHANNEL;
         boolean allowed = false;
@@ -152,7 +150,7 @@ public final class RequestHandler {
             }
             boolean mine = reader.is(Role.READER, channel)
                     && channel.topic().topicsOf(Role.READER, reader.id()).overlaps(filter);
-            if (mine && new Rights(turn).mayListen(channel, reader, filter)) {
+            if (mine && new Rights(tx.site()).mayListen(channel, reader, filter)) {
                 listenOn(channel, filter, reader);
                 allowed = true;
             } else if (mine || refused == null) {
@@ -172,9 +170,9 @@ public final class RequestHandler {
 
     private void listenOn(Channel channel, TopicFilter filter, DeviceAccess reader) {
         Readership readership = readership(channel.id());
-        for (Key key : turn.keysToCheckOnListening(reader, channel, filter)) {
+        for (Key key : tx.keysToCheckOnListening(reader, channel, filter)) {
             KeyRules.cameTooLate(key, channel, readership, isAnotherRun(records.holdingRun(key.id(), reader.id())))
-                    .ifPresent(cause -> turn.apply(cause, key));
+                    .ifPresent(cause -> tx.apply(cause, key));
         }
         startListening(channel.id());
     }
@@ -184,11 +182,11 @@ public final class RequestHandler {
                 .filter(known -> !known.isListening())
                 .ifPresent(readership -> {
                     // Writers already allow for a listener that has the suites of an earlier one.
-                    boolean narrows = asker().lacksSomeSuite()
+                    boolean narrows = sender().lacksSomeSuite()
                             && !records.listenerSuites(channel).contains(readership.suites());
-                    records.putReadership(readership.listeningFrom(turn.now()));
+                    records.putReadership(readership.listeningFrom(tx.now()));
                     if (narrows) {
-                        new SuiteChoice(turn).review(records.activeKeysOn(channel));
+                        tx.reviewSuites(records.activeKeysOn(channel));
                     }
                 });
     }
@@ -202,7 +200,7 @@ public final class RequestHandler {
             return Optional.empty();
         }
         boolean holds = records.holdingRun(key.id(), link.device()).isPresent();
-        return holds ? turn.refusalToRead(key, asker(), false) : Optional.of(Reason.DENIED);
+        return holds ? tx.refusalToRead(key, sender(), false) : Optional.of(Reason.DENIED);
     }
 
     private void noteBattery(int percent) {
@@ -210,7 +208,7 @@ public final class RequestHandler {
         if (!reported.equals(link)) {
             link = reported;
             records.updateLink(link);
-            new SuiteChoice(turn).review(records.activeKeysOf(link.device()));
+            tx.reviewSuites(records.activeKeysOf(link.device()));
         }
     }
 
@@ -218,8 +216,8 @@ public final class RequestHandler {
         return heldInRun.isPresent() && heldInRun.get() != header.run();
     }
 
-    private DeviceAccess asker() {
-        return turn.accessOf(link.device()).orElseThrow();
+    private DeviceAccess sender() {
+        return tx.site().accessOf(link.device()).orElseThrow();
     }
 
     private Readership readership(String channel) {
@@ -228,7 +226,7 @@ public final class RequestHandler {
 
     private LinkReply grant(Key key, KeyMaterial material) {
         return new LinkReply.Grant(
-                KeyRules.lease(key, link.device(), turn.now()),
+                KeyRules.lease(key, link.device(), tx.now()),
                 key.id(),
                 key.suite(),
                 key.channel().kind(),
@@ -238,7 +236,7 @@ public final class RequestHandler {
     }
 
     private LinkReply refuse(Reason reason, @Nullable String channel, @Nullable Long keyId, String what) {
-        turn.recordRefusal(reason, link.device(), channel, keyId, what);
+        tx.recordRefusal(reason, link.device(), channel, keyId, what);
         return new LinkReply.Refused(reason);
     }
 }

@@ -2,9 +2,8 @@ package org.ubipri.prisec.keys.internal.link;
 
 import java.util.Optional;
 import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.keys.internal.lifecycle.DeviceRateLimit;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
-import org.ubipri.prisec.keys.internal.lifecycle.WriteQuota;
-import org.ubipri.prisec.keys.spi.link.DeviceLimits;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.store.ReplayRecords;
 import org.ubipri.prisec.keys.spi.store.ReplayRecords.Run;
@@ -13,9 +12,11 @@ import org.ubipri.prisec.spi.protocol.LinkRequest;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 
 /** Tells a request from its replay, in the store, so that restarts and replicas agree. */
-public final class RequestHistory {
+final class RequestHistory {
     /** Runs are kept as long as their link, so a device must not start them at any rate. */
-    static final DeviceLimits NEW_RUNS = new DeviceLimits(10, 2000, 0);
+    private static final int NEW_RUNS_PER_SECOND = 10;
+
+    private static final int NEW_RUNS_IN_A_BURST = 2000;
 
     enum Verdict {
         /** It is the latest of its run, so what it says of the battery is current. */
@@ -25,30 +26,30 @@ public final class RequestHistory {
         IGNORE
     }
 
-    private final WriteQuota newRuns = new WriteQuota(NEW_RUNS);
+    private final DeviceRateLimit newRuns = new DeviceRateLimit(NEW_RUNS_PER_SECOND, NEW_RUNS_IN_A_BURST);
 
     /** Uses up the request's sequence. */
-    Verdict admit(KeyTransaction turn, LinkState link, RequestHeader header, LinkRequest request) {
+    Verdict admit(KeyTransaction tx, LinkState link, RequestHeader header, LinkRequest request) {
         int battery = batteryOf(request);
         // A RENEW changes nothing but by its battery level, so most are answered without a write to the disk.
         boolean renews = request instanceof LinkRequest.Renew;
         if (renews && battery == LinkRequest.UNKNOWN_BATTERY) {
             return Verdict.ANSWER;
         }
-        ReplayRecords records = turn.records().replays();
+        ReplayRecords records = tx.records().replays();
         Optional<Run> known = records.run(link.number(), header.run());
         Run run = known.orElse(Run.NEW);
         boolean newest = header.sequence() > run.sequences().highest();
         if (renews && (!newest || battery == run.batteryPercent())) {
             return Verdict.ANSWER;
         }
-        if (known.isEmpty() && !newRuns.tryTake(link.device(), turn.now())) {
-            turn.recordRefusal(
+        if (known.isEmpty() && !newRuns.tryTake(link.device(), tx.now())) {
+            tx.recordRefusal(
                     Reason.BUSY,
                     link.device(),
                     null,
                     null,
-                    "over the limit of " + NEW_RUNS.writesPerSecond() + " new runs a second; keep the client open");
+                    "over the limit of " + NEW_RUNS_PER_SECOND + " new runs a second; keep the client open");
             return Verdict.IGNORE;
         }
         Optional<SeenNumbers> sequences = run.sequences().adding(header.sequence());

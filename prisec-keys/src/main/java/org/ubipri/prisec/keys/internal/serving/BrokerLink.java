@@ -16,29 +16,29 @@ import org.ubipri.prisec.spi.topics.LinkTopics;
 public final class BrokerLink implements Downlink, AutoCloseable {
     private final String prefix;
     private final MqttLinkServer server;
-    private final ReconnectingConnection line;
+    private final ReconnectingConnection connection;
     private final boolean rewritesDots;
 
     private BrokerLink(Endpoint endpoint, String prefix, LinkService service) {
         this.prefix = prefix;
         this.rewritesDots = BrokerProbe.of(endpoint, prefix, false).rewritesDots();
         this.server = new MqttLinkServer(this, service);
-        this.line = new ReconnectingConnection(() -> dial(endpoint), connection -> {});
+        this.connection = new ReconnectingConnection(() -> connect(endpoint), opened -> {});
     }
 
-    private Connection dial(Endpoint endpoint) {
-        Connection connection = ReconnectingConnection.openSubscribed(
+    private Connection connect(Endpoint endpoint) {
+        Connection opened = ReconnectingConnection.openSubscribed(
                 () -> Connection.openMain(endpoint, this::receive), prefix + LinkTopics.EVERY_UP);
         if (rewritesDots) {
-            connection.subscribe(prefix + RabbitMqTopics.LINKS, agreed -> {});
+            opened.subscribe(prefix + RabbitMqTopics.LINKS, agreed -> {});
         }
-        return connection;
+        return opened;
     }
 
     /** Returns once requests are being answered. */
     public static BrokerLink start(BrokerAccess broker, LinkService service) {
         BrokerLink link = new BrokerLink(broker.endpoint(), broker.prefix(), service);
-        link.line.open();
+        link.connection.open();
         link.server.startHinting();
         return link;
     }
@@ -46,20 +46,20 @@ public final class BrokerLink implements Downlink, AutoCloseable {
     @Override
     public void send(String topic, byte[] frame, Consumer<Boolean> delivered) {
         if (rewritesDots) {
-            line.publish(prefix + topic, RabbitMqTopics.notice(), false, agreed -> {});
+            connection.publish(prefix + topic, RabbitMqTopics.notice(), false, agreed -> {});
         }
-        line.publish(prefix + topic, frame, false, delivered::accept);
+        connection.publish(prefix + topic, frame, false, delivered::accept);
     }
 
     @Override
     public boolean isUp() {
-        return line.current() != null;
+        return connection.current() != null;
     }
 
     @Override
     public void close() {
         server.close();
-        line.close();
+        connection.close();
     }
 
     private void receive(Connection.Arrival arrival) {

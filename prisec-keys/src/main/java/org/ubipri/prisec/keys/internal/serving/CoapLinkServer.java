@@ -38,7 +38,7 @@ public final class CoapLinkServer implements MessageDeliverer, LinkService.Watch
     private final Map<String, Map<Listener, HintObserver>> observers = new HashMap<>();
 
     private CoapLinkServer(InetSocketAddress bind, LinkService service) {
-        // A device never sends a link request twice, so nothing need be remembered for strangers.
+        // A device never sends a link request twice, so nothing need be remembered for unauthenticated clients.
         this.node = CoapNode.server(bind, ACK_TIMEOUT, new NoDeduplicator());
         this.service = service;
     }
@@ -97,7 +97,7 @@ public final class CoapLinkServer implements MessageDeliverer, LinkService.Watch
         }
         if (link) {
             return service.answer(request.getPayload())
-                    .map(answer -> response(ResponseCode.CHANGED, answer.reply()))
+                    .map(answer -> HintObserver.response(ResponseCode.CHANGED, answer.reply()))
                     .orElseGet(() -> new Response(ResponseCode.UNAUTHORIZED));
         }
         return request.isObserve() ? observe(request) : new Response(ResponseCode.CONTENT);
@@ -134,12 +134,6 @@ public final class CoapLinkServer implements MessageDeliverer, LinkService.Watch
                         (same, known) -> known == null || known.hasMissedAHint()
                                 ? new HintObserver(node, request)
                                 : known.reachedBy(request));
-        return observer.numbered(response(ResponseCode.CONTENT, listen.reply()));
-    }
-
-    static Response response(ResponseCode code, byte[] payload) {
-        Response response = new Response(code);
-        response.setPayload(payload);
-        return response;
+        return observer.numbered(HintObserver.response(ResponseCode.CONTENT, listen.reply()));
     }
 }

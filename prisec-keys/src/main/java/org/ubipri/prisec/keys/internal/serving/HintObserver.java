@@ -31,6 +31,12 @@ final class HintObserver {
         this.fetch = fetch;
     }
 
+    static Response response(ResponseCode code, byte[] payload) {
+        Response response = new Response(code);
+        response.setPayload(payload);
+        return response;
+    }
+
     HintObserver reachedBy(Request laterFetch) {
         fetch = laterFetch;
         return this;
@@ -58,7 +64,7 @@ final class HintObserver {
 
     private void sendFirst() {
         Notification hint = waiting.element();
-        Response response = numbered(CoapLinkServer.response(ResponseCode.CONTENT, hint.slice(0, hint.length())));
+        Response response = numbered(response(ResponseCode.CONTENT, hint.slice(0, hint.length())));
         response.addMessageObserver(new MessageObserverAdapter() {
             @Override
             public void onAcknowledgement() {

@@ -24,7 +24,7 @@ public final class AuditThrottle {
     private static final int DEVICES_REMEMBERED = 10_000;
 
     private final Map<String, Tally> tallies = new LruMap<>(DEVICES_REMEMBERED);
-    private final Set<Tally> owing = new LinkedHashSet<>();
+    private final Set<Tally> withOmitted = new LinkedHashSet<>();
 
     private record Omitted(Event last, long count) {
         Event line() {
@@ -86,12 +86,12 @@ public final class AuditThrottle {
             return true;
         }
         tally.omit(event, now);
-        owing.add(tally);
+        withOmitted.add(tally);
         return false;
     }
 
     /**
-     * Strangers choose the address and the name of a failed login, so neither earns an allowance of its own, and none is
+     * Unauthenticated clients choose the address and the name of a failed login, so neither earns an allowance of its own, and none is
      * taken from a device's. Logins under made-up names are kept apart, so that they hide no attempt on a device.
      */
     private static String allowanceOf(Event event) {
@@ -102,11 +102,11 @@ public final class AuditThrottle {
 
     public synchronized List<Event> takeDue(long now) {
         List<Event> lines = new ArrayList<>();
-        for (Tally tally : List.copyOf(owing)) {
+        for (Tally tally : List.copyOf(withOmitted)) {
             if (now >= tally.dueAt) {
                 tally.omittedByCode.values().forEach(omitted -> lines.add(omitted.line()));
                 tally.omittedByCode.clear();
-                owing.remove(tally);
+                withOmitted.remove(tally);
             }
         }
         return lines;

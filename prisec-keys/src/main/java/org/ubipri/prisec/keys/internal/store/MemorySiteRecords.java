@@ -34,14 +34,14 @@ abstract class MemorySiteRecords implements SiteRecords {
     private final MemoryTable<String, Channel> channels = new MemoryTable<>(undo);
     private final MemoryTable<String, Device> devices = new MemoryTable<>(undo);
     private final MemoryTable<String, Long> deletions = new MemoryTable<>(undo);
-    private final MemoryTable<Stay, Presence> presences = new MemoryTable<>(undo);
+    private final MemoryTable<PresenceId, Presence> presences = new MemoryTable<>(undo);
     private final MemoryTable<String, Long> numbers = new MemoryTable<>(undo);
     private final MemoryTable<Long, LinkState> links = new MemoryTable<>(undo);
     private final MemoryTable<Long, LinkSecrets> secrets = new MemoryTable<>(undo);
     private VersionedPolicy policy = new VersionedPolicy(0, Policy.defaults());
     private long lastDeviceNumber;
 
-    private record Stay(String environment, Subject subject) {}
+    private record PresenceId(String environment, Subject subject) {}
 
     @Override
     public VersionedPolicy policy() {
@@ -165,12 +165,12 @@ abstract class MemorySiteRecords implements SiteRecords {
 
     @Override
     public void putPresence(Presence presence) {
-        presences.put(new Stay(presence.environment(), presence.subject()), presence);
+        presences.put(new PresenceId(presence.environment(), presence.subject()), presence);
     }
 
     @Override
     public void deletePresence(String environment, Subject subject) {
-        presences.remove(new Stay(environment, subject));
+        presences.remove(new PresenceId(environment, subject));
     }
 
     @Override

@@ -44,7 +44,7 @@ public final class MemoryStore implements Store {
 
     private record Holder(Holding holding, long run) {}
 
-    private record Seat(String channel, String device) {}
+    private record ReadershipId(String channel, String device) {}
 
     private static final class Records extends MemorySiteRecords implements Transaction {
         private final MemoryTable<Long, Key> keys = new MemoryTable<>(undo);
@@ -53,7 +53,7 @@ public final class MemoryStore implements Store {
         private final MemoryTable<Long, RequestHeader> createdFor = new MemoryTable<>(undo);
         private final MemoryTable<RequestHeader, Long> keyIdsByRequest = new MemoryTable<>(undo);
         private final MemoryTable<Holding, Holder> holders = new MemoryTable<>(undo);
-        private final MemoryTable<Seat, Readership> readerships = new MemoryTable<>(undo);
+        private final MemoryTable<ReadershipId, Readership> readerships = new MemoryTable<>(undo);
         private final MemoryReportRecords reports = new MemoryReportRecords(undo);
         private final MemoryOscoreRecords oscore = new MemoryOscoreRecords(undo);
         private final MemoryReplayRecords replays = new MemoryReplayRecords(undo, createdFor);
@@ -93,7 +93,7 @@ public final class MemoryStore implements Store {
         @Override
         public void deleteChannel(String id) {
             super.deleteChannel(id);
-            readerships.removeKeys(seat -> seat.channel().equals(id));
+            readerships.removeKeys(reader -> reader.channel().equals(id));
         }
 
         @Override
@@ -227,17 +227,17 @@ public final class MemoryStore implements Store {
 
         @Override
         public Optional<Readership> readership(String channel, String device) {
-            return readerships.get(new Seat(channel, device));
+            return readerships.get(new ReadershipId(channel, device));
         }
 
         @Override
         public void putReadership(Readership readership) {
-            readerships.put(new Seat(readership.channel(), readership.device()), readership);
+            readerships.put(new ReadershipId(readership.channel(), readership.device()), readership);
         }
 
         @Override
         public void deleteReadership(String channel, String device) {
-            readerships.remove(new Seat(channel, device));
+            readerships.remove(new ReadershipId(channel, device));
         }
 
         @Override

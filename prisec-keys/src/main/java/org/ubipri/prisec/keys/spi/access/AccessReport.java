@@ -3,7 +3,7 @@ package org.ubipri.prisec.keys.spi.access;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.keys.internal.access.ObstacleMessages;
-import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
+import org.ubipri.prisec.keys.internal.access.SiteView;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
 import org.ubipri.prisec.keys.spi.site.Obstacle;
@@ -29,14 +29,14 @@ public record AccessReport(
         @Nullable Obstacle writeObstacle,
         @Nullable Obstacle readObstacle,
         @Nullable AccessLevel unreadableFrom) {
-    public static AccessReport of(KeyTransaction turn, DeviceAccess device, String topic) {
+    public static AccessReport of(SiteView site, DeviceAccess device, String topic) {
         TopicFilter exact = TopicFilter.parse(Fields.at("topic", () -> TopicFilter.checkTopic(topic)));
-        Channel channel = turn.channelOf(topic).orElse(null);
+        Channel channel = site.channelOf(topic).orElse(null);
         if (channel == null) {
             Obstacle none = ObstacleMessages.noChannel(topic);
             return new AccessReport(null, AccessLevel.BLOCKED, null, null, none, none, null);
         }
-        Rights rights = new Rights(turn);
+        Rights rights = new Rights(site);
         Rights.Writing writing = rights.writing(channel, device, exact);
         Obstacle toRead = rights.obstacleToReading(channel, device, exact).orElse(null);
         String place = channel.environment();

@@ -6,7 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
+import org.ubipri.prisec.keys.internal.access.SiteView;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
@@ -31,7 +31,7 @@ public record PolicyEffect(
         return after == null;
     }
 
-    public static List<PolicyEffect> ofChanging(KeyTransaction now, KeyTransaction then) {
+    public static List<PolicyEffect> ofChanging(SiteView now, SiteView then) {
         Rights before = new Rights(now);
         Rights after = new Rights(then);
         List<PolicyEffect> effects = new ArrayList<>();

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.keys.internal.access.ObstacleMessages;
+import org.ubipri.prisec.keys.internal.access.SiteView;
 import org.ubipri.prisec.keys.internal.access.SuiteChoice;
-import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
 import org.ubipri.prisec.keys.spi.site.LinkState;
@@ -30,7 +30,7 @@ import org.ubipri.prisec.suite.Suite;
 
 /**
  * Decides what a device can write and read. Requests, explanations and previews all ask here, so they cannot disagree.
- * It stands only until the next change.
+ * It is valid only until the next change.
  */
 public final class Rights {
     /** What a device's next key would be, or else what is in its way. */
@@ -41,31 +41,31 @@ public final class Rights {
         }
     }
 
-    private final KeyTransaction turn;
+    private final SiteView site;
     private final SuiteChoice choice;
     private final Map<String, List<String>> devicesByEnvironment = new HashMap<>();
 
     /** By a channel's id and a reader's suites, or by the id alone. Two are enough to find one besides the reader. */
     private final Map<List<Object>, List<String>> twoWriters = new HashMap<>();
 
-    public Rights(KeyTransaction turn) {
-        this.turn = turn;
-        this.choice = new SuiteChoice(turn);
+    public Rights(SiteView site) {
+        this.site = site;
+        this.choice = new SuiteChoice(site);
     }
 
     public Optional<DeviceAccess> accessOf(String device) {
-        return turn.accessOf(device);
+        return site.accessOf(device);
     }
 
     public List<String> devicesOf(Presence.Subject subject) {
-        return turn.devicesOf(subject);
+        return site.devicesOf(subject);
     }
 
     /** That of its newest active key on the channel, or else of its next. Empty if it cannot write there. */
     public Optional<Suite> writingSuite(DeviceAccess device, Channel channel) {
         return writing(channel, device)
                 .suite()
-                .map(next -> turn.records().activeKeysOf(device.id()).stream()
+                .map(next -> site.records().activeKeysOf(device.id()).stream()
                         .filter(key -> key.channel().id().equals(channel.id()))
                         .map(Key::suite)
                         .reduce(next, (older, newer) -> newer));
@@ -87,13 +87,13 @@ public final class Rights {
                 .or(() -> channel.topic()
                         .addressee(topics)
                         .filter(reader -> !reader.equals("+")
-                                && turn.records().device(reader).isEmpty())
+                                && site.records().device(reader).isEmpty())
                         .map(reader -> ObstacleMessages.noSuchReader(channel, reader)));
     }
 
     /** A payload must not reach the gateway, as a REPORT or by OSCORE, under a suite that its channel may not have. */
     public Optional<Obstacle> obstacleToArriving(String way, Suite suite, Channel channel, DeviceAccess writer) {
-        Policy policy = turn.selector().policy();
+        Policy policy = site.selector().policy();
         Strength minimum = choice.minimum(channel, writer.levelIn(channel.environment()));
         if (policy.allows(suite) && suite.strength().meets(minimum)) {
             return Optional.empty();
@@ -113,7 +113,7 @@ public final class Rights {
             Obstacle obstacle = shortLink(writer, works)
                     .or(() -> channel.topic()
                             .addressee(scope)
-                            .flatMap(turn::accessOf)
+                            .flatMap(site::accessOf)
                             .flatMap(reader -> shortLink(reader, works)))
                     .orElseGet(() -> ObstacleMessages.noSuite(String.valueOf(noSuite.getMessage())));
             return new Writing(null, obstacle);
@@ -133,7 +133,7 @@ public final class Rights {
                 .or(() -> reports && link != null
                         ? obstacleToArriving("REPORT", link.suite(), channel, device)
                         : Optional.empty())
-                .or(() -> turn.records()
+                .or(() -> site.records()
                         .oscore()
                         .of(device.id())
                         .flatMap(context -> obstacleToArriving("OSCORE", context.suite(), channel, device)))
@@ -168,12 +168,12 @@ public final class Rights {
     }
 
     Collection<Channel> channels() {
-        return turn.records().channels();
+        return site.records().channels();
     }
 
     /** The distinct sets of suites among the channel's readers that lack some. */
     List<Set<Suite>> narrowReaderSuites(Channel channel) {
-        List<Set<Suite>> sets = new ArrayList<>(turn.records().readerSuites(channel.id()));
+        List<Set<Suite>> sets = new ArrayList<>(site.records().readerSuites(channel.id()));
         sets.removeIf(suites -> suites.size() == Suite.values().length);
         return sets;
     }
@@ -185,7 +185,7 @@ public final class Rights {
 
     /** Everyone with a level in the channel's environment. */
     List<String> devicesAround(Channel channel) {
-        return devicesByEnvironment.computeIfAbsent(channel.environment(), place -> List.copyOf(turn.devicesIn(place)));
+        return devicesByEnvironment.computeIfAbsent(channel.environment(), place -> List.copyOf(site.devicesIn(place)));
     }
 
     private boolean opensSome(SuiteChoice among, Channel channel, DeviceAccess reader, TopicFilter topics) {
@@ -208,7 +208,7 @@ public final class Rights {
             DeviceAccess reader,
             List<Object> question,
             Predicate<DeviceAccess> wanted) {
-        Predicate<String> fits = id -> turn.accessOf(id)
+        Predicate<String> fits = id -> site.accessOf(id)
                 .filter(device -> can(Role.WRITER, device, channel))
                 .filter(wanted)
                 .isPresent();
@@ -229,14 +229,14 @@ public final class Rights {
     private Optional<DeviceAccess> namedWriter(Channel channel, TopicFilter topics) {
         return channel.topic()
                 .onlyWriterUnder(topics)
-                .flatMap(turn::accessOf)
+                .flatMap(site::accessOf)
                 .filter(named -> named.is(Role.WRITER, channel));
     }
 
     /** Blames a device's link, if that alone is in the way. */
     private Optional<Obstacle> shortLink(DeviceAccess device, Predicate<SuiteChoice> works) {
         return Optional.ofNullable(device.link())
-                .filter(link -> works.test(new SuiteChoice(turn, device.id())))
+                .filter(link -> works.test(new SuiteChoice(site, device.id())))
                 .map(ObstacleMessages::shortLink);
     }
 }

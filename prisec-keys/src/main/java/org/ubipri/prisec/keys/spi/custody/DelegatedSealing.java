@@ -5,8 +5,13 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.ubipri.prisec.keys.internal.custody.DelegatedTransaction;
+import org.ubipri.prisec.keys.internal.custody.GatewayWriteKeys;
 import org.ubipri.prisec.keys.internal.custody.OpeningKeys;
-import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.internal.custody.SealingKeys;
+import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
+import org.ubipri.prisec.keys.internal.lifecycle.TransactionRunner;
+import org.ubipri.prisec.keys.internal.link.CipherPool;
+import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.Outcome;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.suite.Suite;
@@ -25,35 +30,58 @@ public final class DelegatedSealing {
     /** A {@code replay} has been opened for this device before, or is too far behind to tell. */
     public record Opened(byte[] payload, String writer, Suite suite, boolean retained, boolean replay) {}
 
-    private final KeyService service;
+    private final TransactionRunner transactions;
+    private final GatewayWriteKeys writeKeys;
+    private final CipherPool ciphers;
 
-    public DelegatedSealing(KeyService service) {
-        this.service = service;
+    public DelegatedSealing(TransactionRunner transactions, GatewayWriteKeys writeKeys, CipherPool ciphers) {
+        this.transactions = transactions;
+        this.writeKeys = writeKeys;
+        this.ciphers = ciphers;
     }
 
     /** Counters rise in the order of the list. */
     public List<Outcome<Sealed>> seal(String actor, String device, List<Clear> messages) {
-        return finish(service.inTurn(turn ->
-                each(messages, service.sealing(DelegatedTransaction.as(device, turn.by(actor)), "SEAL")::prepare)));
+        List<Outcome<SealingKeys.Prepared>> prepared = transactions.run(tx -> {
+            SealingKeys keys = new SealingKeys(DelegatedTransaction.as(device, tx.by(actor)), writeKeys, "SEAL");
+            return each(messages, message -> keys.prepare(message.topic(), message.payload(), message.retained()));
+        });
+        return each(
+                prepared,
+                item -> new Sealed(item.get().envelope().get(), item.get().suite()));
     }
 
     /** It refuses commands, whose order it cannot hold to. */
     public List<Outcome<Opened>> open(String actor, String device, List<Received> messages) {
-        List<Outcome<OpeningKeys.Checked>> checked = finish(service.inTurn(
-                turn -> each(messages, new OpeningKeys(DelegatedTransaction.as(device, turn.by(actor)))::prepare)));
+        List<Outcome<Supplier<OpeningKeys.Checked>>> prepared = transactions.run(tx -> {
+            OpeningKeys keys = openingKeys(tx, actor, device);
+            return each(messages, message -> keys.prepare(message.topic(), message.envelope()));
+        });
+        List<Outcome<OpeningKeys.Checked>> checked =
+                each(prepared, item -> item.get().get());
         // Only now, so that a forgery uses up no counter.
-        return service.inTurn(turn -> each(checked, message -> message.get().record(turn, device)));
+        return transactions.run(tx -> each(checked, item -> {
+            OpeningKeys.Checked message = item.get();
+            Key key = message.key();
+            boolean replay = message.markOpened(tx, device);
+            return new Opened(
+                    message.payload(),
+                    key.writer(),
+                    key.suite(),
+                    message.envelope().retained(),
+                    replay);
+        }));
     }
 
     /** Has writers move to keys that the device may have. Throws {@link PrisecException} if it may read nothing there. */
     public void listen(String actor, String device, TopicFilter filter) {
-        service.inTurn(turn -> Outcome.of(
-                        () -> new OpeningKeys(DelegatedTransaction.as(device, turn.by(actor))).listen(filter)))
+        transactions
+                .run(tx -> Outcome.of(() -> openingKeys(tx, actor, device).listen(filter)))
                 .get();
     }
 
-    private static <T> List<Outcome<T>> finish(List<Outcome<Supplier<T>>> prepared) {
-        return each(prepared, work -> work.get().get());
+    private OpeningKeys openingKeys(KeyTransaction tx, String actor, String device) {
+        return new OpeningKeys(DelegatedTransaction.as(device, tx.by(actor)), ciphers);
     }
 
     private static <T, R> List<Outcome<R>> each(List<T> items, Function<T, R> work) {

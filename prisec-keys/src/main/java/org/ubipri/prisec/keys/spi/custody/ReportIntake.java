@@ -6,13 +6,21 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.keys.internal.access.ObstacleMessages;
 import org.ubipri.prisec.keys.internal.custody.DelegatedTransaction;
+import org.ubipri.prisec.keys.internal.custody.GatewayWriteKeys;
 import org.ubipri.prisec.keys.internal.custody.SealingKeys;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
-import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.internal.lifecycle.TransactionRunner;
+import org.ubipri.prisec.keys.internal.link.AuthenticRequest;
+import org.ubipri.prisec.keys.internal.link.CipherPool;
+import org.ubipri.prisec.keys.internal.link.LinkAuthenticator;
+import org.ubipri.prisec.keys.internal.link.LinkAuthenticator.Screened;
 import org.ubipri.prisec.keys.spi.link.HeapPlan;
 import org.ubipri.prisec.keys.spi.link.LinkService;
 import org.ubipri.prisec.keys.spi.store.Event;
@@ -21,7 +29,6 @@ import org.ubipri.prisec.keys.spi.store.ReportRecords;
 import org.ubipri.prisec.keys.spi.store.ReportRecords.Stored;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.Hint;
-import org.ubipri.prisec.spi.protocol.LinkCipher;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.util.LruMap;
@@ -31,12 +38,9 @@ import org.ubipri.prisec.spi.util.LruMap;
  * stored, so that those who may read at that moment are its readers. Thread-safe.
  */
 public final class ReportIntake {
-    public static final String NO_TOPIC = "the device has no reportTopic; give it one";
-
     /** So that one node cannot fill the database while the broker is away. */
     static final int MOST_WAITING = 10_000;
 
-    private static final int REPORT = 5;
     private static final int LINKS_REMEMBERED = Math.min(HeapPlan.OF_THIS_PROCESS.rows(), 100_000);
     private static final byte[] RIGHTS_CHANGED = new Hint(List.of()).encode();
 
@@ -44,11 +48,11 @@ public final class ReportIntake {
     public record Arrival(byte[] frame, boolean onLink) {}
 
     /** What became of a frame, and the way to tell its device. */
-    public static final class Taken {
+    public final class Taken {
         private final Outcome<Stored> outcome;
-        private final KeyService.@Nullable Authentic sender;
+        private final @Nullable AuthenticRequest sender;
 
-        private Taken(Outcome<Stored> outcome, KeyService.@Nullable Authentic sender) {
+        private Taken(Outcome<Stored> outcome, @Nullable AuthenticRequest sender) {
             this.outcome = outcome;
             this.sender = sender;
         }
@@ -65,22 +69,26 @@ public final class ReportIntake {
                 return Optional.empty();
             }
             byte[] status = refusal == null ? new byte[1] : new LinkReply.Refused(refusal).encode();
-            // The turn is over, so this takes a cipher of its own.
-            LinkCipher cipher = new LinkCipher(
-                    sender.link().suite(),
-                    sender.secrets().upKey(),
-                    sender.secrets().downKey());
-            return Optional.of(
-                    new LinkService.Answer(sender.link().device(), cipher.sealReply(sender.header(), status)));
+            return Optional.of(sender.answer(status, ciphers));
         }
     }
 
-    private final KeyService service;
+    private final TransactionRunner transactions;
+    private final LinkAuthenticator authenticator;
+    private final GatewayWriteKeys writeKeys;
+    private final CipherPool ciphers;
     private final Map<Long, Boolean> linksWithoutTopic = Collections.synchronizedMap(new LruMap<>(LINKS_REMEMBERED));
 
-    public ReportIntake(KeyService service) {
-        this.service = service;
-        service.watch(new LinkService.Watcher() {
+    public ReportIntake(
+            TransactionRunner transactions,
+            LinkAuthenticator authenticator,
+            GatewayWriteKeys writeKeys,
+            CipherPool ciphers) {
+        this.transactions = transactions;
+        this.authenticator = authenticator;
+        this.writeKeys = writeKeys;
+        this.ciphers = ciphers;
+        transactions.watch(new LinkService.Watcher() {
             @Override
             public void happened(Event event) {
                 if (event.code().equals("DEVICE_SAVED")) {
@@ -102,27 +110,41 @@ public final class ReportIntake {
         });
     }
 
-    public static boolean isReport(byte[] body) {
-        return body.length > 0 && body[0] == REPORT;
-    }
-
     /** False for most frames of devices that have no reportTopic. It never waits for the store. */
     public boolean mayBeReport(byte[] frame) {
-        try {
-            return frame.length <= RequestHeader.MAX_FRAME_BYTES
-                    && linksWithoutTopic.get(RequestHeader.parse(frame).deviceNumber()) == null;
-        } catch (BadFrameException e) {
-            return false;
-        }
+        return LinkAuthenticator.headerOf(frame)
+                .filter(header -> linksWithoutTopic.get(header.deviceNumber()) == null)
+                .isPresent();
     }
 
-    /** In one transaction, and in this order. No frame may be larger than {@link RequestHeader#MAX_FRAME_BYTES}. */
+    /**
+     * In this order, and in one transaction, or in none if all are forged. No frame may be larger than
+     * {@link RequestHeader#MAX_FRAME_BYTES}.
+     */
     public List<Taken> take(List<Arrival> arrivals) {
+        // All begin before any is waited for, so that those which need the store share one read.
+        List<Supplier<Optional<Screened>>> screening = new ArrayList<>();
+        arrivals.forEach(arrival -> screening.add(authenticator.screen(arrival.frame())));
+        List<Optional<Screened>> screened =
+                screening.stream().map(Supplier::get).collect(Collectors.toList());
+        Taken[] taken = new Taken[arrivals.size()];
+        for (int i = 0; i < taken.length; i++) {
+            if (screened.get(i).isEmpty()) {
+                taken[i] = notAuthentic(arrivals.get(i).frame());
+            }
+        }
+        if (screened.stream().allMatch(Optional::isEmpty)) {
+            return List.of(taken);
+        }
         try {
-            return service.inTurn(turn -> {
-                List<Taken> taken = new ArrayList<>();
-                arrivals.forEach(arrival -> taken.add(take(turn, arrival)));
-                return taken;
+            return transactions.run(tx -> {
+                for (int i = 0; i < taken.length; i++) {
+                    if (screened.get(i).isPresent()) {
+                        taken[i] =
+                                take(tx, screened.get(i).get(), arrivals.get(i).onLink());
+                    }
+                }
+                return List.of(taken);
             });
         } catch (RuntimeException e) {
             // They may have been learnt from changes that were undone.
@@ -131,63 +153,58 @@ public final class ReportIntake {
         }
     }
 
-    private Taken take(KeyTransaction turn, Arrival arrival) {
-        byte[] frame = arrival.frame();
-        RequestHeader header;
-        try {
-            header = RequestHeader.parse(frame);
-        } catch (BadFrameException e) {
-            return noReport(e.reason(), "it does not start with B2 and a whole header");
+    private Taken take(KeyTransaction tx, Screened request, boolean onLink) {
+        long number = request.header().deviceNumber();
+        if (onLink && hasNoTopic(tx, number)) {
+            linksWithoutTopic.put(number, true);
+            return noReport(Reason.NO_CHANNEL, ObstacleMessages.NO_REPORT_TOPIC);
         }
-        if (arrival.onLink() && hasNoTopic(turn, header.deviceNumber())) {
-            linksWithoutTopic.put(header.deviceNumber(), true);
-            return noReport(Reason.NO_CHANNEL, NO_TOPIC);
-        }
-        KeyService.Authentic sender = service.authenticate(turn, header, frame).orElse(null);
+        byte[] frame = request.frame();
+        AuthenticRequest sender = authenticator.confirm(tx, request).orElse(null);
         if (sender == null) {
-            return noReport(Reason.BAD_TAG, "it was altered, or its credentials are not current");
+            return notAuthentic(frame);
         }
-        if (!isReport(sender.body())) {
+        if (!sender.isReport()) {
             return noReport(Reason.MALFORMED, "it is another request, which belongs on the link");
         }
         String device = sender.link().device();
-        DelegatedTransaction acting = DelegatedTransaction.as(device, turn.by("device " + device));
-        return new Taken(Outcome.of(() -> accept(acting, sender, frame)), sender);
+        DelegatedTransaction delegated = DelegatedTransaction.as(device, tx.by("device " + device));
+        return new Taken(Outcome.of(() -> accept(delegated, sender, frame)), sender);
     }
 
-    private Stored accept(DelegatedTransaction acting, KeyService.Authentic sender, byte[] frame) {
+    private Stored accept(DelegatedTransaction delegated, AuthenticRequest sender, byte[] frame) {
         RequestHeader report = sender.header();
-        ReportRecords records = acting.turn().records().reports();
+        ReportRecords records = delegated.tx().records().reports();
         if (records.unpublished(report).isPresent()) {
             throw new PrisecException(Reason.DUPLICATE, "the report is stored already, and waits for the broker");
         }
         Optional<RequestHeader> newest = records.newest(report.deviceNumber());
-        newest.ifPresent(last -> requireRise(acting, last, report));
-        String topic = acting.device().device().reportTopic();
+        newest.ifPresent(last -> requireRise(delegated, last, report));
+        String topic = delegated.device().device().reportTopic();
         if (topic == null) {
-            throw acting.refuse(Reason.NO_CHANNEL, null, null, "REPORT", NO_TOPIC);
+            throw delegated.refuse(Reason.NO_CHANNEL, null, null, "REPORT", ObstacleMessages.NO_REPORT_TOPIC);
         }
-        SealingKeys sealing = service.sealing(acting, "REPORT");
+        SealingKeys sealing = new SealingKeys(delegated, writeKeys, "REPORT");
         sealing.requireStrongEnough(sender.link().suite(), topic);
         if (records.unpublishedCount(report.deviceNumber()) >= MOST_WAITING) {
-            throw acting.refuse(
+            throw delegated.refuse(
                     Reason.BUSY, null, null, "REPORT", MOST_WAITING + " of its reports wait for the broker already");
         }
         // Counters must rise in the order of publishing, so none is sealed ahead of an earlier one.
         boolean followsUnsealed = newest.flatMap(records::unpublished)
                 .filter(last -> last.envelope() == null)
                 .isPresent();
-        byte[] envelope = followsUnsealed ? null : sealUnlessBusy(sealing, topic, sender.body());
-        Stored stored =
-                new Stored(report, acting.device().id(), topic, acting.turn().now(), frame, envelope);
+        byte[] envelope = followsUnsealed ? null : sealUnlessBusy(sealing, topic, sender.reading());
+        Stored stored = new Stored(
+                report, delegated.device().id(), topic, delegated.tx().now(), frame, envelope);
         records.add(stored);
         return stored;
     }
 
     /** Null while the device may have no new key. A network server would not send the report again. */
-    private static byte @Nullable [] sealUnlessBusy(SealingKeys sealing, String topic, byte[] body) {
+    private static byte @Nullable [] sealUnlessBusy(SealingKeys sealing, String topic, byte[] reading) {
         try {
-            return seal(sealing, topic, body);
+            return sealing.prepare(topic, reading, false).envelope().get();
         } catch (PrisecException refusal) {
             if (refusal.reason() != Reason.BUSY) {
                 throw refusal;
@@ -196,21 +213,13 @@ public final class ReportIntake {
         }
     }
 
-    /** Seals the reading in the body of a REPORT. */
-    static byte[] seal(SealingKeys sealing, String topic, byte[] body) {
-        byte[] reading = Arrays.copyOfRange(body, 1, body.length);
-        return sealing.prepare(new DelegatedSealing.Clear(topic, reading, false))
-                .get()
-                .envelope();
-    }
-
-    private static void requireRise(DelegatedTransaction acting, RequestHeader newest, RequestHeader report) {
+    private static void requireRise(DelegatedTransaction delegated, RequestHeader newest, RequestHeader report) {
         if (report.equals(newest)) {
             // Not in the trail: two receivers often hear one frame.
             throw new PrisecException(Reason.DUPLICATE, "the report has been taken before");
         }
         if (ReportRecords.ORDER.compare(report, newest) < 0) {
-            throw acting.refuse(
+            throw delegated.refuse(
                     Reason.TOO_OLD,
                     null,
                     null,
@@ -220,10 +229,10 @@ public final class ReportIntake {
         }
     }
 
-    private static boolean hasNoTopic(KeyTransaction turn, long deviceNumber) {
-        return turn.records()
+    private static boolean hasNoTopic(KeyTransaction tx, long deviceNumber) {
+        return tx.records()
                 .linkNumbered(deviceNumber)
-                .flatMap(link -> turn.records().device(link.device()))
+                .flatMap(link -> tx.records().device(link.device()))
                 .filter(device -> device.reportTopic() == null)
                 .isPresent();
     }
@@ -232,7 +241,16 @@ public final class ReportIntake {
         return "run " + Long.toUnsignedString(report.run()) + ", sequence " + report.sequence();
     }
 
-    private static Taken noReport(Reason reason, String why) {
+    private Taken notAuthentic(byte[] frame) {
+        try {
+            RequestHeader.parse(frame);
+            return noReport(Reason.BAD_TAG, "it was altered, or its credentials are not current");
+        } catch (BadFrameException e) {
+            return noReport(e.reason(), "it does not start with B2 and a whole header");
+        }
+    }
+
+    private Taken noReport(Reason reason, String why) {
         return new Taken(
                 Outcome.of(() -> {
                     throw new PrisecException(reason, "the frame is no report: " + why);

@@ -11,8 +11,15 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.keys.internal.custody.DelegatedTransaction;
+import org.ubipri.prisec.keys.internal.custody.GatewayWriteKeys;
+import org.ubipri.prisec.keys.internal.custody.SealingKeys;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
-import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.internal.lifecycle.TransactionRunner;
+import org.ubipri.prisec.keys.internal.link.AuthenticRequest;
+import org.ubipri.prisec.keys.internal.link.CipherPool;
+import org.ubipri.prisec.keys.internal.link.CipherPool.MessageKey;
+import org.ubipri.prisec.keys.internal.link.LinkAuthenticator;
+import org.ubipri.prisec.keys.internal.link.LinkAuthenticator.Screened;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Key;
@@ -21,13 +28,12 @@ import org.ubipri.prisec.keys.spi.store.ReportRecords.Stored;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.ChannelKind;
 import org.ubipri.prisec.spi.protocol.Envelope;
-import org.ubipri.prisec.spi.protocol.MessageCipher;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.text.Text;
 
 /**
  * Hands out the stored reports for publishing, each node's in order, and judges each again as it does. A report keeps its
- * envelope while it can, so a reader knows a second attempt for a duplicate. Replicas take turns by claiming a node; a
+ * envelope while it can, so a reader knows a second attempt for a duplicate. A replica first claims a node; a
  * claim that runs out too soon costs only such duplicates. Thread-safe.
  */
 public final class ReportQueue {
@@ -48,16 +54,26 @@ public final class ReportQueue {
      */
     public record Batch(List<List<Publication>> byNode, boolean isEmpty) {}
 
-    private final KeyService service;
+    private final TransactionRunner transactions;
+    private final LinkAuthenticator authenticator;
+    private final GatewayWriteKeys writeKeys;
+    private final CipherPool ciphers;
     private final long self = new SecureRandom().nextLong() | 1;
 
-    public ReportQueue(KeyService service) {
-        this.service = service;
+    public ReportQueue(
+            TransactionRunner transactions,
+            LinkAuthenticator authenticator,
+            GatewayWriteKeys writeKeys,
+            CipherPool ciphers) {
+        this.transactions = transactions;
+        this.authenticator = authenticator;
+        this.writeKeys = writeKeys;
+        this.ciphers = ciphers;
     }
 
     /** Whether any report is stored, whoever has claimed it. */
     public boolean hasReports() {
-        return service.inTurn(turn -> !turn.records()
+        return transactions.run(tx -> !tx.records()
                 .reports()
                 .firstUnpublished(self, Long.MAX_VALUE, 1)
                 .isEmpty());
@@ -65,19 +81,19 @@ public final class ReportQueue {
 
     /** Claims the nodes of the first reports. Call {@link #finish} before the next call. */
     public Batch next(int most) {
-        return service.inTurn(turn -> {
-            ReportRecords records = turn.records().reports();
+        return transactions.run(tx -> {
+            ReportRecords records = tx.records().reports();
             Map<Long, List<Stored>> byLink = new LinkedHashMap<>();
-            for (Stored stored : records.firstUnpublished(self, turn.now(), most)) {
+            for (Stored stored : records.firstUnpublished(self, tx.now(), most)) {
                 byLink.computeIfAbsent(stored.report().deviceNumber(), link -> new ArrayList<>())
                         .add(stored);
             }
             List<List<Publication>> byNode = new ArrayList<>();
             byLink.forEach((link, reports) -> {
                 List<Publication> ready =
-                        prepare(turn.by("device " + reports.get(0).device()), reports);
+                        prepare(tx.by("device " + reports.get(0).device()), reports);
                 if (!ready.isEmpty()) {
-                    records.claim(link, self, turn.now() + CLAIM_MILLIS);
+                    records.claim(link, self, tx.now() + CLAIM_MILLIS);
                     byNode.add(ready);
                 }
             });
@@ -87,15 +103,15 @@ public final class ReportQueue {
 
     /** Removes what the broker has confirmed. A node with anything else pauses, so that it holds up no other. */
     public void finish(Batch batch, Set<RequestHeader> confirmed) {
-        service.inTurn(turn -> {
-            ReportRecords records = turn.records().reports();
+        transactions.run(tx -> {
+            ReportRecords records = tx.records().reports();
             confirmed.forEach(records::remove);
             for (List<Publication> node : batch.byNode()) {
                 RequestHeader last = node.get(node.size() - 1).report();
                 if (confirmed.contains(last)) {
                     records.release(last.deviceNumber(), self);
                 } else {
-                    pause(turn, last);
+                    pause(tx, last);
                 }
             }
             return true;
@@ -103,18 +119,18 @@ public final class ReportQueue {
     }
 
     /** The reports are of one link. */
-    private List<Publication> prepare(KeyTransaction turn, List<Stored> reports) {
-        ReportRecords records = turn.records().reports();
+    private List<Publication> prepare(KeyTransaction tx, List<Stored> reports) {
+        ReportRecords records = tx.records().reports();
         List<Publication> ready = new ArrayList<>();
         Map<String, List<Stored>> droppedFor = new LinkedHashMap<>();
         for (Stored listed : reports) {
             // An earlier one may have had it unsealed.
             Stored stored = records.unpublished(listed.report()).orElseThrow();
             try {
-                ready.add(new Publication(stored.report(), stored.topic(), envelopeOf(turn, stored)));
+                ready.add(new Publication(stored.report(), stored.topic(), envelopeOf(tx, stored)));
             } catch (PrisecException refusal) {
                 if (refusal.reason() == Reason.BUSY || refusal.reason() == Reason.NO_SUITE) {
-                    pause(turn, stored.report());
+                    pause(tx, stored.report());
                     break;
                 }
                 droppedFor
@@ -122,45 +138,45 @@ public final class ReportQueue {
                         .add(stored);
             }
         }
-        droppedFor.forEach((why, alike) -> drop(turn, alike, why));
+        droppedFor.forEach((why, alike) -> drop(tx, alike, why));
         return ready;
     }
 
-    private byte[] envelopeOf(KeyTransaction turn, Stored stored) {
+    private byte[] envelopeOf(KeyTransaction tx, Stored stored) {
         Optional<Channel> commands =
-                turn.channelOf(stored.topic()).filter(channel -> channel.kind() == ChannelKind.COMMANDS);
+                tx.site().channelOf(stored.topic()).filter(channel -> channel.kind() == ChannelKind.COMMANDS);
         if (commands.isPresent()
-                && turn.now() - stored.storedAt() > commands.get().leaseSeconds() * 1000L) {
+                && tx.now() - stored.storedAt() > commands.get().leaseSeconds() * 1000L) {
             throw new PrisecException(Reason.TOO_OLD, "it is a command, and older than its channel's lease");
         }
         byte[] envelope = stored.envelope();
         if (envelope != null) {
-            Key key = keyOf(turn, envelope, stored.topic());
+            Key key = keyOf(tx, envelope, stored.topic());
             boolean canBeSealedAgain = stored.frame() != null && commands.isEmpty();
-            if (key != null && !(canBeSealedAgain && isNearItsEnd(key, turn.now()))) {
+            if (key != null && !(canBeSealedAgain && isNearItsEnd(key, tx.now()))) {
                 return envelope;
             }
             if (!canBeSealedAgain) {
                 throw new PrisecException(Reason.UNKNOWN_KEY, "its key has been destroyed");
             }
             // The later ones too, or their counters would fall behind this one's and out of the readers' windows.
-            turn.records().reports().unsealFrom(stored.report());
+            tx.records().reports().unsealFrom(stored.report());
         }
-        return sealAgain(turn, stored);
+        return sealAgain(tx, stored);
     }
 
     /** Null once it is destroyed. */
-    private static @Nullable Key keyOf(KeyTransaction turn, byte[] sealed, String topic) {
+    private @Nullable Key keyOf(KeyTransaction tx, byte[] sealed, String topic) {
         try {
             Envelope envelope = Envelope.parse(sealed);
-            Key key = turn.key(envelope.keyId()).orElse(null);
+            Key key = tx.key(envelope.keyId()).orElse(null);
             if (key == null) {
                 return null;
             }
             if (key.state() == Key.State.REVOKED) {
                 throw new PrisecException(Reason.REVOKED, "its key " + key.id() + " has been revoked");
             }
-            turn.newCipher(key).open(envelope, topic, MessageCipher.NO_BINDING);
+            ciphers.open(MessageKey.of(key, tx.records()), envelope, topic);
             return key;
         } catch (BadFrameException e) {
             throw new PrisecException(e.reason(), "it was sealed for another topic");
@@ -172,28 +188,29 @@ public final class ReportQueue {
         return key.destroysAt() - now < now - key.retiresAt();
     }
 
-    private byte[] sealAgain(KeyTransaction turn, Stored stored) {
-        byte[] body = Optional.ofNullable(stored.frame())
-                .flatMap(frame -> service.authenticate(turn, stored.report(), frame))
-                .orElseThrow(() -> new PrisecException(Reason.REVOKED, "its credentials have been revoked"))
-                .body();
-        byte[] envelope = ReportIntake.seal(
-                service.sealing(DelegatedTransaction.as(stored.device(), turn), "REPORT"), stored.topic(), body);
-        turn.records().reports().setEnvelope(stored.report(), envelope);
+    private byte[] sealAgain(KeyTransaction tx, Stored stored) {
+        AuthenticRequest report = Optional.ofNullable(stored.frame())
+                .flatMap(frame -> authenticator.confirm(tx, new Screened(stored.report(), frame, null)))
+                .orElseThrow(() -> new PrisecException(Reason.REVOKED, "its credentials have been revoked"));
+        byte[] envelope = new SealingKeys(DelegatedTransaction.as(stored.device(), tx), writeKeys, "REPORT")
+                .prepare(stored.topic(), report.reading(), false)
+                .envelope()
+                .get();
+        tx.records().reports().setEnvelope(stored.report(), envelope);
         return envelope;
     }
 
-    private static void pause(KeyTransaction turn, RequestHeader report) {
-        turn.records().reports().claim(report.deviceNumber(), NOBODY, turn.now() + PAUSE_MILLIS);
+    private static void pause(KeyTransaction tx, RequestHeader report) {
+        tx.records().reports().claim(report.deviceNumber(), NOBODY, tx.now() + PAUSE_MILLIS);
     }
 
     /** One line of the trail stands for them all. */
-    private static void drop(KeyTransaction turn, List<Stored> reports, String why) {
-        reports.forEach(stored -> turn.records().reports().remove(stored.report()));
+    private static void drop(KeyTransaction tx, List<Stored> reports, String why) {
+        reports.forEach(stored -> tx.records().reports().remove(stored.report()));
         Stored last = reports.get(reports.size() - 1);
         String what = reports.size() == 1 ? "the stored report of " : reports.size() + " stored reports up to ";
         String detail = what + ReportIntake.describe(last.report()) + ", for " + Text.quote(last.topic()) + ": " + why;
-        String channel = turn.channelOf(last.topic()).map(Channel::id).orElse(null);
-        turn.record(new Event(Event.Type.REFUSAL, DROPPED, turn.actor(), last.device(), channel, null, null, detail));
+        String channel = tx.site().channelOf(last.topic()).map(Channel::id).orElse(null);
+        tx.record(new Event(Event.Type.REFUSAL, DROPPED, tx.actor(), last.device(), channel, null, null, detail));
     }
 }

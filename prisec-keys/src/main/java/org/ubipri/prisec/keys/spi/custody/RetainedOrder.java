@@ -3,7 +3,7 @@ package org.ubipri.prisec.keys.spi.custody;
 import java.util.List;
 import java.util.Optional;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
-import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.internal.lifecycle.TransactionRunner;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.PendingSeals;
 import org.ubipri.prisec.keys.spi.store.Position;
@@ -12,7 +12,7 @@ import org.ubipri.prisec.keys.spi.store.ReplayRecords.Origin;
 
 /**
  * Keeps a recorded retained message from replacing a newer one, where anyone may hand the gateway an envelope. Give it
- * only envelopes that the service has vouched for. Thread-safe.
+ * only envelopes that the service has verified. Thread-safe.
  */
 public final class RetainedOrder {
     public enum Verdict {
@@ -24,25 +24,25 @@ public final class RetainedOrder {
         COMPARE
     }
 
-    private final KeyService service;
+    private final TransactionRunner transactions;
 
-    public RetainedOrder(KeyService service) {
-        this.service = service;
+    public RetainedOrder(TransactionRunner transactions) {
+        this.transactions = transactions;
     }
 
     /** Call it before the gateway hands out envelopes that it has sealed, with what the broker retains on their topic. */
     public void handingOut(String topic, List<Position> sealed, Optional<Position> held) {
-        service.inTurn(turn -> {
-            ReplayRecords records = turn.records().replays();
-            records.putPendingSeals(topic, pending(turn, topic).plus(sealed, held));
+        transactions.run(tx -> {
+            ReplayRecords records = tx.records().replays();
+            records.putPendingSeals(topic, pending(tx, topic).plus(sealed, held));
             return true;
         });
     }
 
     public Verdict check(String topic, Position offered) {
-        return service.inTurn(turn -> {
-            Origin origin = originOf(turn, offered).orElse(Origin.MQTT);
-            long highest = highest(turn, topic, offered);
+        return transactions.run(tx -> {
+            Origin origin = originOf(tx, offered).orElse(Origin.MQTT);
+            long highest = highest(tx, topic, offered);
             // What an MQTT client seals, its will too, goes to the broker unseen. So it can come here only as a copy.
             if (origin == Origin.MQTT || offered.counter() < highest) {
                 return Verdict.REFUSE;
@@ -51,7 +51,7 @@ public final class RetainedOrder {
                 return Verdict.REPEAT;
             }
             if (origin == Origin.GATEWAY) {
-                return pending(turn, topic).seals().contains(offered) ? Verdict.COMPARE : Verdict.REFUSE;
+                return pending(tx, topic).seals().contains(offered) ? Verdict.COMPARE : Verdict.REFUSE;
             }
             return highest < 0 ? Verdict.COMPARE : Verdict.PUBLISH;
         });
@@ -59,15 +59,15 @@ public final class RetainedOrder {
 
     /** Whether to publish it, given what the broker retains on the topic, if that is an envelope. */
     public boolean isNewer(String topic, Position offered, Optional<Position> held) {
-        return service.inTurn(turn -> {
+        return transactions.run(tx -> {
             // Publishing what is there already changes nothing.
             boolean newer = held.equals(Optional.of(offered))
-                    || (originOf(turn, offered).equals(Optional.of(Origin.GATEWAY))
-                            ? pending(turn, topic).base().equals(held)
-                            : held.map(other -> follows(turn, offered, other)).orElse(true));
+                    || (originOf(tx, offered).equals(Optional.of(Origin.GATEWAY))
+                            ? pending(tx, topic).base().equals(held)
+                            : held.map(other -> follows(tx, offered, other)).orElse(true));
             if (!newer) {
                 // So that its next copy is a REPEAT.
-                raiseCounter(turn, topic, offered);
+                raiseCounter(tx, topic, offered);
             }
             return newer;
         });
@@ -75,45 +75,45 @@ public final class RetainedOrder {
 
     /** Call it once the broker has the message, and before its writer is told so. */
     public void published(String topic, Position taken) {
-        service.inTurn(turn -> {
-            raiseCounter(turn, topic, taken);
-            PendingSeals pending = pending(turn, topic);
+        transactions.run(tx -> {
+            raiseCounter(tx, topic, taken);
+            PendingSeals pending = pending(tx, topic);
             if (pending.seals().contains(taken)) {
-                turn.records().replays().putPendingSeals(topic, pending.after(taken));
+                tx.records().replays().putPendingSeals(topic, pending.after(taken));
             }
             return true;
         });
     }
 
     /** For the first message that a CoAP device retains on a topic under its key. */
-    private static boolean follows(KeyTransaction turn, Position offered, Position held) {
+    private static boolean follows(KeyTransaction tx, Position offered, Position held) {
         if (held.keyId() == offered.keyId()) {
             return held.counter() < offered.counter();
         }
-        if (held.keyId() < offered.keyId() || originOf(turn, held).isEmpty()) {
+        if (held.keyId() < offered.keyId() || originOf(tx, held).isEmpty()) {
             return true;
         }
-        // If this message is news after all, its writer seals it again under the newest key.
-        turn.key(offered.keyId()).ifPresent(key -> turn.apply(Key.Cause.OVERTAKEN, key));
+        // If this message is new after all, its writer seals it again under the newest key.
+        tx.key(offered.keyId()).ifPresent(key -> tx.apply(Key.Cause.OVERTAKEN, key));
         return false;
     }
 
-    private static PendingSeals pending(KeyTransaction turn, String topic) {
-        return turn.records().replays().pendingSeals(topic).orElse(PendingSeals.NONE);
+    private static PendingSeals pending(KeyTransaction tx, String topic) {
+        return tx.records().replays().pendingSeals(topic).orElse(PendingSeals.NONE);
     }
 
-    private static void raiseCounter(KeyTransaction turn, String topic, Position seen) {
-        if (turn.key(seen.keyId()).isPresent() && seen.counter() > highest(turn, topic, seen)) {
-            turn.records().replays().putRetainedCounter(seen.keyId(), topic, seen.counter());
+    private static void raiseCounter(KeyTransaction tx, String topic, Position seen) {
+        if (tx.key(seen.keyId()).isPresent() && seen.counter() > highest(tx, topic, seen)) {
+            tx.records().replays().putRetainedCounter(seen.keyId(), topic, seen.counter());
         }
     }
 
-    private static long highest(KeyTransaction turn, String topic, Position position) {
-        return turn.records().replays().retainedCounter(position.keyId(), topic).orElse(-1L);
+    private static long highest(KeyTransaction tx, String topic, Position position) {
+        return tx.records().replays().retainedCounter(position.keyId(), topic).orElse(-1L);
     }
 
     /** Empty if there is no such key. */
-    private static Optional<Origin> originOf(KeyTransaction turn, Position position) {
-        return turn.key(position.keyId()).map(key -> turn.records().replays().originOf(key.id()));
+    private static Optional<Origin> originOf(KeyTransaction tx, Position position) {
+        return tx.key(position.keyId()).map(key -> tx.records().replays().originOf(key.id()));
     }
 }

@@ -94,13 +94,13 @@ public interface LinkService {
             hint(device, frame);
         }
 
-        /** News from another service on the same store may have been lost. */
+        /** Notices from another service on the same store may have been lost. */
         default void missedReplicaNotices() {}
 
         @Override
         default void loggedOut(String device) {}
 
-        /** A device or a channel has been deleted. This alone may block: it comes after every watcher's other news. */
+        /** A device or a channel has been deleted. This alone may block: it comes after every watcher's other notices. */
         default void deleted(Orphans orphans) {}
 
         /** An event of the audit trail, whether it has a line of its own there or is counted in one. */

@@ -20,7 +20,7 @@ import org.ubipri.prisec.spi.util.DaemonThreads;
 import org.ubipri.prisec.spi.util.SteadyClock;
 
 /**
- * Passes hints to the broker. A lost one would leave a spoiled key in use for a lease, so all that still matter are sent
+ * Passes hints to the broker. A lost one would leave a retired or revoked key in use for a lease, so all that still matter are sent
  * again at the start, and one that fails is repeated, ever less often, until the broker has it.
  */
 final class HintSender implements LinkService.Watcher, AutoCloseable {
@@ -33,7 +33,7 @@ final class HintSender implements LinkService.Watcher, AutoCloseable {
     private static final long LONGEST_PAUSE_MILLIS = 30_000;
 
     /** Past this many, the store is asked which still matter. */
-    static final int MOST_OWED = 50_000;
+    static final int MOST_UNDELIVERED = 50_000;
 
     private static final ByteBuffer RIGHTS_CHANGED = ByteBuffer.wrap(new Hint(List.of()).encode());
 
@@ -51,8 +51,8 @@ final class HintSender implements LinkService.Watcher, AutoCloseable {
     private final Downlink broker;
     private final LinkService service;
     private final LongSupplier clock;
-    private final Map<Addressed, Retry> owed = new ConcurrentHashMap<>();
-    private final AtomicBoolean owingAll = new AtomicBoolean(true);
+    private final Map<Addressed, Retry> undelivered = new ConcurrentHashMap<>();
+    private final AtomicBoolean repeatAll = new AtomicBoolean(true);
     private final Semaphore room = new Semaphore(REPEATS_IN_FLIGHT);
     private final ScheduledExecutorService repeater =
             Executors.newSingleThreadScheduledExecutor(DaemonThreads.named("prisec-hints"));
@@ -105,24 +105,24 @@ final class HintSender implements LinkService.Watcher, AutoCloseable {
         boolean isBack = wasDown;
         wasDown = false;
         long now = clock.getAsLong();
-        for (Map.Entry<Addressed, Retry> hint : new HashMap<>(owed).entrySet()) {
+        for (Map.Entry<Addressed, Retry> hint : new HashMap<>(undelivered).entrySet()) {
             if (isBack || now >= hint.getValue().dueAt()) {
                 repeat(hint.getKey(), hint.getValue());
             }
         }
-        if ((isBack || now >= ofAll.dueAt()) && owingAll.getAndSet(false)) {
+        if ((isBack || now >= ofAll.dueAt()) && repeatAll.getAndSet(false)) {
             ofAll = ofAll.next(now);
             try {
                 service.repeatHints((device, frame) -> repeat(new Addressed(device, ByteBuffer.wrap(frame)), AT_ONCE));
             } catch (RuntimeException e) {
                 LOG.log(Level.FINE, "Hints could not be repeated yet", e);
-                owingAll.set(true);
+                repeatAll.set(true);
             }
         }
     }
 
     private void repeat(Addressed hint, Retry last) {
-        owed.remove(hint);
+        undelivered.remove(hint);
         room.acquireUninterruptibly();
         send(hint, last, room::release);
     }
@@ -130,18 +130,18 @@ final class HintSender implements LinkService.Watcher, AutoCloseable {
     private void send(Addressed hint, Retry last, Runnable done) {
         broker.send(LinkTopics.down(hint.device()), hint.frame().array(), delivered -> {
             if (!delivered) {
-                owe(hint, last);
+                retryLater(hint, last);
             }
             done.run();
         });
     }
 
     /** The store knows the hints about keys, but not those about rights, of which a device has only one. */
-    private void owe(Addressed hint, Retry last) {
-        if (owed.size() < MOST_OWED || hint.frame().equals(RIGHTS_CHANGED)) {
-            owed.put(hint, last.next(clock.getAsLong()));
+    private void retryLater(Addressed hint, Retry last) {
+        if (undelivered.size() < MOST_UNDELIVERED || hint.frame().equals(RIGHTS_CHANGED)) {
+            undelivered.put(hint, last.next(clock.getAsLong()));
         } else {
-            owingAll.set(true);
+            repeatAll.set(true);
         }
     }
 }

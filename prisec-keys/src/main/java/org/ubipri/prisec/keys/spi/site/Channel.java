@@ -74,7 +74,7 @@ public record Channel(
         return givenSeconds.getOrDefault("leaseSeconds", kind.defaultLeaseSeconds());
     }
 
-    /** Readers coming and going retire a key no sooner than this after its minting. */
+    /** Readers coming and going retire a key no sooner than this after its creation. */
     public int rekeySeconds() {
         return givenSeconds.getOrDefault("rekeySeconds", 0);
     }

@@ -2,7 +2,7 @@ package org.ubipri.prisec.keys.spi.store;
 
 import java.util.function.Supplier;
 
-/** Hears once how a call has ended, perhaps on the store's own thread. It must not block. */
+/** Hears once how a call has ended, perhaps on the store's own thread. It must not block or throw. */
 @FunctionalInterface
 public interface Callback<T> {
     /** {@code outcome} gives the call's result, or throws what the call threw. */
@@ -20,5 +20,16 @@ public interface Callback<T> {
             };
         }
         ended(outcome);
+    }
+
+    /** Runs {@code start}, which is to call this back in the end. If it throws instead, that is passed on. */
+    default void unlessThrown(Runnable start) {
+        try {
+            start.run();
+        } catch (RuntimeException | Error e) {
+            ended(() -> {
+                throw e;
+            });
+        }
     }
 }

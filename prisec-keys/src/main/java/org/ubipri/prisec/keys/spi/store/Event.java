@@ -20,7 +20,7 @@ public record Event(
         @Nullable Long keyId,
         @Nullable Suite suite,
         String detail) {
-    /** The actor when a stay or a key simply runs out. */
+    /** The actor when a timed level or a key simply runs out. */
     public static final String TIME = "time";
 
     /** The code of the refusal that a wrong token or a wrong MQTT login gets. */

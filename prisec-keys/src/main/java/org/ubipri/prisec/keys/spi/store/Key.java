@@ -5,10 +5,10 @@ import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.suite.Suite;
 
 /**
- * All that is known of a message key, its bytes aside. Ids rise in the order of minting. Times are milliseconds on the
+ * All that is known of a message key, its bytes aside. Ids rise in the order of creation. Times are milliseconds on the
  * key service's clock.
  *
- * @param channel as it was at minting
+ * @param channel as it was when the key was created
  * @param usualBytes the payload size that the writer named, and that the suite was chosen for
  * @param retiresAt when writers are to stop using it, or stopped
  * @param cause why it will be retired then, or why it was retired or revoked
@@ -57,6 +57,10 @@ public record Key(
 
     public boolean isActive() {
         return state == State.ACTIVE;
+    }
+
+    public boolean isAddressedTo(String device) {
+        return channel.topic().addressee(scope).filter(device::equals).isPresent();
     }
 
     public long destroysAt() {

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 
-/** What became of one item of a batch, whose other items go on if it is refused. */
+/** A result or a refusal. As a value, a refusal undoes neither its line in the audit trail nor the rest of its batch. */
 public final class Outcome<T> {
     private final Supplier<T> result;
     private final @Nullable Reason refusal;
@@ -32,7 +32,7 @@ public final class Outcome<T> {
         return refusal;
     }
 
-    /** Throws {@link PrisecException}, with the reason and what would mend it, if the item was refused. */
+    /** Throws {@link PrisecException}, with the reason and its remedy, if the item was refused. */
     public T get() {
         return result.get();
     }

@@ -6,7 +6,7 @@ import org.ubipri.prisec.suite.Suite;
 /**
  * A device's present unbroken right to read a channel.
  *
- * @param firstKeyId the first key minted after the right began. An id and not a time, so that no clock can move it
+ * @param firstKeyId the first key created after the right began. An id and not a time, so that no clock can move it
  * @param listeningSince when it first asked for the channel's messages, or {@link #NOT_LISTENING}
  * @param suites those that it can be given keys of
  */

@@ -16,7 +16,7 @@ public interface ReplayRecords {
         MQTT,
         /** A device, in any other way. */
         LINK,
-        /** The gateway, which seals with it on the device's behalf. */
+        /** The gateway, which seals with it for the device. */
         GATEWAY
     }
 
@@ -24,7 +24,7 @@ public interface ReplayRecords {
 
     void putRun(long deviceNumber, long run, Run state);
 
-    /** The counters under a key that have been opened on a reader's behalf. */
+    /** The counters under a key that have been opened by the gateway for a reader. */
     SeenNumbers opened(long keyId, String reader);
 
     void putOpened(long keyId, String reader, SeenNumbers counters);

@@ -73,7 +73,7 @@ class DelegatedSealingTest {
     });
 
     @Test
-    void theIdOfAnUndoneMintingIsNotMistakenForOurs() throws Exception {
+    void theIdOfAKeyThatWasRolledBackIsNotMistakenForOurs() throws Exception {
         commitsFail = true;
         assertThatThrownBy(this::seal).hasMessage("the disk is full");
         commitsFail = false;
@@ -82,7 +82,7 @@ class DelegatedSealingTest {
         memory.transact(records -> {
             Key own = records.activeKeysOf("node").get(0);
             records.addKey(
-                    KeyRules.mint(1, own.channel(), "node", own.scope(), own.suite(), 0, now),
+                    KeyRules.create(1, own.channel(), "node", own.scope(), own.suite(), 0, now),
                     records.materialOf(own),
                     new RequestHeader(device.number(), 1, 1));
             records.deleteKey(own.id());
@@ -102,9 +102,9 @@ class DelegatedSealingTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void aReportTopicThatAnotherGatewayGaveCountsHereToo(boolean newsArrives) {
+    void aReportTopicThatAnotherGatewayGaveCountsHereToo(boolean noticeArrives) {
         KeyService other = new KeyService(memory, DeviceLimits.DEFAULT, () -> now);
-        if (newsArrives) {
+        if (noticeArrives) {
             other.watch(service.replicaWatcher());
         }
         DeviceProfile profile = DeviceProfile.builtIn("esp32");
@@ -114,7 +114,7 @@ class DelegatedSealingTest {
         assertThat(reports.mayBeReport(report)).isFalse();
 
         other.administer("test", site -> site.putDevice(new Device("node", profile, null, null, TOPIC)));
-        if (!newsArrives) {
+        if (!noticeArrives) {
             service.catchUp();
         }
 

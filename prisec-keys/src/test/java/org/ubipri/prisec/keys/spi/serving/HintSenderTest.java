@@ -84,7 +84,7 @@ class HintSenderTest implements Downlink {
     @Test
     void pastTheLimitTheStoreIsAskedAndHintsAboutRightsAreStillKept() {
         up = false;
-        for (long key = 0; key <= HintSender.MOST_OWED; key++) {
+        for (long key = 0; key <= HintSender.MOST_UNDELIVERED; key++) {
             sender.hint("a", about(key));
         }
         sender.hint("b", about());
@@ -92,7 +92,7 @@ class HintSenderTest implements Downlink {
 
         up = true;
         pass(1000);
-        assertThat(sent).hasSize(HintSender.MOST_OWED + 1).containsOnlyOnce(B);
+        assertThat(sent).hasSize(HintSender.MOST_UNDELIVERED + 1).containsOnlyOnce(B);
         assertThat(repeatsOfAll).isEqualTo(2);
     }
 

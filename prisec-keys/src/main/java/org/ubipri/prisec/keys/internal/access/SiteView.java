@@ -1,0 +1,130 @@
+package org.ubipri.prisec.keys.internal.access;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.Device;
+import org.ubipri.prisec.keys.spi.site.DeviceAccess;
+import org.ubipri.prisec.keys.spi.site.Environment;
+import org.ubipri.prisec.keys.spi.site.LinkState;
+import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.site.Role;
+import org.ubipri.prisec.keys.spi.site.SiteException;
+import org.ubipri.prisec.keys.spi.site.TopicRights;
+import org.ubipri.prisec.keys.spi.store.Key;
+import org.ubipri.prisec.keys.spi.store.Store;
+import org.ubipri.prisec.selection.Policy;
+import org.ubipri.prisec.selection.Selector;
+import org.ubipri.prisec.spi.topics.TopicFilter;
+
+/** The site as one transaction sees it, with the lookups that access decisions need. It writes nothing. */
+public final class SiteView {
+    private final Store.Transaction records;
+    private Selector selector;
+
+    public SiteView(Store.Transaction records, Selector selector) {
+        this.records = records;
+        this.selector = selector;
+    }
+
+    public Store.Transaction records() {
+        return records;
+    }
+
+    public Selector selector() {
+        return selector;
+    }
+
+    /** Call it when the transaction has saved another policy. */
+    public void usePolicy(Policy policy) {
+        selector = Selector.of(policy);
+    }
+
+    public Environment requireEnvironment(String id) {
+        return records.environment(id).orElseThrow(() -> SiteException.notFound("environment", id));
+    }
+
+    public Device requireDevice(String id) {
+        return records.device(id).orElseThrow(() -> SiteException.notFound("device", id));
+    }
+
+    public Optional<Presence> presence(String environment, Subject subject) {
+        return records.presencesOf(subject).stream()
+                .filter(presence -> presence.environment().equals(environment))
+                .findFirst();
+    }
+
+    public Optional<DeviceAccess> accessOf(String id) {
+        return records.device(id).map(this::accessOf);
+    }
+
+    public DeviceAccess accessOf(Device device) {
+        List<Presence> weakestFirst = new ArrayList<>();
+        if (device.owner() != null) {
+            weakestFirst.addAll(records.presencesOf(Subject.user(device.owner())));
+        }
+        weakestFirst.addAll(records.presencesOf(Subject.device(device.id())));
+        Map<String, Presence> presences = new HashMap<>();
+        for (Presence presence : weakestFirst) {
+            presences.put(presence.environment(), presence);
+        }
+        LinkState link = records.linkOf(device.id()).orElse(null);
+        return new DeviceAccess(
+                device, link, link != null || records.oscore().of(device.id()).isPresent(), presences);
+    }
+
+    public List<String> devicesOf(Subject subject) {
+        return subject.kind() == Presence.Kind.USER ? records.devicesOwnedBy(subject.id()) : List.of(subject.id());
+    }
+
+    /** Those with a level there, their own or their owner's. */
+    public Set<String> devicesIn(String environment) {
+        Set<String> devices = new LinkedHashSet<>();
+        for (Presence presence : records.presencesIn(environment)) {
+            devices.addAll(devicesOf(presence.subject()));
+        }
+        return devices;
+    }
+
+    public TopicRights topicRightsOf(String id) {
+        return accessOf(id)
+                .map(device -> new TopicRights(topicsOf(device, Role.WRITER), topicsOf(device, Role.READER)))
+                .orElse(TopicRights.NONE);
+    }
+
+    private List<TopicFilter> topicsOf(DeviceAccess device, Role role) {
+        List<TopicFilter> topics = new ArrayList<>();
+        for (Channel channel : records.channels()) {
+            if (device.is(role, channel)) {
+                topics.add(channel.topic().topicsOf(role, device.id()));
+            }
+        }
+        return topics;
+    }
+
+    /** Channels never overlap, so a topic has at most one. */
+    public Optional<Channel> channelOf(String topic) {
+        return records.channels().stream()
+                .filter(channel -> channel.topic().filter().matches(topic))
+                .findFirst();
+    }
+
+    /** The keys that a reader of these topics is going to meet. */
+    public List<Key> activeKeysFor(DeviceAccess reader, Channel channel, TopicFilter topics) {
+        TopicFilter readable = channel.topic().topicsOf(Role.READER, reader.id());
+        List<Key> keys = new ArrayList<>(channel.topic()
+                .onlyWriterUnder(topics)
+                .map(records::activeKeysOf)
+                .orElseGet(() -> records.activeKeysOn(channel.id())));
+        keys.removeIf(key -> !key.channel().id().equals(channel.id())
+                || !key.scope().overlaps(topics)
+                || !readable.covers(key.scope()));
+        return keys;
+    }
+}

@@ -1,0 +1,104 @@
+package org.ubipri.prisec.keys.internal.lifecycle;
+
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.ubipri.prisec.keys.internal.access.RightsCache;
+import org.ubipri.prisec.keys.internal.access.SiteView;
+import org.ubipri.prisec.keys.internal.store.AuditThrottle;
+import org.ubipri.prisec.keys.spi.link.DeviceLimits;
+import org.ubipri.prisec.keys.spi.link.LinkService.Watcher;
+import org.ubipri.prisec.keys.spi.store.Callback;
+import org.ubipri.prisec.keys.spi.store.Event;
+import org.ubipri.prisec.keys.spi.store.Store;
+import org.ubipri.prisec.selection.Policy;
+import org.ubipri.prisec.selection.Selector;
+
+/**
+ * Runs the key service's transactions on its store, and tells the watchers of each once it is committed. Thread-safe.
+ */
+public final class TransactionRunner {
+    private final Store store;
+    private final DeviceLimits limits;
+    private final LongSupplier clock;
+    private final RightsCache rights;
+    private final Consumer<KeyTransaction> first;
+    private final AuditThrottle throttle = new AuditThrottle();
+    private final List<Watcher> watchers = new CopyOnWriteArrayList<>();
+    private Selector selector = Selector.standard();
+    private long clockCorrection;
+
+    /** Every transaction begins with {@code first}. */
+    public TransactionRunner(
+            Store store, DeviceLimits limits, LongSupplier clock, RightsCache rights, Consumer<KeyTransaction> first) {
+        this.store = store;
+        this.limits = limits;
+        this.clock = clock;
+        this.rights = rights;
+        this.first = first;
+    }
+
+    /** As {@link Store#transact(Function)}. */
+    public <T> T run(Function<KeyTransaction, T> work) {
+        PendingNotices notices = new PendingNotices();
+        return finish(notices, () -> store.transact(records -> execute(work, records, notices)));
+    }
+
+    /** As {@link Store#transact(Function, Callback)}. */
+    public <T> void run(Function<KeyTransaction, T> work, Callback<T> callback) {
+        PendingNotices notices = new PendingNotices();
+        store.transact(
+                records -> execute(work, records, notices), outcome -> callback.after(() -> finish(notices, outcome)));
+    }
+
+    public void watch(Watcher watcher) {
+        watchers.add(watcher);
+    }
+
+    public void tellWatchers(Consumer<Watcher> notice) {
+        watchers.forEach(notice);
+    }
+
+    private <T> T execute(Function<KeyTransaction, T> work, Store.Transaction records, PendingNotices notices) {
+        SiteView site = new SiteView(records, selectorFor(records.policy().policy()));
+        KeyTransaction tx = new KeyTransaction(site, now(records), Event.TIME, notices, limits, throttle);
+        first.accept(tx);
+        T result = work.apply(tx);
+        if (notices.isEventful() && tx.now() > records.savedTime()) {
+            records.saveTime(tx.now());
+        }
+        records.tellReplicas(notices::tellReplica);
+        return result;
+    }
+
+    private <T> T finish(PendingNotices notices, Supplier<T> outcome) {
+        T result;
+        try {
+            result = outcome.get();
+        } finally {
+            // A commit that failed may have reached the disk all the same.
+            rights.forget(notices.changedRights());
+        }
+        notices.committed();
+        watchers.forEach(notices::tell);
+        watchers.forEach(notices::tellDeletions);
+        return result;
+    }
+
+    /** If the machine's clock was set back while the service was down, time goes on from where it stopped. */
+    private synchronized long now(Store.Transaction records) {
+        long reading = clock.getAsLong();
+        clockCorrection = Math.max(clockCorrection, records.savedTime() - reading);
+        return reading + clockCorrection;
+    }
+
+    private synchronized Selector selectorFor(Policy policy) {
+        if (!selector.policy().equals(policy)) {
+            selector = Selector.of(policy);
+        }
+        return selector;
+    }
+}
