@@ -20,10 +20,10 @@ import org.ubipri.prisec.spi.text.Fields;
 @RestController
 final class ReportsController {
 
-    private final ReportService.Source desk;
+    private final ReportService.Source reports;
 
-    ReportsController(ReportService.Source desk) {
-        this.desk = desk;
+    ReportsController(ReportService.Source reports) {
+        this.reports = reports;
     }
 
     @AllowedScopes(Scope.REPORTS)
@@ -66,7 +66,7 @@ final class ReportsController {
             throw new PrisecException(
                     Reason.TOO_LARGE, "a report is limited to " + RequestHeader.MAX_FRAME_BYTES + " bytes");
         }
-        ReportService.Receipt receipt = Futures.outcomeOf(desk.get().accept(frame));
+        ReportService.Receipt receipt = Futures.outcomeOf(reports.get().accept(frame));
         Resource answer = new Resource()
                 .with("published", receipt.published())
                 .with("device", receipt.device())

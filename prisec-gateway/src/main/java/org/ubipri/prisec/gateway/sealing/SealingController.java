@@ -36,12 +36,12 @@ final class SealingController {
 
     private static final String ITEMS = "items";
 
-    private final DelegatedSealing behalf;
+    private final DelegatedSealing sealing;
     private final RetainedPublisher.Source retained;
 
     SealingController(KeyService service, RetainedPublisher.Source retained) {
         this.retained = retained;
-        this.behalf = service.sealing();
+        this.sealing = service.sealing();
     }
 
     @AllowedScopes(Scope.DEVICE)
@@ -60,7 +60,7 @@ final class SealingController {
                         item.value("payload", Base64Text::decode),
                         item.optional("retained", item::flag).orElse(false)));
         List<Outcome<DelegatedSealing.Sealed>> outcomes =
-                behalf.seal(call.caller().actor(), id, messages);
+                sealing.seal(call.caller().actor(), id, messages);
         Map<String, List<byte[]>> toRetain = new LinkedHashMap<>();
         for (int i = 0; i < messages.size(); i++) {
             if (messages.get(i).retained() && outcomes.get(i).refusal() == null) {
@@ -89,7 +89,7 @@ final class SealingController {
                         topicOf(item.only("topic", "envelope")), item.value("envelope", Base64Text::decode)));
         return answer(
                 body,
-                behalf.open(call.caller().actor(), id, messages),
+                sealing.open(call.caller().actor(), id, messages),
                 opened -> new Resource()
                         .with("payload", opened.payload())
                         .with("writer", opened.writer())
@@ -102,7 +102,7 @@ final class SealingController {
     @PostMapping("/listen")
     ResponseEntity<byte[]> listen(@PathVariable String id, Call call) {
         String filter = bodyOf(call).only("topic").text("topic");
-        behalf.listen(call.caller().actor(), id, Fields.at("topic", () -> TopicFilter.parse(filter)));
+        sealing.listen(call.caller().actor(), id, Fields.at("topic", () -> TopicFilter.parse(filter)));
         return Responses.gone();
     }
 

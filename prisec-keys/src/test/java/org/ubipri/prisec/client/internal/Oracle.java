@@ -44,12 +44,12 @@ final class Oracle {
 
     private static final class KnownKey {
         String topic;
-        Rule ruleAtMinting;
+        Rule ruleAtCreation;
         DeviceSecrets writer;
         int keyBits;
         long writerLeftAt = Long.MAX_VALUE;
         long firstHolderLeftAt = Long.MAX_VALUE;
-        final Set<DeviceSecrets> readersSinceMinting = new HashSet<>();
+        final Set<DeviceSecrets> readersSinceCreation = new HashSet<>();
         final Set<DeviceSecrets> holders = new HashSet<>();
     }
 
@@ -97,7 +97,7 @@ final class Oracle {
     void noteWhoLeft() {
         long now = clock.getAsLong();
         for (KnownKey key : keys.values()) {
-            key.readersSinceMinting.removeIf(reader -> !mayRead(reader, key.topic));
+            key.readersSinceCreation.removeIf(reader -> !mayRead(reader, key.topic));
             if (key.holders.stream().anyMatch(holder -> !mayRead(holder, key.topic))) {
                 key.firstHolderLeftAt = Math.min(key.firstHolderLeftAt, now);
             }
@@ -114,18 +114,18 @@ final class Oracle {
             return;
         }
         if (asked instanceof LinkRequest.Write write) {
-            checkMinting(asker, write.topic(), grant);
+            checkCreation(asker, write.topic(), grant);
             return;
         }
         KnownKey key = keys.get(grant.keyId());
-        assertThat(mayRead(asker, key.topic) && passes(asker, key.ruleAtMinting.read()))
+        assertThat(mayRead(asker, key.topic) && passes(asker, key.ruleAtCreation.read()))
                 .as("the reader has the right")
                 .isTrue();
-        assertThat(isListed(asker, key.ruleAtMinting))
+        assertThat(isListed(asker, key.ruleAtCreation))
                 .as("the reader was listed at the key's creation")
                 .isTrue();
         assertThat(key.writerLeftAt).as("the writer has kept its right").isEqualTo(Long.MAX_VALUE);
-        assertThat(key.topic.startsWith("state") || key.readersSinceMinting.contains(asker))
+        assertThat(key.topic.startsWith("state") || key.readersSinceCreation.contains(asker))
                 .as("the reader has had the right since the key's creation")
                 .isTrue();
         key.holders.add(asker);
@@ -157,23 +157,23 @@ final class Oracle {
                 .isGreaterThan(clock.getAsLong() - lag);
     }
 
-    private void checkMinting(DeviceSecrets writer, String topic, LinkReply.Grant grant) {
+    private void checkCreation(DeviceSecrets writer, String topic, LinkReply.Grant grant) {
         assertThat(mayWrite(writer, topic)).as("the writer has the right").isTrue();
         assertThat(usedOnce.add(grant.keyId()) && usedOnce.add(grant.key().exposeHex()))
                 .as("a key is new")
                 .isTrue();
         KnownKey key = new KnownKey();
         key.topic = topic;
-        key.ruleAtMinting = channels.get(topic.split("/")[0]);
+        key.ruleAtCreation = channels.get(topic.split("/")[0]);
         key.writer = writer;
         key.keyBits = grant.suite().keyBits();
-        credentials.values().stream().filter(reader -> mayRead(reader, topic)).forEach(key.readersSinceMinting::add);
+        credentials.values().stream().filter(reader -> mayRead(reader, topic)).forEach(key.readersSinceCreation::add);
         keys.put(grant.keyId(), key);
     }
 
     private int leastBits(KnownKey key) {
         int level = Math.max(
-                level(key.writer.device()).ordinal(), key.ruleAtMinting.read().ordinal());
+                level(key.writer.device()).ordinal(), key.ruleAtCreation.read().ordinal());
         return new int[] {0, 128, 128, 192, 256}[level];
     }
 

@@ -50,7 +50,7 @@ class ReplayedRequestsTest {
     }
 
     @Test
-    void aRefusedWriteMintsNothingOnceItWouldBeAllowed() {
+    void aRefusedWriteCreatesNoKeyOnceItWouldBeAllowed() {
         home.channel("all", "all/#", "events", "");
         assertThat(home.enter("writer", BLOCKED).send("all/x", "no")).isEqualTo(Reason.DENIED);
         List<byte[]> recorded = List.copyOf(home.requests);

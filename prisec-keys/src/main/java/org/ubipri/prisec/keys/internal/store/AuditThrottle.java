@@ -17,8 +17,8 @@ import org.ubipri.prisec.spi.util.LruMap;
  */
 public final class AuditThrottle {
     static final int MOST_ALIKE = 5;
-    public static final int MOST_PER_DEVICE = 100;
-    public static final Duration PERIOD = Duration.ofHours(1);
+    static final int MOST_PER_DEVICE = 100;
+    static final Duration PERIOD = Duration.ofHours(1);
 
     private static final long FIRST_PAUSE_MILLIS = 1000;
     private static final int DEVICES_REMEMBERED = 10_000;
