@@ -14,7 +14,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.gateway.environments.Afterwards;
+import org.ubipri.prisec.gateway.environments.AfterwardsField;
 import org.ubipri.prisec.gateway.storage.database.Database;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.gateway.web.Resource;
@@ -57,7 +57,7 @@ final class DeviceAccessController {
         if (level.isPresent() && environment.isEmpty()) {
             throw new InvalidInputException("level", "a level counts in one environment; name that too");
         }
-        DeviceSearch search = environment.map(DeviceSearch::in).orElseGet(DeviceSearch::everywhere);
+        AccessStore search = environment.map(AccessStore::in).orElseGet(AccessStore::everywhere);
         page.filters()
                 .optionalParsed("search", DeviceAccessController::checkSearch)
                 .ifPresent(search::matching);
@@ -88,7 +88,7 @@ final class DeviceAccessController {
         }));
     }
 
-    private static Found find(Sql sql, DeviceSearch search, Page page, boolean inEnvironment) {
+    private static Found find(Sql sql, AccessStore search, Page page, boolean inEnvironment) {
         if (!inEnvironment) {
             return new Found(search.ids(sql, page), search.count(sql), null);
         }
@@ -108,7 +108,7 @@ final class DeviceAccessController {
         List<Resource> levels = new TreeMap<>(standing.presences())
                 .values().stream()
                         .map(presence -> describe(presence)
-                                .with("afterwards", Afterwards.of(presence, site))
+                                .with("afterwards", AfterwardsField.of(presence, site))
                                 .with("suites", suitesIn(presence.environment(), standing, rights, channels)))
                         .toList();
         return new Resource()

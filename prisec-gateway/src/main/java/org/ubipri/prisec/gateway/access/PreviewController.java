@@ -14,7 +14,7 @@ import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.gateway.devices.DeviceDeletion;
-import org.ubipri.prisec.gateway.environments.Afterwards;
+import org.ubipri.prisec.gateway.environments.AfterwardsField;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Responses;
 import org.ubipri.prisec.gateway.web.request.Call;
@@ -71,7 +71,7 @@ final class PreviewController {
             change.accept(site);
             if (action == Action.SET_LEVEL) {
                 site.presence(body.parsed("environment", Ids::check), subject)
-                        .ifPresent(level -> particulars.put("afterwards", Afterwards.of(level, site)));
+                        .ifPresent(level -> particulars.put("afterwards", AfterwardsField.of(level, site)));
             }
             Set<Right> after = rightsOf(subject, site);
             Set<Right> lost = Stream.concat(

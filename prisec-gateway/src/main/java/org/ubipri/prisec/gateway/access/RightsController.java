@@ -52,7 +52,7 @@ final class RightsController {
         Channel channel = call.administer(site -> site.records().channel(id))
                 .orElseThrow(() -> SiteException.notFound("channel", id));
         List<String> ids =
-                database.browse(sql -> DeviceSearch.in(channel.environment()).ids(sql, page));
+                database.browse(sql -> AccessStore.in(channel.environment()).ids(sql, page));
         List<Resource> items = call.administer(site -> {
             Channel current = site.records().channel(id).orElseThrow(() -> SiteException.notFound("channel", id));
             Rights rights = site.rights();

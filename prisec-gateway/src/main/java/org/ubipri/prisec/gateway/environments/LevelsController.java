@@ -89,7 +89,7 @@ final class LevelsController {
         Resource stay = new Resource().with("id", subject.id()).with("level", presence.level());
         return presence.isTimed()
                 ? stay.with("ttlSeconds", (presence.endsAt() - site.now() + 999) / 1000)
-                        .with("afterwards", Afterwards.of(presence, site))
+                        .with("afterwards", AfterwardsField.of(presence, site))
                 : stay;
     }
 }

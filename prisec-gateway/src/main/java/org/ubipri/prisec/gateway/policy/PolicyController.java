@@ -16,7 +16,7 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
-import org.ubipri.prisec.gateway.policy.PolicyHistory.Version;
+import org.ubipri.prisec.gateway.policy.PolicyStore.Version;
 import org.ubipri.prisec.gateway.storage.database.Database;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
@@ -64,14 +64,14 @@ final class PolicyController {
     @PostMapping("/rollback")
     ResponseEntity<byte[]> rollBack(Call call) {
         long version = call.fields().only("version").number("version", 0, Long.MAX_VALUE);
-        return answer(save(call, site -> PolicyHistory.numbered(site, version).policy()));
+        return answer(save(call, site -> PolicyStore.numbered(site, version).policy()));
     }
 
     @AllowedScopes(Scope.READ)
     @GetMapping("/versions")
     ResponseEntity<byte[]> history(Call call) {
         Page page = call.page();
-        List<Version> versions = database.browse(sql -> PolicyHistory.newestFirst(sql, page));
+        List<Version> versions = database.browse(sql -> PolicyStore.newestFirst(sql, page));
         return Responses.ok(page.of(versions, version -> Long.toString(version.number()), Version::describe));
     }
 
@@ -80,7 +80,7 @@ final class PolicyController {
     ResponseEntity<byte[]> version(@PathVariable String version, Call call) {
         long number = Fields.of(Map.of("version", version)).number("version", 0, Long.MAX_VALUE);
         return Responses.ok(
-                call.administer(site -> PolicyHistory.numbered(site, number)).describe());
+                call.administer(site -> PolicyStore.numbered(site, number)).describe());
     }
 
     /** Its ETag is that of the policy in force, for the If-Match of the PUT that follows. */

@@ -24,7 +24,7 @@ import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.selection.Policy;
 
 /** The entries that a file had when it was last applied and has no longer, and what becomes of them. */
-final class MissingEntries implements Applying.Removals {
+final class MissingEntries implements SiteUpdate.Removals {
     private static final int NAMED_IN_DETAIL = 10;
 
     /** What the operator has decided. */
@@ -44,13 +44,13 @@ final class MissingEntries implements Applying.Removals {
 
     private final Site site;
     private final SiteFile file;
-    private final Origin origin;
+    private final SiteFileId origin;
     private final Choice choice;
     private final SiteEntries entries;
     private final List<Missing> all = new ArrayList<>();
     private final List<String> warnings = new ArrayList<>();
 
-    MissingEntries(Site site, SiteFile file, Origin origin, Choice choice) {
+    MissingEntries(Site site, SiteFile file, SiteFileId origin, Choice choice) {
         this.site = site;
         this.file = file;
         this.origin = origin;

@@ -47,21 +47,21 @@ final class SiteController {
                 .orElseGet(() -> SiteFormat.ofContentType(
                         call.header(HttpHeaders.CONTENT_TYPE).orElse("")));
         RequestContent body = call.body();
-        SiteFile file = format == SiteFormat.CSV ? DeviceSheet.read(body.csv()) : SiteDocument.read(body.document());
-        Optional<Origin> origin = originOf(file, query);
+        SiteFile file = format == SiteFormat.CSV ? DeviceCsv.read(body.csv()) : SiteDocument.read(body.document());
+        Optional<SiteFileId> origin = originOf(file, query);
         if (origin.isEmpty() && choice != Choice.NONE) {
             throw new InvalidInputException(
                     "name", "only a file that is known has entries to prune or keep; give it a name");
         }
         body.requireRoomFor(file.size(), credentials ? BYTES_PER_ENTRY_WITH_CREDENTIALS : BYTES_PER_ENTRY);
         Function<Site, Resource> apply = site -> origin.isEmpty()
-                ? new Applying(site, file, credentials, Applying.Removals.NONE)
+                ? new SiteUpdate(site, file, credentials, SiteUpdate.Removals.NONE)
                         .report(dryRun)
                         .with("missing", List.of())
                 : apply(site, file, new MissingEntries(site, file, origin.get(), choice), credentials, dryRun);
         // A dry run is the real run, undone. So it meets every fault that the real one would.
         Resource report = dryRun ? call.rehearse(apply) : call.administer(apply);
-        return Responses.ok(report.with("name", origin.map(Origin::name).orElse(null)));
+        return Responses.ok(report.with("name", origin.map(SiteFileId::name).orElse(null)));
     }
 
     /** A dry run lists the missing entries beside the changes, where the real one refuses. */
@@ -72,19 +72,19 @@ final class SiteController {
             throw missing.refusal();
         }
         try {
-            return new Applying(site, file, credentials, missing).report(dryRun).with("missing", undecided);
+            return new SiteUpdate(site, file, credentials, missing).report(dryRun).with("missing", undecided);
         } catch (InvalidInputException fault) {
             // A missing entry may be what is in the way, as a renamed channel is.
             throw undecided.isEmpty() ? fault : missing.refusal();
         }
     }
 
-    private static Optional<Origin> originOf(SiteFile file, Fields query) {
+    private static Optional<SiteFileId> originOf(SiteFile file, Fields query) {
         Optional<String> path = query.optionalParsed("path", SiteFile::checkName);
         return query.optionalParsed("name", SiteFile::checkName)
                 .or(() -> Optional.ofNullable(file.name))
                 .or(() -> path)
-                .map(name -> new Origin(name, path.orElse(null)));
+                .map(name -> new SiteFileId(name, path.orElse(null)));
     }
 
     private static Choice choiceIn(Fields query) {

@@ -37,7 +37,7 @@ final class SiteFile {
     String name;
 
     static SiteFile parse(String text, SiteFormat format, Function<String, Fields> documents) {
-        return format == SiteFormat.CSV ? DeviceSheet.read(text) : SiteDocument.read(documents.apply(text));
+        return format == SiteFormat.CSV ? DeviceCsv.read(text) : SiteDocument.read(documents.apply(text));
     }
 
     /** For a name or a path. */

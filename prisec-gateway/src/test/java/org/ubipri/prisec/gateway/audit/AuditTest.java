@@ -104,7 +104,7 @@ class AuditTest extends OnGateway {
                 return Sql.of(records).update("UPDATE events SET happened_at = 0 WHERE detail <> '2499'");
             });
 
-            new Pruner(database, new AuditLimits(Duration.ofDays(1), 1_000_000)).prune();
+            new AuditPruner(database, new AuditLimits(Duration.ofDays(1), 1_000_000)).prune();
 
             List<String> left =
                     database.browse(sql -> sql.list("SELECT detail FROM events", row -> row.text("detail")));

@@ -70,7 +70,7 @@ class SiteFuzzTest {
             SiteFile file = SiteFile.parse(text, format, Documents::parse);
             return new KeyService(new MemoryStore()).administer("test", site -> {
                 site.putEnvironment(new Environment("home", EnvironmentType.PRIVATE));
-                new Applying(site, file, false, Applying.Removals.NONE);
+                new SiteUpdate(site, file, false, SiteUpdate.Removals.NONE);
                 return Optional.of(SiteDocument.write(site.records()));
             });
         } catch (InvalidInputException | PrisecException refusal) {

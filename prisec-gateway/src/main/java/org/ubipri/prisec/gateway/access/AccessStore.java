@@ -11,7 +11,7 @@ import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.gateway.web.request.Page;
 
 /** Finds devices by text and by where they stand. It is meant for a connection that holds up no key request. */
-final class DeviceSearch {
+final class AccessStore {
     /** A device's own level hides its owner's. */
     private static final String DEVICES_IN_ENVIRONMENT = """
             SELECT d.id, d.owner, d.profile, p.level FROM presences p JOIN devices d ON d.id = p.subject
@@ -25,17 +25,17 @@ final class DeviceSearch {
     private final StringBuilder from;
     private final List<Object> values = new ArrayList<>();
 
-    private DeviceSearch(String devices) {
+    private AccessStore(String devices) {
         from = new StringBuilder(" FROM " + devices + " WHERE TRUE");
     }
 
-    static DeviceSearch everywhere() {
-        return new DeviceSearch("devices");
+    static AccessStore everywhere() {
+        return new AccessStore("devices");
     }
 
     /** The devices that have a level there, even if it is BLOCKED. */
-    static DeviceSearch in(String environment) {
-        DeviceSearch search = new DeviceSearch("(" + DEVICES_IN_ENVIRONMENT + ") present");
+    static AccessStore in(String environment) {
+        AccessStore search = new AccessStore("(" + DEVICES_IN_ENVIRONMENT + ") present");
         search.values.addAll(List.of(environment, environment));
         return search;
     }

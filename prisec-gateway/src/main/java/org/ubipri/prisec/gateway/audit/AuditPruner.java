@@ -19,7 +19,7 @@ import org.ubipri.prisec.gateway.storage.sql.Sql;
  * oldest are ever dropped, so the counts of the newer blocks hold whatever other gateways drop.
  */
 @Component
-final class Pruner {
+final class AuditPruner {
     private static final int BLOCK = 1000;
 
     /**
@@ -52,7 +52,7 @@ final class Pruner {
         }
     }
 
-    Pruner(Database database, AuditLimits limits) {
+    AuditPruner(Database database, AuditLimits limits) {
         this.database = database;
         this.limits = limits;
     }

@@ -16,7 +16,7 @@ import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.topics.Ids;
 
 /** Devices in CSV, one a line. A device with levels in several environments has a line for each. */
-final class DeviceSheet {
+final class DeviceCsv {
     private static final List<String> REQUIRED = List.of("id", "profile");
     private static final List<String> OPTIONAL = List.of("owner", "suites", "reportTopic", "environment", "level");
 
@@ -24,10 +24,10 @@ final class DeviceSheet {
     private final Map<String, Entry<Device>> devices = new HashMap<>();
     private final Map<List<String>, Entry<Presence>> levels = new HashMap<>();
 
-    private DeviceSheet() {}
+    private DeviceCsv() {}
 
     static SiteFile read(String text) {
-        DeviceSheet sheet = new DeviceSheet();
+        DeviceCsv sheet = new DeviceCsv();
         Csv.readStrictly(text, REQUIRED, OPTIONAL, sheet::add);
         return sheet.file;
     }

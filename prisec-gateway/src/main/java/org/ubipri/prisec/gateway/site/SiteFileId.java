@@ -15,7 +15,7 @@ import org.ubipri.prisec.gateway.storage.records.SiteEntries.Ref;
  * @param name its name, or else its path
  * @param path where it lies. What it had under its path alone stays its own when it gains a name
  */
-record Origin(String name, @Nullable String path) {
+record SiteFileId(String name, @Nullable String path) {
     /** The entries that it had when it was last applied, each with whether no other file has applied it since. */
     Map<Ref, Boolean> entriesIn(SiteEntries entries) {
         Map<Ref, Boolean> had = new HashMap<>();

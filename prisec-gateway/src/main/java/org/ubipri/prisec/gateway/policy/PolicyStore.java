@@ -15,7 +15,7 @@ import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.selection.spi.PolicyFormat;
 
 /** Every version of the policy. Version 0 is the default, which nobody saved. */
-final class PolicyHistory {
+final class PolicyStore {
     private static final Version DEFAULT = new Version(0, null, null, Policy.defaults());
 
     record Version(
@@ -32,13 +32,13 @@ final class PolicyHistory {
         }
     }
 
-    private PolicyHistory() {}
+    private PolicyStore() {}
 
     static Version numbered(Site site, long number) {
         return number == 0
                 ? DEFAULT
                 : Sql.of(site.records())
-                        .one("SELECT * FROM policies WHERE version = ?", PolicyHistory::read, number)
+                        .one("SELECT * FROM policies WHERE version = ?", PolicyStore::read, number)
                         .orElseThrow(() -> SiteException.notFound("policy version", Long.toString(number)));
     }
 
@@ -46,7 +46,7 @@ final class PolicyHistory {
         Optional<Long> before = page.afterNumber();
         List<Version> versions = new Select("SELECT * FROM policies")
                 .where("version < ?", before)
-                .first(page.toFetch(), "version DESC", sql, PolicyHistory::read);
+                .first(page.toFetch(), "version DESC", sql, PolicyStore::read);
         if (before.orElse(1L) > 0) {
             versions.add(DEFAULT);
         }

@@ -7,10 +7,10 @@ import org.ubipri.prisec.keys.spi.KeyService;
 
 /** Ends stays and keys on time even when no request comes. */
 @Component
-final class Sweeper {
+final class KeySweeper {
     private final KeyService service;
 
-    Sweeper(KeyService service) {
+    KeySweeper(KeyService service) {
         this.service = service;
     }
 

@@ -17,8 +17,8 @@ import org.ubipri.prisec.keys.spi.store.SiteRecords;
  * Finds names in a file that mean no device, but would in another letter case. They are no fault, since a user may have
  * no device yet, but a block under such a name blocks nobody.
  */
-final class Lookalikes {
-    private Lookalikes() {}
+final class CaseMismatches {
+    private CaseMismatches() {}
 
     /** A warning for each. The file's devices must have been saved. */
     static List<String> in(SiteFile file, SiteRecords records) {

@@ -27,7 +27,7 @@ import org.ubipri.prisec.selection.spi.PolicyFormat;
 import org.ubipri.prisec.spi.text.Fields;
 
 /** Saves what a file holds, within one transaction, and notes what that changed. */
-final class Applying {
+final class SiteUpdate {
     /** What is taken away, at each stage of the saving. By default nothing is. */
     interface Removals {
         Removals NONE = new Removals() {};
@@ -59,7 +59,7 @@ final class Applying {
     private final List<String> warnings = new ArrayList<>();
     private int unchanged;
 
-    Applying(Site site, SiteFile file, boolean issueCredentials, Removals removals) {
+    SiteUpdate(Site site, SiteFile file, boolean issueCredentials, Removals removals) {
         this.site = site;
         this.records = site.records();
         removals.beforeSaving();
@@ -70,7 +70,7 @@ final class Applying {
         removals.afterSaving();
         changes.addAll(removals.changes());
         warnings.addAll(removals.warnings());
-        warnings.addAll(Lookalikes.in(file, records));
+        warnings.addAll(CaseMismatches.in(file, records));
         for (Entry<Device> entry : file.devices) {
             String id = entry.value().id();
             if (records.linkOf(id).isPresent()) {
@@ -138,7 +138,7 @@ final class Applying {
         note(
                 "level",
                 given.subject() + " in " + given.environment(),
-                () -> site.presence(given.environment(), given.subject()).map(Applying::describe),
+                () -> site.presence(given.environment(), given.subject()).map(SiteUpdate::describe),
                 () -> at(
                         entry,
                         level -> site.levels().putStanding(level.environment(), level.subject(), level.level())));

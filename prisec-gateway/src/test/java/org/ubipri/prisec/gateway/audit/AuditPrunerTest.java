@@ -18,7 +18,7 @@ import org.ubipri.prisec.gateway.storage.database.Database;
 import org.ubipri.prisec.gateway.testing.PostgresServer;
 import org.ubipri.prisec.keys.spi.store.Event;
 
-class PrunerTest {
+class AuditPrunerTest {
     private static final int KEPT = 100;
     private static final List<List<String>> CATEGORIES = List.of(
             List.of("CHANGE CREDENTIALS_REVOKED", "RETIREMENT BY_HAND"),
@@ -39,7 +39,7 @@ class PrunerTest {
                 .toList();
         try (DataDirectory data = DataDirectory.claim(directory);
                 Database database = Database.open(data, url, null, new SimpleMeterRegistry())) {
-            List<Pruner> pruners = List.of(new Pruner(database, limits), new Pruner(database, limits));
+            List<AuditPruner> pruners = List.of(new AuditPruner(database, limits), new AuditPruner(database, limits));
             long number = 0;
             for (int flood = 0; flood < 25; flood++) {
                 int category = random.nextInt(CATEGORIES.size());

@@ -6,8 +6,8 @@ import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.site.Presence;
 
 /** The field {@code afterwards}, which says what follows a timed level. */
-public final class Afterwards {
-    private Afterwards() {}
+public final class AfterwardsField {
+    private AfterwardsField() {}
 
     /** Null for a level with no end. */
     public static @Nullable Resource of(Presence presence, Site site) {
