@@ -261,10 +261,10 @@ class SelectorTest {
     @Test
     void readsARequestFromADocument() {
         Fields body = Fields.parse("""
-                {"profile": "ESP32", "level": "Administrative", "environment": 2, "bytes": 12, "objective": "Memory",
+                {"level": "Administrative", "environment": 2, "bytes": 12, "objective": "Memory",
                  "battery": 5, "intervalSeconds": 60}""");
 
-        assertThat(SelectionFormat.readRequest(body))
+        assertThat(SelectionFormat.readRequest(DeviceProfile.builtIn("esp32"), body))
                 .isEqualTo(inPrivate("esp32", AccessLevel.ADMIN)
                         .withBytes(12)
                         .withObjective(Objective.MEMORY)

@@ -27,8 +27,8 @@ import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.audit.AuditLimits;
 import org.ubipri.prisec.gateway.broker.client.BrokerClient;
 import org.ubipri.prisec.gateway.broker.queues.Quotas;
+import org.ubipri.prisec.gateway.files.InputFiles;
 import org.ubipri.prisec.gateway.files.PemFiles;
-import org.ubipri.prisec.gateway.files.PrivateFiles;
 import org.ubipri.prisec.gateway.tokens.FirstToken;
 import org.ubipri.prisec.gateway.web.limits.WebLimits;
 import org.ubipri.prisec.keys.spi.link.DeviceLimits;
@@ -186,7 +186,7 @@ final class Settings {
         Optional<String> user = verbatim("broker-user").map(String::strip);
         Optional<String> password = verbatim("broker-password");
         Optional<String> fromFile =
-                read("broker-password-file", file -> PrivateFiles.readSecret(Path.of(file), "broker's password"));
+                read("broker-password-file", file -> InputFiles.readSecret(Path.of(file), "broker's password"));
         if (password.isPresent() && fromFile.isPresent()) {
             throw new InvalidInputException(
                     originOf("broker-password"),

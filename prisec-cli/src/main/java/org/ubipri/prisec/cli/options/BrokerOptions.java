@@ -8,8 +8,8 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.gateway.files.InputFiles;
 import org.ubipri.prisec.gateway.files.PemFiles;
-import org.ubipri.prisec.gateway.files.PrivateFiles;
 import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
 import org.ubipri.prisec.mqtt.spi.options.ConnectOptions;
 import org.ubipri.prisec.mqtt.spi.options.Login;
@@ -68,7 +68,7 @@ public record BrokerOptions(
                 user,
                 passwordFile == null
                         ? requireNonNullElse(System.getenv("PRISEC_" + name.toUpperCase(Locale.ROOT) + "_PASSWORD"), "")
-                        : PrivateFiles.readSecret(passwordFile, "broker's password"));
+                        : InputFiles.readSecret(passwordFile, "broker's password"));
     }
 
     private String option(String ending) {

@@ -11,7 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import org.ubipri.prisec.gateway.files.PrivateFiles;
+import org.ubipri.prisec.gateway.files.InputFiles;
 import org.ubipri.prisec.gateway.testing.Rest;
 
 /** {@code prisec serve} from the packaged jar, in a process of its own and on free ports. */
@@ -64,7 +64,7 @@ public final class ServeProcess extends Rest implements AutoCloseable {
 
     @Override
     public String adminToken() {
-        return PrivateFiles.readSecret(data.resolve("admin-token"), "admin token");
+        return InputFiles.readSecret(data.resolve("admin-token"), "admin token");
     }
 
     public long pid() {

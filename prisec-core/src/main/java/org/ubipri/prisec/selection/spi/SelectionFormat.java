@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.Map;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
+import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.Objective;
 import org.ubipri.prisec.selection.Selection;
 import org.ubipri.prisec.selection.SelectionModel;
@@ -21,10 +22,10 @@ public final class SelectionFormat {
         return DecisionFormat.write(SelectionModel.decision(selection));
     }
 
-    public static SelectionRequest readRequest(Fields fields) {
-        fields.only("profile", "level", "environment", "bytes", "objective", "battery", "intervalSeconds");
+    /** Reads every field but the profile, and leaves it to the caller to refuse unknown ones. */
+    public static SelectionRequest readRequest(DeviceProfile profile, Fields fields) {
         SelectionRequest request = SelectionRequest.of(
-                        fields.value("profile", ProfileFormat::read),
+                        profile,
                         fields.parsed("level", AccessLevel::parse),
                         fields.parsed("environment", EnvironmentType::parse))
                 .withBytes(fields.optionalNumber("bytes", 0, Envelope.MAX_PAYLOAD_BYTES)

@@ -5,77 +5,94 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
 import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.gateway.storage.database.Database;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
+import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.request.Page;
 
-/** Finds devices by text and by where they stand. It is meant for a connection that holds up no key request. */
+/** Searches and counts devices, on a connection that holds up no key request. */
+@Component
 final class AccessStore {
-    /** A device's own level hides its owner's. */
-    private static final String DEVICES_IN_ENVIRONMENT = """
-            SELECT d.id, d.owner, d.profile, p.level FROM presences p JOIN devices d ON d.id = p.subject
+    /** The devices that have a level there, even if it is BLOCKED. A device's own level hides its owner's. */
+    private static final String IN_ENVIRONMENT = """
+            (SELECT d.id, d.owner, d.profile, p.level FROM presences p JOIN devices d ON d.id = p.subject
             WHERE p.environment = ? AND p.kind = 'DEVICE'
             UNION ALL
             SELECT d.id, d.owner, d.profile, p.level FROM presences p JOIN devices d ON d.owner = p.subject
             WHERE p.environment = ? AND p.kind = 'USER' AND NOT EXISTS (
                 SELECT 1 FROM presences own
-                WHERE own.environment = p.environment AND own.kind = 'DEVICE' AND own.subject = d.id)""";
+                WHERE own.environment = p.environment AND own.kind = 'DEVICE' AND own.subject = d.id)) present
+            WHERE TRUE""";
 
-    private final StringBuilder from;
-    private final List<Object> values = new ArrayList<>();
+    /** An OSCORE context counts as credentials, and a device may have both. */
+    private static final String WITH_CREDENTIALS =
+            "(SELECT device FROM links UNION SELECT device FROM oscore_contexts) known";
 
-    private AccessStore(String devices) {
-        from = new StringBuilder(" FROM " + devices + " WHERE TRUE");
+    private final Database database;
+
+    /** {@code byLevel} lists every level, and is null outside an environment. */
+    record Found(List<String> ids, long total, @Nullable Map<String, Long> byLevel) {}
+
+    AccessStore(Database database) {
+        this.database = database;
     }
 
-    static AccessStore everywhere() {
-        return new AccessStore("devices");
+    /**
+     * @param level only within an environment
+     * @param words each must be somewhere in a device's id, owner or profile, in any letter case
+     */
+    Found search(Optional<String> environment, Optional<AccessLevel> level, List<String> words, Page page) {
+        String rows = (environment.isPresent() ? IN_ENVIRONMENT : "devices WHERE TRUE")
+                + " AND POSITION(? IN LOWER(id || ' ' || COALESCE(owner, '') || ' ' || profile)) > 0"
+                        .repeat(words.size())
+                + (level.isPresent() ? " AND level = ?" : "");
+        List<Object> values = new ArrayList<>();
+        environment.ifPresent(id -> values.addAll(List.of(id, id)));
+        words.forEach(word -> values.add(word.toLowerCase(Locale.ROOT)));
+        level.ifPresent(values::add);
+        return database.browse(sql -> {
+            List<String> ids = ids(sql, rows, values, page);
+            if (environment.isEmpty()) {
+                return new Found(ids, count(sql, rows, values.toArray()), null);
+            }
+            Map<String, Long> byLevel = new LinkedHashMap<>();
+            Stream.of(AccessLevel.values()).forEach(each -> byLevel.put(each.name(), 0L));
+            byLevel.putAll(sql.map(
+                    "SELECT level, COUNT(*) AS n FROM " + rows + " GROUP BY level",
+                    row -> row.text("level"),
+                    row -> row.number("n"),
+                    values.toArray()));
+            return new Found(ids, byLevel.values().stream().reduce(0L, Long::sum), byLevel);
+        });
     }
 
-    /** The devices that have a level there, even if it is BLOCKED. */
-    static AccessStore in(String environment) {
-        AccessStore search = new AccessStore("(" + DEVICES_IN_ENVIRONMENT + ") present");
-        search.values.addAll(List.of(environment, environment));
-        return search;
+    List<String> devicesIn(String environment, Page page) {
+        return database.browse(sql -> ids(sql, IN_ENVIRONMENT, List.of(environment, environment), page));
     }
 
-    /** Keeps those with each word somewhere in their id, owner or profile, in any letter case. */
-    void matching(String words) {
-        for (String word : words.strip().toLowerCase(Locale.ROOT).split("\\s+", -1)) {
-            from.append(" AND POSITION(? IN LOWER(id || ' ' || COALESCE(owner, '') || ' ' || profile)) > 0");
-            values.add(word);
-        }
+    Resource summary() {
+        return database.browse(sql -> new Resource()
+                .with("environments", count(sql, "environments"))
+                .with("channels", count(sql, "channels"))
+                .with("devices", count(sql, "devices"))
+                .with("devicesWithCredentials", count(sql, WITH_CREDENTIALS))
+                .with("activeKeys", count(sql, "message_keys WHERE state = 'ACTIVE'")));
     }
 
-    /** Only within an environment. */
-    void at(AccessLevel level) {
-        from.append(" AND level = ?");
-        values.add(level);
-    }
-
-    List<String> ids(Sql sql, Page page) {
+    private static List<String> ids(Sql sql, String rows, List<?> values, Page page) {
         return sql.list(
-                "SELECT id" + from + " AND id > ? ORDER BY id FETCH FIRST ? ROWS ONLY",
+                "SELECT id FROM " + rows + " AND id > ? ORDER BY id FETCH FIRST ? ROWS ONLY",
                 row -> row.text("id"),
                 Stream.concat(values.stream(), Stream.of(page.after(), page.toFetch()))
                         .toArray());
     }
 
-    long count(Sql sql) {
-        return sql.one("SELECT COUNT(*) AS n" + from, row -> row.number("n"), values.toArray())
-                .orElseThrow();
-    }
-
-    /** Only within an environment. Every level is listed. */
-    Map<String, Long> countByLevel(Sql sql) {
-        Map<String, Long> counts = new LinkedHashMap<>();
-        Stream.of(AccessLevel.values()).forEach(level -> counts.put(level.name(), 0L));
-        sql.list(
-                        "SELECT level, COUNT(*) AS n" + from + " GROUP BY level",
-                        row -> Map.entry(row.text("level"), row.number("n")),
-                        values.toArray())
-                .forEach(count -> counts.put(count.getKey(), count.getValue()));
-        return counts;
+    private static long count(Sql sql, String rows, Object... values) {
+        return sql.number("SELECT COUNT(*) FROM " + rows, values);
     }
 }

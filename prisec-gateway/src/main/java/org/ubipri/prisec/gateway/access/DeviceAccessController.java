@@ -3,10 +3,8 @@ package org.ubipri.prisec.gateway.access;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -15,8 +13,6 @@ import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.gateway.environments.AfterwardsField;
-import org.ubipri.prisec.gateway.storage.database.Database;
-import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Responses;
 import org.ubipri.prisec.gateway.web.request.Call;
@@ -39,13 +35,10 @@ import org.ubipri.prisec.suite.Suite;
 final class DeviceAccessController {
     private static final int LONGEST_SEARCH = 200;
 
-    private final Database database;
+    private final AccessStore store;
 
-    private record Found(
-            List<String> ids, long total, @Nullable Map<String, Long> byLevel) {}
-
-    DeviceAccessController(Database database) {
-        this.database = database;
+    DeviceAccessController(AccessStore store) {
+        this.store = store;
     }
 
     @AllowedScopes(Scope.READ)
@@ -57,20 +50,17 @@ final class DeviceAccessController {
         if (level.isPresent() && environment.isEmpty()) {
             throw new InvalidInputException("level", "a level counts in one environment; name that too");
         }
-        AccessStore search = environment.map(AccessStore::in).orElseGet(AccessStore::everywhere);
-        page.filters()
-                .optionalParsed("search", DeviceAccessController::checkSearch)
-                .ifPresent(search::matching);
-        level.ifPresent(search::at);
-
-        Found found = database.browse(sql -> find(sql, search, page, environment.isPresent()));
+        List<String> words = page.filters()
+                .optionalParsed("search", DeviceAccessController::wordsOf)
+                .orElse(List.of());
+        AccessStore.Found found = store.search(environment, level, words, page);
         List<Resource> items = call.administer(site -> {
             environment.ifPresent(site::requireEnvironment);
             Rights rights = site.rights();
             return found.ids().stream()
                     .limit(page.limit())
                     .flatMap(id -> rights.accessOf(id).stream())
-                    .map(standing -> describe(standing, rights, site))
+                    .map(device -> describe(device, rights, site))
                     .toList();
         });
         return Responses.ok(page.of(found.ids(), id -> id, id -> id)
@@ -88,41 +78,33 @@ final class DeviceAccessController {
         }));
     }
 
-    private static Found find(Sql sql, AccessStore search, Page page, boolean inEnvironment) {
-        if (!inEnvironment) {
-            return new Found(search.ids(sql, page), search.count(sql), null);
-        }
-        Map<String, Long> byLevel = search.countByLevel(sql);
-        return new Found(search.ids(sql, page), byLevel.values().stream().reduce(0L, Long::sum), byLevel);
-    }
-
-    private static String checkSearch(String words) {
-        if (words.length() > LONGEST_SEARCH) {
+    private static List<String> wordsOf(String search) {
+        if (search.length() > LONGEST_SEARCH) {
             throw new InvalidInputException("expected at most " + LONGEST_SEARCH + " characters");
         }
-        return words;
+        return List.of(search.strip().split("\\s+", -1));
     }
 
-    private static Resource describe(DeviceAccess standing, Rights rights, Site site) {
+    private static Resource describe(DeviceAccess device, Rights rights, Site site) {
         Collection<Channel> channels = site.records().channels();
-        List<Resource> levels = new TreeMap<>(standing.presences())
+        List<Resource> levels = new TreeMap<>(device.presences())
                 .values().stream()
                         .map(presence -> describe(presence)
                                 .with("afterwards", AfterwardsField.of(presence, site))
-                                .with("suites", suitesIn(presence.environment(), standing, rights, channels)))
+                                .with("suites", suitesIn(presence.environment(), device, rights, channels)))
                         .toList();
         return new Resource()
-                .with("id", standing.id())
-                .with("profile", ProfileFormat.write(standing.device().profile()))
-                .with("owner", standing.device().owner())
-                .with("hasCredentials", standing.hasCredentials())
+                .with("id", device.id())
+                .with("profile", ProfileFormat.write(device.device().profile()))
+                .with("owner", device.device().owner())
+                .with("hasCredentials", device.hasCredentials())
                 .with("levels", levels);
     }
 
     private static List<Suite> suitesIn(
-            String place, DeviceAccess device, Rights rights, Collection<Channel> channels) {
+            String environment, DeviceAccess device, Rights rights, Collection<Channel> channels) {
         return channels.stream()
-                .filter(channel -> channel.environment().equals(place))
+                .filter(channel -> channel.environment().equals(environment))
                 .flatMap(channel -> rights.writingSuite(device, channel).stream())
                 .distinct()
                 .toList();
@@ -133,8 +115,6 @@ final class DeviceAccessController {
                 .with("environment", presence.environment())
                 .with("level", presence.level())
                 .with("setFor", presence.subject().kind())
-                .with(
-                        "endsAt",
-                        presence.endsAt() == Presence.OPEN_ENDED ? null : Instant.ofEpochMilli(presence.endsAt()));
+                .with("endsAt", presence.isTimed() ? Instant.ofEpochMilli(presence.endsAt()) : null);
     }
 }

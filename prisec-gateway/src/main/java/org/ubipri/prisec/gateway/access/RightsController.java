@@ -7,7 +7,6 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
-import org.ubipri.prisec.gateway.storage.database.Database;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Responses;
 import org.ubipri.prisec.gateway.web.request.Call;
@@ -21,14 +20,14 @@ import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.suite.Suite;
 
-/** Who can write and read what, seen from a device or from a channel. */
+/** Who can write and read what, seen from a device or from a channel, and the size of the site. */
 @RestController
 @RequestMapping("/api/v1")
 final class RightsController {
-    private final Database database;
+    private final AccessStore store;
 
-    RightsController(Database database) {
-        this.database = database;
+    RightsController(AccessStore store) {
+        this.store = store;
     }
 
     @AllowedScopes(Scope.READ)
@@ -51,8 +50,7 @@ final class RightsController {
         Page page = call.page();
         Channel channel = call.administer(site -> site.records().channel(id))
                 .orElseThrow(() -> SiteException.notFound("channel", id));
-        List<String> ids =
-                database.browse(sql -> AccessStore.in(channel.environment()).ids(sql, page));
+        List<String> ids = store.devicesIn(channel.environment(), page);
         List<Resource> items = call.administer(site -> {
             Channel current = site.records().channel(id).orElseThrow(() -> SiteException.notFound("channel", id));
             Rights rights = site.rights();
@@ -63,6 +61,12 @@ final class RightsController {
                     .toList();
         });
         return Responses.ok(page.of(ids, device -> device, device -> device).with("items", items));
+    }
+
+    @AllowedScopes(Scope.READ)
+    @GetMapping("/summary")
+    ResponseEntity<byte[]> summarise() {
+        return Responses.ok(store.summary());
     }
 
     private static Resource describe(DeviceAccess device, Channel channel, Rights rights) {

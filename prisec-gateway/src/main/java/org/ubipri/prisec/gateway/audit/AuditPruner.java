@@ -1,7 +1,6 @@
 package org.ubipri.prisec.gateway.audit;
 
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -12,7 +11,7 @@ import org.ubipri.prisec.gateway.storage.database.Database;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
 
 /**
- * Drops the oldest events, a block of ids at a time so that key requests get their turn between. Each category has the
+ * Drops the oldest events, a block of ids at a time so that key requests can run between. Each category has the
  * limit to itself, so no flood of one displaces another.
  *
  * <p>Each event is counted once, in memory, which spares the table an index that every grant would pay for. Only the
@@ -90,7 +89,7 @@ final class AuditPruner {
     }
 
     private void countUpTo(Ids ids) {
-        record Count(String category, long events) {}
+
         while (lastCounted < ids.last()) {
             long from = database.transact(records -> Sql.of(records)
                     .one(
@@ -100,16 +99,16 @@ final class AuditPruner {
                     .orElse(ids.last()));
             long block = from - from % BLOCK;
             long to = Math.min(block + BLOCK - 1, ids.last());
-            List<Count> counts = database.transact(records -> Sql.of(records)
-                    .list(
+            Map<String, Long> counts = database.transact(records -> Sql.of(records)
+                    .map(
                             "SELECT category, COUNT(*) AS n FROM (SELECT " + CATEGORY
                                     + " AS category FROM events WHERE id BETWEEN ? AND ?) AS counted GROUP BY category",
-                            row -> new Count(row.text("category"), row.number("n")),
+                            row -> row.text("category"),
+                            row -> row.number("n"),
                             from,
                             to));
-            counts.forEach(count -> categories
-                    .computeIfAbsent(count.category(), first -> new Counts())
-                    .add(block, count.events()));
+            counts.forEach((category, events) ->
+                    categories.computeIfAbsent(category, first -> new Counts()).add(block, events));
             lastCounted = to;
         }
     }

@@ -20,7 +20,7 @@ import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Names;
 import org.ubipri.prisec.spi.topics.Ids;
 
-/** Searches the trail. */
+/** Searches the stored audit trail. */
 @Component
 public final class AuditTrail {
     private static final String EVENTS = "SELECT * FROM events";
@@ -36,10 +36,10 @@ public final class AuditTrail {
     /** On one channel, or anywhere. A failed login is left out, since anybody can give the device's name. */
     public Optional<Resource> lastRefusal(String device, Optional<String> channel) {
         Select select = new Select(EVENTS)
-                .where("device = ?", Optional.of(device))
+                .and("device = ?", device)
                 .where("channel = ?", channel)
-                .where("type = ?", Optional.of(Event.Type.REFUSAL))
-                .where("code <> ?", Optional.of(Event.LOGIN_FAILED));
+                .and("type = ?", Event.Type.REFUSAL)
+                .and("code <> ?", Event.LOGIN_FAILED);
         return database.browse(sql -> select.first(1, "device DESC, id DESC", sql, AuditTrail::describe)).stream()
                 .findFirst();
     }

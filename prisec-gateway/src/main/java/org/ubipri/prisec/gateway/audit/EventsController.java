@@ -21,6 +21,7 @@ import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.spi.text.Csv;
 import org.ubipri.prisec.spi.text.Fields;
 
+/** The audit trail, as pages of JSON or as one CSV file. */
 @RestController
 final class EventsController {
     private static final List<String> COLUMNS =

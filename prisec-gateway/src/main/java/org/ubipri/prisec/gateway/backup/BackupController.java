@@ -5,25 +5,23 @@ import java.io.IOException;
 import org.springframework.http.HttpHeaders;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
-import org.ubipri.prisec.gateway.storage.database.Database;
+import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
 import org.ubipri.prisec.gateway.web.request.Call;
 
+/** Sends a backup as a download. */
 @RestController
 final class BackupController {
-    private final Database database;
+    private final BackupService backups;
 
-    BackupController(Database database) {
-        this.database = database;
+    BackupController(BackupService backups) {
+        this.backups = backups;
     }
 
     @PostMapping("/api/v1/backups")
     void take(Call call, HttpServletResponse response) throws IOException {
-        call.administer(site -> {
-            site.audit("BACKUP_TAKEN", null, null, "");
-            return true;
-        });
+        StreamingResponseBody backup = call.administer(backups::begin);
         response.setContentType("application/gzip");
         response.setHeader(HttpHeaders.CONTENT_DISPOSITION, "attachment; filename=\"prisec.backup\"");
-        database.backUp(response.getOutputStream());
+        backup.writeTo(response.getOutputStream());
     }
 }

@@ -21,6 +21,7 @@ import org.ubipri.prisec.keys.spi.site.Saved;
 import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.spi.topics.Ids;
 
+/** Lists, saves and deletes channels. */
 @RestController
 @RequestMapping("/api/v1/channels")
 final class ChannelsController {

@@ -84,8 +84,6 @@ final class AccessController {
                         .with("environment", source.environment())
                         .with("kind", source.subject().kind())
                         .with("id", source.subject().id())
-                        .with(
-                                "endsAt",
-                                source.endsAt() == Presence.OPEN_ENDED ? null : Instant.ofEpochMilli(source.endsAt()));
+                        .with("endsAt", source.isTimed() ? Instant.ofEpochMilli(source.endsAt()) : null);
     }
 }

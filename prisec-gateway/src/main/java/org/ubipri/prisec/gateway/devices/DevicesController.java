@@ -10,8 +10,6 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
-import org.ubipri.prisec.gateway.storage.sql.Select;
-import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Responses;
@@ -26,6 +24,7 @@ import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.site.Saved;
 import org.ubipri.prisec.spi.topics.Ids;
 
+/** Devices and their credentials. */
 @RestController
 @RequestMapping("/api/v1/devices")
 final class DevicesController {
@@ -34,14 +33,7 @@ final class DevicesController {
     ResponseEntity<byte[]> list(Call call) {
         Page page = call.page("owner");
         Optional<String> owner = page.filters().optionalParsed("owner", Ids::check);
-        List<Device> devices = call.administer(site -> new Select("SELECT id FROM devices")
-                .where("owner = ?", owner)
-                .where("id > ?", Optional.of(page.after()))
-                .first(
-                        page.toFetch(),
-                        owner.isPresent() ? "owner, id" : "id",
-                        Sql.of(site.records()),
-                        row -> site.requireDevice(row.text("id"))));
+        List<Device> devices = call.administer(site -> DeviceStore.list(site, owner, page));
         return Responses.ok(page.of(devices, Device::id, Device::toDocument));
     }
 

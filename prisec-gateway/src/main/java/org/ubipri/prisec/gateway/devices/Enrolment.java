@@ -1,6 +1,5 @@
 package org.ubipri.prisec.gateway.devices;
 
-import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.security.Caller;
 import org.ubipri.prisec.keys.spi.DeviceRemoval;
@@ -40,20 +39,12 @@ final class Enrolment {
                     Problem.Code.FORBIDDEN, "device " + device + " exists; changing it needs the scope admin");
         }
         if (saved == Saved.CREATED) {
-            Sql.of(site.records())
-                    .update("UPDATE devices SET enrolling_token = ? WHERE id = ?", caller.tokenId(), device);
+            DeviceStore.setEnrollingToken(site, device, caller.tokenId());
         }
     }
 
     static void beforeIssuing(Site site, Caller caller, String device) {
-        if (!caller.isAdmin()
-                && Sql.of(site.records())
-                        .one(
-                                "SELECT id FROM devices WHERE id = ? AND enrolling_token = ?",
-                                row -> row.text("id"),
-                                device,
-                                caller.tokenId())
-                        .isEmpty()) {
+        if (!caller.isAdmin() && !DeviceStore.hasEnrollingToken(site, device, caller.tokenId())) {
             throw new Problem(
                     Problem.Code.FORBIDDEN,
                     "the scope enrol gives only the first credentials of a device that the same token created; others need the scope admin");

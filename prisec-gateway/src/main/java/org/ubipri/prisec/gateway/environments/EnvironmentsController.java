@@ -22,6 +22,7 @@ import org.ubipri.prisec.keys.spi.site.Saved;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.topics.Ids;
 
+/** Lists, saves and deletes environments. */
 @RestController
 @RequestMapping("/api/v1/environments")
 final class EnvironmentsController {

@@ -1,7 +1,6 @@
 package org.ubipri.prisec.gateway.environments;
 
 import java.util.List;
-import java.util.Optional;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -10,8 +9,6 @@ import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.gateway.storage.sql.Select;
-import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Responses;
 import org.ubipri.prisec.gateway.web.request.Call;
@@ -29,23 +26,16 @@ import org.ubipri.prisec.spi.topics.Ids;
 @RestController
 @RequestMapping("/api/v1/environments/{id}/{kind:users|devices}")
 final class LevelsController {
-    private static final long LONGEST_STAY_SECONDS = Integer.MAX_VALUE;
+    private static final long LONGEST_TTL_SECONDS = Integer.MAX_VALUE;
 
     @AllowedScopes(Scope.READ)
     @GetMapping
     ResponseEntity<byte[]> list(@PathVariable String id, @PathVariable String kind, Call call) {
         Page page = call.page();
-        List<Resource> levels = call.administer(site -> new Select("SELECT subject FROM presences")
-                .where(
-                        "environment = ?",
-                        Optional.of(site.requireEnvironment(id).id()))
-                .where("kind = ?", Optional.of(kindOf(kind)))
-                .where("subject > ?", Optional.of(page.after()))
-                .first(
-                        page.toFetch(),
-                        "environment, kind, subject",
-                        Sql.of(site.records()),
-                        row -> describe(site, id, new Subject(kindOf(kind), row.text("subject")))));
+        List<Resource> levels = call.administer(
+                site -> LevelStore.subjectsIn(site, site.requireEnvironment(id).id(), kindOf(kind), page).stream()
+                        .map(subject -> describe(site, id, subject))
+                        .toList());
         return Responses.ok(page.of(levels, "id"));
     }
 
@@ -65,7 +55,7 @@ final class LevelsController {
         Subject who = new Subject(kindOf(kind), Ids.ofDocument(subject, body));
         AccessLevel level = body.parsed("level", AccessLevel::parse);
         Long ttlSeconds =
-                body.optionalNumber("ttlSeconds", 1, LONGEST_STAY_SECONDS).orElse(null);
+                body.optionalNumber("ttlSeconds", 1, LONGEST_TTL_SECONDS).orElse(null);
         return call.administer(
                 site -> Responses.saved(site.putLevel(id, who, level, ttlSeconds), describe(site, id, who)));
     }
@@ -86,10 +76,10 @@ final class LevelsController {
     private static Resource describe(Site site, String environment, Subject subject) {
         Presence presence = site.presence(site.requireEnvironment(environment).id(), subject)
                 .orElseThrow(() -> SiteException.notFound("level in " + environment + " for", subject.id()));
-        Resource stay = new Resource().with("id", subject.id()).with("level", presence.level());
+        Resource level = new Resource().with("id", subject.id()).with("level", presence.level());
         return presence.isTimed()
-                ? stay.with("ttlSeconds", (presence.endsAt() - site.now() + 999) / 1000)
+                ? level.with("ttlSeconds", (presence.endsAt() - site.now() + 999) / 1000)
                         .with("afterwards", AfterwardsField.of(presence, site))
-                : stay;
+                : level;
     }
 }

@@ -12,6 +12,7 @@ import org.ubipri.prisec.spi.text.Text;
 /** Reads the files that options and settings name, so that every error names its file. */
 public final class InputFiles {
     private static final int MAX_BYTES = 16 << 20;
+    private static final int LONGEST_SECRET = 4096;
 
     private InputFiles() {}
 
@@ -38,6 +39,17 @@ public final class InputFiles {
         } catch (InvalidInputException e) {
             throw problem(file, Objects.requireNonNull(e.getMessage()));
         }
+    }
+
+    /** The text of a file that holds one secret, without the space around it. {@code what} names it in errors. */
+    public static String readSecret(Path file, String what) {
+        return parse(file, text -> {
+            String secret = Text.trim(text);
+            if (secret.length() > LONGEST_SECRET || secret.lines().count() > 1) {
+                throw new InvalidInputException("expected the " + what + " alone, on one line; remove the rest");
+            }
+            return secret;
+        });
     }
 
     private static InvalidInputException problem(Path file, String problem) {

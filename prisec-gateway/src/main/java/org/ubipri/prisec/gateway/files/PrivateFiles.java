@@ -18,26 +18,12 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
-import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.spi.text.Text;
 
 /** Files and directories that only their owner can open, where the file system has such a notion. */
 public final class PrivateFiles {
-    private static final int LONGEST_SECRET = 4096;
     private static final String DIRECTORY = "rwx------";
 
     private PrivateFiles() {}
-
-    /** The text of a file that holds one secret, without the space around it. {@code what} names it in errors. */
-    public static String readSecret(Path file, String what) {
-        return InputFiles.parse(file, text -> {
-            String secret = Text.trim(text);
-            if (secret.length() > LONGEST_SECRET || secret.lines().count() > 1) {
-                throw new InvalidInputException("expected the " + what + " alone, on one line; remove the rest");
-            }
-            return secret;
-        });
-    }
 
     /**
      * Takes away what every user may do with a file of ours. Its group keeps its rights, since that is how a file is

@@ -5,7 +5,7 @@ import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 import org.ubipri.prisec.keys.spi.KeyService;
 
-/** Ends stays and keys on time even when no request comes. */
+/** Ends timed levels and keys on time even when no request comes. */
 @Component
 final class KeySweeper {
     private final KeyService service;

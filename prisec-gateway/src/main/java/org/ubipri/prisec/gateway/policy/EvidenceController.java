@@ -1,7 +1,6 @@
 package org.ubipri.prisec.gateway.policy;
 
 import java.util.List;
-import java.util.Optional;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -9,8 +8,6 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
-import org.ubipri.prisec.gateway.storage.database.Database;
-import org.ubipri.prisec.gateway.storage.sql.Select;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Responses;
 import org.ubipri.prisec.gateway.web.request.Call;
@@ -28,23 +25,17 @@ import org.ubipri.prisec.selection.Calibration;
 final class EvidenceController {
     private static final String ROUTE = "/{kind:devices|profiles}/{id}/evidence";
 
-    private final Database database;
+    private final PolicyStore store;
 
-    EvidenceController(Database database) {
-        this.database = database;
+    EvidenceController(PolicyStore store) {
+        this.store = store;
     }
 
     @AllowedScopes(Scope.READ)
     @GetMapping("/evidence")
     ResponseEntity<byte[]> list(Call call) {
         Page page = call.page();
-        List<Resource> subjects = database.browse(sql -> new Select("SELECT kind, subject FROM calibrations")
-                .where("kind || ',' || subject > ?", Optional.of(page.after()))
-                .first(
-                        page.toFetch(),
-                        "kind, subject",
-                        sql,
-                        row -> new Resource().with("kind", row.text("kind")).with("id", row.text("subject"))));
+        List<Resource> subjects = store.evidenceSubjects(page);
         return Responses.ok(
                 page.of(subjects, subject -> subject.get("kind") + "," + subject.get("id"), subject -> subject));
     }

@@ -17,7 +17,6 @@ import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.gateway.policy.PolicyStore.Version;
-import org.ubipri.prisec.gateway.storage.database.Database;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Responses;
@@ -36,10 +35,10 @@ import org.ubipri.prisec.spi.text.Fields;
 @RestController
 @RequestMapping("/api/v1/policy")
 final class PolicyController {
-    private final Database database;
+    private final PolicyStore store;
 
-    PolicyController(Database database) {
-        this.database = database;
+    PolicyController(PolicyStore store) {
+        this.store = store;
     }
 
     @AllowedScopes(Scope.READ)
@@ -71,7 +70,7 @@ final class PolicyController {
     @GetMapping("/versions")
     ResponseEntity<byte[]> history(Call call) {
         Page page = call.page();
-        List<Version> versions = database.browse(sql -> PolicyStore.newestFirst(sql, page));
+        List<Version> versions = store.newestFirst(page);
         return Responses.ok(page.of(versions, version -> Long.toString(version.number()), Version::describe));
     }
 

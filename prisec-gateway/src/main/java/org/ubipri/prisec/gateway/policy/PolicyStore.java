@@ -4,6 +4,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+import org.ubipri.prisec.gateway.storage.database.Database;
 import org.ubipri.prisec.gateway.storage.sql.Row;
 import org.ubipri.prisec.gateway.storage.sql.Select;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
@@ -14,9 +16,12 @@ import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.selection.spi.PolicyFormat;
 
-/** Every version of the policy. Version 0 is the default, which nobody saved. */
+/** Reads the policy's history and the list of uploaded evidence. Version 0 is the default, which nobody saved. */
+@Component
 final class PolicyStore {
     private static final Version DEFAULT = new Version(0, null, null, Policy.defaults());
+
+    private final Database database;
 
     record Version(
             long number,
@@ -32,7 +37,9 @@ final class PolicyStore {
         }
     }
 
-    private PolicyStore() {}
+    PolicyStore(Database database) {
+        this.database = database;
+    }
 
     static Version numbered(Site site, long number) {
         return number == 0
@@ -42,15 +49,26 @@ final class PolicyStore {
                         .orElseThrow(() -> SiteException.notFound("policy version", Long.toString(number)));
     }
 
-    static List<Version> newestFirst(Sql sql, Page page) {
+    List<Version> newestFirst(Page page) {
         Optional<Long> before = page.afterNumber();
-        List<Version> versions = new Select("SELECT * FROM policies")
+        List<Version> versions = database.browse(sql -> new Select("SELECT * FROM policies")
                 .where("version < ?", before)
-                .first(page.toFetch(), "version DESC", sql, PolicyStore::read);
+                .first(page.toFetch(), "version DESC", sql, PolicyStore::read));
         if (before.orElse(1L) > 0) {
             versions.add(DEFAULT);
         }
         return versions;
+    }
+
+    /** The devices and profiles that have evidence. A cursor is a kind and an id, with a comma between. */
+    List<Resource> evidenceSubjects(Page page) {
+        return database.browse(sql -> new Select("SELECT kind, subject FROM calibrations")
+                .and("kind || ',' || subject > ?", page.after())
+                .first(
+                        page.toFetch(),
+                        "kind, subject",
+                        sql,
+                        row -> new Resource().with("kind", row.text("kind")).with("id", row.text("subject"))));
     }
 
     private static Version read(Row row) {

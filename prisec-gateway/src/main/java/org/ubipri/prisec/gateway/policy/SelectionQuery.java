@@ -1,10 +1,7 @@
 package org.ubipri.prisec.gateway.policy;
 
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.web.request.Call;
@@ -17,7 +14,6 @@ import org.ubipri.prisec.selection.Selector;
 import org.ubipri.prisec.selection.spi.ProfileFormat;
 import org.ubipri.prisec.selection.spi.SelectionFormat;
 import org.ubipri.prisec.spi.text.Fields;
-import org.ubipri.prisec.spi.text.Json;
 import org.ubipri.prisec.spi.topics.Ids;
 
 /**
@@ -29,14 +25,11 @@ record SelectionQuery(
         Selector selector,
         SelectionRequest request,
         @Nullable Calibrated calibrated) {
-    private static final List<String> CONDITIONS =
-            List.of("level", "environment", "bytes", "objective", "battery", "intervalSeconds");
 
     /** The body names a profile, or an enrolled device. */
     static SelectionQuery read(Call call) {
         Fields body = call.fields()
-                .only(Stream.concat(Stream.of("profile", "device"), CONDITIONS.stream())
-                        .toArray(String[]::new));
+                .only("profile", "device", "level", "environment", "bytes", "objective", "battery", "intervalSeconds");
         Optional<String> device = body.optionalParsed("device", Ids::check);
         if (device.isPresent() && body.has("profile")) {
             throw new InvalidInputException("device", "a device brings its own profile; name only one of the two");
@@ -45,22 +38,20 @@ record SelectionQuery(
                         id -> call.administer(site -> site.requireDevice(id)).narrowedProfile())
                 .orElseGet(() -> body.value("profile", ProfileFormat::read));
 
-        Map<String, Object> question = new HashMap<>(Map.of("profile", ProfileFormat.write(profile)));
-        CONDITIONS.stream().filter(body::has).forEach(name -> question.put(name, body.value(name, value -> value)));
-        SelectionRequest request = SelectionFormat.readRequest(Fields.parse(Json.write(question)));
+        SelectionRequest request = SelectionFormat.readRequest(profile, body);
 
         return call.administer(site -> withEvidence(site, request, Calibrated.layersOf(profile, device)));
     }
 
     private static SelectionQuery withEvidence(Site site, SelectionRequest request, List<Calibrated> layers) {
-        SelectionQuery inquiry = new SelectionQuery(site.selector(), request, null);
+        SelectionQuery query = new SelectionQuery(site.selector(), request, null);
         for (Calibrated subject : layers) {
             Optional<Calibration> calibration = site.records().calibration(subject);
             if (calibration.isPresent()) {
-                inquiry = new SelectionQuery(
-                        site.selector(), inquiry.request().withCalibration(calibration.get()), subject);
+                query = new SelectionQuery(
+                        site.selector(), query.request().withCalibration(calibration.get()), subject);
             }
         }
-        return inquiry;
+        return query;
     }
 }

@@ -38,8 +38,8 @@ final class SelectionsController {
     @AllowedScopes(Scope.READ)
     @PostMapping("/selections")
     ResponseEntity<byte[]> select(Call call) {
-        SelectionQuery inquiry = SelectionQuery.read(call);
-        Selection selection = inquiry.selector().select(inquiry.request());
+        SelectionQuery query = SelectionQuery.read(call);
+        Selection selection = query.selector().select(query.request());
         meters.selectedOverRest(selection.suite());
         return Responses.text(ResponseEntity.ok(), MediaType.APPLICATION_JSON, selection.toJson() + "\n");
     }
@@ -47,9 +47,9 @@ final class SelectionsController {
     @AllowedScopes(Scope.READ)
     @PostMapping("/selections/costs")
     ResponseEntity<byte[]> costs(Call call) {
-        SelectionQuery inquiry = SelectionQuery.read(call);
-        Resource document = new Resource().with("calibration", describe(inquiry.calibrated()));
-        document.putAll(CostTable.write(inquiry.selector(), inquiry.request()));
+        SelectionQuery query = SelectionQuery.read(call);
+        Resource document = new Resource().with("calibration", describe(query.calibrated()));
+        document.putAll(CostTable.write(query.selector(), query.request()));
         return Responses.ok(document);
     }
 

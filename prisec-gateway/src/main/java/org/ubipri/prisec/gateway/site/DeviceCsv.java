@@ -27,9 +27,9 @@ final class DeviceCsv {
     private DeviceCsv() {}
 
     static SiteFile read(String text) {
-        DeviceCsv sheet = new DeviceCsv();
-        Csv.readStrictly(text, REQUIRED, OPTIONAL, sheet::add);
-        return sheet.file;
+        DeviceCsv csv = new DeviceCsv();
+        Csv.readStrictly(text, REQUIRED, OPTIONAL, csv::add);
+        return csv.file;
     }
 
     private void add(Csv.Row row) {

@@ -24,7 +24,7 @@ import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.selection.Policy;
 
 /** The entries that a file had when it was last applied and has no longer, and what becomes of them. */
-final class MissingEntries implements SiteUpdate.Removals {
+final class MissingEntries {
     private static final int NAMED_IN_DETAIL = 10;
 
     /** What the operator has decided. */
@@ -43,23 +43,29 @@ final class MissingEntries implements SiteUpdate.Removals {
     private record Missing(Ref ref, List<String> otherFiles, boolean needsChoice, String detail) {}
 
     private final Site site;
-    private final SiteFile file;
-    private final SiteFileId origin;
+    private final Set<Ref> present;
+    private final Optional<SiteFileId> fileId;
     private final Choice choice;
-    private final SiteEntries entries;
+
     private final List<Missing> all = new ArrayList<>();
     private final List<String> warnings = new ArrayList<>();
 
-    MissingEntries(Site site, SiteFile file, SiteFileId origin, Choice choice) {
+    /** Nothing is missing from a file without an id, since nothing is remembered of it. */
+    MissingEntries(Site site, SiteFile file, Optional<SiteFileId> fileId, Choice choice) {
         this.site = site;
-        this.file = file;
-        this.origin = origin;
+        this.present = fileId.isPresent() ? file.refs() : Set.of();
+        this.fileId = fileId;
         this.choice = choice;
-        this.entries = new SiteEntries(Sql.of(site.records()));
-        Set<Ref> present = file.refs();
-        origin.entriesIn(entries).forEach((ref, latest) -> {
+
+        fileId.ifPresent(this::findMissing);
+    }
+
+    private void findMissing(SiteFileId known) {
+
+        SiteEntries entries = entries();
+        known.entriesIn(entries).forEach((ref, latest) -> {
             if (!present.contains(ref) && !isDefaultPolicy(ref)) {
-                List<String> others = origin.otherFilesWith(ref, entries);
+                List<String> others = known.otherFilesWith(ref, entries);
                 String detail = others.isEmpty()
                         ? effectOfRemoving(ref)
                         : "it stays, since it is also in " + String.join(" and ", others);
@@ -87,18 +93,18 @@ final class MissingEntries implements SiteUpdate.Removals {
                 undecided.size() > NAMED_IN_DETAIL ? " and " + (undecided.size() - NAMED_IN_DETAIL) + " more" : "";
         return new Problem(
                         Problem.Code.MISSING_ENTRIES,
-                        origin.name() + " no longer has " + named + more + "; nothing was changed."
+                        fileId.orElseThrow().name() + " no longer has " + named + more + "; nothing was changed."
                                 + " Add prune=true to remove them, or keep=true to leave them and release them from the file")
                 .with("missing", undecided);
     }
 
-    @Override
-    public void beforeSaving() {
+    /** Prunes what may be in the way of the file's entries. */
+    void beforeSaving() {
         pruned(Kind.CHANNEL).forEach(ref -> site.deleteChannel(ref.id()));
     }
 
-    @Override
-    public void whileSaving() {
+    /** Keys follow these removals and the file's entries as one change. */
+    void whileSaving() {
         pruned(Kind.POLICY).forEach(ref -> site.putPolicy(Policy.defaults()));
         // Users come first, since a device's timed level is judged against its owner's.
         Stream.concat(pruned(Kind.USER_LEVEL), pruned(Kind.DEVICE_LEVEL))
@@ -106,16 +112,15 @@ final class MissingEntries implements SiteUpdate.Removals {
                 .forEach(site.levels()::deleteStanding);
     }
 
-    @Override
-    public void afterSaving() {
-        Set<Ref> present = file.refs();
-        pruned(Kind.DEVICE).forEach(ref -> deleteDevice(ref.id(), present));
+    /** Prunes what the file's entries may have used until now. */
+    void afterSaving() {
+
+        pruned(Kind.DEVICE).forEach(ref -> deleteDevice(ref.id()));
         pruned(Kind.ENVIRONMENT).forEach(ref -> deleteEnvironment(ref.id()));
-        origin.remember(present, entries);
+        fileId.ifPresent(known -> known.remember(present, entries()));
     }
 
-    @Override
-    public List<Resource> changes() {
+    List<Resource> changes() {
         return all.stream()
                 .filter(missing -> choice != Choice.NONE || !missing.needsChoice())
                 .map(missing -> describe(
@@ -125,12 +130,15 @@ final class MissingEntries implements SiteUpdate.Removals {
                 .toList();
     }
 
-    @Override
-    public List<String> warnings() {
+    List<String> warnings() {
         return warnings;
     }
 
-    private void deleteDevice(String id, Set<Ref> present) {
+    private SiteEntries entries() {
+        return new SiteEntries(Sql.of(site.records()));
+    }
+
+    private void deleteDevice(String id) {
         for (Presence level : site.records().presencesOf(Presence.Subject.device(id))) {
             if (present.contains(Ref.ofLevel(level.environment(), level.subject()))) {
                 throw inUse("device " + id, "the file still gives it a level in " + level.environment());

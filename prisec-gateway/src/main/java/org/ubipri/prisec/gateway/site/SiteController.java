@@ -2,7 +2,6 @@ package org.ubipri.prisec.gateway.site;
 
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import org.springframework.http.HttpHeaders;
@@ -22,6 +21,7 @@ import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.spi.text.Fields;
 
+/** Exports the whole site, and applies a site file. */
 @RestController
 @RequestMapping("/api/v1/site")
 final class SiteController {
@@ -48,38 +48,20 @@ final class SiteController {
                         call.header(HttpHeaders.CONTENT_TYPE).orElse("")));
         RequestContent body = call.body();
         SiteFile file = format == SiteFormat.CSV ? DeviceCsv.read(body.csv()) : SiteDocument.read(body.document());
-        Optional<SiteFileId> origin = originOf(file, query);
-        if (origin.isEmpty() && choice != Choice.NONE) {
+        Optional<SiteFileId> fileId = idOf(file, query);
+        if (fileId.isEmpty() && choice != Choice.NONE) {
             throw new InvalidInputException(
                     "name", "only a file that is known has entries to prune or keep; give it a name");
         }
         body.requireRoomFor(file.size(), credentials ? BYTES_PER_ENTRY_WITH_CREDENTIALS : BYTES_PER_ENTRY);
-        Function<Site, Resource> apply = site -> origin.isEmpty()
-                ? new SiteUpdate(site, file, credentials, SiteUpdate.Removals.NONE)
-                        .report(dryRun)
-                        .with("missing", List.of())
-                : apply(site, file, new MissingEntries(site, file, origin.get(), choice), credentials, dryRun);
+        Function<Site, Resource> apply = site ->
+                SiteUpdate.apply(site, file, new MissingEntries(site, file, fileId, choice), credentials, dryRun);
         // A dry run is the real run, undone. So it meets every fault that the real one would.
         Resource report = dryRun ? call.rehearse(apply) : call.administer(apply);
-        return Responses.ok(report.with("name", origin.map(SiteFileId::name).orElse(null)));
+        return Responses.ok(report.with("name", fileId.map(SiteFileId::name).orElse(null)));
     }
 
-    /** A dry run lists the missing entries beside the changes, where the real one refuses. */
-    private static Resource apply(
-            Site site, SiteFile file, MissingEntries missing, boolean credentials, boolean dryRun) {
-        List<Resource> undecided = missing.undecided();
-        if (!undecided.isEmpty() && !dryRun) {
-            throw missing.refusal();
-        }
-        try {
-            return new SiteUpdate(site, file, credentials, missing).report(dryRun).with("missing", undecided);
-        } catch (InvalidInputException fault) {
-            // A missing entry may be what is in the way, as a renamed channel is.
-            throw undecided.isEmpty() ? fault : missing.refusal();
-        }
-    }
-
-    private static Optional<SiteFileId> originOf(SiteFile file, Fields query) {
+    private static Optional<SiteFileId> idOf(SiteFile file, Fields query) {
         Optional<String> path = query.optionalParsed("path", SiteFile::checkName);
         return query.optionalParsed("name", SiteFile::checkName)
                 .or(() -> Optional.ofNullable(file.name))

@@ -80,7 +80,7 @@ final class SiteDocument {
         }
     }
 
-    /** Only standing levels are written. A timed one, applied again later, would let a past visitor back in. */
+    /** Only permanent levels are written. A timed one, applied again later, would let a past visitor back in. */
     private static Resource write(Environment place, SiteRecords records) {
         Map<String, Map<String, String>> levels = new LinkedHashMap<>();
         records.presencesIn(place.id()).stream()

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.storage.records.SiteEntries.Kind;
@@ -14,7 +13,6 @@ import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.keys.spi.site.Environment;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.selection.Policy;
-import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Text;
 
 /** What a file asks for. It has been checked against itself, but not yet against a gateway. */
@@ -35,10 +33,6 @@ final class SiteFile {
     /** What the file is known by wherever it lies, if it says. */
     @Nullable
     String name;
-
-    static SiteFile parse(String text, SiteFormat format, Function<String, Fields> documents) {
-        return format == SiteFormat.CSV ? DeviceCsv.read(text) : SiteDocument.read(documents.apply(text));
-    }
 
     /** For a name or a path. */
     static String checkName(String name) {

@@ -28,28 +28,6 @@ import org.ubipri.prisec.spi.text.Fields;
 
 /** Saves what a file holds, within one transaction, and notes what that changed. */
 final class SiteUpdate {
-    /** What is taken away, at each stage of the saving. By default nothing is. */
-    interface Removals {
-        Removals NONE = new Removals() {};
-
-        /** For what may be in the way of the file's entries. */
-        default void beforeSaving() {}
-
-        /** Keys follow this and the file's entries as one change. */
-        default void whileSaving() {}
-
-        /** For what the file's entries may have used until now. */
-        default void afterSaving() {}
-
-        default List<Resource> changes() {
-            return List.of();
-        }
-
-        default List<String> warnings() {
-            return List.of();
-        }
-    }
-
     private final Site site;
     private final Store.Transaction records;
     private final List<Resource> changes = new ArrayList<>();
@@ -59,17 +37,17 @@ final class SiteUpdate {
     private final List<String> warnings = new ArrayList<>();
     private int unchanged;
 
-    SiteUpdate(Site site, SiteFile file, boolean issueCredentials, Removals removals) {
+    private SiteUpdate(Site site, SiteFile file, boolean issueCredentials, MissingEntries missing) {
         this.site = site;
         this.records = site.records();
-        removals.beforeSaving();
+        missing.beforeSaving();
         site.batch(() -> {
             save(file);
-            removals.whileSaving();
+            missing.whileSaving();
         });
-        removals.afterSaving();
-        changes.addAll(removals.changes());
-        warnings.addAll(removals.warnings());
+        missing.afterSaving();
+        changes.addAll(missing.changes());
+        warnings.addAll(missing.warnings());
         warnings.addAll(CaseMismatches.in(file, records));
         for (Entry<Device> entry : file.devices) {
             String id = entry.value().id();
@@ -81,7 +59,23 @@ final class SiteUpdate {
         }
     }
 
-    Resource report(boolean dryRun) {
+    /** Returns the report. A dry run lists the undecided missing entries in it, where the real one refuses. */
+    static Resource apply(Site site, SiteFile file, MissingEntries missing, boolean issueCredentials, boolean dryRun) {
+        List<Resource> undecided = missing.undecided();
+        if (!undecided.isEmpty() && !dryRun) {
+            throw missing.refusal();
+        }
+        try {
+            return new SiteUpdate(site, file, issueCredentials, missing)
+                    .report(dryRun)
+                    .with("missing", undecided);
+        } catch (InvalidInputException fault) {
+            // A missing entry may be what is in the way, as a renamed channel is.
+            throw undecided.isEmpty() ? fault : missing.refusal();
+        }
+    }
+
+    private Resource report(boolean dryRun) {
         return new Resource()
                 .with("dryRun", dryRun)
                 .with("changes", changes)
@@ -124,7 +118,7 @@ final class SiteUpdate {
         note(
                 "environment",
                 id,
-                () -> records.environment(id).map(place -> Map.of("type", place.type())),
+                () -> records.environment(id).map(environment -> Map.of("type", environment.type())),
                 () -> at(entry, site::putEnvironment));
     }
 
@@ -154,15 +148,15 @@ final class SiteUpdate {
                                 : null);
     }
 
-    /** One channel may take topics that another, further down the file, gives up. So overlaps get another turn. */
+    /** One channel may take topics that another, further down the file, gives up. So overlaps are retried. */
     private void putChannels(List<Entry<Channel>> channels) {
         Deque<Entry<Channel>> waiting = new ArrayDeque<>(channels);
-        int putOffInARow = 0;
+        int deferredInARow = 0;
         while (!waiting.isEmpty()) {
             Entry<Channel> entry = waiting.remove();
-            if (putOffInARow <= waiting.size() && overlapsAnother(entry.value())) {
+            if (deferredInARow <= waiting.size() && overlapsAnother(entry.value())) {
                 waiting.add(entry);
-                putOffInARow++;
+                deferredInARow++;
             } else {
                 String id = entry.value().id();
                 note(
@@ -170,7 +164,7 @@ final class SiteUpdate {
                         id,
                         () -> records.channel(id).map(Channel::toDocument),
                         () -> at(entry, site::putChannel));
-                putOffInARow = 0;
+                deferredInARow = 0;
             }
         }
     }

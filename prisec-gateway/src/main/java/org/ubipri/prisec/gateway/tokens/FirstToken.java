@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.gateway.files.InputFiles;
 import org.ubipri.prisec.gateway.files.PrivateFiles;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
 
@@ -35,7 +36,7 @@ public record FirstToken(String secret, String origin) {
             PrivateFiles.writeSecret(file, TokenSecrets.generate());
         }
         PrivateFiles.warnIfExposed(file);
-        return new FirstToken(PrivateFiles.readSecret(file, "admin token"), file.toString());
+        return new FirstToken(InputFiles.readSecret(file, "admin token"), file.toString());
     }
 
     @Override

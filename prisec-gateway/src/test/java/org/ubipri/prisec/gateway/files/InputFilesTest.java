@@ -47,6 +47,6 @@ class InputFilesTest {
     }
 
     private String secretIn(byte[] saved) throws IOException {
-        return PrivateFiles.readSecret(Files.write(directory.resolve("saved"), saved), "password");
+        return InputFiles.readSecret(Files.write(directory.resolve("saved"), saved), "password");
     }
 }

@@ -67,10 +67,11 @@ class SiteFuzzTest {
 
     private static Optional<String> exportAfter(String text, SiteFormat format) {
         try {
-            SiteFile file = SiteFile.parse(text, format, Documents::parse);
+            SiteFile file = format == SiteFormat.CSV ? DeviceCsv.read(text) : SiteDocument.read(Documents.parse(text));
             return new KeyService(new MemoryStore()).administer("test", site -> {
                 site.putEnvironment(new Environment("home", EnvironmentType.PRIVATE));
-                new SiteUpdate(site, file, false, SiteUpdate.Removals.NONE);
+                MissingEntries none = new MissingEntries(site, file, Optional.empty(), MissingEntries.Choice.NONE);
+                SiteUpdate.apply(site, file, none, false, false);
                 return Optional.of(SiteDocument.write(site.records()));
             });
         } catch (InvalidInputException | PrisecException refusal) {

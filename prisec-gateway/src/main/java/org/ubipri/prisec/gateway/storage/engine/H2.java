@@ -24,7 +24,7 @@ import org.ubipri.prisec.gateway.storage.StoreException;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
 
 /** All that is particular to H2: where it is, and how it is opened. */
-public final class H2 implements Engine {
+final class H2 implements Engine {
     static final String PREFIX = "jdbc:h2:";
 
     /** The gateway closes it last of all, and a trace file would quote rows. */

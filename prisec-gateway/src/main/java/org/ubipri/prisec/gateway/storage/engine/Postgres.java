@@ -66,7 +66,7 @@ final class Postgres implements Engine {
     /** The URL's schema, until it has been looked up. */
     private @Nullable String unquotedSchema;
 
-    public Postgres(String url) {
+    Postgres(String url) {
         DRIVER_LOG.setLevel(Level.OFF);
         source = sourceOf(url);
         untimed = sourceOf(url);

@@ -60,10 +60,12 @@ final class PostgresFailures {
         }
         if (says("Could not read SSL key file {0}.")
                 || says("Could not decrypt SSL key file {0}.")
+                || says("Could not find a java cryptographic algorithm: {0}.")
                 || says("Could not load the private key")) {
             return "cannot be shown the client certificate, as PostgreSQL's driver cannot read its key; check sslkey in"
-                    + " the URL, and sslpassword if the key is encrypted. A PEM key must be PKCS #8, which openssl pkey"
-                    + " -in FILE -out NEW makes of any other, and an EC key needs pemKeyAlgorithm=EC";
+                    + " the URL, and sslpassword if the key is encrypted, which works best in a PKCS #12 file (.p12)."
+                    + " A PEM key must be PKCS #8, which openssl pkey -in FILE -out NEW makes of any other, and"
+                    + " an EC key needs pemKeyAlgorithm=EC";
         }
         return null;
     }

@@ -4,6 +4,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.gateway.files.InputFiles;
 import org.ubipri.prisec.gateway.files.PrivateFiles;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
 import org.ubipri.prisec.gateway.storage.Ownership;
@@ -25,7 +26,7 @@ public final class MasterKeyFile {
                             : "make it with 'openssl rand -hex 32', or leave --master-key out"));
         }
         PrivateFiles.warnIfExposed(file);
-        String hex = PrivateFiles.readSecret(file, "master key");
+        String hex = InputFiles.readSecret(file, "master key");
         MasterKey key =
                 new MasterKey(Fields.at("the master key " + file, () -> KeyMaterial.parseHex(hex, MasterKey.BITS)));
         if (checkValue.isPresent() && !key.matches(checkValue.get())) {
@@ -37,7 +38,7 @@ public final class MasterKeyFile {
 
     public static void copy(Path from, Path to) {
         if (!Files.exists(to)) {
-            PrivateFiles.writeSecret(to, PrivateFiles.readSecret(from, "master key"));
+            PrivateFiles.writeSecret(to, InputFiles.readSecret(from, "master key"));
         }
     }
 

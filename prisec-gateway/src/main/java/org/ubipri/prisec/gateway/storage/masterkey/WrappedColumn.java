@@ -13,9 +13,9 @@ public enum WrappedColumn {
     MESSAGE_KEY("message_keys", "id", "material", "key "),
     OSCORE_SECRET("oscore_contexts", "number", "master_secret", "master secret of OSCORE context ");
 
-    public final String table;
+    final String table;
     final String id;
-    public final String column;
+    final String column;
     private final String opening;
 
     WrappedColumn(String table, String id, String column, String opening) {
@@ -33,7 +33,7 @@ public enum WrappedColumn {
         return opening + number + " of " + device + " in suite " + suite.id();
     }
 
-    public String placeOf(Row row) {
+    String placeOf(Row row) {
         return this == MESSAGE_KEY
                 ? placeOfMessageKey(row.number(id), row.text("writer"), row.text("channel"), row.suite("suite"))
                 : placeOf(row.number(id), row.text("device"), row.suite("suite"));

@@ -133,7 +133,7 @@ public final class ChangeLog {
     }
 
     /** The changes are in force by now, and the mark will tell of their loss, so a failure here refuses nothing. */
-    public void append(Commit commit, List<Event> changes) {
+    void append(Commit commit, List<Event> changes) {
         Instant now = Instant.now();
         Map<String, List<Entry>> byFile = changes.stream()
                 .filter(change -> !LEFT_OUT.contains(change.code()))

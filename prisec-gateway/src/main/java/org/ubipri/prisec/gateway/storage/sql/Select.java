@@ -17,13 +17,16 @@ public final class Select {
         this.head = head;
     }
 
-    /** Adds a condition with one {@code ?}, if there is a value for it. */
-    public Select where(String condition, Optional<?> value) {
-        value.ifPresent(present -> {
-            conditions.add(condition);
-            values.add(present);
-        });
+    /** Adds a condition with one {@code ?}. */
+    public Select and(String condition, Object value) {
+        conditions.add(condition);
+        values.add(value);
         return this;
+    }
+
+    /** As {@link #and}, if there is a value. */
+    public Select where(String condition, Optional<?> value) {
+        return value.isPresent() ? and(condition, value.get()) : this;
     }
 
     public <T> List<T> first(int limit, String order, Sql sql, Function<Row, T> mapper) {

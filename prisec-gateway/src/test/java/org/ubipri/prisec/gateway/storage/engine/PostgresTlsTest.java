@@ -63,6 +63,10 @@ public class PostgresTlsTest {
             opens("db.example", client + "/client.key&pemKeyAlgorithm=EC");
             pki.openssl("pkcs8 -topk8 -in client.key -outform DER -passout pass:right -out encrypted.pk8");
             refuses("db.example", client + "/encrypted.pk8&sslpassword=wrong", "sslkey", "sslpassword");
+            pki.openssl(
+                    "pkcs12 -export -name user -in client.crt -inkey client.key -passout pass:right -out client.p12");
+            refuses("db.example", client + "/client.p12&sslpassword=wrong", "sslkey", "sslpassword");
+            opens("db.example", client + "/client.p12&sslpassword=right");
 
             own.secure(pki, "expired");
             refuses("db.example", ca, "has expired");
