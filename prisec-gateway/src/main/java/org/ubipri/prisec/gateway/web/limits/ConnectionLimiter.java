@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.net.StandardSocketOptions;
 import java.nio.channels.SocketChannel;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.conCURRENT.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.gateway.peers.Networks;
@@ -17,8 +17,8 @@ import org.ubipri.prisec.gateway.peers.Networks;
  */
 public final class ConnectionLimiter {
     private static final Logger LOG = LoggerFactory.getLogger(ConnectionLimiter.class);
+    private static final ThreadLocal<SocketChannel> CURRENT = new ThreadLocal<>();
 
-    private final ThreadLocal<SocketChannel> current = new ThreadLocal<>();
     private final Set<SocketChannel> inCall = ConcurrentHashMap.newKeySet();
     private final FairSlots<SocketChannel> anonymous;
     private final FairSlots<SocketChannel> authenticated;
@@ -39,19 +39,19 @@ public final class ConnectionLimiter {
 
     /** Runs a worker's task on a connection. */
     public void serve(SocketChannel socket, Runnable task) {
-        current.set(socket);
+        CURRENT.set(socket);
         inCall.add(socket);
         try {
             task.run();
         } finally {
-            current.remove();
+            CURRENT.remove();
             inCall.remove(socket);
         }
     }
 
     /** The connection that this thread serves has shown a valid token. */
     public void markAuthenticated(String tokenId) {
-        SocketChannel socket = current.get();
+        SocketChannel socket = CURRENT.get();
         if (socket != null) {
             anonymous.leave(socket);
             authenticated.join(socket, tokenId).ifPresent(this::cut);
