@@ -1,6 +1,6 @@
 package org.ubipri.prisec;
 
-/** Something that a person typed or saved cannot be used. The message says where, what and how to mend it. */
+/** Something that a person typed or saved cannot be used. The message says where, what and how to fix it. */
 public final class InvalidInputException extends IllegalArgumentException {
     private final String where;
     private final String problem;

@@ -27,7 +27,7 @@ import org.ubipri.prisec.mqtt.PrisecMqtt;
  */
 public final class Revocation {
     private static final String TOPICS = "site/+/reading";
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
     /** Beyond this many, the writers are a {@link Fleet}. */
     private static final int MOST_WHOLE_CLIENTS = Integer.getInteger("wholeClients", 100);
@@ -160,7 +160,7 @@ public final class Revocation {
     private static void until(BooleanSupplier condition) throws InterruptedException {
         long start = System.nanoTime();
         do {
-            if (System.nanoTime() - start > PATIENCE.toNanos()) {
+            if (System.nanoTime() - start > TIMEOUT.toNanos()) {
                 throw new IllegalStateException("the writers' messages stopped coming");
             }
             Thread.sleep(200);

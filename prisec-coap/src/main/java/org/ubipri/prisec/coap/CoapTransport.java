@@ -109,7 +109,7 @@ final class CoapTransport implements Transport {
             if (response.getCode() == ResponseCode.CHANGED) {
                 inbox.linkFrame(response.getPayload());
             } else if (response.getCode() == ResponseCode.UNAUTHORIZED) {
-                inbox.requestTurnedAway(frame);
+                inbox.requestUnauthorized(frame);
             }
         };
         gateway.ask(gateway.linkRequest(Code.POST, Resources.LINK, frame), gateway.timeout(), answered, () -> {});

@@ -113,7 +113,7 @@ final class Observations {
         }
         if (!response.isSuccess() || !response.isNotification()) {
             if (response.getCode() == ResponseCode.UNAUTHORIZED && registration.lastNumber == null) {
-                inbox.requestTurnedAway(registration.request.getPayload());
+                inbox.requestUnauthorized(registration.request.getPayload());
             }
             forget(registration);
             return;

@@ -11,6 +11,7 @@ import org.ubipri.prisec.spi.ModuleApi;
  * @hidden
  */
 @ModuleApi
+@SuppressWarnings("InvalidBlockTag") // Javadoc has known @hidden since Java 9
 public record BrokerAccess(Endpoint endpoint, String prefix) {
     /** For a key service, which takes none of the options that only a device has. */
     public static BrokerAccess of(String url, MqttOptions options) {

@@ -99,7 +99,7 @@ final class Seeder {
         String writer = SeededSite.nameOf(device);
         String topic = SeededSite.topicOf(device);
         long day = Duration.ofDays(1).toMillis();
-        long mintedAt = now - age * day - site.devices() + device;
+        long createdAt = now - age * day - site.devices() + device;
         Key.State state = age == 0 ? Key.State.ACTIVE : Key.State.RETIRED;
         Key key = new Key(
                 records.nextKeyId(),
@@ -108,9 +108,9 @@ final class Seeder {
                 TopicFilter.parse(topic),
                 suite,
                 0,
-                mintedAt,
+                createdAt,
                 state,
-                mintedAt + day,
+                createdAt + day,
                 Key.Cause.AGE);
         records.addKey(key, KeyMaterial.random(suite.keyBits()), new RequestHeader(device + 1L, 0, index));
         records.addHolder(key.id(), SeededSite.nameOf((device + 1) % site.devices()), 0);

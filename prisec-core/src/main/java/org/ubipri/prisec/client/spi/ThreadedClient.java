@@ -215,7 +215,7 @@ public final class ThreadedClient implements PrisecClient {
         }
 
         @Override
-        public void requestTurnedAway(byte[] request) {
+        public void requestUnauthorized(byte[] request) {
             thread.execute(() -> session.onUnauthorized(request));
         }
 

@@ -9,7 +9,7 @@ public interface TransportListener {
     void linkFrame(byte[] frame);
 
     /** The gateway turned this request away without a reply: CoAP's 4.01. Never blocks. */
-    void requestTurnedAway(byte[] request);
+    void requestUnauthorized(byte[] request);
 
     /**
      * Blocks while the backlog is full, so never call it on a thread that replies arrive on. {@code acknowledge} runs

@@ -19,7 +19,7 @@ class CiphersTest {
 
     @ParameterizedTest
     @EnumSource(Suite.class)
-    void aWrongTagLeavesNoPlaintextAndSpoilsNoLaterMessage(Suite suite) {
+    void aWrongTagLeavesNoPlaintextAndAffectsNoLaterMessage(Suite suite) {
         KeyMaterial key = KeyMaterial.random(suite.keyBits());
         Aead opener = Ciphers.create(suite, key);
         byte[] plaintext = new byte[200];
