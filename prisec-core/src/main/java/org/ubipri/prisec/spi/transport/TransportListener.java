@@ -8,7 +8,7 @@ public interface TransportListener {
     /** A reply or a hint, or junk that came the same way. Never blocks. */
     void linkFrame(byte[] frame);
 
-    /** The gateway turned this request away without a reply: CoAP's 4.01. Never blocks. */
+    /** The gateway refused this request without a sealed reply: CoAP's 4.01. Never blocks. */
     void requestUnauthorized(byte[] request);
 
     /**
