@@ -43,7 +43,7 @@ final class PreviewController {
         Action action = body.parsed("action", name -> Names.find("action", name, List.of(Action.values()), Map.of()));
         Subject subject = subjectOf(body);
         Consumer<Site> change = changeOf(action, subject, body);
-        return Responses.ok(call.rehearse(site -> {
+        return Responses.ok(call.dryRun(site -> {
             if (subject.kind() == Presence.Kind.DEVICE) {
                 site.requireDevice(subject.id());
             }

@@ -57,7 +57,7 @@ final class SiteController {
         Function<Site, Resource> apply = site ->
                 SiteUpdate.apply(site, file, new MissingEntries(site, file, fileId, choice), credentials, dryRun);
         // A dry run is the real run, undone. So it meets every fault that the real one would.
-        Resource report = dryRun ? call.rehearse(apply) : call.administer(apply);
+        Resource report = dryRun ? call.dryRun(apply) : call.administer(apply);
         return Responses.ok(report.with("name", fileId.map(SiteFileId::name).orElse(null)));
     }
 

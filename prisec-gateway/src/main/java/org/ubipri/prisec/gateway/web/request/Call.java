@@ -63,7 +63,7 @@ public final class Call {
     }
 
     /** Runs {@code work} as {@link #administer} does, and then undoes it. */
-    public <T> T rehearse(Function<Site, T> work) {
+    public <T> T dryRun(Function<Site, T> work) {
         CompletableFuture<T> outcome = new CompletableFuture<>();
         try {
             return administer(site -> {
