@@ -1,4 +1,4 @@
-package org.ubipri.prisec.gateway.broker;
+package org.ubipri.prisec.gateway.coap;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
