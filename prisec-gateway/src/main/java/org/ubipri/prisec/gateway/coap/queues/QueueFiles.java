@@ -36,7 +36,7 @@ public record QueueFiles(Path directory) {
     private static final String LOSSES = "losses";
     private static final String UNFINISHED = "unfinished";
 
-    /** @param session the broker's session that the messages come through */
+    /** Whose queue it is, and the broker's session that its messages come through. */
     public record Owner(Listener listener, String session, Instant heardAt) {}
 
     static QueueFiles of(Path root, long id) {
