@@ -157,7 +157,7 @@ class StoreContractTest {
                         records.putPresence(new Presence("home", Subject.device("a"), AccessLevel.GUEST, 50));
                         records.putReadership(new Readership("news", "a", 1, 5, AES));
                         records.listenerSuites("news");
-                        mint(records, "a");
+                        createKey(records, "a");
                         throw failure;
                     }))
                     .isSameAs(failure);
@@ -175,13 +175,15 @@ class StoreContractTest {
         @Test
         void neverGivesAKeyIdOrDeviceNumberTwice() {
             write(records -> {
-                records.deleteKey(mint(records, "a").id());
+                records.deleteKey(createKey(records, "a").id());
+                assertThat(records.lastDeviceNumber()).isZero();
                 assertThat(records.takeDeviceNumber()).isEqualTo(1);
             });
             reopen();
 
             write(records -> {
                 assertThat(records.nextKeyId()).isEqualTo(2);
+                assertThat(records.lastDeviceNumber()).isEqualTo(1);
                 assertThat(records.takeDeviceNumber()).isEqualTo(2);
             });
         }
@@ -190,7 +192,7 @@ class StoreContractTest {
         void findsKeysByStateWriterHolderAndTime() {
             write(records -> {
                 records.putChannel(NEWS);
-                Stream.of("a", "a", "a", "a", "b").forEach(writer -> mint(records, writer));
+                Stream.of("a", "a", "a", "a", "b").forEach(writer -> createKey(records, writer));
                 records.updateKey(key(1, "a", Key.State.RETIRED, 10), 20);
                 records.updateKey(key(2, "a", Key.State.REVOKED, 10), 21);
                 assertThat(records.keysChangedUnderLease(20))
@@ -366,7 +368,7 @@ class StoreContractTest {
                 Key.Cause.AGE);
     }
 
-    private static Key mint(Transaction records, String writer) {
+    private static Key createKey(Transaction records, String writer) {
         Key key = key(records.nextKeyId(), writer, Key.State.ACTIVE, 1000);
         records.addKey(key, MATERIAL, new RequestHeader(1, -1, key.id()));
         return key;
