@@ -41,6 +41,8 @@ public record Event(
     }
 
     /**
+     * The refusal of a wrong token or a wrong MQTT login.
+     *
      * @param protocol REST or MQTT
      * @param device null unless the name given is a device's, since any other may be a secret in the wrong field
      */
