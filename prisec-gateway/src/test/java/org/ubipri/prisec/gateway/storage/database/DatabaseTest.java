@@ -83,6 +83,17 @@ class DatabaseTest {
     }
 
     @Test
+    void aHighWaterMarkThatCannotBeWrittenFailsTheChangeAndIsNamed() throws Exception {
+        Path mark = data.file(DataDirectory.HIGH_WATER_MARK);
+        Files.delete(mark);
+        Files.createDirectory(mark);
+
+        assertThatThrownBy(() -> save("hall"))
+                .isInstanceOf(StoreException.class)
+                .hasMessageStartingWith(mark + " cannot be written");
+    }
+
+    @Test
     void refusesWhileItsFileIsGoneAndThenWorksAgain() throws Exception {
         save("before");
         try (Connection other = Engines.of(data, null).connect()) {
