@@ -51,6 +51,16 @@
         <version>1.87</version>
       </dependency>
       <dependency>
+        <groupId>org.bouncycastle</groupId>
+        <artifactId>bcpkix-jdk18on</artifactId>
+        <version>1.87</version>
+      </dependency>
+      <dependency>
+        <groupId>org.yaml</groupId>
+        <artifactId>snakeyaml</artifactId>
+        <version>2.7</version>
+      </dependency>
+      <dependency>
         <!-- Check a newer version's least Android API level before raising this. -->
         <groupId>com.google.code.gson</groupId>
         <artifactId>gson</artifactId>

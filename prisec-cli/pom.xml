@@ -119,7 +119,7 @@
             </goals>
             <configuration>
               <includeScope>runtime</includeScope>
-              <includeGroupIds>org.ubipri.prisec,org.bouncycastle,com.google.code.gson,org.eclipse.paho,org.eclipse.californium,info.picocli,org.slf4j,ch.qos.logback</includeGroupIds>
+              <includeGroupIds>org.ubipri.prisec,org.bouncycastle,com.google.code.gson,org.yaml,org.eclipse.paho,org.eclipse.californium,info.picocli,org.slf4j,ch.qos.logback</includeGroupIds>
               <excludeArtifactIds>prisec-keys,cf-oscore,scandium,jul-to-slf4j</excludeArtifactIds>
               <prefix>lib</prefix>
               <fileSeparator>/</fileSeparator>

@@ -51,6 +51,7 @@ class PemFilesTest {
         write("one-line.key", pki.text("ec.key").replace('\n', ' '));
         write("joined.crt", pki.text("middle.crt").strip() + "\uFEFF" + pki.text("ec.crt"));
         Files.writeString(pki.file("latin.crt"), "friendlyName: Küche\n" + pki.text("ec.crt"), ISO_8859_1);
+        write("umlaut.crt", "friendlyName: Küche\n" + pki.text("ec.crt"));
         makeOtherKinds();
     }
 
@@ -102,14 +103,13 @@ class PemFilesTest {
             ed.crt,      ed.key,         ed
             notepad.crt, notepad.key,    ec
             ec.crt,      powershell.key, ec
-            ec.crt,      unmarked.key,   ec
             ec.crt,      pasted.key,     ec
             all.pem,                   , ec
             haproxy.pem,               , ec
             unpacked.pem,              , ec
             indented.crt, one-line.key,  ec
             joined.crt,  no-public.key,  ec
-            latin.crt,   compressed.key, ec
+            umlaut.crt,  compressed.key, ec
             ec.p7b,      ec.key,         ec
             trusted.crt, ec.key,         ec
             rsa.crt,     text.key,       rsa
@@ -170,6 +170,8 @@ class PemFilesTest {
             explicit.crt, ec.key,     Java cannot read a certificate in it
             rsa.crt, pss.key,         the key does not match the certificate
             ec.crt,  ec.crt,          ec.crt: it holds no private key
+            ec.crt,  unmarked.key,    unmarked.key: line 1 is not UTF-8 text
+            latin.crt, ec.key,        latin.crt: line 1 is not UTF-8 text
             ec.crt,  absent.key,      absent.key: there is no such file
             """)
     void namesTheFileAndTheFault(String certificate, String key, String words) {

@@ -1,14 +1,13 @@
 package org.ubipri.prisec.spi.text;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.ByteArrayInputStream;
+import java.io.Reader;
+import org.yaml.snakeyaml.reader.UnicodeReader;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.nio.charset.Charset;
 import java.util.Locale;
 import org.ubipri.prisec.InvalidInputException;
 
@@ -18,25 +17,36 @@ public final class Text {
 
     private Text() {}
 
-    /** Decodes UTF-8, or UTF-16 with a byte-order mark as Windows tools write it. */
-    public static String decode(byte[] file) {
-        int mark = file.length < 2 ? 0 : ((file[0] & 0xff) << 8) | (file[1] & 0xff);
-        Charset charset = mark == 0xfeff || mark == 0xfffe ? UTF_16 : UTF_8;
-        ByteBuffer bytes = ByteBuffer.wrap(file);
-        try {
-            String text = charset.newDecoder().decode(bytes).toString();
-            // UTF-16 without its mark passes for UTF-8, with a zero beside each letter.
-            if (text.indexOf(0) >= 0) {
-                throw notText(text.substring(0, text.indexOf(0)));
-            }
-            return withoutByteOrderMark(text);
-        } catch (CharacterCodingException e) {
-            throw notText(new String(file, 0, bytes.position(), charset));
-        }
+    /**
+     * PRISEC's one decoder: UTF-8, or UTF-16 with a byte-order mark as Windows tools write it. The mark is left out, and
+     * anything else throws {@link java.nio.charset.CharacterCodingException}.
+     */
+    public static Reader reader(InputStream in) {
+        return new UnicodeReader(in);
     }
 
-    private static InvalidInputException notText(String before) {
-        return new InvalidInputException("line " + lineAt(before, before.length())
+    /** The text that {@link #reader} finds in a file. Otherwise the error names the first line that is not text. */
+    public static String decode(byte[] file) {
+        char[] chars = new char[file.length + 1];
+        int length = 0;
+        try (Reader in = reader(new ByteArrayInputStream(file))) {
+            for (int read = 0; read >= 0; read = in.read(chars, length, chars.length - length)) {
+                length += read;
+            }
+        } catch (IOException e) {
+            throw notText(new String(chars));
+        }
+        String text = new String(chars, 0, length);
+        // UTF-16 without its mark passes for UTF-8, with a zero beside each letter.
+        if (text.indexOf(0) >= 0) {
+            throw notText(text);
+        }
+        return text;
+    }
+
+    /** The fault is at the first zero, which is also what a buffer holds beyond the characters that were decoded. */
+    private static InvalidInputException notText(String decoded) {
+        return new InvalidInputException("line " + lineAt(decoded, decoded.indexOf(0))
                 + " is not UTF-8 text; save the file again as UTF-8 (in a spreadsheet, as CSV UTF-8)");
     }
 

@@ -1,6 +1,5 @@
 package org.ubipri.prisec.gateway.files;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Path;
@@ -41,7 +40,7 @@ public final class PemFiles {
     private PemFiles() {}
 
     /** A format that is given in place of PEM by mistake. {@code parser} throws on any other. */
-    private record Binary(String name, Consumer<ASN1Sequence> parser, String cure) {
+    private record Binary(String name, Consumer<ASN1Sequence> parser, String advice) {
         static Binary convertible(String name, Consumer<ASN1Sequence> parser, String command) {
             return new Binary(name, parser, "convert it with openssl " + command + " -in OLD -out NEW");
         }
@@ -77,18 +76,17 @@ public final class PemFiles {
         return Fields.at(certificate + (key == null ? "" : " and " + key), () -> TlsIdentity.of(chain, secret));
     }
 
-    /** PEM is ASCII, so the encoding of any text around it does not matter. */
     private static <T> T read(Path file, Function<String, T> parser) {
         return InputFiles.parseBytes(file, bytes -> {
             refuseBinary(bytes);
-            return parser.apply(new String(bytes, US_ASCII));
+            return parser.apply(Text.decode(bytes));
         });
     }
 
     private static void refuseBinary(byte[] bytes) {
         for (Binary kind : BINARIES) {
             if (kind.describes(bytes)) {
-                throw new InvalidInputException("it is " + kind.name() + ", where PEM is expected; " + kind.cure());
+                throw new InvalidInputException("it is " + kind.name() + ", where PEM is expected; " + kind.advice());
             }
         }
     }

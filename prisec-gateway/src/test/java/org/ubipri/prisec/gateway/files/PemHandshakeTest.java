@@ -3,6 +3,8 @@ package org.ubipri.prisec.gateway.files;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.nio.file.StandardOpenOption;
+import java.util.Base64;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -52,6 +54,13 @@ class PemHandshakeTest {
         pki.openssl("crl2pkcs7 -nocrl -certfile stranger.crt -certfile ca.crt -out bundle.p7b");
         pki.openssl("cms -sign -in leaf.ext -signer ca.crt -inkey ca.key -outform PEM -out signed.cms");
         Files.writeString(pki.file("old-label.pem"), pki.text("ca.crt").replace(" CERT", " X509 CERT"));
+        pki.openssl("x509 -in ca.crt -outform DER -out no-uses.der");
+        // Trust settings whose list of trusted uses is there, and empty.
+        Files.write(pki.file("no-uses.der"), new byte[] {0x30, 2, 0x30, 0}, StandardOpenOption.APPEND);
+        Files.writeString(
+                pki.file("no-uses.pem"),
+                "-----BEGIN TRUSTED CERTIFICATE-----\n%s\n-----END TRUSTED CERTIFICATE-----\n"
+                        .formatted(Base64.getMimeEncoder().encodeToString(Files.readAllBytes(pki.file("no-uses.der")))));
         broker = Mosquitto.start(pki.listener("server"), "require_certificate true");
     }
 
@@ -78,6 +87,7 @@ class PemHandshakeTest {
             reject-serverAuth.pem,              its trust settings rule out server authentication
             reject-anyExtendedKeyUsage.pem,     its trust settings rule out server authentication
             trust-clientAuth.pem,               its trust settings rule out server authentication
+            no-uses.pem,                        its trust settings rule out server authentication
             both.pem,                           its trust settings rule out server authentication
             ca.crt reject-serverAuth.pem,       its trust settings rule out server authentication
             middle.crt reject-serverAuth.pem,   its trust settings rule out server authentication

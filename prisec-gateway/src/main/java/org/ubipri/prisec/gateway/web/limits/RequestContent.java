@@ -17,7 +17,6 @@ import org.ubipri.prisec.keys.spi.link.HeapPlan;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Json;
 import org.ubipri.prisec.spi.text.Text;
-import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** A request's body, read within the limits and whatever its Content-Type says. It can be read in one way, once. */
 public final class RequestContent {
@@ -60,7 +59,7 @@ public final class RequestContent {
             return Fields.of(limits.checkNesting(Json.parse(Text.decode(blocks.drainToArray()))));
         }
         memory.forJson(blocks.length());
-        Reader json = new LimitedJsonReader(new UnicodeReader(blocks.drain()), Set.of(base64Fields));
+        Reader json = new LimitedJsonReader(Text.reader(blocks.drain()), Set.of(base64Fields));
         return Fields.of(limits.checkNesting(Json.parse(json, "")));
     }
 

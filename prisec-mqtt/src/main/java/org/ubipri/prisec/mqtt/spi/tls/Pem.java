@@ -1,25 +1,31 @@
 package org.ubipri.prisec.mqtt.spi.tls;
 
-import java.io.ByteArrayInputStream;
+import java.util.Arrays;
+import java.util.Collections;
+import org.bouncycastle.asn1.ASN1ObjectIdentifier;
+import org.bouncycastle.asn1.cms.ContentInfo;
+import org.bouncycastle.asn1.pkcs.PKCSObjectIdentifiers;
+import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
+import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
+import org.bouncycastle.cert.X509CertificateHolder;
+import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
+import org.bouncycastle.cms.CMSException;
+import org.bouncycastle.cms.CMSSignedData;
+import org.bouncycastle.openssl.CertificateTrustBlock;
+import org.bouncycastle.openssl.PEMEncryptedKeyPair;
+import org.bouncycastle.openssl.PEMKeyPair;
+import org.bouncycastle.openssl.PEMParser;
+import org.bouncycastle.openssl.X509TrustedCertificateBlock;
+import org.bouncycastle.pkcs.PKCS8EncryptedPrivateKeyInfo;
 import java.io.IOException;
 import java.io.StringReader;
-import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
-import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.bouncycastle.asn1.ASN1Encodable;
-import org.bouncycastle.asn1.ASN1InputStream;
-import org.bouncycastle.asn1.ASN1Sequence;
-import org.bouncycastle.asn1.ASN1TaggedObject;
-import org.bouncycastle.asn1.pkcs.ContentInfo;
-import org.bouncycastle.asn1.pkcs.SignedData;
 import org.bouncycastle.asn1.x509.KeyPurposeId;
-import org.bouncycastle.util.io.pem.PemObject;
-import org.bouncycastle.util.io.pem.PemReader;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 
@@ -27,8 +33,11 @@ import org.ubipri.prisec.InvalidInputException;
 public final class Pem {
     private static final String CERTIFICATE = "(TRUSTED |X509 )?CERTIFICATE";
     private static final String BUNDLE = "PKCS7|PKCS #7 SIGNED DATA|CMS";
-    private static final String KEY = "(?!OPENSSH|SSH2)([A-Z0-9]+ )?PRIVATE KEY";
-    private static final Pattern BOUNDARY = Pattern.compile("-----(?:BEGIN|END) ([A-Z0-9 #.]+)-----");
+    private static final String KEY = "(?!OPENSSH|SSH2)([A-Z0-9-]+ )?PRIVATE KEY";
+    private static final String PSS_KEY = "RSA-PSS PRIVATE KEY";
+    private static final Pattern BOUNDARY = Pattern.compile("-----(?:BEGIN|END) ((?:RSA-)?[A-Z0-9 #.]+)-----");
+    private static final List<ASN1ObjectIdentifier> SERVER_USES =
+            Arrays.asList(KeyPurposeId.id_kp_serverAuth.toOID(), KeyPurposeId.anyExtendedKeyUsage.toOID());
 
     /** What else a file may hold, by its label. */
     private static final String[][] OTHERS = {
@@ -43,10 +52,20 @@ public final class Pem {
 
     private Pem() {}
 
-    /** A CA file's certificates, parted by whether their trust settings let them vouch for a server. */
+    /** A CA file's certificates, divided by whether their trust settings let them vouch for a server. */
     record Authorities(List<X509Certificate> trusted, List<X509Certificate> rejected) {}
 
     private record Entry(X509Certificate certificate, boolean forServers) {}
+
+    private record Block(String label, String text) {
+        Object parseAs(String knownLabel) throws IOException {
+            // A pasted block may be indented, or be all on one line.
+            String lines = BOUNDARY.matcher(text.replace(label + "-----", knownLabel + "-----")).replaceAll("\n$0\n");
+            try (PEMParser parser = new PEMParser(new StringReader(lines))) {
+                return parser.readObject();
+            }
+        }
+    }
 
     /** For showing, to which trust settings do not apply. */
     public static List<X509Certificate> certificates(String pem) {
@@ -58,20 +77,20 @@ public final class Pem {
     }
 
     static Authorities authorities(String pem) {
-        Authorities parted = new Authorities(new ArrayList<>(), new ArrayList<>());
+        Authorities divided = new Authorities(new ArrayList<>(), new ArrayList<>());
         for (Entry entry : entries(pem)) {
-            (entry.forServers() ? parted.trusted() : parted.rejected()).add(entry.certificate());
+            (entry.forServers() ? divided.trusted() : divided.rejected()).add(entry.certificate());
         }
-        return parted;
+        return divided;
     }
 
     public static PemKey key(String pem) {
+        List<Block> found = blocks(pem, KEY);
+        if (found.isEmpty()) {
+            throw lacking("private key", "PRIVATE KEY", pem);
+        }
         try {
-            List<PemObject> found = blocks(pem, KEY);
-            if (found.isEmpty()) {
-                throw lacking("private key", "PRIVATE KEY", pem);
-            }
-            return PemKey.of(found.get(0));
+            return new PemKey(keyIn(found.get(0)));
         } catch (InvalidInputException e) {
             throw e;
         } catch (IOException | RuntimeException e) {
@@ -80,15 +99,35 @@ public final class Pem {
         }
     }
 
+    private static PrivateKeyInfo keyIn(Block block) throws IOException {
+        // OpenSSL writes more labels than Bouncy Castle knows.
+        Object read = block.parseAs(
+                switch (block.label()) {
+                    case "RSA PRIVATE KEY", PSS_KEY -> "RSA PRIVATE KEY";
+                    case "EC PRIVATE KEY", "SM2 PRIVATE KEY" -> "EC PRIVATE KEY";
+                    case "DSA PRIVATE KEY", "ENCRYPTED PRIVATE KEY" -> block.label();
+                    default -> "PRIVATE KEY";
+                });
+        if (read instanceof PEMEncryptedKeyPair || read instanceof PKCS8EncryptedPrivateKeyInfo) {
+            throw new InvalidInputException(
+                    "the key has a passphrase; save it without one, as with openssl pkey -in OLD -out NEW");
+        }
+        PrivateKeyInfo key = read instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : (PrivateKeyInfo) read;
+        return block.label().equals(PSS_KEY)
+                ? new PrivateKeyInfo(new AlgorithmIdentifier(PKCSObjectIdentifiers.id_RSASSA_PSS), key.parsePrivateKey())
+                : key;
+    }
+
     private static List<Entry> entries(String pem) {
         List<Entry> found = new ArrayList<>();
         try {
-            for (PemObject block : blocks(pem, CERTIFICATE + "|" + BUNDLE)) {
+            for (Block block : blocks(pem, CERTIFICATE + "|" + BUNDLE)) {
                 addEntries(block, found);
             }
-        } catch (InvalidInputException e) {
-            throw e;
-        } catch (IOException | RuntimeException e) {
+        } catch (CertificateException e) {
+            throw new InvalidInputException("Java cannot read a certificate in it, as with an unknown curve, explicit"
+                    + " curve parameters or a compressed point; have it issued for a plain RSA or P-256 key");
+        } catch (IOException | CMSException | RuntimeException e) {
             throw new InvalidInputException("a certificate in it is damaged; copy the file again");
         }
         if (found.isEmpty()) {
@@ -97,82 +136,44 @@ public final class Pem {
         return found;
     }
 
-    private static void addEntries(PemObject block, List<Entry> found) throws IOException {
-        try (ASN1InputStream in = new ASN1InputStream(block.getContent())) {
-            if (block.getType().matches(CERTIFICATE)) {
-                found.add(new Entry(certificate(in.readObject()), isForServers(in.readObject())));
-                return;
-            }
-            ContentInfo bundle = ContentInfo.getInstance(in.readObject());
-            Iterable<ASN1Encodable> certificates = bundle.getContentType().equals(ContentInfo.signedData)
-                    ? SignedData.getInstance(bundle.getContent()).getCertificates()
-                    : null;
-            for (ASN1Encodable each : certificates == null ? new ArrayList<ASN1Encodable>() : certificates) {
-                found.add(new Entry(certificate(each), true));
+    private static void addEntries(Block block, List<Entry> found) throws IOException, CMSException, CertificateException {
+        JcaX509CertificateConverter toJava = new JcaX509CertificateConverter();
+        if (block.label().matches(CERTIFICATE)) {
+            X509TrustedCertificateBlock read = (X509TrustedCertificateBlock) block.parseAs("TRUSTED CERTIFICATE");
+            found.add(new Entry(toJava.getCertificate(read.getCertificateHolder()), isForServers(read.getTrustBlock())));
+        } else if (block.parseAs("CMS") instanceof ContentInfo bundle && bundle.getContentType().equals(ContentInfo.signedData)) {
+            for (X509CertificateHolder each : new CMSSignedData(bundle).getCertificates().getMatches(null)) {
+                found.add(new Entry(toJava.getCertificate(each), true));
             }
         }
     }
 
-    private static X509Certificate certificate(ASN1Encodable parsed) throws IOException {
-        byte[] der = org.bouncycastle.asn1.x509.Certificate.getInstance(parsed).getEncoded();
-        try {
-            Certificate read =
-                    CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(der));
-            return (X509Certificate) read;
-        } catch (CertificateException e) {
-            throw new InvalidInputException("Java cannot read a certificate in it, as with an unknown curve, explicit"
-                    + " curve parameters or a compressed point; have it issued for a plain RSA or P-256 key");
-        }
+    /** No list of trusted uses allows them all, and an empty one allows none. Bouncy Castle gives EMPTY_SET for no list. */
+    @SuppressWarnings({"ReferenceEquality", "UndefinedEquals"})
+    private static boolean isForServers(@Nullable CertificateTrustBlock settings) {
+        return settings == null
+                || (Collections.disjoint(settings.getProhibitions(), SERVER_USES)
+                        && (settings.getUses() == Collections.EMPTY_SET || !Collections.disjoint(settings.getUses(), SERVER_USES)));
     }
 
-    /** OpenSSL's settings follow the certificate: the only uses that are trusted, and under tag 0 the rejected ones. */
-    private static boolean isForServers(@Nullable ASN1Encodable settings) {
-        boolean allowed = true;
-        for (ASN1Encodable part : settings == null
-                ? new ASN1Encodable[0]
-                : ASN1Sequence.getInstance(settings).toArray()) {
-            if (part instanceof ASN1Sequence trusted) {
-                allowed &= coversServers(trusted);
-            } else if (part instanceof ASN1TaggedObject tagged && tagged.hasContextTag(0)) {
-                allowed &= !coversServers(ASN1Sequence.getInstance(tagged, false));
-            }
-        }
-        return allowed;
-    }
-
-    private static boolean coversServers(ASN1Sequence uses) {
-        for (ASN1Encodable each : uses) {
-            KeyPurposeId use = KeyPurposeId.getInstance(each);
-            if (use.equals(KeyPurposeId.id_kp_serverAuth) || use.equals(KeyPurposeId.anyExtendedKeyUsage)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    /** Only those with such a label are read, so that damage to another kind does no harm. */
-    private static List<PemObject> blocks(String pem, String labels) throws IOException {
+    /** Only those with such a label are parsed, so that damage to another kind does no harm. */
+    private static List<Block> blocks(String pem, String labels) {
         String text = ascii(pem);
-        List<PemObject> found = new ArrayList<>();
+        List<Block> found = new ArrayList<>();
         Matcher boundary = BOUNDARY.matcher(text);
         while (boundary.find()) {
-            if (boundary.group().startsWith("-----BEGIN") && boundary.group(1).matches(labels)) {
+            String label = boundary.group(1);
+            if (boundary.group().startsWith("-----BEGIN") && label.matches(labels)) {
                 int start = boundary.start();
-                String block = text.substring(start, boundary.find() ? boundary.end() : text.length());
-                // A pasted block may be indented, or be all on one line.
-                try (PemReader reader =
-                        new PemReader(new StringReader(BOUNDARY.matcher(block).replaceAll("\n$0\n")))) {
-                    found.add(reader.readPemObject());
-                }
+                found.add(new Block(label, text.substring(start, boundary.find() ? boundary.end() : text.length())));
             }
         }
         return found;
     }
 
-    /** PEM is printable ASCII. Byte-order marks, no-break spaces and the zeros of UTF-16 are no part of it. */
+    /** PEM is printable ASCII. Joined and pasted files also have byte-order marks and no-break spaces. */
     private static String ascii(String pem) {
-        // Bouncy Castle takes a hyphen for the end of a label.
-        return pem.replaceAll("[^\r\n -~]", "").replace("RSA-PSS ", "PSS ");
+        return pem.replaceAll("[^\r\n -~]", "");
     }
 
     private static InvalidInputException lacking(String wanted, String label, String pem) {

@@ -8,48 +8,21 @@ import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.Arrays;
 import org.bouncycastle.asn1.ASN1Encodable;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
-import org.bouncycastle.asn1.ASN1Sequence;
-import org.bouncycastle.asn1.DERNull;
-import org.bouncycastle.asn1.pkcs.PKCSObjectIdentifiers;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
-import org.bouncycastle.asn1.sec.ECPrivateKey;
 import org.bouncycastle.asn1.sec.SECObjectIdentifiers;
 import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
-import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
-import org.bouncycastle.util.io.pem.PemObject;
 import org.ubipri.prisec.InvalidInputException;
 
 /** A private key of a kind that TLS can sign with. It never prints. */
 public final class PemKey {
-    private static final String CURE = "; use an RSA, P-256, P-384, P-521, Ed25519 or Ed448 key";
+    private static final String ADVICE = "; use an RSA, P-256, P-384, P-521, Ed25519 or Ed448 key";
 
     private final PrivateKeyInfo info;
     private final String algorithm;
 
-    private PemKey(PrivateKeyInfo info) {
+    PemKey(PrivateKeyInfo info) {
         this.info = info;
         this.algorithm = nameOf(info.getPrivateKeyAlgorithm());
-    }
-
-    /** Java reads only PKCS #8, so the older forms are put into it. */
-    static PemKey of(PemObject block) throws IOException {
-        // Only the older forms' encryption has headers.
-        if (block.getType().startsWith("ENCRYPTED") || !block.getHeaders().isEmpty()) {
-            throw new InvalidInputException(
-                    "the key has a passphrase; save it without one, as with openssl pkey -in OLD -out NEW");
-        }
-        ASN1Sequence key = ASN1Sequence.getInstance(block.getContent());
-        AlgorithmIdentifier kind = switch (block.getType()) {
-            case "RSA PRIVATE KEY" -> new AlgorithmIdentifier(PKCSObjectIdentifiers.rsaEncryption, DERNull.INSTANCE);
-            case "PSS PRIVATE KEY" -> new AlgorithmIdentifier(PKCSObjectIdentifiers.id_RSASSA_PSS);
-            case "EC PRIVATE KEY", "SM2 PRIVATE KEY" ->
-                new AlgorithmIdentifier(
-                        X9ObjectIdentifiers.id_ecPublicKey,
-                        ECPrivateKey.getInstance(key).getParametersObject());
-            case "DSA PRIVATE KEY" -> new AlgorithmIdentifier(X9ObjectIdentifiers.id_dsa);
-            default -> null;
-        };
-        return new PemKey(kind == null ? PrivateKeyInfo.getInstance(key) : new PrivateKeyInfo(kind, key));
     }
 
     /** As Java names it. */
@@ -69,10 +42,10 @@ public final class PemKey {
             case "1.3.101.112" -> "Ed25519";
             case "1.3.101.113" -> "Ed448";
             case "1.2.840.10040.4.1" ->
-                throw new InvalidInputException("it is a DSA key, which TLS 1.3 has dropped" + CURE);
+                throw new InvalidInputException("it is a DSA key, which TLS 1.3 has dropped" + ADVICE);
             case "1.3.101.110", "1.3.101.111", "1.2.840.113549.1.3.1", "1.2.840.10046.2.1" ->
-                throw new InvalidInputException("it is an X25519, X448 or DH key, which cannot sign" + CURE);
-            default -> throw new InvalidInputException("the key's algorithm is not one that Java's TLS has" + CURE);
+                throw new InvalidInputException("it is an X25519, X448 or DH key, which cannot sign" + ADVICE);
+            default -> throw new InvalidInputException("the key's algorithm is not one that Java's TLS has" + ADVICE);
         };
     }
 
@@ -84,7 +57,7 @@ public final class PemKey {
         if (!Arrays.asList(
                         SECObjectIdentifiers.secp256r1, SECObjectIdentifiers.secp384r1, SECObjectIdentifiers.secp521r1)
                 .contains(curve)) {
-            throw new InvalidInputException("the key's curve is not one that Java's TLS has" + CURE);
+            throw new InvalidInputException("the key's curve is not one that Java's TLS has" + ADVICE);
         }
         return "EC";
     }

@@ -94,7 +94,7 @@ public final class Tls {
         }
     }
 
-    /** The cause and the cure of a client's failed handshake. */
+    /** Why a client's handshake failed, and what to do. */
     public String explain(SSLException failure) {
         String said = Text.printable(String.valueOf(failure.getMessage()));
         String lower = said.toLowerCase(Locale.ROOT);
