@@ -31,7 +31,7 @@ final class CoapTransport implements Transport {
     /** Half of CoAP's usual wait, so that a datagram is sent about four times within the default timeout. */
     private static final Duration ACK_TIMEOUT = Duration.ofSeconds(1);
 
-    private static final long FAREWELL_MILLIS = 500;
+    private static final long DEREGISTER_MILLIS = 500;
 
     private final CoapNode node;
     private final GatewayEndpoint gateway;
@@ -40,7 +40,8 @@ final class CoapTransport implements Transport {
     private volatile boolean closed;
     private int uploads;
 
-    private record Connection(TransportListener inbox, Arrivals arrivals, Observations observations) {}
+    private record Connection(
+            TransportListener inbox, ReceivedNotifications notifications, Observations observations) {}
 
     CoapTransport(InetSocketAddress address, CoapOptions options) {
         boolean local = address.getAddress().isLoopbackAddress();
@@ -52,9 +53,9 @@ final class CoapTransport implements Transport {
 
     @Override
     public void connect(TransportListener inbox) {
-        Arrivals arrivals = new Arrivals(gateway, inbox);
-        Observations observations = new Observations(gateway, inbox, arrivals);
-        connection = new Connection(inbox, arrivals, observations);
+        ReceivedNotifications notifications = new ReceivedNotifications(gateway, inbox);
+        Observations observations = new Observations(gateway, inbox, notifications);
+        connection = new Connection(inbox, notifications, observations);
         node.endpoint().addNotificationListener((request, response) -> observations.received(response));
         node.endpoint().addInterceptor(new MessageInterceptorAdapter() {
             @Override
@@ -81,7 +82,7 @@ final class CoapTransport implements Transport {
                             + gateway.address().getHostString()
                             + "; check that the gateway runs and that this is its CoAP port");
         }
-        arrivals.start();
+        notifications.start();
         node.every(Observations.REFRESH, observations::refresh);
     }
 
@@ -147,9 +148,9 @@ final class CoapTransport implements Transport {
         Connection ending = connection;
         closed = true;
         if (ending != null) {
-            ending.arrivals().close();
+            ending.notifications().close();
             if (node.endpoint().isStarted()) {
-                sayFarewell(ending.observations());
+                deregister(ending.observations());
             }
         }
         node.close();
@@ -180,13 +181,13 @@ final class CoapTransport implements Transport {
     }
 
     /** Waits for the datagrams to leave, not for their answers. */
-    private void sayFarewell(Observations observations) {
+    private void deregister(Observations observations) {
         BlockingQueue<List<Request>> queued = new ArrayBlockingQueue<>(1);
         node.execute(() -> queued.add(observations.endAll()));
         try {
-            List<Request> farewells = queued.poll(FAREWELL_MILLIS, MILLISECONDS);
-            if (farewells != null && !farewells.isEmpty()) {
-                farewells.get(farewells.size() - 1).waitForSent(FAREWELL_MILLIS);
+            List<Request> deregistrations = queued.poll(DEREGISTER_MILLIS, MILLISECONDS);
+            if (deregistrations != null && !deregistrations.isEmpty()) {
+                deregistrations.get(deregistrations.size() - 1).waitForSent(DEREGISTER_MILLIS);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -48,13 +48,13 @@ final class Download {
         }
         Request next = gateway.request(Code.FETCH, Resources.PUBSUB);
         next.getOptions().setBlock2(block.getSzx(), false, block.getNum() + 1);
-        gateway.ask(next, GatewayEndpoint.MID_TRANSFER_PATIENCE, this::add, failed);
+        gateway.ask(next, GatewayEndpoint.MID_TRANSFER_TIMEOUT, this::add, failed);
     }
 
     private void sendReceipt(Response last) {
         Request receipt = gateway.request(Code.FETCH, Resources.PUBSUB);
         last.getOptions().getETags().forEach(receipt.getOptions()::addETag);
-        gateway.ask(receipt, GatewayEndpoint.MID_TRANSFER_PATIENCE, response -> {}, () -> {});
+        gateway.ask(receipt, GatewayEndpoint.MID_TRANSFER_TIMEOUT, response -> {}, () -> {});
     }
 
     private boolean continuesBody(Response response, BlockOption block) {

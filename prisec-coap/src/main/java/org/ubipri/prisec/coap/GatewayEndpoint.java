@@ -17,10 +17,10 @@ import org.eclipse.californium.core.network.stack.ReliabilityLayerParameters;
 import org.eclipse.californium.elements.AddressEndpointContext;
 import org.ubipri.prisec.coap.spi.CoapNode;
 
-/** The far end, and the ways to ask it something. Callbacks run on the node's thread. */
+/** Builds requests to the gateway and sends them. Callbacks run on the node's thread. */
 final class GatewayEndpoint {
     /** A transfer that has begun outlasts this much silence, since giving up loses all its blocks. */
-    static final Duration MID_TRANSFER_PATIENCE = Duration.ofSeconds(30);
+    static final Duration MID_TRANSFER_TIMEOUT = Duration.ofSeconds(30);
 
     /** Californium insists on one retransmission, so it is put off until the request has been given up. */
     private static final int LONGEST_ACK_WAIT_MILLIS = 60_000;
@@ -85,8 +85,8 @@ final class GatewayEndpoint {
     }
 
     /** Calls one of the two, once, unless the node closes first. */
-    void ask(Request request, Duration patience, Consumer<Response> answered, Runnable unanswered) {
-        Future<?> deadline = node.after(patience, request::cancel);
+    void ask(Request request, Duration wait, Consumer<Response> answered, Runnable unanswered) {
+        Future<?> deadline = node.after(wait, request::cancel);
         AtomicBoolean ended = new AtomicBoolean();
         Consumer<Runnable> end = outcome -> {
             if (ended.compareAndSet(false, true)) {

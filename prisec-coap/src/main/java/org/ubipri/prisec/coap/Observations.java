@@ -30,18 +30,18 @@ final class Observations {
 
     private final GatewayEndpoint gateway;
     private final TransportListener inbox;
-    private final Arrivals arrivals;
+    private final ReceivedNotifications notifications;
     private final Map<String, Observation> byFilter = new HashMap<>();
     private final Map<Token, Registration> byToken = new HashMap<>();
 
     private static final class Observation {
         private final List<Registration> registrations = new ArrayList<>();
-        private final Gaps gaps;
+        private final GapTracker gaps;
         private @Nullable Registration inUse;
         private boolean breakReported;
         private @Nullable Integer lastNumber;
 
-        Observation(Gaps gaps) {
+        Observation(GapTracker gaps) {
             this.gaps = gaps;
         }
     }
@@ -62,14 +62,15 @@ final class Observations {
         }
     }
 
-    Observations(GatewayEndpoint gateway, TransportListener inbox, Arrivals arrivals) {
+    Observations(GatewayEndpoint gateway, TransportListener inbox, ReceivedNotifications notifications) {
         this.gateway = gateway;
         this.inbox = inbox;
-        this.arrivals = arrivals;
+        this.notifications = notifications;
     }
 
     void listen(String filter, byte[] frame) {
-        Observation observation = byFilter.computeIfAbsent(filter, absent -> new Observation(new Gaps(filter, inbox)));
+        Observation observation =
+                byFilter.computeIfAbsent(filter, absent -> new Observation(new GapTracker(filter, inbox)));
         List<Registration> registrations = observation.registrations;
         if (registrations.size() == TOKENS_PER_FILTER) {
             forget(registrations.get(registrations.get(0) == observation.inUse ? 1 : 0));
@@ -103,7 +104,7 @@ final class Observations {
                 && !registration.hasSeen(response.getOptions().getObserve())
                 && (!Notification.isHint(response.getPayload())
                         || response.getOptions().hasBlock2())
-                && arrivals.isFull();
+                && notifications.isFull();
     }
 
     void received(Response response) {
@@ -126,7 +127,7 @@ final class Observations {
         registration.lastNumber = number;
         QueueState queue = QueueState.in(response.getOptions());
         if (queue != null) {
-            registration.observation.gaps.heard(queue);
+            registration.observation.gaps.update(queue);
         }
         if (isReply) {
             registration.observation.inUse = registration;
@@ -134,27 +135,27 @@ final class Observations {
             checkUnbroken(registration, number);
             registration.observation.breakReported = false;
         } else {
-            arrivals.accept(response, registration.observation.gaps::garbled);
+            notifications.accept(response, registration.observation.gaps::malformed);
         }
         registration.observation.lastNumber = number;
     }
 
     /** Returns the requests that tell the gateway, which otherwise finds out at its next notification. */
     List<Request> end(String filter) {
-        List<Request> farewells = new ArrayList<>();
+        List<Request> deregistrations = new ArrayList<>();
         Observation observation = byFilter.remove(filter);
         while (observation != null && !observation.registrations.isEmpty()) {
-            farewells.add(deregister(observation.registrations.get(0)));
+            deregistrations.add(deregister(observation.registrations.get(0)));
         }
-        return farewells;
+        return deregistrations;
     }
 
     List<Request> endAll() {
-        List<Request> farewells = new ArrayList<>();
+        List<Request> deregistrations = new ArrayList<>();
         for (String filter : new ArrayList<>(byFilter.keySet())) {
-            farewells.addAll(end(filter));
+            deregistrations.addAll(end(filter));
         }
-        return farewells;
+        return deregistrations;
     }
 
     private void checkUnbroken(Registration replied, int number) {
@@ -175,10 +176,10 @@ final class Observations {
 
     private Request deregister(Registration registration) {
         forget(registration);
-        Request farewell = gateway.request(Code.FETCH, Resources.PUBSUB).setObserveCancel();
-        farewell.setToken(registration.request.getToken());
-        gateway.ask(farewell, gateway.timeout(), response -> {}, () -> {});
-        return farewell;
+        Request deregistration = gateway.request(Code.FETCH, Resources.PUBSUB).setObserveCancel();
+        deregistration.setToken(registration.request.getToken());
+        gateway.ask(deregistration, gateway.timeout(), response -> {}, () -> {});
+        return deregistration;
     }
 
     private void forget(Registration registration) {

@@ -69,7 +69,7 @@ final class Upload {
         });
         gateway.ask(
                 request,
-                offset == 0 ? gateway.timeout() : GatewayEndpoint.MID_TRANSFER_PATIENCE,
+                offset == 0 ? gateway.timeout() : GatewayEndpoint.MID_TRANSFER_TIMEOUT,
                 response -> answered(response, end, szx, repeated.get()),
                 () -> done.accept(Outcome.LOST));
     }

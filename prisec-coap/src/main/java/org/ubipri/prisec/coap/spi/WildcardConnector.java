@@ -42,8 +42,8 @@ final class WildcardConnector implements Connector {
     /** After a datagram to the wildcard socket: before its retransmission, but not for each one of a flood. */
     private static final long EARLY_REFRESH_MILLIS = 200;
 
-    private static final int MOST_STRAY_PEERS = 1024;
-    private static final int DATAGRAMS_PER_TURN = 64;
+    private static final int MOST_WILDCARD_PEERS = 1024;
+    private static final int DATAGRAMS_PER_SELECT = 64;
     private static final int MOST_SEND_WAITS = 1000;
 
     private final Configuration config;
@@ -53,8 +53,8 @@ final class WildcardConnector implements Connector {
     private final Thread sender = DaemonThreads.named("prisec-coap-out").newThread(this::sendAll);
 
     /** Where the retransmission came to, for peers whose request came to the wildcard socket. */
-    private final Map<InetSocketAddress, @Nullable String> strays =
-            Collections.synchronizedMap(new LruMap<>(MOST_STRAY_PEERS));
+    private final Map<InetSocketAddress, @Nullable String> wildcardPeers =
+            Collections.synchronizedMap(new LruMap<>(MOST_WILDCARD_PEERS));
 
     private volatile InetSocketAddress address;
     private volatile boolean running;
@@ -176,7 +176,7 @@ final class WildcardConnector implements Connector {
     }
 
     private void receive(DatagramChannel socket, @Nullable String local, byte[] space) throws IOException {
-        for (int taken = 0; taken < DATAGRAMS_PER_TURN; taken++) {
+        for (int taken = 0; taken < DATAGRAMS_PER_SELECT; taken++) {
             ByteBuffer buffer = ByteBuffer.wrap(space);
             InetSocketAddress peer = (InetSocketAddress) socket.receive(buffer);
             if (peer == null) {
@@ -192,8 +192,8 @@ final class WildcardConnector implements Connector {
     }
 
     private EndpointContext contextOf(InetSocketAddress peer, @Nullable String local) throws IOException {
-        if (local == null || strays.containsKey(peer)) {
-            strays.put(peer, local);
+        if (local == null || wildcardPeers.containsKey(peer)) {
+            wildcardPeers.put(peer, local);
         }
         if (local == null) {
             refreshMillis = EARLY_REFRESH_MILLIS;
@@ -223,7 +223,7 @@ final class WildcardConnector implements Connector {
     private void transmit(RawData message) throws IOException, InterruptedException {
         InetSocketAddress peer = message.getInetSocketAddress();
         String local = ArrivalContext.localAddressOf(message.getEndpointContext());
-        DatagramChannel socket = requireNonNull(sockets).at(local == null ? strays.get(peer) : local);
+        DatagramChannel socket = requireNonNull(sockets).at(local == null ? wildcardPeers.get(peer) : local);
         message.onContextEstablished(message.getEndpointContext());
         // A socket that a selector watches cannot wait for room in its buffer by itself.
         for (int waits = 0; socket.send(ByteBuffer.wrap(message.getBytes()), peer) == 0; waits++) {

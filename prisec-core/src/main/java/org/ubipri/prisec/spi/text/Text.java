@@ -1,15 +1,13 @@
 package org.ubipri.prisec.spi.text;
 
-
 import java.io.ByteArrayInputStream;
-import java.io.Reader;
-import org.yaml.snakeyaml.reader.UnicodeReader;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.CharacterCodingException;
+import java.io.Reader;
 import java.util.Locale;
 import org.ubipri.prisec.InvalidInputException;
+import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** Turns saved files into text, and other people's text into something safe to print. */
 public final class Text {

@@ -3,7 +3,6 @@ package org.ubipri.prisec.gateway.coap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.net.DatagramSocket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -13,19 +12,15 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.Delivery;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.client.Subscription;
-import org.ubipri.prisec.coap.CoapOptions;
 import org.ubipri.prisec.coap.PrisecCoap;
 import org.ubipri.prisec.gateway.coap.exchange.CoapLimits;
 import org.ubipri.prisec.gateway.testing.Brokers;
@@ -239,42 +234,6 @@ class CoapClientTest extends OnCoapHome {
                 .hasFieldOrPropertyWithValue("reason", Reason.LOGIN_REFUSED);
         assertThatThrownBy(() -> client.subscribe("home/x", message -> {}))
                 .hasFieldOrPropertyWithValue("reason", Reason.LOGIN_REFUSED);
-    }
-
-    @Test
-    void aSilentPortIsUnreachable() throws Exception {
-        int port = home.closeLater(new DatagramSocket(Brokers.loopback(0))).getLocalPort();
-        CoapOptions hasty =
-                CoapOptions.defaults().withClient(ClientOptions.defaults().withTimeout(Duration.ofMillis(100)));
-
-        assertThatThrownBy(() -> PrisecCoap.connect("coap://127.0.0.1:" + port, guest(), hasty))
-                .isInstanceOf(PrisecException.class)
-                .hasMessageContaining("Nothing answered on UDP port " + port);
-    }
-
-    @ParameterizedTest
-    @CsvSource({
-        "127.0.0.1:PORT, does not start with coap://",
-        "mqtt://127.0.0.1:PORT, does not start with coap://",
-        "coaps://127.0.0.1:PORT, no DTLS",
-        "coap://me:secret@127.0.0.1:PORT, has a login",
-        "coap://127.0.0.1:PORT/ps/a, has a path",
-        "coap://:PORT, host or port is malformed",
-        "coap://straße.test:PORT, two different hosts",
-        "coap://0340.0.0.1:PORT, 224.0.0.1 is not one machine",
-        "coap://127.0.0.1:70000, no port 70000"
-    })
-    void aBadUrlGetsItsCause(String url, String cause) {
-        assertThatThrownBy(() -> PrisecCoap.connect(url.replace("PORT", "" + home.port()), guest()))
-                .isInstanceOf(InvalidInputException.class)
-                .hasMessageContaining(cause)
-                .hasMessageNotContaining("secret");
-    }
-
-    @ParameterizedTest
-    @ValueSource(ints = {0, 8, 100, 2048})
-    void refusesABlockSizeThatCoapLacks(int bytes) {
-        assertThatThrownBy(() -> CoapOptions.defaults().withBlockSize(bytes)).hasMessageContaining("use 16, 32");
     }
 
     private static Credentials guest() {

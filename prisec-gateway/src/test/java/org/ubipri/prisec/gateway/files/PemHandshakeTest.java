@@ -3,13 +3,13 @@ package org.ubipri.prisec.gateway.files;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.nio.file.StandardOpenOption;
-import java.util.Base64;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.List;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocket;
@@ -60,7 +60,8 @@ class PemHandshakeTest {
         Files.writeString(
                 pki.file("no-uses.pem"),
                 "-----BEGIN TRUSTED CERTIFICATE-----\n%s\n-----END TRUSTED CERTIFICATE-----\n"
-                        .formatted(Base64.getMimeEncoder().encodeToString(Files.readAllBytes(pki.file("no-uses.der")))));
+                        .formatted(
+                                Base64.getMimeEncoder().encodeToString(Files.readAllBytes(pki.file("no-uses.der")))));
         broker = Mosquitto.start(pki.listener("server"), "require_certificate true");
     }
 

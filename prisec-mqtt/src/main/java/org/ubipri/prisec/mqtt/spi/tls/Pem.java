@@ -1,12 +1,21 @@
 package org.ubipri.prisec.mqtt.spi.tls;
 
+import java.io.IOException;
+import java.io.StringReader;
+import java.security.cert.CertificateException;
+import java.security.cert.X509Certificate;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.asn1.cms.ContentInfo;
 import org.bouncycastle.asn1.pkcs.PKCSObjectIdentifiers;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
+import org.bouncycastle.asn1.x509.KeyPurposeId;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
 import org.bouncycastle.cms.CMSException;
@@ -17,15 +26,6 @@ import org.bouncycastle.openssl.PEMKeyPair;
 import org.bouncycastle.openssl.PEMParser;
 import org.bouncycastle.openssl.X509TrustedCertificateBlock;
 import org.bouncycastle.pkcs.PKCS8EncryptedPrivateKeyInfo;
-import java.io.IOException;
-import java.io.StringReader;
-import java.security.cert.CertificateException;
-import java.security.cert.X509Certificate;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.bouncycastle.asn1.x509.KeyPurposeId;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 
@@ -60,7 +60,8 @@ public final class Pem {
     private record Block(String label, String text) {
         Object parseAs(String knownLabel) throws IOException {
             // A pasted block may be indented, or be all on one line.
-            String lines = BOUNDARY.matcher(text.replace(label + "-----", knownLabel + "-----")).replaceAll("\n$0\n");
+            String lines = BOUNDARY.matcher(text.replace(label + "-----", knownLabel + "-----"))
+                    .replaceAll("\n$0\n");
             try (PEMParser parser = new PEMParser(new StringReader(lines))) {
                 return parser.readObject();
             }
@@ -114,7 +115,8 @@ public final class Pem {
         }
         PrivateKeyInfo key = read instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : (PrivateKeyInfo) read;
         return block.label().equals(PSS_KEY)
-                ? new PrivateKeyInfo(new AlgorithmIdentifier(PKCSObjectIdentifiers.id_RSASSA_PSS), key.parsePrivateKey())
+                ? new PrivateKeyInfo(
+                        new AlgorithmIdentifier(PKCSObjectIdentifiers.id_RSASSA_PSS), key.parsePrivateKey())
                 : key;
     }
 
@@ -136,13 +138,17 @@ public final class Pem {
         return found;
     }
 
-    private static void addEntries(Block block, List<Entry> found) throws IOException, CMSException, CertificateException {
+    private static void addEntries(Block block, List<Entry> found)
+            throws IOException, CMSException, CertificateException {
         JcaX509CertificateConverter toJava = new JcaX509CertificateConverter();
         if (block.label().matches(CERTIFICATE)) {
             X509TrustedCertificateBlock read = (X509TrustedCertificateBlock) block.parseAs("TRUSTED CERTIFICATE");
-            found.add(new Entry(toJava.getCertificate(read.getCertificateHolder()), isForServers(read.getTrustBlock())));
-        } else if (block.parseAs("CMS") instanceof ContentInfo bundle && bundle.getContentType().equals(ContentInfo.signedData)) {
-            for (X509CertificateHolder each : new CMSSignedData(bundle).getCertificates().getMatches(null)) {
+            found.add(
+                    new Entry(toJava.getCertificate(read.getCertificateHolder()), isForServers(read.getTrustBlock())));
+        } else if (block.parseAs("CMS") instanceof ContentInfo bundle
+                && bundle.getContentType().equals(ContentInfo.signedData)) {
+            for (X509CertificateHolder each :
+                    new CMSSignedData(bundle).getCertificates().getMatches(null)) {
                 found.add(new Entry(toJava.getCertificate(each), true));
             }
         }
@@ -153,7 +159,8 @@ public final class Pem {
     private static boolean isForServers(@Nullable CertificateTrustBlock settings) {
         return settings == null
                 || (Collections.disjoint(settings.getProhibitions(), SERVER_USES)
-                        && (settings.getUses() == Collections.EMPTY_SET || !Collections.disjoint(settings.getUses(), SERVER_USES)));
+                        && (settings.getUses() == Collections.EMPTY_SET
+                                || !Collections.disjoint(settings.getUses(), SERVER_USES)));
     }
 
     /** Only those with such a label are parsed, so that damage to another kind does no harm. */

@@ -5,12 +5,12 @@ import org.ubipri.prisec.coap.spi.QueueState;
 import org.ubipri.prisec.spi.transport.TransportListener;
 
 /** Follows what the gateway says of one filter's queue, and reports each loss once. */
-final class Gaps {
+final class GapTracker {
     private final String filter;
     private final TransportListener inbox;
     private QueueState known = QueueState.NONE;
 
-    Gaps(String filter, TransportListener inbox) {
+    GapTracker(String filter, TransportListener inbox) {
         this.filter = filter;
         this.inbox = inbox;
     }
@@ -19,7 +19,7 @@ final class Gaps {
         return known;
     }
 
-    void heard(QueueState now) {
+    void update(QueueState now) {
         if (known.id() != QueueState.NONE.id() && known.id() != now.id()) {
             known = now;
             inbox.missed(filter, OptionalLong.empty());
@@ -37,7 +37,7 @@ final class Gaps {
     }
 
     /** A notification was acknowledged, and has no topic to be rejected under. */
-    void garbled() {
+    void malformed() {
         inbox.missed(filter, OptionalLong.of(1));
     }
 }

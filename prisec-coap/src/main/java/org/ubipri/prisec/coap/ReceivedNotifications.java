@@ -13,26 +13,26 @@ import org.ubipri.prisec.spi.util.DaemonThreads;
  * Hands notifications to the inbox in the order in which they began to arrive. It has a thread of its own, because the
  * inbox may block while replies and hints must still get through.
  */
-final class Arrivals implements AutoCloseable {
+final class ReceivedNotifications implements AutoCloseable {
     private static final int MOST_MESSAGES = 256;
     private static final long MOST_BYTES = 2L * Notification.MAX_BYTES;
 
     private final GatewayEndpoint gateway;
     private final TransportListener inbox;
     private final Thread thread = DaemonThreads.named("prisec-coap-inbox").newThread(this::deliver);
-    private final Deque<Place> line = new ArrayDeque<>();
+    private final Deque<Slot> queue = new ArrayDeque<>();
     private long bytes;
 
-    /** A message's place in the line. Until all its blocks have come, it counts as the largest there can be. */
-    private static final class Place {
+    /** A message's slot in the queue. Until all its blocks have come, it counts as the largest there can be. */
+    private static final class Slot {
         private @Nullable Notification message;
 
-        int weight() {
+        int size() {
             return message == null ? Notification.MAX_BYTES : message.length();
         }
     }
 
-    Arrivals(GatewayEndpoint gateway, TransportListener inbox) {
+    ReceivedNotifications(GatewayEndpoint gateway, TransportListener inbox) {
         this.gateway = gateway;
         this.inbox = inbox;
     }
@@ -42,13 +42,13 @@ final class Arrivals implements AutoCloseable {
     }
 
     synchronized boolean isFull() {
-        return line.size() >= MOST_MESSAGES || bytes >= MOST_BYTES;
+        return queue.size() >= MOST_MESSAGES || bytes >= MOST_BYTES;
     }
 
     /** If a download fails, the gateway gets no receipt and sends the message again. */
-    void accept(Response first, Runnable garbled) {
-        Place place = reserve();
-        Download.complete(gateway, first, body -> arrived(place, body, garbled), () -> leave(place));
+    void accept(Response first, Runnable malformed) {
+        Slot slot = reserve();
+        Download.complete(gateway, first, body -> arrived(slot, body, malformed), () -> release(slot));
     }
 
     @Override
@@ -56,46 +56,46 @@ final class Arrivals implements AutoCloseable {
         thread.interrupt();
     }
 
-    private void arrived(Place place, byte[] body, Runnable garbled) {
+    private void arrived(Slot slot, byte[] body, Runnable malformed) {
         try {
             Notification notification = Notification.parse(body);
             if (notification.isHint()) {
-                leave(place);
+                release(slot);
                 inbox.linkFrame(notification.frame());
             } else {
-                fill(place, notification);
+                fill(slot, notification);
             }
         } catch (BadFrameException e) {
-            leave(place);
-            garbled.run();
+            release(slot);
+            malformed.run();
         }
     }
 
-    private synchronized Place reserve() {
-        Place place = new Place();
-        line.add(place);
-        bytes += place.weight();
-        return place;
+    private synchronized Slot reserve() {
+        Slot slot = new Slot();
+        queue.add(slot);
+        bytes += slot.size();
+        return slot;
     }
 
-    private synchronized void fill(Place place, Notification message) {
-        bytes += message.length() - place.weight();
-        place.message = message;
+    private synchronized void fill(Slot slot, Notification message) {
+        bytes += message.length() - slot.size();
+        slot.message = message;
         notifyAll();
     }
 
-    private synchronized void leave(Place place) {
-        line.removeLastOccurrence(place);
-        bytes -= place.weight();
+    private synchronized void release(Slot slot) {
+        queue.removeLastOccurrence(slot);
+        bytes -= slot.size();
         notifyAll();
     }
 
     private synchronized Notification next() throws InterruptedException {
         while (true) {
-            Place first = line.peek();
+            Slot first = queue.peek();
             if (first != null && first.message != null) {
-                line.remove();
-                bytes -= first.weight();
+                queue.remove();
+                bytes -= first.size();
                 return first.message;
             }
             wait();
