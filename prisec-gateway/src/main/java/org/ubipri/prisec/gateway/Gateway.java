@@ -24,9 +24,11 @@ import org.ubipri.prisec.gateway.tokens.FirstToken;
 import org.ubipri.prisec.gateway.util.Futures;
 import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.link.LinkService;
+import org.ubipri.prisec.spi.ModuleApi;
 import org.ubipri.prisec.spi.util.SteadyClock;
 
 /** A running gateway: the store, the key service, MQTT, CoAP and REST. Several can run in one process. */
+@ModuleApi
 public final class Gateway implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
 

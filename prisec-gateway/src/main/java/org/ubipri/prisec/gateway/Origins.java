@@ -5,8 +5,10 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.storage.rollback.OlderDatabaseException;
+import org.ubipri.prisec.spi.ModuleApi;
 
 /** Where settings came from, for the errors of code that knows a setting only by its option or its value. */
+@ModuleApi
 public final class Origins {
     private final List<Given> settings = new ArrayList<>();
 

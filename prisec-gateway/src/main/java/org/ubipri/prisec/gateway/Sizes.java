@@ -3,8 +3,10 @@ package org.ubipri.prisec.gateway;
 import java.util.Locale;
 import org.springframework.util.unit.DataSize;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.spi.ModuleApi;
 
 /** Sizes as operators type them, such as 500, 64KB or 16MiB. */
+@ModuleApi
 public final class Sizes {
     private Sizes() {}
 

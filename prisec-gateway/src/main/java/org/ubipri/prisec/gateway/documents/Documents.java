@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.spi.ModuleApi;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Json;
 import org.ubipri.prisec.spi.text.Text;
@@ -15,6 +16,7 @@ import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.Yaml;
 
 /** Reads a document in JSON or YAML. Both give the same tree, so whoever reads its fields need not know which it was. */
+@ModuleApi
 public final class Documents {
     private Documents() {}
 
