@@ -171,12 +171,13 @@ public final class EmbeddedKeyService implements AutoCloseable {
     }
 
     private void putLevel(String environment, Subject subject, AccessLevel level, @Nullable Long seconds) {
-        administer(site -> site.putLevel(environment, subject, requireNonNull(level), seconds));
+        administer(site -> site.levels().put(environment, subject, requireNonNull(level), seconds));
     }
 
     /** A misspelt environment must not pass for a departure. */
     private void deleteLevel(String environment, Subject subject) {
-        administer(site -> site.deleteLevel(site.requireEnvironment(environment).id(), subject));
+        administer(site ->
+                site.levels().delete(site.requireEnvironment(environment).id(), subject));
     }
 
     private static long secondsOf(Duration stay) {

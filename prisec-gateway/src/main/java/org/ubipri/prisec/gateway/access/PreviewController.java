@@ -98,13 +98,14 @@ final class PreviewController {
         String environment = body.parsed("environment", Ids::check);
         if (action == Action.REMOVE_LEVEL) {
             body.only("action", "device", "user", "environment");
-            return site -> site.deleteLevel(site.requireEnvironment(environment).id(), subject);
+            return site ->
+                    site.levels().delete(site.requireEnvironment(environment).id(), subject);
         }
         AccessLevel level = body.only("action", "device", "user", "environment", "level", "ttlSeconds")
                 .parsed("level", AccessLevel::parse);
         Long ttlSeconds =
                 body.optionalNumber("ttlSeconds", 1, Integer.MAX_VALUE).orElse(null);
-        return site -> site.putLevel(environment, subject, level, ttlSeconds);
+        return site -> site.levels().put(environment, subject, level, ttlSeconds);
     }
 
     private static Resource describe(Right right, boolean gained) {

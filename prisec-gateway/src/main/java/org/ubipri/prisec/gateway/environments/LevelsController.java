@@ -57,7 +57,7 @@ final class LevelsController {
         Long ttlSeconds =
                 body.optionalNumber("ttlSeconds", 1, LONGEST_TTL_SECONDS).orElse(null);
         return call.administer(
-                site -> Responses.saved(site.putLevel(id, who, level, ttlSeconds), describe(site, id, who)));
+                site -> Responses.saved(site.levels().put(id, who, level, ttlSeconds), describe(site, id, who)));
     }
 
     /** A misspelt environment is refused, or the caller would believe that someone had been put out. */
@@ -65,7 +65,8 @@ final class LevelsController {
     @DeleteMapping("/{subject}")
     ResponseEntity<byte[]> delete(
             @PathVariable String id, @PathVariable String kind, @PathVariable String subject, Call call) {
-        call.administer(site -> site.deleteLevel(site.requireEnvironment(id).id(), new Subject(kindOf(kind), subject)));
+        call.administer(
+                site -> site.levels().delete(site.requireEnvironment(id).id(), new Subject(kindOf(kind), subject)));
         return Responses.gone();
     }
 

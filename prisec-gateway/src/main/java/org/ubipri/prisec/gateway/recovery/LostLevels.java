@@ -67,9 +67,9 @@ final class LostLevels {
             return Optional.empty();
         }
         if (wanted.isPresent()) {
-            site.putLevel(target.environment(), target.subject(), wanted.get(), null);
+            site.levels().put(target.environment(), target.subject(), wanted.get(), null);
         } else {
-            site.deleteLevel(target.environment(), target.subject());
+            site.levels().delete(target.environment(), target.subject());
         }
         return Optional.of("the level of " + target.subject() + " in " + target.environment()
                 + wanted.map(level -> ", down to " + level).orElse(""));

@@ -258,18 +258,18 @@ class HighWaterMarkTest {
         List<String> users = List.of("left", "demoted", "promoted", "forgiven", "leaving", "owner");
         administer(data, site -> {
             site.putEnvironment(room("hall"));
-            users.forEach(user -> site.putLevel("hall", Subject.user(user), ADVANCED, null));
+            users.forEach(user -> site.levels().put("hall", Subject.user(user), ADVANCED, null));
             return site.putDevice(new Device("lamp", DeviceProfile.builtIn("esp32"), "owner", null));
         });
         byte[] older = Files.readAllBytes(database);
         administer(data, site -> {
-            site.deleteLevel("hall", Subject.user("left"));
-            site.putLevel("hall", Subject.user("demoted"), GUEST, 600L);
-            site.putLevel("hall", Subject.user("promoted"), ADMIN, null);
-            site.putLevel("hall", Subject.user("forgiven"), BLOCKED, null);
-            site.putLevel("hall", Subject.user("forgiven"), ADVANCED, null);
-            site.putLevel("hall", Subject.user("leaving"), ADVANCED, 600L);
-            return site.putLevel("hall", Subject.device("lamp"), BLOCKED, null);
+            site.levels().delete("hall", Subject.user("left"));
+            site.levels().put("hall", Subject.user("demoted"), GUEST, 600L);
+            site.levels().put("hall", Subject.user("promoted"), ADMIN, null);
+            site.levels().put("hall", Subject.user("forgiven"), BLOCKED, null);
+            site.levels().put("hall", Subject.user("forgiven"), ADVANCED, null);
+            site.levels().put("hall", Subject.user("leaving"), ADVANCED, 600L);
+            return site.levels().put("hall", Subject.device("lamp"), BLOCKED, null);
         });
         Files.write(database, older);
 

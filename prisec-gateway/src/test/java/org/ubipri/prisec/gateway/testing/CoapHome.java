@@ -145,7 +145,7 @@ public final class CoapHome implements AutoCloseable {
     }
 
     public void setLevel(DeviceSecrets device, AccessLevel level) {
-        keys.administer("test", site -> site.putLevel("home", Subject.device(device.device()), level, null));
+        keys.administer("test", site -> site.levels().put("home", Subject.device(device.device()), level, null));
     }
 
     public PrisecClient client() {

@@ -110,13 +110,13 @@ public final class MqttHome implements AutoCloseable {
     public Credentials enrol(String device) {
         return keys.administer("test", site -> {
             site.putDevice(Device.read(device, Fields.parse("{\"profile\": \"raspberry-pi-4\"}")));
-            site.putLevel("home", Subject.device(device), AccessLevel.BASIC, null);
+            site.levels().put("home", Subject.device(device), AccessLevel.BASIC, null);
             return Credentials.parse(Json.write(site.issueCredentials(device).exposeAsDocument()));
         });
     }
 
     public void setLevel(String device, AccessLevel level) {
-        keys.administer("test", site -> site.putLevel("home", Subject.device(device), level, null));
+        keys.administer("test", site -> site.levels().put("home", Subject.device(device), level, null));
     }
 
     public PrisecClient connect(String device) {

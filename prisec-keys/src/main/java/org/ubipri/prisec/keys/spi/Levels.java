@@ -81,7 +81,11 @@ public final class Levels {
         }
     }
 
-    Saved put(String environment, Subject subject, AccessLevel level, @Nullable Long ttlSeconds) {
+    /**
+     * Someone has entered or changed level. With {@code ttlSeconds} the level overrides the standing one, or gives that
+     * an end if it is the same and not BLOCKED. Without, it replaces both.
+     */
+    public Saved put(String environment, Subject subject, AccessLevel level, @Nullable Long ttlSeconds) {
         AccessLevel standing = site.presence(environment, subject)
                 .flatMap(Presence::standing)
                 .map(Presence::level)
@@ -92,6 +96,13 @@ public final class Levels {
         }
         long endsAt = tx.now() + ttlSeconds * 1000;
         return save(new Presence(environment, subject, level, endsAt, standing == level ? null : standing));
+    }
+
+    /** Deletes both the timed and the standing level, and returns whether there was any. */
+    public boolean delete(String environment, Subject subject) {
+        Optional<Presence> presence = site.presence(environment, subject);
+        presence.ifPresent(this::remove);
+        return presence.isPresent();
     }
 
     void remove(Presence presence) {

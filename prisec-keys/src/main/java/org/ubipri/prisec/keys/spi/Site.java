@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.keys.internal.access.SiteView;
 import org.ubipri.prisec.keys.internal.lifecycle.CredentialIssuer;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
@@ -158,21 +157,6 @@ public final class Site {
 
     public Levels levels() {
         return levels;
-    }
-
-    /**
-     * Someone has entered or changed level. With {@code ttlSeconds} the level lies over the standing one, or gives that
-     * an end if it is the same and not BLOCKED. Without, it replaces both.
-     */
-    public Saved putLevel(String environment, Subject subject, AccessLevel level, @Nullable Long ttlSeconds) {
-        return levels.put(environment, subject, level, ttlSeconds);
-    }
-
-    /** Both the timed and the standing one. */
-    public boolean deleteLevel(String environment, Subject subject) {
-        Optional<Presence> presence = presence(environment, subject);
-        presence.ifPresent(levels::remove);
-        return presence.isPresent();
     }
 
     public Optional<Presence> presence(String environment, Subject subject) {

@@ -70,10 +70,10 @@ class KeysFollowAccessTest {
                         "{'environment': 'home', 'topic': 'state/{writer}', 'kind': 'state', 'write': 'ADMIN', 'read': 'GUEST'}"));
 
         home.change(site -> site.batch(() -> {
-            site.putLevel("home", Subject.device("phone"), AccessLevel.BLOCKED, null);
+            site.levels().put("home", Subject.device("phone"), AccessLevel.BLOCKED, null);
             site.putChannel(closed);
-            site.putLevel("home", Subject.device("sensor"), AccessLevel.ADMIN, null);
-            site.putLevel("home", Subject.device("phone"), BASIC, null);
+            site.levels().put("home", Subject.device("sensor"), AccessLevel.ADMIN, null);
+            site.levels().put("home", Subject.device("phone"), BASIC, null);
         }));
         Peer newcomer = home.enter("newcomer", GUEST).listening("state/+");
         home.inject(retained);
@@ -92,7 +92,7 @@ class KeysFollowAccessTest {
                         "{'environment': 'home', 'topic': 'state/{writer}', 'kind': 'state', 'write': 'BASIC', 'read': 'BASIC'}"));
 
         home.change(site -> site.batch(() -> {
-            site.putLevel("home", Subject.device("phone"), AccessLevel.BLOCKED, null);
+            site.levels().put("home", Subject.device("phone"), AccessLevel.BLOCKED, null);
             site.putChannel(changed);
         }));
         sensor.send(READING, "after");
@@ -126,7 +126,7 @@ class KeysFollowAccessTest {
         sensor.send(READING, "before");
         long oldKey = home.last().keyId();
 
-        home.change(site -> site.deleteLevel("home", Subject.device("guest")));
+        home.change(site -> site.levels().delete("home", Subject.device("guest")));
         sensor.send(READING, "after");
 
         assertThat(home.last().keyId()).isNotEqualTo(oldKey);
@@ -292,7 +292,7 @@ class KeysFollowAccessTest {
     @Test
     void aLostExitEndsWithItsTimeToLiveEvenIfTheGatewaysClockIsSetBack() {
         Peer guest = home.enter("guest", BLOCKED).listening("events/+");
-        home.change(site -> site.putLevel("home", Subject.device("guest"), GUEST, 600L));
+        home.change(site -> site.levels().put("home", Subject.device("guest"), GUEST, 600L));
         sensor.send(READING, "during");
 
         home.gatewayClockError = -3_600_000;

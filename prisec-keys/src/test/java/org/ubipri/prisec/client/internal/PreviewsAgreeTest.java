@@ -96,7 +96,7 @@ class PreviewsAgreeTest {
 
         List<Audience.Reader> lost = home.service.administer("test", site -> {
             Audience before = new Audience(site.rights(), List.of("writer"));
-            site.putLevel("home", Subject.device("writer"), ADMIN, null);
+            site.levels().put("home", Subject.device("writer"), ADMIN, null);
             return before.lostUnder(site.rights());
         });
 

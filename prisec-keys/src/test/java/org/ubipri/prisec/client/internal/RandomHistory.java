@@ -108,7 +108,7 @@ final class RandomHistory {
             case 3 -> {
                 oracle.stays.remove(subject);
                 oracle.noteWhoLeft();
-                home.change(site -> site.deleteLevel("home", subjectNamed(subject)));
+                home.change(site -> site.levels().delete("home", subjectNamed(subject)));
             }
             case 4 -> giveIdToAnother(pick(DEVICES));
             default -> setLevel(subject, pick(LEVELS));
@@ -160,7 +160,7 @@ final class RandomHistory {
         Long ttl = random.nextInt(4) == 0 ? Long.valueOf(5 + random.nextInt(30)) : null;
         oracle.setLevel(subject, level, ttl);
         oracle.noteWhoLeft();
-        home.change(site -> site.putLevel("home", subjectNamed(subject), level, ttl));
+        home.change(site -> site.levels().put("home", subjectNamed(subject), level, ttl));
     }
 
     private void changeChannel(String name) {

@@ -115,7 +115,7 @@ final class Simulation {
     }
 
     void level(String device, AccessLevel level) {
-        change(site -> site.putLevel("home", Subject.device(device), level, null));
+        change(site -> site.levels().put("home", Subject.device(device), level, null));
     }
 
     Peer enter(String id, AccessLevel level) {

@@ -53,7 +53,7 @@ class LinkAuthenticatorTest {
                 {"environment": "home", "topic": "home/#", "kind": "events", "write": "GUEST", "read": "GUEST"}
                 """)));
         site.putDevice(new Device("node", DeviceProfile.builtIn("esp32"), null, null, "home/t"));
-        site.putLevel("home", Presence.Subject.device("node"), AccessLevel.BASIC, null);
+        site.levels().put("home", Presence.Subject.device("node"), AccessLevel.BASIC, null);
         return site.issueCredentials("node");
     });
     private long sequence;

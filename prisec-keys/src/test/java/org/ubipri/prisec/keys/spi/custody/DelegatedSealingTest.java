@@ -68,7 +68,7 @@ class DelegatedSealingTest {
                         "read",
                         "GUEST"))));
         site.putDevice(new Device("node", DeviceProfile.builtIn("esp32"), null, null, TOPIC));
-        site.putLevel("home", Presence.Subject.device("node"), AccessLevel.BASIC, null);
+        site.levels().put("home", Presence.Subject.device("node"), AccessLevel.BASIC, null);
         return site.issueCredentials("node");
     });
 

@@ -227,6 +227,6 @@ class ReportQueueTest {
     }
 
     private void setLevel(String id, AccessLevel level) {
-        service.administer("test", site -> site.putLevel("home", Presence.Subject.device(id), level, null));
+        service.administer("test", site -> site.levels().put("home", Presence.Subject.device(id), level, null));
     }
 }
