@@ -96,7 +96,12 @@ class ArchitectureTest {
     @Test
     void eachLibraryStandsOnlyOnWhatItMust() {
         Map.of(
-                        "core", List.of("org.bouncycastle..", "com.google.gson..", "org.yaml.snakeyaml.reader", "com.sun.management.."),
+                        "core",
+                                List.of(
+                                        "org.bouncycastle..",
+                                        "com.google.gson..",
+                                        "org.yaml.snakeyaml.reader",
+                                        "com.sun.management.."),
                         "mqtt", List.of("org.bouncycastle..", "org.eclipse.paho.."),
                         "coap", List.of("org.bouncycastle.util..", "org.eclipse.californium.."),
                         "keys", List.of("org.bouncycastle..", "org.eclipse.californium.."))
