@@ -6,6 +6,11 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.client.ClientOptions;
+import org.ubipri.prisec.client.Credentials;
+import org.ubipri.prisec.client.PrisecClient;
+import org.ubipri.prisec.client.spi.ThreadedClient;
+import org.ubipri.prisec.mqtt.internal.PahoClient;
+import org.ubipri.prisec.mqtt.internal.PahoTransport;
 import org.ubipri.prisec.mqtt.spi.client.ClientSetup;
 import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
 import org.ubipri.prisec.mqtt.spi.options.ConnectOptions;
@@ -149,8 +154,8 @@ public final class MqttOptions {
         return BrokerAddress.parse(url).secured(tls).speaking(mqtt5);
     }
 
-    /** These options, for a connection that the application has made. */
-    MqttOptions forPaho() {
+    /** Makes a client on a connection that the application has made. */
+    PrisecClient attach(PahoClient paho, Credentials credentials) {
         if (session != null || will != null || login != null || !tls.isPlatform() || qos == 0) {
             throw new InvalidInputException("a session, will, login, CA, certificate or QoS 0 is for a connection that"
                     + " PRISEC makes; leave it out here, or use PrisecMqtt.connect");
@@ -160,6 +165,7 @@ public final class MqttOptions {
                     "a client id, a keep-alive or one connection is for a connection that PRISEC"
                             + " makes; set it in Paho, or use PrisecMqtt.connect");
         }
-        return this;
+        return ThreadedClient.connect(
+                credentials, client, new PahoTransport(paho, credentials.device(), prefix, client));
     }
 }

@@ -9,9 +9,7 @@ import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.client.CredentialSecrets;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
-import org.ubipri.prisec.client.spi.ThreadedClient;
 import org.ubipri.prisec.mqtt.internal.Paho5Client;
-import org.ubipri.prisec.mqtt.internal.PahoTransport;
 
 /** Makes clients that work over the application's own Paho client for MQTT 5. */
 public final class PrisecPaho5 {
@@ -38,9 +36,6 @@ public final class PrisecPaho5 {
      * @throws PrisecException if {@code paho} is not connected, or may not subscribe to the device's link
      */
     public static PrisecClient attach(IMqttAsyncClient paho, Credentials credentials, MqttOptions options) {
-        return ThreadedClient.connect(
-                credentials,
-                options.forPaho().client,
-                new PahoTransport(new Paho5Client(paho), credentials.device(), options.prefix, options.client));
+        return options.attach(new Paho5Client(paho), credentials);
     }
 }

@@ -27,7 +27,7 @@ final class BrokerSocket {
 
     private final Socket tcp;
     private final Socket outermost;
-    private final DataInputStream in;
+    final DataInputStream in;
     private final OutputStream out;
     private volatile boolean reading;
     private volatile long lastProgress;
@@ -85,22 +85,6 @@ final class BrokerSocket {
         }
         outermost.setSoTimeout(0);
         return body;
-    }
-
-    int readByte() throws IOException {
-        return in.readUnsignedByte();
-    }
-
-    int readLength() throws IOException {
-        return Packet.readLength(in);
-    }
-
-    Packet readBody(int first, int length) throws IOException {
-        return Packet.readBody(first, length, in);
-    }
-
-    Packet readStart(int first, int length, int kept) throws IOException {
-        return Packet.readStart(first, length, kept, in);
     }
 
     void write(Encoded packet) throws IOException {

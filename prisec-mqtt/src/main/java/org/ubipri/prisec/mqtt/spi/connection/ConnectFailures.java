@@ -122,11 +122,9 @@ public final class ConnectFailures {
         }
         String otherwise =
                 address.scheme(!address.tls()) + (address.tls() ? ", a client certificate that it trusts" : "");
-        String secure = address.tls() ? "s://" : "://";
-        return address.resource() == null
-                ? "it does not answer in " + address.version() + "; check the port, and whether it needs " + otherwise
-                        + " or ws" + secure
-                : "it does not answer in " + address.version()
-                        + " over WebSocket; check the port, and whether it needs " + otherwise + " or mqtt" + secure;
+        boolean webSocket = address.resource() != null;
+        return "it does not answer in " + address.version() + (webSocket ? " over WebSocket" : "")
+                + "; check the port, and whether it needs " + otherwise + (webSocket ? " or mqtt" : " or ws")
+                + (address.tls() ? "s://" : "://");
     }
 }

@@ -281,13 +281,15 @@ public final class Connection {
 
     /** Apart from the loop, so that no packet stays in memory while the next is awaited. */
     private void readOne(Receiver receiver) throws IOException, InterruptedException {
-        int first = socket.readByte();
-        int length = socket.readLength();
+        int first = socket.in.readUnsignedByte();
+        int length = Packet.readLength(socket.in);
         boolean whole = length <= LONGEST_TOPIC_AND_ID || !receiver.skipsLargePayloads();
         int kept = whole ? length : LONGEST_TOPIC_AND_ID;
         Runnable release = receiver.roomFor(kept);
         try {
-            Packet packet = whole ? socket.readBody(first, length) : socket.readStart(first, length, kept);
+            Packet packet = whole
+                    ? Packet.readBody(first, length, socket.in)
+                    : Packet.readStart(first, length, kept, socket.in);
             switch (packet.type()) {
                 case Packet.PUBLISH -> deliver(packet, whole, receiver);
                 case Packet.PUBACK, Packet.SUBACK, Packet.UNSUBACK -> inFlight.onAnswer(packet);
