@@ -1,5 +1,6 @@
 package org.ubipri.prisec.gateway.files;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Path;
@@ -76,10 +77,11 @@ public final class PemFiles {
         return Fields.at(certificate + (key == null ? "" : " and " + key), () -> TlsIdentity.of(chain, secret));
     }
 
+    /** PEM is ASCII, so the encoding of any text around it does not matter. */
     private static <T> T read(Path file, Function<String, T> parser) {
         return InputFiles.parseBytes(file, bytes -> {
             refuseBinary(bytes);
-            return parser.apply(Text.decode(bytes));
+            return parser.apply(new String(bytes, US_ASCII));
         });
     }
 

@@ -1,4 +1,4 @@
-package org.ubipri.prisec.cli.rest;
+package org.ubipri.prisec.gateway.files;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
@@ -17,7 +17,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.gateway.files.PemFiles;
 import org.ubipri.prisec.gateway.testing.Pki;
 
 class PemFilesTest {
@@ -109,6 +108,8 @@ class PemFilesTest {
             unpacked.pem,              , ec
             indented.crt, one-line.key,  ec
             joined.crt,  no-public.key,  ec
+            ec.crt,      unmarked.key,   ec
+            latin.crt,   compressed.key, ec
             umlaut.crt,  compressed.key, ec
             ec.p7b,      ec.key,         ec
             trusted.crt, ec.key,         ec
@@ -170,8 +171,6 @@ class PemFilesTest {
             explicit.crt, ec.key,     Java cannot read a certificate in it
             rsa.crt, pss.key,         the key does not match the certificate
             ec.crt,  ec.crt,          ec.crt: it holds no private key
-            ec.crt,  unmarked.key,    unmarked.key: line 1 is not UTF-8 text
-            latin.crt, ec.key,        latin.crt: line 1 is not UTF-8 text
             ec.crt,  absent.key,      absent.key: there is no such file
             """)
     void namesTheFileAndTheFault(String certificate, String key, String words) {
