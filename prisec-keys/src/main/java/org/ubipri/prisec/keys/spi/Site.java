@@ -1,20 +1,21 @@
 package org.ubipri.prisec.keys.spi;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.keys.internal.access.SiteView;
-import org.ubipri.prisec.keys.internal.lifecycle.CredentialIssuer;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.internal.lifecycle.Rekeying;
 import org.ubipri.prisec.keys.spi.access.AccessReport;
 import org.ubipri.prisec.keys.spi.access.PolicyEffect;
 import org.ubipri.prisec.keys.spi.access.Rights;
+import org.ubipri.prisec.keys.spi.link.Passwords;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.keys.spi.site.Environment;
+import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.keys.spi.site.Saved;
@@ -24,10 +25,13 @@ import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.Orphans;
 import org.ubipri.prisec.keys.spi.store.OscoreRecords;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
+import org.ubipri.prisec.keys.spi.store.SiteRecords.LinkSecrets;
 import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.selection.Calibration;
 import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.selection.Selector;
+import org.ubipri.prisec.selection.spi.LinkSuite;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Json;
@@ -43,14 +47,12 @@ public final class Site {
     private final Store.Transaction records;
     private final Rekeying rekeying;
     private final Levels levels;
-    private final CredentialIssuer credentials;
 
     Site(KeyTransaction tx) {
         this.tx = tx;
         this.records = tx.records();
         this.rekeying = new Rekeying(tx);
         this.levels = new Levels(tx, rekeying);
-        this.credentials = new CredentialIssuer(tx, rekeying);
     }
 
     /** For reading. A write made here would bypass the rules. */
@@ -137,7 +139,7 @@ public final class Site {
         return saved;
     }
 
-    /** Everyone in it leaves. It must have no channels. */
+    /** Removes the levels in it too. It must have no channels. */
     public boolean deleteEnvironment(String id) {
         if (records.environment(id).isEmpty()) {
             return false;
@@ -204,22 +206,43 @@ public final class Site {
 
     /** Earlier credentials are revoked. The password is not kept, so the result cannot be had again. */
     public DeviceSecrets issueCredentials(String id) {
-        return credentials.issueLink(requireDevice(id));
+        Device device = requireDevice(id);
+        Suite suite = LinkSuite.choose(selector().policy(), device.narrowedProfile());
+        revokeLink(id);
+        LinkState link = new LinkState(id, records.takeDeviceNumber(), suite, false);
+        KeyMaterial upKey = KeyMaterial.random(suite.keyBits());
+        KeyMaterial downKey = KeyMaterial.random(suite.keyBits());
+        String password = Passwords.random();
+        audit("CREDENTIALS_ISSUED", id, null, "number " + link.number() + " in " + suite);
+        rekeying.beforeChanging(Subject.device(id));
+        records.addLink(link, new LinkSecrets(upKey, downKey, Passwords.hash(password)));
+        rekeying.apply();
+        return new DeviceSecrets(id, link.number(), suite, upKey, downKey, password);
     }
 
-    /** Its OSCORE context too, so that the device is shut out. */
+    /** Revokes its link and its OSCORE context, so that the device is shut out. */
     public boolean revokeCredentials(String id) {
         boolean hadContext = revokeOscore(id);
-        return credentials.revokeLink(id) || hadContext;
+        return revokeLink(id) || hadContext;
     }
 
-    /** In place of an earlier one. It gives rights as a link does. */
+    /** Issues a context in place of any earlier one. It gives rights as a link does. */
     public OscoreRecords.Keyed issueOscore(String id, Suite suite) {
-        return credentials.issueOscore(requireDevice(id), suite);
+        requireDevice(id);
+        revokeOscore(id);
+        OscoreRecords.Keyed keyed = OscoreRecords.Keyed.random(id, records.takeDeviceNumber(), suite);
+        audit("OSCORE_ISSUED", id, null, "number " + keyed.context().number() + " in " + suite);
+        rekeying.beforeChanging(Subject.device(id));
+        records.oscore().add(keyed);
+        rekeying.apply();
+        return keyed;
     }
 
     public boolean revokeOscore(String id) {
-        return credentials.revokeOscore(id);
+        Optional<OscoreRecords.Context> context = records.oscore().of(id);
+        context.ifPresent(ended -> revoke(
+                "OSCORE_REVOKED", id, ended.number(), () -> records.oscore().delete(ended)));
+        return context.isPresent();
     }
 
     public Saved putChannel(Channel channel) {
@@ -271,6 +294,22 @@ public final class Site {
         tx.audit(code, device, channel, detail);
     }
 
+    private boolean revokeLink(String id) {
+        Optional<LinkState> link = records.linkOf(id);
+        link.ifPresent(ended -> {
+            revoke("CREDENTIALS_REVOKED", id, ended.number(), () -> records.deleteLink(ended));
+            tx.notices().loggedOut(id);
+        });
+        return link.isPresent();
+    }
+
+    private void revoke(String code, String device, long number, Runnable delete) {
+        audit(code, device, null, "number " + number);
+        rekeying.beforeRevoking(device);
+        delete.run();
+        rekeying.apply();
+    }
+
     private void followCalibration(String code, Calibrated subject) {
         if (subject.isProfile()) {
             audit(code, null, null, "profile " + subject.id());
@@ -292,8 +331,8 @@ public final class Site {
     }
 
     private List<Channel> channelsIn(String environment) {
-        List<Channel> channels = new ArrayList<>(records.channels());
-        channels.removeIf(channel -> !channel.environment().equals(environment));
-        return channels;
+        return records.channels().stream()
+                .filter(channel -> channel.environment().equals(environment))
+                .collect(Collectors.toList());
     }
 }

@@ -54,7 +54,7 @@ public final class Rekeying {
         }
     }
 
-    void beforeRevoking(String device) {
+    public void beforeRevoking(String device) {
         beforeChanging(Subject.device(device));
         interrupted.add(device);
     }
