@@ -64,7 +64,7 @@ class FailoverTest {
 
         void enrol(String id) {
             administer(site -> {
-                site.putDevice(new Device(id, DeviceProfile.builtIn("esp32"), null, null));
+                site.putDevice(new Device(id, DeviceProfile.builtIn("esp32"), null, null, null));
                 return site.issueCredentials(id);
             });
         }

@@ -61,7 +61,7 @@ class HighWaterMarkTest {
         database = data.resolve(DataDirectory.DATABASE);
         mark = data.resolve(DataDirectory.HIGH_WATER_MARK);
         administer(data, site -> {
-            site.putDevice(new Device("lamp", DeviceProfile.builtIn("esp32"), null, null));
+            site.putDevice(new Device("lamp", DeviceProfile.builtIn("esp32"), null, null, null));
             return site.issueCredentials("lamp");
         });
     }
@@ -259,7 +259,7 @@ class HighWaterMarkTest {
         administer(data, site -> {
             site.putEnvironment(room("hall"));
             users.forEach(user -> site.levels().put("hall", Subject.user(user), ADVANCED, null));
-            return site.putDevice(new Device("lamp", DeviceProfile.builtIn("esp32"), "owner", null));
+            return site.putDevice(new Device("lamp", DeviceProfile.builtIn("esp32"), "owner", null, null));
         });
         byte[] older = Files.readAllBytes(database);
         administer(data, site -> {
@@ -287,15 +287,15 @@ class HighWaterMarkTest {
             site.putEnvironment(room("hall"));
             site.putChannel(channel("door", "read: GUEST, write: ADMIN, readers: [ann, bob]"));
             site.putChannel(channel("camera", "read: GUEST, write: GUEST"));
-            site.putDevice(new Device("sold", esp32, null, null));
-            return site.putDevice(new Device("lamp", esp32, "ann", null));
+            site.putDevice(new Device("sold", esp32, null, null, null));
+            return site.putDevice(new Device("lamp", esp32, "ann", null, null));
         });
         byte[] older = Files.readAllBytes(database);
         administer(data, site -> {
             site.putChannel(channel("door", "read: BASIC, write: GUEST, readers: [bob, eve], writers: [bob]"));
             site.deleteChannel("camera");
             site.deleteDevice("sold");
-            return site.putDevice(new Device("lamp", esp32, "eve", null));
+            return site.putDevice(new Device("lamp", esp32, "eve", null, null));
         });
         Files.write(database, older);
 

@@ -3,15 +3,20 @@ package org.ubipri.prisec.gateway.testing;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.keys.spi.link.DeviceLimits;
 import org.ubipri.prisec.keys.spi.link.LinkService;
 import org.ubipri.prisec.keys.spi.link.LinkService.Registration;
 import org.ubipri.prisec.keys.spi.link.LinkService.Watcher;
 import org.ubipri.prisec.keys.spi.site.TopicRights;
+import org.ubipri.prisec.keys.spi.store.Callback;
+import org.ubipri.prisec.keys.spi.store.Orphans;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** A key service whose rights, answers and failures the test sets. */
@@ -82,5 +87,41 @@ public final class ScriptedService implements LinkService {
     @Override
     public void watch(Watcher watcher) {
         watchers.add(watcher);
+    }
+
+    @Override
+    public void answer(byte[] request, Callback<Optional<Answer>> callback) {
+        callback.after(() -> answer(request));
+    }
+
+    @Override
+    public Optional<Answer> answerOverMqtt(byte[] request) {
+        return answer(request);
+    }
+
+    @Override
+    public void verifies(String topic, byte[] envelope, Callback<Boolean> callback) {
+        callback.after(() -> verifies(topic, envelope));
+    }
+
+    @Override
+    public void loginFailed(String protocol, @Nullable String user, String address) {}
+
+    @Override
+    public void overQuota(String device, String code, String detail) {}
+
+    @Override
+    public Optional<String> writerOf(long keyId) {
+        return Optional.empty();
+    }
+
+    @Override
+    public Orphans orphansOf(Set<String> writers) {
+        return (topic, writer) -> false;
+    }
+
+    @Override
+    public DeviceLimits limits() {
+        return DeviceLimits.DEFAULT;
     }
 }

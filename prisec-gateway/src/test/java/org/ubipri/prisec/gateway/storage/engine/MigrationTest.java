@@ -28,7 +28,7 @@ class MigrationTest {
                             "INSERT INTO devices (id, owner, profile, suites) VALUES ('lock', 'ana', '\"esp32\"', '1')");
         }
 
-        Device before = new Device("lock", DeviceProfile.builtIn("esp32"), "ana", Set.of(Suite.AES_128_GCM));
+        Device before = new Device("lock", DeviceProfile.builtIn("esp32"), "ana", Set.of(Suite.AES_128_GCM), null);
         Device after = new Device("lock", before.profile(), "ana", before.suites(), "home/lock");
         try (DataDirectory data = DataDirectory.claim(directory);
                 Database database = Database.open(data, null, null, new SimpleMeterRegistry())) {

@@ -351,7 +351,7 @@ class StoreContractTest {
     }
 
     private static Device device(String id) {
-        return new Device(id, DeviceProfile.builtIn("esp32"), "ana", AES);
+        return new Device(id, DeviceProfile.builtIn("esp32"), "ana", AES, null);
     }
 
     private static Key key(long id, String writer, Key.State state, long retiresAt) {

@@ -29,14 +29,10 @@ public interface LinkService {
     Optional<Answer> answer(byte[] request);
 
     /** As {@link #answer(byte[])}, but it waits for no disk, so a network thread may call it. */
-    default void answer(byte[] request, Callback<Optional<Answer>> callback) {
-        callback.after(() -> answer(request));
-    }
+    void answer(byte[] request, Callback<Optional<Answer>> callback);
 
     /** As {@link #answer(byte[])}, for a request that came over MQTT. */
-    default Optional<Answer> answerOverMqtt(byte[] request) {
-        return answer(request);
-    }
+    Optional<Answer> answerOverMqtt(byte[] request);
 
     /** As {@link #answer}, for a LISTEN that asks for messages to be sent to its sender: a replay of it gets nothing. */
     Optional<Registration> register(byte[] listenRequest);
@@ -48,28 +44,22 @@ public interface LinkService {
      * As {@link #verifies(String, byte[])}, but it waits for no disk. For short envelopes only, since every other
      * request waits while the tag is checked.
      */
-    default void verifies(String topic, byte[] envelope, Callback<Boolean> callback) {
-        callback.after(() -> verifies(topic, envelope));
-    }
+    void verifies(String topic, byte[] envelope, Callback<Boolean> callback);
 
     /** Whether this is the MQTT password of the device's current credentials. */
     boolean admits(String device, String mqttPassword);
 
     /** Notes a wrong MQTT login or REST token in the audit trail. {@code user} is written only if a device has that name. */
-    default void loginFailed(String protocol, @Nullable String user, String address) {}
+    void loginFailed(String protocol, @Nullable String user, String address);
 
     /** Notes in the audit trail that the broker has refused or dropped a device's messages. */
-    default void overQuota(String device, String code, String detail) {}
+    void overQuota(String device, String code, String detail);
 
     /** The device that a key was made for, for as long as the key is known. */
-    default Optional<String> writerOf(long keyId) {
-        return Optional.empty();
-    }
+    Optional<String> writerOf(long keyId);
 
     /** What these writers may have retained that has outlived its device or channel, as after a crash. */
-    default Orphans orphansOf(Set<String> writers) {
-        return (topic, writer) -> false;
-    }
+    Orphans orphansOf(Set<String> writers);
 
     /** Quick when the device's rights have not changed since the last call, so it can be asked for each message. */
     TopicRights rightsOf(String device);
@@ -80,9 +70,7 @@ public interface LinkService {
     void watch(Watcher watcher);
 
     /** Transports hold messages to the payload's limit. */
-    default DeviceLimits limits() {
-        return DeviceLimits.DEFAULT;
-    }
+    DeviceLimits limits();
 
     /** Hears of changes once they are committed, before their cause gets its answer. It must not block. */
     interface Watcher extends Store.Replica {

@@ -17,7 +17,6 @@ import org.ubipri.prisec.keys.spi.link.LinkService;
 import org.ubipri.prisec.spi.protocol.Hint;
 import org.ubipri.prisec.spi.topics.LinkTopics;
 import org.ubipri.prisec.spi.util.DaemonThreads;
-import org.ubipri.prisec.spi.util.SteadyClock;
 
 /**
  * Passes hints to the broker. A lost one would leave a retired or revoked key in use for a lease, so all that still matter are sent
@@ -60,10 +59,6 @@ final class HintSender implements LinkService.Watcher, AutoCloseable {
     // For the repeater's thread alone.
     private Retry ofAll = AT_ONCE;
     private boolean wasDown;
-
-    HintSender(Downlink broker, LinkService service) {
-        this(broker, service, new SteadyClock());
-    }
 
     HintSender(Downlink broker, LinkService service, LongSupplier clock) {
         this.clock = clock;

@@ -13,6 +13,7 @@ import org.ubipri.prisec.keys.spi.link.LinkService;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.topics.LinkTopics;
 import org.ubipri.prisec.spi.util.DaemonThreads;
+import org.ubipri.prisec.spi.util.SteadyClock;
 
 /** Serves the link over MQTT: answers each device's requests, and passes on hints. Devices repeat what is dropped. */
 public final class MqttLinkServer implements AutoCloseable {
@@ -39,7 +40,7 @@ public final class MqttLinkServer implements AutoCloseable {
     public MqttLinkServer(Downlink broker, LinkService service) {
         this.broker = broker;
         this.service = service;
-        this.hints = new HintSender(broker, service);
+        this.hints = new HintSender(broker, service, new SteadyClock());
         this.pool = new ThreadPoolExecutor(
                 AT_ONCE,
                 AT_ONCE,

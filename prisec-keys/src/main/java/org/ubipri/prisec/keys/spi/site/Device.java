@@ -25,10 +25,6 @@ public record Device(
         @Nullable String owner,
         @Nullable Set<Suite> suites,
         @Nullable String reportTopic) {
-    public Device(String id, DeviceProfile profile, @Nullable String owner, @Nullable Set<Suite> suites) {
-        this(id, profile, owner, suites, null);
-    }
-
     /** Reads what {@link #toDocument} gives. */
     public static Device read(String id, Fields fields) {
         fields.only("id", "profile", "owner", "suites", "reportTopic");
