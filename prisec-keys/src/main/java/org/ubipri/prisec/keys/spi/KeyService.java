@@ -65,7 +65,7 @@ public final class KeyService implements LinkService {
         transactions = new TransactionRunner(store, limits, clock, rights, Levels::expireDue);
         authenticator = new LinkAuthenticator(store, ciphers);
         KeyIssuer issuer = new KeyIssuer(limits);
-        responder = new LinkResponder(transactions, authenticator, issuer, ciphers);
+        responder = new LinkResponder(transactions, authenticator, issuer);
         verifier = new EnvelopeVerifier(transactions, ciphers);
         writeKeys = new GatewayWriteKeys(issuer, ciphers);
     }
@@ -102,7 +102,7 @@ public final class KeyService implements LinkService {
 
     /** It watches this service from now on, so keep it. */
     public ReportIntake newReportIntake() {
-        return new ReportIntake(transactions, authenticator, writeKeys, ciphers);
+        return new ReportIntake(transactions, authenticator, writeKeys);
     }
 
     /** Each queue claims nodes in a name of its own. */

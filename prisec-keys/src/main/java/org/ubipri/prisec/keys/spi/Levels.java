@@ -58,8 +58,8 @@ public final class Levels {
     }
 
     /**
-     * As a site file does. A timed level stays on top, unless the standing one changes to one that is no higher: a file
-     * neither lifts a timed restriction nor leaves a demotion without effect.
+     * Sets a standing level as a site file does. A timed level stays on top, unless the standing one changes to one that
+     * is no higher: a file neither lifts a timed restriction nor leaves a demotion without effect.
      */
     public Saved putStanding(String environment, Subject subject, AccessLevel level) {
         Presence standing = new Presence(environment, subject, level, Presence.OPEN_ENDED);
@@ -70,7 +70,7 @@ public final class Levels {
                 .orElse(standing));
     }
 
-    /** Likewise, a timed level stays only if it is lower than what would count without it. */
+    /** Deletes a standing level as a site file does. A timed level stays only if it is lower than what would count without it. */
     public void deleteStanding(Presence presence) {
         Presence now = new Presence(presence.environment(), presence.subject(), presence.level(), tx.now());
         if (presence.isTimed()

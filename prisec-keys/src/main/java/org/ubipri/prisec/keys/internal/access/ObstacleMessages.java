@@ -62,10 +62,10 @@ public final class ObstacleMessages {
                 "issue credentials for " + link.device() + " again");
     }
 
-    public static Obstacle weakArrival(String way, Suite suite, String fault) {
+    public static Obstacle weakArrival(String verb, Suite suite, String fault) {
         return new Obstacle(
                 Check.SUITE,
-                "its " + way + " requests come under " + suite + ", but " + fault,
+                "its " + verb + " requests come under " + suite + ", but " + fault,
                 "give the device credentials in a suite that meets the policy");
     }
 

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
@@ -99,13 +100,10 @@ public final class SiteView {
     }
 
     private List<TopicFilter> topicsOf(DeviceAccess device, Role role) {
-        List<TopicFilter> topics = new ArrayList<>();
-        for (Channel channel : records.channels()) {
-            if (device.is(role, channel)) {
-                topics.add(channel.topic().topicsOf(role, device.id()));
-            }
-        }
-        return topics;
+        return records.channels().stream()
+                .filter(channel -> device.is(role, channel))
+                .map(channel -> channel.topic().topicsOf(role, device.id()))
+                .collect(Collectors.toList());
     }
 
     /** Channels never overlap, so a topic has at most one. */

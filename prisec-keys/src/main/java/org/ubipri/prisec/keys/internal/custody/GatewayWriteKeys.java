@@ -20,19 +20,12 @@ public final class GatewayWriteKeys {
     /** What a key is kept for. Payloads that some suites cannot seal have a key of their own. */
     record Use(String device, String scope, boolean large) {}
 
-    static final class OwnKey {
-        final long keyId;
-
-        /** The id of a key that was rolled back goes to another's key. This is stored with the key, and tells. */
-        final RequestHeader createdFor;
-
-        private final KeyUsage usage = new KeyUsage();
-
-        OwnKey(long keyId, RequestHeader createdFor) {
-            this.keyId = keyId;
-            this.createdFor = createdFor;
-        }
-
+    /**
+     * A key of this process, and how much it has sealed.
+     *
+     * @param createdFor is stored with the key, and tells it from another that got its id after a rollback
+     */
+    record OwnKey(long keyId, RequestHeader createdFor, KeyUsage usage) {
         synchronized long takeCounter(int payloadBytes) {
             return usage.takeCounter(payloadBytes);
         }

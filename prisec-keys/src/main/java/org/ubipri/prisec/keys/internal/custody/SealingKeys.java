@@ -17,6 +17,7 @@ import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.Outcome;
 import org.ubipri.prisec.spi.protocol.ChannelKind;
+import org.ubipri.prisec.spi.protocol.KeyUsage;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.spi.topics.TopicFilter;
@@ -38,7 +39,7 @@ public final class SealingKeys {
     /** A payload that has its key and counter. Ask for the envelope once, and if possible after the transaction. */
     public record Prepared(Suite suite, Supplier<byte[]> envelope) {}
 
-    /** {@code verb} names the way in, for the audit trail. */
+    /** {@code verb} names the kind of request, such as SEAL or REPORT, for the audit trail. */
     public SealingKeys(DelegatedTransaction delegated, GatewayWriteKeys own, String verb) {
         this.delegated = delegated;
         this.tx = delegated.tx();
@@ -85,15 +86,15 @@ public final class SealingKeys {
 
     private Optional<Ready> usable(Use use) {
         return own.find(use)
-                .filter(known -> tx.records().hasKeyCreatedFor(known.createdFor))
-                .flatMap(known -> tx.key(known.keyId)
-                        .flatMap(key -> afterOwnRules(key, known))
+                .filter(known -> tx.records().hasKeyCreatedFor(known.createdFor()))
+                .flatMap(known -> tx.key(known.keyId())
+                        .flatMap(key -> retiredIfDue(key, known))
                         .filter(Key::isActive)
                         .map(key -> new Ready(known, MessageKey.of(key, tx.records()))));
     }
 
-    /** Moving on when a reader joins, and not only when it asks, spares it the loss of its first message. */
-    private Optional<Key> afterOwnRules(Key key, OwnKey known) {
+    /** Retires the key once it is spent or a reader has joined. Waiting until that reader asks would lose it a message. */
+    private Optional<Key> retiredIfDue(Key key, OwnKey known) {
         if (!known.isSpent() && !precedesAJoin(key)) {
             return Optional.of(key);
         }
@@ -111,9 +112,9 @@ public final class SealingKeys {
         try {
             KeyIssuer.Issued issued =
                     own.issuer.issue(tx, channel, delegated.device(), scope, use.large() ? bytes : 0, request);
-            OwnKey key = new OwnKey(issued.key().id(), request);
+            OwnKey key = new OwnKey(issued.key().id(), request, new KeyUsage());
             own.keep(use, key);
-            return new Ready(key, new MessageKey(key.keyId, issued.key().suite(), issued.material()));
+            return new Ready(key, new MessageKey(key.keyId(), issued.key().suite(), issued.material()));
         } catch (PrisecException e) {
             throw delegated.refuse(e.reason(), channel, null, what(topic), String.valueOf(e.getMessage()));
         }

@@ -7,7 +7,7 @@ import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 
 /** A request whose tag is right under credentials that were current in its transaction. */
-public record AuthenticRequest(LinkState link, LinkKeys keys, RequestHeader header, byte[] body) {
+public record AuthenticRequest(LinkState link, LinkKeys keys, RequestHeader header, byte[] body, CipherPool ciphers) {
     private static final int REPORT = 5;
 
     public boolean isReport() {
@@ -19,7 +19,7 @@ public record AuthenticRequest(LinkState link, LinkKeys keys, RequestHeader head
         return Arrays.copyOfRange(body, 1, body.length);
     }
 
-    public LinkService.Answer answer(byte[] reply, CipherPool ciphers) {
+    public LinkService.Answer answer(byte[] reply) {
         return new LinkService.Answer(link.device(), ciphers.sealReply(keys, header, reply));
     }
 }

@@ -23,7 +23,7 @@ import org.ubipri.prisec.suite.Suite;
 public final class CipherPool {
     private static final int REMEMBERED = 1024;
 
-    // The numbers come first and spread the entries, since key material keeps its hash to itself.
+    // The number spreads the entries, since the hash code of key material does not depend on its bytes.
     record LinkKeys(long number, Suite suite, KeyMaterial upKey, KeyMaterial downKey) {}
 
     /** All that is needed to seal and open under a message key, also after its transaction. */

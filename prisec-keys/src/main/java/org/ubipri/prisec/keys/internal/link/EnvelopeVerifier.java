@@ -10,15 +10,7 @@ import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** Checks that an envelope is under an active key, within that key's scope, and has the right tag. Thread-safe. */
-public final class EnvelopeVerifier {
-    private final TransactionRunner transactions;
-    private final CipherPool ciphers;
-
-    public EnvelopeVerifier(TransactionRunner transactions, CipherPool ciphers) {
-        this.transactions = transactions;
-        this.ciphers = ciphers;
-    }
-
+public record EnvelopeVerifier(TransactionRunner transactions, CipherPool ciphers) {
     /** The envelope may be long, so it is opened after the transaction. */
     public boolean verify(String topic, byte[] frame) {
         try {

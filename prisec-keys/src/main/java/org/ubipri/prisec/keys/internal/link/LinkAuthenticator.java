@@ -38,7 +38,7 @@ public final class LinkAuthenticator {
     private final CipherPool ciphers;
     private final IssuedNumbers issued;
     private final Map<Long, LinkKeys> links = Collections.synchronizedMap(new LruMap<>(LINKS_REMEMBERED));
-    /** Apart from the links, so that naming dead numbers pushes out no live one. */
+    /** Issued numbers that have no link. They are kept apart, so that a flood of them evicts no current link. */
     private final Map<Long, Boolean> deadNumbers = Collections.synchronizedMap(new LruMap<>(LINKS_REMEMBERED));
 
     public LinkAuthenticator(Store store, CipherPool ciphers) {
@@ -104,11 +104,11 @@ public final class LinkAuthenticator {
         LinkKeys keys = new LinkKeys(number, link.suite(), secrets.upKey(), secrets.downKey());
         Opened opened = request.opened();
         if (opened != null && opened.keys().equals(keys)) {
-            return Optional.of(new AuthenticRequest(link, keys, header, opened.body()));
+            return Optional.of(new AuthenticRequest(link, keys, header, opened.body(), ciphers));
         }
         tx.notices().afterCommit(() -> links.put(number, keys));
         return ciphers.openRequest(keys, header, request.frame())
-                .map(body -> new AuthenticRequest(link, keys, header, body));
+                .map(body -> new AuthenticRequest(link, keys, header, body, ciphers));
     }
 
     /** For when the database may have been replaced by another. */

@@ -19,15 +19,12 @@ public final class LinkResponder {
     private final TransactionRunner transactions;
     private final LinkAuthenticator authenticator;
     private final KeyIssuer issuer;
-    private final CipherPool ciphers;
     private final RequestHistory history = new RequestHistory();
 
-    public LinkResponder(
-            TransactionRunner transactions, LinkAuthenticator authenticator, KeyIssuer issuer, CipherPool ciphers) {
+    public LinkResponder(TransactionRunner transactions, LinkAuthenticator authenticator, KeyIssuer issuer) {
         this.transactions = transactions;
         this.authenticator = authenticator;
         this.issuer = issuer;
-        this.ciphers = ciphers;
     }
 
     public Optional<Answer> answer(byte[] frame, boolean overMqtt) {
@@ -61,8 +58,7 @@ public final class LinkResponder {
     private Optional<Answer> answer(KeyTransaction tx, Screened screened, boolean overMqtt) {
         return authenticator
                 .confirm(tx, screened)
-                .flatMap(
-                        request -> handle(tx, request, overMqtt).map(reply -> request.answer(reply.encode(), ciphers)));
+                .flatMap(request -> handle(tx, request, overMqtt).map(reply -> request.answer(reply.encode())));
     }
 
     private Optional<Registration> register(KeyTransaction tx, AuthenticRequest request) {
@@ -73,7 +69,7 @@ public final class LinkResponder {
                                 request.header().run(),
                                 filter,
                                 reply instanceof LinkReply.Listening,
-                                request.answer(reply.encode(), ciphers).reply())));
+                                request.answer(reply.encode()).reply())));
     }
 
     private Optional<LinkReply> handle(KeyTransaction tx, AuthenticRequest request, boolean overMqtt) {

@@ -2,8 +2,6 @@ package org.ubipri.prisec.keys.internal.store;
 
 import static java.util.Comparator.comparing;
 
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -42,8 +40,6 @@ public final class MemoryStore implements Store {
 
     private record Holding(long keyId, String reader) {}
 
-    private record Holder(Holding holding, long run) {}
-
     private record ReadershipId(String channel, String device) {}
 
     private static final class Records extends MemorySiteRecords implements Transaction {
@@ -52,7 +48,7 @@ public final class MemoryStore implements Store {
         private final MemoryTable<Long, KeyMaterial> materials = new MemoryTable<>(undo);
         private final MemoryTable<Long, RequestHeader> createdFor = new MemoryTable<>(undo);
         private final MemoryTable<RequestHeader, Long> keyIdsByRequest = new MemoryTable<>(undo);
-        private final MemoryTable<Holding, Holder> holders = new MemoryTable<>(undo);
+        private final MemoryTable<Holding, Long> holdingRuns = new MemoryTable<>(undo);
         private final MemoryTable<ReadershipId, Readership> readerships = new MemoryTable<>(undo);
         private final MemoryReportRecords reports = new MemoryReportRecords(undo);
         private final MemoryOscoreRecords oscore = new MemoryOscoreRecords(undo);
@@ -139,7 +135,7 @@ public final class MemoryStore implements Store {
             createdFor.get(id).ifPresent(keyIdsByRequest::remove);
             createdFor.remove(id);
             replays.forgetKey(id);
-            holders.removeKeys(holding -> holding.keyId() == id);
+            holdingRuns.removeKeys(holding -> holding.keyId() == id);
         }
 
         @Override
@@ -208,21 +204,20 @@ public final class MemoryStore implements Store {
 
         @Override
         public Optional<Long> holdingRun(long keyId, String reader) {
-            return holders.get(new Holding(keyId, reader)).map(Holder::run);
+            return holdingRuns.get(new Holding(keyId, reader));
         }
 
         @Override
         public List<String> holdersOf(long keyId) {
-            Function<Holder, String> reader = holder -> holder.holding().reader();
-            return holders.where(holder -> holder.holding().keyId() == keyId, comparing(reader)).stream()
-                    .map(reader)
+            return holdingRuns.keysWhere(holding -> holding.keyId() == keyId).stream()
+                    .map(Holding::reader)
+                    .sorted()
                     .collect(Collectors.toList());
         }
 
         @Override
         public void addHolder(long keyId, String reader, long run) {
-            Holding holding = new Holding(keyId, reader);
-            holders.put(holding, new Holder(holding, run));
+            holdingRuns.put(new Holding(keyId, reader), run);
         }
 
         @Override
@@ -256,13 +251,10 @@ public final class MemoryStore implements Store {
 
         @Override
         public List<Set<Suite>> listenerSuites(String channel) {
-            Set<Set<Suite>> distinct = new LinkedHashSet<>();
-            readerships
-                    .where(
-                            reader -> reader.isListening() && reader.channel().equals(channel),
-                            comparing(Readership::listeningSince))
-                    .forEach(listener -> distinct.add(listener.suites()));
-            return new ArrayList<>(distinct);
+            List<Readership> listeners = readerships.where(
+                    reader -> reader.isListening() && reader.channel().equals(channel),
+                    comparing(Readership::listeningSince));
+            return listeners.stream().map(Readership::suites).distinct().collect(Collectors.toList());
         }
 
         private List<Key> keysWhere(Predicate<Key> wanted) {

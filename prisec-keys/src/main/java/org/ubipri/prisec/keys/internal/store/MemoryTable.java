@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A map that notes how to undo each write. */
@@ -42,12 +43,12 @@ final class MemoryTable<K, V> {
         remember(key, rows.remove(key));
     }
 
+    List<K> keysWhere(Predicate<K> wanted) {
+        return rows.keySet().stream().filter(wanted).collect(Collectors.toList());
+    }
+
     void removeKeys(Predicate<K> unwanted) {
-        for (K key : new ArrayList<>(rows.keySet())) {
-            if (unwanted.test(key)) {
-                remove(key);
-            }
-        }
+        keysWhere(unwanted).forEach(this::remove);
     }
 
     private void remember(K key, @Nullable V before) {

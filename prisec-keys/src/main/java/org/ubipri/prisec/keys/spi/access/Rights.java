@@ -92,7 +92,7 @@ public final class Rights {
     }
 
     /** A payload must not reach the gateway, as a REPORT or by OSCORE, under a suite that its channel may not have. */
-    public Optional<Obstacle> obstacleToArriving(String way, Suite suite, Channel channel, DeviceAccess writer) {
+    public Optional<Obstacle> obstacleToArriving(String verb, Suite suite, Channel channel, DeviceAccess writer) {
         Policy policy = site.selector().policy();
         Strength minimum = choice.minimum(channel, writer.levelIn(channel.environment()));
         if (policy.allows(suite) && suite.strength().meets(minimum)) {
@@ -100,7 +100,7 @@ public final class Rights {
         }
         String fault =
                 policy.allows(suite) ? "channel " + channel.id() + " needs a " + minimum : "the policy denies that";
-        return Optional.of(ObstacleMessages.weakArrival(way, suite, fault));
+        return Optional.of(ObstacleMessages.weakArrival(verb, suite, fault));
     }
 
     /** For a writer that has the right. */
@@ -141,7 +141,7 @@ public final class Rights {
                 .orElseGet(() -> nextKey(channel, device, channel.topic().scope(device.id(), topics), 0));
     }
 
-    /** Whether a reader that has the right is let subscribe. It need not be able to read every writer. */
+    /** Whether a reader that has the right may subscribe. It need not be able to read every writer. */
     public boolean mayListen(Channel channel, DeviceAccess reader, TopicFilter topics) {
         return choice.canServe(channel, topics, reader) || opensSome(choice, channel, reader, topics);
     }

@@ -17,9 +17,9 @@ public final class OscoreService {
         NEWEST,
         /** Not seen before, but a later one has been. */
         OVERTAKEN,
-        /** Or too old to tell. */
+        /** Seen before, or too old to tell. */
         REPLAYED,
-        /** Its context is no more. */
+        /** Its context has been revoked or replaced. */
         ENDED
     }
 

@@ -18,7 +18,6 @@ import org.ubipri.prisec.keys.internal.custody.SealingKeys;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.internal.lifecycle.TransactionRunner;
 import org.ubipri.prisec.keys.internal.link.AuthenticRequest;
-import org.ubipri.prisec.keys.internal.link.CipherPool;
 import org.ubipri.prisec.keys.internal.link.LinkAuthenticator;
 import org.ubipri.prisec.keys.internal.link.LinkAuthenticator.Screened;
 import org.ubipri.prisec.keys.spi.link.HeapPlan;
@@ -48,7 +47,7 @@ public final class ReportIntake {
     public record Arrival(byte[] frame, boolean onLink) {}
 
     /** What became of a frame, and the way to tell its device. */
-    public final class Taken {
+    public static final class Taken {
         private final Outcome<Stored> outcome;
         private final @Nullable AuthenticRequest sender;
 
@@ -69,25 +68,19 @@ public final class ReportIntake {
                 return Optional.empty();
             }
             byte[] status = refusal == null ? new byte[1] : new LinkReply.Refused(refusal).encode();
-            return Optional.of(sender.answer(status, ciphers));
+            return Optional.of(sender.answer(status));
         }
     }
 
     private final TransactionRunner transactions;
     private final LinkAuthenticator authenticator;
     private final GatewayWriteKeys writeKeys;
-    private final CipherPool ciphers;
     private final Map<Long, Boolean> linksWithoutTopic = Collections.synchronizedMap(new LruMap<>(LINKS_REMEMBERED));
 
-    public ReportIntake(
-            TransactionRunner transactions,
-            LinkAuthenticator authenticator,
-            GatewayWriteKeys writeKeys,
-            CipherPool ciphers) {
+    public ReportIntake(TransactionRunner transactions, LinkAuthenticator authenticator, GatewayWriteKeys writeKeys) {
         this.transactions = transactions;
         this.authenticator = authenticator;
         this.writeKeys = writeKeys;
-        this.ciphers = ciphers;
         transactions.watch(new LinkService.Watcher() {
             @Override
             public void happened(Event event) {
@@ -215,7 +208,7 @@ public final class ReportIntake {
 
     private static void requireRise(DelegatedTransaction delegated, RequestHeader newest, RequestHeader report) {
         if (report.equals(newest)) {
-            // Not in the trail: two receivers often hear one frame.
+            // Not audited: two receivers often hear one frame.
             throw new PrisecException(Reason.DUPLICATE, "the report has been taken before");
         }
         if (ReportRecords.ORDER.compare(report, newest) < 0) {
@@ -241,7 +234,7 @@ public final class ReportIntake {
         return "run " + Long.toUnsignedString(report.run()) + ", sequence " + report.sequence();
     }
 
-    private Taken notAuthentic(byte[] frame) {
+    private static Taken notAuthentic(byte[] frame) {
         try {
             RequestHeader.parse(frame);
             return noReport(Reason.BAD_TAG, "it was altered, or its credentials are not current");
@@ -250,11 +243,7 @@ public final class ReportIntake {
         }
     }
 
-    private Taken noReport(Reason reason, String why) {
-        return new Taken(
-                Outcome.of(() -> {
-                    throw new PrisecException(reason, "the frame is no report: " + why);
-                }),
-                null);
+    private static Taken noReport(Reason reason, String why) {
+        return new Taken(Outcome.refused(new PrisecException(reason, "the frame is no report: " + why)), null);
     }
 }

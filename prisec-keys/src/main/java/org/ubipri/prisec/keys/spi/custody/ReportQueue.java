@@ -37,7 +37,7 @@ import org.ubipri.prisec.spi.text.Text;
  * claim that runs out too soon costs only such duplicates. Thread-safe.
  */
 public final class ReportQueue {
-    /** The code in the trail of a report that was stored and is never published. */
+    /** The code in the audit trail of a report that was stored and is never published. */
     public static final String DROPPED = "REPORT_DROPPED";
 
     static final long CLAIM_MILLIS = 10_000;
@@ -204,7 +204,7 @@ public final class ReportQueue {
         tx.records().reports().claim(report.deviceNumber(), NOBODY, tx.now() + PAUSE_MILLIS);
     }
 
-    /** One line of the trail stands for them all. */
+    /** One line of the audit trail stands for them all. */
     private static void drop(KeyTransaction tx, List<Stored> reports, String why) {
         reports.forEach(stored -> tx.records().reports().remove(stored.report()));
         Stored last = reports.get(reports.size() - 1);

@@ -1,8 +1,9 @@
 package org.ubipri.prisec.keys.spi.link;
 
 /**
- * How a gateway divides its heap, in one place so that the parts add up. Devices' traffic
- * has what the largest messages need at 256 MiB. The store's caches get what lies beyond, and past 7/16 both grow.
+ * How a gateway divides its heap, in one place so that the parts add up. The budgets for traffic start at what the
+ * largest messages need on a heap of 256 MiB. Further heap goes to the store's caches until they have 7/16 of it, and
+ * from there on the caches and the traffic's budgets both grow.
  */
 public record HeapPlan(long heapBytes) {
     public static final HeapPlan OF_THIS_PROCESS =
@@ -27,7 +28,7 @@ public record HeapPlan(long heapBytes) {
         return grown(16 * MIB, 16);
     }
 
-    /** The copies of large bodies that are being parsed, checked, sealed or handed to the broker, on all ways in. */
+    /** The copies of large bodies that are being parsed, checked, sealed or handed to the broker, over every protocol. */
     public long incomingCopyBytes() {
         return heapBytes / 16 * 3;
     }

@@ -1,11 +1,10 @@
 package org.ubipri.prisec.keys.spi.site;
 
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.spi.text.Fields;
@@ -35,10 +34,6 @@ final class SuiteLists {
     }
 
     static List<String> write(Set<Suite> suites) {
-        List<String> names = new ArrayList<>();
-        for (Suite suite : new TreeSet<>(suites)) {
-            names.add(suite.toString());
-        }
-        return names;
+        return suites.stream().sorted().map(Suite::toString).collect(Collectors.toList());
     }
 }

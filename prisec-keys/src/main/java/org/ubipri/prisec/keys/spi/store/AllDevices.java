@@ -1,42 +1,24 @@
 package org.ubipri.prisec.keys.spi.store;
 
-import java.util.Collections;
-import java.util.Iterator;
-import java.util.NoSuchElementException;
+import java.util.List;
+import java.util.stream.Stream;
 import org.ubipri.prisec.keys.spi.site.Device;
 
 /** Every device in the order of their ids, read a page at a time, so that a large site is never in memory whole. */
-public final class AllDevices implements Iterator<Device> {
+public final class AllDevices {
     private static final int AT_A_TIME = 500;
 
-    private final SiteRecords records;
-    private Iterator<Device> page = Collections.emptyIterator();
-    private String lastId = "";
-
-    private AllDevices(SiteRecords records) {
-        this.records = records;
-    }
+    private AllDevices() {}
 
     /** Use it up within the transaction. */
     public static Iterable<Device> in(SiteRecords records) {
-        return () -> new AllDevices(records);
+        return () -> Stream.iterate(
+                        records.devices("", AT_A_TIME), page -> !page.isEmpty(), page -> after(page, records))
+                .flatMap(List::stream)
+                .iterator();
     }
 
-    @Override
-    public boolean hasNext() {
-        if (!page.hasNext()) {
-            page = records.devices(lastId, AT_A_TIME).iterator();
-        }
-        return page.hasNext();
-    }
-
-    @Override
-    public Device next() {
-        if (!hasNext()) {
-            throw new NoSuchElementException();
-        }
-        Device device = page.next();
-        lastId = device.id();
-        return device;
+    private static List<Device> after(List<Device> page, SiteRecords records) {
+        return records.devices(page.get(page.size() - 1).id(), AT_A_TIME);
     }
 }

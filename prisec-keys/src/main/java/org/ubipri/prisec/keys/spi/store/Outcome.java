@@ -21,10 +21,14 @@ public final class Outcome<T> {
             T value = work.get();
             return new Outcome<>(null, () -> value);
         } catch (PrisecException refusal) {
-            return new Outcome<>(refusal.reason(), () -> {
-                throw refusal;
-            });
+            return refused(refusal);
         }
+    }
+
+    public static <T> Outcome<T> refused(PrisecException refusal) {
+        return new Outcome<>(refusal.reason(), () -> {
+            throw refusal;
+        });
     }
 
     /** Null if it was not refused. */
