@@ -10,7 +10,7 @@ import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.spi.DirectExchanges;
 import org.ubipri.prisec.spi.text.Text;
 
-/** What a resource sees in place of the exchange on the wire: the opened request, and a way out that seals. */
+/** What a resource sees in place of the exchange on the wire: its request is opened, and its response gets sealed. */
 final class ProtectedExchange extends Exchange {
     private static final Logger LOG = Logger.getLogger(ProtectedExchange.class.getName());
 

@@ -13,7 +13,7 @@ import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.spi.DirectExchanges;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
-/** Stands before a server's own deliverer, which gets only opened requests and those for open paths. */
+/** Wraps a server's own deliverer, which then gets only opened requests and those for open paths. */
 record ProtectingDeliverer(
         MessageDeliverer resources, DirectExchanges exchanges, TopicFilter paths, List<List<String>> openPaths)
         implements MessageDeliverer {
@@ -49,8 +49,8 @@ record ProtectingDeliverer(
 
     private static void refuse(Exchange exchange, Reason reason) {
         LOG.log(Level.FINE, "a request was refused as {0}", reason);
-        boolean passing = reason == Reason.BUSY || reason == Reason.UNREACHABLE || reason == Reason.CLOSED;
+        boolean temporary = reason == Reason.BUSY || reason == Reason.UNREACHABLE || reason == Reason.CLOSED;
         ProtectedExchange.answerUnsealed(
-                exchange, passing ? ResponseCode.SERVICE_UNAVAILABLE : ResponseCode.UNAUTHORIZED, reason);
+                exchange, temporary ? ResponseCode.SERVICE_UNAVAILABLE : ResponseCode.UNAUTHORIZED, reason);
     }
 }

@@ -1,10 +1,17 @@
 package org.ubipri.prisec.coap;
 
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Deque;
+import java.util.function.Consumer;
+import org.eclipse.californium.core.coap.BlockOption;
+import org.eclipse.californium.core.coap.CoAP.Code;
+import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.coap.spi.BlockwiseBody;
 import org.ubipri.prisec.coap.spi.Notification;
+import org.ubipri.prisec.coap.spi.Resources;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.transport.TransportListener;
 import org.ubipri.prisec.spi.util.DaemonThreads;
@@ -48,7 +55,11 @@ final class ReceivedNotifications implements AutoCloseable {
     /** If a download fails, the gateway gets no receipt and sends the message again. */
     void accept(Response first, Runnable malformed) {
         Slot slot = reserve();
-        Download.complete(gateway, first, body -> arrived(slot, body, malformed), () -> release(slot));
+        if (first.getOptions().hasBlock2()) {
+            new Download(first, body -> arrived(slot, body, malformed), () -> release(slot)).add(first);
+        } else {
+            arrived(slot, first.getPayload(), malformed);
+        }
     }
 
     @Override
@@ -110,6 +121,50 @@ final class ReceivedNotifications implements AutoCloseable {
             }
         } catch (InterruptedException closed) {
             Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Fetches the blocks that follow the first of a notification. */
+    private final class Download {
+        private final Object[] etags;
+        private final Consumer<byte[]> finished;
+        private final Runnable failed;
+        private final BlockwiseBody body = new BlockwiseBody();
+
+        Download(Response first, Consumer<byte[]> finished, Runnable failed) {
+            this.etags = first.getOptions().getETags().toArray();
+            this.finished = finished;
+            this.failed = failed;
+        }
+
+        void add(Response response) {
+            BlockOption block = response.getOptions().getBlock2();
+            if (!response.isSuccess() || block == null || !continuesBody(response, block)) {
+                failed.run();
+                return;
+            }
+            body.append(response.getPayload());
+            if (!block.isM()) {
+                finished.accept(body.toBytes());
+                sendReceipt(response);
+                return;
+            }
+            Request next = gateway.request(Code.FETCH, Resources.PUBSUB);
+            next.getOptions().setBlock2(block.getSzx(), false, block.getNum() + 1);
+            gateway.ask(next, GatewayEndpoint.MID_TRANSFER_TIMEOUT, this::add, failed);
+        }
+
+        private void sendReceipt(Response last) {
+            Request receipt = gateway.request(Code.FETCH, Resources.PUBSUB);
+            last.getOptions().getETags().forEach(receipt.getOptions()::addETag);
+            gateway.ask(receipt, GatewayEndpoint.MID_TRANSFER_TIMEOUT, response -> {}, () -> {});
+        }
+
+        private boolean continuesBody(Response response, BlockOption block) {
+            return block.getOffset() == body.length()
+                    && body.length() + response.getPayloadSize() <= Notification.MAX_BYTES
+                    && (!block.isM() || block.getNum() + 1 < Upload.MOST_BLOCKS)
+                    && Arrays.deepEquals(etags, response.getOptions().getETags().toArray());
         }
     }
 }

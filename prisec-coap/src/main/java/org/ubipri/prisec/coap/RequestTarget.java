@@ -2,7 +2,6 @@ package org.ubipri.prisec.coap;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.stream.Collectors;
 import org.eclipse.californium.core.CoapClient;
 import org.eclipse.californium.core.coap.Request;
 import org.ubipri.prisec.InvalidInputException;
@@ -22,7 +21,7 @@ final class RequestTarget {
                 throw new InvalidInputException("a query option is empty, or holds & or bad UTF-8");
             }
         }
-        String query = request.getOptions().getUriQuery().stream().collect(Collectors.joining("&"));
+        String query = String.join("&", request.getOptions().getUriQuery());
         if (query.getBytes(UTF_8).length > TopicFilter.MAX_BYTES) {
             throw new InvalidInputException("the query is longer than 1,024 bytes");
         }

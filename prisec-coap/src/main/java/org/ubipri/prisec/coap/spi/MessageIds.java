@@ -2,12 +2,12 @@ package org.ubipri.prisec.coap.spi;
 
 import java.net.InetSocketAddress;
 import java.security.SecureRandom;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import org.eclipse.californium.core.coap.Message;
 import org.eclipse.californium.core.network.KeyMID;
 import org.eclipse.californium.core.network.MessageExchangeStore;
 import org.eclipse.californium.core.network.MessageIdProvider;
+import org.ubipri.prisec.spi.util.LruMap;
 
 /**
  * Counts message ids round for each peer. Californium's own provider rests each id for 247 seconds, which would stop a
@@ -17,7 +17,7 @@ final class MessageIds implements MessageIdProvider {
     private static final int MOST_PEERS = 32_768;
 
     private final SecureRandom random = new SecureRandom();
-    private final Map<InetSocketAddress, Integer> lastIds = new LinkedHashMap<>(16, 0.75f, true);
+    private final Map<InetSocketAddress, Integer> lastIds = new LruMap<>(MOST_PEERS);
     private final MessageExchangeStore unfinished;
 
     MessageIds(MessageExchangeStore unfinished) {
@@ -31,17 +31,10 @@ final class MessageIds implements MessageIdProvider {
         for (int tries = 0; tries <= Message.MAX_MID; tries++) {
             id = (id + 1) & Message.MAX_MID;
             if (unfinished.get(new KeyMID(id, peer)) == null) {
-                remember(peer, id);
+                lastIds.put(peer, id);
                 return id;
             }
         }
         throw new IllegalStateException("every message id is in use");
-    }
-
-    private void remember(InetSocketAddress peer, int id) {
-        lastIds.put(peer, id);
-        if (lastIds.size() > MOST_PEERS) {
-            lastIds.remove(lastIds.keySet().iterator().next());
-        }
     }
 }

@@ -32,15 +32,13 @@ public final class Resources {
 
     /** Throws {@link InvalidInputException}, with a few words that repeat none of the path, if it is no topic. */
     public static String topicOf(List<String> segments) {
-        StringBuilder joined = new StringBuilder();
         for (String segment : segments) {
             String fault = faultOf(segment);
             if (fault != null) {
                 throw new InvalidInputException("a segment " + fault);
             }
-            joined.append('/').append(segment);
         }
-        String topic = segments.isEmpty() ? "" : joined.substring(1);
+        String topic = String.join("/", segments);
         if (!TopicFilter.isTopic(topic)) {
             throw new InvalidInputException("not a valid MQTT topic");
         }
