@@ -11,13 +11,7 @@ import org.ubipri.prisec.mqtt.spi.options.Will;
 import org.ubipri.prisec.spi.transport.Transport.Outcome;
 
 /** The application's Paho client for MQTT 3.1.1. */
-public final class Paho3Client implements PahoClient {
-    private final IMqttAsyncClient paho;
-
-    public Paho3Client(IMqttAsyncClient paho) {
-        this.paho = paho;
-    }
-
+public record Paho3Client(IMqttAsyncClient paho) implements PahoClient {
     @Override
     public boolean isConnected() {
         return paho.isConnected();

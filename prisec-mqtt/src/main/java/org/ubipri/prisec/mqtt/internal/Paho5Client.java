@@ -13,15 +13,9 @@ import org.ubipri.prisec.mqtt.internal.codec.Packet;
 import org.ubipri.prisec.spi.transport.Transport.Outcome;
 
 /** The application's Paho client for MQTT 5. */
-public final class Paho5Client implements PahoClient {
+public record Paho5Client(IMqttAsyncClient paho) implements PahoClient {
     /** Nobody subscribes to it. */
     private static final String NO_FILTER = "prisec/none";
-
-    private final IMqttAsyncClient paho;
-
-    public Paho5Client(IMqttAsyncClient paho) {
-        this.paho = paho;
-    }
 
     @Override
     public boolean isConnected() {

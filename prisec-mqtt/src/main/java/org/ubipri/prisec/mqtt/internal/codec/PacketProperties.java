@@ -37,8 +37,7 @@ public record PacketProperties(Map<Integer, Long> numbers, Map<Integer, String> 
     }
 
     private long number(int id, long ifAbsent) {
-        Long number = numbers.get(id);
-        return number == null ? ifAbsent : number;
+        return numbers.getOrDefault(id, ifAbsent);
     }
 
     /** A feature is there unless the broker says otherwise. */

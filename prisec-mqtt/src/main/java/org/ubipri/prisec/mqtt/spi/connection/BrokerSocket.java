@@ -1,5 +1,8 @@
 package org.ubipri.prisec.mqtt.spi.connection;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -12,6 +15,7 @@ import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
+import java.util.concurrent.Future;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.ubipri.prisec.mqtt.internal.codec.Packet;
@@ -24,6 +28,8 @@ import org.ubipri.prisec.spi.text.Host;
 final class BrokerSocket {
     /** A write of this size is part of a long transfer. */
     private static final int BULK_BYTES = 16_384;
+
+    private static final int CHECKS_PER_INTERVAL = 8;
 
     private final Socket tcp;
     private final Socket outermost;
@@ -104,12 +110,14 @@ final class BrokerSocket {
     }
 
     /** Zero while the application is too busy to read, and while a long upload keeps moving. */
-    long silenceNanos() {
+    private long silenceNanos() {
         return reading ? System.nanoTime() - lastProgress : 0;
     }
 
-    long idleNanos() {
-        return System.nanoTime() - lastWrite;
+    /** Pings the broker while it is quiet, until the result is cancelled. */
+    Future<?> keepAlive(int intervalSeconds, Runnable ping, Runnable giveUp) {
+        long period = SECONDS.toNanos(intervalSeconds) / CHECKS_PER_INTERVAL;
+        return Threads.TIMER.scheduleWithFixedDelay(new KeepAlive(period, ping, giveUp), period, period, NANOSECONDS);
     }
 
     void abort() {
@@ -138,6 +146,32 @@ final class BrokerSocket {
                 return super.read(target, offset, length);
             } finally {
                 reading = false;
+            }
+        }
+    }
+
+    /** Pings a quiet broker, and gives up on a dead one. */
+    private final class KeepAlive implements Runnable {
+        private final long period;
+        private final Runnable ping;
+        private final Runnable giveUp;
+        private long lastPing = System.nanoTime();
+
+        KeepAlive(long period, Runnable ping, Runnable giveUp) {
+            this.period = period;
+            this.ping = ping;
+            this.giveUp = giveUp;
+        }
+
+        @Override
+        public void run() {
+            long due = period * (CHECKS_PER_INTERVAL - 1);
+            long now = System.nanoTime();
+            if (silenceNanos() > period * CHECKS_PER_INTERVAL * 3 / 2) {
+                giveUp.run();
+            } else if (now - lastPing >= due && Math.max(now - lastWrite, silenceNanos()) >= due) {
+                lastPing = now;
+                ping.run();
             }
         }
     }

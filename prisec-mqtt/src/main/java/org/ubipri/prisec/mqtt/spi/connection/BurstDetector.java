@@ -14,7 +14,7 @@ public final class BurstDetector {
         this.paused = paused;
     }
 
-    /** For a session that is taken up again. An earlier process may have had all but the end of a burst. */
+    /** For a session that is resumed. An earlier process may have had all but the end of a burst. */
     public synchronized void expectRest() {
         deliveries = Math.max(deliveries, BURST - PacketIdGaps.CONVINCING_RUN);
     }

@@ -120,7 +120,8 @@ public final class Connection {
     public static Connection openSession(
             Endpoint endpoint, BrokerSession session, @Nullable Will will, Receiver receiver) {
         PacketCodec codec = PacketCodecs.of(endpoint.address());
-        Encoded connect = codec.connect(session, endpoint.login(), endpoint.keepAliveSeconds(), will);
+        int keepAliveSeconds = endpoint.options().keepAliveSeconds();
+        Encoded connect = codec.connect(session, endpoint.login(), keepAliveSeconds, will);
         Socket tcp;
         try {
             tcp = BrokerSocket.connectTcp(endpoint.address(), endpoint.timeoutMillis());
@@ -130,7 +131,7 @@ public final class Connection {
         try {
 
             BrokerSocket socket = new BrokerSocket(tcp, endpoint.address(), endpoint.timeoutMillis());
-            BrokerCapabilities capabilities = codec.readConnack(socket.logIn(connect), endpoint.keepAliveSeconds());
+            BrokerCapabilities capabilities = codec.readConnack(socket.logIn(connect), keepAliveSeconds);
             Connection connection = new Connection(endpoint, codec, socket, capabilities, session.clientId(), receiver);
             connection.start();
             return connection;
@@ -142,7 +143,7 @@ public final class Connection {
     }
 
     private synchronized void start() {
-        keepAlive = KeepAlive.start(socket, capabilities.keepAliveSeconds(), outbox::ping, () -> end(false));
+        keepAlive = socket.keepAlive(capabilities.keepAliveSeconds(), outbox::ping, () -> end(false));
         writer.start();
         reader.start();
     }
@@ -259,7 +260,7 @@ public final class Connection {
             outbox.writeTo(socket, inFlight::onWritten);
         } catch (IOException | InterruptedException e) {
             LOG.log(Level.FINE, "the connection was lost", e);
-            // A broker that hangs up in the middle of a packet may first have disconnect why.
+            // A broker that hangs up in the middle of a packet may first have said why.
             awaitEnd(reader, HANG_UP_MILLIS);
             end(true);
         }

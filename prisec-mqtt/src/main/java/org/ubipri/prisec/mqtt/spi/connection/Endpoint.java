@@ -33,10 +33,6 @@ public record Endpoint(
         return new Endpoint(address.speaking(mqtt5), login, timeout, window, options, hangUps);
     }
 
-    int keepAliveSeconds() {
-        return options.keepAliveSeconds();
-    }
-
     public int timeoutMillis() {
         return (int) Math.min(timeout.toMillis(), Integer.MAX_VALUE);
     }

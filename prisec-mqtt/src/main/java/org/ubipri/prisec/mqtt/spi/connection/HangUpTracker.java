@@ -24,8 +24,6 @@ public final class HangUpTracker {
     /** For this long, requests like a refused one fail without costing a connection. */
     private static final long REMEMBERED_NANOS = SECONDS.toNanos(5);
 
-    private static final String CHECK = "check its ACL, its limits on packets and topics, and whether it allows ";
-
     private final Map<SentPacket, Integer> hangUps = new LruMap<>(MOST_KEPT);
     private final Map<String, Refused> refusedByTopic = new LruMap<>(MOST_KEPT);
 
@@ -73,7 +71,8 @@ public final class HangUpTracker {
                 ? disconnect
                 : new Refusal(
                         Reason.BROKER_REFUSED,
-                        "it hangs up each time that this is sent; " + CHECK
+                        "it hangs up each time that this is sent; check its ACL, its limits on packets and topics,"
+                                + " and whether it allows "
                                 + (request.kind() == SentPacket.Kind.RETAIN ? "retained messages" : "QoS 1"));
         refusedByTopic.put(request.topic(), new Refused(request, refusal, System.nanoTime()));
         return refusal;

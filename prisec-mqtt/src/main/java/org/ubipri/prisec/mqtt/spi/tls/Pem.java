@@ -7,9 +7,12 @@ import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.asn1.cms.ContentInfo;
 import org.bouncycastle.asn1.pkcs.PKCSObjectIdentifiers;
@@ -68,13 +71,9 @@ public final class Pem {
         }
     }
 
-    /** For showing, to which trust settings do not apply. */
+    /** The certificates that one end presents as its own, to which trust settings do not apply. */
     public static List<X509Certificate> certificates(String pem) {
-        List<X509Certificate> found = new ArrayList<>();
-        for (Entry entry : entries(pem)) {
-            found.add(entry.certificate());
-        }
-        return found;
+        return entries(pem).stream().map(Entry::certificate).collect(Collectors.toList());
     }
 
     static Authorities authorities(String pem) {
@@ -184,13 +183,10 @@ public final class Pem {
     }
 
     private static InvalidInputException lacking(String wanted, String label, String pem) {
-        List<String> held = new ArrayList<>();
+        Set<String> held = new LinkedHashSet<>();
         Matcher boundary = BOUNDARY.matcher(ascii(pem));
         while (boundary.find()) {
-            String kind = kindOf(boundary.group(1));
-            if (!held.contains(kind)) {
-                held.add(kind);
-            }
+            held.add(kindOf(boundary.group(1)));
         }
         String header = "-----BEGIN " + label + "-----";
         return new InvalidInputException("it holds no " + wanted

@@ -7,29 +7,17 @@ import java.util.List;
 import javax.net.ssl.X509TrustManager;
 
 /** Refuses a server whose chain touches a certificate that the CA file rejects, whoever else vouches for it. */
-final class RejectingTrust implements X509TrustManager {
-    private final X509TrustManager usual;
-    private final List<X509Certificate> rejected;
-
+record RejectingTrust(X509TrustManager usual, List<X509Certificate> rejected) implements X509TrustManager {
     static final class Rejected extends CertificateException {
         Rejected() {
             super("the CA file rejects a certificate in the chain");
         }
     }
 
-    RejectingTrust(X509TrustManager usual, List<X509Certificate> rejected) {
-        this.usual = usual;
-        this.rejected = rejected;
-    }
-
     /** Whether it is one of the rejected, perhaps issued anew, or was signed by one. */
     static boolean touches(X509Certificate certificate, List<X509Certificate> rejected) {
-        for (X509Certificate each : rejected) {
-            if (each.getPublicKey().equals(certificate.getPublicKey()) || signed(each, certificate)) {
-                return true;
-            }
-        }
-        return false;
+        return rejected.stream()
+                .anyMatch(each -> each.getPublicKey().equals(certificate.getPublicKey()) || signed(each, certificate));
     }
 
     private static boolean signed(X509Certificate issuer, X509Certificate certificate) {

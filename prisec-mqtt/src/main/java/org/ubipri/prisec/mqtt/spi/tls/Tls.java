@@ -25,7 +25,7 @@ import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.spi.text.Host;
 import org.ubipri.prisec.spi.text.Text;
 
-/** Whom one end of TLS trusts, and what it shows of itself. Immutable. */
+/** Whom one end of TLS trusts, and the certificate that it presents. Immutable. */
 public final class Tls {
     /** The platform's authorities, and no certificate of our own. */
     public static final Tls PLATFORM = new Tls(null, null);
