@@ -85,9 +85,8 @@ final class AccessStore {
     }
 
     private static List<String> ids(Sql sql, String rows, List<?> values, Page page) {
-        return sql.list(
+        return sql.texts(
                 "SELECT id FROM " + rows + " AND id > ? ORDER BY id FETCH FIRST ? ROWS ONLY",
-                row -> row.text("id"),
                 Stream.concat(values.stream(), Stream.of(page.after(), page.toFetch()))
                         .toArray());
     }

@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 import org.ubipri.prisec.gateway.storage.database.Database;
@@ -60,7 +61,7 @@ final class AuditPruner {
     void prune() {
         try {
             dropByAge();
-            Ids ids = database.transact(records -> idsIn(Sql.of(records)));
+            Ids ids = transact(AuditPruner::idsIn);
             if (ids.last() - ids.first() >= limits.events()) {
                 countUpTo(ids);
                 categories.forEach(this::dropExcess);
@@ -78,35 +79,27 @@ final class AuditPruner {
         long oldestKept = System.currentTimeMillis() - limits.age().toMillis();
         int dropped;
         do {
-            dropped = database.transact(records -> {
-                Sql sql = Sql.of(records);
-                return sql.update(
-                        "DELETE FROM events WHERE id < ? AND happened_at < ?",
-                        idsIn(sql).first() + BLOCK,
-                        oldestKept);
-            });
+            dropped = transact(sql -> sql.update(
+                    "DELETE FROM events WHERE id < ? AND happened_at < ?",
+                    idsIn(sql).first() + BLOCK,
+                    oldestKept));
         } while (dropped > 0);
     }
 
     private void countUpTo(Ids ids) {
-
         while (lastCounted < ids.last()) {
-            long from = database.transact(records -> Sql.of(records)
-                    .one(
-                            "SELECT id FROM events WHERE id > ? ORDER BY id FETCH FIRST 1 ROWS ONLY",
-                            row -> row.number("id"),
-                            lastCounted)
+            long from = transact(sql -> sql.optionalNumber(
+                            "SELECT id FROM events WHERE id > ? ORDER BY id FETCH FIRST 1 ROWS ONLY", lastCounted)
                     .orElse(ids.last()));
             long block = from - from % BLOCK;
             long to = Math.min(block + BLOCK - 1, ids.last());
-            Map<String, Long> counts = database.transact(records -> Sql.of(records)
-                    .map(
-                            "SELECT category, COUNT(*) AS n FROM (SELECT " + CATEGORY
-                                    + " AS category FROM events WHERE id BETWEEN ? AND ?) AS counted GROUP BY category",
-                            row -> row.text("category"),
-                            row -> row.number("n"),
-                            from,
-                            to));
+            Map<String, Long> counts = transact(sql -> sql.map(
+                    "SELECT category, COUNT(*) AS n FROM (SELECT " + CATEGORY
+                            + " AS category FROM events WHERE id BETWEEN ? AND ?) AS counted GROUP BY category",
+                    row -> row.text("category"),
+                    row -> row.number("n"),
+                    from,
+                    to));
             counts.forEach((category, events) ->
                     categories.computeIfAbsent(category, first -> new Counts()).add(block, events));
             lastCounted = to;
@@ -119,16 +112,19 @@ final class AuditPruner {
             Map.Entry<Long, Long> oldest = counts.byBlock.firstEntry();
             long block = oldest.getKey();
             long excess = Math.min(counts.total - limits.events(), oldest.getValue());
-            database.transact(records -> Sql.of(records)
-                    .update(
-                            "DELETE FROM events WHERE id IN (SELECT id FROM events WHERE id BETWEEN ? AND ? AND "
-                                    + CATEGORY + " = ? ORDER BY id DESC OFFSET ? ROWS)",
-                            block,
-                            Math.min(block + BLOCK - 1, lastCounted),
-                            category,
-                            oldest.getValue() - excess));
+            transact(sql -> sql.update(
+                    "DELETE FROM events WHERE id IN (SELECT id FROM events WHERE id BETWEEN ? AND ? AND " + CATEGORY
+                            + " = ? ORDER BY id DESC OFFSET ? ROWS)",
+                    block,
+                    Math.min(block + BLOCK - 1, lastCounted),
+                    category,
+                    oldest.getValue() - excess));
             counts.add(block, -excess);
         }
+    }
+
+    private <T> T transact(Function<Sql, T> work) {
+        return database.transact(records -> work.apply(Sql.of(records)));
     }
 
     private static Ids idsIn(Sql sql) {

@@ -24,7 +24,6 @@ import org.ubipri.prisec.suite.Suite;
 @RestController
 @RequestMapping("/api/v1/keys")
 final class KeysController {
-
     private final MessageKeyStore store;
 
     KeysController(MessageKeyStore store) {

@@ -56,9 +56,10 @@ final class MessageKeyStore {
     private static Resource describe(Row row, Sql sql, long now, int mostHolders) {
         long id = row.number("id");
         boolean active = Key.State.valueOf(row.text("state")) == Key.State.ACTIVE;
-        List<String> holders = new Select("SELECT reader FROM holders")
-                .and("key_id = ?", id)
-                .first(mostHolders, "key_id, reader", sql, holder -> holder.text("reader"));
+        List<String> holders = sql.texts(
+                "SELECT reader FROM holders WHERE key_id = ? ORDER BY key_id, reader FETCH FIRST ? ROWS ONLY",
+                id,
+                mostHolders);
 
         return new Resource()
                 .with("id", id)

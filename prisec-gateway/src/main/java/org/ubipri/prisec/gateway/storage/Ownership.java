@@ -9,13 +9,7 @@ import java.nio.file.attribute.PosixFileAttributes;
 import org.jspecify.annotations.Nullable;
 
 /** Whose a file is, to pass on to the file that takes its place. Only POSIX systems have one. */
-public final class Ownership {
-    private final @Nullable PosixFileAttributes attributes;
-
-    private Ownership(@Nullable PosixFileAttributes attributes) {
-        this.attributes = attributes;
-    }
-
+public record Ownership(@Nullable PosixFileAttributes attributes) {
     public static Ownership of(Path file) throws IOException {
         PosixFileAttributeView view = Files.getFileAttributeView(file, PosixFileAttributeView.class);
         return new Ownership(view == null ? null : view.readAttributes());

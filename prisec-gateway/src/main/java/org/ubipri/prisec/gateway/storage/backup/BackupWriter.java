@@ -29,7 +29,6 @@ import org.ubipri.prisec.spi.text.Json;
  * hex. The last line is a MAC of all the others under the master key. Keys stay wrapped.
  */
 public final class BackupWriter {
-
     private static final int ROWS_AT_ONCE = 1000;
 
     private final Connection connection;

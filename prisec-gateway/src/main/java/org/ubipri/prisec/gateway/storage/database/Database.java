@@ -65,7 +65,7 @@ public final class Database implements Store, AutoCloseable {
                     engine,
                     key,
                     masterKey == null,
-                    GroupCommitter.start(() -> WriterSession.open(engine, key, highWater), meters));
+                    new GroupCommitter(() -> WriterSession.open(engine, key, highWater), meters));
         } catch (SQLException e) {
             throw StoreException.of(e);
         }

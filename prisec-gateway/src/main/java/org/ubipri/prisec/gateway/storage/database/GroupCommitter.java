@@ -40,7 +40,7 @@ final class GroupCommitter implements AutoCloseable {
     private volatile boolean failing;
     private volatile boolean older;
 
-    private GroupCommitter(Supplier<WriterSession> sessions, MeterRegistry meters) {
+    GroupCommitter(Supplier<WriterSession> sessions, MeterRegistry meters) {
         this.sessions = sessions;
         this.commits = Timer.builder("prisec.store.commit")
                 .description("Committing and syncing a batch that wrote")
@@ -50,10 +50,7 @@ final class GroupCommitter implements AutoCloseable {
         this.batches = DistributionSummary.builder("prisec.store.batch")
                 .description("Transactions that shared a sync")
                 .register(meters);
-    }
 
-    static GroupCommitter start(Supplier<WriterSession> sessions, MeterRegistry meters) {
-        GroupCommitter committer = new GroupCommitter(sessions, meters);
         WriterSession first = sessions.get();
         try {
             first.begin();
@@ -62,8 +59,7 @@ final class GroupCommitter implements AutoCloseable {
             first.close();
             throw e;
         }
-        committer.session = first;
-        return committer;
+        session = first;
     }
 
     <T> PendingTransaction<T> submit(Function<Store.Transaction, T> work) {

@@ -16,7 +16,6 @@ import org.ubipri.prisec.keys.spi.store.Store;
 
 /** What differs between the databases. The SQL does not. */
 public interface Engine {
-
     /** The master key's check value, read without changing a byte. Empty for a database that has never been used. */
     Optional<byte[]> checkValue();
 
@@ -33,7 +32,9 @@ public interface Engine {
     void dropDeletedBytes(Connection connection) throws SQLException;
 
     /** In bytes; 0 for a database outside the data directory. */
-    long size();
+    default long size() {
+        return 0;
+    }
 
     /** Passes what {@code news} reports to the other gateways on this database, if the transaction commits. */
     default void notifyReplicas(Sql sql, Consumer<Store.Replica> news) {}
@@ -66,10 +67,9 @@ public interface Engine {
     /** The gateway's own, in lower case. An extension such as pg_stat_statements puts views beside them. */
     static List<String> tablesOf(Connection connection) {
         return new Sql(connection)
-                .list(
+                .texts(
                         "SELECT LOWER(table_name) AS name FROM information_schema.tables WHERE table_schema = CURRENT_SCHEMA"
-                                + " AND table_type = 'BASE TABLE' AND table_name <> 'flyway_schema_history' ORDER BY name",
-                        row -> row.text("name"));
+                                + " AND table_type = 'BASE TABLE' AND table_name <> 'flyway_schema_history' ORDER BY name");
     }
 
     static void runMigrations(DataSource source, MigrationVersion target) {

@@ -137,8 +137,7 @@ final class Postgres implements Engine {
 
     /** Only of a new site, so that one which is there already still opens. */
     private static void requireUnicode(Sql sql) {
-        String encoding = sql.one("SHOW server_encoding", row -> row.text("server_encoding"))
-                .orElseThrow();
+        String encoding = sql.texts("SHOW server_encoding").get(0);
         if (!encoding.equals("UTF8")) {
             throw new InvalidInputException(
                     "--database",
@@ -211,11 +210,6 @@ final class Postgres implements Engine {
     }
 
     @Override
-    public long size() {
-        return 0;
-    }
-
-    @Override
     public void notifyReplicas(Sql sql, Consumer<Store.Replica> news) {
         ReplicaNotifications notifications = new ReplicaNotifications(self);
         news.accept(notifications);
@@ -233,7 +227,7 @@ final class Postgres implements Engine {
     }
 
     private StoreException cannotOpen(SQLException failure) {
-        return PostgresFailures.explain(failure, source.getSslRootCert());
+        return new PostgresFailures(failure, source.getSslRootCert()).explain();
     }
 
     private static final class LockedCommits implements Commits {

@@ -18,28 +18,22 @@ import org.postgresql.util.GT;
 import org.ubipri.prisec.gateway.storage.StoreException;
 import org.ubipri.prisec.spi.text.Text;
 
-/** Names the cause and the cure of a failed connection to PostgreSQL. Nothing quotes the URL, which may hold a password. */
-final class PostgresFailures {
+/**
+ * Names the cause of a failed connection to PostgreSQL, and its fix. Nothing quotes the URL, which may hold a password.
+ *
+ * @param caFile the URL's {@code sslrootcert}
+ */
+record PostgresFailures(SQLException failure, @Nullable String caFile) {
     private static final String SERVER = "the PostgreSQL server named by --database ";
     private static final String GIVE_CA = "add sslrootcert=FILE to the URL with the CA that signed its certificate, or"
             + " sslfactory=org.postgresql.ssl.DefaultJavaSSLFactory for Java's CAs";
     private static final String UNCHECKED = ". On a trusted network, sslmode=prefer does without the check";
 
-    private final SQLException failure;
-    private final @Nullable String caFile;
-
-    private PostgresFailures(SQLException failure, @Nullable String caFile) {
-        this.failure = failure;
-        this.caFile = caFile;
-    }
-
-    /** {@code caFile} is the URL's {@code sslrootcert}. */
-    static StoreException explain(SQLException failure, @Nullable String caFile) {
-        PostgresFailures known = new PostgresFailures(failure, caFile);
-        String cause = Stream.of(known.ofFiles(), known.ofTls(), known.ofNetwork())
+    StoreException explain() {
+        String cause = Stream.of(ofFiles(), ofTls(), ofNetwork())
                 .filter(Objects::nonNull)
                 .findFirst()
-                .orElseGet(known::ofState);
+                .orElseGet(this::ofState);
         return new StoreException(SERVER + cause, failure);
     }
 

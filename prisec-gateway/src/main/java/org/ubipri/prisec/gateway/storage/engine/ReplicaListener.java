@@ -3,6 +3,7 @@ package org.ubipri.prisec.gateway.storage.engine;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -58,10 +59,8 @@ final class ReplicaListener implements AutoCloseable {
         Connection connection = postgres.connect();
         try (Statement statement = connection.createStatement()) {
             requireOneBroker(statement);
-            statement.execute("LISTEN "
-                    + new Sql(connection)
-                            .one("SELECT " + ReplicaNotifications.CHANNEL + " AS name", row -> row.text("name"))
-                            .orElseThrow());
+            List<String> channel = new Sql(connection).texts("SELECT " + ReplicaNotifications.CHANNEL);
+            statement.execute("LISTEN " + channel.get(0));
             return connection;
         } catch (SQLException | RuntimeException e) {
             connection.close();

@@ -14,7 +14,6 @@ import org.ubipri.prisec.spi.text.Fields;
 
 /** Finds the master key that a database needs, or says what is wrong before anything is changed. */
 public final class MasterKeyFile {
-
     private MasterKeyFile() {}
 
     /** One that the operator has named. It is never made, since a typo in its path would then go unnoticed. */

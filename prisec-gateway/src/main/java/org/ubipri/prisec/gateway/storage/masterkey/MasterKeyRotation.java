@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.flywaydb.core.api.MigrationVersion;
 import org.jspecify.annotations.Nullable;
@@ -26,17 +27,9 @@ import org.ubipri.prisec.spi.ModuleApi;
 public final class MasterKeyRotation {
     private static final int ROWS_AT_ONCE = 1000;
 
-    private final Sql sql;
-    private final MasterKey from;
-    private final MasterKey to;
-
     private record Rewrapped(long id, byte[] bytes) {}
 
-    private MasterKeyRotation(Sql sql, MasterKey from, MasterKey to) {
-        this.sql = sql;
-        this.from = from;
-        this.to = to;
-    }
+    private MasterKeyRotation() {}
 
     /**
      * Returns how many keys it wrapped anew.
@@ -92,7 +85,7 @@ public final class MasterKeyRotation {
 
     /** The new key is asked for last: one left behind by a refusal could be moved over the only key that works. */
     private static long rotate(
-            Engine engine, Connection connection, HighWaterMark highWater, MasterKey from, Supplier<MasterKey> to)
+            Engine engine, Connection connection, HighWaterMark highWater, MasterKey from, Supplier<MasterKey> next)
             throws SQLException {
         Sql sql = new Sql(connection);
         Engine.Commits commits = engine.writeOn(connection);
@@ -103,7 +96,12 @@ public final class MasterKeyRotation {
             }
             RollbackGuard guard = new RollbackGuard(sql, commits, highWater);
             guard.check();
-            long count = new MasterKeyRotation(sql, from, to.get()).rewrapAll();
+            MasterKey to = next.get();
+            long count = 0;
+            for (WrappedColumn column : WrappedColumn.values()) {
+                count += rewrap(sql, column, from, to);
+            }
+            sql.update("UPDATE master_key SET check_value = ?", (Object) to.checkValue());
             guard.commit(true, Counters.lastKeyId(sql), List.of());
             return count;
         } finally {
@@ -111,34 +109,24 @@ public final class MasterKeyRotation {
         }
     }
 
-    private long rewrapAll() {
-        long count = 0;
-        for (WrappedColumn column : WrappedColumn.values()) {
-            count += rewrap(column);
-        }
-        sql.update("UPDATE master_key SET check_value = ?", (Object) to.checkValue());
-        return count;
-    }
-
-    private long rewrap(WrappedColumn column) {
+    private static long rewrap(Sql sql, WrappedColumn column, MasterKey from, MasterKey to) {
         String query = "SELECT * FROM %1$s WHERE %2$s > ? AND %3$s IS NOT NULL ORDER BY %2$s FETCH FIRST ? ROWS ONLY"
                 .formatted(column.table, column.id, column.column);
         String update = "UPDATE %s SET %s = ? WHERE %s = ?".formatted(column.table, column.column, column.id);
+        Function<Row, Rewrapped> rewrapped = row -> {
+            String place = column.placeOf(row);
+            return new Rewrapped(row.number(column.id), to.wrap(from.unwrap(row.bytes(column.column), place), place));
+        };
         long count = 0;
         long after = -1;
         List<Rewrapped> page;
         do {
-            page = sql.list(query, row -> rewrapped(column, row), after, ROWS_AT_ONCE);
+            page = sql.list(query, rewrapped, after, ROWS_AT_ONCE);
             for (Rewrapped row : page) {
                 count += sql.update(update, row.bytes(), row.id());
                 after = row.id();
             }
         } while (!page.isEmpty());
         return count;
-    }
-
-    private Rewrapped rewrapped(WrappedColumn column, Row row) {
-        String place = column.placeOf(row);
-        return new Rewrapped(row.number(column.id), to.wrap(from.unwrap(row.bytes(column.column), place), place));
     }
 }

@@ -83,10 +83,8 @@ final class ChannelVersions {
     /** Also drops the versions that are older than every key of the channel. */
     private void changed(String id, long inForce) {
         listed = null;
-        long oldestInUse = sql.one(
-                        "SELECT MIN(channel_version) AS oldest FROM message_keys WHERE channel = ? HAVING COUNT(*) > 0",
-                        row -> row.number("oldest"),
-                        id)
+        long oldestInUse = sql.optionalNumber(
+                        "SELECT MIN(channel_version) FROM message_keys WHERE channel = ? HAVING COUNT(*) > 0", id)
                 .orElse(inForce);
         sql.update(
                 "DELETE FROM channel_versions WHERE channel = ? AND version < ?", id, Math.min(oldestInUse, inForce));

@@ -9,15 +9,7 @@ import org.ubipri.prisec.keys.spi.store.OscoreRecords;
 import org.ubipri.prisec.keys.spi.store.SequenceWindow;
 
 /** The part of {@link JdbcRecords} that holds OSCORE contexts. */
-final class JdbcOscoreRecords implements OscoreRecords {
-    private final Sql sql;
-    private final MasterKey masterKey;
-
-    JdbcOscoreRecords(Sql sql, MasterKey masterKey) {
-        this.sql = sql;
-        this.masterKey = masterKey;
-    }
-
+record JdbcOscoreRecords(Sql sql, MasterKey masterKey) implements OscoreRecords {
     @Override
     public Optional<Context> of(String device) {
         return sql.one("SELECT * FROM oscore_contexts WHERE device = ?", JdbcOscoreRecords::read, device);

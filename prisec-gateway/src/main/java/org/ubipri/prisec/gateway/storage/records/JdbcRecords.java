@@ -1,11 +1,11 @@
 package org.ubipri.prisec.gateway.storage.records;
 
-import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.storage.engine.Engine;
 import org.ubipri.prisec.gateway.storage.masterkey.MasterKey;
@@ -14,29 +14,32 @@ import org.ubipri.prisec.gateway.storage.sql.Counters;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.store.Event;
-import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.OscoreRecords;
 import org.ubipri.prisec.keys.spi.store.Readership;
 import org.ubipri.prisec.keys.spi.store.ReplayRecords;
 import org.ubipri.prisec.keys.spi.store.ReportRecords;
 import org.ubipri.prisec.keys.spi.store.Store;
-import org.ubipri.prisec.spi.crypto.KeyMaterial;
-import org.ubipri.prisec.spi.protocol.LinkReply;
-import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.suite.Suite;
 
 /**
  * The records in SQL. Every cache of stored state belongs to this object, which is cheap to make. So it is thrown away
  * whenever the rows may have changed behind it, as when a write is rolled back.
  */
-public final class JdbcRecords extends JdbcSiteRecords implements Sql.SqlTransaction {
-    private final JdbcKeys keys = new JdbcKeys(sql, masterKey, channels);
-    private final JdbcReaderships readerships = new JdbcReaderships(sql);
+public final class JdbcRecords extends JdbcKeyRecords implements Sql.SqlTransaction {
     private final JdbcReplayRecords replays = new JdbcReplayRecords(sql);
     private @Nullable Long savedTime;
 
     private final Engine engine;
     private final List<Event> changes;
+
+    /** Finding these takes a pass over all of a channel's readers, so they are kept until they may have changed. */
+    private final Map<String, List<Group>> groupsByChannel = new HashMap<>();
+
+    /** As are these. */
+    private final Map<String, Long> firstKeysForAll = new HashMap<>();
+
+    /** The listeners that have the same suites, and when the first of them began. */
+    private record Group(Set<Suite> suites, long since) {}
 
     /** The changes to the site that it records are added to {@code changes}. */
     public JdbcRecords(Sql sql, MasterKey masterKey, Engine engine, List<Event> changes) {
@@ -106,7 +109,9 @@ public final class JdbcRecords extends JdbcSiteRecords implements Sql.SqlTransac
     @Override
     public void deleteChannel(String id) {
         channels.delete(id);
-        readerships.deleteAll(id);
+        sql.update("DELETE FROM readerships WHERE channel = ?", id);
+        groupsByChannel.remove(id);
+        firstKeysForAll.remove(id);
     }
 
     @Override
@@ -116,117 +121,20 @@ public final class JdbcRecords extends JdbcSiteRecords implements Sql.SqlTransac
     }
 
     @Override
-    public long nextKeyId() {
-        return keys.lastId() + 1;
-    }
-
-    @Override
-    public void addKey(Key key, KeyMaterial material, RequestHeader createdFor) {
-        keys.add(key, material, createdFor);
-    }
-
-    @Override
-    public List<Key> keysChangedUnderLease(long now) {
-        return keys.where("leases_end_by > ?", now);
-    }
-
-    @Override
-    public void updateKey(Key key, long leasesEndBy) {
-        keys.update(key, leasesEndBy);
-    }
-
-    @Override
     public void deleteKey(long id) {
-        keys.delete(id);
+        super.deleteKey(id);
         replays.forgetKey(id);
         sql.update("DELETE FROM holders WHERE key_id = ?", id);
     }
 
     @Override
-    public Optional<Key> key(long id) {
-        return keys.numbered(id);
-    }
-
-    @Override
-    public LinkReply.UnusedIds unusedIdsAround(long id) {
-        return new LinkReply.UnusedIds(
-                nearestId("id < ? ORDER BY id DESC", id).map(below -> below + 1).orElse(0L),
-                nearestId("id > ? ORDER BY id", id).map(above -> above - 1).orElse(Long.MAX_VALUE));
-    }
-
-    private Optional<Long> nearestId(String condition, long id) {
-        return sql.one(
-                "SELECT id FROM message_keys WHERE " + condition + " FETCH FIRST ROW ONLY",
-                row -> row.number("id"),
-                id);
-    }
-
-    @Override
-    public KeyMaterial materialOf(Key key) {
-        return keys.materialOf(key);
-    }
-
-    @Override
-    public boolean hasKeyCreatedFor(RequestHeader request) {
-        return sql.exists(
-                "SELECT id FROM message_keys WHERE request_link = ? AND request_run = ? AND request_sequence = ?",
-                request.deviceNumber(),
-                request.run(),
-                request.sequence());
-    }
-
-    @Override
-    public List<Key> keysDue(long now, int limit) {
-        return keys.where("due_at <= ? ORDER BY due_at FETCH FIRST ? ROWS ONLY", now, limit);
-    }
-
-    @Override
-    public List<Key> unrevokedKeysOn(String channel) {
-        return keys.where("channel = ? AND state <> 'REVOKED'", channel);
-    }
-
-    @Override
-    public List<Key> unrevokedKeysOf(String writer, String channel) {
-        // One state at a time, so that the writer's index fits better than the channel's.
-        return Stream.of(Key.State.ACTIVE, Key.State.RETIRED)
-                .flatMap(state ->
-                        keys.where("writer = ? AND state = ? AND channel = ?", writer, state, channel).stream())
-                .sorted(Comparator.comparingLong(Key::id))
-                .toList();
-    }
-
-    @Override
-    public List<Key> activeKeysOn(String channel) {
-        return keys.where("channel = ? AND state = 'ACTIVE'", channel);
-    }
-
-    @Override
-    public List<Key> activeKeysOf(String writer) {
-        return keys.where("writer = ? AND state = 'ACTIVE'", writer);
-    }
-
-    @Override
-    public List<Key> excessKeysOf(String writer, int allowed) {
-        return keys.excessOf(writer, allowed);
-    }
-
-    @Override
-    public List<Key> activeKeysHeldBy(String reader, String channel) {
-        return keys.activeHeldBy(reader, channel);
-    }
-
-    @Override
     public Optional<Long> holdingRun(long keyId, String reader) {
-        return sql.one(
-                "SELECT run FROM holders WHERE key_id = ? AND reader = ?", row -> row.number("run"), keyId, reader);
+        return sql.optionalNumber("SELECT run FROM holders WHERE key_id = ? AND reader = ?", keyId, reader);
     }
 
     @Override
     public List<String> holdersOf(long keyId) {
-        return sql.list(
-                "SELECT reader FROM holders WHERE key_id = ? ORDER BY key_id, reader",
-                row -> row.text("reader"),
-                keyId);
+        return sql.texts("SELECT reader FROM holders WHERE key_id = ? ORDER BY key_id, reader", keyId);
     }
 
     @Override
@@ -236,31 +144,80 @@ public final class JdbcRecords extends JdbcSiteRecords implements Sql.SqlTransac
 
     @Override
     public Optional<Readership> readership(String channel, String device) {
-        return readerships.find(channel, device);
+        return sql.one(
+                "SELECT * FROM readerships WHERE channel = ? AND device = ?",
+                row -> new Readership(
+                        channel,
+                        device,
+                        row.number("first_key_id"),
+                        row.number("listening_since"),
+                        row.suites("suites")),
+                channel,
+                device);
     }
 
     @Override
     public void putReadership(Readership readership) {
-        readerships.put(readership);
+        beforeChangingReadership(readership.channel(), readership.device());
+        sql.upsert(
+                "UPDATE readerships SET first_key_id = ?, listening_since = ?, suites = ? WHERE channel = ? AND device = ?",
+                "INSERT INTO readerships (first_key_id, listening_since, suites, channel, device) VALUES (?, ?, ?, ?, ?)",
+                readership.firstKeyId(),
+                readership.listeningSince(),
+                Sql.numbersOf(readership.suites()),
+                readership.channel(),
+                readership.device());
+        forgetGroupsIfLedBy(readership);
+        firstKeysForAll.computeIfPresent(readership.channel(), (same, id) -> Math.max(id, readership.firstKeyId()));
     }
 
     @Override
     public void deleteReadership(String channel, String device) {
-        readerships.delete(channel, device);
+        beforeChangingReadership(channel, device);
+        if (firstKeysForAll.containsKey(channel)) {
+            readership(channel, device).ifPresent(leaving -> firstKeysForAll.remove(channel, leaving.firstKeyId()));
+        }
+        sql.update("DELETE FROM readerships WHERE channel = ? AND device = ?", channel, device);
     }
 
     @Override
     public long firstKeyForAllReaders(String channel) {
-        return readerships.firstKeyForAll(channel);
+        return firstKeysForAll.computeIfAbsent(
+                channel, absent -> sql.number("SELECT MAX(first_key_id) FROM readerships WHERE channel = ?", channel));
     }
 
     @Override
     public Set<Set<Suite>> readerSuites(String channel) {
-        return readerships.readerSuites(channel);
+        return Set.copyOf(sql.list(
+                "SELECT DISTINCT suites FROM readerships WHERE channel = ?", row -> row.suites("suites"), channel));
     }
 
     @Override
     public List<Set<Suite>> listenerSuites(String channel) {
-        return readerships.listenerSuites(channel);
+        List<Group> groups = groupsByChannel.computeIfAbsent(
+                channel,
+                absent -> sql.list(
+                        "SELECT suites, MIN(listening_since) AS since FROM readerships"
+                                + " WHERE channel = ? AND listening_since <> ? GROUP BY suites ORDER BY since, suites",
+                        row -> new Group(row.suites("suites"), row.number("since")),
+                        channel,
+                        Readership.NOT_LISTENING));
+        return groups.stream().map(Group::suites).toList();
+    }
+
+    private void beforeChangingReadership(String channel, String device) {
+        if (groupsByChannel.containsKey(channel)) {
+            readership(channel, device).ifPresent(this::forgetGroupsIfLedBy);
+        }
+    }
+
+    private void forgetGroupsIfLedBy(Readership reader) {
+        boolean leads = reader.isListening()
+                && groupsByChannel.getOrDefault(reader.channel(), List.of()).stream()
+                        .noneMatch(group ->
+                                group.suites().equals(reader.suites()) && group.since() < reader.listeningSince());
+        if (leads) {
+            groupsByChannel.remove(reader.channel());
+        }
     }
 }

@@ -10,14 +10,8 @@ import org.ubipri.prisec.keys.spi.store.PendingSeals;
 import org.ubipri.prisec.keys.spi.store.ReplayRecords;
 import org.ubipri.prisec.keys.spi.store.SeenNumbers;
 
-/** The part of {@link JdbcRecords} that tells replays. */
-final class JdbcReplayRecords implements ReplayRecords {
-    private final Sql sql;
-
-    JdbcReplayRecords(Sql sql) {
-        this.sql = sql;
-    }
-
+/** The part of {@link JdbcRecords} that holds the numbers already seen, by which replays are detected. */
+record JdbcReplayRecords(Sql sql) implements ReplayRecords {
     @Override
     public Optional<Run> run(long deviceNumber, long run) {
         return sql.one(
@@ -62,11 +56,7 @@ final class JdbcReplayRecords implements ReplayRecords {
 
     @Override
     public Optional<Long> retainedCounter(long keyId, String topic) {
-        return sql.one(
-                "SELECT highest FROM retained_counters WHERE key_id = ? AND topic = ?",
-                row -> row.number("highest"),
-                keyId,
-                topic);
+        return sql.optionalNumber("SELECT highest FROM retained_counters WHERE key_id = ? AND topic = ?", keyId, topic);
     }
 
     @Override

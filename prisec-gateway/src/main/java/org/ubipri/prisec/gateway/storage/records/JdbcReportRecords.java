@@ -8,14 +8,8 @@ import org.ubipri.prisec.keys.spi.store.ReportRecords;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 
 /** The part of {@link JdbcRecords} that holds reports. */
-final class JdbcReportRecords implements ReportRecords {
+record JdbcReportRecords(Sql sql) implements ReportRecords {
     private static final String ONE_REPORT = " WHERE link = ? AND run = ? AND sequence = ?";
-
-    private final Sql sql;
-
-    JdbcReportRecords(Sql sql) {
-        this.sql = sql;
-    }
 
     @Override
     public Optional<RequestHeader> newest(long deviceNumber) {

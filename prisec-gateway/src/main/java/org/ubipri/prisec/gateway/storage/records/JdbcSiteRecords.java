@@ -16,7 +16,6 @@ import org.ubipri.prisec.gateway.storage.records.SiteEntries.Ref;
 import org.ubipri.prisec.gateway.storage.sql.Counters;
 import org.ubipri.prisec.gateway.storage.sql.Row;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
-import org.ubipri.prisec.gateway.storage.sql.StoredSuites;
 import org.ubipri.prisec.keys.spi.link.HeapPlan;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Device;
@@ -36,7 +35,7 @@ import org.ubipri.prisec.spi.text.Json;
 import org.ubipri.prisec.spi.util.LruMap;
 import org.ubipri.prisec.suite.Suite;
 
-/** The half of {@link JdbcRecords} that holds the site. */
+/** The part of {@link JdbcRecords} that holds the site. */
 abstract class JdbcSiteRecords implements SiteRecords {
     /** How many rows of each kind are kept in memory. */
     private static final int CACHED_ROWS = HeapPlan.OF_THIS_PROCESS.rows();
@@ -178,7 +177,7 @@ abstract class JdbcSiteRecords implements SiteRecords {
 
     @Override
     public List<String> devicesOwnedBy(String user) {
-        return sql.list("SELECT id FROM devices WHERE owner = ? ORDER BY owner, id", row -> row.text("id"), user);
+        return sql.texts("SELECT id FROM devices WHERE owner = ? ORDER BY owner, id", user);
     }
 
     @Override
@@ -189,7 +188,7 @@ abstract class JdbcSiteRecords implements SiteRecords {
                 "INSERT INTO devices (owner, profile, suites, report_topic, id) VALUES (?, ?, ?, ?, ?)",
                 device.owner(),
                 Json.write(ProfileFormat.write(device.profile())),
-                suites == null ? null : StoredSuites.write(suites),
+                suites == null ? null : Sql.numbersOf(suites),
                 device.reportTopic(),
                 device.id());
         devices.remove(device.id());
@@ -213,7 +212,7 @@ abstract class JdbcSiteRecords implements SiteRecords {
 
     @Override
     public long nextKeyIdAtDeletionOf(String device) {
-        return sql.one("SELECT next_key_id FROM deleted_devices WHERE id = ?", row -> row.number("next_key_id"), device)
+        return sql.optionalNumber("SELECT next_key_id FROM deleted_devices WHERE id = ?", device)
                 .orElse(0L);
     }
 
@@ -233,9 +232,8 @@ abstract class JdbcSiteRecords implements SiteRecords {
     @Override
     public List<Presence> presencesEndedBy(long now) {
         if (now >= noLevelEndsBefore) {
-            noLevelEndsBefore = sql.one(
-                            "SELECT ends_at FROM presences ORDER BY ends_at FETCH FIRST ROW ONLY",
-                            row -> row.number("ends_at"))
+            noLevelEndsBefore = sql.optionalNumber(
+                            "SELECT ends_at FROM presences ORDER BY ends_at FETCH FIRST ROW ONLY")
                     .orElse(Presence.OPEN_ENDED);
         }
         return now < noLevelEndsBefore ? List.of() : presences("SELECT * FROM presences WHERE ends_at <= ?", now);
@@ -334,7 +332,7 @@ abstract class JdbcSiteRecords implements SiteRecords {
                 profiles.computeIfAbsent(
                         row.text("profile"), json -> ProfileFormat.read(requireNonNull(Json.parse(json)))),
                 row.orNull("owner", row::text),
-                row.orNull("suites", column -> StoredSuites.read(row.text(column))),
+                row.orNull("suites", row::suites),
                 row.orNull("report_topic", row::text));
     }
 

@@ -1,5 +1,6 @@
 package org.ubipri.prisec.gateway.storage.records;
 
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
@@ -7,7 +8,7 @@ import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 
 /** Remembers which entries of the site came from which file. Several files can have the same entry. */
-public final class SiteEntries {
+public record SiteEntries(Sql sql) {
     private static final String IS_ENTRY = " WHERE kind = ? AND id = ? AND environment = ?";
 
     public enum Kind {
@@ -42,12 +43,6 @@ public final class SiteEntries {
         }
     }
 
-    private final Sql sql;
-
-    public SiteEntries(Sql sql) {
-        this.sql = sql;
-    }
-
     /** Each of the file's entries, with whether no other file has applied it since. */
     public Map<Ref, Boolean> of(String file) {
         return sql.map(
@@ -58,16 +53,10 @@ public final class SiteEntries {
     }
 
     public List<String> filesWith(Ref entry) {
-        return sql
-                .list(
-                        "SELECT file FROM site_entries" + IS_ENTRY,
-                        row -> row.text("file"),
-                        entry.kind(),
-                        entry.id(),
-                        entry.environment())
-                .stream()
-                .sorted()
-                .toList();
+        List<String> files =
+                sql.texts("SELECT file FROM site_entries" + IS_ENTRY, entry.kind(), entry.id(), entry.environment());
+        Collections.sort(files);
+        return files;
     }
 
     /** Notes that this file has applied the entry last. */

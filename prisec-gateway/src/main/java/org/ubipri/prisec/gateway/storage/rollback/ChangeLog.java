@@ -88,17 +88,12 @@ public final class ChangeLog {
         }
 
         private String line() {
-            Map<String, Object> fields = new HashMap<>(Map.of(
-                    "session",
-                    commit.session(),
-                    "commit",
-                    commit.number(),
-                    "time",
-                    time.toEpochMilli(),
-                    "code",
-                    code,
-                    "detail",
-                    detail));
+            Map<String, Object> fields = new HashMap<>();
+            fields.put("session", commit.session());
+            fields.put("commit", commit.number());
+            fields.put("time", time.toEpochMilli());
+            fields.put("code", code);
+            fields.put("detail", detail);
             Optional.ofNullable(device).ifPresent(id -> fields.put("device", id));
             Optional.ofNullable(channel).ifPresent(id -> fields.put("channel", id));
             return Json.write(fields);

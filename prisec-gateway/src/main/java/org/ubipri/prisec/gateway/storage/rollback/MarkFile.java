@@ -16,7 +16,6 @@ import org.ubipri.prisec.gateway.storage.DataDirectory;
  * different disk blocks are used alternately, so a write that a power cut tears leaves the mark before it. Not thread-safe.
  */
 public final class MarkFile {
-
     /** A slot is the count of saves, the five numbers of the mark, and a CRC-32 of those, each in 8 bytes. */
     private static final int CHECKED_BYTES = 6 * Long.BYTES;
 

@@ -27,7 +27,7 @@ public enum Counters {
     }
 
     public long get(Sql sql) {
-        return sql.one("SELECT reached FROM counters WHERE name = ?", row -> row.number("reached"), this)
+        return sql.optionalNumber("SELECT reached FROM counters WHERE name = ?", this)
                 .orElse(0L);
     }
 

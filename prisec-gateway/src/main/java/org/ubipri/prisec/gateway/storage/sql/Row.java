@@ -3,6 +3,10 @@ package org.ubipri.prisec.gateway.storage.sql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.storage.StoreException;
@@ -33,7 +37,15 @@ public final class Row {
     }
 
     public Suite suite(String column) {
-        return StoredSuites.numbered((int) number(column));
+        return suiteNumbered((int) number(column));
+    }
+
+    public Set<Suite> suites(String column) {
+        Set<Suite> suites = EnumSet.noneOf(Suite.class);
+        Arrays.stream(text(column).split(",", -1))
+                .filter(id -> !id.isEmpty())
+                .forEach(id -> suites.add(suiteNumbered(Integer.parseInt(id))));
+        return Collections.unmodifiableSet(suites);
     }
 
     /** Applies one of this class's getters, as in {@code orNull("owner", row::text)}, unless the column is null. */
@@ -51,6 +63,14 @@ public final class Row {
 
     long firstNumber() {
         return get(() -> results.getLong(1));
+    }
+
+    String firstText() {
+        return get(() -> results.getString(1));
+    }
+
+    private static Suite suiteNumbered(int id) {
+        return Suite.byId(id).orElseThrow(() -> new IllegalArgumentException("there is no suite " + id));
     }
 
     private static <T> T get(Getter<T> getter) {

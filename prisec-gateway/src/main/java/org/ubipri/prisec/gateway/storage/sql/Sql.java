@@ -10,7 +10,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.storage.StoreException;
 import org.ubipri.prisec.keys.spi.store.Store;
@@ -38,6 +40,11 @@ public final class Sql {
         return ((SqlTransaction) transaction).sql();
     }
 
+    /** As {@link Row#suites} reads them: by their numbers on the wire, which never change. */
+    public static String numbersOf(Set<Suite> suites) {
+        return suites.stream().map(Suite::id).sorted().map(String::valueOf).collect(Collectors.joining(","));
+    }
+
     public <T> List<T> list(String query, Function<Row, T> mapper, @Nullable Object... values) {
         try (ResultSet results = bind(query, values).executeQuery()) {
             List<T> rows = new ArrayList<>();
@@ -62,7 +69,17 @@ public final class Sql {
 
     /** For a query with one row and one column, such as a count. SQL's NULL gives 0. */
     public long number(String query, @Nullable Object... values) {
-        return one(query, Row::firstNumber, values).orElseThrow();
+        return optionalNumber(query, values).orElseThrow();
+    }
+
+    /** For a query with one column and at most one row. */
+    public Optional<Long> optionalNumber(String query, @Nullable Object... values) {
+        return one(query, Row::firstNumber, values);
+    }
+
+    /** For a query with one column. */
+    public List<String> texts(String query, @Nullable Object... values) {
+        return list(query, Row::firstText, values);
     }
 
     /** Whether the query has a row. */

@@ -7,6 +7,7 @@ import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.storage.masterkey.MasterKey;
 import org.ubipri.prisec.gateway.storage.masterkey.WrappedColumn;
@@ -15,21 +16,20 @@ import org.ubipri.prisec.gateway.storage.sql.Row;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.keys.spi.link.HeapPlan;
 import org.ubipri.prisec.keys.spi.store.Key;
+import org.ubipri.prisec.keys.spi.store.KeyRecords;
 import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.spi.util.LruMap;
 
-/** The part of {@link JdbcRecords} that holds message keys. It remembers those that were lately asked for by id. */
-final class JdbcKeys {
+/** Adds the message keys to the records of the site. It remembers the keys that were lately asked for by id. */
+abstract class JdbcKeyRecords extends JdbcSiteRecords implements KeyRecords {
     /** Few, since each may have a thousand keys. Only a writer with many is slow to look up. */
     private static final int CACHED_WRITERS = 256;
 
     private static final long UNKNOWN = -1;
 
-    private final Sql sql;
-    private final MasterKey masterKey;
-    private final ChannelVersions channels;
     private final Map<Long, Stored> byId = new LruMap<>(HeapPlan.OF_THIS_PROCESS.rows());
     private final Map<String, SortedSet<Long>> activeIds = new LruMap<>(CACHED_WRITERS);
     private long lastId = UNKNOWN;
@@ -55,20 +55,17 @@ final class JdbcKeys {
         }
     }
 
-    JdbcKeys(Sql sql, MasterKey masterKey, ChannelVersions channels) {
-        this.sql = sql;
-        this.masterKey = masterKey;
-        this.channels = channels;
+    JdbcKeyRecords(Sql sql, MasterKey masterKey) {
+        super(sql, masterKey);
     }
 
-    long lastId() {
-        if (lastId == UNKNOWN) {
-            lastId = Counters.lastKeyId(sql);
-        }
-        return lastId;
+    @Override
+    public long nextKeyId() {
+        return lastId() + 1;
     }
 
-    void add(Key key, KeyMaterial material, RequestHeader createdFor) {
+    @Override
+    public void addKey(Key key, KeyMaterial material, RequestHeader createdFor) {
         sql.update(
                 "INSERT INTO message_keys (id, channel, channel_version, writer, scope, suite, usual_bytes, minted_at,"
                         + " state, retires_at, cause, due_at, request_link, request_run, request_sequence, material)"
@@ -93,7 +90,8 @@ final class JdbcKeys {
         changed(key, key.isActive());
     }
 
-    void update(Key key, long leasesEndBy) {
+    @Override
+    public void updateKey(Key key, long leasesEndBy) {
         sql.update(
                 "UPDATE message_keys SET state = ?, retires_at = ?, cause = ?, due_at = ?, leases_end_by = ?"
                         + (key.state() == Key.State.REVOKED ? ", material = NULL" : "") + " WHERE id = ?",
@@ -106,25 +104,29 @@ final class JdbcKeys {
         changed(key, key.isActive());
     }
 
-    void delete(long id) {
+    @Override
+    public void deleteKey(long id) {
         if (id == lastId()) {
             Counters.KEY_ID.set(sql, id);
         }
-        numbered(id).ifPresent(key -> {
+        key(id).ifPresent(key -> {
             sql.update("DELETE FROM message_keys WHERE id = ?", id);
             changed(key, false);
         });
     }
 
-    Optional<Key> numbered(long id) {
+    @Override
+    public Optional<Key> key(long id) {
         return stored(id).map(stored -> stored.key);
     }
 
-    KeyMaterial materialOf(Key key) {
+    @Override
+    public KeyMaterial materialOf(Key key) {
         return stored(key.id()).orElseThrow().material();
     }
 
-    List<Key> excessOf(String writer, int allowed) {
+    @Override
+    public List<Key> excessKeysOf(String writer, int allowed) {
         SortedSet<Long> active = activeIds.computeIfAbsent(
                 writer,
                 absent -> new TreeSet<>(sql.list(
@@ -133,12 +135,13 @@ final class JdbcKeys {
                         writer)));
         return active.stream()
                 .limit(Math.max(0, active.size() - allowed))
-                .map(id -> numbered(id).orElseThrow())
+                .map(id -> key(id).orElseThrow())
                 .toList();
     }
 
     /** An outer join, since H2 would otherwise begin with every key of the channel. */
-    List<Key> activeHeldBy(String reader, String channel) {
+    @Override
+    public List<Key> activeKeysHeldBy(String reader, String channel) {
         return list(
                 "SELECT k.* FROM holders h LEFT JOIN message_keys k ON k.id = h.key_id"
                         + " WHERE h.reader = ? AND k.channel = ? AND k.state = 'ACTIVE'",
@@ -146,7 +149,68 @@ final class JdbcKeys {
                 channel);
     }
 
-    List<Key> where(String condition, Object... values) {
+    @Override
+    public List<Key> keysChangedUnderLease(long now) {
+        return where("leases_end_by > ?", now);
+    }
+
+    @Override
+    public LinkReply.UnusedIds unusedIdsAround(long id) {
+        return new LinkReply.UnusedIds(
+                nearestId("id < ? ORDER BY id DESC", id).map(below -> below + 1).orElse(0L),
+                nearestId("id > ? ORDER BY id", id).map(above -> above - 1).orElse(Long.MAX_VALUE));
+    }
+
+    @Override
+    public boolean hasKeyCreatedFor(RequestHeader request) {
+        return sql.exists(
+                "SELECT id FROM message_keys WHERE request_link = ? AND request_run = ? AND request_sequence = ?",
+                request.deviceNumber(),
+                request.run(),
+                request.sequence());
+    }
+
+    @Override
+    public List<Key> keysDue(long now, int limit) {
+        return where("due_at <= ? ORDER BY due_at FETCH FIRST ? ROWS ONLY", now, limit);
+    }
+
+    @Override
+    public List<Key> unrevokedKeysOn(String channel) {
+        return where("channel = ? AND state <> 'REVOKED'", channel);
+    }
+
+    @Override
+    public List<Key> unrevokedKeysOf(String writer, String channel) {
+        // One state at a time, so that the writer's index fits better than the channel's.
+        return Stream.of(Key.State.ACTIVE, Key.State.RETIRED)
+                .flatMap(state -> where("writer = ? AND state = ? AND channel = ?", writer, state, channel).stream())
+                .sorted(Comparator.comparingLong(Key::id))
+                .toList();
+    }
+
+    @Override
+    public List<Key> activeKeysOn(String channel) {
+        return where("channel = ? AND state = 'ACTIVE'", channel);
+    }
+
+    @Override
+    public List<Key> activeKeysOf(String writer) {
+        return where("writer = ? AND state = 'ACTIVE'", writer);
+    }
+
+    private long lastId() {
+        if (lastId == UNKNOWN) {
+            lastId = Counters.lastKeyId(sql);
+        }
+        return lastId;
+    }
+
+    private Optional<Long> nearestId(String condition, long id) {
+        return sql.optionalNumber("SELECT id FROM message_keys WHERE " + condition + " FETCH FIRST ROW ONLY", id);
+    }
+
+    private List<Key> where(String condition, Object... values) {
         return list("SELECT * FROM message_keys WHERE " + condition, values);
     }
 
