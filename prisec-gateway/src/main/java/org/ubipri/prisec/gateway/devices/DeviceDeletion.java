@@ -3,7 +3,8 @@ package org.ubipri.prisec.gateway.devices;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import org.ubipri.prisec.gateway.tokens.TokenRevocation;
+import org.ubipri.prisec.gateway.tokens.Token;
+import org.ubipri.prisec.gateway.tokens.TokenService;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.keys.spi.DeviceRemoval;
 import org.ubipri.prisec.keys.spi.Site;
@@ -15,46 +16,36 @@ import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
 import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.spi.text.Text;
 
-/** Deletes a device, or says beforehand what would go with it. */
-public final class DeviceDeletion {
-    private final List<Resource> removals = new ArrayList<>();
-    private final List<String> warnings = new ArrayList<>();
-
-    private DeviceDeletion() {}
-
+/**
+ * Deletes a device, or says beforehand what would go with it.
+ *
+ * @param removals each has a {@code kind}, an {@code id} and, for people, a {@code detail}
+ * @param warnings what stays, although it names the device
+ */
+public record DeviceDeletion(List<Resource> removals, List<String> warnings) {
     /** Takes it out of every token too, so that a later device of that id is not theirs to act for. */
     public static boolean delete(Site site, String id) {
         boolean existed = site.deleteDevice(id);
         if (existed) {
-            TokenRevocation.withdrawDevice(site, id);
+            TokenService.withdrawDevice(site, id);
         }
         return existed;
     }
 
     /** It changes nothing. */
     public static DeviceDeletion preview(Site site, String id) {
-        DeviceDeletion deletion = new DeviceDeletion();
+        DeviceDeletion deletion = new DeviceDeletion(new ArrayList<>(), new ArrayList<>());
         deletion.noteItsOwn(site.records(), id);
         deletion.noteLists(site.records(), id);
-        for (TokenRevocation.Scoped token : TokenRevocation.tokensActingAs(site, id)) {
+        for (Token token : TokenService.actingAs(site, id)) {
             String name = "the token " + Text.quote(token.name());
-            if (token.otherScopes().isEmpty()) {
+            if (token.scopes().size() == 1) {
                 deletion.note("TOKEN", token.id(), name);
             } else {
                 deletion.note("TOKEN_SCOPE", token.id(), "the scope device:" + id + " of " + name);
             }
         }
         return deletion;
-    }
-
-    /** Each has a {@code kind}, an {@code id} and, for people, a {@code detail}. */
-    public List<Resource> removals() {
-        return removals;
-    }
-
-    /** What stays, although it names the device. */
-    public List<String> warnings() {
-        return warnings;
     }
 
     private void noteItsOwn(Store.Transaction records, String id) {

@@ -18,11 +18,10 @@ import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 
 /**
- * Makes again the lost changes of level that took access away. It raises no level, because another gateway may know of a
+ * Repeats the lost changes of level that took access away. It raises no level, because another gateway may know of a
  * later change that this one does not.
  */
 final class LostLevels {
-
     private record LevelId(Subject subject, String environment) {}
 
     private LostLevels() {}

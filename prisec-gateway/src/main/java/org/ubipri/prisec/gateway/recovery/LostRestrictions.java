@@ -21,7 +21,7 @@ import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.keys.spi.site.Saved;
 import org.ubipri.prisec.spi.text.Fields;
 
-/** Makes again that part of the lost changes to devices and channels which took access away. It gives nobody any. */
+/** Repeats that part of the lost changes to devices and channels which took access away. It gives nobody any. */
 final class LostRestrictions {
     private LostRestrictions() {}
 

@@ -44,7 +44,6 @@ import org.ubipri.prisec.spi.ModuleApi;
 @ModuleApi
 public record OlderDatabaseAcceptance(
         Path directory, @Nullable String url, @Nullable Path masterKey, boolean empty, boolean force) {
-
     public Recovery run() {
         try (DataDirectory data = DataDirectory.claimExisting(directory)) {
             Engine engine = Engines.of(data, url);

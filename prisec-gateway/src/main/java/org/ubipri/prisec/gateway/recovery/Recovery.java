@@ -11,7 +11,7 @@ import org.ubipri.prisec.gateway.storage.rollback.ChangeLog;
 import org.ubipri.prisec.gateway.storage.rollback.Mark;
 import org.ubipri.prisec.gateway.storage.sql.Counters;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
-import org.ubipri.prisec.gateway.tokens.TokenRevocation;
+import org.ubipri.prisec.gateway.tokens.TokenService;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.spi.ModuleApi;
@@ -28,7 +28,6 @@ import org.ubipri.prisec.spi.text.Text;
 @ModuleApi
 public record Recovery(
         int keysRetired, List<String> oscoreDevices, List<String> revokedAgain, List<String> lostChanges) {
-
     /** Several times what a gateway can reach. A larger step would only lengthen every header. */
     private static final long KEY_IDS_PER_SECOND = 50_000;
 
@@ -57,7 +56,7 @@ public record Recovery(
                 now,
                 now,
                 Key.Cause.RESTORED);
-        List<String> oscore = sql.list("SELECT device FROM oscore_contexts ORDER BY device", row -> row.text("device"));
+        List<String> oscore = sql.texts("SELECT device FROM oscore_contexts ORDER BY device");
         sql.update("DELETE FROM oscore_contexts");
         return new Recovery(retired, oscore, List.of(), List.of());
     }
@@ -104,7 +103,7 @@ public record Recovery(
                     : Optional.empty();
         }
         String token = change.detail().split(" ", 2)[0];
-        return TokenRevocation.revokeToken(site, token)
+        return TokenService.revoke(site, token)
                 ? Optional.of("the token " + Text.printable(change.detail()))
                 : Optional.empty();
     }

@@ -39,7 +39,6 @@ import org.ubipri.prisec.spi.ModuleApi;
 /** Brings a backup back, with the measures of a {@link Recovery}. */
 @ModuleApi
 public record Restore(Instant takenAt, Recovery recovery, boolean masterKeyInData) {
-
     /**
      * Nothing is written before the backup and the master key have been checked, and then all rows or none.
      *

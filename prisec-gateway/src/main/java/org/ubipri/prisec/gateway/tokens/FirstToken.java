@@ -33,7 +33,7 @@ public record FirstToken(String secret, String origin) {
     public static FirstToken keptIn(DataDirectory data) {
         Path file = data.file("admin-token");
         if (!Files.exists(file)) {
-            PrivateFiles.writeSecret(file, TokenSecrets.generate());
+            PrivateFiles.writeSecret(file, Token.newSecret());
         }
         PrivateFiles.warnIfExposed(file);
         return new FirstToken(InputFiles.readSecret(file, "admin token"), file.toString());

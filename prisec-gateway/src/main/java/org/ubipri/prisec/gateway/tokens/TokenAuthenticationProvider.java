@@ -21,7 +21,7 @@ final class TokenAuthenticationProvider implements AuthenticationProvider {
     TokenAuthenticationProvider(TokenStore store, FirstToken first) {
         this.store = store;
         this.firstHash = Passwords.hash(first.secret());
-        boolean guessable = !TokenSecrets.looksGenerated(first.secret());
+        boolean guessable = !Token.looksGenerated(first.secret());
         this.firstCaller = new Caller("first", "first token", Set.of(Scope.ADMIN.toString()), Set.of(), guessable);
     }
 
@@ -38,7 +38,7 @@ final class TokenAuthenticationProvider implements AuthenticationProvider {
         }
         // Every stored token was generated, so the store is not asked about anything else.
         return Optional.of(secret)
-                .filter(TokenSecrets::looksGenerated)
+                .filter(Token::looksGenerated)
                 .flatMap(store::findBySecret)
                 .orElseThrow(() -> new BadCredentialsException("no such token"))
                 .toCaller()

@@ -1,48 +1,61 @@
 package org.ubipri.prisec.gateway.tokens;
 
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import org.springframework.stereotype.Component;
+import org.ubipri.prisec.gateway.storage.rollback.ChangeLog;
 import org.ubipri.prisec.keys.spi.Site;
-import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.spi.crypto.KeyMaterial;
 import org.ubipri.prisec.spi.text.Text;
 
-/** Creates and finds tokens. A method that takes a {@link Site} runs in that site's transaction. */
-@Component
-final class TokenService {
-    private final TokenStore store;
+/** Creates, narrows and revokes tokens, each within a site's transaction and with a line in the audit trail. */
+public final class TokenService {
+    private static final String DEVICE_SCOPE = "device:";
 
-    TokenService(TokenStore store) {
-        this.store = store;
-    }
+    private TokenService() {}
 
-    /** A new token with its secret, which cannot be had again. */
-    record Created(Token token, String secret) {
-        @Override
-        public String toString() {
-            return token.toString();
-        }
-    }
-
-    Created create(Site site, String creator, String name, Set<String> scopes, Set<String> owners) {
+    static Token create(Site site, String secret, String creator, String name, Set<String> scopes, Set<String> owners) {
         String id = KeyMaterial.random(64).exposeHex();
         Instant now = Instant.ofEpochMilli(System.currentTimeMillis());
-        Created created =
-                new Created(new Token(id, name, List.copyOf(scopes), owners, now, creator), TokenSecrets.generate());
-        TokenStore.insert(site, created.token(), created.secret());
+        Token token = new Token(id, name, List.copyOf(scopes), owners, now, creator);
+        TokenStore.insert(site, token, secret);
         String rights =
                 String.join(" ", scopes) + (owners.isEmpty() ? "" : ", with the owners " + String.join(" ", owners));
         site.audit("TOKEN_CREATED", null, null, id + " " + Text.quote(name) + " for " + rights);
-        return created;
+        return token;
     }
 
-    Token get(Site site, String id) {
-        return TokenStore.find(site, id).orElseThrow(() -> SiteException.notFound("token", id));
+    /** Returns whether there was such a token. */
+    public static boolean revoke(Site site, String id) {
+        Optional<Token> token = TokenStore.find(site, id);
+        if (token.isPresent()) {
+            TokenStore.delete(site, id);
+            site.audit(
+                    ChangeLog.TOKEN_REVOKED,
+                    null,
+                    null,
+                    id + " " + Text.quote(token.get().name()));
+        }
+        return token.isPresent();
     }
 
-    List<Token> list(String afterId, int most) {
-        return store.list(afterId, most);
+    public static List<Token> actingAs(Site site, String device) {
+        return TokenStore.withScope(site, DEVICE_SCOPE + device);
+    }
+
+    /** Takes the device out of every token's scopes, and revokes the tokens that have no other. */
+    public static void withdrawDevice(Site site, String device) {
+        for (Token token : actingAs(site, device)) {
+            List<String> left = new ArrayList<>(token.scopes());
+            left.remove(DEVICE_SCOPE + device);
+            if (left.isEmpty()) {
+                revoke(site, token.id());
+            } else {
+                TokenStore.setScopes(site, token.id(), left);
+                site.audit("TOKEN_NARROWED", device, null, token.id() + " has lost " + DEVICE_SCOPE + device);
+            }
+        }
     }
 }

@@ -63,8 +63,7 @@ final class TokenStore {
     }
 
     List<Token> list(String afterId, int most) {
-        return database.browse(
-                sql -> new Select(ALL).where("id > ?", Optional.of(afterId)).first(most, "id", sql, TokenStore::read));
+        return database.browse(sql -> new Select(ALL).and("id > ?", afterId).first(most, "id", sql, TokenStore::read));
     }
 
     private static Token read(Row row) {

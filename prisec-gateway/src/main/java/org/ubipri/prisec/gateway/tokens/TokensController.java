@@ -3,6 +3,7 @@ package org.ubipri.prisec.gateway.tokens;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import org.springframework.http.ResponseEntity;
@@ -17,29 +18,31 @@ import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Responses;
 import org.ubipri.prisec.gateway.web.request.Call;
 import org.ubipri.prisec.gateway.web.request.Page;
+import org.ubipri.prisec.gateway.web.security.AnyToken;
 import org.ubipri.prisec.gateway.web.security.Caller;
 import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.site.Saved;
+import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Names;
 import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.spi.topics.Ids;
 
-/** The routes that create, list and revoke tokens. */
+/** Creates, lists and revokes tokens, and describes the one that the caller has. */
 @RestController
-@RequestMapping("/api/v1/tokens")
+@RequestMapping("/api/v1")
 final class TokensController {
     private static final int LONGEST_NAME = 64;
     private static final int MOST_SCOPES = 1000;
     private static final int MOST_OWNERS = 1000;
 
-    private final TokenService tokens;
+    private final TokenStore store;
 
-    TokensController(TokenService tokens) {
-        this.tokens = tokens;
+    TokensController(TokenStore store) {
+        this.store = store;
     }
 
-    @PostMapping
+    @PostMapping("/tokens")
     ResponseEntity<byte[]> create(Call call) {
         Fields body = call.fields().only("name", "scopes", "owners");
         String name = body.parsed("name", TokensController::checkName);
@@ -52,31 +55,43 @@ final class TokensController {
             throw new InvalidInputException(
                     "owners", "they count only for the scope enrol; add that, or leave them out");
         }
-        TokenService.Created created =
-                call.administer(site -> tokens.create(site, call.caller().actor(), name, scopes, owners));
-        return Responses.saved(Saved.CREATED, describe(created.token()).with("token", created.secret()));
+        String secret = Token.newSecret();
+        Token token = call.administer(
+                site -> TokenService.create(site, secret, call.caller().actor(), name, scopes, owners));
+        return Responses.saved(Saved.CREATED, describe(token).with("token", secret));
     }
 
-    @GetMapping
+    @GetMapping("/tokens")
     ResponseEntity<byte[]> list(Call call) {
         Page page = call.page();
-        return Responses.ok(page.of(tokens.list(page.after(), page.toFetch()), Token::id, TokensController::describe));
+        return Responses.ok(page.of(store.list(page.after(), page.toFetch()), Token::id, TokensController::describe));
     }
 
-    @GetMapping("/{id}")
+    @GetMapping("/tokens/{id}")
     ResponseEntity<byte[]> get(@PathVariable String id, Call call) {
-        return Responses.ok(describe(call.administer(site -> tokens.get(site, id))));
+        Optional<Token> token = call.administer(site -> TokenStore.find(site, id));
+        return Responses.ok(describe(token.orElseThrow(() -> SiteException.notFound("token", id))));
     }
 
-    @DeleteMapping("/{id}")
+    @DeleteMapping("/tokens/{id}")
     ResponseEntity<byte[]> revoke(@PathVariable String id, Call call) {
         if (!id.matches("[0-9a-f]{16}")) {
             // Whoever sends a name, or the secret itself, must not be told that it is gone.
             throw new InvalidInputException(
                     "id", "expected the 16 hex digits that GET /api/v1/tokens gives as the token's id");
         }
-        call.administer(site -> TokenRevocation.revokeToken(site, id));
+        call.administer(site -> TokenService.revoke(site, id));
         return Responses.gone();
+    }
+
+    /** Lets a program learn what its token may do, without trying each route. */
+    @AnyToken
+    @GetMapping("/me")
+    ResponseEntity<byte[]> me(Call call) {
+        Caller caller = call.caller();
+        List<String> scopes = caller.scopes().stream().sorted().toList();
+        Resource document = new Resource().with("actor", caller.actor()).with("scopes", scopes);
+        return Responses.ok(withOwners(document, caller.owners()));
     }
 
     private static Resource describe(Token token) {
@@ -86,7 +101,13 @@ final class TokensController {
                 .with("scopes", token.scopes())
                 .with("createdAt", token.createdAt())
                 .with("createdBy", token.createdBy());
-        return token.owners().isEmpty() ? document : document.with("owners", Caller.describeOwners(token.owners()));
+        return withOwners(document, token.owners());
+    }
+
+    private static Resource withOwners(Resource document, Set<String> owners) {
+        Object written =
+                owners.equals(Caller.ANY_OWNER) ? "*" : owners.stream().sorted().toList();
+        return owners.isEmpty() ? document : document.with("owners", written);
     }
 
     private static Set<String> ownersIn(Fields body) {

@@ -24,11 +24,6 @@ public record Caller(String tokenId, String actor, Set<String> scopes, Set<Strin
                 .map(authentication -> (Caller) authentication.getPrincipal());
     }
 
-    /** As a token's {@code owners} are written in JSON. */
-    public static Object describeOwners(Set<String> owners) {
-        return owners.equals(ANY_OWNER) ? "*" : owners.stream().sorted().toList();
-    }
-
     /** What an authentication provider returns. It has the scopes as authorities, and not the token. */
     public Authentication toAuthentication() {
         return new PreAuthenticatedAuthenticationToken(
