@@ -84,7 +84,7 @@ public final class Gateway implements AutoCloseable {
         RestServer rest;
         try {
             // It listens last, so that no change of access is taken before its hints can be sent.
-            rest = own(RestServer.start(settings, properties, shared, () -> Futures.outcomeOf(starting)));
+            rest = own(RestServer.launch(settings, properties, shared, () -> Futures.outcomeOf(starting)));
         } finally {
             transports = Futures.outcomeOf(starting);
         }
@@ -97,7 +97,7 @@ public final class Gateway implements AutoCloseable {
 
     /**
      * Starts with these Spring properties alone, such as {@code prisec.data}, and returns once every transport works.
-     * If it cannot, nothing is left open and the exception's message is one line that says how to mend it.
+     * If it cannot, nothing is left open and the exception's message is one line that says how to fix it.
      */
     public static Gateway start(Map<String, String> properties) {
         return start(SettingSources.of(properties));

@@ -20,7 +20,7 @@ import java.util.List;
 public final class LogSetup extends ContextAwareBase implements Configurator {
     /** Their warnings repeat what a caller is told in a problem document, or an operator in one line. */
     private static final List<String> REPETITIVE =
-            List.of("org.springframework.web", "org.flywaydb", "org.ubipri.prisec.gateway.RestServer$Context");
+            List.of("org.springframework.web", "org.flywaydb", "org.ubipri.prisec.gateway.RestServer");
 
     @Override
     public ExecutionStatus configure(LoggerContext logs) {
@@ -42,7 +42,7 @@ public final class LogSetup extends ContextAwareBase implements Configurator {
         root.setLevel(Level.WARN);
         root.addAppender(console);
         REPETITIVE.forEach(name -> logs.getLogger(name).setLevel(Level.ERROR));
-        // It logs an error for each malformed datagram, so any stranger could fill the log.
+        // It logs an error for each malformed datagram, so any unauthenticated client could fill the log.
         logs.getLogger("org.eclipse.californium.oscore").setLevel(Level.OFF);
         return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
     }

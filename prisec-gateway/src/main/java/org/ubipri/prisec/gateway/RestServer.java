@@ -32,13 +32,13 @@ import org.ubipri.prisec.mqtt.spi.tls.TlsIdentity;
 import org.ubipri.prisec.spi.text.Text;
 
 /** The Spring context: Tomcat, the scheduled tasks, and every component in the packages below this one. */
-final class RestServer implements AutoCloseable {
+final class RestServer extends AnnotationConfigServletWebServerApplicationContext {
     private static final Logger LOG = LoggerFactory.getLogger(RestServer.class);
     private static final Map<String, Object> DEFAULTS = Map.of(
             "server.shutdown", "graceful",
             "spring.mvc.servlet.load-on-startup", "1");
 
-    private final AnnotationConfigServletWebServerApplicationContext context;
+    private final Runnable beforeListening;
 
     /** Only the auto-configuration that is needed, since evaluating all of it takes seconds on a small machine. */
     @Configuration(proxyBeanMethods = false)
@@ -64,26 +64,12 @@ final class RestServer implements AutoCloseable {
         }
     }
 
-    private static final class Context extends AnnotationConfigServletWebServerApplicationContext {
-        private final Runnable beforeListening;
-
-        Context(Runnable beforeListening) {
-            this.beforeListening = beforeListening;
-        }
-
-        @Override
-        protected void finishRefresh() {
-            beforeListening.run();
-            super.finishRefresh();
-        }
-    }
-
-    private RestServer(AnnotationConfigServletWebServerApplicationContext context) {
-        this.context = context;
+    private RestServer(Runnable beforeListening) {
+        this.beforeListening = beforeListening;
     }
 
     /** Components can ask for any of {@code parts} by its type. The context does not close them. */
-    static RestServer start(
+    static RestServer launch(
             Settings settings, ConfigurableEnvironment properties, List<Object> parts, Runnable beforeListening) {
         InetSocketAddress bind = settings.http;
         Map<String, Object> address =
@@ -93,41 +79,42 @@ final class RestServer implements AutoCloseable {
         properties.getPropertySources().addLast(new MapPropertySource("limits", settings.webLimits.forTomcat()));
         ConfigurationPropertySources.attach(properties);
 
-        var context = new Context(beforeListening);
+        RestServer context = new RestServer(beforeListening);
         context.setEnvironment(properties);
         parts.forEach(part ->
                 context.getBeanFactory().registerSingleton(part.getClass().getName(), part));
-        settings.identity.ifPresent(identity -> secure(context, identity));
+        settings.identity.ifPresent(context::secure);
         context.register(Components.class);
         try {
             context.refresh();
-            return new RestServer(context);
+            return context;
         } catch (RuntimeException e) {
             throw cannotStart(bind, e);
         }
     }
 
-    private static void secure(Context context, TlsIdentity identity) {
+    @Override
+    protected void finishRefresh() {
+        beforeListening.run();
+        super.finishRefresh();
+    }
+
+    private void secure(TlsIdentity identity) {
         SslBundle bundle = SslBundle.of(
                 SslStoreBundle.of(identity.exposeAsKeyStore(), TlsIdentity.STORE_PASSWORD, null),
                 SslBundleKey.of(TlsIdentity.STORE_PASSWORD));
-        context.getBeanFactory().registerSingleton("sslBundles", new DefaultSslBundleRegistry("prisec", bundle));
-        context.getEnvironment()
+        getBeanFactory().registerSingleton("sslBundles", new DefaultSslBundleRegistry("prisec", bundle));
+        getEnvironment()
                 .getPropertySources()
                 .addLast(new MapPropertySource("tls", Map.of("server.ssl.bundle", "prisec")));
     }
 
     String scheme() {
-        return Ssl.isEnabled(context.getBean(ServerProperties.class).getSsl()) ? "https" : "http";
+        return Ssl.isEnabled(getBean(ServerProperties.class).getSsl()) ? "https" : "http";
     }
 
     int port() {
-        return requireNonNull(context.getWebServer()).getPort();
-    }
-
-    @Override
-    public void close() {
-        context.close();
+        return requireNonNull(getWebServer()).getPort();
     }
 
     private static RuntimeException cannotStart(InetSocketAddress bind, RuntimeException failure) {

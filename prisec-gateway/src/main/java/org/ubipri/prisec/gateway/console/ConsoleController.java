@@ -42,11 +42,11 @@ final class ConsoleController {
         // Asked for again on every visit, so that an upgrade never meets a stale module.
         response.setHeader(HttpHeaders.CACHE_CONTROL, CacheControl.noCache().getHeaderValue());
         return ResponseEntity.ok()
-                .contentType(file.type)
-                .eTag(file.eTag)
+                .contentType(file.type())
+                .eTag(file.eTag())
                 .header("Content-Security-Policy", CONTENT_SECURITY_POLICY)
                 .header("Cross-Origin-Opener-Policy", "same-origin")
                 .header("Referrer-Policy", "no-referrer")
-                .body(file.bytes);
+                .body(file.bytes());
     }
 }

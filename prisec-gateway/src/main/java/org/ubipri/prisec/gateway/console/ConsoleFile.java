@@ -13,7 +13,7 @@ import org.springframework.http.MediaType;
 import org.springframework.util.DigestUtils;
 
 /** One of the console's files, from the class path. */
-final class ConsoleFile {
+record ConsoleFile(MediaType type, byte[] bytes, String eTag) {
     /** With a dot only before the extension, no path can leave the folder. */
     private static final Pattern PATH = Pattern.compile("/[a-z0-9][a-z0-9/-]*\\.(html|css|js|svg)");
 
@@ -23,16 +23,6 @@ final class ConsoleFile {
 
     /** By path. Callers share the bytes, however slowly they take them. */
     private static final Map<String, ConsoleFile> PACKAGED = new ConcurrentHashMap<>();
-
-    final MediaType type;
-    final byte[] bytes;
-    final String eTag;
-
-    private ConsoleFile(String extension, byte[] bytes) {
-        this.type = MediaType.parseMediaType(TYPES.get(extension) + ";charset=utf-8");
-        this.bytes = bytes;
-        this.eTag = DigestUtils.md5DigestAsHex(bytes);
-    }
 
     static Optional<ConsoleFile> at(String path) throws IOException {
         ConsoleFile cached = PACKAGED.get(path);
@@ -49,7 +39,9 @@ final class ConsoleFile {
         if (!resource.isReadable()) {
             return Optional.empty();
         }
-        ConsoleFile file = new ConsoleFile(parts.group(1), resource.getContentAsByteArray());
+        MediaType type = MediaType.parseMediaType(TYPES.get(parts.group(1)) + ";charset=utf-8");
+        byte[] bytes = resource.getContentAsByteArray();
+        ConsoleFile file = new ConsoleFile(type, bytes, DigestUtils.md5DigestAsHex(bytes));
         // A file outside a jar is a developer's source, whose edits must show on a reload.
         return Optional.of(resource.isFile() ? file : PACKAGED.computeIfAbsent(path, first -> file));
     }

@@ -66,7 +66,7 @@ final class EvidenceController {
 
     private static Calibrated subject(String kind, String id) {
         return kind.equals("profiles")
-                ? new Calibrated(true, ProfilesController.require(id))
+                ? new Calibrated(true, BuiltInsController.requireProfile(id))
                 : new Calibrated(false, id);
     }
 }

@@ -2,12 +2,8 @@ package org.ubipri.prisec.gateway.policy;
 
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
-import org.springframework.http.HttpHeaders;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -101,22 +97,16 @@ final class PolicyController {
     }
 
     private static VersionedPolicy save(Call call, Function<Site, Policy> next) {
-        Optional<String> expected = call.header(HttpHeaders.IF_MATCH);
         return call.administer(site -> {
-            expected.ifPresent(tags -> requireMatch(tags, site.records().policy()));
+            VersionedPolicy current = site.records().policy();
+            if (!call.matches(tagOf(current))) {
+                throw new Problem(
+                        Problem.Code.VERSION_MISMATCH,
+                        "the policy is now at version " + current.version() + "; get it again and repeat your change");
+            }
             site.putPolicy(next.apply(site));
             return site.records().policy();
         });
-    }
-
-    /** A shell easily strips the quotes of a tag, so the bare version counts too. */
-    private static void requireMatch(String tags, VersionedPolicy current) {
-        Set<String> matching = Set.of("*", tagOf(current), Long.toString(current.version()));
-        if (Stream.of(tags.split(",", -1)).map(String::strip).noneMatch(matching::contains)) {
-            throw new Problem(
-                    Problem.Code.VERSION_MISMATCH,
-                    "the policy is now at version " + current.version() + "; get it again and repeat your change");
-        }
     }
 
     private static ResponseEntity<byte[]> answer(VersionedPolicy current) {
@@ -124,7 +114,7 @@ final class PolicyController {
     }
 
     private static String tagOf(VersionedPolicy current) {
-        return "\"" + current.version() + "\"";
+        return Long.toString(current.version());
     }
 
     private static long countDevices(List<PolicyEffect> effects, Predicate<PolicyEffect> counts) {

@@ -25,7 +25,6 @@ record SelectionQuery(
         Selector selector,
         SelectionRequest request,
         @Nullable Calibrated calibrated) {
-
     /** The body names a profile, or an enrolled device. */
     static SelectionQuery read(Call call) {
         Fields body = call.fields()
@@ -37,9 +36,7 @@ record SelectionQuery(
         DeviceProfile profile = device.map(
                         id -> call.administer(site -> site.requireDevice(id)).narrowedProfile())
                 .orElseGet(() -> body.value("profile", ProfileFormat::read));
-
         SelectionRequest request = SelectionFormat.readRequest(profile, body);
-
         return call.administer(site -> withEvidence(site, request, Calibrated.layersOf(profile, device)));
     }
 

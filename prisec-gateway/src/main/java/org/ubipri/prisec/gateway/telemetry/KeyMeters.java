@@ -71,26 +71,17 @@ public final class KeyMeters implements LinkService.Watcher {
 
     private Counter register(Event.Type type, String code) {
         Counter.Builder counter = switch (type) {
-            case CHANGE ->
-                Counter.builder("prisec.changes")
-                        .description("Changes to the site")
-                        .tag("change", code);
-            case GRANT ->
-                Counter.builder("prisec.grants").description("Keys handed out").tag("request", code);
-            case REFUSAL ->
-                Counter.builder("prisec.refusals")
-                        .description("Requests refused")
-                        .tag("reason", code);
-            case RETIREMENT ->
-                Counter.builder("prisec.retirements")
-                        .description("Keys retired")
-                        .tag("cause", code);
-            case REVOCATION ->
-                Counter.builder("prisec.revocations")
-                        .description("Keys revoked")
-                        .tag("cause", code);
-            case DESTRUCTION -> Counter.builder("prisec.destructions").description("Keys destroyed");
+            case CHANGE -> described("prisec.changes", "Changes to the site").tag("change", code);
+            case GRANT -> described("prisec.grants", "Keys handed out").tag("request", code);
+            case REFUSAL -> described("prisec.refusals", "Requests refused").tag("reason", code);
+            case RETIREMENT -> described("prisec.retirements", "Keys retired").tag("cause", code);
+            case REVOCATION -> described("prisec.revocations", "Keys revoked").tag("cause", code);
+            case DESTRUCTION -> described("prisec.destructions", "Keys destroyed");
         };
         return counter.register(registry);
+    }
+
+    private static Counter.Builder described(String name, String description) {
+        return Counter.builder(name).description(description);
     }
 }

@@ -1,5 +1,7 @@
 package org.ubipri.prisec.gateway.web;
 
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.util.stream.Stream;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
@@ -127,6 +129,16 @@ public final class Problem extends RuntimeException {
 
     public Problem withHeader(String name, String value) {
         headers.add(name, value);
+        return this;
+    }
+
+    /** Refused calls are counted and not logged, since anyone could fill a log with them. */
+    public Problem countedIn(MeterRegistry meters) {
+        Counter.builder("prisec.rest.refused")
+                .description("REST calls answered with a problem")
+                .tag("code", code.name())
+                .register(meters)
+                .increment();
         return this;
     }
 

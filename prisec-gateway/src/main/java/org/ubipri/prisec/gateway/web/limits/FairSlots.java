@@ -8,7 +8,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** A bounded set in which each member has an owner. When it is full, an idle member makes room before a busy one, and the owner with the most before others. */
+/**
+ * A bounded set in which each member has an owner. When it is full, it evicts an idle member before a busy one, and among
+ * those the oldest member of the owner that has the most.
+ */
 final class FairSlots<T> {
     private final int capacity;
     private final Predicate<T> isGone;

@@ -12,16 +12,8 @@ import org.springframework.http.MediaType;
 import org.ubipri.prisec.gateway.peers.Pace;
 
 /** A response that counts against the memory for bodies until the caller has read it. */
-public final class LargeResponse {
+public record LargeResponse(BodyMemory.Reservation memory, LongSupplier clock) {
     private static final int SLICE_BYTES = 16 << 10;
-
-    private final BodyMemory.Reservation memory;
-    private final LongSupplier clock;
-
-    public LargeResponse(BodyMemory.Reservation memory, LongSupplier clock) {
-        this.memory = memory;
-        this.clock = clock;
-    }
 
     /** For a call with no body, whose response grows with the site. */
     public void send(Supplier<String> json, HttpServletResponse response) throws IOException {

@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -56,7 +57,7 @@ public final class Call {
     /** Runs {@code work} all or nothing, in the caller's name. */
     public <T> T administer(Function<Site, T> work) {
         if (!queryRead && !request.getMethod().equals("GET")) {
-            // Whoever adds such as ?dryRun=true must not find that the change was made.
+            // A caller who adds an unknown parameter, such as ?dryRun=true, must not find the change made.
             query();
         }
         return service.administer(caller.actor(), work);
@@ -82,6 +83,13 @@ public final class Call {
             throw new Problem(Problem.Code.ALREADY_EXISTS, what + " exists already; choose another id");
         }
         return saved;
+    }
+
+    /** Whether {@code If-Match} is absent or has this tag. A shell easily strips its quotes, so they may be missing. */
+    public boolean matches(String tag) {
+        Set<String> matching = Set.of("*", "\"" + tag + "\"", tag);
+        String given = header(HttpHeaders.IF_MATCH).orElse("*");
+        return Stream.of(given.split(",", -1)).map(String::strip).anyMatch(matching::contains);
     }
 
     /** By the query's {@code format}, or else by the Accept header. */

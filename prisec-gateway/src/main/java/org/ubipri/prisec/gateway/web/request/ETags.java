@@ -3,8 +3,6 @@ package org.ubipri.prisec.gateway.web.request;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.ResponseEntity;
 import org.ubipri.prisec.gateway.web.Problem;
@@ -23,21 +21,18 @@ public final class ETags {
 
     /** {@code document} must be as it is stored. */
     public static ResponseEntity<byte[]> saved(Saved saved, Map<String, ?> document) {
-        return Responses.json(Responses.statusOf(saved).eTag(quoted(digestOf(document))), document);
+        return Responses.json(Responses.statusOf(saved).eTag(digestOf(document)), document);
     }
 
     /** Honours {@code If-Match}. Call it in the transaction, before the change. */
     public static void requireMatch(Call call, String what, Optional<? extends Map<String, ?>> stored) {
-        Optional<String> tags = call.header(HttpHeaders.IF_MATCH);
-        if (tags.isEmpty()) {
+        if (call.header(HttpHeaders.IF_MATCH).isEmpty()) {
             return;
         }
         String digest = digestOf(stored.orElseThrow(() -> new Problem(
                 Problem.Code.VERSION_MISMATCH,
                 what + " has been deleted since you read it, or never existed; nothing was changed")));
-        // A shell easily strips the quotes of a tag, so the bare digest counts too.
-        Set<String> matching = Set.of("*", quoted(digest), digest);
-        if (Stream.of(tags.get().split(",", -1)).map(String::strip).noneMatch(matching::contains)) {
+        if (!call.matches(digest)) {
             throw new Problem(
                     Problem.Code.VERSION_MISMATCH,
                     what + " has changed since you read it; get it again and repeat your change");
@@ -46,9 +41,5 @@ public final class ETags {
 
     private static String digestOf(Map<String, ?> document) {
         return HexFormat.of().formatHex(Passwords.hash(Json.write(document)), 0, 16);
-    }
-
-    private static String quoted(String digest) {
-        return "\"" + digest + "\"";
     }
 }

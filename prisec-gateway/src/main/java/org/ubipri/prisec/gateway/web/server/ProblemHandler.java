@@ -2,6 +2,7 @@ package org.ubipri.prisec.gateway.web.server;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import org.slf4j.Logger;
@@ -28,10 +29,10 @@ import org.ubipri.prisec.spi.text.Text;
 final class ProblemHandler {
     private static final Logger LOG = LoggerFactory.getLogger(ProblemHandler.class);
 
-    private final RefusalMeter refusals;
+    private final MeterRegistry meters;
 
-    ProblemHandler(RefusalMeter refusals) {
-        this.refusals = refusals;
+    ProblemHandler(MeterRegistry meters) {
+        this.meters = meters;
     }
 
     @ExceptionHandler
@@ -41,7 +42,7 @@ final class ProblemHandler {
             throw failure;
         }
         response.resetBuffer();
-        return refusals.counted(problemOf(failure)).toResponse();
+        return problemOf(failure).countedIn(meters).toResponse();
     }
 
     /** The caller has hung up, so there is nobody to tell. */

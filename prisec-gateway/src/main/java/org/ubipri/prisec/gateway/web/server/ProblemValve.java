@@ -1,5 +1,6 @@
 package org.ubipri.prisec.gateway.web.server;
 
+import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.servlet.ServletException;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -11,10 +12,10 @@ import org.ubipri.prisec.gateway.web.Problem;
 
 /** Answers with a problem document where Tomcat refuses a request before any route sees it. */
 final class ProblemValve extends ErrorReportValve {
-    private final RefusalMeter refusals;
+    private final MeterRegistry meters;
 
-    ProblemValve(RefusalMeter refusals) {
-        this.refusals = refusals;
+    ProblemValve(MeterRegistry meters) {
+        this.meters = meters;
     }
 
     /** Spring would drop the rest of the segment and so act on another id than was meant, or fail on what follows. */
@@ -39,7 +40,7 @@ final class ProblemValve extends ErrorReportValve {
                 String detail = hasSemicolon(request)
                         ? "the path has a semicolon, which no id has"
                         : "the request cannot be served; check its method, its headers, and that its path and query are percent-encoded";
-                body.write(refusals.counted(new Problem(status, detail)).toJson());
+                body.write(new Problem(status, detail).countedIn(meters).toJson());
                 response.finishResponse();
             }
         } catch (IOException e) {

@@ -33,11 +33,11 @@ class TomcatConfiguration {
 
     /** It runs after Spring Boot has added its own error valve, and the last one added answers first. */
     @Bean
-    WebServerFactoryCustomizer<TomcatServletWebServerFactory> problemValve(RefusalMeter refusals) {
+    WebServerFactoryCustomizer<TomcatServletWebServerFactory> problemValve(MeterRegistry meters) {
         return tomcat -> tomcat.addContextCustomizers(context -> {
             StandardHost host = (StandardHost) context.getParent();
             host.setErrorReportValveClass(ProblemValve.class.getName());
-            host.getPipeline().addValve(new ProblemValve(refusals));
+            host.getPipeline().addValve(new ProblemValve(meters));
         });
     }
 }
