@@ -33,7 +33,7 @@ test("a device is enrolled, let in, blocked and revoked", async ({ site, operato
   expect((await site.call("GET", "environments/home/devices/lock")).level).toBe("BASIC");
   await operator.press("Block");
   await operator.press("Why not? lock cannot read readings");
-  await expect(operator.dialog).toContainText("To mend that, set device lock to GUEST or higher in home.");
+  await expect(operator.dialog).toContainText("To fix that, set device lock to GUEST or higher in home.");
   await operator.press("Close");
 
   await operator.press("Revoke credentials");

@@ -70,8 +70,8 @@ function verdict({ readObstacle, writeObstacle, suite, channel, why }, verb) {
       limit && h("p", {}, limit),
     );
   }
-  const mend = h("p", {}, `To mend that, ${obstacle.mend}.`);
-  return notice("bad", h("strong", {}, `It cannot ${verb}. `), sentence(obstacle.problem), mend);
+  const fix = h("p", {}, `To fix that, ${obstacle.mend}.`);
+  return notice("bad", h("strong", {}, `It cannot ${verb}. `), sentence(obstacle.problem), fix);
 }
 
 /** @param {Api.Access} access */

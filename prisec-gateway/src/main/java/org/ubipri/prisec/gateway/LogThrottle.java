@@ -17,7 +17,7 @@ import org.ubipri.prisec.spi.util.TokenBucket;
  * five times and then once a minute, after a line that says how many were left out.
  */
 final class LogThrottle extends TurboFilter {
-    private static final List<String> FACING_PEERS = List.of(
+    private static final List<String> NETWORK_LOGGERS = List.of(
             "io.netty.",
             "org.apache.",
             "org.eclipse.californium.",
@@ -28,7 +28,7 @@ final class LogThrottle extends TurboFilter {
     private static final int KINDS_REMEMBERED = 1000;
 
     /** As long as the code that starts each of Artemis's messages. What follows may have the peer's address in it. */
-    private static final int TELLING_CHARACTERS = 9;
+    private static final int KIND_PREFIX_LENGTH = 9;
 
     private final Map<String, Kind> kinds = new LruMap<>(KINDS_REMEMBERED);
     private final LongSupplier millis;
@@ -58,10 +58,10 @@ final class LogThrottle extends TurboFilter {
         if (format == null
                 || !level.isGreaterOrEqual(Level.WARN)
                 || !level.isGreaterOrEqual(logger.getEffectiveLevel())
-                || FACING_PEERS.stream().noneMatch(logger.getName()::startsWith)) {
+                || NETWORK_LOGGERS.stream().noneMatch(logger.getName()::startsWith)) {
             return FilterReply.NEUTRAL;
         }
-        long leftOut = tryWrite(logger.getName() + format.substring(0, Math.min(format.length(), TELLING_CHARACTERS)));
+        long leftOut = tryWrite(logger.getName() + format.substring(0, Math.min(format.length(), KIND_PREFIX_LENGTH)));
         if (leftOut > 0) {
             logger.getLoggerContext()
                     .getLogger(LogThrottle.class)

@@ -29,7 +29,7 @@ import org.ubipri.prisec.gateway.storage.database.Database;
 import org.ubipri.prisec.gateway.testing.SelfSigned;
 import org.ubipri.prisec.gateway.testing.TestGateway;
 
-/** Each way that a start can fail gives one line that says how to mend it, and leaves nothing open. */
+/** Each way that a start can fail gives one line that says how to fix it, and leaves nothing open. */
 class StartingTest {
     private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 

@@ -65,7 +65,7 @@ final class AccessController {
     private static String sentence(String verb, @Nullable Obstacle obstacle) {
         return obstacle == null
                 ? "It can " + verb + "."
-                : "It cannot " + verb + ": " + obstacle.problem() + ". To mend that, " + obstacle.remedy() + ".";
+                : "It cannot " + verb + ": " + obstacle.problem() + ". To fix that, " + obstacle.remedy() + ".";
     }
 
     private static @Nullable Resource describe(@Nullable Obstacle obstacle) {

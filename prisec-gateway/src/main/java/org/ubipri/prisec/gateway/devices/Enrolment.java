@@ -9,7 +9,7 @@ import org.ubipri.prisec.keys.spi.site.Saved;
 
 /**
  * What a token with the scope enrol may do: create a device for an owner that the token allows, and fetch that device's
- * first credentials. Any other device may already have levels, so its credentials would be a way in.
+ * first credentials. Any other device may already have levels, so its credentials would give the token that access.
  */
 final class Enrolment {
     private Enrolment() {}

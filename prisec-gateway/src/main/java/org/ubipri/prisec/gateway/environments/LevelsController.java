@@ -60,7 +60,7 @@ final class LevelsController {
                 site -> Responses.saved(site.levels().put(id, who, level, ttlSeconds), describe(site, id, who)));
     }
 
-    /** A misspelt environment is refused, or the caller would believe that someone had been put out. */
+    /** A misspelt environment is refused, or the caller would believe that someone had lost access. */
     @AllowedScopes(Scope.PRESENCE)
     @DeleteMapping("/{subject}")
     ResponseEntity<byte[]> delete(

@@ -28,6 +28,7 @@ import org.ubipri.prisec.keys.spi.store.Outcome;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
+/** Seals and opens messages for a device that leaves its cryptography to the gateway. */
 @RestController
 @RequestMapping("/api/v1/devices/{id}")
 final class SealingController {

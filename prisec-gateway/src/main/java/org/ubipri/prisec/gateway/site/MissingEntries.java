@@ -61,7 +61,6 @@ final class MissingEntries {
     }
 
     private void findMissing(SiteFileId known) {
-
         SiteEntries entries = entries();
         known.entriesIn(entries).forEach((ref, latest) -> {
             if (!present.contains(ref) && !isDefaultPolicy(ref)) {
@@ -114,7 +113,6 @@ final class MissingEntries {
 
     /** Prunes what the file's entries may have used until now. */
     void afterSaving() {
-
         pruned(Kind.DEVICE).forEach(ref -> deleteDevice(ref.id()));
         pruned(Kind.ENVIRONMENT).forEach(ref -> deleteEnvironment(ref.id()));
         fileId.ifPresent(known -> known.remember(present, entries()));

@@ -195,8 +195,8 @@ final class SiteUpdate {
         try {
             return Fields.at(entry.where(), () -> save.apply(entry.value()));
         } catch (SiteException e) {
-            String cure = e.code() == SiteException.Code.NOT_FOUND ? "; check its spelling, or create it" : "";
-            throw new InvalidInputException(entry.where(), e.getMessage() + cure);
+            String advice = e.code() == SiteException.Code.NOT_FOUND ? "; check its spelling, or create it" : "";
+            throw new InvalidInputException(entry.where(), e.getMessage() + advice);
         } catch (PrisecException e) {
             throw new PrisecException(e.reason(), entry.where() + ": " + e.getMessage());
         }

@@ -4,6 +4,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
+/** Gives the failures of futures without their wrapping. */
 public final class Futures {
     private Futures() {}
 

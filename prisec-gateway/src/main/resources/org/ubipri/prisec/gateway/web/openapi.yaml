@@ -290,7 +290,7 @@ paths:
     get:
       operationId: explainAccess
       tags: [devices]
-      summary: Say whether a device can write and read a topic, and what would mend it
+      summary: Say whether a device can write and read a topic, and what would fix it
       security: [{token: [admin]}, {token: [read]}, {token: ["device:ID"]}]
       parameters: [{name: topic, in: query, required: true, schema: {type: string}, example: home/phone/temperature}]
       responses:
@@ -1090,7 +1090,7 @@ components:
                  DENIED, BEFORE_JOIN, REVOKED, DUPLICATE, TOO_OLD, NO_CHANNEL, NOT_RETAINABLE, NOT_SEALED,
                  UNSUPPORTED_VERSION, MALFORMED, UNKNOWN_KEY, WRONG_TOPIC, BAD_TAG, BUSY, MISSING_ENTRIES,
                  OUTSIDE_BROKER]
-        detail: {type: string, description: "What is wrong, and how to mend it"}
+        detail: {type: string, description: "What is wrong, and how to fix it"}
         field: {type: string, description: "Where it is wrong, such as `profile.ramBytes` or `line 3, column 2`"}
         missing: &missing
           type: array
