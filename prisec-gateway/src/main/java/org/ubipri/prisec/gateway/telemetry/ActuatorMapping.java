@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.web.EndpointLinksResolver;
 import org.springframework.boot.actuate.endpoint.web.EndpointMapping;
 import org.springframework.boot.actuate.endpoint.web.EndpointMediaTypes;
@@ -17,6 +18,9 @@ import org.springframework.boot.health.actuate.endpoint.CompositeHealthDescripto
 import org.springframework.boot.health.actuate.endpoint.HealthDescriptor;
 import org.springframework.boot.webmvc.actuate.endpoint.web.WebMvcEndpointHandlerMapping;
 import org.springframework.http.ResponseEntity;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+import org.springframework.web.bind.annotation.ResponseBody;
 import org.springframework.web.servlet.mvc.method.RequestMappingInfo;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Responses;
@@ -46,19 +50,23 @@ final class ActuatorMapping extends WebMvcEndpointHandlerMapping {
     /** A load balancer that accepts only text would otherwise get 406, and take the gateway for dead. */
     @Override
     public void registerMapping(RequestMappingInfo mapping, Object handler, Method method) {
-        super.registerMapping(mapping.mutate().produces().build(), handler, method);
+        ReflectionUtils.makeAccessible(method);
+        super.registerMapping(mapping.mutate().produces().build(), new Route(handler, method), Route.HANDLE);
     }
 
-    @Override
-    protected ServletWebOperation wrapServletWebOperation(
-            ExposableWebEndpoint endpoint, WebOperation operation, ServletWebOperation delegate) {
-        return (request, body) -> {
-            Object result = delegate.handle(withoutOptions(request), body);
+    /** Calls Actuator's handler with no body. Spring would wait for one to arrive, and these routes need no token. */
+    private record Route(Object handler, Method method) {
+        static final Method HANDLE = ClassUtils.getMethod(Route.class, "handle", HttpServletRequest.class);
+
+        @ResponseBody
+        @SuppressWarnings({"unused", "EffectivelyPrivate"}) // Spring calls it
+        public @Nullable Object handle(HttpServletRequest request) {
+            Object result = ReflectionUtils.invokeMethod(method, handler, withoutOptions(request), null);
             // The gateway has no object mapper to write a descriptor with.
             return result instanceof ResponseEntity<?> response && response.getBody() instanceof HealthDescriptor health
                     ? Responses.json(ResponseEntity.status(response.getStatusCode()), describe(health))
                     : result;
-        };
+        }
     }
 
     /** Actuator fails on a malformed Accept header or query, with which anyone could fill the log. */

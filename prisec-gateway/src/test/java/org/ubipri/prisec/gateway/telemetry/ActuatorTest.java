@@ -2,11 +2,13 @@ package org.ubipri.prisec.gateway.telemetry;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.gateway.testing.Answer;
 import org.ubipri.prisec.gateway.testing.OnGateway;
+import org.ubipri.prisec.gateway.testing.RawHttp;
 
 /** The gateway here has properties that would open all of Actuator in an ordinary Spring Boot application. */
 class ActuatorTest extends OnGateway {
@@ -50,5 +52,14 @@ class ActuatorTest extends OnGateway {
         assertThat(call("GET", "/actuator" + path, null).expect(404).text("code"))
                 .isEqualTo("NOT_FOUND");
         call("GET", "/manage" + path, null).expect(404);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Content-Length: 10", "Content-Type: no type"})
+    void healthNeitherWaitsForABodyNorLooksAtItsType(String header) throws IOException {
+        try (RawHttp probe = new RawHttp(gateway)) {
+            assertThat(probe.send(RawHttp.head("GET /actuator/health", header)).answer())
+                    .startsWith("HTTP/1.1 200");
+        }
     }
 }
