@@ -11,9 +11,9 @@ public record ArchitectureDefaults(
         int usualBytes,
         double activeMilliwatts) {
 
-    private static final List<ArchitectureDefaults> ALL = EvidenceFiles.read(
+    private static final List<ArchitectureDefaults> ALL = DataFiles.table(
             "architectures.csv",
-            List.of("architecture", "similarWithAes", "similarWithoutAes", "usualBytes", "assumedActiveMilliwatts"),
+            "architecture,similarWithAes,similarWithoutAes,usualBytes,assumedActiveMilliwatts",
             row -> new ArchitectureDefaults(
                     row.parsed("architecture", Architecture::parse),
                     row.parsed("similarWithAes", MeasuredPlatform::byId),
@@ -22,11 +22,6 @@ public record ArchitectureDefaults(
                     row.number("assumedActiveMilliwatts", 1, 1e6)));
 
     public static ArchitectureDefaults of(Architecture architecture) {
-        for (ArchitectureDefaults defaults : ALL) {
-            if (defaults.architecture == architecture) {
-                return defaults;
-            }
-        }
-        throw new IllegalStateException("architectures.csv has no row for " + architecture);
+        return ALL.stream().filter(defaults -> defaults.architecture == architecture).findFirst().orElseThrow(() -> new IllegalStateException("architectures.csv has no row for " + architecture));
     }
 }

@@ -16,12 +16,12 @@ import org.ubipri.prisec.suite.Suite;
  * @param verdict whether it is offered, and why
  */
 record CipherName(String name, List<String> aliases, String standsFor, String verdict) {
-    static final List<CipherName> ALL = EvidenceFiles.read(
+    static final List<CipherName> ALL = DataFiles.table(
             "ciphers.csv",
-            List.of("cipher", "aliases", "standsFor", "verdict"),
+            "cipher,aliases,standsFor,verdict",
             row -> new CipherName(
                     row.text("cipher"),
-                    EvidenceFiles.list(row.text("aliases")),
+                    DataFiles.list(row.text("aliases")),
                     row.text("standsFor"),
                     row.text("verdict")));
 

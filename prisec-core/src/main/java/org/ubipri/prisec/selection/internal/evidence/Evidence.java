@@ -14,7 +14,7 @@ import org.ubipri.prisec.selection.internal.cost.Timing;
  * @param claims one list for each source
  */
 public record Evidence(MeasuredPlatform platform, List<Study> studies, List<List<Ordering.Claim>> claims) {
-    static final List<Figure> FIGURES = EvidenceFiles.read("figures.csv", Figure.COLUMNS, Figure::readRanked);
+    static final List<Figure> FIGURES = DataFiles.table("figures.csv", Figure.HEADING, Figure::readRanked);
 
     private static final Map<String, List<Evidence>> CHAINS = new ConcurrentHashMap<>();
 

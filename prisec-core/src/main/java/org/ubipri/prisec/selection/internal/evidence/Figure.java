@@ -18,24 +18,12 @@ public record Figure(
         String value,
         String unit) {
 
-    static final List<String> COLUMNS = List.of(
-            "source",
-            "platform",
-            "implementation",
-            "locator",
-            "grade",
-            "cipher",
-            "keyBits",
-            "mode",
-            "metric",
-            "bytes",
-            "value",
-            "unit");
+    static final String HEADING = "source,platform,implementation,locator,grade,cipher,keyBits,mode,metric,bytes,value,unit";
 
     /** The figures that selection ranks by. Each is from a platform that a profile can name. */
     static Figure readRanked(Csv.Row row) {
         Figure figure = read(row, row.parsed("platform", MeasuredPlatform::byId).id());
-        EvidenceFiles.required(row, "mode");
+        DataFiles.required(row, "mode");
         if (figure.metric.isPoint() && figure.bytes.isEmpty()) {
             throw row.problem("bytes", "a " + figure.metric + " needs the payload size that it was measured at");
         }
@@ -48,7 +36,7 @@ public record Figure(
 
     /** The figures that are only shown. */
     static List<Figure> reference() {
-        return EvidenceFiles.read("reference.csv", COLUMNS, row -> read(row, EvidenceFiles.required(row, "platform")));
+        return DataFiles.table("reference.csv", HEADING, row -> read(row, DataFiles.required(row, "platform")));
     }
 
     private static Figure read(Csv.Row row, String platform) {
@@ -58,14 +46,14 @@ public record Figure(
         return new Figure(
                 row.parsed("source", Source::byId).id(),
                 platform,
-                EvidenceFiles.required(row, "implementation"),
-                EvidenceFiles.required(row, "locator"),
+                DataFiles.required(row, "implementation"),
+                DataFiles.required(row, "locator"),
                 row.parsed("grade", Grade::ofFigure),
                 row.parsed("cipher", CipherName::of).name(),
-                row.parsed("keyBits", EvidenceFiles::wholeOrEmpty),
+                row.parsed("keyBits", DataFiles::wholeOrEmpty),
                 row.text("mode").isEmpty() ? "" : row.parsed("mode", Mode::nameOf),
                 metric,
-                row.parsed("bytes", EvidenceFiles::wholeOrEmpty),
+                row.parsed("bytes", DataFiles::wholeOrEmpty),
                 row.text("value"),
                 row.text("unit"));
     }

@@ -14,14 +14,14 @@ import org.ubipri.prisec.spi.text.Names;
  */
 public record MeasuredPlatform(
         String id, String name, double clockMhz, List<String> similar, String calibration, String cpuinfoModel) {
-    private static final List<MeasuredPlatform> ALL = EvidenceFiles.read(
+    private static final List<MeasuredPlatform> ALL = DataFiles.table(
             "platforms.csv",
-            List.of("platform", "name", "clockMhz", "similar", "calibration", "cpuinfoModel"),
+            "platform,name,clockMhz,similar,calibration,cpuinfoModel",
             row -> new MeasuredPlatform(
                     row.text("platform"),
                     row.text("name"),
-                    EvidenceFiles.numberOrZero(row, "clockMhz"),
-                    EvidenceFiles.list(row.text("similar")),
+                    DataFiles.numberOrZero(row, "clockMhz"),
+                    DataFiles.list(row.text("similar")),
                     row.text("calibration"),
                     row.text("cpuinfoModel")));
 

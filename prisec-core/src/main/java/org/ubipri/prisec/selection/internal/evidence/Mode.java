@@ -17,14 +17,14 @@ record Mode(String name, String suiteSuffix, double cipherPasses, double fixedBl
     /** What the evidence calls a cipher that is measured without any mode. */
     static final String BARE_BLOCK = "block";
 
-    static final List<Mode> ALL = EvidenceFiles.read(
+    static final List<Mode> ALL = DataFiles.table(
             "modes.csv",
-            List.of("mode", "suiteSuffix", "cipherPasses", "fixedBlocks", "hash", "verdict"),
+            "mode,suiteSuffix,cipherPasses,fixedBlocks,hash,verdict",
             row -> new Mode(
                     row.text("mode"),
                     row.text("suiteSuffix"),
-                    EvidenceFiles.numberOrZero(row, "cipherPasses"),
-                    EvidenceFiles.numberOrZero(row, "fixedBlocks"),
+                    DataFiles.numberOrZero(row, "cipherPasses"),
+                    DataFiles.numberOrZero(row, "fixedBlocks"),
                     row.text("hash"),
                     row.text("verdict")));
 

@@ -26,20 +26,9 @@ public record Ordering(
         String mode,
         List<Integer> sizes) {
 
-    static final List<Ordering> ALL = EvidenceFiles.read(
+    static final List<Ordering> ALL = DataFiles.table(
             "orderings.csv",
-            List.of(
-                    "source",
-                    "platforms",
-                    "implementation",
-                    "locator",
-                    "cipher",
-                    "keyBits",
-                    "relation",
-                    "other",
-                    "otherKeyBits",
-                    "mode",
-                    "bytes"),
+            "source,platforms,implementation,locator,cipher,keyBits,relation,other,otherKeyBits,mode,bytes",
             Ordering::read);
 
     /** How the first cipher did against the other. */
@@ -62,17 +51,17 @@ public record Ordering(
     private static Ordering read(Csv.Row row) {
         return new Ordering(
                 row.parsed("source", Source::byId).id(),
-                EvidenceFiles.list(
+                DataFiles.list(
                         row, "platforms", id -> MeasuredPlatform.byId(id).id()),
-                EvidenceFiles.required(row, "implementation"),
-                EvidenceFiles.required(row, "locator"),
+                DataFiles.required(row, "implementation"),
+                DataFiles.required(row, "locator"),
                 row.parsed("cipher", CipherName::of).name(),
-                EvidenceFiles.list(row, "keyBits", EvidenceFiles::wholeOrEmpty),
+                DataFiles.list(row, "keyBits", DataFiles::wholeOrEmpty),
                 row.parsed("relation", name -> Names.find("relation", name, List.of(Relation.values()), Map.of())),
                 row.parsed("other", CipherName::of).name(),
-                EvidenceFiles.list(row, "otherKeyBits", EvidenceFiles::wholeOrEmpty),
+                DataFiles.list(row, "otherKeyBits", DataFiles::wholeOrEmpty),
                 row.parsed("mode", Mode::nameOf),
-                EvidenceFiles.list(row, "bytes", EvidenceFiles::whole));
+                DataFiles.list(row, "bytes", DataFiles::whole));
     }
 
     List<Claim> claims() {

@@ -8,18 +8,10 @@ import org.ubipri.prisec.spi.text.Csv;
 
 /** What it costs to send an envelope. */
 public record RadioCost(Radio radio, LinearFit microjoules, LinearFit nanos, Citation citation) {
-    private static final List<RadioCost> ALL = EvidenceFiles.read(
+    private static final List<RadioCost> ALL = DataFiles.table(
             "radios.csv",
-            List.of(
-                    "radio",
-                    "microjoulesPerByte",
-                    "microjoulesPerMessage",
-                    "kilobitsPerSecond",
-                    "grade",
-                    "source",
-                    "locator",
-                    "implementation",
-                    "derivation"),
+            "radio,microjoulesPerByte,microjoulesPerMessage,kilobitsPerSecond,"
+ + "grade,source,locator,implementation,derivation",
             RadioCost::read);
 
     /** Empty for a device with no radio. */

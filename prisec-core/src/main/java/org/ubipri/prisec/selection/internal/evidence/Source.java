@@ -6,9 +6,9 @@ import org.ubipri.prisec.spi.text.Names;
 
 /** Where figures were published, and what they cannot show. */
 public record Source(String id, String citation, String url, String caveat) {
-    private static final List<Source> ALL = EvidenceFiles.read(
+    private static final List<Source> ALL = DataFiles.table(
             "sources.csv",
-            List.of("source", "citation", "url", "caveat"),
+            "source,citation,url,caveat",
             row -> new Source(row.text("source"), row.text("citation"), row.text("url"), row.text("caveat")));
 
     public static Source byId(String id) {

@@ -17,16 +17,10 @@ import org.ubipri.prisec.selection.internal.cost.Study;
 import org.ubipri.prisec.suite.Suite;
 
 /** Turns the figures of one study into costs of suites, and estimates those that it has only the parts of. */
-final class StudyReader {
+record StudyReader(List<Figure> figures, double clockMhz) {
     private static final int BLOCK_BYTES = 16;
 
-    private final List<Figure> figures;
-    private final double clockMhz;
-
-    StudyReader(List<Figure> figures, double clockMhz) {
-        this.figures = figures;
-        this.clockMhz = clockMhz;
-    }
+    
 
     Study read() {
         Map<Quantity, Map<Suite, Cost>> costs = new EnumMap<>(Quantity.class);

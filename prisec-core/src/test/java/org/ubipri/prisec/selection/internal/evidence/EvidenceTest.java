@@ -52,7 +52,8 @@ class EvidenceTest {
         String[] cells = "nist-lwc,esp32,C,Table 1,estimated,AES,128,GCM,time,16,9,us".split(",", -1);
         cells[column - 1] = cell;
         List<Csv.Row> rows = new ArrayList<>();
-        Csv.read(Csv.line(Figure.COLUMNS) + String.join(",", cells), Figure.COLUMNS, List.of(), rows::add);
+        List<String> columns = List.of(Figure.HEADING.split(",", -1));
+        Csv.read(Csv.line(columns) + String.join(",", cells), columns, List.of(), rows::add);
         Csv.Row row = rows.get(0);
 
         assertThatThrownBy(() -> Figure.readRanked(row))
