@@ -22,7 +22,7 @@ public final class HardwareDetection {
     }
 
     public static Hardware detect() {
-        return detect(new LocalMachine());
+        return detect(new Machine());
     }
 
     static Hardware detect(Machine machine) {

@@ -20,24 +20,9 @@ import org.ubipri.prisec.suite.Suite;
 
 /** Reads and writes profile documents, and holds the built-in ones. */
 public final class ProfileDocuments {
-    static final List<String> FIELDS = List.of(
-            "$schema",
-            "base",
-            "name",
-            "architecture",
-            "aesInstructions",
-            "platform",
-            "clockMhz",
-            "ramBytes",
-            "flashBytes",
-            "onBattery",
-            "batteryMah",
-            "batteryMillivolts",
-            "activeMilliwatts",
-            "sleepMicrowatts",
-            "radio",
-            "maxFrameBytes",
-            "suites");
+    static final String[] FIELDS = {
+"$schema", "base", "name", "architecture", "aesInstructions", "platform", "clockMhz", "ramBytes", "flashBytes", "onBattery", "batteryMah", "batteryMillivolts", "activeMilliwatts", "sleepMicrowatts", "radio", "maxFrameBytes", "suites"
+};
 
     private static final int LONGEST_NAME = 200;
     private static final long MOST_BYTES = 1L << 50;
@@ -57,7 +42,7 @@ public final class ProfileDocuments {
         if (idOrTree instanceof String id) {
             return builtIn(id);
         }
-        Fields fields = Fields.of(idOrTree).only(FIELDS.toArray(new String[0]));
+        Fields fields = Fields.of(idOrTree).only(FIELDS);
         return fields.has("base")
                 ? adjust(fields.parsed("base", ProfileDocuments::builtIn), fields)
                 : describe("", fields);
@@ -87,7 +72,7 @@ public final class ProfileDocuments {
         Fields profiles = Fields.parse(DataFiles.text("profiles.json"));
         Map<String, Hardware> devices = new LinkedHashMap<>();
         for (String id : profiles.names()) {
-            devices.put(id, profiles.object(id, fields -> describe(id, fields.only(FIELDS.toArray(new String[0])))));
+            devices.put(id, profiles.object(id, fields -> describe(id, fields.only(FIELDS))));
         }
         return devices;
     }

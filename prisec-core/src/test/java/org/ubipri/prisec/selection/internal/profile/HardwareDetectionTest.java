@@ -17,7 +17,13 @@ class HardwareDetectionTest {
     private static final String SUPPLIES = "/sys/class/power_supply/";
 
     /** Properties, files and programs' output, each under its name. */
-    private record Recorded(Map<String, String> facts) implements Machine {
+    private static final class Recorded extends Machine {
+        private final Map<String, String> facts;
+
+        Recorded(Map<String, String> facts) {
+            this.facts = facts;
+        }
+
         @Override
         public String property(String name) {
             return facts.getOrDefault(name, "");
@@ -149,8 +155,8 @@ class HardwareDetectionTest {
 
     @Test
     void asksThisJvmAndThisMachine() {
-        assertThat(new LocalMachine().usesAes()).isPresent();
-        assertThat(new LocalMachine().memoryBytes().orElseThrow()).isPositive();
+        assertThat(new Machine().usesAes()).isPresent();
+        assertThat(new Machine().memoryBytes().orElseThrow()).isPositive();
         assertThat(HardwareDetection.detect().ramBytes()).isPositive();
     }
 }

@@ -24,7 +24,7 @@ class ProfileDocumentsTest {
 
     @Test
     void theSchemaHasExactlyTheFieldsThatAreRead() {
-        assertThat(SCHEMA.names()).isEqualTo(ProfileDocuments.FIELDS);
+        assertThat(SCHEMA.names()).containsExactly(ProfileDocuments.FIELDS);
         assertThat(SCHEMA.<List<Architecture>>object(
                         "architecture", field -> field.list("examples", Architecture::parse)))
                 .containsExactly(Architecture.values());
