@@ -1,5 +1,9 @@
 package org.ubipri.prisec.selection.internal.bench;
 
+import org.ubipri.prisec.spi.protocol.MessageCipher;
+import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -24,6 +28,12 @@ public final class BenchmarkRun {
 
     private static final int WARM_UP_PERCENT = 15;
     private static final byte[] EMPTY = new byte[0];
+    /** With the header, this topic makes the 16 bytes of associated data that the PRISEC paper used. */
+    private static final String TOPIC = "bench/run";
+
+    private static final long KEY_ID = 1;
+    /** From here on every counter takes four bytes. */
+    private static final long FIRST_COUNTER = 1 << 21;
 
     private final BenchmarkPlan plan;
     private final IntConsumer progress;
@@ -115,16 +125,20 @@ public final class BenchmarkRun {
 
     private record Cell(int bytes, Stopwatch seal, Stopwatch open) {}
 
+    /** Seals and opens under one throwaway key, by the same calls as real messages. */
     private final class SuiteTimer {
         private final Suite suite;
-        private final Workload workload;
+        private final KeyMaterial key;
+ private final MessageCipher cipher;
         private final List<Cell> cells = new ArrayList<>();
         private final Stopwatch withSetup = new Stopwatch(plan.clock());
         private final Stopwatch withoutSetup = new Stopwatch(plan.clock());
+ private long counter = FIRST_COUNTER;
 
         SuiteTimer(Suite suite) {
             this.suite = suite;
-            workload = new Workload(suite);
+            key = KeyMaterial.random(suite.keyBits());
+ cipher = new MessageCipher(KEY_ID, suite, key);
             for (int bytes : plan.sizes()) {
                 if (bytes <= suite.maxPayloadBytes()) {
                     cells.add(new Cell(bytes, new Stopwatch(plan.clock()), new Stopwatch(plan.clock())));
@@ -134,10 +148,9 @@ public final class BenchmarkRun {
 
         void exercise() {
             // Code that was compiled for small messages alone is thrown away at the first large one.
-            workload.open(workload.seal(
-                    payload(Math.min(LARGE_BYTES, cells.get(cells.size() - 1).bytes()))));
+            open(seal(cipher, payload(Math.min(LARGE_BYTES, cells.get(cells.size() - 1).bytes()))));
             for (int call = 0; call < CALLS_PER_TURN; call++) {
-                workload.open(workload.seal(payload(call % 8 == 0 ? 2048 : 16 + call % 50)));
+                open(seal(cipher, payload(call % 8 == 0 ? 2048 : 16 + call % 50)));
             }
         }
 
@@ -145,11 +158,12 @@ public final class BenchmarkRun {
             for (Cell cell : cells) {
                 byte[] payload = payload(cell.bytes());
                 byte[][] sealed = new byte[1][];
-                cell.seal().run(() -> sealed[0] = workload.seal(payload));
-                cell.open().run(() -> workload.open(sealed[0]));
+                cell.seal().run(() -> sealed[0] = seal(cipher, payload));
+                cell.open().run(() -> open(sealed[0]));
             }
-            withSetup.run(() -> workload.setUpAndSeal(EMPTY));
-            withoutSetup.run(() -> workload.seal(EMPTY));
+            // Some ciphers prepare their key at the first message, so set-up cannot be timed without one.
+ withSetup.run(() -> seal(new MessageCipher(KEY_ID, suite, key), EMPTY));
+            withoutSetup.run(() -> seal(cipher, EMPTY));
         }
 
         void addTimings(List<Timing> timings) {
@@ -162,6 +176,18 @@ public final class BenchmarkRun {
                         cell.open().nanos(plan.mean()),
                         setup,
                         runtime()));
+            }
+        }
+    
+        private byte[] seal(MessageCipher sealer, byte[] payload) {
+            return sealer.seal(counter++, false, TOPIC, MessageCipher.NO_BINDING, payload);
+        }
+
+        private byte[] open(byte[] frame) {
+            try {
+                return cipher.open(Envelope.parse(frame), TOPIC, MessageCipher.NO_BINDING);
+            } catch (BadFrameException e) {
+                throw new IllegalStateException(suite + " cannot open what it sealed; run prisec selftest", e);
             }
         }
     }

@@ -1,5 +1,8 @@
 package org.ubipri.prisec.selection.internal.ranking;
 
+import org.ubipri.prisec.selection.internal.evidence.Citation;
+import org.ubipri.prisec.selection.internal.device.SuiteSet;
+import java.util.function.BiConsumer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -38,7 +41,7 @@ final class PublishedComparisons {
                 Set<Suite> measured = study.costsIn(Quantity.RAM_BYTES).keySet();
                 if (!measured.isEmpty()) {
                     comparisons.add(new CostComparison(context, study, Quantity.RAM_BYTES, evidence.platform()));
-                    comparisons.add(new MeasuredFirstComparison(measured, "has no figure for its memory"));
+                    comparisons.add(new MeasuredFirst(measured));
                     return;
                 }
             }
@@ -52,5 +55,32 @@ final class PublishedComparisons {
         }
         Quantity time = study.costsIn(Quantity.NANOS).isEmpty() ? Quantity.RELATIVE_TIME : Quantity.NANOS;
         return study.costsIn(time).isEmpty() ? Optional.empty() : Optional.of(time);
+    }
+
+    /** Puts the suites that have a figure for their memory ahead of all those that lack one. */
+    private record MeasuredFirst(Set<Suite> ahead) implements Comparison {
+        @Override
+        public void forEachPair(BiConsumer<Suite, Suite> pair) {
+            for (Suite behind : SuiteSet.IN_ORDER) {
+                if (!ahead.contains(behind)) {
+                    ahead.forEach(suite -> pair.accept(suite, behind));
+                }
+            }
+        }
+
+        @Override
+        public boolean compares(Suite suite) {
+            return ahead.contains(suite);
+        }
+
+        @Override
+        public String explain(Suite cheaper, Suite dearer) {
+            return "unlike " + cheaper + ", it has no figure for its memory";
+        }
+
+        @Override
+        public Optional<Citation> cite(Suite suite) {
+            return Optional.empty();
+        }
     }
 }
