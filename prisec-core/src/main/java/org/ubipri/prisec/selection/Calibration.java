@@ -64,10 +64,6 @@ public final class Calibration {
         return TimingChart.toSvg(timings);
     }
 
-    List<Timing> timings() {
-        return timings;
-    }
-
     Study study() {
         return study;
     }

@@ -34,10 +34,6 @@ public final class SelectionModel {
         return profile.device();
     }
 
-    public static List<Timing> timings(Calibration calibration) {
-        return calibration.timings();
-    }
-
     public static Study study(Calibration calibration) {
         return calibration.study();
     }

@@ -1,5 +1,8 @@
 package org.ubipri.prisec.selection.spi;
 
+import org.ubipri.prisec.spi.text.Csv;
+import java.util.LinkedHashMap;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -15,7 +18,7 @@ public final class CalibrationFormat {
 
     /** One document for each suite and size. */
     public static List<Map<String, Object>> write(Calibration calibration) {
-        return SelectionModel.timings(calibration).stream().map(Timing::write).collect(Collectors.toList());
+        return calibration.measurements().stream().map(CalibrationFormat::document).collect(Collectors.toList());
     }
 
     /** The time a byte and the fixed time that best fit one suite's measurements, in words. */
@@ -23,5 +26,15 @@ public final class CalibrationFormat {
         LinearFit line = LinearFit.fit(ofSuite.stream()
                 .collect(Collectors.toMap(Calibration.Measurement::bytes, Calibration.Measurement::sealNanos)));
         return Amounts.time(line.perByte()) + " a byte + " + Amounts.time(line.fixed());
+    }
+
+    private static Map<String, Object> document(Calibration.Measurement measured) {
+        Map<String, Object> document = new LinkedHashMap<>();
+        document.put("suite", measured.suite().toString());
+        document.put("bytes", measured.bytes());
+        document.put("sealNanos", new BigDecimal(Csv.digits(measured.sealNanos())));
+        document.put("openNanos", new BigDecimal(Csv.digits(measured.openNanos())));
+        document.put("setupNanos", new BigDecimal(Csv.digits(measured.setupNanos())));
+        return document;
     }
 }

@@ -165,9 +165,7 @@ public final class CostTable {
     }
 
     private static BigDecimal rounded(double number) {
-        return new BigDecimal(BigDecimal.valueOf(number)
-                .round(new MathContext(5))
-                .stripTrailingZeros()
-                .toPlainString());
+        BigDecimal digits = BigDecimal.valueOf(number).round(new MathContext(5));
+ return new BigDecimal(digits.stripTrailingZeros().toPlainString());
     }
 }

@@ -68,16 +68,6 @@ public record Timing(
         return csv.toString();
     }
 
-    public Map<String, Object> write() {
-        Map<String, Object> document = new LinkedHashMap<>();
-        document.put("suite", suite.toString());
-        document.put("bytes", bytes);
-        document.put("sealNanos", new BigDecimal(Csv.digits(sealNanos)));
-        document.put("openNanos", new BigDecimal(Csv.digits(openNanos)));
-        document.put("setupNanos", new BigDecimal(Csv.digits(setupNanos)));
-        return document;
-    }
-
     private static Timing read(Csv.Row row) {
         Suite suite = row.parsed("suite", Suite::parse);
         double bytes = row.number("bytes", 0, Math.min(suite.maxPayloadBytes(), Envelope.MAX_PAYLOAD_BYTES));

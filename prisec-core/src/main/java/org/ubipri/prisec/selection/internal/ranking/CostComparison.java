@@ -115,13 +115,16 @@ public final class CostComparison implements Comparison {
     }
 
     private double extrapolation(Suite suite) {
-        double measured =
-                effectiveSize(Objects.requireNonNull(costs.get(suite)).curve().withinRange(context.bytes));
+        double measured = effectiveSize(nearestMeasuredBytes(suite));
         double wanted = effectiveSize(context.bytes);
         return Math.max(measured / wanted, wanted / measured);
     }
 
-    private static int effectiveSize(int bytes) {
+    private int nearestMeasuredBytes(Suite suite) {
+ return Objects.requireNonNull(costs.get(suite)).curve().withinRange(context.bytes);
+ }
+
+ private static int effectiveSize(int bytes) {
         return Math.max(BLOCK_BYTES, Math.min(bytes, BULK_BYTES));
     }
 
@@ -138,7 +141,7 @@ public final class CostComparison implements Comparison {
     public double cipherCost(Suite suite) {
         Cost cost = Objects.requireNonNull(costs.get(suite));
         // A ratio says nothing about sizes that were not measured.
-        int bytes = quantity == Quantity.RELATIVE_TIME ? cost.curve().withinRange(context.bytes) : context.bytes;
+        int bytes = quantity == Quantity.RELATIVE_TIME ? nearestMeasuredBytes(suite) : context.bytes;
         return (cost.curve().at(bytes) + cost.perKey() / context.messagesPerKey) * clockRatio;
     }
 
@@ -183,7 +186,7 @@ public final class CostComparison implements Comparison {
     }
 
     private boolean isFarFromMeasuredSizes(Suite suite) {
-        int nearest = Objects.requireNonNull(costs.get(suite)).curve().withinRange(context.bytes);
+        int nearest = nearestMeasuredBytes(suite);
         return Math.max(nearest, context.bytes) > MOST_EXTRAPOLATION * Math.min(nearest, context.bytes);
     }
 
@@ -212,7 +215,7 @@ public final class CostComparison implements Comparison {
         if (!cost.estimatedFrom().isEmpty()) {
             parts.add("estimated from " + cost.estimatedFrom());
         }
-        int measuredBytes = cost.curve().withinRange(context.bytes);
+        int measuredBytes = nearestMeasuredBytes(suite);
         if (measuredBytes != context.bytes) {
             parts.add("the nearest size measured is " + Amounts.size(measuredBytes));
         }
