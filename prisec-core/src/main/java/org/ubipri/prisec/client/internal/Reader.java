@@ -69,10 +69,6 @@ public final class Reader {
         handlerQueue.takeBack().forEach(queue::addFirst);
     }
 
-    public void addGap(String filter, OptionalLong count) {
-        dispatcher.reportGap(RejectionEvent.gap(filter, count));
-    }
-
     boolean isWaiting() {
         return !queue.isEmpty();
     }

@@ -154,7 +154,7 @@ public final class Writer {
         if (!transport.bringsHints() && !message.keyConfirmed) {
             // A former reader could overhear a message that the gateway refuses, and a command is never sealed twice.
             message.keyConfirmed = true;
-            if (!key.lease.wasConfirmedSince(message.waitingSince - (key.isCommandKey() ? 0 : UNHINTED_TRUST_MILLIS))) {
+            if (!key.lease.wasConfirmedSince(message.waitingSince - (key.lease.isCommandKey() ? 0 : UNHINTED_TRUST_MILLIS))) {
                 key.lease.confirm();
             }
         }
@@ -197,7 +197,7 @@ public final class Writer {
         if (key.lease.isHeld()) {
             return false;
         }
-        if (key.isCommandKey() || !key.isWithdrawn() || message.sealedAgain || message.mayHaveArrived) {
+        if (key.lease.isCommandKey() || !key.isWithdrawn() || message.sealedAgain || message.mayHaveArrived) {
             message.fail(Reason.OUTCOME_UNKNOWN);
             return true;
         }
@@ -220,14 +220,14 @@ public final class Writer {
 
     private void onOutcome(OutgoingMessage message, Sealed sealed, Outcome outcome) {
         inFlight.remove(message.serial);
-        switch (outcome.kind) {
+        switch (outcome.kind()) {
             case DELIVERED -> {
                 noteProgress(message);
                 message.outcome.complete(sealed.envelope());
             }
             case REFUSED -> {
                 noteProgress(message);
-                message.outcome.fail(requireNonNull(outcome.refusal));
+                message.outcome.fail(requireNonNull(outcome.refusal()));
             }
             case FORBIDDEN -> message.failAtBroker();
             case TOO_LARGE -> message.fail(Reason.TOO_LARGE);

@@ -86,7 +86,7 @@ public final class DirectExchanges {
         Exchange exchange = send(target, payload, commands, send);
         WriteKey key = exchange.request().key();
         // Anyone on the path can forge the refusal, so only the key service's word allows a second sealing.
-        if (exchange.wasUnauthorized() && !key.isCommandKey() && isWithdrawn(key)) {
+        if (exchange.wasUnauthorized() && !key.lease.isCommandKey() && isWithdrawn(key)) {
             exchange = sendAgain(target, payload, commands, send);
         }
         Message response = openResponse(target, exchange);
@@ -136,7 +136,7 @@ public final class DirectExchanges {
         try {
             request = seal(target.topic(), target.binding(), payload, DirectKeys.ANY_TIME)
                     .get();
-            if (request.key().isCommandKey()) {
+            if (request.key().lease.isCommandKey()) {
                 return new Exchange(request, send.apply(request.envelope()));
             }
         } finally {

@@ -2,6 +2,7 @@ package org.ubipri.prisec.client.spi;
 
 import static java.util.Objects.requireNonNull;
 
+import org.ubipri.prisec.spi.util.DaemonThreads;
 import java.util.OptionalLong;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -194,8 +195,7 @@ public final class ThreadedClient implements PrisecClient {
     }
 
     private Thread newHandlerThread(Runnable task, String name) {
-        Thread created = new Thread(task, name);
-        created.setDaemon(true);
+        Thread created = DaemonThreads.named(name).newThread(task);
         handlerThread = created;
         return created;
     }
@@ -240,7 +240,7 @@ public final class ThreadedClient implements PrisecClient {
 
         @Override
         public void missed(String filter, OptionalLong count) {
-            thread.execute(() -> session.reader.addGap(filter, count));
+            thread.execute(() -> session.dispatcher.reportGap(RejectionEvent.gap(filter, count)));
         }
 
         @Override

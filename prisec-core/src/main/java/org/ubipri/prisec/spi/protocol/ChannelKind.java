@@ -27,12 +27,12 @@ public enum ChannelKind {
         return Names.find("channel kind", name, List.of(values()), Map.of());
     }
 
-    public static Optional<ChannelKind> byId(int id) {
+    static Optional<ChannelKind> byId(int id) {
         return id < values().length ? Optional.of(values()[id]) : Optional.empty();
     }
 
     /** Its number on the wire. */
-    public int id() {
+    int id() {
         return ordinal();
     }
 

@@ -52,7 +52,7 @@ public final class Envelope {
     }
 
     /** The buffer that holds it, which after {@link #parse} is the whole message. */
-    public byte[] frame() {
+    byte[] frame() {
         return frame;
     }
 
@@ -64,7 +64,7 @@ public final class Envelope {
         return length;
     }
 
-    public int headerBytes() {
+    int headerBytes() {
         return headerBytes;
     }
 

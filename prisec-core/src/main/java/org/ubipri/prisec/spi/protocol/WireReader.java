@@ -60,7 +60,7 @@ public final class WireReader {
     }
 
     /** A {@code var} below 2^32. */
-    public long counter() throws BadFrameException {
+    long counter() throws BadFrameException {
         return varUpTo(MAX_COUNTER);
     }
 

@@ -1,5 +1,6 @@
 package org.ubipri.prisec.spi.text;
 
+import java.util.stream.Collectors;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -48,10 +49,7 @@ public final class Fields {
 
     /** Refuses any other field, since a misspelt restriction would otherwise be dropped in silence. */
     public Fields only(String... known) {
-        List<String> folded = new ArrayList<>();
-        for (String name : known) {
-            folded.add(Names.fold(name));
-        }
+        List<String> folded = Arrays.stream(known).map(Names::fold).collect(Collectors.toList());
         for (String name : names) {
             if (!folded.contains(Names.fold(name))) {
                 throw new InvalidInputException(

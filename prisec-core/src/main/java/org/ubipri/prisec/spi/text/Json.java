@@ -30,13 +30,7 @@ public final class Json {
     private static final Pattern SLIP = Pattern.compile("```|(?<![^\\s,{])/[/*]|[\u00a0\u201c\u201d\\x1a]");
 
     /** An object too large to hold as a tree. Its members are made as they are written, so it can be written once. */
-    public static final class Members {
-        private final Iterator<? extends Map.Entry<?, ?>> each;
-
-        public Members(Iterator<? extends Map.Entry<?, ?>> each) {
-            this.each = each;
-        }
-    }
+    public record Members(Iterator<? extends Map.Entry<?, ?>> each) {}
 
     private Json() {}
 

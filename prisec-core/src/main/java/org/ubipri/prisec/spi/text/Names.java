@@ -1,5 +1,6 @@
 package org.ubipri.prisec.spi.text;
 
+import java.util.stream.Collectors;
 import java.util.Collection;
 import java.util.Locale;
 import java.util.Map;
@@ -45,11 +46,7 @@ public final class Names {
     }
 
     public static String join(Collection<?> values) {
-        StringBuilder joined = new StringBuilder();
-        for (Object value : values) {
-            joined.append(joined.length() == 0 ? "" : ", ").append(value);
-        }
-        return joined.toString();
+        return values.stream().map(String::valueOf).collect(Collectors.joining(", "));
     }
 
     /** The known name that a folded one is, or is most likely a slip for. */

@@ -10,8 +10,8 @@ import org.ubipri.prisec.PrisecException;
  * {@link #close}, its methods are called from one thread, and neither block nor throw.
  */
 public interface Transport {
-    /** How a publication ended. */
-    final class Outcome {
+    /** How a publication ended. Only {@link #refused} has a {@code refusal}. */
+    record Outcome(Outcome.Kind kind, @Nullable PrisecException refusal) {
         /** The broker has it. */
         public static final Outcome DELIVERED = new Outcome(Kind.DELIVERED, null);
 
@@ -43,13 +43,7 @@ public interface Transport {
             REFUSED
         }
 
-        public final Kind kind;
-        public final @Nullable PrisecException refusal;
-
-        private Outcome(Kind kind, @Nullable PrisecException refusal) {
-            this.kind = kind;
-            this.refusal = refusal;
-        }
+        
 
         /** The broker will not take it, and the application is to be told so in these words. */
         public static Outcome refused(PrisecException refusal) {

@@ -19,7 +19,7 @@ public final class SteadyClock implements LongSupplier {
         this(System::currentTimeMillis, () -> System.nanoTime() / 1_000_000);
     }
 
-    public SteadyClock(LongSupplier wallMillis, LongSupplier monotonicMillis) {
+    SteadyClock(LongSupplier wallMillis, LongSupplier monotonicMillis) {
         this.wallMillis = wallMillis;
         this.monotonicMillis = monotonicMillis;
         this.lastSkew = wallMillis.getAsLong() - monotonicMillis.getAsLong();

@@ -11,17 +11,13 @@ public final class WriteKey {
         this.lease = lease;
     }
 
-    public boolean isCommandKey() {
-        return lease.isCommandKey();
-    }
-
     public boolean isWithdrawn() {
         return lease.isRetired() || lease.refusal() != null;
     }
 
     /** Whether the writer needs another. No renewal extends a command key. */
     boolean isSpent() {
-        return isWithdrawn() || usage.isWornOut() || (isCommandKey() && lease.hasEnded());
+        return isWithdrawn() || usage.isWornOut() || (lease.isCommandKey() && lease.hasEnded());
     }
 
     boolean fits(String topic, int payloadBytes) {
