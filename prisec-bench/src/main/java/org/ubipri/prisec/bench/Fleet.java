@@ -1,5 +1,6 @@
 package org.ubipri.prisec.bench;
 
+import org.ubipri.prisec.spi.util.DaemonThreads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -35,9 +36,7 @@ final class Fleet {
             members.add(member);
             connection.socket.configureBlocking(false).register(selector, SelectionKey.OP_READ, member);
         }
-        Thread thread = new Thread(this::run, "fleet");
-        thread.setDaemon(true);
-        thread.start();
+        DaemonThreads.named("fleet").newThread(this::run).start();
     }
 
     Delivery publishAsync(int writer, String topic, byte[] payload) {

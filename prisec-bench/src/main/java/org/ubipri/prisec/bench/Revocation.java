@@ -1,5 +1,11 @@
 package org.ubipri.prisec.bench;
 
+import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
+import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
+import org.ubipri.prisec.mqtt.spi.connection.Connection;
+import org.ubipri.prisec.spi.util.DaemonThreads;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -13,7 +19,6 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
-import org.ubipri.prisec.bench.KeyIdObserver.KeyInUse;
 import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.Delivery;
@@ -48,6 +53,9 @@ public final class Revocation {
     private final AtomicLong ticks = new AtomicLong();
     private final AtomicLong failures = new AtomicLong();
 
+    /** {@code since} is when this key was first seen on its topic, by {@link System#nanoTime}. */
+    private record KeyInUse(long id, long since) {}
+
     private interface Writers {
         Delivery publishAsync(int writer, String topic, byte[] payload);
     }
@@ -78,11 +86,7 @@ public final class Revocation {
                 MqttOptions.defaults().withClient(ClientOptions.defaults().withRejections(refusal -> {}));
         PrisecMqtt.connect(deployment.brokerUrl(), deployment.credentialsOf("leaver"), unsurprised)
                 .subscribe(TOPICS, message -> lastOpenedByTopic.put(message.topic(), System.nanoTime()));
-        ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(task -> {
-            Thread thread = new Thread(task, "writers");
-            thread.setDaemon(true);
-            return thread;
-        });
+        ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(DaemonThreads.named("writers"));
         List<Double> calls = new ArrayList<>();
         List<Double> totals = new ArrayList<>();
         try (KeyIdObserver observer = new KeyIdObserver(deployment.brokerUrl(), TOPICS)) {
@@ -181,5 +185,38 @@ public final class Revocation {
                 Percentiles.median(millis),
                 Collections.max(millis),
                 millis.size());
+    }
+
+    /** A plain MQTT client with no keys, which reads the key id in each envelope that passes the broker. */
+    private static final class KeyIdObserver implements AutoCloseable {
+        
+
+        private final Map<String, KeyInUse> keysByTopic = new ConcurrentHashMap<>();
+        private final Connection connection;
+
+        KeyIdObserver(String url, String filter) {
+            connection =
+                    Connection.open(new Endpoint(BrokerAddress.parse(url), null, Duration.ofSeconds(10), 100), this::see);
+            connection.subscribeAndWait(filter);
+        }
+
+        Map<String, KeyInUse> keysByTopic() {
+            return Map.copyOf(keysByTopic);
+        }
+
+        @Override
+        public void close() {
+            connection.close();
+        }
+
+        private void see(Connection.Arrival arrival) {
+            try {
+                KeyInUse seen = new KeyInUse(Envelope.parse(arrival.payload()).keyId(), System.nanoTime());
+                keysByTopic.merge(arrival.topic(), seen, (before, now) -> now.id() > before.id() ? now : before);
+                arrival.acknowledge().run();
+            } catch (BadFrameException e) {
+                throw new IllegalStateException("the broker carried something that is no envelope", e);
+            }
+        }
     }
 }

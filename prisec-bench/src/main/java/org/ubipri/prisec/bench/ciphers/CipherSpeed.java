@@ -117,18 +117,11 @@ public final class CipherSpeed {
         if (!Files.isExecutable(Path.of("prisec"))) {
             return Double.NaN;
         }
-        List<Double> times = new ArrayList<>();
+        String[] command = {"./prisec", "select", "--profile", "redmi-note-3", "--level", "basic", "--environment", "private"};
+ List<Double> times = new ArrayList<>();
         for (int run = 0; run < 8; run++) {
             long start = System.nanoTime();
-            Process select = new ProcessBuilder(
-                            "./prisec",
-                            "select",
-                            "--profile",
-                            "redmi-note-3",
-                            "--level",
-                            "basic",
-                            "--environment",
-                            "private")
+            Process select = new ProcessBuilder(command)
                     .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                     .redirectError(ProcessBuilder.Redirect.INHERIT)
                     .start();

@@ -1,5 +1,6 @@
 package org.ubipri.prisec.bench.network;
 
+import java.util.stream.LongStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -61,12 +62,8 @@ final class Competitor {
     }
 
     double latencyMillis(int percent) {
-        return Percentiles.percentile(
-                        percent,
-                        laps.stream()
-                                .flatMapToLong(lap -> Arrays.stream(lap.done().latencies()))
-                                .asDoubleStream())
-                / 1e6;
+        LongStream nanos = laps.stream().flatMapToLong(lap -> Arrays.stream(lap.done().latencies()));
+ return Percentiles.percentile(percent, nanos.asDoubleStream()) / 1e6;
     }
 
     @Override

@@ -6,12 +6,9 @@ import org.ubipri.prisec.bench.network.Competitor.Lap;
 
 /** Prints each row as soon as it is known, so that a run that is cut short still gives some. */
 final class ResultsTable {
-    private final PrintStream out;
-
-    ResultsTable(PrintStream out) {
-        this.out = out;
-        out.println("| Work | Measured | Against | Ratio | Target | Met |");
-        out.println("|---|---|---|---|---|---|");
+    ResultsTable() {
+        System.out.println("| Work | Measured | Against | Ratio | Target | Met |");
+        System.out.println("|---|---|---|---|---|---|");
     }
 
     void rateAgainst(String work, Competitor ours, String peerName, Competitor peer, double leastRatio) {
@@ -57,7 +54,7 @@ final class ResultsTable {
     }
 
     private void row(String work, String measured, String against, double ratio, String target, boolean met) {
-        out.println(format(
+        System.out.println(format(
                 "| %s | %s | %s | %.2f× | %s | %s |", work, measured, against, ratio, target, met ? "yes" : "no"));
     }
 

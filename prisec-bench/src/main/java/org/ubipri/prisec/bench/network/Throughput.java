@@ -24,7 +24,7 @@ public final class Throughput {
                 Integer.getInteger("warmups", 4),
                 Integer.getInteger("rounds", 5),
                 Duration.ofMillis(Integer.getInteger("lapMillis", 1200)));
-        ResultsTable table = new ResultsTable(System.out);
+        ResultsTable table = new ResultsTable();
         if (brokers) {
             BrokerBenchmark.run(schedule, table, parts.get(1));
         }
