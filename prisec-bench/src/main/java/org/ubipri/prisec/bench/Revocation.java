@@ -82,9 +82,9 @@ public final class Revocation {
         enrol();
         Writers writers = connectWriters();
         setLeaver("GUEST");
-        MqttOptions unsurprised =
+        MqttOptions quiet =
                 MqttOptions.defaults().withClient(ClientOptions.defaults().withRejections(refusal -> {}));
-        PrisecMqtt.connect(deployment.brokerUrl(), deployment.credentialsOf("leaver"), unsurprised)
+        PrisecMqtt.connect(deployment.brokerUrl(), deployment.credentialsOf("leaver"), quiet)
                 .subscribe(TOPICS, message -> lastOpenedByTopic.put(message.topic(), System.nanoTime()));
         ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(DaemonThreads.named("writers"));
         List<Double> calls = new ArrayList<>();

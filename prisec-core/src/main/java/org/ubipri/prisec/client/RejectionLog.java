@@ -15,7 +15,7 @@ final class RejectionLog implements Consumer<Rejection> {
 
     private final LongSupplier clock;
     private final TokenBucket budget;
-    private long unwarned;
+    private long withheldWarnings;
 
     RejectionLog(LongSupplier clock) {
         this.clock = clock;
@@ -29,9 +29,9 @@ final class RejectionLog implements Consumer<Rejection> {
         if (rejection.reason() == Reason.DUPLICATE) {
             LOG.log(Level.FINE, "{0}", rejection);
         } else if (aboutMany || budget.tryTake(clock.getAsLong())) {
-            LOG.warning(rejection + (unwarned < 2 ? "" : "; " + (unwarned - 1) + " more were logged at level FINE"));
-            unwarned = 0;
-        } else if (unwarned++ == 0) {
+            LOG.warning(rejection + (withheldWarnings < 2 ? "" : "; " + (withheldWarnings - 1) + " more were logged at level FINE"));
+            withheldWarnings = 0;
+        } else if (withheldWarnings++ == 0) {
             LOG.warning(rejection + "; those that follow closely are logged at level FINE");
         } else {
             LOG.log(Level.FINE, "{0}", rejection);

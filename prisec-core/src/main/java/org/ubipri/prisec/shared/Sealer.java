@@ -18,7 +18,7 @@ public final class Sealer {
     private final KeyMaterial secret;
     private final Suite suite;
     private SharedCipher cipher;
-    private KeyUsage wear = new KeyUsage();
+    private KeyUsage usage = new KeyUsage();
 
     Sealer(KeyMaterial secret, Suite suite) {
         this.secret = secret;
@@ -51,7 +51,7 @@ public final class Sealer {
         return cipher.seal(counter, topic, payload, offset, length, envelope, envelopeOffset);
     }
 
-    /** It may change the cipher. */
+    /** Replaces the cipher first if its key has reached its limit. */
     private long takeCounter(String topic, int payloadBytes) {
         TopicFilter.checkTopic(topic);
         int limit = Math.min(suite.maxPayloadBytes(), Envelope.MAX_PAYLOAD_BYTES);
@@ -60,10 +60,10 @@ public final class Sealer {
                     Reason.TOO_LARGE,
                     "the payload has " + payloadBytes + " bytes, and the limit in " + suite + " is " + limit);
         }
-        if (wear.isWornOut()) {
+        if (usage.isWornOut()) {
             cipher = SharedCipher.withNewSalt(secret, suite);
-            wear = new KeyUsage();
+            usage = new KeyUsage();
         }
-        return wear.takeCounter(payloadBytes);
+        return usage.takeCounter(payloadBytes);
     }
 }

@@ -28,7 +28,7 @@ public final class SharedSecret {
     }
 
     /**
-     * Reads 64 hex digits, as {@link #exposeHex} or {@code openssl rand -hex 32} gives them. A password is no secret.
+     * Reads 64 hex digits, as {@link #exposeHex} or {@code openssl rand -hex 32} gives them. A password will not do.
      *
      * @throws InvalidInputException if the text is anything else; the message never quotes it
      */

@@ -22,7 +22,7 @@ record Cell(Library library, Suite suite, int bytes, Work work) {
         }
     }
 
-    /** Rivals come next to each other, so that a busy spell slows them alike. */
+    /** Rivals come next to each other, so that other load slows them alike. */
     static List<Cell> of(List<Library> libraries) {
         List<Cell> cells = new ArrayList<>();
         for (Suite suite : Suite.values()) {

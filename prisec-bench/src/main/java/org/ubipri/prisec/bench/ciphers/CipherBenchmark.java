@@ -39,7 +39,7 @@ public class CipherBenchmark {
     private List<Cell> cells = List.of();
     private @Nullable CryptoPp cryptopp;
     private Cell cell = SpeedTargets.MESSAGE;
-    private int turn;
+    private int iterations;
     private double leastNanos;
     private double leastBytes;
 
@@ -72,7 +72,7 @@ public class CipherBenchmark {
 
     @Setup(Level.Iteration)
     public void nextCell() {
-        cell = cells.get(turn++ % cells.size());
+        cell = cells.get(iterations++ % cells.size());
         leastNanos = Double.POSITIVE_INFINITY;
         leastBytes = Double.POSITIVE_INFINITY;
     }

@@ -93,10 +93,10 @@ public final class CipherSpeed {
                 .runSingle();
         Map<Cell, Double> best = new LinkedHashMap<>();
         List<Double> allocations = new ArrayList<>();
-        int turn = 0;
+        int index = 0;
         for (IterationResult iteration :
                 result.getBenchmarkResults().iterator().next().getIterationResults()) {
-            Cell cell = cells.get(turn++ % cells.size());
+            Cell cell = cells.get(index++ % cells.size());
             best.merge(cell, reported(iteration, "nanos"), Math::min);
             if (cell.equals(SpeedTargets.MESSAGE)) {
                 allocations.add(reported(iteration, "allocatedBytes"));

@@ -40,18 +40,18 @@ interface Operation {
         };
     }
 
-    /** Two messages take turns, because the JDK's ChaCha20 refuses one nonce twice in a row even for opening. */
+    /** Two messages alternate, because the JDK's ChaCha20 refuses one nonce twice in a row even for opening. */
     private static Operation open(Cell cell, Contender contender, byte[] payload) throws Exception {
         Operation seal = seal(cell, contender, payload);
         byte[][] sealed = {seal.run().clone(), seal.run()};
         byte[] nonce = new byte[Ciphers.nonceBytes(cell.suite())];
         byte[] aad = new byte[16];
         byte[] opened = new byte[payload.length];
-        int[] turn = {1};
+        int[] which = {1};
         return () -> {
-            turn[0] ^= 1;
-            Words.putLong(nonce, 0, turn[0]);
-            return contender.crypt(false, nonce, aad, sealed[turn[0]], opened);
+            which[0] ^= 1;
+            Words.putLong(nonce, 0, which[0]);
+            return contender.crypt(false, nonce, aad, sealed[which[0]], opened);
         };
     }
 

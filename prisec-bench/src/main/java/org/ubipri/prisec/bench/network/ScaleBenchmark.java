@@ -21,7 +21,7 @@ import org.ubipri.prisec.bench.network.Competitor.Done;
 final class ScaleBenchmark {
     private static final int DEVICES = Integer.getInteger("devices", 100_000);
     private static final int KEYS_EACH = 10;
-    private static final int CROWD = 64;
+    private static final int WARM_UP_CLIENTS = 64;
     private static final int HEAP_MEBIBYTES = 512;
     private static final List<String> WORK = List.of("WRITE", "READ", "RENEW", "LISTEN", "Blocking a device over REST");
 
@@ -48,8 +48,8 @@ final class ScaleBenchmark {
             ScaleBenchmark large = new ScaleBenchmark(new SeededSite(DEVICES, KEYS_EACH), first);
             ScaleBenchmark small = new ScaleBenchmark(new SeededSite(DEVICES / 10, KEYS_EACH), second);
             // One request at a time would take minutes to get the gateway's code compiled and its caches filled.
-            schedule.withLongerWarmup().warmUp(large.competitors(CROWD));
-            schedule.withLongerWarmup().warmUp(small.competitors(CROWD));
+            schedule.withLongerWarmup().warmUp(large.competitors(WARM_UP_CLIENTS));
+            schedule.withLongerWarmup().warmUp(small.competitors(WARM_UP_CLIENTS));
             List<Competitor> ofLarge = large.competitors(1);
             List<Competitor> ofSmall = small.competitors(1);
             List<Competitor> inPairs = new ArrayList<>();

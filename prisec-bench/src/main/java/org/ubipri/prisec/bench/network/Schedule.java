@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** Has competitors take turns, so that whatever else slows the machine slows them all. */
+/** Runs the competitors alternately, so that whatever else slows the machine slows them all. */
 record Schedule(int warmups, int rounds, Duration lap) {
     /** For a gateway, whose compiler has much more code to get through than a client's. */
     Schedule withLongerWarmup() {
@@ -21,7 +21,7 @@ record Schedule(int warmups, int rounds, Duration lap) {
         }
     }
 
-    /** For many competitors. */
+    /** For many competitors, so that the run stays short. */
     Schedule withShorterLaps() {
         return new Schedule(warmups, rounds, lap.dividedBy(3));
     }

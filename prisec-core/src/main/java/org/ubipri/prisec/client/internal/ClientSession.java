@@ -63,7 +63,7 @@ public final class ClientSession {
                 new DirectKeys(link, writeKeys, readKeys, options.timeout().toMillis());
     }
 
-    /** Comes before each batch of events. */
+    /** Must be called before each batch of events. */
     public void readClock() {
         now = options.clock().getAsLong();
     }
@@ -111,7 +111,7 @@ public final class ClientSession {
         subscriptions.listenAgainToAll();
     }
 
-    /** After an attempt to subscribe has failed. */
+    /** Removes a subscriber whose attempt to subscribe has failed. */
     public void detach(Subscriber subscriber) {
         subscriptions.detach(subscriber);
         reader.onDetached();

@@ -77,12 +77,12 @@ public final class HandlerDispatcher {
         }
     }
 
-    /** Through the same executor, because MQTT wants acknowledgements in order. */
+    /** Acknowledges a message that no handler gets. It uses the executor, because MQTT wants acknowledgements in order. */
     void skip(Runnable done) {
         executor.execute(done);
     }
 
-    /** On the caller's thread. */
+    /** Calls the rejection listener on the caller's thread. */
     public void report(Rejection rejection) {
         Callbacks.runLogged(() -> options.rejections().accept(rejection));
     }

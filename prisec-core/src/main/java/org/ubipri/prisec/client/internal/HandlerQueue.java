@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.ubipri.prisec.client.Message;
 
-/** Opened messages that wait for the handlers' thread. A failed {@code subscribe} gives its own back. Thread-safe. */
+/** Opened messages that wait for the handlers' thread. Those of a failed {@code subscribe} are taken back. Thread-safe. */
 final class HandlerQueue {
     private final Set<Entry> entries = new LinkedHashSet<>();
 
@@ -34,7 +34,7 @@ final class HandlerQueue {
         }
     }
 
-    /** Returns what takes the message out when the handlers reach it. That gives its handlers, or none if it is to be taken back. */
+    /** The handlers' thread calls the result to take the message out. It gives no handlers if it must be taken back. */
     synchronized Supplier<List<Consumer<Message>>> add(IncomingMessage message, List<Subscriber> subscribers) {
         Entry entry = new Entry(message, subscribers);
         entries.add(entry);

@@ -90,7 +90,7 @@ public final class KeyRevalidator {
         return tooOld ? Reason.EXPIRED : key.refusal();
     }
 
-    /** Starts the renewal that it takes. A command that has waited needs one that is fresh, in case a hint was lost. */
+    /** Starts a renewal if one is needed. A command that has waited needs a fresh one, in case a hint was lost. */
     boolean isConfirmed(LeasedKey key, long arrivedAt) {
 
         boolean mayBeTooOld = key.isCommandKey() && link.now() - arrivedAt >= SHORTEST_LEASE_MILLIS;

@@ -6,7 +6,7 @@ public abstract class NonBlockingThread extends Thread {
         super(name);
     }
 
-    /** Comes before every wait for the client. */
+    /** Throws on such a thread. It is called before every wait for the client. */
     public static void checkMayBlock() {
         if (currentThread() instanceof NonBlockingThread) {
             throw new IllegalStateException("a whenDone callback must not wait for the client; use another thread");

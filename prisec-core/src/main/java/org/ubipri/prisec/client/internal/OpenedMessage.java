@@ -19,7 +19,7 @@ public record OpenedMessage(
         this(topic, key.writer, key.suite, retained, payload, validity);
     }
 
-    /** Of a message that a subscription's handler was given. */
+    /** Returns the check for a message that a subscription's handler was given. */
     public static ValidityCheck validityOf(Message message) {
         return Objects.requireNonNull(((OpenedMessage) message).validity());
     }

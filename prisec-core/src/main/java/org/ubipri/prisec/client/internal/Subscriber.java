@@ -32,7 +32,7 @@ public final class Subscriber implements Subscription, Consumer<Message> {
         this.remove = remove;
     }
 
-    /** Returns whether that is a change that the application should hear of. */
+    /** Records a refusal, or null once allowed. Returns whether the application should be told of a change. */
     boolean settle(@Nullable Reason newRefusal) {
         boolean changed = refusal != newRefusal;
         refusal = newRefusal;

@@ -96,12 +96,12 @@ public final class Subscriptions {
         }
     }
 
-    /** Allowed filters too: they may cover a channel that is new to this reader, whose keys must then change. */
+    /** Includes the allowed filters: they may cover a channel that is new to this reader, whose keys must then change. */
     void listenAgainToAll() {
         filters.values().forEach(filter -> listenAt(filter.nextListenAt, filter));
     }
 
-    /** Until a LISTEN is next allowed. */
+    /** Marks every subscription as refused, until its LISTEN is next allowed. */
     public void refuseAll(Reason reason) {
         filters.values().forEach(filter -> onRefusal(filter, reason));
     }
@@ -112,16 +112,16 @@ public final class Subscriptions {
         if (filter == null) {
             return;
         }
-        boolean news = false;
+        boolean changed = false;
         for (Subscriber subscriber : filter.subscribers) {
             if (subscriber.settled.isDone()) {
-                news |= !subscriber.isDetached() && subscriber.settle(failure.reason());
+                changed |= !subscriber.isDetached() && subscriber.settle(failure.reason());
             } else {
                 subscriber.detach();
                 subscriber.settled.fail(failure);
             }
         }
-        if (news) {
+        if (changed) {
             dispatcher.reject(RejectionEvent.subscription(text, failure), () -> {});
         }
         listenAt(link.now() + REFUSED_RETRY_MILLIS, filter);
@@ -163,11 +163,11 @@ public final class Subscriptions {
     }
 
     private void onRefusal(Filter filter, Reason reason) {
-        boolean news = false;
+        boolean changed = false;
         for (Subscriber subscriber : filter.subscribers) {
-            news |= subscriber.settle(reason);
+            changed |= subscriber.settle(reason);
         }
-        if (news) {
+        if (changed) {
             dispatcher.reject(RejectionEvent.subscription(filter.topics.toString(), reason), () -> {});
         }
     }

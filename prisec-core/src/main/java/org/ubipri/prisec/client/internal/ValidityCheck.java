@@ -46,7 +46,7 @@ public final class ValidityCheck {
     public Optional<Reason> refusal() {
         long now = revalidator.now();
         boolean certain = key.doubts() == doubts && !key.endedBefore(now + 1) && now < uncertainFrom;
-        // A handler may have left it set, and there would be no waiting.
+        // A handler may have left the interrupt flag set, which would end the wait at once.
         boolean interrupted = !certain && Thread.interrupted();
         try {
             return certain ? Optional.empty() : revalidator.await(key, arrivedAt);

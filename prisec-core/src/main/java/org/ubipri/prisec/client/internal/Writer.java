@@ -28,7 +28,7 @@ import org.ubipri.prisec.spi.transport.Transport.Outcome;
 public final class Writer {
     private static final long RESEND_PAUSE_MILLIS = 200;
 
-    /** For how long a writer that gets no hints relies on the key service's last word. */
+    /** For how long a writer that gets no hints relies on the key service's last answer. */
     private static final long UNHINTED_TRUST_MILLIS = 1000;
 
     private final LinkClient link;
@@ -44,8 +44,8 @@ public final class Writer {
     private long resumesAt = Long.MIN_VALUE;
     private boolean paused;
 
-    /** Losses that the transport has reported and this thread has yet to hear of. Nothing may leave ahead of them. */
-    private final AtomicInteger unheardLosses = new AtomicInteger();
+    /** Losses that the transport has reported and this thread has not yet handled. Nothing is sent before it has. */
+    private final AtomicInteger unhandledLosses = new AtomicInteger();
 
     Writer(LinkClient link, WriteKeys keys, WillKey will, Transport transport, Executor session, long timeoutMillis) {
         this.link = link;
@@ -85,7 +85,7 @@ public final class Writer {
         paused = false;
         Set<String> stuckTopics = new HashSet<>();
         Iterator<OutgoingMessage> queue = waiting.values().iterator();
-        while (queue.hasNext() && inFlight.size() < transport.sendWindow() && unheardLosses.get() == 0) {
+        while (queue.hasNext() && inFlight.size() < transport.sendWindow() && unhandledLosses.get() == 0) {
             OutgoingMessage message = queue.next();
             if (!stuckTopics.contains(message.topic) && advance(message)) {
                 queue.remove();
@@ -114,7 +114,7 @@ public final class Writer {
         }
     }
 
-    /** For when no key can be asked for. */
+    /** Fails the messages that have no key, for when none can be asked for. */
     public void failKeyless(PrisecException failure) {
         for (OutgoingMessage message : new ArrayList<>(waiting.values())) {
             if (message.sealed == null && keys.find(message.topic, message.payload.length) == null) {
@@ -190,7 +190,7 @@ public final class Writer {
     }
 
     /**
-     * Anyone on the path can forge the gateway's refusal, so only the key service's word allows a second sealing. If an
+     * Anyone on the path can forge the gateway's refusal, so only the key service's answer allows a second sealing. If an
      * earlier copy may have got through, nothing does: readers would take the two envelopes for two messages.
      */
     private boolean afterUnauthorized(OutgoingMessage message, WriteKey key) {
@@ -212,7 +212,7 @@ public final class Writer {
         inFlight.put(message.serial, message);
         transport.publish(message.topic, sealed.envelope(), message.isRetained(), outcome -> {
             if (outcome == Outcome.LOST || outcome == Outcome.NOT_SENT) {
-                unheardLosses.incrementAndGet();
+                unhandledLosses.incrementAndGet();
             }
             session.execute(() -> onOutcome(message, sealed, outcome));
         });
@@ -262,13 +262,13 @@ public final class Writer {
     }
 
     private void retryLater(OutgoingMessage message) {
-        unheardLosses.decrementAndGet();
+        unhandledLosses.decrementAndGet();
         paused = true;
         resumesAt = link.now() + RESEND_PAUSE_MILLIS;
         waiting.put(message.serial, message);
     }
 
-    /** A refusal answers for the messages on its topic that were queued when the request was made. */
+    /** A refusal applies to the messages on its topic that were queued when the request was made. */
     private void onRefusal(OutgoingMessage asker, long askedUpTo, Reason reason) {
         for (OutgoingMessage message :
                 new ArrayList<>(waiting.headMap(askedUpTo, true).values())) {

@@ -37,7 +37,7 @@ public final class DirectExchanges {
     private final SessionThread thread;
     private final Semaphore room = new Semaphore(MOST_REQUESTS_WAITING);
 
-    /** A server refuses a command that has been overtaken, so each gets them one at a time. */
+    /** A server refuses a command that has been overtaken, so each server is sent one command at a time. */
     private final ConcurrentMap<String, Lock> commandsTo = new ConcurrentHashMap<>();
 
     /** What a request is for. */
@@ -85,7 +85,7 @@ public final class DirectExchanges {
         Lock commands = requireNonNull(commandsTo.get(responder));
         Exchange exchange = send(target, payload, commands, send);
         WriteKey key = exchange.request().key();
-        // Anyone on the path can forge the refusal, so only the key service's word allows a second sealing.
+        // Anyone on the path can forge the refusal, so only the key service's answer allows a second sealing.
         if (exchange.wasUnauthorized() && !key.lease.isCommandKey() && isWithdrawn(key)) {
             exchange = sendAgain(target, payload, commands, send);
         }

@@ -15,7 +15,7 @@ public final class MessageValidity {
         this.check = check;
     }
 
-    /** Of a message that a subscription's handler was given. */
+    /** Takes a message that a subscription's handler was given. */
     public static MessageValidity of(Message message) {
         return new MessageValidity(OpenedMessage.validityOf(message));
     }

@@ -36,7 +36,7 @@ public enum ChannelKind {
         return ordinal();
     }
 
-    /** Retained messages and wills pass the replay window by, which only a state can bear. */
+    /** Retained messages and wills bypass the replay window, which is safe only for a current value. */
     public boolean isRetainable() {
         return this == STATE;
     }

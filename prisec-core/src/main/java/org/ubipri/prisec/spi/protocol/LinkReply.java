@@ -37,7 +37,7 @@ public sealed interface LinkReply {
      * {@link Long#MAX_VALUE} stands for all higher ids too.
      */
     record UnusedIds(long first, long last) {
-        /** Ids are unsigned, and no key has one that Java takes for negative. */
+        /** The id for comparing with a range. Ids are unsigned, and those from 2^63 on all count as the highest. */
         public static long placeOf(long keyId) {
             return keyId < 0 ? Long.MAX_VALUE : keyId;
         }

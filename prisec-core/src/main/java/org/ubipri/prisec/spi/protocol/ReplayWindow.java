@@ -44,7 +44,7 @@ public final class ReplayWindow {
         return !mustRise && highest - counter > SIZE && counter > Math.max(floor, lateFloor);
     }
 
-    /** For a caller that no longer knows. */
+    /** For a caller that has forgotten which of the late counters it has seen. */
     public void refuseLateUpTo(long counter) {
         lateFloor = Math.max(lateFloor, counter);
     }

@@ -85,7 +85,7 @@ public final class Csv {
         }
     }
 
-    /** Columns may come in any order and letter case. Others are ignored, unless they look like a slip for one of these. */
+    /** Columns may come in any order and letter case. Others are ignored, unless they look like a typo of one of these. */
     public static void read(String text, List<String> required, List<String> optional, Consumer<Row> reader) {
         read(text, required, optional, false, reader);
     }

@@ -26,8 +26,8 @@ public final class Json {
     private static final int LONGEST_NUMBER = 64;
     private static final Pattern POSITION = Pattern.compile("line \\d+ column \\d+");
 
-    /** What copying and editing leave in a document. */
-    private static final Pattern SLIP = Pattern.compile("```|(?<![^\\s,{])/[/*]|[\u00a0\u201c\u201d\\x1a]");
+    /** Characters that copying and editing often leave in a document. */
+    private static final Pattern STRAY_TEXT = Pattern.compile("```|(?<![^\\s,{])/[/*]|[\u00a0\u201c\u201d\\x1a]");
 
     /** An object too large to hold as a tree. Its members are made as they are written, so it can be written once. */
     public record Members(Iterator<? extends Map.Entry<?, ?>> each) {}
@@ -131,16 +131,16 @@ public final class Json {
     private static InvalidInputException notJson(JsonReader reader, String document) {
         Matcher position = POSITION.matcher(reader.toString());
         return new InvalidInputException(
-                "not valid JSON" + (position.find() ? " near " + position.group() : "") + "; " + likelyCure(document));
+                "not valid JSON" + (position.find() ? " near " + position.group() : "") + "; " + likelyFix(document));
     }
 
-    private static String likelyCure(String document) {
-        Matcher slip = SLIP.matcher(document);
-        if (!slip.find()) {
+    private static String likelyFix(String document) {
+        Matcher stray = STRAY_TEXT.matcher(document);
+        if (!stray.find()) {
             return "look for a missing or extra quote, comma or brace";
         }
-        return "line " + Text.lineAt(document, slip.start()) + " has "
-                + switch (slip.group().charAt(0)) {
+        return "line " + Text.lineAt(document, stray.start()) + " has "
+                + switch (stray.group().charAt(0)) {
                     case '`' -> "a code block's ``` marks: remove them";
                     case 0x1a -> "a Ctrl-Z character, which may be invisible: remove it";
                     case '/' -> "a comment, and JSON has none: remove it";

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.ubipri.prisec.InvalidInputException;
 
-/** Looks names up as people type them: in any letter case, with any separators, and with help when they slip. */
+/** Looks names up as people type them: in any letter case, with any separators, and with a suggestion after a typo. */
 public final class Names {
     private Names() {}
 
@@ -49,7 +49,7 @@ public final class Names {
         return values.stream().map(String::valueOf).collect(Collectors.joining(", "));
     }
 
-    /** The known name that a folded one is, or is most likely a slip for. */
+    /** The known name that a folded one is, or is most likely a typo of. */
     public static Optional<String> nearest(String typed, Collection<?> known) {
         String best = null;
         int bestDistance = Math.min(3, typed.length() / 3) + 1;

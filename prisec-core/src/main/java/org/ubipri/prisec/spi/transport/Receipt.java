@@ -1,6 +1,6 @@
 package org.ubipri.prisec.spi.transport;
 
-/** What a transport is owed for a message of a persistent session. Any thread may call it, and nothing blocks. */
+/** Tells a transport what became of a persistent session's message. Any thread may call it, and nothing blocks. */
 public interface Receipt {
     /** The message has been handled or rejected. */
     void acknowledge();

@@ -54,14 +54,14 @@ public interface Transport {
     /**
      * Returns once requests can be sent and their replies received. From then on the transport reconnects by itself.
      *
-     * @throws PrisecException with one line that names the cause and the cure
+     * @throws PrisecException with one line that names the cause and the fix
      */
     void connect(TransportListener inbox);
 
     /** Throws {@link InvalidInputException} if this transport cannot carry a topic that is otherwise valid. */
     default void checkTopic(String topic) {}
 
-    /** What the broker has last said against this client, if it still stands. It explains a timeout. Any thread may ask. */
+    /** The broker's latest refusal of this client, if it still applies. It explains a timeout. Any thread may ask. */
     default @Nullable PrisecException trouble() {
         return null;
     }

@@ -5,7 +5,7 @@ import java.util.function.LongSupplier;
 /**
  * Milliseconds that start at the wall clock's, never go back, and run through sleep. The JVM's monotonic clock may stop
  * while the machine sleeps, which shows as a forward step of the wall clock, so such steps are counted. Counting a
- * false one only ends a lease or a stay early.
+ * false one only ends a lease or a timed level early.
  */
 public final class SteadyClock implements LongSupplier {
     private static final long LEAST_STEP_MILLIS = 1000;

@@ -58,7 +58,7 @@ public final class LeasedKey {
         extend(grant.lease(), sentAt);
     }
 
-    /** Whether it can be used at this moment. Asking counts as use, so it starts a renewal that is due. */
+    /** Whether it can be used at this moment. A call counts as use, so it starts a renewal that is due. */
     public boolean isReady() {
         renewIfDue();
         return refusal == null && !hasEnded() && (!held || link.isSilent());
@@ -103,7 +103,7 @@ public final class LeasedKey {
         return doubts;
     }
 
-    /** Unlimited until a renewal has told it. */
+    /** The channel's lease time. It is unlimited until the reply to a renewal has given it. */
     public long channelLeaseMillis() {
         return channelLeaseMillis;
     }
@@ -171,7 +171,7 @@ public final class LeasedKey {
         held = false;
     }
 
-    /** For a key that is granted again after a refused renewal, so that the two cannot chase each other. */
+    /** For a key that is granted again after a refused renewal, so that grants and renewals cannot loop. */
     void followOn(LeasedKey earlier) {
         renewedAt = earlier.renewedAt;
         channelLeaseMillis = earlier.channelLeaseMillis;

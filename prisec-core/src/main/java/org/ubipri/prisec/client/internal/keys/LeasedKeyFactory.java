@@ -20,14 +20,14 @@ public final class LeasedKeyFactory {
     private final Consumer<LeasedKey> granted;
     private final Map<Long, Long> hintedAt = new LruMap<>(HINTS_REMEMBERED);
 
-    /** {@code granted} hears of each key. */
+    /** {@code granted} is called with each new key. */
     public LeasedKeyFactory(LinkClient link, IntSupplier battery, Consumer<LeasedKey> granted) {
         this.granted = granted;
         this.link = link;
         this.battery = battery;
     }
 
-    /** As the wire has it. */
+    /** The battery's charge as a request carries it. */
     int batteryPercent() {
         int percent = battery.getAsInt();
         return percent >= 0 && percent <= 100 ? percent : LinkRequest.UNKNOWN_BATTERY;

@@ -151,7 +151,7 @@ public final class LinkClient {
         }
     }
 
-    /** A repeated datagram is answered as unauthorized too, so only several refusals in a row speak against the credentials. */
+    /** A repeated datagram is answered as unauthorized too, so only several refusals in a row mean bad credentials. */
     public void onUnauthorized(byte[] request) throws BadFrameException {
         Attempt attempt = attemptsBySequence.get(RequestHeader.parse(request).sequence());
         if (attempt == null) {
@@ -166,7 +166,7 @@ public final class LinkClient {
         }
     }
 
-    /** The hint may have overtaken a refusal that it outdates. */
+    /** A refusal that is still on its way may be older than the change, so such requests will be asked again. */
     public void onRightsChanged() {
         for (Call call : calls) {
             call.sentBeforeRightsChanged = call.wasSent();

@@ -46,7 +46,7 @@ public final class ReadKeys {
         /** The arrivals that wait for the key to be fetched again, and need not be tried meanwhile. */
         private final Set<Long> unopened = new HashSet<>();
 
-        /** Messages up to this arrival, and any until that time, fail by their own fault if they do not open. */
+        /** Messages up to this arrival, and any until that time, are rejected if they do not open, with no new fetch. */
         private long currentForArrival;
 
         private long currentUntil = Long.MIN_VALUE;
@@ -150,7 +150,7 @@ public final class ReadKeys {
         return key == null || key.lease.refusal() != null ? null : key;
     }
 
-    /** Unless it has asked already, or must wait for the budget. */
+    /** Requests a key, unless a request is already pending or the budget is used up. */
     private void ask(long keyId) {
         boolean tooMany = asked.size() >= ASKED_AT_ONCE && link.isSilent();
         if (!asked.contains(keyId) && !tooMany && budget.tryTake(link.now())) {

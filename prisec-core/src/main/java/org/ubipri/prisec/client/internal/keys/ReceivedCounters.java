@@ -9,7 +9,7 @@ import org.ubipri.prisec.spi.util.LruMap;
 /**
  * Records the counters of a reader's messages. One key can cover many topics, and a broker keeps a queue for each
  * filter, so one topic can fall behind the others by more than the key's window. The topic is under the tag, so such a
- * message is still news if its counter is the highest on its own topic.
+ * message is still new if its counter is the highest on its own topic.
  */
 final class ReceivedCounters {
     private static final int TOPICS_KEPT = 20_000;

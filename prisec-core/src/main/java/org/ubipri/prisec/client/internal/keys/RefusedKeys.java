@@ -8,8 +8,8 @@ import org.ubipri.prisec.spi.protocol.LinkReply.UnusedIds;
 import org.ubipri.prisec.spi.util.TokenBucket;
 
 /**
- * The key ids that a reader has been refused. A refusal answers for the messages that had arrived when the request was
- * made. It answers for later ones for a second, and in a flood for up to a minute.
+ * The key ids that a reader has been refused. A refusal applies to the messages that had arrived when the request was
+ * made. It applies to later ones for a second, and in a flood for up to a minute.
  */
 final class RefusedKeys {
     private static final int KEPT = 10_000;

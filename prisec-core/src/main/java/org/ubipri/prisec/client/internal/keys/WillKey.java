@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps renewing the key of the will that the broker holds, and says when the will must be sealed again. */
 public final class WillKey {
-    /** Anyone can forge a hint. */
+    /** Anyone can forge a hint, so hints must not cause attempts without limit. */
     private static final long ATTEMPT_SPACING_MILLIS = 250;
 
     private final LinkClient link;
@@ -17,7 +17,7 @@ public final class WillKey {
         this.link = link;
     }
 
-    /** Until it succeeds, each change of rights is worth another attempt. */
+    /** The will is about to be sealed. Until that succeeds, each change of rights causes another attempt. */
     public void onSealing(Runnable whenOutdated) {
         outdated = whenOutdated;
         key = null;

@@ -37,7 +37,7 @@ public final class WriteKeys {
         return null;
     }
 
-    /** Unless it has asked already. BUSY is passed to {@code refused} too, but the asking goes on. */
+    /** Requests a key, unless a request is pending. {@code refused} gets BUSY too, but then the request is repeated. */
     public void ask(String topic, int payloadBytes, Consumer<Reason> refused) {
         if (!askedByTopic.containsKey(topic)) {
             askAt(link.now(), new LinkRequest.Write(topic, payloadBytes, leases.batteryPercent()), refused);

@@ -15,12 +15,12 @@ import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.selection.internal.cost.Timing;
 import org.ubipri.prisec.suite.Suite;
 
-/** One run of a plan. Suites take turns, so that a busy spell or a hot processor slows them all alike. */
+/** One run of a plan. Suites alternate, so that other load or a hot processor slows them all alike. */
 public final class BenchmarkRun {
     /** A just-in-time compiler counts calls, not bytes, so warming up takes many small messages. */
     private static final int WARM_UP_CALLS = 20_000;
 
-    private static final int CALLS_PER_TURN = 500;
+    private static final int CALLS_PER_PASS = 500;
     private static final int LARGE_BYTES = 128 << 10;
 
     /** On a slow or busy device, warming up stops after this many times its least duration. */
@@ -87,7 +87,7 @@ public final class BenchmarkRun {
         long start = plan.clock().getAsLong();
         long wallStart = System.nanoTime();
         double done = 0;
-        for (int calls = CALLS_PER_TURN; done < 1; calls += CALLS_PER_TURN) {
+        for (int calls = CALLS_PER_PASS; done < 1; calls += CALLS_PER_PASS) {
             for (SuiteTimer timer : timers) {
                 report((int) (done * WARM_UP_PERCENT));
                 timer.exercise();
@@ -149,7 +149,7 @@ public final class BenchmarkRun {
         void exercise() {
             // Code that was compiled for small messages alone is thrown away at the first large one.
             open(seal(cipher, payload(Math.min(LARGE_BYTES, cells.get(cells.size() - 1).bytes()))));
-            for (int call = 0; call < CALLS_PER_TURN; call++) {
+            for (int call = 0; call < CALLS_PER_PASS; call++) {
                 open(seal(cipher, payload(call % 8 == 0 ? 2048 : 16 + call % 50)));
             }
         }

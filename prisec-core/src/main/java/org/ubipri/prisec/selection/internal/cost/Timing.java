@@ -74,7 +74,7 @@ public record Timing(
         if (bytes != Math.rint(bytes) || row.text("bytes").endsWith(".000")) {
             throw row.problem("bytes", "expected a whole number with no thousands separator");
         }
-        // Without a formula's first characters the note reads back as it is written.
+        // A spreadsheet would take these first characters for a formula, and Csv.line would escape them.
         String note = Text.printable(row.text("implementation")).replaceFirst("^[ '=+@-]+", "");
         if (note.length() > LONGEST_NOTE) {
             throw row.problem("implementation", "expected at most " + LONGEST_NOTE + " characters");

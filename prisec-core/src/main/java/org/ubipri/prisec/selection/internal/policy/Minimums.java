@@ -83,7 +83,7 @@ public record Minimums(Map<Cell, Strength> cells) {
         return document;
     }
 
-    /** A number that is as it was inherited rises to its floor; one that somebody chose is never changed. */
+    /** An inherited number rises to its floor. One that the document sets below its floor is an error. */
     private int settle(Cell cell, Minimums stated, String field, ToIntFunction<Strength> bits) {
         Cell highest =
                 Collections.max(cell.floors(), Comparator.comparingInt(each -> bits.applyAsInt(stated.at(each))));

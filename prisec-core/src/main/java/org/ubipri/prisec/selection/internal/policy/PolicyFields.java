@@ -9,7 +9,7 @@ import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Names;
 import org.ubipri.prisec.spi.text.Text;
 
-/** Reads the fields of a policy so that no slip goes unnoticed. */
+/** Reads the fields of a policy so that no mistake goes unnoticed. */
 final class PolicyFields {
     private PolicyFields() {}
 

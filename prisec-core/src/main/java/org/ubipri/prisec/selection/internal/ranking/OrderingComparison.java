@@ -22,7 +22,7 @@ public final class OrderingComparison implements Comparison {
     private final MeasuredPlatform platform;
     private final int measuredBytes;
 
-    /** Those about the objective first. Time speaks for energy, and energy for time, only where they are silent. */
+    /** Those about the objective first. Claims about time stand in for energy, and the reverse, only to fill gaps. */
     private final List<Claim> claims = new ArrayList<>();
 
     private long compared;

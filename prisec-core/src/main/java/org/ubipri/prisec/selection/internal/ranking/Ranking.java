@@ -18,8 +18,8 @@ import org.ubipri.prisec.suite.Suite;
 
 /**
  * One order out of many studies, without setting one study's numbers against another's. Each study only says which of
- * two suites is cheaper; its word is accepted unless it contradicts what has been accepted from more trusted ones.
- * The device's {@link OwnTimes} then rearrange that order.
+ * two suites is cheaper; that is accepted unless it contradicts what has been accepted from more trusted ones.
+ * The device's calibrations then rearrange that order, each as a {@link CalibrationOrder}.
  */
 public final class Ranking {
 
