@@ -61,7 +61,8 @@ public final class Deployment implements AutoCloseable {
     private void startGateway(String launcher, String broker, String... javaOptions)
             throws IOException, InterruptedException {
         String options = System.getenv().getOrDefault("JAVA_OPTS", "") + " " + String.join(" ", javaOptions);
-        List<String> command = List.of(launcher, "serve", "--data=" + data(), broker, "--http-port=" + httpPort, "--coap-port=" + coapPort);
+        List<String> command = List.of(
+                launcher, "serve", "--data=" + data(), broker, "--http-port=" + httpPort, "--coap-port=" + coapPort);
         serve("ready", command, Map.of("JAVA_OPTS", options));
     }
 

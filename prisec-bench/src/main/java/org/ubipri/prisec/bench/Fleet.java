@@ -1,6 +1,5 @@
 package org.ubipri.prisec.bench;
 
-import org.ubipri.prisec.spi.util.DaemonThreads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -13,6 +12,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.Delivery;
 import org.ubipri.prisec.client.spi.PolledWriter;
+import org.ubipri.prisec.spi.util.DaemonThreads;
 
 /**
  * Many writers, each a {@link PolledWriter} on a TCP connection of its own, driven by one thread. A thousand

@@ -1,11 +1,5 @@
 package org.ubipri.prisec.bench;
 
-import org.ubipri.prisec.spi.protocol.Envelope;
-import org.ubipri.prisec.spi.protocol.BadFrameException;
-import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
-import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
-import org.ubipri.prisec.mqtt.spi.connection.Connection;
-import org.ubipri.prisec.spi.util.DaemonThreads;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,6 +19,12 @@ import org.ubipri.prisec.client.Delivery;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.mqtt.MqttOptions;
 import org.ubipri.prisec.mqtt.PrisecMqtt;
+import org.ubipri.prisec.mqtt.spi.connection.Connection;
+import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
+import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.util.DaemonThreads;
 
 /**
  * Times from the start of the REST call that blocks a reader until the broker has carried a message under a new key
@@ -189,14 +189,13 @@ public final class Revocation {
 
     /** A plain MQTT client with no keys, which reads the key id in each envelope that passes the broker. */
     private static final class KeyIdObserver implements AutoCloseable {
-        
 
         private final Map<String, KeyInUse> keysByTopic = new ConcurrentHashMap<>();
         private final Connection connection;
 
         KeyIdObserver(String url, String filter) {
-            connection =
-                    Connection.open(new Endpoint(BrokerAddress.parse(url), null, Duration.ofSeconds(10), 100), this::see);
+            connection = Connection.open(
+                    new Endpoint(BrokerAddress.parse(url), null, Duration.ofSeconds(10), 100), this::see);
             connection.subscribeAndWait(filter);
         }
 

@@ -29,7 +29,8 @@ final class RejectionLog implements Consumer<Rejection> {
         if (rejection.reason() == Reason.DUPLICATE) {
             LOG.log(Level.FINE, "{0}", rejection);
         } else if (aboutMany || budget.tryTake(clock.getAsLong())) {
-            LOG.warning(rejection + (withheldWarnings < 2 ? "" : "; " + (withheldWarnings - 1) + " more were logged at level FINE"));
+            LOG.warning(rejection
+                    + (withheldWarnings < 2 ? "" : "; " + (withheldWarnings - 1) + " more were logged at level FINE"));
             withheldWarnings = 0;
         } else if (withheldWarnings++ == 0) {
             LOG.warning(rejection + "; those that follow closely are logged at level FINE");

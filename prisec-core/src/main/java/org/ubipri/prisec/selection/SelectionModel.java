@@ -1,8 +1,6 @@
 package org.ubipri.prisec.selection;
 
-import java.util.List;
 import org.ubipri.prisec.selection.internal.cost.Study;
-import org.ubipri.prisec.selection.internal.cost.Timing;
 import org.ubipri.prisec.selection.internal.decision.Decision;
 import org.ubipri.prisec.selection.internal.device.Hardware;
 import org.ubipri.prisec.selection.internal.policy.PolicyRules;

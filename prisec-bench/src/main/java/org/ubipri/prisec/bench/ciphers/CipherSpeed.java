@@ -117,8 +117,10 @@ public final class CipherSpeed {
         if (!Files.isExecutable(Path.of("prisec"))) {
             return Double.NaN;
         }
-        String[] command = {"./prisec", "select", "--profile", "redmi-note-3", "--level", "basic", "--environment", "private"};
- List<Double> times = new ArrayList<>();
+        String[] command = {
+            "./prisec", "select", "--profile", "redmi-note-3", "--level", "basic", "--environment", "private"
+        };
+        List<Double> times = new ArrayList<>();
         for (int run = 0; run < 8; run++) {
             long start = System.nanoTime();
             Process select = new ProcessBuilder(command)

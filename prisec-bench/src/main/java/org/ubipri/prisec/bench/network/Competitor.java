@@ -1,6 +1,5 @@
 package org.ubipri.prisec.bench.network;
 
-import java.util.stream.LongStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -8,6 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.ubipri.prisec.bench.Percentiles;
 
 /** One side of a comparison, with the laps that it has run. */
@@ -62,8 +62,9 @@ final class Competitor {
     }
 
     double latencyMillis(int percent) {
-        LongStream nanos = laps.stream().flatMapToLong(lap -> Arrays.stream(lap.done().latencies()));
- return Percentiles.percentile(percent, nanos.asDoubleStream()) / 1e6;
+        LongStream nanos =
+                laps.stream().flatMapToLong(lap -> Arrays.stream(lap.done().latencies()));
+        return Percentiles.percentile(percent, nanos.asDoubleStream()) / 1e6;
     }
 
     @Override

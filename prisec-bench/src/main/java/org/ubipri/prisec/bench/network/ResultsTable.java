@@ -1,6 +1,5 @@
 package org.ubipri.prisec.bench.network;
 
-import java.io.PrintStream;
 import java.util.Locale;
 import org.ubipri.prisec.bench.network.Competitor.Lap;
 

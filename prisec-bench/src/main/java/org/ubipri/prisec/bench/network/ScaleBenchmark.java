@@ -104,7 +104,7 @@ final class ScaleBenchmark {
     /** What is left after a full collection. */
     private double liveMebibytes() throws IOException {
         String pid = Long.toString(deployment.gateway().pid());
- Process jcmd = new ProcessBuilder(Deployment.jdkProgram("jcmd"), pid, "GC.class_histogram")
+        Process jcmd = new ProcessBuilder(Deployment.jdkProgram("jcmd"), pid, "GC.class_histogram")
                 .redirectErrorStream(true)
                 .start();
         String histogram = new String(jcmd.getInputStream().readAllBytes(), UTF_8);

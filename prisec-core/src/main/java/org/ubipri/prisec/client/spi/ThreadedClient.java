@@ -2,7 +2,6 @@ package org.ubipri.prisec.client.spi;
 
 import static java.util.Objects.requireNonNull;
 
-import org.ubipri.prisec.spi.util.DaemonThreads;
 import java.util.OptionalLong;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -34,6 +33,7 @@ import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.spi.transport.Receipt;
 import org.ubipri.prisec.spi.transport.Transport;
 import org.ubipri.prisec.spi.transport.TransportListener;
+import org.ubipri.prisec.spi.util.DaemonThreads;
 
 /** Puts threads and bounds around a {@link ClientSession}: one thread for the protocol, and one for the handlers. */
 public final class ThreadedClient implements PrisecClient {

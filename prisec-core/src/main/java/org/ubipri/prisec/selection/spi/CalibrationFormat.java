@@ -1,16 +1,14 @@
 package org.ubipri.prisec.selection.spi;
 
-import org.ubipri.prisec.spi.text.Csv;
-import java.util.LinkedHashMap;
 import java.math.BigDecimal;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.ubipri.prisec.selection.Calibration;
-import org.ubipri.prisec.selection.SelectionModel;
 import org.ubipri.prisec.selection.internal.cost.LinearFit;
-import org.ubipri.prisec.selection.internal.cost.Timing;
 import org.ubipri.prisec.spi.text.Amounts;
+import org.ubipri.prisec.spi.text.Csv;
 
 /** A calibration as {@code prisec bench} prints it. */
 public final class CalibrationFormat {
@@ -18,7 +16,9 @@ public final class CalibrationFormat {
 
     /** One document for each suite and size. */
     public static List<Map<String, Object>> write(Calibration calibration) {
-        return calibration.measurements().stream().map(CalibrationFormat::document).collect(Collectors.toList());
+        return calibration.measurements().stream()
+                .map(CalibrationFormat::document)
+                .collect(Collectors.toList());
     }
 
     /** The time a byte and the fixed time that best fit one suite's measurements, in words. */

@@ -166,6 +166,6 @@ public final class CostTable {
 
     private static BigDecimal rounded(double number) {
         BigDecimal digits = BigDecimal.valueOf(number).round(new MathContext(5));
- return new BigDecimal(digits.stripTrailingZeros().toPlainString());
+        return new BigDecimal(digits.stripTrailingZeros().toPlainString());
     }
 }

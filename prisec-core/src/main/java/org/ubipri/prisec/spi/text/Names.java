@@ -1,10 +1,10 @@
 package org.ubipri.prisec.spi.text;
 
-import java.util.stream.Collectors;
 import java.util.Collection;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.ubipri.prisec.InvalidInputException;
 
 /** Looks names up as people type them: in any letter case, with any separators, and with a suggestion after a typo. */

@@ -43,8 +43,6 @@ public interface Transport {
             REFUSED
         }
 
-        
-
         /** The broker will not take it, and the application is to be told so in these words. */
         public static Outcome refused(PrisecException refusal) {
             return new Outcome(Kind.REFUSED, refusal);

@@ -1,9 +1,5 @@
 package org.ubipri.prisec.selection.internal.bench;
 
-import org.ubipri.prisec.spi.protocol.MessageCipher;
-import org.ubipri.prisec.spi.protocol.Envelope;
-import org.ubipri.prisec.spi.protocol.BadFrameException;
-import org.ubipri.prisec.spi.crypto.KeyMaterial;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -13,6 +9,10 @@ import java.util.Random;
 import java.util.function.IntConsumer;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.selection.internal.cost.Timing;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.protocol.MessageCipher;
 import org.ubipri.prisec.suite.Suite;
 
 /** One run of a plan. Suites alternate, so that other load or a hot processor slows them all alike. */
@@ -129,16 +129,16 @@ public final class BenchmarkRun {
     private final class SuiteTimer {
         private final Suite suite;
         private final KeyMaterial key;
- private final MessageCipher cipher;
+        private final MessageCipher cipher;
         private final List<Cell> cells = new ArrayList<>();
         private final Stopwatch withSetup = new Stopwatch(plan.clock());
         private final Stopwatch withoutSetup = new Stopwatch(plan.clock());
- private long counter = FIRST_COUNTER;
+        private long counter = FIRST_COUNTER;
 
         SuiteTimer(Suite suite) {
             this.suite = suite;
             key = KeyMaterial.random(suite.keyBits());
- cipher = new MessageCipher(KEY_ID, suite, key);
+            cipher = new MessageCipher(KEY_ID, suite, key);
             for (int bytes : plan.sizes()) {
                 if (bytes <= suite.maxPayloadBytes()) {
                     cells.add(new Cell(bytes, new Stopwatch(plan.clock()), new Stopwatch(plan.clock())));
@@ -148,7 +148,9 @@ public final class BenchmarkRun {
 
         void exercise() {
             // Code that was compiled for small messages alone is thrown away at the first large one.
-            open(seal(cipher, payload(Math.min(LARGE_BYTES, cells.get(cells.size() - 1).bytes()))));
+            open(seal(
+                    cipher,
+                    payload(Math.min(LARGE_BYTES, cells.get(cells.size() - 1).bytes()))));
             for (int call = 0; call < CALLS_PER_PASS; call++) {
                 open(seal(cipher, payload(call % 8 == 0 ? 2048 : 16 + call % 50)));
             }
@@ -162,7 +164,7 @@ public final class BenchmarkRun {
                 cell.open().run(() -> open(sealed[0]));
             }
             // Some ciphers prepare their key at the first message, so set-up cannot be timed without one.
- withSetup.run(() -> seal(new MessageCipher(KEY_ID, suite, key), EMPTY));
+            withSetup.run(() -> seal(new MessageCipher(KEY_ID, suite, key), EMPTY));
             withoutSetup.run(() -> seal(cipher, EMPTY));
         }
 
@@ -178,7 +180,7 @@ public final class BenchmarkRun {
                         runtime()));
             }
         }
-    
+
         private byte[] seal(MessageCipher sealer, byte[] payload) {
             return sealer.seal(counter++, false, TOPIC, MessageCipher.NO_BINDING, payload);
         }

@@ -1,10 +1,8 @@
 package org.ubipri.prisec.selection.internal.cost;
 
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.ubipri.prisec.InvalidInputException;

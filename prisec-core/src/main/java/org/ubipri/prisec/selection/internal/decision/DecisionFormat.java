@@ -28,9 +28,9 @@ public final class DecisionFormat {
             candidates.add(candidate(decision, candidate, citations));
         }
         Map<String, Object> document = new LinkedHashMap<>();
- document.put("suite", decision.suite().toString());
- document.putAll(Minimums.write(decision.suite().strength()));
- document.put("why", decision.why());
+        document.put("suite", decision.suite().toString());
+        document.putAll(Minimums.write(decision.suite().strength()));
+        document.put("why", decision.why());
         document.put("grade", decision.grade(decision.suite()).toString());
         document.put("minimum", Minimums.write(decision.minimum));
         document.put("objective", context.objective.toString());

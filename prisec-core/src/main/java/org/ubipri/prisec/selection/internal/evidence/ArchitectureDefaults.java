@@ -22,6 +22,9 @@ public record ArchitectureDefaults(
                     row.number("assumedActiveMilliwatts", 1, 1e6)));
 
     public static ArchitectureDefaults of(Architecture architecture) {
-        return ALL.stream().filter(defaults -> defaults.architecture == architecture).findFirst().orElseThrow(() -> new IllegalStateException("architectures.csv has no row for " + architecture));
+        return ALL.stream()
+                .filter(defaults -> defaults.architecture == architecture)
+                .findFirst()
+                .orElseThrow(() -> new IllegalStateException("architectures.csv has no row for " + architecture));
     }
 }

@@ -1,12 +1,12 @@
 package org.ubipri.prisec.selection.internal.evidence;
 
-import org.ubipri.prisec.spi.text.Csv;
-import org.ubipri.prisec.InvalidInputException;
-import java.util.stream.Collectors;
-import java.util.regex.Pattern;
-import java.util.function.Function;
-import java.util.List;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.spi.text.Csv;
 import org.ubipri.prisec.spi.text.Text;
 
 /** Reads the files of the device-profiles module, and the cells of its evidence tables. */

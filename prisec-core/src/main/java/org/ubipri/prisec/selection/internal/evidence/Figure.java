@@ -18,7 +18,8 @@ public record Figure(
         String value,
         String unit) {
 
-    static final String HEADING = "source,platform,implementation,locator,grade,cipher,keyBits,mode,metric,bytes,value,unit";
+    static final String HEADING =
+            "source,platform,implementation,locator,grade,cipher,keyBits,mode,metric,bytes,value,unit";
 
     /** The figures that selection ranks by. Each is from a platform that a profile can name. */
     static Figure readRanked(Csv.Row row) {

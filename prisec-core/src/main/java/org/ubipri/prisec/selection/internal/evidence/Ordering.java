@@ -51,8 +51,7 @@ public record Ordering(
     private static Ordering read(Csv.Row row) {
         return new Ordering(
                 row.parsed("source", Source::byId).id(),
-                DataFiles.list(
-                        row, "platforms", id -> MeasuredPlatform.byId(id).id()),
+                DataFiles.list(row, "platforms", id -> MeasuredPlatform.byId(id).id()),
                 DataFiles.required(row, "implementation"),
                 DataFiles.required(row, "locator"),
                 row.parsed("cipher", CipherName::of).name(),

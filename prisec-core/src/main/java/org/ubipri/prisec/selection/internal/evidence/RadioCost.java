@@ -11,7 +11,7 @@ public record RadioCost(Radio radio, LinearFit microjoules, LinearFit nanos, Cit
     private static final List<RadioCost> ALL = DataFiles.table(
             "radios.csv",
             "radio,microjoulesPerByte,microjoulesPerMessage,kilobitsPerSecond,"
- + "grade,source,locator,implementation,derivation",
+                    + "grade,source,locator,implementation,derivation",
             RadioCost::read);
 
     /** Empty for a device with no radio. */

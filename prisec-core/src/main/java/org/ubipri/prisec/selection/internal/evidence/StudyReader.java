@@ -20,8 +20,6 @@ import org.ubipri.prisec.suite.Suite;
 record StudyReader(List<Figure> figures, double clockMhz) {
     private static final int BLOCK_BYTES = 16;
 
-    
-
     Study read() {
         Map<Quantity, Map<Suite, Cost>> costs = new EnumMap<>(Quantity.class);
         for (Quantity quantity : Quantity.values()) {

@@ -21,8 +21,24 @@ import org.ubipri.prisec.suite.Suite;
 /** Reads and writes profile documents, and holds the built-in ones. */
 public final class ProfileDocuments {
     static final String[] FIELDS = {
-"$schema", "base", "name", "architecture", "aesInstructions", "platform", "clockMhz", "ramBytes", "flashBytes", "onBattery", "batteryMah", "batteryMillivolts", "activeMilliwatts", "sleepMicrowatts", "radio", "maxFrameBytes", "suites"
-};
+        "$schema",
+        "base",
+        "name",
+        "architecture",
+        "aesInstructions",
+        "platform",
+        "clockMhz",
+        "ramBytes",
+        "flashBytes",
+        "onBattery",
+        "batteryMah",
+        "batteryMillivolts",
+        "activeMilliwatts",
+        "sleepMicrowatts",
+        "radio",
+        "maxFrameBytes",
+        "suites"
+    };
 
     private static final int LONGEST_NAME = 200;
     private static final long MOST_BYTES = 1L << 50;

@@ -121,10 +121,10 @@ public final class CostComparison implements Comparison {
     }
 
     private int nearestMeasuredBytes(Suite suite) {
- return Objects.requireNonNull(costs.get(suite)).curve().withinRange(context.bytes);
- }
+        return Objects.requireNonNull(costs.get(suite)).curve().withinRange(context.bytes);
+    }
 
- private static int effectiveSize(int bytes) {
+    private static int effectiveSize(int bytes) {
         return Math.max(BLOCK_BYTES, Math.min(bytes, BULK_BYTES));
     }
 

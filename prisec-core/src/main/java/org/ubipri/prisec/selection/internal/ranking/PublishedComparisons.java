@@ -1,14 +1,14 @@
 package org.ubipri.prisec.selection.internal.ranking;
 
-import org.ubipri.prisec.selection.internal.evidence.Citation;
-import org.ubipri.prisec.selection.internal.device.SuiteSet;
-import java.util.function.BiConsumer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import org.ubipri.prisec.selection.internal.cost.Quantity;
 import org.ubipri.prisec.selection.internal.cost.Study;
+import org.ubipri.prisec.selection.internal.device.SuiteSet;
+import org.ubipri.prisec.selection.internal.evidence.Citation;
 import org.ubipri.prisec.selection.internal.evidence.Evidence;
 import org.ubipri.prisec.selection.internal.request.CostObjective;
 import org.ubipri.prisec.selection.internal.request.SelectionContext;

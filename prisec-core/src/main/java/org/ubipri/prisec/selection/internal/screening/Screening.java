@@ -1,16 +1,16 @@
 package org.ubipri.prisec.selection.internal.screening;
 
-import org.ubipri.prisec.selection.internal.evidence.Evidence;
-import org.ubipri.prisec.selection.internal.cost.Study;
-import java.util.Map;
-import java.util.EnumMap;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import org.ubipri.prisec.selection.internal.cost.Quantity;
+import org.ubipri.prisec.selection.internal.cost.Study;
 import org.ubipri.prisec.selection.internal.device.Hardware;
 import org.ubipri.prisec.selection.internal.device.SuiteSet;
+import org.ubipri.prisec.selection.internal.evidence.Evidence;
 import org.ubipri.prisec.selection.internal.request.SelectionContext;
 import org.ubipri.prisec.spi.text.Names;
 import org.ubipri.prisec.suite.Strength;
