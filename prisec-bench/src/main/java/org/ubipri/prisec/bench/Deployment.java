@@ -41,14 +41,13 @@ public final class Deployment implements AutoCloseable {
 
     /** The gateway gets these options for Java after those in {@code JAVA_OPTS}. */
     public void start(String... javaOptions) throws IOException, InterruptedException {
-        Path settings = Files.write(
-                directory.resolve("mosquitto.conf"),
-                List.of(
-                        "listener " + brokerPort + " 127.0.0.1",
-                        "allow_anonymous true",
-                        "set_tcp_nodelay true",
-                        "max_inflight_messages 0",
-                        "max_queued_messages 0"));
+        Path settings = Files.writeString(directory.resolve("mosquitto.conf"), """
+                listener %s 127.0.0.1
+                allow_anonymous true
+                set_tcp_nodelay true
+                max_inflight_messages 0
+                max_queued_messages 0
+                """.formatted(brokerPort));
         serve("running", List.of("mosquitto", "-c", settings.toString()), Map.of());
         startGateway("./prisec", "--broker=" + brokerUrl(), javaOptions);
     }

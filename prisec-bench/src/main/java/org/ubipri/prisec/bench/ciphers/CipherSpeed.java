@@ -75,11 +75,10 @@ public final class CipherSpeed {
 
     private void launch(List<Library> libraries, String option) throws RunnerException {
         List<Cell> cells = Cell.of(libraries);
+        String names = libraries.stream().map(Library::name).collect(joining(" "));
         RunResult result = new Runner(new OptionsBuilder()
                         .include(CipherBenchmark.class.getName())
-                        .param(
-                                "libraries",
-                                libraries.stream().map(Library::name).collect(joining(" ")))
+                        .param("libraries", names)
                         .param("cryptoppProgram", cryptopp.map(Path::toString).orElse("none"))
                         .jvmArgsAppend(option, "-Xms1g", "-Xmx1g")
                         .forks(1)

@@ -65,11 +65,11 @@ final class ResultsPage {
 
     private static String processor() throws IOException {
         Path info = Path.of("/proc/cpuinfo");
-        return (Files.isReadable(info) ? Files.readAllLines(info) : List.<String>of())
-                .stream()
-                        .filter(line -> line.startsWith("model name"))
-                        .map(line -> line.substring(line.indexOf(':') + 1).trim())
-                        .findFirst()
-                        .orElse(System.getProperty("os.arch"));
+        List<String> lines = Files.isReadable(info) ? Files.readAllLines(info) : List.of();
+        return lines.stream()
+                .filter(line -> line.startsWith("model name"))
+                .map(line -> line.substring(line.indexOf(':') + 1).trim())
+                .findFirst()
+                .orElse(System.getProperty("os.arch"));
     }
 }

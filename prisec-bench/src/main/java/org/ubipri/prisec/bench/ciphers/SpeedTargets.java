@@ -75,18 +75,10 @@ final class SpeedTargets {
         Cell tink = MESSAGE.by(Library.TINK);
         double lead =
                 (figures.nanos(tink.doing(Work.SEAL)) + figures.nanos(tink.doing(Work.OPEN))) / figures.nanos(MESSAGE);
-        row(
-                "a whole 16-byte AES-128-GCM message against Tink's encrypt and decrypt",
-                "1×",
-                lead,
-                times(lead),
-                lead > 1);
-        row(
-                "what that message allocates, given buffers",
-                "nothing",
-                bytesPerMessage,
-                Amounts.number(bytesPerMessage) + " bytes",
-                bytesPerMessage == 0);
+        String work = "a whole 16-byte AES-128-GCM message against Tink's encrypt and decrypt";
+        row(work, "1×", lead, times(lead), lead > 1);
+        String allocated = Amounts.number(bytesPerMessage) + " bytes";
+        row("what that message allocates, given buffers", "nothing", bytesPerMessage, allocated, bytesPerMessage == 0);
     }
 
     private void openingAgainstSealing() {

@@ -19,12 +19,9 @@ import org.ubipri.prisec.bench.Deployment;
 record EchoServer(Process process, InetSocketAddress address) implements AutoCloseable {
     static EchoServer start() throws IOException {
         int port = Deployment.freeUdpPort();
-        Process process = new ProcessBuilder(
-                        Deployment.jdkProgram("java"),
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        EchoServer.class.getName(),
-                        Integer.toString(port))
+        String java = Deployment.jdkProgram("java");
+        String classPath = System.getProperty("java.class.path");
+        Process process = new ProcessBuilder(java, "-cp", classPath, EchoServer.class.getName(), Integer.toString(port))
                 .redirectError(Redirect.DISCARD)
                 .start();
         if (process.getInputStream().read() < 0) {

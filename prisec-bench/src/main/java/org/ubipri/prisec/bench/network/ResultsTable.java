@@ -22,34 +22,21 @@ final class ResultsTable {
 
     void latency(String work, Competitor ours, String peerName, Competitor peer, double mostRatio) {
         double ratio = ours.ratioTo(peer, Lap::medianMillis);
-        row(
-                work,
-                millis(ours),
-                peerName + ", " + millis(peer),
-                ratio,
-                "at most " + mostRatio + "×",
-                ratio <= mostRatio);
+        String against = peerName + ", " + millis(peer);
+        row(work, millis(ours), against, ratio, "at most " + mostRatio + "×", ratio <= mostRatio);
     }
 
     /** What is live cannot exceed the heap, so the check is that the collector has room to work. */
     void memory(String work, double mebibytes, String peerName, double peerMebibytes, int heap) {
-        row(
-                work,
-                format("%.0f MiB", mebibytes),
-                format("%s, %.0f MiB", peerName, peerMebibytes),
-                mebibytes / peerMebibytes,
-                "under half of a " + heap + " MiB heap",
-                mebibytes < heap / 2.0);
+        String against = format("%s, %.0f MiB", peerName, peerMebibytes);
+        String target = "under half of a " + heap + " MiB heap";
+        row(work, format("%.0f MiB", mebibytes), against, mebibytes / peerMebibytes, target, mebibytes < heap / 2.0);
     }
 
     private void rate(String work, Competitor ours, String peerName, Competitor peer, String target, boolean met) {
-        row(
-                work,
-                format("%,.0f/s", ours.median(Lap::perSecond)),
-                format("%s, %,.0f/s", peerName, peer.median(Lap::perSecond)),
-                ours.ratioTo(peer, Lap::perSecond),
-                target,
-                met);
+        String measured = format("%,.0f/s", ours.median(Lap::perSecond));
+        String against = format("%s, %,.0f/s", peerName, peer.median(Lap::perSecond));
+        row(work, measured, against, ours.ratioTo(peer, Lap::perSecond), target, met);
     }
 
     private void row(String work, String measured, String against, double ratio, String target, boolean met) {

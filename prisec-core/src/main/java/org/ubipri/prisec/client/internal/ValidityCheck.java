@@ -27,13 +27,9 @@ public final class ValidityCheck {
         this.arrivedAt = arrivedAt;
         this.revalidator = revalidator;
         this.doubts = key.doubts();
-        this.uncertainFrom = key.isCommandKey()
-                ? openedAt
-                        + Math.min(
-                                KeyRevalidator.SHORTEST_LEASE_MILLIS - 1,
-                                key.channelLeaseMillis() - (openedAt - arrivedAt))
-                        + 1
-                : Long.MAX_VALUE;
+        long leaseLeft = key.channelLeaseMillis() - (openedAt - arrivedAt);
+        long certainFor = Math.min(KeyRevalidator.SHORTEST_LEASE_MILLIS - 1, leaseLeft);
+        this.uncertainFrom = key.isCommandKey() ? openedAt + certainFor + 1 : Long.MAX_VALUE;
     }
 
     /**

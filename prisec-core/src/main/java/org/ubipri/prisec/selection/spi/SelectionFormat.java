@@ -24,13 +24,11 @@ public final class SelectionFormat {
 
     /** Reads every field but the profile, and leaves it to the caller to refuse unknown ones. */
     public static SelectionRequest readRequest(DeviceProfile profile, Fields fields) {
-        SelectionRequest request = SelectionRequest.of(
-                        profile,
-                        fields.parsed("level", AccessLevel::parse),
-                        fields.parsed("environment", EnvironmentType::parse))
-                .withBytes(fields.optionalNumber("bytes", 0, Envelope.MAX_PAYLOAD_BYTES)
-                        .orElse(0L)
-                        .intValue());
+        AccessLevel level = fields.parsed("level", AccessLevel::parse);
+        EnvironmentType type = fields.parsed("environment", EnvironmentType::parse);
+        long bytes =
+                fields.optionalNumber("bytes", 0, Envelope.MAX_PAYLOAD_BYTES).orElse(0L);
+        SelectionRequest request = SelectionRequest.of(profile, level, type).withBytes((int) bytes);
         if (fields.has("objective")) {
             request = request.withObjective(fields.parsed("objective", Objective::parse));
         }

@@ -78,12 +78,9 @@ public final class KnownAnswers {
         byte[] opened = new byte[length];
         Aead aead = Ciphers.create(suite, key());
         aead.seal(nonce, aad, plaintext, 0, length, sealed, 0);
-        boolean right = Arrays.equals(
-                        sealed,
-                        new WireWriter()
-                                .bytes(bytes("ciphertext"))
-                                .bytes(bytes("tag"))
-                                .toBytes())
+        byte[] expected =
+                new WireWriter().bytes(bytes("ciphertext")).bytes(bytes("tag")).toBytes();
+        boolean right = Arrays.equals(sealed, expected)
                 && aead.open(nonce, aad, sealed, 0, length, opened, 0)
                 && Arrays.equals(opened, plaintext);
         sealed[sealed.length - 1] ^= 1;

@@ -30,19 +30,15 @@ final class BatteryLife {
         Power power = context.device.power();
         Optional<CostComparison> pricing = decision.ranking.pricing(decision.suite());
         if (power.batteryMah() == 0) {
-            return Map.of("summary", "Battery life cannot be estimated: the profile has no batteryMah.");
+            return unknown("the profile has no batteryMah.");
         }
         if (context.radio == null && power.sleepMicrowatts() == 0) {
-            return Map.of(
-                    "summary",
-                    "Battery life cannot be estimated: sending and sleep usually cost the most, and neither is"
-                            + " known. Set radio and sleepMicrowatts in the profile.");
+            return unknown("sending and sleep usually cost the most, and neither is known."
+                    + " Set radio and sleepMicrowatts in the profile.");
         }
         if (!pricing.isPresent() && context.radio == null) {
-            return Map.of(
-                    "summary",
-                    "Battery life cannot be estimated: the evidence has no cost for " + decision.suite()
-                            + " and the profile no radio. Calibrate the device, or name its radio.");
+            return unknown("the evidence has no cost for " + decision.suite()
+                    + " and the profile no radio. Calibrate the device, or name its radio.");
         }
         double cipher =
                 pricing.map(costs -> costs.cipherMicrojoules(decision.suite())).orElse(0.0);
@@ -52,17 +48,19 @@ final class BatteryLife {
         double stored = MICROJOULES_PER_MAH_MILLIVOLT * power.batteryMah() * millivolts;
         double days = stored / ((cipher + radio) / seconds + power.sleepMicrowatts()) / SECONDS_PER_DAY;
 
+        String life = days > LONGEST_DAYS
+                ? "the battery's shelf life (over 10 years by this model)"
+                : "at most " + Amounts.number(days) + " days";
         Map<String, Object> document = new LinkedHashMap<>();
         document.put(
-                "summary",
-                "Estimated battery life: "
-                        + (days > LONGEST_DAYS
-                                ? "the battery's shelf life (over 10 years by this model)"
-                                : "at most " + Amounts.number(days) + " days")
-                        + ", with a message every " + Csv.digits(seconds) + " s.");
+                "summary", "Estimated battery life: " + life + ", with a message every " + Csv.digits(seconds) + " s.");
         document.put("estimatedDays", new BigDecimal(Amounts.number(Math.min(days, LONGEST_DAYS))));
         document.put("assumptions", assumptions(decision, pricing));
         return document;
+    }
+
+    private static Map<String, Object> unknown(String why) {
+        return Map.of("summary", "Battery life cannot be estimated: " + why);
     }
 
     private static List<String> assumptions(Decision decision, Optional<CostComparison> pricing) {

@@ -154,11 +154,8 @@ public final class CostComparison implements Comparison {
         return "(" + (guessesPower() ? Grade.ESTIMATED : grade(suite)) + "; " + study.source() + ")";
     }
 
-    boolean tiesOnMemory(Suite one, Suite other) {
-        return quantity == Quantity.RAM_BYTES
-                && costs.containsKey(one)
-                && costs.containsKey(other)
-                && totals[one.ordinal()] == totals[other.ordinal()];
+    boolean ties(Suite one, Suite other) {
+        return costs.containsKey(one) && costs.containsKey(other) && totals[one.ordinal()] == totals[other.ordinal()];
     }
 
     public boolean spreadsKeySetup() {

@@ -24,6 +24,8 @@ import org.ubipri.prisec.suite.Suite;
 public final class Ranking {
 
     private final List<Comparison> comparisons;
+    /** Present where the objective is memory and there are figures for it. It is then the first comparison. */
+    private final @Nullable CostComparison memory;
 
     /** The most trusted first. */
     private final List<CalibrationOrder> calibrations = new ArrayList<>();
@@ -44,6 +46,11 @@ public final class Ranking {
 
     public Ranking(SelectionContext context) {
         comparisons = PublishedComparisons.of(context);
+        memory = !comparisons.isEmpty()
+                        && comparisons.get(0) instanceof CostComparison first
+                        && first.quantity() == Quantity.RAM_BYTES
+                ? first
+                : null;
         for (Study study : context.input.measuredHere()) {
             calibrations.add(0, new CalibrationOrder(context, study, this::timeDecides));
         }
@@ -130,9 +137,7 @@ public final class Ranking {
         Optional<CalibrationOrder> calibrated = calibrations.stream()
                 .filter(times -> times.costs.compares(suite) && (order.size() == 1 || times.separates(suite, order)))
                 .findFirst();
-        published
-                .filter(first -> first instanceof CostComparison costs && costs.quantity() == Quantity.RAM_BYTES)
-                .ifPresent(grounds::add);
+        published.filter(first -> first.equals(memory)).ifPresent(grounds::add);
         if (calibrated.isPresent()) {
             grounds.add(calibrated.get().costs);
         } else {
@@ -169,20 +174,14 @@ public final class Ranking {
 
     /** False where the objective is memory, and that sets the two apart. */
     private boolean timeDecides(Suite one, Suite other) {
-        return comparisons.isEmpty()
-                || !(comparisons.get(0) instanceof CostComparison first)
-                || first.quantity() != Quantity.RAM_BYTES
-                || first.tiesOnMemory(one, other)
-                || !(first.cite(one).isPresent() || first.cite(other).isPresent());
+        return memory == null
+                || memory.ties(one, other)
+                || !(memory.cite(one).isPresent() || memory.cite(other).isPresent());
     }
 
     private String whyBeaten(Comparison deciding, Suite better, Suite worse) {
         String verdict = deciding.explain(better, worse);
-        return !comparisons.isEmpty()
-                        && comparisons.get(0) instanceof CostComparison first
-                        && first.tiesOnMemory(better, worse)
-                ? "memory ties, so time decides: " + verdict
-                : verdict;
+        return memory != null && memory.ties(better, worse) ? "memory ties, so time decides: " + verdict : verdict;
     }
 
     /** The best suite that a study puts directly ahead of this one; it need not be a candidate itself, if a candidate beats it. */

@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import org.ubipri.prisec.selection.internal.cost.Quantity;
 import org.ubipri.prisec.selection.internal.cost.Study;
@@ -80,12 +81,12 @@ public final class Screening {
                 Collections.max(SuiteSet.IN_ORDER.stream().map(this::obstacle).collect(Collectors.toList()));
         List<Suite> nearest = stoppedBy(furthest);
         String names = Names.join(nearest);
-        Suite best = Collections.min(
-                nearest,
-                Comparator.comparingLong(
-                        furthest == Obstacle.FLASH
-                                ? flash::bytes
-                                : furthest == Obstacle.RAM ? this::ramBytes : context::envelopeBytes));
+        ToLongFunction<Suite> need = switch (furthest) {
+            case FLASH -> flash::bytes;
+            case RAM -> this::ramBytes;
+            default -> context::envelopeBytes;
+        };
+        Suite best = Collections.min(nearest, Comparator.comparingLong(need));
         String shortfall = best + " comes nearest, but " + whyImpossible(best) + "; ";
         return switch (furthest) {
             case TOO_WEAK, DENIED, NONE -> "the policy denies every such suite; allow one of " + names;
