@@ -154,8 +154,8 @@ public final class Writer {
         if (!transport.bringsHints() && !message.keyConfirmed) {
             // A former reader could overhear a message that the gateway refuses, and a command is never sealed twice.
             message.keyConfirmed = true;
-            if (!key.lease.wasConfirmedSince(
-                    message.waitingSince - (key.lease.isCommandKey() ? 0 : UNHINTED_TRUST_MILLIS))) {
+            long trustMillis = key.lease.isCommandKey() ? 0 : UNHINTED_TRUST_MILLIS;
+            if (!key.lease.wasConfirmedSince(message.waitingSince - trustMillis)) {
                 key.lease.confirm();
             }
         }

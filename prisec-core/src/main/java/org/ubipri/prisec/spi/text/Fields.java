@@ -11,6 +11,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 
@@ -49,7 +50,7 @@ public final class Fields {
 
     /** Refuses any other field, since a misspelt restriction would otherwise be dropped in silence. */
     public Fields only(String... known) {
-        List<String> folded = Arrays.stream(known).map(Names::fold).collect(Collectors.toList());
+        List<String> folded = Stream.of(known).map(Names::fold).collect(Collectors.toList());
         for (String name : names) {
             if (!folded.contains(Names.fold(name))) {
                 throw new InvalidInputException(

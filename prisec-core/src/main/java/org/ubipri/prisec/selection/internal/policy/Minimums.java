@@ -83,7 +83,7 @@ public record Minimums(Map<Cell, Strength> cells) {
         return document;
     }
 
-    /** An inherited number rises to its floor. One that the document sets below its floor is an error. */
+    /** An inherited number rises to its floor. One that the document changes to below its floor is an error. */
     private int settle(Cell cell, Minimums stated, String field, ToIntFunction<Strength> bits) {
         Cell highest =
                 Collections.max(cell.floors(), Comparator.comparingInt(each -> bits.applyAsInt(stated.at(each))));
