@@ -24,6 +24,7 @@ import picocli.CommandLine.Spec;
         footer = "%nEach option is also a Spring property and a variable: --http-port is prisec.http-port and"
                 + " PRISEC_HTTP_PORT. The admin token is PRISEC_ADMIN_TOKEN, or is made and kept in DIR/admin-token.")
 public final class ServeCommand implements Callable<Integer> {
+    @Spec
     private CommandSpec spec;
 
     /** Not a map, which picocli would split by rules of its own for quotes. */
@@ -35,7 +36,6 @@ public final class ServeCommand implements Callable<Integer> {
 
     @Spec
     void declareOptions(CommandSpec spec) {
-        this.spec = spec;
         spec.addOption(option("--data", "DIR", "Where the gateway keeps its data. Made if missing."));
         spec.addOption(option("--bind", "ADDR", "The address to listen on. Default: 127.0.0.1."));
         spec.addOption(option("--tls-cert", "FILE", "Serves HTTPS, mqtts:// and wss:// with this PEM certificate."));

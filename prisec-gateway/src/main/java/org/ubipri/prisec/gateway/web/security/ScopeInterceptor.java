@@ -21,7 +21,8 @@ import org.ubipri.prisec.gateway.web.Problem;
  */
 public final class ScopeInterceptor implements HandlerInterceptor {
     // Actuator's handlers cannot be annotated, so they are known by the patterns that they are mapped to.
-    private static final List<String> HEALTH_ROUTES = List.of("/actuator/health", "/actuator/health/{probe:liveness|readiness}");
+    private static final List<String> HEALTH_ROUTES =
+            List.of("/actuator/health", "/actuator/health/{probe:liveness|readiness}");
     private static final String METRICS_ROUTE = "/actuator/prometheus";
 
     @Override
@@ -48,8 +49,7 @@ public final class ScopeInterceptor implements HandlerInterceptor {
 
     static boolean needsToken(Object handler, HttpServletRequest request) {
         return !(handler instanceof HandlerMethod route
-                && (route.hasMethodAnnotation(NoToken.class)
-                        || HEALTH_ROUTES.contains(patternOf(request))));
+                && (route.hasMethodAnnotation(NoToken.class) || HEALTH_ROUTES.contains(patternOf(request))));
     }
 
     private static List<String> sufficientScopes(Object handler, HttpServletRequest request) {
