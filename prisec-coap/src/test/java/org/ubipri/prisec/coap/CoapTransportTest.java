@@ -83,7 +83,7 @@ class CoapTransportTest {
         Request request = server.next();
         server.answer(new Response(code));
 
-        assertThat(outcome.get(1, MINUTES).kind()).isEqualTo(kind);
+        assertThat(outcome.get(1, MINUTES).kind).isEqualTo(kind);
         assertThat(request.getOptions().getUriPath()).containsExactly("ps", "home", "", "küche");
         assertThat(request.getOptions().hasBlock1()).isFalse();
     }

@@ -221,14 +221,14 @@ public final class Writer {
 
     private void onOutcome(OutgoingMessage message, Sealed sealed, Outcome outcome) {
         inFlight.remove(message.serial);
-        switch (outcome.kind()) {
+        switch (outcome.kind) {
             case DELIVERED -> {
                 noteProgress(message);
                 message.outcome.complete(sealed.envelope());
             }
             case REFUSED -> {
                 noteProgress(message);
-                message.outcome.fail(requireNonNull(outcome.refusal()));
+                message.outcome.fail(requireNonNull(outcome.refusal));
             }
             case FORBIDDEN -> message.failAtBroker();
             case TOO_LARGE -> message.fail(Reason.TOO_LARGE);

@@ -10,8 +10,8 @@ import org.ubipri.prisec.PrisecException;
  * {@link #close}, its methods are called from one thread, and neither block nor throw.
  */
 public interface Transport {
-    /** How a publication ended. Only {@link #refused} has a {@code refusal}. */
-    record Outcome(Outcome.Kind kind, @Nullable PrisecException refusal) {
+    /** How a publication ended. */
+    final class Outcome {
         /** The broker has it. */
         public static final Outcome DELIVERED = new Outcome(Kind.DELIVERED, null);
 
@@ -41,6 +41,14 @@ public interface Transport {
             TOO_LARGE,
             NO_BROKER,
             REFUSED
+        }
+
+        public final Kind kind;
+        public final @Nullable PrisecException refusal;
+
+        private Outcome(Kind kind, @Nullable PrisecException refusal) {
+            this.kind = kind;
+            this.refusal = refusal;
         }
 
         /** The broker will not take it, and the application is to be told so in these words. */
