@@ -41,6 +41,8 @@
     <!-- Where the ciphers' fast path finds the JDK's AES and GHASH. -->
     <fast.path.package>java.base/com.sun.crypto.provider</fast.path.package>
     <argLine>--add-opens=${fast.path.package}=ALL-UNNAMED</argLine>
+    <!-- .ci/slow runs these. -->
+    <excludedGroups>slow</excludedGroups>
   </properties>
 
   <dependencyManagement>

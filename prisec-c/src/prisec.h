@@ -49,7 +49,7 @@ typedef PRISEC_ENUM{
     PRISEC_DUPLICATE, PRISEC_TOO_OLD, PRISEC_NOT_RETAINABLE, /* only a state channel takes retained messages */
     PRISEC_UNEXPECTED, /* a reply that nothing awaits, such as a late or a repeated one */
 
-    /* The firmware has something to mend. */
+    /* The firmware has something to fix. */
     PRISEC_NOT_STARTED = 96, /* call prisec_start; to write or read, with a PRISEC_STATE */
     PRISEC_STORAGE_FAILED,   /* the boot counter is damaged, or could not be read or written */
     PRISEC_TOO_LARGE,        /* for the frame's capacity, or over PRISEC_MAX_PAYLOAD */

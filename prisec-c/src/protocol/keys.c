@@ -62,7 +62,7 @@ bool prisec_is_ready(prisec_key *key) {
 prisec_status prisec_outcome(prisec_call *call) {
     uint8_t refusal = call->refusal;
     if (refusal && call->age < REFUSAL_SECONDS) {
-        /* An id that is unknown now may be the next to be minted. */
+        /* An id that is unknown now may be the next to be issued. */
         if (refusal == PRISEC_UNKNOWN_KEY) {
             call->refusal = 0;
         }

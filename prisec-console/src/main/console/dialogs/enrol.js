@@ -21,7 +21,7 @@ export async function enrolDevice() {
 
   /** @param {import("../ui/forms.js").Values} values */
   async function submit({ id = "", profile, owner, suites }) {
-    // If its credentials were refused, the next try may mend the device that this dialog made, but no other.
+    // If its credentials were refused, the next try may change the device that this dialog made, but no other.
     created.set(id, await put(path`devices/${id}`, { profile, owner, suites: listOf(suites) }, created.get(id)));
     await handOver(id, () => may("read") && go(`devices/${id}`));
   }

@@ -12,6 +12,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.Reason;
@@ -23,6 +24,7 @@ import org.ubipri.prisec.mqtt.MqttOptions;
 import org.ubipri.prisec.mqtt.PrisecMqtt;
 
 /** MQTT readers with no named session lag behind while their gateway is killed, and then stopped. */
+@Tag("slow")
 class MqttReaderIT {
     /** More than the broker sends ahead, so that some are in its queue alone. */
     private static final int BETWEEN_RESTARTS = 300;

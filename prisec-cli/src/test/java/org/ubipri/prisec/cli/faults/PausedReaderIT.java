@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.Reason;
@@ -23,6 +24,7 @@ import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.mqtt.PrisecMqtt;
 
 /** A CoAP reader with default options hears nothing while 200 events are published, a gateway stops and one is killed. */
+@Tag("slow")
 class PausedReaderIT {
     private static final int BETWEEN_RESTARTS = 100;
     /** Three blocks. */

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.client.Credentials;
@@ -18,6 +19,7 @@ import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.mqtt.PrisecMqtt;
 
 /** A large site's retained values, on a gateway with a heap of 256 MiB and the default quotas. */
+@Tag("slow")
 class RetainedScaleIT {
     private static final int TOPICS = 50_000;
     private static final int MOST_BYTES_EACH = 2048;

@@ -3,10 +3,12 @@ package org.ubipri.prisec.cli.limits;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.gateway.testing.RawMqtt;
 
 /** Backlogs that together are larger than the heap. */
+@Tag("slow")
 class AbsentReadersIT extends OnSmallHeap {
     private static final int READERS = 120;
     private static final int MESSAGES_EACH = 40;

@@ -8,12 +8,14 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.gateway.testing.RawMqtt;
 import org.ubipri.prisec.gateway.testing.SelfSigned;
 import org.ubipri.prisec.spi.protocol.Envelope;
 
+@Tag("slow")
 class TlsReadersIT extends OnSmallHeap {
     private static SelfSigned certificate;
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.gateway.scenarios.Place.Wire;
@@ -12,6 +13,7 @@ import org.ubipri.prisec.gateway.testing.TestGateway;
 import org.ubipri.prisec.mqtt.MqttOptions;
 
 /** The gateway and every client on one connection each, since the broker makes the user's name the client id. */
+@Tag("slow")
 class OneConnectionScenariosTest extends OutsideScenarios {
     @Override
     TestGateway startGateway() {
