@@ -31,7 +31,7 @@ public final class OwnPaho3 {
 
         try (PrisecClient sealed = PrisecPaho3.attach(paho, phone)) {
             CompletableFuture<Message> received = new CompletableFuture<>();
-            sealed.subscribe("home/+/temperature", received::complete);
+            sealed.subscribe("home/phone/temperature", received::complete);
             sealed.publish("home/phone/temperature", "21.5".getBytes(UTF_8));
             Message message = received.get(10, SECONDS);
             System.out.println(message.writer() + " says " + new String(message.payload(), UTF_8));

@@ -18,7 +18,7 @@ public final class PublishAndSubscribe {
     public static void main(String[] args) throws Exception {
         try (PrisecClient mqtt = PrisecMqtt.connect(args[0], Credentials.read(Files.readAllBytes(Path.of(args[1]))))) {
             CompletableFuture<Message> received = new CompletableFuture<>();
-            mqtt.subscribe("home/+/temperature", received::complete);
+            mqtt.subscribe("home/phone/temperature", received::complete);
             mqtt.publish("home/phone/temperature", "21.5".getBytes(UTF_8));
             Message message = received.get(10, SECONDS);
             System.out.println(message.writer() + " says " + new String(message.payload(), UTF_8));
