@@ -26,6 +26,8 @@ final class Terminal implements AutoCloseable {
         this.anyPort = Pattern.compile("\\b(" + String.join("|", ports.keySet()) + ")\\b");
         this.bash = new Program(directory, variables, List.of("bash"));
         run("exec 2>&1; set -e -o pipefail; sleep() { command sleep 0.1; }");
+        // A failed command ends the shell, and what it had started would run on.
+        run("trap 'kill $(jobs -p) 2>/dev/null' EXIT");
     }
 
     /** Every command of an {@code sh} block must succeed. A {@code console} block must print what it shows. */
