@@ -24,9 +24,14 @@ import org.springframework.web.bind.annotation.ResponseBody;
 import org.springframework.web.servlet.mvc.method.RequestMappingInfo;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Responses;
+import org.ubipri.prisec.gateway.web.security.AllowedScopes;
+import org.ubipri.prisec.gateway.web.security.NoToken;
+import org.ubipri.prisec.gateway.web.security.Scope;
 
 /** Serves Actuator's endpoints as every other route is served: in one format, whatever the headers and the query ask. */
 final class ActuatorMapping extends WebMvcEndpointHandlerMapping {
+    private static final String PROBES = "{probe:liveness|readiness}";
+
     ActuatorMapping(Collection<ExposableWebEndpoint> endpoints) {
         super(
                 new EndpointMapping("/actuator"),
@@ -44,23 +49,41 @@ final class ActuatorMapping extends WebMvcEndpointHandlerMapping {
             WebOperationRequestPredicate predicate,
             WebOperation operation,
             String path) {
-        super.registerMapping(endpoint, predicate, operation, path.replace("**", "{probe:liveness|readiness}"));
+        super.registerMapping(endpoint, predicate, operation, path.replace("**", PROBES));
     }
 
     /** A load balancer that accepts only text would otherwise get 406, and take the gateway for dead. */
     @Override
     public void registerMapping(RequestMappingInfo mapping, Object handler, Method method) {
         ReflectionUtils.makeAccessible(method);
-        super.registerMapping(mapping.mutate().produces().build(), new Route(handler, method), Route.HANDLE);
+        String pattern = String.join(",", mapping.getPatternValues());
+        String name = switch (pattern) {
+            case "/actuator/health", "/actuator/health/" + PROBES -> "health";
+            case "/actuator/prometheus" -> "metrics";
+            default -> throw new IllegalStateException("nothing says who may call " + pattern);
+        };
+        super.registerMapping(
+                mapping.mutate().produces().build(),
+                new Route(handler, method),
+                ClassUtils.getMethod(Route.class, name, HttpServletRequest.class));
     }
 
-    /** Calls Actuator's handler with no body. Spring would wait for one to arrive, and these routes need no token. */
+    /** Calls Actuator's handler with no body. Spring would wait for one to arrive, and health needs no token. */
+    @SuppressWarnings({"unused", "EffectivelyPrivate"}) // Spring calls its public methods
     private record Route(Object handler, Method method) {
-        static final Method HANDLE = ClassUtils.getMethod(Route.class, "handle", HttpServletRequest.class);
-
+        @NoToken
         @ResponseBody
-        @SuppressWarnings({"unused", "EffectivelyPrivate"}) // Spring calls it
-        public @Nullable Object handle(HttpServletRequest request) {
+        public @Nullable Object health(HttpServletRequest request) {
+            return handle(request);
+        }
+
+        @AllowedScopes(Scope.METRICS)
+        @ResponseBody
+        public @Nullable Object metrics(HttpServletRequest request) {
+            return handle(request);
+        }
+
+        private @Nullable Object handle(HttpServletRequest request) {
             Object result = ReflectionUtils.invokeMethod(method, handler, withoutOptions(request), null);
             // The gateway has no object mapper to write a descriptor with.
             return result instanceof ResponseEntity<?> response && response.getBody() instanceof HealthDescriptor health

@@ -20,14 +20,9 @@ import org.ubipri.prisec.gateway.web.Problem;
  * not the request's path, so no spelling of a path gets past it.
  */
 public final class ScopeInterceptor implements HandlerInterceptor {
-    // Actuator's handlers cannot be annotated, so they are known by the patterns that they are mapped to.
-    private static final List<String> HEALTH_ROUTES =
-            List.of("/actuator/health", "/actuator/health/{probe:liveness|readiness}");
-    private static final String METRICS_ROUTE = "/actuator/prometheus";
-
     @Override
     public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {
-        if (!needsToken(handler, request)) {
+        if (!needsToken(handler)) {
             return true;
         }
         Authentication authentication = SecurityContextHolder.getContext().getAuthentication();
@@ -47,9 +42,8 @@ public final class ScopeInterceptor implements HandlerInterceptor {
         return true;
     }
 
-    static boolean needsToken(Object handler, HttpServletRequest request) {
-        return !(handler instanceof HandlerMethod route
-                && (route.hasMethodAnnotation(NoToken.class) || HEALTH_ROUTES.contains(patternOf(request))));
+    static boolean needsToken(Object handler) {
+        return !(handler instanceof HandlerMethod route && route.hasMethodAnnotation(NoToken.class));
     }
 
     private static List<String> sufficientScopes(Object handler, HttpServletRequest request) {
@@ -59,15 +53,8 @@ public final class ScopeInterceptor implements HandlerInterceptor {
             for (Scope scope : allowed == null ? new Scope[0] : allowed.value()) {
                 scopes.add(scope == Scope.DEVICE ? scope + ":" + idIn(request) : scope.toString());
             }
-            if (patternOf(request).equals(METRICS_ROUTE)) {
-                scopes.add(Scope.METRICS.toString());
-            }
         }
         return scopes;
-    }
-
-    private static String patternOf(HttpServletRequest request) {
-        return String.valueOf(request.getAttribute(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE));
     }
 
     private static Object idIn(HttpServletRequest request) {

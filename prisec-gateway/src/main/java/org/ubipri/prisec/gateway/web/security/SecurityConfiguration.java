@@ -76,7 +76,7 @@ class SecurityConfiguration {
             for (HandlerMapping mapping : routes) {
                 HandlerExecutionChain route = mapping.getHandler(request);
                 if (route != null) {
-                    return ScopeInterceptor.needsToken(route.getHandler(), request);
+                    return ScopeInterceptor.needsToken(route.getHandler());
                 }
             }
             return false;
