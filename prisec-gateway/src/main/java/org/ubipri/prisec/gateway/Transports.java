@@ -2,14 +2,12 @@ package org.ubipri.prisec.gateway;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.InetSocketAddress;
-import java.nio.file.Path;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLContext;
 import org.ubipri.prisec.gateway.broker.Broker;
 import org.ubipri.prisec.gateway.broker.MqttLink;
 import org.ubipri.prisec.gateway.broker.client.BrokerClient;
 import org.ubipri.prisec.gateway.broker.embedded.EmbeddedBroker;
-import org.ubipri.prisec.gateway.broker.embedded.RestartingBroker;
 import org.ubipri.prisec.gateway.coap.CoapGateway;
 import org.ubipri.prisec.gateway.coap.RequestHandlers;
 import org.ubipri.prisec.gateway.coap.RetainedPublisher;
@@ -51,13 +49,9 @@ record Transports(
             SSLContext tls = settings.identity
                     .map(identity -> Tls.PLATFORM.showing(identity).context())
                     .orElse(null);
-            Path directory = data.directory("broker");
-            RestartingBroker embedded = new RestartingBroker(directory, settings.mqtt, bind -> {
-                EmbeddedBroker started =
-                        EmbeddedBroker.startWithoutDevices(directory, bind, tls, link, settings.quotas, meters);
-                started.expireSessionsAfter(settings.sessionAbsence);
-                return started;
-            });
+            EmbeddedBroker embedded = EmbeddedBroker.startWithoutDevices(
+                    data.directory("broker"), settings.mqtt, tls, link, settings.quotas, meters);
+            embedded.expireSessionsAfter(settings.sessionAbsence);
             broker = embedded;
             mqttUrl = url(tls == null ? "mqtt" : "mqtts", settings.mqtt, embedded.port());
         }
@@ -75,7 +69,7 @@ record Transports(
                 meters,
                 CoapLimits.standard());
         owner.accept(coap);
-        if (broker instanceof RestartingBroker embedded) {
+        if (broker instanceof EmbeddedBroker embedded) {
             embedded.admitDevices();
         }
         reports.start();

@@ -2,9 +2,12 @@ package org.ubipri.prisec.gateway.broker.embedded;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.apache.activemq.artemis.core.config.Configuration;
 import org.apache.activemq.artemis.core.protocol.mqtt.MQTTStateManager;
@@ -18,12 +21,12 @@ import org.ubipri.prisec.gateway.broker.BrokerContents;
 import org.ubipri.prisec.gateway.broker.artemis.ArtemisSettings;
 import org.ubipri.prisec.gateway.broker.artemis.QueueWriter;
 import org.ubipri.prisec.gateway.broker.artemis.StrictServer;
+import org.ubipri.prisec.gateway.broker.network.MqttSockets;
 import org.ubipri.prisec.gateway.broker.network.NetworkLimits;
 import org.ubipri.prisec.gateway.broker.queues.BrokerRights;
 import org.ubipri.prisec.gateway.broker.queues.BrokerSessions;
 import org.ubipri.prisec.gateway.broker.queues.Fanout;
 import org.ubipri.prisec.gateway.broker.queues.QueueQuota;
-import org.ubipri.prisec.gateway.broker.queues.QueueReaders;
 import org.ubipri.prisec.gateway.broker.queues.QuotaAlarms;
 import org.ubipri.prisec.gateway.broker.queues.Quotas;
 import org.ubipri.prisec.gateway.broker.queues.SubscriptionQueues;
@@ -42,19 +45,19 @@ import org.ubipri.prisec.keys.spi.store.Orphans;
 final class ArtemisServer {
     private static final Logger LOG = LoggerFactory.getLogger(ArtemisServer.class);
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(3);
+    private static final Duration SWEEP = Duration.ofMinutes(1);
 
     final BrokerRights rights;
     final ActiveMQServer server;
-    final BrokerSessions sessions;
     final RetainedTopics retained;
     final BrokerContents contents;
 
     private final Path directory;
     private final LinkService service;
-
+    private final BrokerSessions sessions;
     private final RetainedStore store;
-
     private final Router router;
+    private final MqttSockets sockets;
 
     ArtemisServer(
             Configuration settings, LinkService service, NetworkLimits network, Quotas quotas, MeterRegistry meters) {
@@ -71,22 +74,22 @@ final class ArtemisServer {
                 new QuotaAlarms(service, meters, task -> artemis.getThreadPool().execute(task));
         SubscriptionQueues queues = new SubscriptionQueues();
         QueueQuota queueQuota = new QueueQuota(quotas, queues, alarms);
-        this.sessions = new BrokerSessions(server, queues);
-        QueueReaders readers = new QueueReaders(rights, sessions);
-        Fanout fanout = new Fanout(server, queues, readers, queueQuota, new QueueWriter(server));
+        this.sessions = new BrokerSessions(server, queues, rights);
+        Fanout fanout = new Fanout(server, queues, sessions, queueQuota, new QueueWriter(server));
         RetainedQuota retainedQuota =
                 new RetainedQuota(quotas, HeapPlan.OF_THIS_PROCESS.retainedIndexBytes(), store, alarms);
         this.retained = new RetainedTopics(store, retainedQuota, fanout, service);
         this.contents = new EmbeddedContents(store, retained, sessions);
         this.router = new Router(server, rights, fanout, retained);
-        Deliveries deliveries = new Deliveries(server, rights, readers, retained, queueQuota);
+        Deliveries deliveries = new Deliveries(server, rights, sessions, retained, queueQuota);
         server.registerBrokerPlugins(
                 List.of(new ArtemisHooks(server, network), queues, sessions, queueQuota, router, deliveries));
         server.getServiceRegistry().addOutgoingInterceptor(deliveries);
+        this.sockets = new MqttSockets(network);
     }
 
-    /** Returns what connections are to be handed to. */
-    NettyAcceptor start() {
+    /** It opens no port; {@link #listen} does. */
+    void start() {
         String advice = "the MQTT broker cannot start in " + directory
                 + "; check that it can be written to and that no other gateway uses it";
         try {
@@ -98,10 +101,9 @@ final class ArtemisServer {
             router.open();
             RetainedMigration.run(server, store, retained);
             clear(service.orphansOf(store.writers()));
-            every(Duration.ofMinutes(1), this::dropExpired);
-            NettyAcceptor acceptor = (NettyAcceptor) server.getRemotingService().getAcceptor(ArtemisSettings.ACCEPTOR);
-            acceptor.start();
-            return acceptor;
+            every(SWEEP, this::dropExpired);
+            acceptor().start();
+            service.watch(watcherFor(new WeakReference<>(this)));
         } catch (RuntimeException e) {
             throw e;
         } catch (Exception e) {
@@ -109,8 +111,40 @@ final class ArtemisServer {
         }
     }
 
+    /** Returns the port. */
+    int listen(InetSocketAddress bind, boolean tls) {
+        return sockets.listen(bind, tls, acceptor());
+    }
+
+    private NettyAcceptor acceptor() {
+        return (NettyAcceptor) server.getRemotingService().getAcceptor(ArtemisSettings.ACCEPTOR);
+    }
+
+    void expireSessionsAfter(Duration absence) {
+        every(absence.compareTo(SWEEP) < 0 ? absence : SWEEP, () -> sessions.endAbsentFor(absence));
+    }
+
+    /** The service outlives a broker that is restarted, and must not keep each old one in memory. */
+    private static LinkService.Watcher watcherFor(WeakReference<ArtemisServer> artemis) {
+        return new LinkService.Watcher() {
+            @Override
+            public void loggedOut(String device) {
+                running().ifPresent(run -> run.sessions.logOut(device));
+            }
+
+            @Override
+            public void deleted(Orphans orphans) {
+                running().ifPresent(run -> run.clear(orphans));
+            }
+
+            private Optional<ArtemisServer> running() {
+                return Optional.ofNullable(artemis.get()).filter(run -> run.server.isActive());
+            }
+        };
+    }
+
     /** What it cannot clear now, the next start does. */
-    void clear(Orphans orphans) {
+    private void clear(Orphans orphans) {
         try {
             contents.clear(store.all().filter(value -> orphans.include(value.topic(), value.writer())));
         } catch (PrisecException e) {
@@ -127,13 +161,9 @@ final class ArtemisServer {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // It ends with the server.
-    void every(Duration period, Runnable task) {
+    private void every(Duration period, Runnable task) {
         server.getScheduledPool()
                 .scheduleWithFixedDelay(task, period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
-    }
-
-    boolean isActive() {
-        return server.isActive();
     }
 
     boolean isWriting() {
@@ -145,6 +175,7 @@ final class ArtemisServer {
     }
 
     void stop() {
+        sockets.stopListening();
         try (store) {
             if (server.isActive()) {
                 endConnections();
@@ -154,11 +185,12 @@ final class ArtemisServer {
         } catch (Exception e) {
             LOG.warn("The MQTT broker did not stop cleanly", e);
         }
+        sockets.close();
     }
 
     /** Artemis would close its journal while sessions were still tidying up, and leave their queues behind. */
     private void endConnections() throws Exception {
-        server.getRemotingService().getAcceptor(ArtemisSettings.ACCEPTOR).stop();
+        acceptor().stop();
         MQTTStateManager connected = MQTTStateManager.getInstance(server);
         long deadline = System.nanoTime() + STOP_TIMEOUT.toNanos();
         while (!(connected.getConnectedClients().isEmpty()

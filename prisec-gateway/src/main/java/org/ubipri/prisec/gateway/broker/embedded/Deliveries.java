@@ -32,7 +32,6 @@ import org.ubipri.prisec.gateway.broker.network.PacketRewriter;
 import org.ubipri.prisec.gateway.broker.queues.BrokerRights;
 import org.ubipri.prisec.gateway.broker.queues.BrokerSessions;
 import org.ubipri.prisec.gateway.broker.queues.QueueQuota;
-import org.ubipri.prisec.gateway.broker.queues.QueueReaders;
 import org.ubipri.prisec.gateway.broker.retained.RetainedTopics;
 import org.ubipri.prisec.mqtt.spi.connection.OverflowNotice;
 import org.ubipri.prisec.spi.topics.LinkTopics;
@@ -44,12 +43,12 @@ import org.ubipri.prisec.spi.topics.LinkTopics;
 final class Deliveries implements ActiveMQServerMessagePlugin, MQTTInterceptor {
     private static final class Delivery {
         final MessageReference reference;
-        final LargeDeliveries.@Nullable Copies copies;
+        final @Nullable LargeDelivery large;
         boolean awaitsAcknowledgement;
 
         Delivery(MessageReference reference) {
             this.reference = reference;
-            this.copies = LargeDeliveries.begin(reference.getMessage());
+            this.large = LargeDelivery.begin(reference.getMessage());
         }
     }
 
@@ -59,19 +58,19 @@ final class Deliveries implements ActiveMQServerMessagePlugin, MQTTInterceptor {
 
     private final ActiveMQServer server;
     private final BrokerRights rights;
-    private final QueueReaders readers;
+    private final BrokerSessions sessions;
     private final RetainedTopics retained;
     private final QueueQuota quota;
 
     Deliveries(
             ActiveMQServer server,
             BrokerRights rights,
-            QueueReaders readers,
+            BrokerSessions sessions,
             RetainedTopics retained,
             QueueQuota quota) {
         this.server = server;
         this.rights = rights;
-        this.readers = readers;
+        this.sessions = sessions;
         this.retained = retained;
         this.quota = quota;
     }
@@ -90,7 +89,8 @@ final class Deliveries implements ActiveMQServerMessagePlugin, MQTTInterceptor {
         ClientConnection client = session == null ? null : ClientConnection.of(session.getRemotingConnection());
         String topic = QueuedMessages.topicOf(message);
         try {
-            return client != null && (rights.mayRead(client, topic) || !readers.anyMayRead(consumer.getQueue(), topic));
+            return client != null
+                    && (rights.mayRead(client, topic) || !sessions.anyMayRead(consumer.getQueue(), topic));
         } catch (RuntimeException e) {
             BrokerRights.disconnectAfter(client, e);
             return false;
@@ -106,8 +106,8 @@ final class Deliveries implements ActiveMQServerMessagePlugin, MQTTInterceptor {
     public void afterDeliver(ServerConsumer consumer, MessageReference reference) {
         Delivery delivery = requireNonNull(current.get());
         current.remove();
-        if (delivery.copies != null) {
-            delivery.copies.close();
+        if (delivery.large != null) {
+            delivery.large.close();
         }
         // Artemis takes a place in the client's window for each durable message, and frees it only at a PUBACK.
         if (reference.isDurable() && !delivery.awaitsAcknowledgement) {
@@ -173,9 +173,7 @@ final class Deliveries implements ActiveMQServerMessagePlugin, MQTTInterceptor {
                 if (!rights.mayRead(client, topic)) {
                     yield null;
                 }
-                yield delivery.copies == null
-                        ? publish.payload().retain()
-                        : delivery.copies.fromFile(publish.payload());
+                yield delivery.large == null ? publish.payload().retain() : delivery.large.fromFile(publish.payload());
             }
             case RETAINED -> {
                 ByteBuffer stored = rights.mayRead(client, topic) ? retained.payloadOf(reference.getMessage()) : null;

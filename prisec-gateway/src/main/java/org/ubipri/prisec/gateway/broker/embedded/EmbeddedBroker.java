@@ -1,40 +1,53 @@
 package org.ubipri.prisec.gateway.broker.embedded;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
-import java.lang.ref.WeakReference;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Function;
 import javax.net.ssl.SSLContext;
-import org.apache.activemq.artemis.core.remoting.impl.netty.NettyAcceptor;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.gateway.broker.Broker;
 import org.ubipri.prisec.gateway.broker.BrokerContents;
 import org.ubipri.prisec.gateway.broker.artemis.ArtemisSettings;
 import org.ubipri.prisec.gateway.broker.client.BrokerClient;
 import org.ubipri.prisec.gateway.broker.client.PersistentSubscriptions;
-import org.ubipri.prisec.gateway.broker.network.MqttSockets;
 import org.ubipri.prisec.gateway.broker.network.NetworkLimits;
 import org.ubipri.prisec.gateway.broker.queues.Quotas;
 import org.ubipri.prisec.gateway.peers.Hosts;
 import org.ubipri.prisec.keys.spi.link.LinkService;
-import org.ubipri.prisec.keys.spi.store.Orphans;
-import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
 import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
 import org.ubipri.prisec.spi.topics.TopicFilter;
+import org.ubipri.prisec.spi.util.DaemonThreads;
 
 /**
  * The gateway's own MQTT 3.1.1 and 5 broker: Apache Artemis, under {@code BrokerRights}. The gateway is one of its
  * clients, so retained messages and order are the same for it as for any device.
+ *
+ * <p>Artemis stops for good at the first write that fails, so once the disk works again a new one takes over its
+ * journal, its port and the gateway's subscriptions.
  */
 public final class EmbeddedBroker implements Broker {
-    private static final Duration SWEEP = Duration.ofMinutes(1);
+    private static final Logger LOG = LoggerFactory.getLogger(EmbeddedBroker.class);
+
+    /** For the few journal files that a start makes. */
+    private static final long ROOM_TO_START_BYTES = 16 << 20;
 
     /**
      * With TLS the gateway has a plain port of its own, since the certificate need not name an address that it can
@@ -42,16 +55,29 @@ public final class EmbeddedBroker implements Broker {
      */
     private static final InetSocketAddress INNER = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
 
-    final ArtemisServer artemis;
-    private final MqttSockets sockets;
-    private final int port;
-    private final BrokerClient own;
+    private final Path directory;
+    private final InetSocketAddress address;
+    private final Function<InetSocketAddress, Run> starter;
+    private final Set<MovableSubscription> subscriptions = ConcurrentHashMap.newKeySet();
+    private final ScheduledExecutorService watchdog =
+            Executors.newSingleThreadScheduledExecutor(DaemonThreads.named("prisec-broker-watch"));
+    private volatile Run current;
+    private volatile boolean stopped;
+    private @Nullable Duration sessionAbsence;
 
-    private EmbeddedBroker(ArtemisServer artemis, MqttSockets sockets, int port, BrokerClient own) {
-        this.artemis = artemis;
-        this.sockets = sockets;
-        this.port = port;
-        this.own = own;
+    /** A started Artemis, the port for devices, and the gateway's own client of it. */
+    private record Run(ArtemisServer artemis, int port, BrokerClient client) {
+        void close() {
+            client.close();
+            artemis.stop();
+        }
+    }
+
+    private EmbeddedBroker(Path directory, InetSocketAddress bind, Function<InetSocketAddress, Run> starter) {
+        this.directory = directory;
+        this.starter = starter;
+        this.current = starter.apply(bind);
+        this.address = new InetSocketAddress(bind.getAddress(), current.port());
     }
 
     /**
@@ -72,29 +98,37 @@ public final class EmbeddedBroker implements Broker {
         if (bind.isUnresolved()) {
             throw new InvalidInputException("cannot serve MQTT on " + bind.getHostString() + ": the host is unknown");
         }
-        checkDirectory(dataDir);
         ArtemisSettings.letNettyFreeBuffers();
         ArtemisSettings.quietenLogs();
+        return new EmbeddedBroker(dataDir, bind, address -> startRun(dataDir, address, tls, service, quotas, meters));
+    }
+
+    private static Run startRun(
+            Path dataDir,
+            InetSocketAddress bind,
+            @Nullable SSLContext tls,
+            LinkService service,
+            Quotas quotas,
+            MeterRegistry meters) {
+        makeDirectory(dataDir);
         NetworkLimits network = NetworkLimits.of(service.limits());
         network.refusals().bindTo(meters);
         ArtemisServer artemis = new ArtemisServer(
                 ArtemisSettings.of(dataDir, tls, network.packetBytes()), service, network, quotas, meters);
-        MqttSockets sockets = new MqttSockets(network);
         try {
-            NettyAcceptor acceptor = artemis.start();
-            service.watch(following(new WeakReference<>(artemis)));
-            int port = sockets.listen(bind, tls != null, acceptor);
+            artemis.start();
+            int port = artemis.listen(bind, tls != null);
             InetSocketAddress inner = tls == null ? bind : INNER;
-            int innerPort = tls == null ? port : sockets.listen(inner, false, acceptor);
+            int innerPort = tls == null ? port : artemis.listen(inner, false);
             BrokerAddress own = new BrokerAddress(Hosts.reaching(inner), innerPort, false);
-            return new EmbeddedBroker(artemis, sockets, port, BrokerClient.connect(own, artemis.rights.gatewayLogin()));
+            return new Run(artemis, port, BrokerClient.connect(own, artemis.rights.gatewayLogin()));
         } catch (RuntimeException e) {
-            stop(artemis, sockets);
+            artemis.stop();
             throw e;
         }
     }
 
-    private static void checkDirectory(Path dataDir) {
+    private static void makeDirectory(Path dataDir) {
         try {
             Files.createDirectories(dataDir);
         } catch (IOException e) {
@@ -103,85 +137,138 @@ public final class EmbeddedBroker implements Broker {
         }
     }
 
-    /** The service outlives a broker that is restarted, and must not keep each old one in memory. */
-    private static LinkService.Watcher following(WeakReference<ArtemisServer> artemis) {
-        return new LinkService.Watcher() {
-            @Override
-            public void loggedOut(String device) {
-                running().ifPresent(server -> server.sessions.logOut(device));
-            }
-
-            @Override
-            public void deleted(Orphans orphans) {
-                running().ifPresent(server -> server.clear(orphans));
-            }
-
-            private Optional<ArtemisServer> running() {
-                return Optional.ofNullable(artemis.get()).filter(ArtemisServer::isActive);
-            }
-        };
-    }
-
-    private static void stop(ArtemisServer artemis, MqttSockets sockets) {
-        sockets.stopListening();
-        artemis.stop();
-        sockets.close();
-    }
-
+    @SuppressWarnings("FutureReturnValueIgnored") // Failures are logged.
     public void admitDevices() {
-        artemis.rights.admitDevices();
+        artemis().rights.admitDevices();
+        watchdog.scheduleWithFixedDelay(this::replaceIfStopped, 1, 1, SECONDS);
     }
 
     /** From now on, a session ends when its client has been away this long. */
-    public void expireSessionsAfter(Duration absence) {
-        artemis.every(absence.compareTo(SWEEP) < 0 ? absence : SWEEP, () -> artemis.sessions.endAbsentFor(absence));
+    public synchronized void expireSessionsAfter(Duration absence) {
+        sessionAbsence = absence;
+        artemis().expireSessionsAfter(absence);
     }
 
     public int port() {
-        return port;
-    }
-
-    @Override
-    public Optional<BrokerContents> contents() {
-        return Optional.of(artemis.contents);
+        return address.getPort();
     }
 
     @Override
     public CompletableFuture<Void> publish(String topic, byte[] payload, boolean retained) {
-        return own.publish(topic, payload, retained);
+        return current.client().publish(topic, payload, retained);
     }
 
     @Override
-    public Subscription subscribe(TopicFilter filter, Receiver receiver) {
-        return own.subscribe(filter, receiver);
+    public synchronized Subscription subscribe(TopicFilter filter, Receiver receiver) {
+        MovableSubscription subscription = new MovableSubscription(filter, receiver);
+        subscriptions.add(subscription);
+        return subscription;
     }
 
     @Override
     public DurableSubscriptions durableSubscriptions() {
-        return PersistentSubscriptions.onEmbedded(this::endpoint);
+        return PersistentSubscriptions.onEmbedded(() -> running().client().endpoint());
+    }
+
+    /** Not one that has stopped, whose login a replacement that is starting would count as a failed one. */
+    private Run running() {
+        if (stopped) {
+            throw new PrisecException(Reason.UNREACHABLE, "the MQTT broker has stopped");
+        }
+        return current;
     }
 
     @Override
     public byte[] retainedHead(String topic) {
-        return artemis.retained.head(topic);
+        return artemis().retained.head(topic);
     }
 
-    Endpoint endpoint() {
-        return own.endpoint();
+    @Override
+    public Optional<BrokerContents> contents() {
+        return Optional.of(running().artemis().contents);
     }
 
     @Override
     public boolean isUp() {
-        return artemis.isWriting() && own.isUp();
+        Run run = current;
+        return run.artemis().isWriting() && run.client().isUp();
     }
 
-    boolean hasStopped() {
-        return artemis.hasStopped();
+    ArtemisServer artemis() {
+        return current.artemis();
     }
 
     @Override
-    public void close() {
-        own.close();
-        stop(artemis, sockets);
+    public synchronized void close() {
+        watchdog.shutdown();
+        current.close();
+    }
+
+    private synchronized void replaceIfStopped() {
+        if (watchdog.isShutdown() || !artemis().hasStopped()) {
+            return;
+        }
+        if (!stopped) {
+            stopped = true;
+            LOG.error("The MQTT broker has stopped, and starts again once it can write to {}", directory);
+            current.close();
+        }
+        if (canWrite()) {
+            try {
+                current = startReplacement();
+                stopped = false;
+                LOG.warn("The MQTT broker works again");
+            } catch (RuntimeException e) {
+                LOG.warn("The MQTT broker did not start again: {}", e.getMessage());
+            }
+        }
+    }
+
+    private Run startReplacement() {
+        Run next = starter.apply(address);
+        try {
+            if (sessionAbsence != null) {
+                next.artemis().expireSessionsAfter(sessionAbsence);
+            }
+            subscriptions.forEach(subscription -> subscription.moveTo(next.client()));
+            next.artemis().rights.admitDevices();
+            return next;
+        } catch (RuntimeException e) {
+            next.close();
+            throw e;
+        }
+    }
+
+    private boolean canWrite() {
+        try {
+            Files.delete(Files.write(directory.resolve("probe"), new byte[1]));
+            return Files.getFileStore(directory).getUsableSpace() >= ROOM_TO_START_BYTES;
+        } catch (IOException stillFailing) {
+            return false;
+        }
+    }
+
+    private final class MovableSubscription implements Subscription {
+        private final TopicFilter filter;
+        private final Receiver receiver;
+        private Subscription attached;
+
+        MovableSubscription(TopicFilter filter, Receiver receiver) {
+            this.filter = filter;
+            this.receiver = receiver;
+            this.attached = current.client().subscribe(filter, receiver);
+        }
+
+        synchronized void moveTo(Broker next) {
+            if (subscriptions.contains(this)) {
+                attached = next.subscribe(filter, receiver);
+            }
+        }
+
+        @Override
+        public synchronized void close() {
+            subscriptions.remove(this);
+            attached.close();
+        }
     }
 }

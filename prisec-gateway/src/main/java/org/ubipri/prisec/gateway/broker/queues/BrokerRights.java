@@ -124,7 +124,7 @@ public final class BrokerRights implements ActiveMQSecurityManager3 {
         return !client.isLoggedOut() && mayRead(client.user(), topic);
     }
 
-    public boolean mayRead(String user, String topic) {
+    boolean mayRead(String user, String topic) {
         return user.equals(ArtemisNames.GATEWAY)
                 || (LinkTopics.ALL.matches(topic)
                         ? mayReadLink(user, topic)

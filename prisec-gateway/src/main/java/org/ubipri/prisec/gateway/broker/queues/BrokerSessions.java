@@ -30,11 +30,13 @@ public final class BrokerSessions implements ActiveMQServerQueuePlugin {
 
     private final ActiveMQServer server;
     private final SubscriptionQueues queues;
+    private final BrokerRights rights;
     private final long startedAt = System.currentTimeMillis();
 
-    public BrokerSessions(ActiveMQServer server, SubscriptionQueues queues) {
+    public BrokerSessions(ActiveMQServer server, SubscriptionQueues queues, BrokerRights rights) {
         this.server = server;
         this.queues = queues;
+        this.rights = rights;
     }
 
     public static @Nullable MQTTSessionState stateOf(String clientId, ActiveMQServer server) {
@@ -139,15 +141,23 @@ public final class BrokerSessions implements ActiveMQServerQueuePlugin {
         }
     }
 
-    /** The device of each session that has this shared subscription. */
-    List<String> membersOf(Queue queue) {
-        return subscribedTo(ArtemisNames.subscriptionOf(queue));
+    /**
+     * Whether any reader of the queue may read the topic. The members of a shared subscription count while they are away
+     * too. It may ask the key service, so call it with no lock held.
+     */
+    public boolean anyMayRead(Queue queue, String topic) {
+        List<String> members =
+                ArtemisNames.isShared(queue) ? subscribedTo(ArtemisNames.subscriptionOf(queue)) : List.of();
+        return members.isEmpty()
+                ? rights.mayRead(SubscriptionQueues.deviceOf(queue), topic)
+                : members.stream().anyMatch(device -> rights.mayRead(device, topic));
     }
 
     private boolean hasOtherMembers(String filter) {
         return ArtemisNames.isShared(filter) && subscribedTo(filter).size() > 1;
     }
 
+    /** The device of each session that has this subscription. */
     private List<String> subscribedTo(String filter) {
         return manager().getSessionStates().values().stream()
                 .filter(session -> session.getSubscriptionItem(filter) != null)

@@ -20,7 +20,11 @@ import org.ubipri.prisec.spi.topics.LinkTopics;
 
 /** Queues a message for the subscriptions that match its topic, as far as their devices' quotas allow. Thread-safe. */
 public record Fanout(
-        ActiveMQServer server, SubscriptionQueues queues, QueueReaders readers, QueueQuota quota, QueueWriter writer) {
+        ActiveMQServer server,
+        SubscriptionQueues queues,
+        BrokerSessions sessions,
+        QueueQuota quota,
+        QueueWriter writer) {
     /**
      * The queues whose readers are away and may not read the topic, and whose quota it would use up for nothing. It may
      * ask the key service, so call it with no lock held.
@@ -32,7 +36,7 @@ public record Fanout(
     }
 
     private boolean isBarred(Queue queue, String topic) {
-        return queue.getConsumerCount() == 0 && !readers.anyMayRead(queue, topic);
+        return queue.getConsumerCount() == 0 && !sessions.anyMayRead(queue, topic);
     }
 
     /** Completes once it is on disk, or at once if that is left to the transaction. Call it with no lock held. */

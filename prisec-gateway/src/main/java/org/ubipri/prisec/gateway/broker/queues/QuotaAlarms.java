@@ -47,7 +47,7 @@ public final class QuotaAlarms {
                     quota,
                     Counter.builder("prisec.broker.over.quota")
                             .description(
-                                    "Messages and subscriptions that the embedded broker turned away for a device's quota")
+                                    "Messages and subscriptions that the embedded broker refused for a device's quota")
                             .tag("quota", quota.name().toLowerCase(Locale.ROOT))
                             .register(meters));
         }

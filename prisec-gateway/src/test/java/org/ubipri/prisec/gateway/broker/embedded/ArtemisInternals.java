@@ -11,7 +11,7 @@ public final class ArtemisInternals {
 
     /** The queue of each of the device's subscriptions. */
     public static List<Queue> queuesOf(EmbeddedBroker broker, String device) {
-        return broker.artemis
+        return broker.artemis()
                 .server
                 .getPostOffice()
                 .getAllBindings()
@@ -22,7 +22,7 @@ public final class ArtemisInternals {
     }
 
     static List<String> addressesOf(EmbeddedBroker broker) {
-        return broker.artemis.server.getPostOffice().getAddresses().stream()
+        return broker.artemis().server.getPostOffice().getAddresses().stream()
                 .map(Object::toString)
                 .toList();
     }

@@ -18,38 +18,16 @@ import org.ubipri.prisec.spi.protocol.Envelope;
  * Keeps a large message from taking memory for each of its readers. Artemis holds it in a file, and for each reader
  * copies it to the heap and then to a buffer that lasts until the reader has taken it all. Here it makes its copies within
  * the {@link MemoryBudget}, and what waits for the socket is the file itself.
+ *
+ * @param claim the room for Artemis's copies of the message
  */
-final class LargeDeliveries {
+record LargeDelivery(LargeServerMessage message, Allowance.Claim claim) {
     private static final Duration MAX_WAIT = Duration.ofSeconds(30);
 
     private static final int COPIES = 2;
 
-    private LargeDeliveries() {}
-
-    /** The room for Artemis's copies of one message. */
-    record Copies(LargeServerMessage message, Allowance.Claim claim) {
-        void close() {
-            claim.close();
-        }
-
-        /** The same bytes in the message's file, or else the copy itself. The caller releases both. */
-        ByteBuf fromFile(ByteBuf copy) {
-            if (!MappedFiles.ALLOWED) {
-                return copy.retain();
-            }
-            try (FileChannel file =
-                    FileChannel.open(message.getAppendFile().getJavaFile().toPath())) {
-                return file.size() == copy.readableBytes()
-                        ? Unpooled.wrappedBuffer(file.map(FileChannel.MapMode.READ_ONLY, 0, file.size()))
-                        : copy.retain();
-            } catch (IOException | ActiveMQException e) {
-                return copy.retain();
-            }
-        }
-    }
-
     /** Waits for room, unless the message is a small one. */
-    static @Nullable Copies begin(Message message) {
+    static @Nullable LargeDelivery begin(Message message) {
         if (!(message instanceof LargeServerMessage large)) {
             return null;
         }
@@ -60,7 +38,26 @@ final class LargeDeliveries {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        return new Copies(large, claim);
+        return new LargeDelivery(large, claim);
+    }
+
+    void close() {
+        claim.close();
+    }
+
+    /** The same bytes in the message's file, or else the copy itself. The caller releases both. */
+    ByteBuf fromFile(ByteBuf copy) {
+        if (!MappedFiles.ALLOWED) {
+            return copy.retain();
+        }
+        try (FileChannel file =
+                FileChannel.open(message.getAppendFile().getJavaFile().toPath())) {
+            return file.size() == copy.readableBytes()
+                    ? Unpooled.wrappedBuffer(file.map(FileChannel.MapMode.READ_ONLY, 0, file.size()))
+                    : copy.retain();
+        } catch (IOException | ActiveMQException e) {
+            return copy.retain();
+        }
     }
 
     private static long sizeOf(Message message) {
