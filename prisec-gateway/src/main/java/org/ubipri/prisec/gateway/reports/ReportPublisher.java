@@ -30,7 +30,7 @@ final class ReportPublisher {
     /** Less than the five seconds that The Things Stack waits for an answer. */
     private static final Duration SENDER_WAITS = Duration.ofSeconds(4);
 
-    /** A client redials within two seconds, and a broker that has lost its session keeps nothing for it until then. */
+    /** A client reconnects within two seconds, and a broker that has lost its session keeps nothing for it until then. */
     private static final Duration READERS_RETURN = Duration.ofSeconds(3);
 
     private static final Duration BETWEEN_WARNINGS = Duration.ofMinutes(1);

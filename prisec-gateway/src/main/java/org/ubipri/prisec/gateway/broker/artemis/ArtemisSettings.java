@@ -112,7 +112,7 @@ public final class ArtemisSettings {
                 .setMaxDeliveryAttempts(-1);
     }
 
-    /** From Java 24 on, Netty shuns Unsafe unless told otherwise, and Artemis then cannot read its journal back. */
+    /** From Java 24 on, Netty avoids Unsafe unless told otherwise, and Artemis then cannot read its journal back. */
     public static void letNettyFreeBuffers() {
         System.getProperties().putIfAbsent("io.netty.noUnsafe", "false");
     }

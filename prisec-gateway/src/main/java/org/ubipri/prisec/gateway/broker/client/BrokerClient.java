@@ -49,7 +49,7 @@ public final class BrokerClient implements Broker {
         this.shared = shared;
     }
 
-    /** For a broker that is known to keep to MQTT, so nothing is tried out. */
+    /** For a broker that is known to keep to MQTT, so it is not probed. */
     public static BrokerClient connect(BrokerAddress address, @Nullable Login login) {
         Endpoint endpoint = new Endpoint(address, login, TIMEOUT, WINDOW);
         return new BrokerClient(

@@ -11,6 +11,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.mqtt.spi.connection.BrokerProbe;
+import org.ubipri.prisec.mqtt.spi.connection.BurstDetector;
 import org.ubipri.prisec.mqtt.spi.connection.Connection;
 import org.ubipri.prisec.mqtt.spi.connection.Connection.Arrival;
 import org.ubipri.prisec.mqtt.spi.connection.ReconnectingConnection;
@@ -29,7 +31,7 @@ final class SubscriberConnection {
     private final Connector connector;
     private final String session;
     private final ReconnectingConnection mqtt;
-    private final OverflowProbe probe;
+    private final BurstDetector bursts = new BurstDetector(this::probeForDrops);
     private final Map<String, List<LocalSubscriber>> subscribers = new ConcurrentHashMap<>();
     /** Reasons to think that the session has a filter that no subscriber has, which a new filter might overlap. */
     private final AtomicInteger possibleStaleFilters = new AtomicInteger();
@@ -42,7 +44,6 @@ final class SubscriberConnection {
         this.connector = connector;
         this.session = session;
         this.mqtt = new ReconnectingConnection(this::connect, this::resubscribe);
-        this.probe = new OverflowProbe(session, mqtt);
     }
 
     static SubscriberConnection open(Connector connector) {
@@ -184,7 +185,7 @@ final class SubscriberConnection {
     /** The acknowledgement comes last, so that a session keeps the message until every receiver has dealt with it. */
     private void receive(Arrival arrival) throws InterruptedException {
         if (connector.echoes()) {
-            probe.arrived();
+            bursts.onDelivery();
         }
         if (connector.mayDrop() && arrival.skipped() > 0) {
             LOG.warn(
@@ -204,6 +205,22 @@ final class SubscriberConnection {
             throw new InterruptedException();
         }
         arrival.acknowledge().run();
+    }
+
+    /**
+     * Makes the broker show that it has dropped messages from a full queue. That shows only in the packet id of the next
+     * message, which may be long in coming. So when a burst has ended, this sends an empty message to its own connection.
+     */
+    private void probeForDrops() {
+        Connection connection = mqtt.current();
+        if (connection != null) {
+            String topic = BrokerProbe.OWN_TOPICS + session;
+            connection.subscribe(topic, agreed -> {
+                if (agreed) {
+                    connection.publish(topic, new byte[0], false, taken -> {});
+                }
+            });
+        }
     }
 
     private void forEachSubscriber(Consumer<LocalSubscriber> action) {

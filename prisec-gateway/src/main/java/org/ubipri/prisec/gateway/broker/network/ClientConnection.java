@@ -321,7 +321,7 @@ public final class ClientConnection extends ChannelDuplexHandler {
             }
         } else if (message instanceof MqttConnAckMessage connack
                 && connack.variableHeader().connectReturnCode() == MqttConnectReturnCode.CONNECTION_ACCEPTED) {
-            ctx.write(isLink ? withSessionPresent(connack) : withAssignedId(connack), promise);
+            ctx.write(amended(connack), promise);
             admit();
         } else {
             if (message instanceof MqttConnAckMessage) {
@@ -340,24 +340,22 @@ public final class ClientConnection extends ChannelDuplexHandler {
         }
     }
 
-    /** Tells a PRISEC client which broker this is; see {@link BrokerSession#LINK_PREFIX}. */
-    private static MqttConnAckMessage withSessionPresent(MqttConnAckMessage connack) {
-        return MqttMessageBuilders.connAck()
-                .returnCode(MqttConnectReturnCode.CONNECTION_ACCEPTED)
-                .sessionPresent(true)
-                .properties(connack.variableHeader().properties())
-                .build();
-    }
-
-    private MqttConnAckMessage withAssignedId(MqttConnAckMessage connack) {
-        if (assignedId == null) {
+    /**
+     * Gives a client the id that was assigned to it. On a link, "session present" tells a PRISEC client which broker
+     * this is; see {@link BrokerSession#LINK_PREFIX}.
+     */
+    private MqttConnAckMessage amended(MqttConnAckMessage connack) {
+        if (!isLink && assignedId == null) {
             return connack;
         }
         MqttProperties properties =
                 PacketRewriter.without(connack.variableHeader().properties());
-        properties.add(new MqttProperties.StringProperty(MqttProperties.ASSIGNED_CLIENT_IDENTIFIER, assignedId));
+        if (assignedId != null) {
+            properties.add(new MqttProperties.StringProperty(MqttProperties.ASSIGNED_CLIENT_IDENTIFIER, assignedId));
+        }
         return MqttMessageBuilders.connAck()
                 .returnCode(MqttConnectReturnCode.CONNECTION_ACCEPTED)
+                .sessionPresent(isLink)
                 .properties(properties)
                 .build();
     }

@@ -266,7 +266,7 @@ final class InboundFlowControl extends ChannelDuplexHandler {
         return reservation != null && !copies.containsKey(reservation);
     }
 
-    /** Only with the packet's last byte in hand, so that a slow client holds nothing that the other ways share. */
+    /** Only with the packet's last byte in hand, so that a slow client holds no memory that other protocols share. */
     private void askForCopies() {
         state = State.AWAITING_ROOM;
         copies.put(reservation, MemoryBudget.OF_THIS_PROCESS.incoming().ask((long) COPIES * length, this::roomGranted));

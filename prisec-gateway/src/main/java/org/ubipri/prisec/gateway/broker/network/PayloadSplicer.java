@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps the MQTT encoder from copying a large payload. The encoder is given the packet without it, and this puts it
  * back afterwards.
  */
-@SuppressWarnings("FutureReturnValueIgnored") // The promise tells.
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write is reported through its promise.
 final class PayloadSplicer extends ChannelOutboundHandlerAdapter {
     private @Nullable ByteBuf payload;
 

@@ -21,7 +21,7 @@ final class UploadMemory {
 
     private final CoapLimits limits;
 
-    // The longest silent comes first in each.
+    // In each, the body that has been idle longest comes first.
     private final Map<Object, Partial> unauthenticated = new LinkedHashMap<>();
     private final Map<Object, Partial> authenticated = new LinkedHashMap<>();
 

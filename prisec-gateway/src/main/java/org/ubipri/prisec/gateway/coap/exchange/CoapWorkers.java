@@ -72,11 +72,11 @@ public final class CoapWorkers {
     }
 
     /** As {@link #subscribe}, for work that has no result; any thread may call it, after {@link #close} too. */
-    public void inBackground(Runnable close) {
+    public void inBackground(Runnable work) {
         try {
-            subscriptions.execute(close);
+            subscriptions.execute(work);
         } catch (RejectedExecutionException closed) {
-            close.run();
+            work.run();
         }
     }
 

@@ -158,7 +158,7 @@ final class Observer {
             end();
         } else if (state == State.FLOWING
                 && CoapLimits.hasPassed(bridge.limits().idle(), subscription.heardAt())) {
-            // A harmless question that every client must acknowledge.
+            // A harmless hint, whose acknowledgement shows that the client is still there.
             hints.add(RIGHTS_CHANGED);
         }
         sendNext();
