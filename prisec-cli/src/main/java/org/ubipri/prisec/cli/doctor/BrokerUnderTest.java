@@ -11,17 +11,17 @@ import org.ubipri.prisec.mqtt.spi.options.BrokerSession;
  * A broker that has taken the login.
  *
  * @param exactId whether it takes only the client id that the user gave
- * @param terms what it announces in MQTT 5; null if it has none
+ * @param capabilities what it announces in MQTT 5; null if it has none
  */
 record BrokerUnderTest(
-        Endpoint endpoint, boolean exactId, @Nullable BrokerCapabilities terms) {
+        Endpoint endpoint, boolean exactId, @Nullable BrokerCapabilities capabilities) {
     /** A topic of nobody else's, among those that every gateway's login may write and read. */
     static String newTopic() {
         return BrokerProbe.OWN_TOPICS + Probe.randomName();
     }
 
     Optional<BrokerCapabilities> announced() {
-        return Optional.ofNullable(terms);
+        return Optional.ofNullable(capabilities);
     }
 
     /** In the version that the gateway would speak. */
@@ -35,7 +35,7 @@ record BrokerUnderTest(
     }
 
     Probe connectNewest(BrokerSession session) {
-        return connect(terms != null, session);
+        return connect(capabilities != null, session);
     }
 
     BrokerSession cleanSession() {

@@ -1,5 +1,9 @@
 package org.ubipri.prisec.cli.doctor;
 
+import java.io.PrintWriter;
+import java.util.EnumSet;
+import java.util.Locale;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
@@ -10,38 +14,56 @@ import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
 import org.ubipri.prisec.mqtt.spi.options.ConnectOptions;
 import org.ubipri.prisec.spi.text.Text;
 
-/** Runs the checks in order, and leaves out those that an earlier problem would make wrong or harmful. */
-public final class Doctor {
-    public interface Listener {
-        void found(String check, Finding finding);
-
-        /** Comes before the step that it warns of. */
-        void notice(String text);
-    }
-
-    private final Listener listener;
+/**
+ * Runs the checks in order and prints what each finds. It leaves out those that an earlier problem would make wrong or
+ * harmful.
+ */
+final class Doctor {
+    private final PrintWriter out;
+    private final PrintWriter err;
+    private final Set<Verdict> verdicts = EnumSet.noneOf(Verdict.class);
     private final Object checking = new Object();
     private volatile boolean stopped;
     private BrokerUnderTest target;
 
-    public Doctor(Endpoint endpoint, Listener listener) {
+    Doctor(Endpoint endpoint, PrintWriter out, PrintWriter err) {
         this.target = new BrokerUnderTest(endpoint, false, null);
-        this.listener = listener;
+        this.out = out;
+        this.err = err;
     }
 
     /**
-     * Returns whether every check was reached.
+     * Returns whether the broker is fit for PRISEC.
      *
      * @param payloadBytes the site's largest payload, or null if it is not known
      */
-    public boolean examine(@Nullable Integer payloadBytes) {
+    boolean examine(@Nullable Integer payloadBytes) {
+        boolean complete = runChecks(payloadBytes);
+        out.println();
+        if (!complete) {
+            out.println("The other checks were left out. Fix the above, and run this again.");
+            return false;
+        }
+        if (verdicts.contains(Verdict.PROBLEM)) {
+            out.println("Fix each problem above before PRISEC uses this broker.");
+            return false;
+        }
+        out.println(
+                "No problem was found" + (verdicts.contains(Verdict.WARNING) ? ", but see each warning above." : "."));
+        return true;
+    }
+
+    /** Returns whether every check was reached. */
+    private boolean runChecks(@Nullable Integer payloadBytes) {
         // After a takeover, each further connection would throw a running gateway out again.
         if (!passes("login", this::logIn) || !passes("client ids", () -> ConnectionChecks.clientIds(target))) {
             return false;
         }
-        passes("MQTT 5", this::readTerms);
-        // Each later check would fail of it, and seem to have a cause of its own.
-        if (target.announced().filter(terms -> terms.maximumQos() < 1).isPresent()) {
+        passes("MQTT 5", this::readCapabilities);
+        // Each later check would fail for this reason, and seem to have a cause of its own.
+        if (target.announced()
+                .filter(capabilities -> capabilities.maximumQos() < 1)
+                .isPresent()) {
             return passes("messages", () -> Finding.problem("it does not allow QoS 1; allow it (Mosquitto: max_qos)"));
         }
         passes("link requests", () -> TopicChecks.requests(target));
@@ -58,7 +80,7 @@ public final class Doctor {
     }
 
     /** For another thread. Returns once the check under way has removed what it stored. */
-    public void stop() {
+    void stop() {
         stopped = true;
         synchronized (checking) {
             // Getting the lock is all that is needed.
@@ -76,7 +98,8 @@ public final class Doctor {
             } catch (PrisecException e) {
                 finding = Finding.problem(String.valueOf(e.getMessage()));
             }
-            listener.found(name, finding);
+            verdicts.add(finding.verdict());
+            out.printf("%-7s  %-20s  %s%n", finding.verdict().name().toLowerCase(Locale.ROOT), name, finding.text());
             return finding.verdict() != Verdict.PROBLEM;
         }
     }
@@ -85,7 +108,7 @@ public final class Doctor {
     private Finding logIn() {
         ConnectOptions options = target.endpoint().options();
         String id = options.clientId();
-        listener.notice(
+        err.println(
                 "If the broker ties client ids to logins, this disconnects a gateway that runs under the same one.");
         try {
             return ConnectionChecks.login(target);
@@ -97,16 +120,16 @@ public final class Doctor {
                 return Finding.problem(e.getMessage() + ". If it allows only the client id " + Text.quote(id)
                         + ", add --broker-one-connection here and to serve");
             }
-            listener.notice("It refused another client id, so this uses " + Text.quote(id)
+            err.println("It refused another client id, so this uses " + Text.quote(id)
                     + " itself, which disconnects a gateway that has it.");
             target = new BrokerUnderTest(target.endpoint(), true, null);
             return ConnectionChecks.login(target);
         }
     }
 
-    private Finding readTerms() {
+    private Finding readCapabilities() {
         try (Probe probe = target.connect(true, target.cleanSession())) {
-            target = new BrokerUnderTest(target.endpoint(), target.exactId(), probe.terms());
+            target = new BrokerUnderTest(target.endpoint(), target.exactId(), probe.capabilities());
             return Finding.ok(
                     target.endpoint().address().mqtt5()
                             ? "it speaks it"

@@ -1,6 +1,5 @@
 package org.ubipri.prisec.cli.doctor;
 
-import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.concurrent.Callable;
@@ -14,6 +13,7 @@ import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
 import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
 import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.text.Fields;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IDefaultValueProvider;
 import picocli.CommandLine.Mixin;
@@ -27,7 +27,7 @@ import picocli.CommandLine.Spec;
         name = "doctor",
         description = "Tries an outside broker with the gateway's login, and says what to change.",
         defaultValueProvider = DoctorCommand.Variables.class)
-public final class DoctorCommand implements Callable<Integer>, Doctor.Listener {
+public final class DoctorCommand implements Callable<Integer> {
     private static final int WINDOW = 16;
     private static final int LONGEST_TIMEOUT = 3600;
 
@@ -45,9 +45,6 @@ public final class DoctorCommand implements Callable<Integer>, Doctor.Listener {
 
     @Option(names = "--timeout", paramLabel = "SECONDS", description = "How long to wait for each answer. Default: 8.")
     private int timeout = 8;
-
-    private int problems;
-    private int warnings;
 
     /** The variables that serve reads for the same options. */
     static final class Variables implements IDefaultValueProvider {
@@ -67,35 +64,10 @@ public final class DoctorCommand implements Callable<Integer>, Doctor.Listener {
     @Override
     public Integer call() {
         Integer payloadBytes = payload == null ? null : bytesOf(payload);
-        Doctor doctor = new Doctor(endpoint(), this);
-        Thread cleanUp = new Thread(doctor::stop);
-        Runtime.getRuntime().addShutdownHook(cleanUp);
-        boolean complete = doctor.examine(payloadBytes);
-
-        PrintWriter out = spec.commandLine().getOut();
-        out.println();
-        if (!complete) {
-            out.println("The other checks were left out. Mend the above, and run this again.");
-        } else if (problems > 0) {
-            out.println("Mend each problem above before PRISEC uses this broker.");
-        } else {
-            out.println("No problem was found" + (warnings > 0 ? ", but see each warning above." : "."));
-        }
-        return complete && problems == 0 ? ExitStatus.SUCCESS : ExitStatus.FAILURE;
-    }
-
-    @Override
-    public void found(String check, Finding finding) {
-        problems += finding.verdict() == Finding.Verdict.PROBLEM ? 1 : 0;
-        warnings += finding.verdict() == Finding.Verdict.WARNING ? 1 : 0;
-        spec.commandLine()
-                .getOut()
-                .printf("%-7s  %-20s  %s%n", finding.verdict().name().toLowerCase(Locale.ROOT), check, finding.text());
-    }
-
-    @Override
-    public void notice(String text) {
-        spec.commandLine().getErr().println(text);
+        CommandLine command = spec.commandLine();
+        Doctor doctor = new Doctor(endpoint(), command.getOut(), command.getErr());
+        Runtime.getRuntime().addShutdownHook(new Thread(doctor::stop));
+        return doctor.examine(payloadBytes) ? ExitStatus.SUCCESS : ExitStatus.FAILURE;
     }
 
     private Endpoint endpoint() {

@@ -1,8 +1,8 @@
 package org.ubipri.prisec.cli.doctor;
 
-/** What one check found, with the cure if it needs one. */
-public record Finding(Verdict verdict, String text) {
-    public enum Verdict {
+/** What one check found, with the fix if it needs one. */
+record Finding(Verdict verdict, String text) {
+    enum Verdict {
         OK,
         /** It cannot be seen with this login, or was not tried. */
         UNKNOWN,

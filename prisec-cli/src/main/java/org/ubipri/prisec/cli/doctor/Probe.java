@@ -50,7 +50,7 @@ final class Probe implements AutoCloseable {
         return payload;
     }
 
-    BrokerCapabilities terms() {
+    BrokerCapabilities capabilities() {
         return connection.capabilities();
     }
 

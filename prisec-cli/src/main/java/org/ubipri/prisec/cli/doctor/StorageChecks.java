@@ -20,7 +20,7 @@ final class StorageChecks {
     private StorageChecks() {}
 
     static Finding retainedValues(BrokerUnderTest target) {
-        if (target.announced().filter(terms -> !terms.retain()).isPresent()) {
+        if (target.announced().filter(capabilities -> !capabilities.retain()).isPresent()) {
             return Finding.problem("it has none, and " + ALLOW_RETAINED);
         }
         String topic = BrokerUnderTest.newTopic();
@@ -77,14 +77,14 @@ final class StorageChecks {
         Long granted;
         try (Probe reader = target.connectNewest(session)) {
             reader.subscribe(topic);
-            granted = reader.terms().sessionExpirySeconds();
+            granted = reader.capabilities().sessionExpirySeconds();
         }
         try (Probe writer = target.connect()) {
             messages.forEach(message -> writer.publish(topic, message, false));
         }
         int kept = 0;
         try (Probe reader = target.connectNewest(session)) {
-            if (!reader.terms().resumed()) {
+            if (!reader.capabilities().resumed()) {
                 return Finding.problem(
                         "it keeps none, so readers that are away lose messages; allow persistent sessions");
             }
