@@ -14,7 +14,7 @@ import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.suite.Suite;
 
 /** The story. Every outcome that it prints comes from the running system, and a wrong one ends it with a failure. */
-public final class Demo {
+final class Demo {
     private static final String READINGS = "apartment/+/temperature";
     private static final String THERMOMETER = "apartment/thermometer/temperature";
 
@@ -33,7 +33,7 @@ public final class Demo {
     }
 
     /** With {@code stay} it never returns. */
-    public static void run(PrintWriter out, boolean stay) throws IOException, InterruptedException {
+    static void run(PrintWriter out, boolean stay) throws IOException, InterruptedException {
         DemoOutput output = new DemoOutput(out);
         output.say("Starting a gateway on free loopback ports...");
         try (DemoSite site = new DemoSite()) {

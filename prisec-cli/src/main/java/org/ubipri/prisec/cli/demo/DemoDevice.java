@@ -7,8 +7,6 @@ import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.client.Credentials;
@@ -23,7 +21,7 @@ import org.ubipri.prisec.spi.transport.TransportListener;
 
 /** One device in the story: a real client, and what it has opened and rejected. */
 final class DemoDevice {
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     final String id;
     final String profile;
@@ -34,32 +32,20 @@ final class DemoDevice {
     private final PrisecClient client;
     private @Nullable TransportListener inbox;
 
-    private DemoDevice(String id, String profile, String protocol, Function<ClientOptions, PrisecClient> connect) {
-        this.id = id;
+    DemoDevice(String url, Credentials credentials, String profile) {
+        this.id = credentials.device();
         this.profile = profile;
-        this.protocol = protocol;
-        this.client =
-                connect.apply(ClientOptions.defaults().withTimeout(PATIENCE).withRejections(rejections::add));
-    }
-
-    static DemoDevice overCoap(String url, Credentials credentials, String profile) {
-        return new DemoDevice(
-                credentials.device(),
-                profile,
-                "CoAP",
-                options -> PrisecCoap.connect(
-                        url, credentials, CoapOptions.defaults().withClient(options)));
-    }
-
-    static DemoDevice overMqtt(String url, Credentials credentials, String profile) {
-        AtomicReference<TransportListener> inbox = new AtomicReference<>();
-        DemoDevice device = new DemoDevice(credentials.device(), profile, "MQTT", options -> {
+        ClientOptions options = ClientOptions.defaults().withTimeout(TIMEOUT).withRejections(rejections::add);
+        if (BrokerAddress.hasBrokerScheme(url)) {
             ClientSetup.Connected connected = new ClientSetup(BrokerAddress.parse(url), options).connect(credentials);
-            inbox.set(connected.transport().inbox());
-            return connected.client();
-        });
-        device.inbox = inbox.get();
-        return device;
+            this.protocol = "MQTT";
+            this.client = connected.client();
+            this.inbox = connected.transport().inbox();
+        } else {
+            this.protocol = "CoAP";
+            this.client =
+                    PrisecCoap.connect(url, credentials, CoapOptions.defaults().withClient(options));
+        }
     }
 
     void subscribe(String filter) {
@@ -101,7 +87,7 @@ final class DemoDevice {
     }
 
     static <T> T next(BlockingQueue<T> queue, String otherwise) throws InterruptedException {
-        T next = queue.poll(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        T next = queue.poll(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
         DemoChecks.require(next != null, otherwise);
         return requireNonNull(next);
     }

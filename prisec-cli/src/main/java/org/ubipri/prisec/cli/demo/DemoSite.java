@@ -7,17 +7,18 @@ import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.springframework.util.FileSystemUtils;
 import org.ubipri.prisec.cli.rest.RemoteGateway;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.gateway.Gateway;
 import org.ubipri.prisec.gateway.broker.Broker;
+import org.ubipri.prisec.mqtt.spi.tls.Tls;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Json;
 import org.ubipri.prisec.spi.text.Text;
@@ -32,9 +33,9 @@ final class DemoSite implements AutoCloseable {
     final RemoteGateway rest;
 
     private final Map<String, Credentials> credentials = new HashMap<>();
-    private final List<DemoDevice> devices = new ArrayList<>();
+    private final Map<String, DemoDevice> devices = new ConcurrentHashMap<>();
     private final BlockingQueue<byte[]> envelopes = new LinkedBlockingQueue<>();
-    private final Broker.Subscription tap;
+    private final Broker.Subscription everyTopic;
     private byte[] lastEnvelope = {};
 
     DemoSite() throws IOException {
@@ -44,14 +45,14 @@ final class DemoSite implements AutoCloseable {
                 "prisec.http-port", "0",
                 "prisec.coap-port", "0",
                 "prisec.mqtt-port", "0"));
-        rest = new RemoteGateway(gateway.httpUrl(), gateway.adminToken());
+        rest = new RemoteGateway(gateway.httpUrl(), gateway.adminToken(), Tls.PLATFORM);
         Fields applied = Fields.of(rest.post("site?credentials=true", Text.resource(DemoSite.class, "site.yaml")));
         for (Object issued : applied.value("credentials", list -> (List<?>) list)) {
             Credentials device = Credentials.parse(Json.write(issued));
             credentials.put(device.device(), device);
             Files.writeString(directory.resolve(device.device() + ".json"), Json.write(issued));
         }
-        tap = gateway.broker().subscribe(TopicFilter.parse("#"), (topic, payload) -> {
+        everyTopic = gateway.broker().subscribe(TopicFilter.parse("#"), (topic, payload) -> {
             if (!LinkTopics.ALL.matches(topic)) {
                 envelopes.add(payload);
             }
@@ -59,13 +60,11 @@ final class DemoSite implements AutoCloseable {
     }
 
     DemoDevice overMqtt(String device) {
-        return enter(
-                DemoDevice.overMqtt(gateway.mqttUrl(), requireNonNull(credentials.get(device)), profileOf(device)));
+        return connect(device, gateway.mqttUrl());
     }
 
     DemoDevice overCoap(String device) {
-        return enter(
-                DemoDevice.overCoap(gateway.coapUrl(), requireNonNull(credentials.get(device)), profileOf(device)));
+        return connect(device, gateway.coapUrl());
     }
 
     Fields access(DemoDevice device, String topic) {
@@ -99,34 +98,29 @@ final class DemoSite implements AutoCloseable {
         return lastEnvelope;
     }
 
-    synchronized DemoDevice device(String device) {
-        return devices.stream()
-                .filter(client -> client.id.equals(device))
-                .findFirst()
-                .orElseThrow();
+    DemoDevice device(String device) {
+        return requireNonNull(devices.get(device));
     }
 
-    synchronized void dropUnread() {
-        devices.forEach(DemoDevice::dropUnread);
+    void dropUnread() {
+        devices.values().forEach(DemoDevice::dropUnread);
     }
 
     void stopWatching() {
-        tap.close();
+        everyTopic.close();
     }
 
     @Override
     public synchronized void close() {
-        devices.forEach(DemoDevice::close);
+        devices.values().forEach(DemoDevice::close);
         gateway.close();
         FileSystemUtils.deleteRecursively(directory.toFile());
     }
 
-    private String profileOf(String device) {
-        return Fields.of(rest.get("devices/" + device)).text("profile");
-    }
-
-    private synchronized DemoDevice enter(DemoDevice client) {
-        devices.add(client);
+    private DemoDevice connect(String device, String url) {
+        String profile = Fields.of(rest.get("devices/" + device)).text("profile");
+        DemoDevice client = new DemoDevice(url, requireNonNull(credentials.get(device)), profile);
+        devices.put(device, client);
         return client;
     }
 }

@@ -41,7 +41,7 @@ import picocli.CommandLine.Spec;
         name = "subscribe",
         description = "Prints each message that opens, and a newline. Rejections go to standard error.")
 public final class SubscribeCommand implements Callable<Integer> {
-    private static final long GLANCE_MILLIS = 50;
+    private static final long POLL_MILLIS = 50;
 
     @Mixin
     private DeviceOptions device;
@@ -111,7 +111,7 @@ public final class SubscribeCommand implements Callable<Integer> {
 
     private boolean hasFinished() throws InterruptedException {
         try {
-            finished.get(GLANCE_MILLIS, TimeUnit.MILLISECONDS);
+            finished.get(POLL_MILLIS, TimeUnit.MILLISECONDS);
             return true;
         } catch (ExecutionException e) {
             throw new IllegalStateException(

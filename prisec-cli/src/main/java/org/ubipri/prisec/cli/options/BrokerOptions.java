@@ -16,7 +16,7 @@ import org.ubipri.prisec.mqtt.spi.options.Login;
 import org.ubipri.prisec.spi.text.Fields;
 
 /**
- * How a command logs in at one broker. The password is no option, since other users can list command lines.
+ * How a command logs in at one broker. The password is not an option, since other users can list command lines.
  *
  * @param name is in the options' names, as in {@code --broker-user}, and in that of the password's variable
  */

@@ -1,24 +1,16 @@
 package org.ubipri.prisec.cli.options;
 
 import java.io.PrintWriter;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /** Prints rows of text in aligned columns. */
 public final class Columns {
-    private final List<List<String>> rows = new ArrayList<>();
+    private Columns() {}
 
-    public void add(List<String> cells) {
-        rows.add(cells);
-    }
-
-    public void add(String... cells) {
-        add(List.of(cells));
-    }
-
-    public void print(PrintWriter out, String indent) {
+    public static void print(PrintWriter out, String indent, Collection<List<String>> rows) {
         Map<Integer, Integer> widths = new HashMap<>();
         for (List<String> row : rows) {
             for (int column = 0; column < row.size(); column++) {

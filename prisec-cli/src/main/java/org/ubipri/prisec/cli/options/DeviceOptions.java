@@ -59,7 +59,7 @@ public final class DeviceOptions {
         if (BrokerAddress.hasBrokerScheme(url)) {
             return mqtt(rejections, session).connect(credentials).client();
         }
-        if (!hasScheme("coap")) {
+        if (!url.strip().toLowerCase(Locale.ROOT).startsWith("coap")) {
             throw new InvalidInputException(
                     "--url",
                     "expected mqtt://HOST:PORT, ws://HOST:PORT/PATH or coap://HOST:PORT, or mqtts:// or wss:// for TLS");
@@ -90,9 +90,5 @@ public final class DeviceOptions {
         return ClientOptions.defaults()
                 .withTimeout(Duration.ofSeconds(timeoutSeconds))
                 .withRejections(rejections);
-    }
-
-    private boolean hasScheme(String start) {
-        return url.strip().toLowerCase(Locale.ROOT).startsWith(start);
     }
 }

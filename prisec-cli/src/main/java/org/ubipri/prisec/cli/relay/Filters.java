@@ -8,8 +8,8 @@ import org.ubipri.prisec.spi.topics.LinkTopics;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** The topics that go one way. No two filters share a topic, or its messages would be relayed twice. */
-public record Filters(List<TopicFilter> each) {
-    public static Filters parse(List<String> texts) {
+record Filters(List<TopicFilter> each) {
+    static Filters parse(List<String> texts) {
         List<TopicFilter> kept = new ArrayList<>();
         for (String text : texts) {
             TopicFilter filter = TopicFilter.parse(text);

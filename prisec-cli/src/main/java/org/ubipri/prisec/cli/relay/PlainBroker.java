@@ -42,13 +42,14 @@ final class PlainBroker {
     /** One client id, so that the will of a lost connection fires before the next begins. */
     private final BrokerSession session;
 
-    private final ReconnectingConnection line;
+    private final ReconnectingConnection mqtt;
     private final BlockingQueue<PlainMessage> waiting = new ArrayBlockingQueue<>(MOST_WAITING);
     private volatile Runnable whenConnected = () -> {};
-    private @Nullable Visit visit;
+    private @Nullable Connected current;
     private boolean closed;
 
-    private record Visit(Connection connection, Echoes echoes) {}
+    /** A connection, and the echoes that are due on it. */
+    private record Connected(Connection connection, Echoes echoes) {}
 
     PlainBroker(Endpoint endpoint, Filters filters, @Nullable Will will, Consumer<String> report) {
         this.session = endpoint.options().main();
@@ -56,17 +57,17 @@ final class PlainBroker {
         this.endpoint = endpoint;
         this.filters = filters;
         this.report = report;
-        this.line = new ReconnectingConnection(this::dial, connection -> whenConnected.run());
+        this.mqtt = new ReconnectingConnection(this::connect, connection -> whenConnected.run());
     }
 
     /** {@code connected} hears of each connection, and must not block. */
     void open(Runnable connected) {
         whenConnected = connected;
-        line.open();
+        mqtt.open();
     }
 
     boolean isUp() {
-        return line.current() != null;
+        return mqtt.current() != null;
     }
 
     /** What has arrived, in order; nothing if a second passes first. */
@@ -86,7 +87,7 @@ final class PlainBroker {
      */
     void publish(String topic, byte[] payload, boolean retained, Supplier<Optional<Reason>> refusal) {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-            Visit present = awaitVisit();
+            Connected present = awaitConnection();
             if (present == null) {
                 return;
             }
@@ -123,7 +124,7 @@ final class PlainBroker {
 
     /** Never blocks, and does nothing while the broker is away. */
     void announce(String topic, byte[] payload) {
-        line.publish(topic, payload, true, agreed -> {});
+        mqtt.publish(topic, payload, true, agreed -> {});
     }
 
     void close() {
@@ -131,23 +132,23 @@ final class PlainBroker {
             closed = true;
             notifyAll();
         }
-        line.close();
+        mqtt.close();
     }
 
     /** Null once closed. */
-    private synchronized @Nullable Visit awaitVisit() {
+    private synchronized @Nullable Connected awaitConnection() {
         try {
-            while (!closed && (visit == null || !visit.connection().isOpen())) {
+            while (!closed && (current == null || !current.connection().isOpen())) {
                 wait();
             }
-            return closed ? null : visit;
+            return closed ? null : current;
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return null;
         }
     }
 
-    private Connection dial() {
+    private Connection connect() {
         Echoes echoes = new Echoes();
         CompletableFuture<Boolean> keepsFlags = new CompletableFuture<>();
         Connection connection =
@@ -162,7 +163,7 @@ final class PlainBroker {
             throw e;
         }
         synchronized (this) {
-            visit = new Visit(connection, echoes);
+            current = new Connected(connection, echoes);
             notifyAll();
         }
         return connection;

@@ -30,7 +30,7 @@ import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.spi.util.DaemonThreads;
 
 /** One device that opens messages onto a trusted broker, and seals what others publish there. */
-public final class Relay implements AutoCloseable {
+final class Relay implements AutoCloseable {
     private static final long POLL_MILLIS = 50;
 
     /** No channel can have it, so asking for it has no effect but an answer. */
@@ -54,7 +54,7 @@ public final class Relay implements AutoCloseable {
      * Returns once both brokers and the gateway have answered. {@code report} gets a line for each thing that an
      * operator should know, from any thread, and never a payload.
      */
-    public static Relay start(RelayPlan plan, Credentials credentials, Consumer<String> report) {
+    static Relay start(RelayPlan plan, Credentials credentials, Consumer<String> report) {
         Endpoint endpoint = negotiate(plan);
         ClientSetup device = plan.device();
         Availability availability = plan.availability();
@@ -211,7 +211,7 @@ public final class Relay implements AutoCloseable {
      *
      * @throws PrisecException for a refusal that needs an operator
      */
-    public void follow() throws InterruptedException {
+    void follow() throws InterruptedException {
         String reported = "";
         do {
             String state = state();
@@ -248,7 +248,7 @@ public final class Relay implements AutoCloseable {
         closed.countDown();
         Availability availability = announced.getAndSet(null);
         if (availability != null) {
-            // A goodbye withdraws the will.
+            // A clean disconnection withdraws the will, so its message is published here.
             sealed.client()
                     .publishRetainedAsync(
                             availability.topic(), availability.will().payload());

@@ -7,7 +7,7 @@ import org.ubipri.prisec.mqtt.spi.options.ConnectOptions;
 import org.ubipri.prisec.mqtt.spi.options.Login;
 
 /** What goes from sealed to plain, what goes the other way, and the two brokers. */
-public record RelayPlan(
+record RelayPlan(
         Filters opened,
         Filters sealed,
         ClientSetup device,

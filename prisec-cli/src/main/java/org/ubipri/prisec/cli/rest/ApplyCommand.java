@@ -113,17 +113,16 @@ public final class ApplyCommand implements Runnable {
     private Fields send(RemoteGateway gateway, String route, String site) {
         try {
             return Fields.of(gateway.post(route, site));
-        } catch (MissingEntriesException e) {
-            throw refuseMissing(e.problem());
+        } catch (RemoteGateway.MissingEntriesException e) {
+            throw refuseMissing(e.problem);
         } catch (InvalidInputException e) {
             throw new InvalidInputException(Text.printable(file.toString()), e.getMessage() + " (nothing was changed)");
         }
     }
 
     private InvalidInputException refuseMissing(Fields answer) {
-        Columns columns = new Columns();
-        answer.objects("missing", entry -> describe("missing", entry)).forEach(columns::add);
-        columns.print(spec.commandLine().getErr(), "");
+        List<List<String>> missing = answer.objects("missing", entry -> describe("missing", entry));
+        Columns.print(spec.commandLine().getErr(), "", missing);
         return new InvalidInputException(
                 Text.printable(file.toString()),
                 "it lacks these entries, which it had when it was last applied, so nothing was changed;"
@@ -132,9 +131,7 @@ public final class ApplyCommand implements Runnable {
 
     private void print(Fields report, PrintWriter out) {
         List<List<String>> changes = report.objects("changes", change -> describe(change.text("change"), change));
-        Columns columns = new Columns();
-        changes.forEach(columns::add);
-        columns.print(out, "");
+        Columns.print(out, "", changes);
         out.println(changes.size() + (dryRun ? " would change, " : " changed, ") + report.text("unchanged")
                 + " unchanged." + (dryRun ? " This was a dry run." : ""));
         String retired = report.text("keysRetired");

@@ -68,7 +68,7 @@ final class CredentialFiles {
             forgetUnwritten();
             throw new IllegalStateException(
                     "the site was applied, but " + unwritten.size() + " credentials could not be written ("
-                            + e.getMessage() + ") and are revoked; mend that and run this again",
+                            + e.getMessage() + ") and are revoked; fix that and run this again",
                     e);
         }
         forgetUnwritten();

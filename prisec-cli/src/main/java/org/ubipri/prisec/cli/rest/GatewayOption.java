@@ -6,7 +6,7 @@ import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.files.PemFiles;
 import picocli.CommandLine.Option;
 
-/** Names the gateway that a command administers. The token is no option, since other users can list command lines. */
+/** Names the gateway that a command administers. The token is not an option, since other users can list command lines. */
 final class GatewayOption {
     @Option(
             names = "--url",

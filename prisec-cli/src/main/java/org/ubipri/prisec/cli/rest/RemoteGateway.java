@@ -28,6 +28,7 @@ import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.mqtt.spi.tls.Tls;
+import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Json;
 import org.ubipri.prisec.spi.text.Text;
 
@@ -40,12 +41,19 @@ public final class RemoteGateway {
     private final String token;
     private final Tls tls;
     private final CloseableHttpClient http;
-    private volatile boolean greeted;
+    private volatile boolean reached;
 
     private record Answer(int status, boolean json, String body) {}
 
-    public RemoteGateway(String url, String token) {
-        this(url, token, Tls.PLATFORM);
+    /** A site file was refused, since it lacks entries that it had before. */
+    static final class MissingEntriesException extends IllegalStateException {
+        /** Its field {@code missing} lists them all. */
+        final transient Fields problem;
+
+        MissingEntriesException(String detail, Fields problem) {
+            super(detail);
+            this.problem = problem;
+        }
     }
 
     public RemoteGateway(String url, String token, Tls tls) {
@@ -80,7 +88,7 @@ public final class RemoteGateway {
     }
 
     /** POSTs to a path that answers with a file, and writes that into {@code file}, which must exist. */
-    public void download(String path, Path file) {
+    void download(String path, Path file) {
         Answer answer = send(request("POST", path, ""), ANSWER_TIMEOUT, response -> {
             if (response.getCode() != 200) {
                 return read(response);
@@ -104,7 +112,7 @@ public final class RemoteGateway {
     }
 
     private ClassicHttpRequest request(String method, String path, String body) {
-        greet();
+        checkReachable();
         ClassicHttpRequest request =
                 new BasicClassicHttpRequest(method, base.host(), base.prefix() + "/api/v1/" + path);
         request.setHeader("Authorization", "Bearer " + token);
@@ -121,15 +129,15 @@ public final class RemoteGateway {
             case "INVALID_INPUT", "TOO_LARGE" -> new InvalidInputException(detail);
             case "NO_SUITE" -> new PrisecException(Reason.NO_SUITE, detail);
             case "UNAUTHORIZED", "FORBIDDEN" -> new PrisecException(Reason.LOGIN_REFUSED, detail);
-            case "MISSING_ENTRIES" -> new MissingEntriesException(detail, document);
+            case "MISSING_ENTRIES" -> new MissingEntriesException(detail, Fields.of(document));
             case "null" -> notAGateway(answer);
             default -> new IllegalStateException("the gateway answered " + answer.status() + ": " + detail);
         };
     }
 
     /** A real call may rightly take minutes, so a port that answers wrongly or never is found out with a light one. */
-    private void greet() {
-        if (!greeted) {
+    private void checkReachable() {
+        if (!reached) {
             Answer answer = send(
                     new BasicClassicHttpRequest("GET", base.host(), base.prefix() + "/actuator/health"),
                     CONNECT_TIMEOUT,
@@ -137,14 +145,14 @@ public final class RemoteGateway {
             if (answer.status() == 400 && answer.body().matches("(?s).*(TLS|HTTPS).*")) {
                 throw new PrisecException(Reason.UNREACHABLE, base + " speaks TLS; write https:// for it");
             }
-            greeted = true;
+            reached = true;
         }
     }
 
-    private Answer send(ClassicHttpRequest request, Duration patience, HttpClientResponseHandler<Answer> reader) {
+    private Answer send(ClassicHttpRequest request, Duration timeout, HttpClientResponseHandler<Answer> reader) {
         HttpClientContext context = HttpClientContext.create();
         context.setRequestConfig(RequestConfig.custom()
-                .setResponseTimeout(Timeout.of(patience))
+                .setResponseTimeout(Timeout.of(timeout))
                 .setAuthenticationEnabled(false)
                 .setProtocolUpgradeEnabled(false)
                 .build());
@@ -163,7 +171,7 @@ public final class RemoteGateway {
             throw new PrisecException(Reason.UNREACHABLE, "cannot connect to " + base + ": " + tls.explain(e), e);
         } catch (IOException e) {
             throw new PrisecException(
-                    greeted ? Reason.OUTCOME_UNKNOWN : Reason.UNREACHABLE,
+                    reached ? Reason.OUTCOME_UNKNOWN : Reason.UNREACHABLE,
                     base + " gave no HTTP answer; check that this is the gateway's REST port, and that it still runs",
                     e);
         }

@@ -95,22 +95,19 @@ public final class BenchCommand implements Callable<Integer> {
     }
 
     private Calibration measure() throws InterruptedException {
+        PrintWriter err = spec.commandLine().getErr();
         if (!Ciphers.isOnFastPath()) {
-            spec.commandLine()
-                    .getErr()
-                    .println("prisec: timing the portable code, since this JVM or processor does not lend its AES and"
-                            + " GHASH; docs/performance.md says when it does");
+            err.println("prisec: timing the portable code, since this JVM or processor does not offer its AES and"
+                    + " GHASH; docs/performance.md says when it does");
         }
         LongSupplier clock = clock();
         long start = clock.getAsLong();
         long wallStart = System.nanoTime();
-        Calibration calibration = benchmark().withClock(clock).run(progress());
+        Calibration calibration = benchmark().withClock(clock).run(progress(err));
         long percentOfACore = 100 * (clock.getAsLong() - start) / (System.nanoTime() - wallStart);
         if (percentOfACore < BUSY_BELOW_PERCENT) {
-            spec.commandLine()
-                    .getErr()
-                    .println("prisec: the machine was busy and gave the benchmark " + percentOfACore
-                            + "% of a core, so some times may be far too high; run it again when it is quiet");
+            err.println("prisec: the machine was busy and gave the benchmark " + percentOfACore
+                    + "% of a core, so some times may be far too high; run it again when it is quiet");
         }
         return calibration;
     }
@@ -136,8 +133,7 @@ public final class BenchCommand implements Callable<Integer> {
 
     /** A terminal gets a bar that redraws itself; a log gets a line for each quarter. */
     @SuppressWarnings("SystemConsoleNull")
-    private IntConsumer progress() {
-        PrintWriter err = spec.commandLine().getErr();
+    private static IntConsumer progress(PrintWriter err) {
         boolean terminal = System.console() != null;
         int[] quarters = {-1};
         return percent -> {
@@ -168,18 +164,15 @@ public final class BenchCommand implements Callable<Integer> {
     private static void printTable(List<Measurement> timings, PrintWriter out) {
         List<Integer> sizes =
                 timings.stream().map(Measurement::bytes).distinct().sorted().toList();
-        Columns columns = new Columns();
-        columns.add(Stream.of(
-                        Stream.of("seal / open"),
-                        sizes.stream().map(Amounts::size),
-                        Stream.of("key set-up", "fitted seal time"))
-                .flatMap(cells -> cells)
-                .toList());
+        List<String> heading = new ArrayList<>(List.of("seal / open"));
+        sizes.forEach(bytes -> heading.add(Amounts.size(bytes)));
+        heading.addAll(List.of("key set-up", "fitted seal time"));
+        List<List<String>> rows = new ArrayList<>(List.of(heading));
         timings.stream()
                 .collect(Collectors.groupingBy(Measurement::suite, TreeMap::new, Collectors.toList()))
                 .values()
-                .forEach(ofSuite -> columns.add(row(ofSuite, sizes)));
-        columns.print(out, "");
+                .forEach(ofSuite -> rows.add(row(ofSuite, sizes)));
+        Columns.print(out, "", rows);
     }
 
     private static List<String> row(List<Measurement> ofSuite, List<Integer> sizes) {

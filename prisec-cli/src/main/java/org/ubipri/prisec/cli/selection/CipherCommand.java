@@ -40,9 +40,7 @@ public final class CipherCommand implements Runnable {
             out.println();
             out.println(section.heading());
             out.println(section.caveat());
-            Columns columns = new Columns();
-            section.rows().forEach(columns::add);
-            columns.print(out, "  ");
+            Columns.print(out, "  ", section.rows());
         }
     }
 }

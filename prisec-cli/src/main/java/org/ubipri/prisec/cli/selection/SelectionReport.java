@@ -7,14 +7,8 @@ import org.ubipri.prisec.cli.options.Columns;
 import org.ubipri.prisec.spi.text.Fields;
 
 /** Prints a decision for a person, from the same document that programs get. */
-final class SelectionReport {
+record SelectionReport(PrintWriter out) {
     private static final String INDENT = "  ";
-
-    private final PrintWriter out;
-
-    SelectionReport(PrintWriter out) {
-        this.out = out;
-    }
 
     void print(Fields decision) {
         out.println(decision.text("suite"));
@@ -58,9 +52,10 @@ final class SelectionReport {
     private void reasons(String title, List<Fields> candidates) {
         if (!candidates.isEmpty()) {
             heading(title);
-            Columns columns = new Columns();
-            candidates.forEach(candidate -> columns.add(candidate.text("suite"), candidate.text("reason")));
-            columns.print(out, INDENT);
+            List<List<String>> rows = candidates.stream()
+                    .map(candidate -> List.of(candidate.text("suite"), candidate.text("reason")))
+                    .toList();
+            Columns.print(out, INDENT, rows);
         }
     }
 

@@ -39,10 +39,10 @@ public final class TableCommand implements Runnable {
             lines.computeIfAbsent(place, firstCells -> new ArrayList<>(firstCells))
                     .add(row.getOrDefault("suite", "(refused)").toString());
         }
-        Columns columns = new Columns();
-        columns.add("profile", "environment", "GUEST", "BASIC", "ADVANCED", "ADMIN");
-        lines.values().forEach(columns::add);
-        columns.print(out, "");
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(List.of("profile", "environment", "GUEST", "BASIC", "ADVANCED", "ADMIN"));
+        rows.addAll(lines.values());
+        Columns.print(out, "", rows);
         out.println();
         out.println("BLOCKED gets nothing. 'prisec select' gives the reasons for any of these.");
     }
