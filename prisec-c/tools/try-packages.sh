@@ -27,17 +27,32 @@ step cmake --build "$out/consumer"
 step "$out/consumer/consumer"
 echo "CMake: installed, found and run"
 
-mkdir -p "$out/libraries/PRISEC" "$out/sketch"
+mkdir -p "$out/libraries/PRISEC"
 cp -r src library.properties "$out/libraries/PRISEC"
-cp -r examples/SendOnly "$out"
-sed 's/KEY_BYTES\]/16]/g; s/&MEASURED/\&prisec_speck128_128_ccm_8/' tools/measure/credentials.h >"$out/SendOnly/credentials.h"
-# Debian's avr-gcc 5.4 lacks a macro that Debian's Arduino core needs.
-step arduino-builder -hardware /usr/share/arduino/hardware -hardware /usr/share/arduino-builder -tools /usr/bin \
-  -prefs=compiler.cpp.extra_flags=-DDECIMAL_DIG=9 -libraries "$out/libraries" -fqbn arduino:avr:uno -warnings all \
-  -build-path "$out/sketch" "$out/SendOnly/SendOnly.ino"
-if grep 'PRISEC/.*warning' "$out/log"; then
-  exit 1
-fi
-bytes=$("$simulate" "$out/sketch/SendOnly.ino.elf" --seconds 1 2>/dev/null | wc -c)
-[ "$bytes" = 31 ] || { echo "the sketch sent $bytes bytes, not a length and a frame of 30" && exit 1; }
-echo "Arduino: built and simulated. $(grep -o 'Sketch uses [0-9]* bytes' "$out/log")"
+
+# Builds an example for the UNO, and saves what it sends in its first second.
+run_sketch() {
+  cp -r "examples/$1" "$out"
+  mkdir "$out/$1-build"
+  {
+    sed 's/KEY_BYTES\]/16]/g; s/&MEASURED/\&prisec_speck128_128_ccm_8/' tools/measure/credentials.h
+    echo '#define PRISEC_DEVICE_ID "thermometer"'
+    echo '#define PRISEC_UP_TOPIC "up"'
+  } >"$out/$1/credentials.h"
+  # Debian's avr-gcc 5.4 lacks a macro that Debian's Arduino core needs.
+  step arduino-builder -hardware /usr/share/arduino/hardware -hardware /usr/share/arduino-builder -tools /usr/bin \
+    -prefs=compiler.cpp.extra_flags=-DDECIMAL_DIG=9 -libraries "$out/libraries" -fqbn arduino:avr:uno -warnings all \
+    -build-path "$out/$1-build" "$out/$1/$1.ino"
+  if grep -E "(PRISEC/|$1.ino).*warning" "$out/log"; then
+    exit 1
+  fi
+  "$simulate" "$out/$1-build/$1.ino.elf" --seconds 1 2>/dev/null >"$out/$1.sent"
+  echo "Arduino: $1 built and simulated. $(grep -o 'Sketch uses [0-9]* bytes' "$out/log")"
+}
+
+run_sketch SendOnly
+bytes=$(wc -c <"$out/SendOnly.sent")
+[ "$bytes" = 31 ] || { echo "SendOnly sent $bytes bytes, not a length and a frame of 30" && exit 1; }
+
+run_sketch Thermometer
+[ "$(head -n 1 "$out/Thermometer.sent")" = $'up\r' ] || { echo "Thermometer did not ask for a key" && exit 1; }
