@@ -2,12 +2,10 @@ package org.ubipri.prisec.gateway.broker.embedded;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
-import java.lang.ref.WeakReference;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.apache.activemq.artemis.core.config.Configuration;
 import org.apache.activemq.artemis.core.protocol.mqtt.MQTTStateManager;
@@ -103,7 +101,6 @@ final class ArtemisServer {
             clear(service.orphansOf(store.writers()));
             every(SWEEP, this::dropExpired);
             acceptor().start();
-            service.watch(watcherFor(new WeakReference<>(this)));
         } catch (RuntimeException e) {
             throw e;
         } catch (Exception e) {
@@ -124,27 +121,20 @@ final class ArtemisServer {
         every(absence.compareTo(SWEEP) < 0 ? absence : SWEEP, () -> sessions.endAbsentFor(absence));
     }
 
-    /** The service outlives a broker that is restarted, and must not keep each old one in memory. */
-    private static LinkService.Watcher watcherFor(WeakReference<ArtemisServer> artemis) {
-        return new LinkService.Watcher() {
-            @Override
-            public void loggedOut(String device) {
-                running().ifPresent(run -> run.sessions.logOut(device));
-            }
-
-            @Override
-            public void deleted(Orphans orphans) {
-                running().ifPresent(run -> run.clear(orphans));
-            }
-
-            private Optional<ArtemisServer> running() {
-                return Optional.ofNullable(artemis.get()).filter(run -> run.server.isActive());
-            }
-        };
+    /** Ends a device's connections and sessions. Returns false if it cannot, because Artemis has stopped. */
+    boolean logOut(String device) {
+        boolean active = server.isActive();
+        if (active) {
+            sessions.logOut(device);
+        }
+        return active;
     }
 
     /** What it cannot clear now, the next start does. */
-    private void clear(Orphans orphans) {
+    void clear(Orphans orphans) {
+        if (!server.isActive()) {
+            return;
+        }
         try {
             contents.clear(store.all().filter(value -> orphans.include(value.topic(), value.writer())));
         } catch (PrisecException e) {

@@ -9,6 +9,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -32,6 +33,7 @@ import org.ubipri.prisec.gateway.broker.network.NetworkLimits;
 import org.ubipri.prisec.gateway.broker.queues.Quotas;
 import org.ubipri.prisec.gateway.peers.Hosts;
 import org.ubipri.prisec.keys.spi.link.LinkService;
+import org.ubipri.prisec.keys.spi.store.Orphans;
 import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.spi.util.DaemonThreads;
@@ -43,7 +45,7 @@ import org.ubipri.prisec.spi.util.DaemonThreads;
  * <p>Artemis stops for good at the first write that fails, so once the disk works again a new one takes over its
  * journal, its port and the gateway's subscriptions.
  */
-public final class EmbeddedBroker implements Broker {
+public final class EmbeddedBroker implements Broker, LinkService.Watcher {
     private static final Logger LOG = LoggerFactory.getLogger(EmbeddedBroker.class);
 
     /** For the few journal files that a start makes. */
@@ -57,23 +59,29 @@ public final class EmbeddedBroker implements Broker {
 
     private final Path directory;
     private final InetSocketAddress address;
-    private final Function<InetSocketAddress, Run> starter;
+    private final Function<InetSocketAddress, Instance> starter;
     private final Set<MovableSubscription> subscriptions = ConcurrentHashMap.newKeySet();
+    /** Devices that lost their credentials while Artemis was stopped. Their sessions are in its journal. */
+    private final Set<String> missedLogouts = new HashSet<>();
+
     private final ScheduledExecutorService watchdog =
             Executors.newSingleThreadScheduledExecutor(DaemonThreads.named("prisec-broker-watch"));
-    private volatile Run current;
+    private volatile Instance current;
     private volatile boolean stopped;
     private @Nullable Duration sessionAbsence;
 
     /** A started Artemis, the port for devices, and the gateway's own client of it. */
-    private record Run(ArtemisServer artemis, int port, BrokerClient client) {
+    private record Instance(ArtemisServer artemis, int port, BrokerClient client) {
         void close() {
-            client.close();
-            artemis.stop();
+            try {
+                client.close();
+            } finally {
+                artemis.stop();
+            }
         }
     }
 
-    private EmbeddedBroker(Path directory, InetSocketAddress bind, Function<InetSocketAddress, Run> starter) {
+    private EmbeddedBroker(Path directory, InetSocketAddress bind, Function<InetSocketAddress, Instance> starter) {
         this.directory = directory;
         this.starter = starter;
         this.current = starter.apply(bind);
@@ -100,10 +108,13 @@ public final class EmbeddedBroker implements Broker {
         }
         ArtemisSettings.letNettyFreeBuffers();
         ArtemisSettings.quietenLogs();
-        return new EmbeddedBroker(dataDir, bind, address -> startRun(dataDir, address, tls, service, quotas, meters));
+        EmbeddedBroker broker = new EmbeddedBroker(
+                dataDir, bind, address -> startInstance(dataDir, address, tls, service, quotas, meters));
+        service.watch(broker);
+        return broker;
     }
 
-    private static Run startRun(
+    private static Instance startInstance(
             Path dataDir,
             InetSocketAddress bind,
             @Nullable SSLContext tls,
@@ -121,7 +132,7 @@ public final class EmbeddedBroker implements Broker {
             InetSocketAddress inner = tls == null ? bind : INNER;
             int innerPort = tls == null ? port : artemis.listen(inner, false);
             BrokerAddress own = new BrokerAddress(Hosts.reaching(inner), innerPort, false);
-            return new Run(artemis, port, BrokerClient.connect(own, artemis.rights.gatewayLogin()));
+            return new Instance(artemis, port, BrokerClient.connect(own, artemis.rights.gatewayLogin()));
         } catch (RuntimeException e) {
             artemis.stop();
             throw e;
@@ -170,8 +181,8 @@ public final class EmbeddedBroker implements Broker {
         return PersistentSubscriptions.onEmbedded(() -> running().client().endpoint());
     }
 
-    /** Not one that has stopped, whose login a replacement that is starting would count as a failed one. */
-    private Run running() {
+    /** Throws while Artemis is stopped, because its replacement would reject the old login and count it as failed. */
+    private Instance running() {
         if (stopped) {
             throw new PrisecException(Reason.UNREACHABLE, "the MQTT broker has stopped");
         }
@@ -190,8 +201,23 @@ public final class EmbeddedBroker implements Broker {
 
     @Override
     public boolean isUp() {
-        Run run = current;
-        return run.artemis().isWriting() && run.client().isUp();
+        Instance instance = current;
+        return instance.artemis().isWriting() && instance.client().isUp();
+    }
+
+    @Override
+    public void loggedOut(String device) {
+        synchronized (missedLogouts) {
+            if (!artemis().logOut(device)) {
+                missedLogouts.add(device);
+            }
+        }
+    }
+
+    /** It waits for a restart to end, which may have begun before the deletion. */
+    @Override
+    public synchronized void deleted(Orphans orphans) {
+        artemis().clear(orphans);
     }
 
     ArtemisServer artemis() {
@@ -208,35 +234,39 @@ public final class EmbeddedBroker implements Broker {
         if (watchdog.isShutdown() || !artemis().hasStopped()) {
             return;
         }
-        if (!stopped) {
-            stopped = true;
-            LOG.error("The MQTT broker has stopped, and starts again once it can write to {}", directory);
-            current.close();
-        }
-        if (canWrite()) {
-            try {
-                current = startReplacement();
-                stopped = false;
-                LOG.warn("The MQTT broker works again");
-            } catch (RuntimeException e) {
-                LOG.warn("The MQTT broker did not start again: {}", e.getMessage());
+        try {
+            if (!stopped) {
+                stopped = true;
+                LOG.error("The MQTT broker has stopped, and starts again once it can write to {}", directory);
+                current.close();
             }
+            if (canWrite()) {
+                startReplacement();
+                LOG.warn("The MQTT broker works again");
+            }
+        } catch (RuntimeException | Error e) {
+            // Anything that is thrown on would end the watchdog's schedule.
+            LOG.warn("The MQTT broker did not start again: {}", e.getMessage());
         }
     }
 
-    private Run startReplacement() {
-        Run next = starter.apply(address);
+    private void startReplacement() {
+        Instance next = starter.apply(address);
         try {
             if (sessionAbsence != null) {
                 next.artemis().expireSessionsAfter(sessionAbsence);
             }
             subscriptions.forEach(subscription -> subscription.moveTo(next.client()));
-            next.artemis().rights.admitDevices();
-            return next;
         } catch (RuntimeException e) {
             next.close();
             throw e;
         }
+        synchronized (missedLogouts) {
+            current = next;
+            missedLogouts.removeIf(next.artemis()::logOut);
+        }
+        stopped = false;
+        next.artemis().rights.admitDevices();
     }
 
     private boolean canWrite() {

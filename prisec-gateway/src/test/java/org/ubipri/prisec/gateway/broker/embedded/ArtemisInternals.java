@@ -21,6 +21,14 @@ public final class ArtemisInternals {
                 .toList();
     }
 
+    /** Stops Artemis as a failed write does, and runs {@code outage} before the broker can start another. */
+    public static void whileStopped(EmbeddedBroker broker, Runnable outage) throws Exception {
+        synchronized (broker) {
+            broker.artemis().server.stop();
+            outage.run();
+        }
+    }
+
     static List<String> addressesOf(EmbeddedBroker broker) {
         return broker.artemis().server.getPostOffice().getAddresses().stream()
                 .map(Object::toString)

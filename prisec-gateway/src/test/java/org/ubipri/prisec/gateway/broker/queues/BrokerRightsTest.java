@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.ubipri.prisec.gateway.broker.embedded.ArtemisInternals.queuesOf;
+import static org.ubipri.prisec.gateway.broker.embedded.ArtemisInternals.whileStopped;
 import static org.ubipri.prisec.gateway.testing.Brokers.loopback;
 import static org.ubipri.prisec.gateway.testing.Mailbox.bytes;
 import static org.ubipri.prisec.gateway.testing.Mailbox.eventually;
@@ -231,6 +232,18 @@ class BrokerRightsTest {
         StockMqttClient successor = listen(PHONE.inSession("s"), "home/#", 1);
         publish("home/lock/a", "new", false);
         assertThat(successor.received.next()).isEqualTo("home/lock/a=new");
+    }
+
+    @Test
+    void endsTheBacklogOfADeviceThatIsLoggedOutWhileTheBrokerIsStopped() throws Exception {
+        listen(PHONE.inSession("s"), "home/#", 1).close();
+        publish("home/lock/a", "old", false);
+        assertThat(queuesOf(broker, "phone")).hasSize(1);
+
+        whileStopped(broker, () -> service.revoke("phone"));
+
+        eventually().until(broker::isUp);
+        eventually().until(() -> queuesOf(broker, "phone").isEmpty());
     }
 
     @Test
