@@ -7,6 +7,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,7 @@ import org.ubipri.prisec.spi.topics.TopicFilter;
 /** A key service whose rights, answers and failures the test sets. */
 public final class ScriptedService implements LinkService {
     public final List<Watcher> watchers = new CopyOnWriteArrayList<>();
+    public final AtomicInteger failedLogins = new AtomicInteger();
     public volatile Function<byte[], Optional<Answer>> answers = request -> Optional.empty();
     public volatile boolean failing;
 
@@ -105,7 +107,9 @@ public final class ScriptedService implements LinkService {
     }
 
     @Override
-    public void loginFailed(String protocol, @Nullable String user, String address) {}
+    public void loginFailed(String protocol, @Nullable String user, String address) {
+        failedLogins.incrementAndGet();
+    }
 
     @Override
     public void overQuota(String device, String code, String detail) {}

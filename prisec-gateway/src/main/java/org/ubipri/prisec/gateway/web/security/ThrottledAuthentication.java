@@ -35,24 +35,25 @@ final class ThrottledAuthentication implements AuthenticationManager {
         String address = ((WebAuthenticationDetails) requireNonNull(attempt.getDetails())).getRemoteAddress();
         try {
             Authentication accepted = providers.authenticate(attempt);
-            if (accepted.getPrincipal() instanceof Caller caller && caller.guessable()) {
-                throttle(address, true);
+            if (accepted.getPrincipal() instanceof Caller caller
+                    && caller.guessable()
+                    && !throttle.mayLearnOutcome(address, true)) {
+                // It takes as long as a wrong token does, or the time would give the outcome away.
+                recordFailure(address);
+                throw tooManyFailures();
             }
             return accepted;
         } catch (AuthenticationException wrong) {
             recordFailure(address);
-            throttle(address, false);
-            throw wrong;
+            throw throttle.mayLearnOutcome(address, false) ? wrong : tooManyFailures();
         }
     }
 
-    private void throttle(String address, boolean isRight) {
-        if (!throttle.mayLearnOutcome(address, isRight)) {
-            throw new Problem(
-                            Problem.Code.TOO_MANY_FAILURES,
-                            "too many wrong tokens came from this address (prisec.limits.failed-logins)")
-                    .retryShortly();
-        }
+    private static Problem tooManyFailures() {
+        return new Problem(
+                        Problem.Code.TOO_MANY_FAILURES,
+                        "too many wrong tokens came from this address (prisec.limits.failed-logins)")
+                .retryShortly();
     }
 
     private void recordFailure(String address) {
