@@ -19,11 +19,9 @@ import org.ubipri.prisec.gateway.storage.DataDirectory;
 import org.ubipri.prisec.gateway.storage.database.Database;
 import org.ubipri.prisec.gateway.telemetry.HealthChecks;
 import org.ubipri.prisec.gateway.telemetry.KeyMeters;
-import org.ubipri.prisec.gateway.telemetry.TimedLinkService;
 import org.ubipri.prisec.gateway.tokens.FirstToken;
 import org.ubipri.prisec.gateway.util.Futures;
 import org.ubipri.prisec.keys.spi.KeyService;
-import org.ubipri.prisec.keys.spi.link.LinkService;
 import org.ubipri.prisec.spi.ModuleApi;
 import org.ubipri.prisec.spi.util.SteadyClock;
 
@@ -56,11 +54,10 @@ public final class Gateway implements AutoCloseable {
         own(database.followReplicas(service, settings.broker.isEmpty()));
         KeyMeters keyMeters = new KeyMeters(meters);
         service.watch(keyMeters);
-        LinkService link = new TimedLinkService(service, meters);
 
         // The broker and Spring each take seconds to load, so they do it side by side.
         CompletableFuture<Transports> starting = CompletableFuture.supplyAsync(
-                () -> Transports.start(settings, data, service, link, meters, parts::push),
+                () -> Transports.start(settings, data, service, meters, parts::push),
                 task -> new Thread(task, "prisec-start").start());
         HealthChecks health = new HealthChecks(
                 database::isUp,

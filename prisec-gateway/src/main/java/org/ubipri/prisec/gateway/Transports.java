@@ -18,7 +18,6 @@ import org.ubipri.prisec.gateway.reports.ReportService;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
 import org.ubipri.prisec.gateway.storage.engine.Engines;
 import org.ubipri.prisec.keys.spi.KeyService;
-import org.ubipri.prisec.keys.spi.link.LinkService;
 import org.ubipri.prisec.mqtt.spi.tls.Tls;
 
 /** What devices talk to: the broker, the link over it, and the CoAP server. */
@@ -34,7 +33,6 @@ record Transports(
             Settings settings,
             DataDirectory data,
             KeyService service,
-            LinkService link,
             MeterRegistry meters,
             Consumer<AutoCloseable> owner) {
         Broker broker;
@@ -50,7 +48,7 @@ record Transports(
                     .map(identity -> Tls.PLATFORM.showing(identity).context())
                     .orElse(null);
             EmbeddedBroker embedded = EmbeddedBroker.startWithoutDevices(
-                    data.directory("broker"), settings.mqtt, tls, link, settings.quotas, meters);
+                    data.directory("broker"), settings.mqtt, tls, service, settings.quotas, meters);
             embedded.expireSessionsAfter(settings.sessionAbsence);
             broker = embedded;
             mqttUrl = url(tls == null ? "mqtt" : "mqtts", settings.mqtt, embedded.port());
@@ -58,11 +56,11 @@ record Transports(
         owner.accept(broker);
         ReportService reports = new ReportService(service, broker);
         owner.accept(reports);
-        owner.accept(new MqttLink(broker, link, reports::offerFromMqtt));
+        owner.accept(new MqttLink(broker, service, reports::offerFromMqtt));
         RetainedPublisher retained = new RetainedPublisher(service, broker);
         CoapGateway coap = CoapGateway.start(
                 settings.coap,
-                link,
+                service,
                 new RequestHandlers(reports, new OscoreVerifier(service), retained),
                 broker,
                 data.directory("coap-queues"),

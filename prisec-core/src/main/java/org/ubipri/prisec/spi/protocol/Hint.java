@@ -8,6 +8,8 @@ import java.util.List;
  * sealed, so it decides nothing by itself.
  */
 public record Hint(List<Long> keyIds) {
+    public static final Hint RIGHTS_CHANGED = new Hint(List.of());
+
     public static Hint parse(byte[] frame) throws BadFrameException {
         WireReader in = FrameType.HINT.expect(frame);
         List<Long> keyIds = new ArrayList<>();

@@ -2,12 +2,14 @@ package org.ubipri.prisec.gateway.broker;
 
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.ubipri.prisec.keys.spi.serving.Downlink;
 import org.ubipri.prisec.spi.ModuleApi;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** The gateway's own access to its MQTT broker, embedded or outside. No right limits it. Thread-safe. */
 @ModuleApi
-public interface Broker extends AutoCloseable {
+public interface Broker extends Downlink, AutoCloseable {
     /**
      * Never blocks, and completes once the broker has the message. One thread's messages keep their order, but those on
      * devices' link topics may overtake the others.
@@ -31,11 +33,10 @@ public interface Broker extends AutoCloseable {
         return Optional.empty();
     }
 
-    boolean isUp();
-
-    /** Whether other gateways may use it too. Each link request then reaches only one of them. */
-    default boolean isShared() {
-        return false;
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // Its outcome is passed on.
+    default void send(String topic, byte[] frame, Consumer<Boolean> delivered) {
+        publish(topic, frame, false).whenComplete((done, failure) -> delivered.accept(failure == null));
     }
 
     @Override

@@ -1,8 +1,6 @@
 package org.ubipri.prisec.gateway.broker;
 
-import java.util.function.Consumer;
 import org.ubipri.prisec.keys.spi.link.LinkService;
-import org.ubipri.prisec.keys.spi.serving.Downlink;
 import org.ubipri.prisec.keys.spi.serving.MqttLinkServer;
 import org.ubipri.prisec.spi.topics.LinkTopics;
 
@@ -11,31 +9,13 @@ public final class MqttLink implements AutoCloseable {
     private final MqttLinkServer server;
     private final Broker.Subscription requests;
 
-    private record ThroughBroker(Broker broker) implements Downlink {
-        @Override
-        @SuppressWarnings("FutureReturnValueIgnored") // its outcome is passed on
-        public void send(String topic, byte[] frame, Consumer<Boolean> delivered) {
-            broker.publish(topic, frame, false).whenComplete((done, failure) -> delivered.accept(failure == null));
-        }
-
-        @Override
-        public boolean isUp() {
-            return broker.isUp();
-        }
-
-        @Override
-        public boolean isShared() {
-            return broker.isShared();
-        }
-    }
-
     /**
      * Returns once requests are being answered. Closing it leaves the broker open.
      *
      * @param inOrder sees each request too, in the order of arrival, and must not block
      */
     public MqttLink(Broker broker, LinkService service, Broker.Receiver inOrder) {
-        server = new MqttLinkServer(new ThroughBroker(broker), service);
+        server = new MqttLinkServer(broker, service);
         requests = broker.subscribe(LinkTopics.EVERY_UP, (topic, request) -> {
             inOrder.receive(topic, request);
             server.receive(topic, request);

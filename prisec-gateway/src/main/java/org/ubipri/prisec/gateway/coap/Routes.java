@@ -25,11 +25,9 @@ import org.ubipri.prisec.gateway.coap.exchange.CoapCall;
 import org.ubipri.prisec.gateway.coap.exchange.CoapLimits;
 import org.ubipri.prisec.gateway.coap.exchange.CoapWorkers;
 import org.ubipri.prisec.gateway.coap.exchange.RequestDeduplicator;
-import org.ubipri.prisec.gateway.coap.observe.ListenRequest;
 import org.ubipri.prisec.gateway.coap.observe.ObservationKey;
 import org.ubipri.prisec.gateway.coap.observe.Observers;
 import org.ubipri.prisec.keys.spi.link.LinkService.Answer;
-import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 
 /** Dispatches each CoAP request by its path and method, and handles those that are not protected by OSCORE. */
@@ -80,7 +78,7 @@ record Routes(
                                 toReport -> {
                                     if (toReport.isPresent()) {
                                         body.release();
-                                        reply(call, body.bytes(), toReport.get());
+                                        reply(call, toReport.get());
                                     } else {
                                         answer(call, body);
                                     }
@@ -93,13 +91,13 @@ record Routes(
                 .begin(
                         () -> CoapWorkers.<Optional<Answer>>outcomeOf(
                                 callback -> bridge.link().answer(body.bytes(), callback)),
-                        orUnauthorized(call, body, answer -> reply(call, body.bytes(), answer)),
+                        orUnauthorized(call, body, answer -> reply(call, answer)),
                         () -> unavailable(call, body));
     }
 
     /** Anyone can replay a request from a forged address, so only a new one gets a reply much longer than itself. */
-    private void reply(CoapCall call, byte[] request, Answer answer) {
-        boolean isNew = bridge.peers().noteIfNew(call.peer(), answer.device(), headerOf(request));
+    private void reply(CoapCall call, Answer answer) {
+        boolean isNew = bridge.peers().noteIfNew(call.peer(), answer.device(), answer.request());
         Response response = call.response(CHANGED);
         response.setPayload(answer.reply());
         if (isNew) {
@@ -108,14 +106,6 @@ record Routes(
             call.refuse(UNAUTHORIZED);
         } else {
             call.answerAndForget(response);
-        }
-    }
-
-    private static RequestHeader headerOf(byte[] authentic) {
-        try {
-            return RequestHeader.parse(authentic);
-        } catch (BadFrameException e) {
-            throw new IllegalStateException("the key service answered what is no request", e);
         }
     }
 
@@ -131,22 +121,13 @@ record Routes(
             linkFrame(call)
                     .ifPresent(body -> bridge.workers()
                             .request(
-                                    () -> register(body.bytes()),
+                                    () -> bridge.link().register(body.bytes()),
                                     orUnauthorized(call, body, listen -> observers.admit(call, listen, asked)),
                                     () -> unavailable(call, body)));
         } else if (call.options().getETagCount() > 0) {
             observers.downloads().confirm(call);
         } else {
             call.badRequest("Observe is missing");
-        }
-    }
-
-    private Optional<ListenRequest> register(byte[] frame) {
-        try {
-            long sequence = RequestHeader.parse(frame).sequence();
-            return bridge.link().register(frame).map(registration -> new ListenRequest(registration, sequence));
-        } catch (BadFrameException e) {
-            return Optional.empty();
         }
     }
 

@@ -4,26 +4,33 @@ import static java.util.Objects.requireNonNull;
 
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import org.ubipri.prisec.keys.spi.link.LinkService;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.suite.Suite;
 
-/** Counts what the key service does. Known series start at zero, so that a rate sees their first event. */
+/** Counts and times what the key service does. Known series start at zero, so that a rate sees their first event. */
 public final class KeyMeters implements LinkService.Watcher {
     private static final String WRITE = "WRITE";
 
     private final MeterRegistry registry;
+    private final Timer requests;
+    private final Timer checks;
     private final Map<Event.Type, Map<String, Counter>> eventsByCode = new EnumMap<>(Event.Type.class);
     private final Map<Suite, Counter> keySelections = new EnumMap<>(Suite.class);
     private final Map<Suite, Counter> restSelections = new EnumMap<>(Suite.class);
 
     public KeyMeters(MeterRegistry registry) {
         this.registry = registry;
+        this.requests = timer("request", registry);
+        this.checks = timer("check", registry);
         for (Suite suite : Suite.values()) {
             keySelections.put(suite, registerSelections(suite, "key"));
             restSelections.put(suite, registerSelections(suite, "rest"));
@@ -54,6 +61,16 @@ public final class KeyMeters implements LinkService.Watcher {
         }
     }
 
+    @Override
+    public void answered(long nanos) {
+        requests.record(nanos, TimeUnit.NANOSECONDS);
+    }
+
+    @Override
+    public void verified(long nanos) {
+        checks.record(nanos, TimeUnit.NANOSECONDS);
+    }
+
     public void selectedOverRest(Suite suite) {
         requireNonNull(restSelections.get(suite)).increment();
     }
@@ -79,6 +96,15 @@ public final class KeyMeters implements LinkService.Watcher {
             case DESTRUCTION -> described("prisec.destructions", "Keys destroyed");
         };
         return counter.register(registry);
+    }
+
+    private static Timer timer(String call, MeterRegistry registry) {
+        return Timer.builder("prisec.link")
+                .description("Answering a device's request, or checking an envelope from CoAP")
+                .tag("call", call)
+                .publishPercentileHistogram()
+                .minimumExpectedValue(Duration.ofNanos(100_000))
+                .register(registry);
     }
 
     private static Counter.Builder described(String name, String description) {

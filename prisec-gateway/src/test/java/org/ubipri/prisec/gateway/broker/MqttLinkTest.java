@@ -19,6 +19,7 @@ import org.ubipri.prisec.gateway.testing.Mailbox;
 import org.ubipri.prisec.gateway.testing.ScriptedService;
 import org.ubipri.prisec.keys.spi.link.LinkService.Answer;
 import org.ubipri.prisec.keys.spi.serving.MqttLinkServer;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
 class MqttLinkTest {
@@ -44,7 +45,7 @@ class MqttLinkTest {
     void sendsAHintBeforeTheReplyAndBothToTheDeviceThatTheServiceNames() {
         service.answers = request -> {
             service.watchers.forEach(watcher -> watcher.hint("lock", bytes("hint")));
-            return Optional.of(new Answer("phone", bytes("reply")));
+            return Optional.of(new Answer("phone", new RequestHeader(1, 1, 0), bytes("reply")));
         };
         request("someone-else", "request");
 
@@ -57,7 +58,7 @@ class MqttLinkTest {
             if (new String(request, UTF_8).equals("first")) {
                 throw new IllegalStateException("thrown by the test");
             }
-            return Optional.of(new Answer("phone", request));
+            return Optional.of(new Answer("phone", new RequestHeader(1, 1, 0), request));
         };
         request("phone", "first");
         request("phone", "second");
@@ -72,7 +73,7 @@ class MqttLinkTest {
         service.answers = request -> {
             asked.incrementAndGet();
             commit.join();
-            return Optional.of(new Answer("phone", request));
+            return Optional.of(new Answer("phone", new RequestHeader(1, 1, 0), request));
         };
         // It shares the link's subscription, so it has each request just after the link has.
         Mailbox up = new Mailbox();

@@ -6,6 +6,8 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
+import java.util.function.ObjLongConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.keys.internal.access.RightsCache;
 import org.ubipri.prisec.keys.internal.custody.GatewayWriteKeys;
@@ -66,7 +68,7 @@ public final class KeyService implements LinkService {
         authenticator = new LinkAuthenticator(store, ciphers);
         KeyIssuer issuer = new KeyIssuer(limits);
         responder = new LinkResponder(transactions, authenticator, issuer);
-        verifier = new EnvelopeVerifier(transactions, ciphers);
+        verifier = new EnvelopeVerifier(store, transactions, ciphers);
         writeKeys = new GatewayWriteKeys(issuer, ciphers);
     }
 
@@ -112,32 +114,32 @@ public final class KeyService implements LinkService {
 
     @Override
     public Optional<Answer> answer(byte[] request) {
-        return responder.answer(request, false);
+        return timed(Watcher::answered, () -> responder.answer(request, false));
     }
 
     @Override
     public void answer(byte[] request, Callback<Optional<Answer>> callback) {
-        responder.answer(request, callback);
+        responder.answer(request, timedUntil(Watcher::answered, callback));
     }
 
     @Override
     public Optional<Answer> answerOverMqtt(byte[] request) {
-        return responder.answer(request, true);
+        return timed(Watcher::answered, () -> responder.answer(request, true));
     }
 
     @Override
     public Optional<Registration> register(byte[] listenRequest) {
-        return responder.register(listenRequest);
+        return timed(Watcher::answered, () -> responder.register(listenRequest));
     }
 
     @Override
     public boolean verifies(String topic, byte[] envelope) {
-        return verifier.verify(topic, envelope);
+        return timed(Watcher::verified, () -> verifier.verify(topic, envelope));
     }
 
     @Override
     public void verifies(String topic, byte[] envelope, Callback<Boolean> callback) {
-        verifier.verify(topic, envelope, callback);
+        verifier.verify(topic, envelope, timedUntil(Watcher::verified, callback));
     }
 
     @Override
@@ -223,6 +225,7 @@ public final class KeyService implements LinkService {
     public void clearCaches() {
         rights.forgetAll();
         authenticator.forgetAll();
+        verifier.forgetAll();
         transactions.tellWatchers(Watcher::missedReplicaNotices);
     }
 
@@ -230,5 +233,27 @@ public final class KeyService implements LinkService {
     public void catchUp() {
         clearCaches();
         repeatHints((device, frame) -> transactions.tellWatchers(watcher -> watcher.hint(device, frame)));
+    }
+
+    private <T> T timed(ObjLongConsumer<Watcher> notice, Supplier<T> call) {
+        long start = System.nanoTime();
+        try {
+            return call.get();
+        } finally {
+            tellTimeSince(start, notice);
+        }
+    }
+
+    private <T> Callback<T> timedUntil(ObjLongConsumer<Watcher> notice, Callback<T> callback) {
+        long start = System.nanoTime();
+        return outcome -> {
+            tellTimeSince(start, notice);
+            callback.ended(outcome);
+        };
+    }
+
+    private void tellTimeSince(long start, ObjLongConsumer<Watcher> notice) {
+        long nanos = System.nanoTime() - start;
+        transactions.tellWatchers(watcher -> notice.accept(watcher, nanos));
     }
 }

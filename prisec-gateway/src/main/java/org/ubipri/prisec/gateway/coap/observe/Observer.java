@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.security.SecureRandom;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
@@ -23,6 +22,7 @@ import org.ubipri.prisec.gateway.coap.exchange.CoapLimits;
 import org.ubipri.prisec.gateway.coap.queues.ObserverQueue;
 import org.ubipri.prisec.gateway.coap.queues.QueueEntry;
 import org.ubipri.prisec.gateway.coap.queues.QueuedNotification;
+import org.ubipri.prisec.keys.spi.link.LinkService.Registration;
 import org.ubipri.prisec.spi.protocol.Hint;
 
 /**
@@ -34,7 +34,6 @@ import org.ubipri.prisec.spi.protocol.Hint;
  */
 final class Observer {
     private static final SecureRandom RANDOM = new SecureRandom();
-    private static final Hint RIGHTS_CHANGED = new Hint(List.of());
 
     /** Longer than all the retransmissions of a reply. */
     private static final Duration UNCONFIRMED_LIFETIME = Duration.ofSeconds(100);
@@ -90,17 +89,17 @@ final class Observer {
     }
 
     /** Whether it has had this LISTEN or a later one. */
-    boolean isPast(ListenRequest listen) {
+    boolean isPast(Registration listen) {
         return sequence >= listen.sequence();
     }
 
-    void listen(CoapCall call, ListenRequest listen) {
+    void listen(CoapCall call, Registration listen) {
         abandonReply();
         endpoint = ObserverEndpoint.of(bridge.node(), call);
         sequence = listen.sequence();
         subscription.heard();
-        unsent = new Reply(call, listen.registration().reply());
-        if (listen.registration().allowed()) {
+        unsent = new Reply(call, listen.reply());
+        if (listen.allowed()) {
             subscription.noteRights();
             backlog.offerWithheldAgain();
         }
@@ -159,7 +158,7 @@ final class Observer {
         } else if (state == State.FLOWING
                 && CoapLimits.hasPassed(bridge.limits().idle(), subscription.heardAt())) {
             // A harmless hint, whose acknowledgement shows that the client is still there.
-            hints.add(RIGHTS_CHANGED);
+            hints.add(Hint.RIGHTS_CHANGED);
         }
         sendNext();
     }

@@ -77,9 +77,8 @@ public final class Observers implements LinkService.Watcher {
     }
 
     /** {@code askedAt} is when the key service was asked, because the credentials may have ended since. */
-    public void admit(CoapCall call, ListenRequest listen, long askedAt) {
-        LinkService.Registration registration = listen.registration();
-        Listener listener = new Listener(registration.device(), registration.run(), registration.filter());
+    public void admit(CoapCall call, LinkService.Registration listen, long askedAt) {
+        Listener listener = listen.listener();
         bridge.peers().note(call.peer(), listener.device());
         CoapSubscription subscription = find(listener, QueueState.in(call.options()));
         Observer known =

@@ -104,6 +104,6 @@ public final class PendingNotices {
                 hints.accept(hinted.getKey(), hint.encode());
             }
         }
-        changedRights.forEach(device -> hints.accept(device, new Hint(List.of()).encode()));
+        changedRights.forEach(device -> hints.accept(device, Hint.RIGHTS_CHANGED.encode()));
     }
 }

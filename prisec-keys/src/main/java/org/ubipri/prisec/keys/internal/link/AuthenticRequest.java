@@ -20,6 +20,6 @@ public record AuthenticRequest(LinkState link, LinkKeys keys, RequestHeader head
     }
 
     public LinkService.Answer answer(byte[] reply) {
-        return new LinkService.Answer(link.device(), ciphers.sealReply(keys, header, reply));
+        return new LinkService.Answer(link.device(), header, ciphers.sealReply(keys, header, reply));
     }
 }

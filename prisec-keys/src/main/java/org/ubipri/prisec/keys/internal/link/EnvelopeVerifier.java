@@ -1,53 +1,133 @@
 package org.ubipri.prisec.keys.internal.link;
 
+import java.util.Collections;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.internal.lifecycle.TransactionRunner;
 import org.ubipri.prisec.keys.internal.link.CipherPool.MessageKey;
+import org.ubipri.prisec.keys.spi.link.HeapPlan;
 import org.ubipri.prisec.keys.spi.store.Callback;
+import org.ubipri.prisec.keys.spi.store.Key;
+import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.topics.TopicFilter;
+import org.ubipri.prisec.spi.util.LruMap;
 
-/** Checks that an envelope is under an active key, within that key's scope, and has the right tag. Thread-safe. */
-public record EnvelopeVerifier(TransactionRunner transactions, CipherPool ciphers) {
-    /** The envelope may be long, so it is opened after the transaction. */
+/**
+ * Checks that an envelope has the right tag, is under an active key, and is within that key's scope. The tag is checked
+ * first, outside any transaction, so forgeries under a key cost the store only one fetch of that key. Thread-safe.
+ */
+public final class EnvelopeVerifier {
+    private static final int KEYS_REMEMBERED = Math.min(HeapPlan.OF_THIS_PROCESS.rows(), 10_000);
+
+    private final TransactionRunner transactions;
+    private final CipherPool ciphers;
+    private final IssuedNumbers issued;
+    private final Map<Long, MessageKey> keys = Collections.synchronizedMap(new LruMap<>(KEYS_REMEMBERED));
+    /** Issued ids without an active key. They are kept apart, so that a flood of them evicts no active key. */
+    private final Map<Long, Boolean> deadIds = Collections.synchronizedMap(new LruMap<>(KEYS_REMEMBERED));
+
+    public EnvelopeVerifier(Store store, TransactionRunner transactions, CipherPool ciphers) {
+        this.transactions = transactions;
+        this.ciphers = ciphers;
+        this.issued = new IssuedNumbers(store, records -> records.nextKeyId() - 1);
+    }
+
+    /** Checks the tag on the caller's thread, so the envelope may be long. */
     public boolean verify(String topic, byte[] frame) {
-        try {
-            Envelope envelope = Envelope.parse(frame);
-            return opens(transactions.run(tx -> keyOf(tx, topic, envelope)), topic, envelope);
-        } catch (BadFrameException e) {
+        Envelope envelope = parse(frame);
+        if (envelope == null) {
             return false;
         }
+        Supplier<Optional<MessageKey>> found = Callback.start(callback -> findKey(envelope.keyId(), callback));
+        return found.get()
+                .filter(key -> opens(key, topic, envelope) && transactions.run(tx -> allows(tx, key, topic, envelope)))
+                .isPresent();
     }
 
     public void verify(String topic, byte[] frame, Callback<Boolean> callback) {
-        try {
-            Envelope envelope = Envelope.parse(frame);
-            transactions.run(tx -> opens(keyOf(tx, topic, envelope), topic, envelope), callback);
-        } catch (BadFrameException e) {
+        Envelope envelope = parse(frame);
+        if (envelope == null) {
             callback.ended(() -> false);
+            return;
+        }
+        findKey(
+                envelope.keyId(),
+                found -> callback.unlessThrown(() -> {
+                    MessageKey key = found.get().orElse(null);
+                    if (key != null && opens(key, topic, envelope)) {
+                        transactions.run(tx -> allows(tx, key, topic, envelope), callback);
+                    } else {
+                        callback.ended(() -> false);
+                    }
+                }));
+    }
+
+    /** For when the database may have been replaced by another. */
+    public void forgetAll() {
+        keys.clear();
+        deadIds.clear();
+    }
+
+    private void findKey(long id, Callback<Optional<MessageKey>> callback) {
+        MessageKey remembered = keys.get(id);
+        if (remembered != null || deadIds.get(id) != null) {
+            callback.ended(() -> Optional.ofNullable(remembered));
+            return;
+        }
+        issued.check(
+                id,
+                exists -> callback.unlessThrown(() -> {
+                    if (exists.get()) {
+                        transactions.run(tx -> fetchKey(tx, id), callback);
+                    } else {
+                        callback.ended(Optional::empty);
+                    }
+                }));
+    }
+
+    private Optional<MessageKey> fetchKey(KeyTransaction tx, long id) {
+        Optional<MessageKey> active = tx.key(id).filter(Key::isActive).map(key -> MessageKey.of(key, tx.records()));
+        if (active.isPresent()) {
+            tx.notices().afterCommit(() -> keys.put(id, active.get()));
+        } else if (id < tx.records().nextKeyId()) {
+            tx.notices().afterCommit(() -> deadIds.put(id, true));
+        }
+        return active;
+    }
+
+    /** Whether the store still has the key that the tag was checked under, and it may be used on this topic now. */
+    private boolean allows(KeyTransaction tx, MessageKey checked, String topic, Envelope envelope) {
+        Key key = tx.key(checked.id()).orElse(null);
+        if (key == null || !key.isActive() || !MessageKey.of(key, tx.records()).equals(checked)) {
+            keys.remove(checked.id());
+            return false;
+        }
+        return key.scope().matches(topic)
+                && (!envelope.retained() || key.channel().kind().isRetainable());
+    }
+
+    private boolean opens(MessageKey key, String topic, Envelope envelope) {
+        if (!TopicFilter.isTopic(topic)) {
+            return false;
+        }
+        try {
+            ciphers.open(key, envelope, topic);
+            return true;
+        } catch (BadFrameException e) {
+            return false;
         }
     }
 
-    /** The key that an envelope names, if it may be used on this topic now. */
-    private static Optional<MessageKey> keyOf(KeyTransaction tx, String topic, Envelope envelope) {
-        return tx.key(envelope.keyId())
-                .filter(key -> key.isActive()
-                        && TopicFilter.isTopic(topic)
-                        && key.scope().matches(topic))
-                .filter(key -> !envelope.retained() || key.channel().kind().isRetainable())
-                .map(key -> MessageKey.of(key, tx.records()));
-    }
-
-    private boolean opens(Optional<MessageKey> key, String topic, Envelope envelope) {
+    private static @Nullable Envelope parse(byte[] frame) {
         try {
-            if (key.isPresent()) {
-                ciphers.open(key.get(), envelope, topic);
-            }
-            return key.isPresent();
+            return Envelope.parse(frame);
         } catch (BadFrameException e) {
-            return false;
+            return null;
         }
     }
 }

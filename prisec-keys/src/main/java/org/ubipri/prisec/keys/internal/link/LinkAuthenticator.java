@@ -1,11 +1,8 @@
 package org.ubipri.prisec.keys.internal.link;
 
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
@@ -43,7 +40,7 @@ public final class LinkAuthenticator {
 
     public LinkAuthenticator(Store store, CipherPool ciphers) {
         this.ciphers = ciphers;
-        this.issued = new IssuedNumbers(store);
+        this.issued = new IssuedNumbers(store, Store.Transaction::lastDeviceNumber);
     }
 
     /** Empty for what is too long for a request, or does not start as one. */
@@ -76,16 +73,7 @@ public final class LinkAuthenticator {
 
     /** Begins to screen a frame. The result waits for the end of that, and may be asked once. */
     public Supplier<Optional<Screened>> screen(byte[] frame) {
-        Semaphore ended = new Semaphore(0);
-        List<Supplier<Optional<Screened>>> outcome = new ArrayList<>(1);
-        screen(frame, screened -> {
-            outcome.add(screened);
-            ended.release();
-        });
-        return () -> {
-            ended.acquireUninterruptibly();
-            return outcome.get(0).get();
-        };
+        return Callback.start(callback -> screen(frame, callback));
     }
 
     /** Empty unless the frame is authentic under the credentials that the store has now. */

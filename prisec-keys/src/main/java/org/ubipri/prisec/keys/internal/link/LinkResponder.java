@@ -7,6 +7,7 @@ import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.internal.lifecycle.TransactionRunner;
 import org.ubipri.prisec.keys.internal.link.LinkAuthenticator.Screened;
 import org.ubipri.prisec.keys.spi.link.LinkService.Answer;
+import org.ubipri.prisec.keys.spi.link.LinkService.Listener;
 import org.ubipri.prisec.keys.spi.link.LinkService.Registration;
 import org.ubipri.prisec.keys.spi.store.Callback;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
@@ -65,9 +66,11 @@ public final class LinkResponder {
         return filterOf(request.body())
                 .flatMap(filter -> handle(tx, request, false)
                         .map(reply -> new Registration(
-                                request.link().device(),
-                                request.header().run(),
-                                filter,
+                                new Listener(
+                                        request.link().device(),
+                                        request.header().run(),
+                                        filter),
+                                request.header().sequence(),
                                 reply instanceof LinkReply.Listening,
                                 request.answer(reply.encode()).reply())));
     }

@@ -128,9 +128,9 @@ public final class CoapLinkServer implements MessageDeliverer, LinkService.Watch
             return new Response(ResponseCode.UNAUTHORIZED);
         }
         HintObserver observer = observers
-                .computeIfAbsent(listen.device(), first -> new LruMap<>(OBSERVERS_PER_DEVICE))
+                .computeIfAbsent(listen.listener().device(), first -> new LruMap<>(OBSERVERS_PER_DEVICE))
                 .compute(
-                        new Listener(listen.device(), listen.run(), listen.filter()),
+                        listen.listener(),
                         (same, known) -> known == null || known.hasMissedAHint()
                                 ? new HintObserver(node, request)
                                 : known.reachedBy(request));

@@ -41,7 +41,7 @@ public final class ReportIntake {
     static final int MOST_WAITING = 10_000;
 
     private static final int LINKS_REMEMBERED = Math.min(HeapPlan.OF_THIS_PROCESS.rows(), 100_000);
-    private static final byte[] RIGHTS_CHANGED = new Hint(List.of()).encode();
+    private static final byte[] RIGHTS_CHANGED = Hint.RIGHTS_CHANGED.encode();
 
     /** A frame, and whether it came on the link among other requests, which are not to be touched here. */
     public record Arrival(byte[] frame, boolean onLink) {}

@@ -9,6 +9,7 @@ import org.ubipri.prisec.keys.spi.store.Callback;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Orphans;
 import org.ubipri.prisec.keys.spi.store.Store;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /**
@@ -16,11 +17,11 @@ import org.ubipri.prisec.spi.topics.TopicFilter;
  * and they throw when the store fails. Many calls at once share a commit.
  */
 public interface LinkService {
-    /** A reply frame, and the device that it is for. */
-    record Answer(String device, byte[] reply) {}
+    /** A reply frame, with the device and the request that it is for. */
+    record Answer(String device, RequestHeader request, byte[] reply) {}
 
     /** An authentic LISTEN that has not registered before, whether it was allowed or refused. */
-    record Registration(String device, long run, TopicFilter filter, boolean allowed, byte[] reply) {}
+    record Registration(Listener listener, long sequence, boolean allowed, byte[] reply) {}
 
     /** One run of a device that has registered for one filter. */
     record Listener(String device, long run, TopicFilter filter) {}
@@ -41,8 +42,8 @@ public interface LinkService {
     boolean verifies(String topic, byte[] envelope);
 
     /**
-     * As {@link #verifies(String, byte[])}, but it waits for no disk. For short envelopes only, since every other
-     * request waits while the tag is checked.
+     * As {@link #verifies(String, byte[])}, but it waits for no disk. For short envelopes only, since the tag
+     * may be checked on the store's thread.
      */
     void verifies(String topic, byte[] envelope, Callback<Boolean> callback);
 
@@ -93,5 +94,11 @@ public interface LinkService {
 
         /** An event of the audit trail, whether it has a line of its own there or is counted in one. */
         default void happened(Event event) {}
+
+        /** How long a request took, with the wait for its commit. */
+        default void answered(long nanos) {}
+
+        /** As {@link #answered}, for the check of an envelope. */
+        default void verified(long nanos) {}
     }
 }

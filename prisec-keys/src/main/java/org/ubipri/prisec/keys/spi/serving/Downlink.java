@@ -9,7 +9,7 @@ public interface Downlink {
 
     boolean isUp();
 
-    /** Whether the other services on this one's store use the same broker. */
+    /** Whether the other services on this one's store use the same broker. Each request then reaches only one. */
     default boolean isShared() {
         return false;
     }

@@ -2,7 +2,6 @@ package org.ubipri.prisec.keys.spi.serving;
 
 import java.nio.ByteBuffer;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
@@ -34,7 +33,7 @@ final class HintSender implements LinkService.Watcher, AutoCloseable {
     /** Past this many, the store is asked which still matter. */
     static final int MOST_UNDELIVERED = 50_000;
 
-    private static final ByteBuffer RIGHTS_CHANGED = ByteBuffer.wrap(new Hint(List.of()).encode());
+    private static final ByteBuffer RIGHTS_CHANGED = ByteBuffer.wrap(Hint.RIGHTS_CHANGED.encode());
 
     private record Addressed(String device, ByteBuffer frame) {}
 
