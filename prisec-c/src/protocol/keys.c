@@ -171,14 +171,14 @@ void prisec_recall(const prisec_device *device, prisec_key *key) {
 
 void prisec_forget(const prisec_device *device, prisec_key *key) {
     if (key->trace.in_use || key->covers) {
-        prisec_key *heir = successor(device, key, false);
-        if (heir) {
-            heir->covers = true;
+        prisec_key *next_key = successor(device, key, false);
+        if (next_key) {
+            next_key->covers = true;
         } else if (key->covers) {
             raise_mark(device->state, &key->trace);
         }
         if (key->trace.in_use) {
-            leave_trace(device->state, key, heir != NULL);
+            leave_trace(device->state, key, next_key != NULL);
         }
     }
     /* Even under another key, the cache may hold the end of this one's schedule. */

@@ -148,7 +148,7 @@ public final class Gateway implements AutoCloseable {
         return firstToken.secret();
     }
 
-    /** The file or variable that holds the admin token. */
+    /** The file or variable that holds the first token. */
     public String adminTokenOrigin() {
         return firstToken.origin();
     }

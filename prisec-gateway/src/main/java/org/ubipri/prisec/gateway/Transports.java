@@ -45,7 +45,7 @@ record Transports(
             mqttUrl = settings.broker.get().address().toString();
         } else {
             SSLContext tls = settings.identity
-                    .map(identity -> Tls.PLATFORM.showing(identity).context())
+                    .map(identity -> Tls.PLATFORM.withIdentity(identity).context())
                     .orElse(null);
             EmbeddedBroker embedded = EmbeddedBroker.startWithoutDevices(
                     data.directory("broker"), settings.mqtt, tls, service, settings.quotas, meters);
@@ -75,6 +75,6 @@ record Transports(
     }
 
     static String url(String scheme, InetSocketAddress bind, int port) {
-        return scheme + "://" + Hosts.reaching(bind) + ":" + port;
+        return scheme + "://" + Hosts.connectableHost(bind) + ":" + port;
     }
 }

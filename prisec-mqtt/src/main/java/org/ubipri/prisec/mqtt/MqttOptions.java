@@ -109,7 +109,7 @@ public final class MqttOptions {
         TlsIdentity identity = TlsIdentity.of(
                 Fields.at("certificate", () -> Pem.certificates(certificatePem)),
                 Fields.at("key", () -> Pem.key(keyPem)));
-        return new MqttOptions(client, session, will, prefix, login, tls.showing(identity), mqtt5, qos, connect);
+        return new MqttOptions(client, session, will, prefix, login, tls.withIdentity(identity), mqtt5, qos, connect);
     }
 
     /** Speaks MQTT 5, which needs the dependency {@code org.eclipse.paho:org.eclipse.paho.mqttv5.client}. */

@@ -31,7 +31,7 @@ final class CoapClients {
     private static final int URI_PATH = 11;
     private static final byte BODY_FOLLOWS = -1;
     private static final int HEADER_BYTES = 6;
-    private static final long PATIENCE_MILLIS = 60_000;
+    private static final long TIMEOUT_MILLIS = 60_000;
 
     private final Selector selector = Selector.open();
     private final List<Client> clients = new ArrayList<>();
@@ -71,7 +71,7 @@ final class CoapClients {
             send(client, next.apply(client.index));
         }
         for (int waiting = clients.size(); waiting > 0; ) {
-            if (selector.select(PATIENCE_MILLIS) == 0) {
+            if (selector.select(TIMEOUT_MILLIS) == 0) {
                 throw new IllegalStateException(waiting + " requests got no answer");
             }
             for (SelectionKey key : selector.selectedKeys()) {

@@ -22,7 +22,7 @@ import picocli.CommandLine.Spec;
         name = "serve",
         description = "Runs the gateway: the key service, an MQTT broker, a CoAP server and the REST API.",
         footer = "%nEach option is also a Spring property and a variable: --http-port is prisec.http-port and"
-                + " PRISEC_HTTP_PORT. The admin token is PRISEC_ADMIN_TOKEN, or is made and kept in DIR/admin-token.")
+                + " PRISEC_HTTP_PORT. The first token is PRISEC_ADMIN_TOKEN, or is made and kept in DIR/admin-token.")
 public final class ServeCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;

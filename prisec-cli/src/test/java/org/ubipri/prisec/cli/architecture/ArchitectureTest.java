@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
+import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.spi.ModuleApi;
 
 /** Holds the rules in docs/architecture.md. */
@@ -150,13 +151,15 @@ class ArchitectureTest {
     }
 
     @Test
-    void controllersHoldNoSql() {
+    void controllersReachNoStore() {
         noClasses()
                 .that(DescribedPredicate.describe(
                         "are controllers", type -> fileOf(type).getSimpleName().endsWith("Controller")))
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("java.sql..", ROOT + ".gateway.storage..")
+                .orShould()
+                .callMethod(Site.class, "records")
                 .check(ALL);
     }
 

@@ -55,16 +55,16 @@ public final class OutgoingMessage {
                         + "; check the device's level and the broker's ACL"));
     }
 
-    /** {@code trouble} is what the transport knows of the cause. */
-    void timeOut(@Nullable PrisecException trouble) {
-        if (trouble == null) {
+    /** {@code refusal} is what the transport knows of the cause. */
+    void timeOut(@Nullable PrisecException refusal) {
+        if (refusal == null) {
             fail(mayHaveArrived ? Reason.OUTCOME_UNKNOWN : reasonIfTimedOut);
         } else {
             String sent = mayHaveArrived ? Reason.OUTCOME_UNKNOWN.explanation() + ", and " : "";
             outcome.fail(new PrisecException(
-                    mayHaveArrived ? Reason.OUTCOME_UNKNOWN : trouble.reason(),
-                    "cannot publish on " + Text.quote(topic) + ": " + sent + trouble.getMessage(),
-                    trouble));
+                    mayHaveArrived ? Reason.OUTCOME_UNKNOWN : refusal.reason(),
+                    "cannot publish on " + Text.quote(topic) + ": " + sent + refusal.getMessage(),
+                    refusal));
         }
     }
 

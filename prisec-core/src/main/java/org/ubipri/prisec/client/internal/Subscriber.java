@@ -49,11 +49,11 @@ public final class Subscriber implements Subscription, Consumer<Message> {
                 reason, "cannot subscribe to " + Text.quote(filter.toString()) + ": " + reason.explanation()));
     }
 
-    public void timeOut(@Nullable PrisecException trouble) {
-        if (trouble == null) {
+    public void timeOut(@Nullable PrisecException refusal) {
+        if (refusal == null) {
             fail(Reason.UNREACHABLE);
         } else {
-            settled.fail(trouble);
+            settled.fail(refusal);
         }
     }
 

@@ -12,7 +12,7 @@ public final class ValidityCheck {
     private final long arrivedAt;
 
     private final KeyRevalidator revalidator;
-    private final long doubts;
+    private final long invalidations;
     private final long uncertainFrom;
 
     /** Thrown from a handler whose client is closing, it leaves the message unacknowledged. */
@@ -26,7 +26,7 @@ public final class ValidityCheck {
         this.key = key;
         this.arrivedAt = arrivedAt;
         this.revalidator = revalidator;
-        this.doubts = key.doubts();
+        this.invalidations = key.invalidations();
         long leaseLeft = key.channelLeaseMillis() - (openedAt - arrivedAt);
         long certainFor = Math.min(KeyRevalidator.SHORTEST_LEASE_MILLIS - 1, leaseLeft);
         this.uncertainFrom = key.isCommandKey() ? openedAt + certainFor + 1 : Long.MAX_VALUE;
@@ -41,7 +41,7 @@ public final class ValidityCheck {
      */
     public Optional<Reason> refusal() {
         long now = revalidator.now();
-        boolean certain = key.doubts() == doubts && !key.endedBefore(now + 1) && now < uncertainFrom;
+        boolean certain = key.invalidations() == invalidations && !key.endedBefore(now + 1) && now < uncertainFrom;
         // A handler may have left the interrupt flag set, which would end the wait at once.
         boolean interrupted = !certain && Thread.interrupted();
         try {

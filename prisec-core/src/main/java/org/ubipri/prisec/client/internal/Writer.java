@@ -110,7 +110,7 @@ public final class Writer {
             if (waiting.values().stream().noneMatch(later -> later.topic.equals(first.topic))) {
                 keys.stopAsking(first.topic);
             }
-            first.timeOut(transport.trouble());
+            first.timeOut(transport.lastRefusal());
         }
     }
 

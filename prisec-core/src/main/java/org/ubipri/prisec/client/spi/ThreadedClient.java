@@ -126,7 +126,7 @@ public final class ThreadedClient implements PrisecClient {
         while (!subscriber.settled.awaitAtMost(timeoutMillis)) {
             long now = inbound.heldBack();
             if (!subscriber.awaitsBroker || now == seen || now - first > MessageBudget.MAX_MESSAGES) {
-                subscriber.timeOut(transport.trouble());
+                subscriber.timeOut(transport.lastRefusal());
             }
             seen = now;
         }

@@ -68,7 +68,7 @@ public interface Transport {
     default void checkTopic(String topic) {}
 
     /** The broker's latest refusal of this client, if it still applies. It explains a timeout. Any thread may ask. */
-    default @Nullable PrisecException trouble() {
+    default @Nullable PrisecException lastRefusal() {
         return null;
     }
 

@@ -86,7 +86,7 @@ final class DeviceAccessController {
     }
 
     private static Resource describe(DeviceAccess device, Rights rights, Site site) {
-        Collection<Channel> channels = site.records().channels();
+        Collection<Channel> channels = site.channels();
         List<Resource> levels = new TreeMap<>(device.presences())
                 .values().stream()
                         .map(presence -> describe(presence)

@@ -37,7 +37,7 @@ final class RightsController {
         return Responses.ok(call.administer(site -> {
             Rights rights = site.rights();
             DeviceAccess device = rights.accessOf(id).orElseThrow(() -> SiteException.notFound("device", id));
-            List<Channel> channels = site.records().channels().stream()
+            List<Channel> channels = site.channels().stream()
                     .filter(channel -> device.presences().containsKey(channel.environment()))
                     .toList();
             return page.within(channels, Channel::id, channel -> describe(device, channel, rights));
@@ -48,11 +48,11 @@ final class RightsController {
     @GetMapping("/channels/{id}/rights")
     ResponseEntity<byte[]> ofChannel(@PathVariable String id, Call call) {
         Page page = call.page();
-        Channel channel = call.administer(site -> site.records().channel(id))
-                .orElseThrow(() -> SiteException.notFound("channel", id));
+        Channel channel =
+                call.administer(site -> site.channel(id)).orElseThrow(() -> SiteException.notFound("channel", id));
         List<String> ids = store.devicesIn(channel.environment(), page);
         List<Resource> items = call.administer(site -> {
-            Channel current = site.records().channel(id).orElseThrow(() -> SiteException.notFound("channel", id));
+            Channel current = site.channel(id).orElseThrow(() -> SiteException.notFound("channel", id));
             Rights rights = site.rights();
             return ids.stream()
                     .limit(page.limit())

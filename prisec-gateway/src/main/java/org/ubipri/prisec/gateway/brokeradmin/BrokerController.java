@@ -87,7 +87,7 @@ final class BrokerController {
         if (contents().endSession(device, clientId)) {
             audit(call, "SESSION_ENDED", device, Text.quote(clientId));
         }
-        return Responses.gone();
+        return Responses.noContent();
     }
 
     private BrokerContents contents() {

@@ -30,7 +30,7 @@ final class ChannelsController {
     ResponseEntity<byte[]> list(Call call) {
         Page page = call.page("environment");
         Optional<String> environment = page.filters().optionalParsed("environment", Ids::check);
-        List<Channel> channels = call.administer(site -> site.records().channels()).stream()
+        List<Channel> channels = call.administer(site -> site.channels()).stream()
                 .filter(channel ->
                         environment.map(channel.environment()::equals).orElse(true))
                 .toList();
@@ -40,7 +40,7 @@ final class ChannelsController {
     @AllowedScopes(Scope.READ)
     @GetMapping("/{id}")
     ResponseEntity<byte[]> get(@PathVariable String id, Call call) {
-        return ETags.ok(call.administer(site -> site.records().channel(id))
+        return ETags.ok(call.administer(site -> site.channel(id))
                 .orElseThrow(() -> SiteException.notFound("channel", id))
                 .toDocument());
     }
@@ -61,10 +61,10 @@ final class ChannelsController {
             requireMatch(call, site, id);
             return site.deleteChannel(id);
         });
-        return Responses.gone();
+        return Responses.noContent();
     }
 
     private static void requireMatch(Call call, Site site, String id) {
-        ETags.requireMatch(call, "channel " + id, site.records().channel(id).map(Channel::toDocument));
+        ETags.requireMatch(call, "channel " + id, site.channel(id).map(Channel::toDocument));
     }
 }

@@ -79,7 +79,7 @@ record OscoreRoute(BridgeContext bridge, OscoreVerifier verifier, Uploads upload
             // Someone may have held it back from an earlier body, to have it end up in this one.
             call.refuse(ResponseCode.REQUEST_ENTITY_INCOMPLETE);
         } else {
-            call.unlessRuledOut(() -> receiveInner(call, sender, path.subList(1, path.size())));
+            call.runIfOptionsAllow(() -> receiveInner(call, sender, path.subList(1, path.size())));
         }
     }
 

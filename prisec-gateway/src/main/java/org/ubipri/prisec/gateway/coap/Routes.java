@@ -52,12 +52,12 @@ record Routes(
         } else if (call.options().hasOscore()) {
             oscore.receive(call);
         } else if (path.equals(List.of(Resources.LINK)) && method == Code.POST) {
-            call.unlessRuledOut(() -> link(call));
+            call.runIfOptionsAllow(() -> link(call));
         } else if (path.equals(List.of(Resources.PUBSUB)) && method == Code.FETCH) {
-            call.unlessRuledOut(() -> observe(call));
+            call.runIfOptionsAllow(() -> observe(call));
         } else if (!path.isEmpty() && path.get(0).equals(Resources.PUBSUB)) {
             if (method == Code.POST) {
-                call.unlessRuledOut(() -> publish(call, path.subList(1, path.size())));
+                call.runIfOptionsAllow(() -> publish(call, path.subList(1, path.size())));
             } else {
                 call.refuse(METHOD_NOT_ALLOWED);
             }

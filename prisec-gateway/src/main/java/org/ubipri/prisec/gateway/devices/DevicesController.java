@@ -62,7 +62,7 @@ final class DevicesController {
             requireMatch(call, site, id);
             return DeviceDeletion.delete(site, id);
         });
-        return Responses.gone();
+        return Responses.noContent();
     }
 
     @AllowedScopes(Scope.ENROL)
@@ -79,7 +79,7 @@ final class DevicesController {
     @GetMapping("/{id}/credentials")
     ResponseEntity<byte[]> describeCredentials(@PathVariable String id, Call call) {
         LinkState link = call.administer(
-                        site -> site.records().linkOf(site.requireDevice(id).id()))
+                        site -> site.linkOf(site.requireDevice(id).id()))
                 .orElseThrow(() -> new Problem(
                         Problem.Code.NOT_FOUND, "device " + id + " has no credentials; POST here to issue some"));
         return Responses.ok(new Resource()
@@ -93,10 +93,10 @@ final class DevicesController {
     @DeleteMapping("/{id}/credentials")
     ResponseEntity<byte[]> revokeCredentials(@PathVariable String id, Call call) {
         call.administer(site -> site.revokeCredentials(site.requireDevice(id).id()));
-        return Responses.gone();
+        return Responses.noContent();
     }
 
     private static void requireMatch(Call call, Site site, String id) {
-        ETags.requireMatch(call, "device " + id, site.records().device(id).map(Device::toDocument));
+        ETags.requireMatch(call, "device " + id, site.device(id).map(Device::toDocument));
     }
 }

@@ -30,7 +30,7 @@ final class EnvironmentsController {
     @GetMapping
     ResponseEntity<byte[]> list(Call call) {
         Page page = call.page();
-        List<Environment> all = call.administer(site -> site.records().environments());
+        List<Environment> all = call.administer(site -> site.environments());
         return Responses.ok(page.within(all, Environment::id, EnvironmentsController::describe));
     }
 
@@ -58,12 +58,11 @@ final class EnvironmentsController {
             requireMatch(call, site, id);
             return site.deleteEnvironment(id);
         });
-        return Responses.gone();
+        return Responses.noContent();
     }
 
     private static void requireMatch(Call call, Site site, String id) {
-        ETags.requireMatch(
-                call, "environment " + id, site.records().environment(id).map(EnvironmentsController::describe));
+        ETags.requireMatch(call, "environment " + id, site.environment(id).map(EnvironmentsController::describe));
     }
 
     private static Resource describe(Environment environment) {

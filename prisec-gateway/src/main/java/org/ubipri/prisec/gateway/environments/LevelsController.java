@@ -67,7 +67,7 @@ final class LevelsController {
             @PathVariable String id, @PathVariable String kind, @PathVariable String subject, Call call) {
         call.administer(
                 site -> site.levels().delete(site.requireEnvironment(id).id(), new Subject(kindOf(kind), subject)));
-        return Responses.gone();
+        return Responses.noContent();
     }
 
     private static Presence.Kind kindOf(String segment) {

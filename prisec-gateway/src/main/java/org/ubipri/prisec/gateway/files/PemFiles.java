@@ -60,7 +60,7 @@ public final class PemFiles {
     public static Tls client(@Nullable Path authorities, @Nullable Path certificate, @Nullable Path key) {
         Tls tls = authorities == null ? Tls.PLATFORM : read(authorities, Tls.PLATFORM::trusting);
         TlsIdentity identity = identity(certificate, key);
-        return identity == null ? tls : tls.showing(identity);
+        return identity == null ? tls : tls.withIdentity(identity);
     }
 
     /** Null if neither is given. With no file of its own, the key is in the certificate's. */

@@ -52,8 +52,8 @@ final class OscoreController {
     @AllowedScopes(Scope.READ)
     @GetMapping
     ResponseEntity<byte[]> get(@PathVariable String id, Call call) {
-        return Responses.ok(describe(call.administer(site ->
-                        site.records().oscore().of(site.requireDevice(id).id()))
+        return Responses.ok(describe(call.administer(
+                        site -> site.oscoreOf(site.requireDevice(id).id()))
                 .orElseThrow(() -> new Problem(
                         Problem.Code.NOT_FOUND, "device " + id + " has no OSCORE context; POST here to issue one"))));
     }
@@ -61,7 +61,7 @@ final class OscoreController {
     @DeleteMapping
     ResponseEntity<byte[]> revoke(@PathVariable String id, Call call) {
         call.administer(site -> site.revokeOscore(site.requireDevice(id).id()));
-        return Responses.gone();
+        return Responses.noContent();
     }
 
     /** As the device sees it. */

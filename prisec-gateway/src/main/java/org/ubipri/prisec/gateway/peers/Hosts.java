@@ -9,7 +9,7 @@ public final class Hosts {
     private Hosts() {}
 
     /** As a URL has it. A server on every address is named by the one that always reaches it from here. */
-    public static String reaching(InetSocketAddress bind) {
+    public static String connectableHost(InetSocketAddress bind) {
         InetAddress host = bind.getAddress().isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : bind.getAddress();
         String literal = host.getHostAddress();
         return host instanceof Inet6Address ? "[" + literal + "]" : literal;

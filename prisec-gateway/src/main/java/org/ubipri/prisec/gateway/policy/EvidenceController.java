@@ -44,7 +44,7 @@ final class EvidenceController {
     @GetMapping(ROUTE)
     ResponseEntity<byte[]> get(@PathVariable String kind, @PathVariable String id, Call call) {
         Calibrated subject = subject(kind, id);
-        Calibration calibration = call.administer(site -> site.records().calibration(subject))
+        Calibration calibration = call.administer(site -> site.calibration(subject))
                 .orElseThrow(() -> SiteException.notFound("uploaded evidence for", id));
         return Responses.text(ResponseEntity.ok(), Responses.CSV, calibration.toCsv());
     }
@@ -61,7 +61,7 @@ final class EvidenceController {
     ResponseEntity<byte[]> delete(@PathVariable String kind, @PathVariable String id, Call call) {
         Calibrated subject = subject(kind, id);
         call.administer(site -> site.deleteCalibration(subject));
-        return Responses.gone();
+        return Responses.noContent();
     }
 
     private static Calibrated subject(String kind, String id) {

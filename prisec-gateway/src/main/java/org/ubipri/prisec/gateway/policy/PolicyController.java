@@ -40,7 +40,7 @@ final class PolicyController {
     @AllowedScopes(Scope.READ)
     @GetMapping
     ResponseEntity<byte[]> get(Call call) {
-        return answer(call.administer(site -> site.records().policy()));
+        return answer(call.administer(site -> site.policy()));
     }
 
     @PutMapping
@@ -84,7 +84,7 @@ final class PolicyController {
         record Preview(VersionedPolicy against, List<PolicyEffect> effects) {}
         Page page = call.page();
         Policy policy = PolicyFormat.read(call.fields());
-        Preview preview = call.administer(site -> new Preview(site.records().policy(), site.preview(policy)));
+        Preview preview = call.administer(site -> new Preview(site.policy(), site.preview(policy)));
         List<PolicyEffect> effects = preview.effects();
         return Responses.json(
                 ResponseEntity.ok().eTag(tagOf(preview.against())),
@@ -98,14 +98,14 @@ final class PolicyController {
 
     private static VersionedPolicy save(Call call, Function<Site, Policy> next) {
         return call.administer(site -> {
-            VersionedPolicy current = site.records().policy();
+            VersionedPolicy current = site.policy();
             if (!call.matches(tagOf(current))) {
                 throw new Problem(
                         Problem.Code.VERSION_MISMATCH,
                         "the policy is now at version " + current.version() + "; get it again and repeat your change");
             }
             site.putPolicy(next.apply(site));
-            return site.records().policy();
+            return site.policy();
         });
     }
 

@@ -77,7 +77,7 @@ final class SelectionsController {
     private static Map<String, Calibration> calibrationsByProfile(Site site) {
         Map<String, Calibration> byProfile = new HashMap<>();
         for (String id : ProfileFormat.builtInIds()) {
-            site.records().calibration(new Calibrated(true, id)).ifPresent(found -> byProfile.put(id, found));
+            site.calibration(new Calibrated(true, id)).ifPresent(found -> byProfile.put(id, found));
         }
         return byProfile;
     }

@@ -47,8 +47,9 @@ final class LostRestrictions {
                 default -> {}
             }
         }
-        devices.forEach((id, last) ->
-                read(id, last, Device::read).flatMap(to -> disown(to, site)).ifPresent(done::add));
+        devices.forEach((id, last) -> read(id, last, Device::read)
+                .flatMap(to -> removeOwner(to, site))
+                .ifPresent(done::add));
         channels.forEach((id, last) ->
                 read(id, last, Channel::read).flatMap(to -> narrow(to, site)).ifPresent(done::add));
         return done;
@@ -63,7 +64,7 @@ final class LostRestrictions {
         }
     }
 
-    private static Optional<String> disown(Device wanted, Site site) {
+    private static Optional<String> removeOwner(Device wanted, Site site) {
         Device now = site.records().device(wanted.id()).orElse(wanted);
         String owner = now.owner();
         if (owner == null || owner.equals(wanted.owner())) {

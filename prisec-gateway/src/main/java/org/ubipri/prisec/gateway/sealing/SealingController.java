@@ -104,7 +104,7 @@ final class SealingController {
     ResponseEntity<byte[]> listen(@PathVariable String id, Call call) {
         String filter = bodyOf(call).only("topic").text("topic");
         sealing.listen(call.caller().actor(), id, Fields.at("topic", () -> TopicFilter.parse(filter)));
-        return Responses.gone();
+        return Responses.noContent();
     }
 
     private static Fields bodyOf(Call call) {

@@ -34,7 +34,7 @@ final class SiteController {
     @AllowedScopes(Scope.READ)
     @GetMapping
     void export(Call call, HttpServletResponse response) throws IOException {
-        call.largeResponse().send(() -> call.administer(site -> SiteDocument.write(site.records())), response);
+        call.largeResponse().send(() -> call.administer(site -> SiteDocument.write(site)), response);
     }
 
     @PostMapping

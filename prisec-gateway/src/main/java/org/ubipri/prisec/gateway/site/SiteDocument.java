@@ -13,6 +13,7 @@ import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
 import org.ubipri.prisec.gateway.site.SiteFile.Entry;
 import org.ubipri.prisec.gateway.web.Resource;
+import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.keys.spi.site.Environment;
@@ -51,7 +52,8 @@ final class SiteDocument {
     }
 
     /** As JSON, since a tree of a large site takes many times the memory of its text. */
-    static String write(SiteRecords records) {
+    static String write(Site site) {
+        SiteRecords records = site.records();
         Resource document = new Resource();
         if (records.policy().version() > 0) {
             document.put("policy", PolicyFormat.write(records.policy().policy()));

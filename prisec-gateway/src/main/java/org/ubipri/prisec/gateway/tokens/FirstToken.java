@@ -10,7 +10,7 @@ import org.ubipri.prisec.gateway.files.PrivateFiles;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
 
 /**
- * The admin token that a gateway starts with. It is not in the database, so it works whatever has been revoked.
+ * The token with the scope admin that a gateway starts with. It is not in the database, so it works whatever has been revoked.
  *
  * @param origin where the operator finds it
  */
@@ -36,7 +36,7 @@ public record FirstToken(String secret, String origin) {
             PrivateFiles.writeSecret(file, Token.newSecret());
         }
         PrivateFiles.warnIfExposed(file);
-        return new FirstToken(InputFiles.readSecret(file, "admin token"), file.toString());
+        return new FirstToken(InputFiles.readSecret(file, "first token"), file.toString());
     }
 
     @Override

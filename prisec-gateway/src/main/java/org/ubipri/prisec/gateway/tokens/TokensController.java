@@ -81,7 +81,7 @@ final class TokensController {
                     "id", "expected the 16 hex digits that GET /api/v1/tokens gives as the token's id");
         }
         call.administer(site -> TokenService.revoke(site, id));
-        return Responses.gone();
+        return Responses.noContent();
     }
 
     /** Lets a program learn what its token may do, without trying each route. */

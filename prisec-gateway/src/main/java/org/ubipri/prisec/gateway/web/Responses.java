@@ -26,7 +26,7 @@ public final class Responses {
         return ResponseEntity.status(saved == Saved.CREATED ? HttpStatus.CREATED : HttpStatus.OK);
     }
 
-    public static ResponseEntity<byte[]> gone() {
+    public static ResponseEntity<byte[]> noContent() {
         return ResponseEntity.noContent().build();
     }
 

@@ -72,7 +72,7 @@ class SiteFuzzTest {
                 site.putEnvironment(new Environment("home", EnvironmentType.PRIVATE));
                 MissingEntries none = new MissingEntries(site, file, Optional.empty(), MissingEntries.Choice.NONE);
                 SiteUpdate.apply(site, file, none, false, false);
-                return Optional.of(SiteDocument.write(site.records()));
+                return Optional.of(SiteDocument.write(site));
             });
         } catch (InvalidInputException | PrisecException refusal) {
             assertThat(refusal.getMessage()).isEqualTo(Text.printable(refusal.getMessage()));

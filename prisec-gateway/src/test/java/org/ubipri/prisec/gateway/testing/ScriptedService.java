@@ -93,7 +93,7 @@ public final class ScriptedService implements LinkService {
 
     @Override
     public void answer(byte[] request, Callback<Optional<Answer>> callback) {
-        callback.after(() -> answer(request));
+        callback.endWith(() -> answer(request));
     }
 
     @Override
@@ -103,7 +103,7 @@ public final class ScriptedService implements LinkService {
 
     @Override
     public void verifies(String topic, byte[] envelope, Callback<Boolean> callback) {
-        callback.after(() -> verifies(topic, envelope));
+        callback.endWith(() -> verifies(topic, envelope));
     }
 
     @Override

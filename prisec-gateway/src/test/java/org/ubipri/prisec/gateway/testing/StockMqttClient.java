@@ -21,7 +21,7 @@ import org.ubipri.prisec.mqtt.PrisecPaho5;
 
 /** An MQTT client as anyone would use it, which knows nothing of PRISEC. */
 public abstract class StockMqttClient implements AutoCloseable {
-    private static final long PATIENCE_MILLIS = 60_000;
+    private static final long TIMEOUT_MILLIS = 60_000;
 
     public final Mailbox received = new Mailbox();
 
@@ -100,19 +100,19 @@ public abstract class StockMqttClient implements AutoCloseable {
                 options.setWill(visit.willTopic(), bytes("gone"), 1, true);
             }
             paho.setCallback(this);
-            paho.connect(options).waitForCompletion(PATIENCE_MILLIS);
+            paho.connect(options).waitForCompletion(TIMEOUT_MILLIS);
         }
 
         @Override
         public boolean subscribe(String filter, int qos) throws Exception {
             var token = paho.subscribe(filter, qos);
-            token.waitForCompletion(PATIENCE_MILLIS);
+            token.waitForCompletion(TIMEOUT_MILLIS);
             return token.getGrantedQos()[0] < 0x80;
         }
 
         @Override
         public boolean publish(String topic, byte[] payload, int qos, boolean retained) throws Exception {
-            paho.publish(topic, payload, qos, retained).waitForCompletion(PATIENCE_MILLIS);
+            paho.publish(topic, payload, qos, retained).waitForCompletion(TIMEOUT_MILLIS);
             return true;
         }
 
@@ -128,14 +128,14 @@ public abstract class StockMqttClient implements AutoCloseable {
 
         @Override
         public boolean reconnect() throws Exception {
-            paho.connect(options).waitForCompletion(PATIENCE_MILLIS);
+            paho.connect(options).waitForCompletion(TIMEOUT_MILLIS);
             return true;
         }
 
         @Override
         public void leave(boolean goodbye) throws Exception {
             if (goodbye) {
-                paho.disconnect().waitForCompletion(PATIENCE_MILLIS);
+                paho.disconnect().waitForCompletion(TIMEOUT_MILLIS);
             } else {
                 paho.disconnectForcibly(0, 1, false);
             }
@@ -172,20 +172,20 @@ public abstract class StockMqttClient implements AutoCloseable {
                 options.setWill(visit.willTopic(), new MqttMessage(bytes("gone"), 1, true, new MqttProperties()));
             }
             paho.setCallback(this);
-            paho.connect(options).waitForCompletion(PATIENCE_MILLIS);
+            paho.connect(options).waitForCompletion(TIMEOUT_MILLIS);
         }
 
         @Override
         public boolean subscribe(String filter, int qos) throws Exception {
             IMqttToken token = paho.subscribe(filter, qos);
-            token.waitForCompletion(PATIENCE_MILLIS);
+            token.waitForCompletion(TIMEOUT_MILLIS);
             return token.getReasonCodes()[0] < 0x80;
         }
 
         @Override
         public boolean publish(String topic, byte[] payload, int qos, boolean retained) throws Exception {
             IMqttToken token = paho.publish(topic, payload, qos, retained);
-            token.waitForCompletion(PATIENCE_MILLIS);
+            token.waitForCompletion(TIMEOUT_MILLIS);
             return qos == 0 || token.getReasonCodes()[0] < 0x80;
         }
 
@@ -201,14 +201,14 @@ public abstract class StockMqttClient implements AutoCloseable {
 
         @Override
         public boolean reconnect() throws Exception {
-            paho.connect(options).waitForCompletion(PATIENCE_MILLIS);
+            paho.connect(options).waitForCompletion(TIMEOUT_MILLIS);
             return true;
         }
 
         @Override
         public void leave(boolean goodbye) throws Exception {
             if (goodbye) {
-                paho.disconnect().waitForCompletion(PATIENCE_MILLIS);
+                paho.disconnect().waitForCompletion(TIMEOUT_MILLIS);
             } else {
                 paho.disconnectForcibly(0, 1, false);
             }

@@ -53,7 +53,7 @@ public final class Levels {
         if (!presence.isTimed()) {
             return Optional.empty();
         }
-        AccessLevel standing = presence.standingBelow();
+        AccessLevel standing = presence.fallbackLevel();
         return Optional.of(standing == null ? withoutOwnLevel(presence) : new Next(standing, Source.STANDING));
     }
 
@@ -65,7 +65,7 @@ public final class Levels {
         Presence standing = new Presence(environment, subject, level, Presence.OPEN_ENDED);
         return save(site.presence(environment, subject)
                 .filter(timed -> timed.isTimed()
-                        && (timed.standingBelow() == level || !timed.level().isAtLeast(level)))
+                        && (timed.fallbackLevel() == level || !timed.level().isAtLeast(level)))
                 .map(timed -> timed.over(level))
                 .orElse(standing));
     }
@@ -172,6 +172,6 @@ public final class Levels {
     private String inWords(Presence presence) {
         return presence.subject() + " is " + presence.level() + " in " + presence.environment()
                 + (presence.isTimed() ? " for " + (presence.endsAt() - tx.now() + 999) / 1000 + " s" : "")
-                + (presence.standingBelow() == null ? "" : ", then " + presence.standingBelow());
+                + (presence.fallbackLevel() == null ? "" : ", then " + presence.fallbackLevel());
     }
 }

@@ -1,5 +1,6 @@
 package org.ubipri.prisec.keys.spi;
 
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -26,6 +27,7 @@ import org.ubipri.prisec.keys.spi.store.Orphans;
 import org.ubipri.prisec.keys.spi.store.OscoreRecords;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.LinkSecrets;
+import org.ubipri.prisec.keys.spi.store.SiteRecords.VersionedPolicy;
 import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.selection.Calibration;
 import org.ubipri.prisec.selection.Policy;
@@ -55,7 +57,7 @@ public final class Site {
         this.levels = new Levels(tx, rekeying);
     }
 
-    /** For reading. A write made here would bypass the rules. */
+    /** For services and stores. A write to the site made here would bypass the rules. */
     public Store.Transaction records() {
         return records;
     }
@@ -94,6 +96,10 @@ public final class Site {
         return tx.notices().count(type);
     }
 
+    public VersionedPolicy policy() {
+        return records.policy();
+    }
+
     public Saved putPolicy(Policy policy) {
         if (policy.equals(records.policy().policy())) {
             return Saved.UNCHANGED;
@@ -104,6 +110,10 @@ public final class Site {
         rekeying.reselect(records.channels());
         rekeying.applyUnlessBatching();
         return Saved.UPDATED;
+    }
+
+    public Optional<Calibration> calibration(Calibrated subject) {
+        return records.calibration(subject);
     }
 
     public Saved putCalibration(Calibrated subject, Calibration calibration) {
@@ -125,6 +135,14 @@ public final class Site {
             followCalibration("EVIDENCE_DELETED", subject);
         }
         return existed;
+    }
+
+    public List<Environment> environments() {
+        return records.environments();
+    }
+
+    public Optional<Environment> environment(String id) {
+        return records.environment(id);
     }
 
     public Saved putEnvironment(Environment environment) {
@@ -163,6 +181,10 @@ public final class Site {
 
     public Optional<Presence> presence(String environment, Subject subject) {
         return tx.site().presence(environment, subject);
+    }
+
+    public Optional<Device> device(String id) {
+        return records.device(id);
     }
 
     public Saved putDevice(Device device) {
@@ -204,6 +226,10 @@ public final class Site {
         return true;
     }
 
+    public Optional<LinkState> linkOf(String device) {
+        return records.linkOf(device);
+    }
+
     /** Earlier credentials are revoked. The password is not kept, so the result cannot be had again. */
     public DeviceSecrets issueCredentials(String id) {
         Device device = requireDevice(id);
@@ -226,6 +252,10 @@ public final class Site {
         return revokeLink(id) || hadContext;
     }
 
+    public Optional<OscoreRecords.Context> oscoreOf(String device) {
+        return records.oscore().of(device);
+    }
+
     /** Issues a context in place of any earlier one. It gives rights as a link does. */
     public OscoreRecords.Keyed issueOscore(String id, Suite suite) {
         requireDevice(id);
@@ -243,6 +273,14 @@ public final class Site {
         context.ifPresent(ended -> revoke(
                 "OSCORE_REVOKED", id, ended.number(), () -> records.oscore().delete(ended)));
         return context.isPresent();
+    }
+
+    public Collection<Channel> channels() {
+        return records.channels();
+    }
+
+    public Optional<Channel> channel(String id) {
+        return records.channel(id);
     }
 
     public Saved putChannel(Channel channel) {

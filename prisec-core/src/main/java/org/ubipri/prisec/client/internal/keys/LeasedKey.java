@@ -34,7 +34,7 @@ public final class LeasedKey {
     private long renewedAt = Long.MIN_VALUE;
     private long renewsAt;
     private volatile long endsAt;
-    private volatile long doubts;
+    private volatile long invalidations;
     private long channelLeaseMillis = Long.MAX_VALUE;
     private boolean retired;
     private @Nullable Reason refusal;
@@ -99,8 +99,8 @@ public final class LeasedKey {
     }
 
     /** Changes with each cause to doubt the key. Any thread may ask this, and {@link #endedBefore}. */
-    public long doubts() {
-        return doubts;
+    public long invalidations() {
+        return invalidations;
     }
 
     /** The channel's lease time. It is unlimited until the reply to a renewal has given it. */
@@ -134,7 +134,7 @@ public final class LeasedKey {
         if (refusal != null) {
             return;
         }
-        doubt();
+        requireRevalidation();
         if (renewal == null) {
             renewAt(nextRenewalAt);
         } else if (renewal.wasSent()) {
@@ -148,7 +148,7 @@ public final class LeasedKey {
 
     /** Hints may have been missed. The renewal waits for the key's next use, as most keys will have none. */
     void onReconnect() {
-        doubt();
+        requireRevalidation();
         renewsAt = Long.MIN_VALUE;
         held = refusal == null;
     }
@@ -185,12 +185,12 @@ public final class LeasedKey {
 
     private void refuse(Reason reason) {
         refusal = reason;
-        doubt();
+        requireRevalidation();
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // only the session's thread writes it
-    private void doubt() {
-        doubts++;
+    private void requireRevalidation() {
+        invalidations++;
     }
 
     private void renewAt(long notBefore) {

@@ -100,9 +100,9 @@ final class SubscriberConnection {
     void subscribe(LocalSubscriber subscriber) {
         Connection connection = mqtt.current();
         if (connection == null) {
-            PrisecException trouble = mqtt.trouble();
-            throw trouble != null
-                    ? trouble
+            PrisecException refusal = mqtt.lastRefusal();
+            throw refusal != null
+                    ? refusal
                     : new PrisecException(Reason.UNREACHABLE, "the broker is away; try again shortly");
         }
         connection.subscribeAndWait(subscriber.subscription());

@@ -131,7 +131,7 @@ public final class EmbeddedBroker implements Broker, LinkService.Watcher {
             int port = artemis.listen(bind, tls != null);
             InetSocketAddress inner = tls == null ? bind : INNER;
             int innerPort = tls == null ? port : artemis.listen(inner, false);
-            BrokerAddress own = new BrokerAddress(Hosts.reaching(inner), innerPort, false);
+            BrokerAddress own = new BrokerAddress(Hosts.connectableHost(inner), innerPort, false);
             return new Instance(artemis, port, BrokerClient.connect(own, artemis.rights.gatewayLogin()));
         } catch (RuntimeException e) {
             artemis.stop();

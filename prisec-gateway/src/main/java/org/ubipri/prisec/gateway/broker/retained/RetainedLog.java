@@ -75,7 +75,7 @@ final class RetainedLog implements Closeable {
     }
 
     /** Whether the oldest segment should go, because the files are more than twice as large as they need be. */
-    boolean isWasteful(long liveBytes) {
+    boolean needsCompaction(long liveBytes) {
         return segments.size() > 1 && segments.stream().mapToLong(Segment::size).sum() > 2 * liveBytes + SEGMENT_BYTES;
     }
 

@@ -219,7 +219,7 @@ public final class RetainedStore implements AutoCloseable {
     private boolean compactOldest() throws IOException {
         Segment oldest;
         synchronized (this) {
-            if (disk.isShutdown() || !log.isWasteful(liveBytes)) {
+            if (disk.isShutdown() || !log.needsCompaction(liveBytes)) {
                 return false;
             }
             oldest = log.oldest();

@@ -113,7 +113,7 @@ public record CoapCall(
     }
 
     /** For a request whose path and method are right: answers it if an option rules it out, or else runs the work. */
-    public void unlessRuledOut(Runnable work) {
+    public void runIfOptionsAllow(Runnable work) {
         ResponseCode refusal = RequestOptions.refusalOf(request);
         if (refusal == null) {
             work.run();

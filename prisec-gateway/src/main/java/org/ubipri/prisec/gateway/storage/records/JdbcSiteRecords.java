@@ -248,7 +248,7 @@ abstract class JdbcSiteRecords implements SiteRecords {
                         + " VALUES (?, ?, ?, ?, ?, ?)",
                 presence.level(),
                 presence.endsAt(),
-                presence.standingBelow(),
+                presence.fallbackLevel(),
                 presence.environment(),
                 presence.subject().kind(),
                 presence.subject().id());

@@ -93,7 +93,7 @@ public final class KeyRules {
      *
      * @param heldInAnotherRun whether the reader was given the key before its present run
      */
-    public static Optional<Cause> cameTooLate(
+    public static Optional<Cause> causeToRekeyFor(
             Key key, Channel channelNow, Readership readership, boolean heldInAnotherRun) {
         if (heldInAnotherRun && key.channel().kind() == ChannelKind.COMMANDS) {
             // Its replay window is gone, so it could be sent the commands that it has obeyed.

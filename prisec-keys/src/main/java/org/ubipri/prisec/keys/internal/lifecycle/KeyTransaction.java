@@ -70,7 +70,7 @@ public record KeyTransaction(
             return Optional.of(Reason.DENIED);
         }
         Readership readership = records().readership(channel.id(), reader.id()).orElseThrow();
-        Optional<Cause> late = KeyRules.cameTooLate(key, channel, readership, heldInAnotherRun);
+        Optional<Cause> late = KeyRules.causeToRekeyFor(key, channel, readership, heldInAnotherRun);
         late.ifPresent(cause -> apply(cause, key));
         return late.map(cause -> Reason.BEFORE_JOIN);
     }

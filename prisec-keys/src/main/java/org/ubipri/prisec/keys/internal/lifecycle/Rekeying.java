@@ -29,8 +29,8 @@ public final class Rekeying {
     private final KeyTransaction tx;
     private final Store.Transaction records;
     private final Map<String, DeviceAccess> accessBefore = new LinkedHashMap<>();
-    /** The devices that have lost credentials. Their rights are broken off, even if they have others. */
-    private final Set<String> interrupted = new HashSet<>();
+    /** These devices count as losing every right, and regaining it if they still have credentials. */
+    private final Set<String> credentialsRevoked = new HashSet<>();
     /** Empty for a channel that is new. */
     private final Map<String, Optional<Channel>> channelsBefore = new HashMap<>();
     /** The ids of channels whose selection may have changed. */
@@ -38,7 +38,7 @@ public final class Rekeying {
 
     private boolean batching;
 
-    private record Move(DeviceAccess was, DeviceAccess is) {}
+    private record AccessChange(DeviceAccess was, DeviceAccess is) {}
 
     public Rekeying(KeyTransaction tx) {
         this.tx = tx;
@@ -56,7 +56,7 @@ public final class Rekeying {
 
     public void beforeRevoking(String device) {
         beforeChanging(Subject.device(device));
-        interrupted.add(device);
+        credentialsRevoked.add(device);
     }
 
     public void channelSaved(String id, Optional<Channel> before) {
@@ -86,14 +86,14 @@ public final class Rekeying {
 
     /** Has keys follow all that has been noted since the last call. */
     public void apply() {
-        List<Move> moves = new ArrayList<>();
+        List<AccessChange> changes = new ArrayList<>();
         for (DeviceAccess was : accessBefore.values()) {
             DeviceAccess is = tx.site().accessOf(was.id()).orElseThrow();
-            if (interrupted.contains(is.id()) && is.hasCredentials()) {
-                moves.add(new Move(was, is.withoutCredentials()));
-                moves.add(new Move(is.withoutCredentials(), is));
+            if (credentialsRevoked.contains(is.id()) && is.hasCredentials()) {
+                changes.add(new AccessChange(was, is.withoutCredentials()));
+                changes.add(new AccessChange(is.withoutCredentials(), is));
             } else if (!is.equals(was)) {
-                moves.add(new Move(was, is));
+                changes.add(new AccessChange(was, is));
             }
         }
         Set<Channel> reselected = new LinkedHashSet<>();
@@ -106,25 +106,25 @@ public final class Rekeying {
             if (toReselect.contains(channel.id())) {
                 reselected.add(channel);
             }
-            for (Move move : moves) {
-                followRoles(channel, move.was(), move.is());
-                if (followSuites(channel, move.was(), move.is())) {
+            for (AccessChange change : changes) {
+                followRoles(channel, change.was(), change.is());
+                if (followSuites(channel, change.was(), change.is())) {
                     reselected.add(channel);
                 }
             }
         }
         // Suites are reviewed last, so that a key which must be revoked is not first retired for its suite.
         SuiteChoice choice = new SuiteChoice(tx.site());
-        for (Move move : moves) {
+        for (AccessChange change : changes) {
             tx.apply(
                     Cause.SELECTION_CHANGED,
-                    choice.outdated(records.activeKeysOf(move.is().id())));
+                    choice.outdated(records.activeKeysOf(change.is().id())));
         }
         for (Channel channel : reselected) {
             tx.apply(Cause.SELECTION_CHANGED, choice.outdated(records.activeKeysOn(channel.id())));
         }
         accessBefore.clear();
-        interrupted.clear();
+        credentialsRevoked.clear();
         channelsBefore.clear();
         toReselect.clear();
     }

@@ -51,7 +51,8 @@ public final class TransactionRunner {
     public <T> void run(Function<KeyTransaction, T> work, Callback<T> callback) {
         PendingNotices notices = new PendingNotices();
         store.transact(
-                records -> execute(work, records, notices), outcome -> callback.after(() -> finish(notices, outcome)));
+                records -> execute(work, records, notices),
+                outcome -> callback.endWith(() -> finish(notices, outcome)));
     }
 
     public void watch(Watcher watcher) {

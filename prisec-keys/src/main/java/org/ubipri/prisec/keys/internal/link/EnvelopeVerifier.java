@@ -57,7 +57,7 @@ public final class EnvelopeVerifier {
         }
         findKey(
                 envelope.keyId(),
-                found -> callback.unlessThrown(() -> {
+                found -> callback.failIfThrown(() -> {
                     MessageKey key = found.get().orElse(null);
                     if (key != null && opens(key, topic, envelope)) {
                         transactions.run(tx -> allows(tx, key, topic, envelope), callback);
@@ -81,7 +81,7 @@ public final class EnvelopeVerifier {
         }
         issued.check(
                 id,
-                exists -> callback.unlessThrown(() -> {
+                exists -> callback.failIfThrown(() -> {
                     if (exists.get()) {
                         transactions.run(tx -> fetchKey(tx, id), callback);
                     } else {

@@ -30,7 +30,7 @@ final class IssuedNumbers {
             issued.ended(() -> number > 0);
             return;
         }
-        Callback<Long> waiter = last -> issued.after(() -> number <= last.get());
+        Callback<Long> waiter = last -> issued.endWith(() -> number <= last.get());
         List<Callback<Long>> group;
         synchronized (this) {
             if (waiting != null) {
@@ -44,12 +44,12 @@ final class IssuedNumbers {
             close(group);
             group.forEach(each -> each.ended(last));
         };
-        everyone.unlessThrown(() -> store.transact(
+        everyone.failIfThrown(() -> store.transact(
                 records -> {
                     close(group);
                     return lastIssued.applyAsLong(records);
                 },
-                last -> everyone.after(() -> remember(last.get()))));
+                last -> everyone.endWith(() -> remember(last.get()))));
     }
 
     private long remember(long last) {

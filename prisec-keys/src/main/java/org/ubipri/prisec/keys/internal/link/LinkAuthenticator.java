@@ -61,12 +61,12 @@ public final class LinkAuthenticator {
         if (header == null || (keys == null && deadNumbers.get(header.deviceNumber()) != null)) {
             callback.ended(Optional::empty);
         } else if (keys != null) {
-            callback.after(() -> ciphers.openRequest(keys, header, frame)
+            callback.endWith(() -> ciphers.openRequest(keys, header, frame)
                     .map(body -> new Screened(header, frame, new Opened(keys, body))));
         } else {
             issued.check(
                     header.deviceNumber(),
-                    exists -> callback.after(
+                    exists -> callback.endWith(
                             () -> exists.get() ? Optional.of(new Screened(header, frame, null)) : Optional.empty()));
         }
     }

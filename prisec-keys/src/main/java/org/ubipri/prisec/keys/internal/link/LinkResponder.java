@@ -38,7 +38,7 @@ public final class LinkResponder {
     public void answer(byte[] frame, Callback<Optional<Answer>> callback) {
         authenticator.screen(
                 frame,
-                screened -> callback.unlessThrown(() -> {
+                screened -> callback.failIfThrown(() -> {
                     Optional<Screened> request = screened.get();
                     if (request.isPresent()) {
                         transactions.run(tx -> answer(tx, request.get(), false), callback);

@@ -171,7 +171,7 @@ final class RequestHandler {
     private void listenOn(Channel channel, TopicFilter filter, DeviceAccess reader) {
         Readership readership = readership(channel.id());
         for (Key key : tx.keysToCheckOnListening(reader, channel, filter)) {
-            KeyRules.cameTooLate(key, channel, readership, isAnotherRun(records.holdingRun(key.id(), reader.id())))
+            KeyRules.causeToRekeyFor(key, channel, readership, isAnotherRun(records.holdingRun(key.id(), reader.id())))
                     .ifPresent(cause -> tx.apply(cause, key));
         }
         startListening(channel.id());

@@ -10,14 +10,14 @@ import org.ubipri.prisec.access.AccessLevel;
  * over a standing one.
  *
  * @param endsAt on the key service's clock, or {@link #OPEN_ENDED}
- * @param standingBelow the level that counts again at {@code endsAt}, if any
+ * @param fallbackLevel the level that counts again at {@code endsAt}, if any
  */
 public record Presence(
         String environment,
         Subject subject,
         AccessLevel level,
         long endsAt,
-        @Nullable AccessLevel standingBelow) {
+        @Nullable AccessLevel fallbackLevel) {
     public static final long OPEN_ENDED = Long.MAX_VALUE;
 
     public Presence(String environment, Subject subject, AccessLevel level, long endsAt) {
@@ -30,7 +30,7 @@ public record Presence(
 
     /** The standing level by itself, whether or not a timed one lies over it. */
     public Optional<Presence> standing() {
-        return Optional.ofNullable(isTimed() ? standingBelow : level)
+        return Optional.ofNullable(isTimed() ? fallbackLevel : level)
                 .map(standing -> new Presence(environment, subject, standing, OPEN_ENDED));
     }
 

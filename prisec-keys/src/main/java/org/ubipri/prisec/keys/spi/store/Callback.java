@@ -27,7 +27,7 @@ public interface Callback<T> {
     }
 
     /** Runs {@code call} now, and passes on how it ends. */
-    default void after(Supplier<T> call) {
+    default void endWith(Supplier<T> call) {
         Supplier<T> outcome;
         try {
             T result = call.get();
@@ -41,7 +41,7 @@ public interface Callback<T> {
     }
 
     /** Runs {@code start}, which is to call this back in the end. If it throws instead, that is passed on. */
-    default void unlessThrown(Runnable start) {
+    default void failIfThrown(Runnable start) {
         try {
             start.run();
         } catch (RuntimeException | Error e) {

@@ -13,7 +13,7 @@ public interface Store {
 
     /** As {@link #transact(Function)}, but waits for no disk. It throws, and calls nobody, if the store is closed. */
     default <T> void transact(Function<Transaction, T> work, Callback<T> callback) {
-        callback.after(() -> transact(work));
+        callback.endWith(() -> transact(work));
     }
 
     /** What the services on one store tell each other. */

@@ -82,7 +82,7 @@ class LinkAuthenticatorTest {
 
         @Override
         public <T> void transact(Function<Transaction, T> work, Callback<T> callback) {
-            Runnable job = () -> callback.after(() -> transact(work));
+            Runnable job = () -> callback.endWith(() -> transact(work));
             if (queue == null) {
                 job.run();
             } else {

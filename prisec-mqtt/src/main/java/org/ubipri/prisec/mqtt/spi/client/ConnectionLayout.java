@@ -21,7 +21,7 @@ interface ConnectionLayout {
 
     /** What keeps a connection from working, if that is known. */
     @Nullable
-    PrisecException trouble();
+    PrisecException lastRefusal();
 
     void close();
 }

@@ -61,8 +61,8 @@ public final class MqttTransport implements Transport {
     }
 
     @Override
-    public @Nullable PrisecException trouble() {
-        return connections.trouble();
+    public @Nullable PrisecException lastRefusal() {
+        return connections.lastRefusal();
     }
 
     @Override

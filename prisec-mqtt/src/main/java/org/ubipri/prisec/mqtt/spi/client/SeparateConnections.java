@@ -62,8 +62,8 @@ final class SeparateConnections implements ConnectionLayout {
     }
 
     private @Nullable PrisecException refusal() {
-        PrisecException trouble = subscriber.trouble();
-        return trouble != null && subscriber.current() == null && ConnectFailures.isPermanent(trouble) ? trouble : null;
+        PrisecException refusal = subscriber.lastRefusal();
+        return refusal != null && subscriber.current() == null && ConnectFailures.isPermanent(refusal) ? refusal : null;
     }
 
     @Override
@@ -74,9 +74,9 @@ final class SeparateConnections implements ConnectionLayout {
     }
 
     @Override
-    public @Nullable PrisecException trouble() {
-        PrisecException ofLink = linkConnection.trouble();
-        return ofLink != null || subscriptions.isEmpty() ? ofLink : subscriber.trouble();
+    public @Nullable PrisecException lastRefusal() {
+        PrisecException ofLink = linkConnection.lastRefusal();
+        return ofLink != null || subscriptions.isEmpty() ? ofLink : subscriber.lastRefusal();
     }
 
     @Override

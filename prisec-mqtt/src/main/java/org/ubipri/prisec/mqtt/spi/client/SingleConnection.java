@@ -59,8 +59,8 @@ final class SingleConnection implements ConnectionLayout {
     }
 
     @Override
-    public @Nullable PrisecException trouble() {
-        return reconnecting.trouble();
+    public @Nullable PrisecException lastRefusal() {
+        return reconnecting.lastRefusal();
     }
 
     @Override

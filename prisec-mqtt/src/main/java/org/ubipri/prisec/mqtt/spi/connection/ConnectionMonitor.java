@@ -24,7 +24,7 @@ final class ConnectionMonitor {
     private static final long REPEAT_NANOS = MINUTES.toNanos(1);
 
     private final Runnable takenOver;
-    private @Nullable PrisecException trouble;
+    private @Nullable PrisecException lastRefusal;
     private @Nullable String logged;
     private long loggedAt;
     private long connectedAt;
@@ -36,9 +36,9 @@ final class ConnectionMonitor {
     }
 
     /** A takeover goes on counting until a connection has lasted. */
-    synchronized @Nullable PrisecException trouble() {
-        boolean contested = trouble != null && trouble.reason() == Reason.TAKEN_OVER && !hasLasted();
-        return !connected || contested ? trouble : null;
+    synchronized @Nullable PrisecException lastRefusal() {
+        boolean contested = lastRefusal != null && lastRefusal.reason() == Reason.TAKEN_OVER && !hasLasted();
+        return !connected || contested ? lastRefusal : null;
     }
 
     synchronized void connected() {
@@ -48,7 +48,7 @@ final class ConnectionMonitor {
 
     synchronized void failed(PrisecException failure) {
         shortLives = 0;
-        trouble = failure;
+        lastRefusal = failure;
         // A refused login and a will that cannot be sealed have their own reports.
         if (failure.reason() == Reason.BROKER_REFUSED || failure.reason() == Reason.TAKEN_OVER) {
             log(Level.WARNING, failure);
@@ -72,7 +72,7 @@ final class ConnectionMonitor {
                     "the broker at " + connection.address() + " keeps ending new connections, as it does when another"
                             + " client has the same client id; " + ReasonCode.SESSION_TAKEN_OVER.advice);
         }
-        trouble = connection.endedOverRequest() ? null : cause;
+        lastRefusal = connection.endedOverRequest() ? null : cause;
         if (cause == null) {
             return false;
         }

@@ -89,8 +89,8 @@ public final class ReconnectingConnection {
     }
 
     /** What the broker last refused the connection for, while that keeps it from working. */
-    public @Nullable PrisecException trouble() {
-        return monitor.trouble();
+    public @Nullable PrisecException lastRefusal() {
+        return monitor.lastRefusal();
     }
 
     /** Fails at once while there is no connection. */
@@ -131,7 +131,7 @@ public final class ReconnectingConnection {
 
     private void retryUntilConnected(long firstPauseMillis) {
         long pause = firstPauseMillis;
-        while (waitAbout(pause)) {
+        while (waitWithJitter(pause)) {
             try {
                 adopt(connector.get(), pause);
                 return;
@@ -147,7 +147,7 @@ public final class ReconnectingConnection {
     }
 
     /** Jittered, so that a broker's clients do not all come back at once. False once this is closed. */
-    private synchronized boolean waitAbout(long millis) {
+    private synchronized boolean waitWithJitter(long millis) {
         long pause = MILLISECONDS.toNanos(ThreadLocalRandom.current().nextLong(millis / 2, millis + 1));
         long end = System.nanoTime() + pause;
         try {

@@ -50,7 +50,7 @@ public final class Tls {
         return new Tls(read, identity);
     }
 
-    public Tls showing(TlsIdentity newIdentity) {
+    public Tls withIdentity(TlsIdentity newIdentity) {
         return new Tls(authorities, newIdentity);
     }
 
