@@ -1,5 +1,6 @@
 package org.ubipri.prisec.cli.serve;
 
+import java.time.Instant;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.temporal.ChronoUnit;
@@ -51,10 +52,19 @@ public final class RestoreCommand implements Runnable {
         RecoveryReport.print(done.recovery(), spec.commandLine());
         spec.commandLine()
                 .getErr()
-                .println("warning: all else is as it was at " + done.takenAt().truncatedTo(ChronoUnit.SECONDS)
-                        + ". Repeat each revocation made since that is not named above; only an old data directory"
-                        + " (--old-data) knows of them."
-                        + " Credentials issued since must be issued again.");
+                .println("warning: " + unknownChanges(done) + " Credentials issued since the backup must be issued again.");
+    }
+
+    private static String unknownChanges(Restore done) {
+        Instant taken = done.takenAt().truncatedTo(ChronoUnit.SECONDS);
+        return switch (done.knownChanges()) {
+            case NONE -> "no old data directory (--old-data) says what changed after the backup of " + taken
+                    + ". Repeat every revocation made since then before devices connect.";
+            case SINCE_UPGRADE -> "the release that took the backup logged no changes, so this report lacks those made between " + taken
+                    + " and the upgrade. Repeat every revocation from that time before devices connect.";
+            case SINCE_BACKUP -> "changes made after " + taken + " through any other gateway are missing from this report."
+                    + " Repeat their revocations before devices connect.";
+        };
     }
 
     static String forShell(Path path) {

@@ -38,7 +38,17 @@ import org.ubipri.prisec.spi.ModuleApi;
 
 /** Brings a backup back, with the measures of a {@link Recovery}. */
 @ModuleApi
-public record Restore(Instant takenAt, Recovery recovery, boolean masterKeyInData) {
+public record Restore(Instant takenAt, Recovery recovery, boolean masterKeyInData, KnownChanges knownChanges) {
+    /** The first schema of a release whose data directory logs changes. */
+    private static final long SCHEMA_WITH_CHANGE_LOG = 6;
+
+    /** How much the old data directories can tell of the changes that were made after the backup. */
+    public enum KnownChanges {
+        NONE,
+        SINCE_UPGRADE,
+        SINCE_BACKUP
+    }
+
     /**
      * Nothing is written before the backup and the master key have been checked, and then all rows or none.
      *
@@ -70,7 +80,7 @@ public record Restore(Instant takenAt, Recovery recovery, boolean masterKeyInDat
             try (Database database = Database.open(data, url, masterKeyFile, new SimpleMeterRegistry())) {
                 new KeyService(database).sweep();
             }
-            return new Restore(backup.takenAt(), done, backup.masterKeyInData());
+            return new Restore(backup.takenAt(), done, backup.masterKeyInData(), knownChanges(backup, old));
         }
     }
 
@@ -86,12 +96,20 @@ public record Restore(Instant takenAt, Recovery recovery, boolean masterKeyInDat
         }));
     }
 
+    private static KnownChanges knownChanges(BackupFile backup, List<Path> old) {
+        if (old.isEmpty()) {
+            return KnownChanges.NONE;
+        }
+        return backup.schema() < SCHEMA_WITH_CHANGE_LOG ? KnownChanges.SINCE_UPGRADE : KnownChanges.SINCE_BACKUP;
+    }
+
     private static List<Path> oldDirectories(List<Path> named, Path masterKeyFile) {
         for (Path directory : named) {
             if (!Files.exists(directory.resolve(DataDirectory.HIGH_WATER_MARK))) {
                 throw new InvalidInputException(
                         "--old-data",
-                        directory + " has no " + DataDirectory.HIGH_WATER_MARK + "; give a gateway's data directory");
+                        directory + " has no " + DataDirectory.HIGH_WATER_MARK + ", so it is not a gateway's data directory, or only a release that logged no changes has used it;"
+ + " correct the path, or leave the option out");
             }
         }
         return Stream.concat(

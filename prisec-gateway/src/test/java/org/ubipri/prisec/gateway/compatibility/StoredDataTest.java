@@ -55,12 +55,13 @@ class StoredDataTest {
             sensor.publish("home/sensor/küche", new byte[1]);
         }
         if (Files.exists(directory.resolve("backup"))) {
-            Restore.run(
+            Restore done = Restore.run(
                     directory.resolve("backup"),
                     directory.resolve("restored"),
                     directory.resolve("data/master-key"),
                     null,
                     List.of());
+            assertThat(done.knownChanges()).isEqualTo(Restore.KnownChanges.SINCE_UPGRADE);
             try (TestGateway gateway = serve("restored")) {
                 assertHasTheSite(gateway);
             }

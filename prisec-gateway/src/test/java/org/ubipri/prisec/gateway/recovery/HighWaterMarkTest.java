@@ -227,6 +227,7 @@ class HighWaterMarkTest {
                 : Restore.run(backup, restored, key, null, List.of());
 
         assertThat(done.recovery().lostChanges()).singleElement().asString().contains("DEVICE_DELETED lamp");
+        assertThat(done.knownChanges()).isEqualTo(Restore.KnownChanges.SINCE_BACKUP);
         assertThat(this.<Boolean>administer(
                         restored, site -> site.records().linkOf("lamp").isPresent()))
                 .isFalse();
