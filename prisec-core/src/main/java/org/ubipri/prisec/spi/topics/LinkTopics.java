@@ -5,6 +5,9 @@ public final class LinkTopics {
     public static final TopicFilter ALL = TopicFilter.parse("prisec/#");
     public static final TopicFilter EVERY_UP = TopicFilter.parse("prisec/+/up");
 
+    /** No channel or link has this topic, so subscribing to it only tests that an answer comes. */
+    public static final String UNUSED = "prisec/none";
+
     private LinkTopics() {}
 
     /** Where a device publishes its requests. */

@@ -368,6 +368,14 @@ class KeysFollowAccessTest {
                 .containsExactly(1L);
     }
 
+    @Test
+    void aTestOfTheLinkIsNoRefusalInTheAuditTrail() {
+        sensor.listening("prisec/none");
+
+        assertThat(sensor.reasons()).containsExactly(Reason.NO_CHANNEL);
+        assertThat(home.eventCodes(Event.Type.REFUSAL)).isEmpty();
+    }
+
     private void assertRevokesTheSensorsKeys(Consumer<Site> change) {
         sensor.retain("state/sensor", "value");
 

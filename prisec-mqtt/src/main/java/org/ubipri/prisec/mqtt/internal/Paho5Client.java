@@ -10,13 +10,11 @@ import org.eclipse.paho.mqttv5.common.MqttException;
 import org.eclipse.paho.mqttv5.common.MqttSubscription;
 import org.eclipse.paho.mqttv5.common.packet.MqttProperties;
 import org.ubipri.prisec.mqtt.internal.codec.Packet;
+import org.ubipri.prisec.spi.topics.LinkTopics;
 import org.ubipri.prisec.spi.transport.Transport.Outcome;
 
 /** The application's Paho client for MQTT 5. */
 public record Paho5Client(IMqttAsyncClient paho) implements PahoClient {
-    /** Nobody subscribes to it. */
-    private static final String NO_FILTER = "prisec/none";
-
     @Override
     public boolean isConnected() {
         return paho.isConnected();
@@ -58,7 +56,7 @@ public record Paho5Client(IMqttAsyncClient paho) implements PahoClient {
                 attempt(done, call);
             }
         };
-        attempt(there, action -> paho.unsubscribe(NO_FILTER, null, action));
+        attempt(there, action -> paho.unsubscribe(LinkTopics.UNUSED, null, action));
     }
 
     private interface Call {

@@ -24,6 +24,7 @@ import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.text.Text;
+import org.ubipri.prisec.spi.topics.LinkTopics;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** Answers one authentic request. */
@@ -140,6 +141,10 @@ final class RequestHandler {
     }
 
     private LinkReply listen(TopicFilter filter) {
+        if (filter.toString().equals(LinkTopics.UNUSED)) {
+            // A relay tests its link with this, so the audit trail must not show it as a refusal.
+            return new LinkReply.Refused(Reason.NO_CHANNEL);
+        }
         DeviceAccess reader = sender();
         Channel refused = null;
         Reason reason = Reason.NO_CHANNEL;

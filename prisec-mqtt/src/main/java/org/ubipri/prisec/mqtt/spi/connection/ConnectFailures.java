@@ -57,7 +57,7 @@ public final class ConnectFailures {
             String refusal = login == null
                     ? " wants a login; give the broker's user and password"
                     : " refused the login of " + Text.quote(login.user())
-                            + "; check that the credentials are current, or give an outside broker its own login";
+                            + "; check that the credentials are current or, for an outside broker, the user and password given for it";
             return new PrisecException(Reason.LOGIN_REFUSED, "the broker at " + address + refusal, failure);
         }
         boolean unauthorized = failure instanceof WebSocketHandshake.Refused refused && refused.unauthorized;
