@@ -98,6 +98,7 @@
               <classifier>client</classifier>
               <archive>
                 <manifest>
+                  <mainClass>org.ubipri.prisec.cli.Prisec$DeviceMain</mainClass>
                   <addClasspath>false</addClasspath>
                 </manifest>
                 <manifestEntries>

@@ -32,6 +32,7 @@ import org.ubipri.prisec.selection.Objective;
 import org.ubipri.prisec.suite.Suite;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
 
 /** The entry point. */
@@ -67,28 +68,50 @@ public final class Prisec {
 
     private Prisec() {}
 
+    /** The entry point of {@code prisec-client.jar}, whose class path lacks the other commands' libraries. */
+    public static final class DeviceMain {
+        private DeviceMain() {}
+
+        public static void main(String[] arguments) {
+            run(List.of(PublishCommand.class, SubscribeCommand.class, RelayCommand.class), arguments);
+        }
+    }
+
     public static void main(String[] arguments) {
+        run(COMMANDS, arguments);
+    }
+
+    private static void run(List<Class<?>> commands, String[] arguments) {
         // A gateway has one certificate for all its names, and Java ends a handshake that names home_gateway_1.
         System.getProperties().putIfAbsent("jdk.tls.server.disableExtensions", "server_name");
         // The client library logs through java.util.logging, whose records would take two lines and name a class.
         System.getProperties().putIfAbsent("java.util.logging.SimpleFormatter.format", "prisec: %5$s%n");
-        System.exit(commandLine(arguments)
+        CommandLine command = commandLine(commands, arguments)
                 .setOut(new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true))
-                .setErr(new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true))
-                .execute(arguments));
+                .setErr(new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true));
+        try {
+            System.exit(command.execute(arguments));
+        } catch (OutOfMemoryError e) {
+            command.getErr().println("prisec: out of memory; check the files' sizes, or raise -Xmx in JAVA_OPTS");
+            System.exit(ExitStatus.FAILURE);
+        }
+    }
+
+    static CommandLine commandLine() {
+        return commandLine(COMMANDS);
     }
 
     /**
-     * Holds only the command that the arguments name. Setting up the others would take time, and load classes that
-     * a device's class path lacks. Help and completion need them all.
+     * Holds only the command that the arguments name. Setting up the others would take time. Help and completion
+     * need them all.
      */
-    static CommandLine commandLine(String... arguments) {
+    private static CommandLine commandLine(List<Class<?>> commands, String... arguments) {
         String name = arguments.length == 0 || List.of("help", "completion").contains(arguments[0]) ? "" : arguments[0];
-        List<Class<?>> named = COMMANDS.stream()
+        List<Class<?>> named = commands.stream()
                 .filter(command -> command.getAnnotation(Command.class).name().equals(name))
                 .toList();
         CommandLine root = new CommandLine(new Prisec());
-        (named.isEmpty() ? COMMANDS : named).forEach(root::addSubcommand);
+        (named.isEmpty() ? commands : named).forEach(root::addSubcommand);
         return root
                 // A message that starts with @ is a message, not a file of arguments.
                 .setExpandAtFiles(false)
@@ -97,8 +120,19 @@ public final class Prisec {
                 .registerConverter(EnvironmentType.class, converter(EnvironmentType::parse))
                 .registerConverter(Objective.class, converter(Objective::parse))
                 .registerConverter(Suite.class, converter(Suite::parse))
+                .setExecutionStrategy(Prisec::execute)
                 .setParameterExceptionHandler(ExitStatus::onWrongUsage)
                 .setExecutionExceptionHandler(ExitStatus::onFailure);
+    }
+
+    /** Beside -h, picocli ignores unknown arguments. Mosquitto's {@code -h HOST} would then pass for a success. */
+    private static int execute(ParseResult parsed) {
+        for (CommandLine command : parsed.asCommandLineList()) {
+            if (!command.getUnmatchedArguments().isEmpty()) {
+                throw new CommandLine.UnmatchedArgumentException(command, command.getUnmatchedArguments());
+            }
+        }
+        return new CommandLine.RunLast().execute(parsed);
     }
 
     private static <T> CommandLine.ITypeConverter<T> converter(Function<String, T> parser) {

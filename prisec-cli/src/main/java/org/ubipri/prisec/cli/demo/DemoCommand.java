@@ -8,7 +8,9 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-@Command(name = "demo", description = "Starts a gateway and real MQTT and CoAP devices, and shows what each gets.")
+@Command(
+        name = "demo",
+        description = "Starts a gateway and MQTT and CoAP clients, and shows them exchanging encrypted messages.")
 public final class DemoCommand implements Callable<Integer> {
     @Option(
             names = "--stay",

@@ -17,15 +17,19 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "publish", description = "Seals a message and sends it. Succeeds once the broker has it.")
+@Command(name = "publish", description = "Encrypts and publishes a message, and waits until the broker has it.")
 public final class PublishCommand implements Runnable {
     @Mixin
     private DeviceOptions device;
 
-    @Option(names = "--topic", required = true, paramLabel = "TOPIC", description = "One of a channel's topics.")
+    @Option(
+            names = "--topic",
+            required = true,
+            paramLabel = "TOPIC",
+            description = "The topic, which must belong to a channel.")
     private String topic;
 
-    @Option(names = "--retain", description = "The broker keeps it for later readers. For channels of kind state.")
+    @Option(names = "--retain", description = "Sets MQTT's retain flag. The channel must be of the kind state.")
     private boolean retain;
 
     @ArgGroup(multiplicity = "1")

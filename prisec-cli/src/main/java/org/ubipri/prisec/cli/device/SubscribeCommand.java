@@ -22,14 +22,13 @@ import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.cli.options.DeviceOptions;
 import org.ubipri.prisec.cli.options.ExitStatus;
+import org.ubipri.prisec.cli.options.Rejections;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.PrisecClient;
-import org.ubipri.prisec.client.Rejection;
 import org.ubipri.prisec.client.Subscription;
 import org.ubipri.prisec.client.spi.MessageValidity;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Json;
-import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -39,14 +38,18 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "subscribe",
-        description = "Prints each message that opens, and a newline. Rejections go to standard error.")
+        description = "Decrypts messages and prints one on each line. Reports rejected ones on standard error.")
 public final class SubscribeCommand implements Callable<Integer> {
     private static final long POLL_MILLIS = 50;
 
     @Mixin
     private DeviceOptions device;
 
-    @Option(names = "--topic", required = true, paramLabel = "FILTER", description = "May have + and #.")
+    @Option(
+            names = "--topic",
+            required = true,
+            paramLabel = "FILTER",
+            description = "A topic filter, which may contain + and #.")
     private String filter;
 
     @Option(names = "--count", paramLabel = "N", description = "Exits after this many messages.")
@@ -54,16 +57,17 @@ public final class SubscribeCommand implements Callable<Integer> {
 
     @Option(
             names = "--json",
-            description = "Prints topic, writer, suite, retained and payload (base64), an object a line.")
+            description =
+                    "Prints a JSON object on each line, with topic, writer, suite, retained and payload (base64).")
     private boolean json;
 
-    @Option(names = "--raw", description = "Prints the payload alone, with no newline: for files.")
+    @Option(names = "--raw", description = "Prints each payload without a newline, as is needed for files.")
     private boolean raw;
 
     @Option(
             names = "--session",
             paramLabel = "NAME",
-            description = "Has the MQTT broker keep messages between runs with this name.")
+            description = "Names a persistent MQTT session, which keeps messages between runs.")
     private @Nullable String session;
 
     @Spec
@@ -83,7 +87,8 @@ public final class SubscribeCommand implements Callable<Integer> {
         if (json && raw) {
             throw new InvalidInputException("--json and --raw exclude each other; keep one");
         }
-        try (PrisecClient client = device.connect(this::report, session)) {
+        try (PrisecClient client =
+                device.connect(Rejections.reportingTo(spec.commandLine().getErr()::println), session)) {
             Runtime.getRuntime().addShutdownHook(new Thread(client::close, "prisec-stop"));
             follow(client.subscribe(filter, message -> print(message, client)));
         } catch (PrisecException e) {
@@ -95,17 +100,14 @@ public final class SubscribeCommand implements Callable<Integer> {
         return ExitStatus.SUCCESS;
     }
 
-    /** A level can come and go while this runs, so DENIED is waited out. Other refusals need an operator. */
     private void follow(Subscription subscription) throws InterruptedException {
         boolean listening = false;
         do {
-            Reason refusal = subscription.refusal().orElse(null);
-            if (refusal == null && !listening) {
+            boolean active = !Rejections.isWaiting(subscription, filter);
+            if (active && !listening) {
                 spec.commandLine().getErr().println("listening");
-            } else if (refusal != null && refusal != Reason.DENIED && refusal != Reason.BUSY) {
-                throw new PrisecException(refusal, "cannot read " + Text.quote(filter) + ": " + refusal.explanation());
             }
-            listening = refusal == null;
+            listening = active;
         } while (!hasFinished());
     }
 
@@ -119,10 +121,6 @@ public final class SubscribeCommand implements Callable<Integer> {
         } catch (TimeoutException e) {
             return false;
         }
-    }
-
-    private void report(Rejection rejection) {
-        spec.commandLine().getErr().println((rejection.isOfSubscription() ? "refused: " : "rejected: ") + rejection);
     }
 
     /** Closes the client from the last message's handler, so that no later one is acknowledged and then dropped. */

@@ -108,8 +108,8 @@ final class Doctor {
     private Finding logIn() {
         ConnectOptions options = target.endpoint().options();
         String id = options.clientId();
-        err.println(
-                "If the broker ties client ids to logins, this disconnects a gateway that runs under the same one.");
+        err.println("Note: if the broker allows one connection for each login, this test disconnects a gateway"
+                + " that is using this login.");
         try {
             return ConnectionChecks.login(target);
         } catch (PrisecException e) {

@@ -25,7 +25,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "doctor",
-        description = "Tries an outside broker with the gateway's login, and says what to change.",
+        description = "Tests whether an outside broker suits the gateway, and says what to change.",
         defaultValueProvider = DoctorCommand.Variables.class)
 public final class DoctorCommand implements Callable<Integer> {
     private static final int WINDOW = 16;

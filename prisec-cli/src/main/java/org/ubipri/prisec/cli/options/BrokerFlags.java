@@ -6,13 +6,13 @@ import picocli.CommandLine.Option;
 
 /** The {@code --broker-*} options, which serve, doctor and a device's commands share. */
 public final class BrokerFlags {
-    @Option(names = "--broker-user", paramLabel = "NAME", description = "The login at an outside broker.")
+    @Option(names = "--broker-user", paramLabel = "NAME", description = "The user name for an outside broker.")
     private @Nullable String user;
 
     @Option(
             names = "--broker-password-file",
             paramLabel = "FILE",
-            description = "Holds that login's password. Or set PRISEC_BROKER_PASSWORD.")
+            description = "A file with the password. Or set PRISEC_BROKER_PASSWORD.")
     private @Nullable Path passwordFile;
 
     @Option(
@@ -24,7 +24,7 @@ public final class BrokerFlags {
     @Option(names = "--broker-cert", paramLabel = "FILE", description = "A client certificate for the broker, in PEM.")
     private @Nullable Path certificate;
 
-    @Option(names = "--broker-key", paramLabel = "FILE", description = "That certificate's private key.")
+    @Option(names = "--broker-key", paramLabel = "FILE", description = "The client certificate's private key.")
     private @Nullable Path key;
 
     @Option(names = "--broker-mqtt-version", paramLabel = "VERSION", description = "3.1.1 or 5. Default: 3.1.1.")
@@ -33,7 +33,7 @@ public final class BrokerFlags {
     @Option(
             names = "--broker-client-id",
             paramLabel = "ID",
-            description = "The MQTT client id, and the start of further connections' ids. Default: random.")
+            description = "The MQTT client id, which further connections use as a prefix. Default: random.")
     private @Nullable String clientId;
 
     @Option(names = "--broker-one-connection", description = "For a broker that allows a login only one connection.")

@@ -46,7 +46,7 @@ public final class DeviceOptions {
     @Option(
             names = "--topic-prefix",
             paramLabel = "PREFIX",
-            description = "What a bridge puts before every topic at this broker, such as house1/.")
+            description = "The prefix that a bridge adds to every topic at this broker, such as house1/.")
     private @Nullable String topicPrefix;
 
     public Credentials credentials() {

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.cli.options.Rejections;
 import org.ubipri.prisec.client.Credentials;
-import org.ubipri.prisec.client.Rejection;
 import org.ubipri.prisec.client.Subscription;
 import org.ubipri.prisec.mqtt.spi.client.ClientSetup;
 import org.ubipri.prisec.mqtt.spi.client.TransportWatcher;
@@ -24,7 +24,6 @@ import org.ubipri.prisec.mqtt.spi.connection.Connection;
 import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
 import org.ubipri.prisec.mqtt.spi.connection.TakeoverDetector;
 import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
-import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.spi.topics.LinkTopics;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.spi.util.DaemonThreads;
@@ -32,9 +31,6 @@ import org.ubipri.prisec.spi.util.DaemonThreads;
 /** One device that opens messages onto a trusted broker, and seals what others publish there. */
 final class Relay implements AutoCloseable {
     private static final long POLL_MILLIS = 50;
-
-    /** No channel can have it, so asking for it has no effect but an answer. */
-    private static final String NOWHERE = "prisec/none";
 
     private final ClientSetup.Connected sealed;
     private final PlainBroker plain;
@@ -58,7 +54,7 @@ final class Relay implements AutoCloseable {
         Endpoint endpoint = negotiate(plan);
         ClientSetup device = plan.device();
         Availability availability = plan.availability();
-        ClientSetup.Connected sealed = device.with(device.client().withRejections(rejection -> tell(rejection, report)))
+        ClientSetup.Connected sealed = device.with(device.client().withRejections(Rejections.reportingTo(report)))
                 .connect(credentials);
         Relay relay = new Relay(
                 sealed,
@@ -106,12 +102,6 @@ final class Relay implements AutoCloseable {
         return endpoint;
     }
 
-    private static void tell(Rejection rejection, Consumer<String> report) {
-        if (!rejection.topic().equals(NOWHERE)) {
-            report.accept((rejection.isOfSubscription() ? "refused: " : "rejected: ") + rejection);
-        }
-    }
-
     /** If the gateway's answer shows on the plain broker, that is the sealed one under another name. */
     private void checkApart(RelayPlan plan, Endpoint endpoint, String device) {
         AtomicBoolean same = new AtomicBoolean(
@@ -134,7 +124,7 @@ final class Relay implements AutoCloseable {
 
     private void askTheGateway() {
         try {
-            sealed.client().subscribe(NOWHERE, message -> {}).close();
+            sealed.client().subscribe(LinkTopics.UNUSED, message -> {}).close();
         } catch (PrisecException e) {
             throw new PrisecException(
                     e.reason(), "cannot reach the gateway: " + e.reason().explanation(), e);
@@ -207,7 +197,7 @@ final class Relay implements AutoCloseable {
     }
 
     /**
-     * Reports each change between working and waiting, until closed. A level can come and go, so DENIED is waited out.
+     * Reports each change between working and waiting, until closed.
      *
      * @throws PrisecException for a refusal that needs an operator
      */
@@ -226,12 +216,7 @@ final class Relay implements AutoCloseable {
     private String state() {
         boolean refused = false;
         for (Map.Entry<TopicFilter, Subscription> each : subscriptions.entrySet()) {
-            Reason refusal = each.getValue().refusal().orElse(null);
-            if (refusal != null && refusal != Reason.DENIED && refusal != Reason.BUSY) {
-                throw new PrisecException(
-                        refusal, "cannot read " + Text.quote(each.getKey().toString()) + ": " + refusal.explanation());
-            }
-            refused |= refusal != null;
+            refused |= Rejections.isWaiting(each.getValue(), each.getKey().toString());
         }
         if (refused || closed.getCount() == 0) {
             return "";

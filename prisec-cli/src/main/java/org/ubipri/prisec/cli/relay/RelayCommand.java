@@ -22,55 +22,67 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "relay",
-        description = "Opens messages onto a trusted local broker, and seals what is published there. End-to-end"
+        description = "Decrypts messages for a trusted local broker, and encrypts those published there. End-to-end"
                 + " protection ends at the relay.")
 public final class RelayCommand implements Callable<Integer> {
     @Mixin
     private DeviceOptions device;
 
-    @Option(names = "--topic", paramLabel = "FILTER", description = "Opens these onto the plain broker. Repeatable.")
+    @Option(
+            names = "--topic",
+            paramLabel = "FILTER",
+            description = "Decrypts matching messages from --url, and publishes them on --plain. Repeatable.")
     private List<String> opened = new ArrayList<>();
 
-    @Option(names = "--seal", paramLabel = "FILTER", description = "Seals these from the plain broker. Repeatable.")
+    @Option(
+            names = "--seal",
+            paramLabel = "FILTER",
+            description = "Encrypts matching messages from --plain, and publishes them on --url. Repeatable.")
     private List<String> sealed = new ArrayList<>();
 
     @Option(
             names = "--session",
             paramLabel = "NAME",
-            description = "Has the broker at --url keep messages while the relay is away.")
+            description = "Names a persistent session at --url, which keeps messages while the relay is stopped.")
     private @Nullable String session;
 
     @Option(
             names = "--will-topic",
             paramLabel = "TOPIC",
-            description = "Says here, retained and on both brokers, whether the relay runs. Needs a state channel.")
+            description = "Retains the relay's status on this topic at both brokers. Needs a state channel.")
     private @Nullable String willTopic;
 
-    @Option(names = "--will-message", paramLabel = "TEXT", description = "Says that it has gone. Default: offline.")
+    @Option(
+            names = "--will-message",
+            paramLabel = "TEXT",
+            description = "The status when the relay has stopped. Default: offline.")
     private @Nullable String willMessage;
 
-    @Option(names = "--online-message", paramLabel = "TEXT", description = "Says that it runs. Default: online.")
+    @Option(
+            names = "--online-message",
+            paramLabel = "TEXT",
+            description = "The status while the relay runs. Default: online.")
     private @Nullable String onlineMessage;
 
     @Option(names = "--plain", required = true, paramLabel = "URL", description = "The trusted local broker.")
     private String plainUrl;
 
-    @Option(names = "--plain-user", paramLabel = "NAME", description = "The login there.")
+    @Option(names = "--plain-user", paramLabel = "NAME", description = "The user name for --plain.")
     private @Nullable String plainUser;
 
     @Option(
             names = "--plain-password-file",
             paramLabel = "FILE",
-            description = "Holds that login's password. Or set PRISEC_PLAIN_PASSWORD.")
+            description = "A file with the password. Or set PRISEC_PLAIN_PASSWORD.")
     private @Nullable Path plainPasswordFile;
 
-    @Option(names = "--plain-ca", paramLabel = "FILE", description = "The CA that its certificate is checked against.")
+    @Option(names = "--plain-ca", paramLabel = "FILE", description = "The CA that signed the certificate of --plain.")
     private @Nullable Path plainCa;
 
-    @Option(names = "--plain-cert", paramLabel = "FILE", description = "A client certificate for it, in PEM.")
+    @Option(names = "--plain-cert", paramLabel = "FILE", description = "A client certificate for --plain, in PEM.")
     private @Nullable Path plainCertificate;
 
-    @Option(names = "--plain-key", paramLabel = "FILE", description = "That certificate's private key.")
+    @Option(names = "--plain-key", paramLabel = "FILE", description = "The client certificate's private key.")
     private @Nullable Path plainKey;
 
     @Option(
@@ -79,10 +91,13 @@ public final class RelayCommand implements Callable<Integer> {
             description = "3.1.1 or 5. Default: 5, or 3.1.1 if the broker lacks it.")
     private @Nullable String plainVersion;
 
-    @Option(names = "--plain-client-id", paramLabel = "ID", description = "The client id there. Default: random.")
+    @Option(names = "--plain-client-id", paramLabel = "ID", description = "The client id for --plain. Default: random.")
     private @Nullable String plainClientId;
 
-    @Option(names = "--plain-keep-alive", paramLabel = "SECONDS", description = "The keep-alive there. Default: 30.")
+    @Option(
+            names = "--plain-keep-alive",
+            paramLabel = "SECONDS",
+            description = "The keep-alive for --plain. Default: 30.")
     private @Nullable Integer plainKeepAlive;
 
     @Spec

@@ -24,8 +24,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "apply",
-        description =
-                "Sets up a site from one file, all or nothing. It stops if entries that the file had before are missing.")
+        description = "Sets up a site from one file, all or nothing. Removed entries need --prune or --keep.")
 public final class ApplyCommand implements Runnable {
     @Parameters(paramLabel = "FILE", description = "A site in YAML or JSON, or devices in CSV.")
     private Path file;
@@ -45,16 +44,18 @@ public final class ApplyCommand implements Runnable {
     @Option(names = "--dry-run", description = "Shows what would change, and changes nothing.")
     private boolean dryRun;
 
-    @Option(names = "--prune", description = "Removes the entries that the file had before and has no longer.")
+    @Option(
+            names = "--prune",
+            description = "Deletes the entries that have been removed from the file since it was last applied.")
     private boolean prune;
 
-    @Option(names = "--keep", description = "Leaves those entries as they are, and releases them from the file.")
+    @Option(names = "--keep", description = "Keeps those entries, and stops treating them as part of the file.")
     private boolean keep;
 
     @Option(
             names = "--name",
             paramLabel = "NAME",
-            description = "What the file is known by. Default: the name in it, else its absolute path.")
+            description = "Identifies the file between runs. Default: its name field, or else its absolute path.")
     private @Nullable String name;
 
     @Option(

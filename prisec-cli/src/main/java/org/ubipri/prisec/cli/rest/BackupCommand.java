@@ -13,9 +13,11 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-@Command(name = "backup", description = "Saves all that a running gateway stores, but for its master key.")
+@Command(name = "backup", description = "Saves a running gateway's database, without its master key.")
 public final class BackupCommand implements Runnable {
-    @Parameters(paramLabel = "FILE", description = "Where to write it. An earlier one is replaced once this is whole.")
+    @Parameters(
+            paramLabel = "FILE",
+            description = "Where to write it. An existing file is replaced only when the backup is complete.")
     private Path file;
 
     @Mixin

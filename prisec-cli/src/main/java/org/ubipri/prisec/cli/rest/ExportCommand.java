@@ -18,7 +18,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-@Command(name = "export", description = "Gives the site back as a file that apply takes. It holds no secret.")
+@Command(name = "export", description = "Writes the gateway's site as a file for apply. It contains no secrets.")
 public final class ExportCommand implements Runnable {
     @Parameters(arity = "0..1", paramLabel = "FILE", description = "Where to write it. Default: standard output.")
     private @Nullable Path file;

@@ -63,7 +63,7 @@ public final class BenchCommand implements Callable<Integer> {
     @Option(names = "--svg", paramLabel = "FILE", description = "Writes a chart of the times to this file.")
     private @Nullable Path svg;
 
-    @Option(names = "--json", description = "Prints one JSON object a line.")
+    @Option(names = "--json", description = "Prints a JSON object on each line.")
     private boolean json;
 
     @Spec

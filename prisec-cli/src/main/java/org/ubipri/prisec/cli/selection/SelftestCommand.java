@@ -19,7 +19,8 @@ public final class SelftestCommand implements Callable<Integer> {
     @Parameters(
             arity = "0..1",
             paramLabel = "FILE",
-            description = "Known answers for suites or frames, one JSON object a line. Default: the built-in ones.")
+            description =
+                    "Known answers for suites or frames, with a JSON object on each line. Default: the built-in ones.")
     private @Nullable Path file;
 
     @Spec

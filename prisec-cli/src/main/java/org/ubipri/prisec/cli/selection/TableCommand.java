@@ -18,7 +18,7 @@ public final class TableCommand implements Runnable {
     @Mixin
     private PolicyOption policy;
 
-    @Option(names = "--csv", description = "Prints one decision a line, as CSV.")
+    @Option(names = "--csv", description = "Prints CSV, with one decision on each line.")
     private boolean csv;
 
     @Spec

@@ -12,7 +12,7 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "accept-older-database",
-        description = "Makes a database that has lost changes safe for a stopped gateway, and retires every key.")
+        description = "Lets a stopped gateway use a database that has lost its latest changes. Retires every key.")
 public final class AcceptCommand implements Runnable {
     @Mixin
     private StoreOptions store;
@@ -26,7 +26,9 @@ public final class AcceptCommand implements Runnable {
     @Option(names = "--empty", description = "Begins a new site if the database is empty or missing.")
     private boolean empty;
 
-    @Option(names = "--force", description = "Goes on though no loss is seen, as in a copy of the whole directory.")
+    @Option(
+            names = "--force",
+            description = "Proceeds even if no loss is detected, as with an old copy of the whole data directory.")
     private boolean force;
 
     @Spec

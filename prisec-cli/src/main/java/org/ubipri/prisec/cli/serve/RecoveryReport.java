@@ -13,7 +13,7 @@ final class RecoveryReport {
         done.revokedAgain().forEach(what -> out.println("Revoked again: " + what));
         if (!done.lostChanges().isEmpty()) {
             out.println(
-                    "These changes were lost; make again those that you still want. The trail lists them as CHANGE_LOST:");
+                    "These changes were lost; repeat those that you still want. The audit trail lists them as CHANGE_LOST:");
             done.lostChanges().forEach(line -> out.println("  " + line));
         }
         if (!done.oscoreDevices().isEmpty()) {

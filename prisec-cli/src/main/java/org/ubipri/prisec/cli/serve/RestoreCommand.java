@@ -1,8 +1,8 @@
 package org.ubipri.prisec.cli.serve;
 
-import java.time.Instant;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,9 +15,9 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-@Command(name = "restore", description = "Brings a backup back into an empty data directory, and retires every key.")
+@Command(name = "restore", description = "Restores a backup into an empty data directory, and retires every key.")
 public final class RestoreCommand implements Runnable {
-    @Parameters(paramLabel = "FILE", description = "What 'prisec backup' wrote.")
+    @Parameters(paramLabel = "FILE", description = "A file from 'prisec backup'.")
     private Path file;
 
     @Mixin
@@ -27,14 +27,14 @@ public final class RestoreCommand implements Runnable {
             names = "--master-key",
             required = true,
             paramLabel = "FILE",
-            description = "The one that the gateway had when the backup was taken.")
+            description = "The master key that the gateway had when the backup was taken.")
     private Path masterKey;
 
     @Option(
             names = "--old-data",
             paramLabel = "DIR",
             description = "An old gateway's data directory, from which later revocations are repeated. Repeatable."
-                    + " One that holds the master key counts by itself.")
+                    + " The directory that contains --master-key is read without this option.")
     private List<Path> oldData = new ArrayList<>();
 
     @Spec
@@ -52,18 +52,22 @@ public final class RestoreCommand implements Runnable {
         RecoveryReport.print(done.recovery(), spec.commandLine());
         spec.commandLine()
                 .getErr()
-                .println("warning: " + unknownChanges(done) + " Credentials issued since the backup must be issued again.");
+                .println("warning: " + unknownChanges(done)
+                        + " Credentials issued since the backup must be issued again.");
     }
 
     private static String unknownChanges(Restore done) {
         Instant taken = done.takenAt().truncatedTo(ChronoUnit.SECONDS);
         return switch (done.knownChanges()) {
-            case NONE -> "no old data directory (--old-data) says what changed after the backup of " + taken
-                    + ". Repeat every revocation made since then before devices connect.";
-            case SINCE_UPGRADE -> "the release that took the backup logged no changes, so this report lacks those made between " + taken
-                    + " and the upgrade. Repeat every revocation from that time before devices connect.";
-            case SINCE_BACKUP -> "changes made after " + taken + " through any other gateway are missing from this report."
-                    + " Repeat their revocations before devices connect.";
+            case NONE ->
+                "no old data directory (--old-data) says what changed after the backup of " + taken
+                        + ". Repeat every revocation made since then before devices connect.";
+            case SINCE_UPGRADE ->
+                "the release that took the backup logged no changes, so this report lacks those made between " + taken
+                        + " and the upgrade. Repeat every revocation from that time before devices connect.";
+            case SINCE_BACKUP ->
+                "changes made after " + taken + " through any other gateway are missing from this report."
+                        + " Repeat their revocations before devices connect.";
         };
     }
 

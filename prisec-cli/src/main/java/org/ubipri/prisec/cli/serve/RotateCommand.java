@@ -10,7 +10,9 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-@Command(name = "rotate-master-key", description = "Wraps a stopped gateway's stored keys under a new master key.")
+@Command(
+        name = "rotate-master-key",
+        description = "Re-encrypts a stopped gateway's stored keys under a new master key.")
 public final class RotateCommand implements Runnable {
     @Mixin
     private StoreOptions store;
@@ -18,10 +20,14 @@ public final class RotateCommand implements Runnable {
     @Option(
             names = "--master-key",
             paramLabel = "FILE",
-            description = "The present one. Default: PRISEC_MASTER_KEY, or else DIR/master-key.")
+            description = "The current master key. Default: PRISEC_MASTER_KEY, or else DIR/master-key.")
     private @Nullable Path present;
 
-    @Option(names = "--to", required = true, paramLabel = "FILE", description = "The new one. Made if missing.")
+    @Option(
+            names = "--to",
+            required = true,
+            paramLabel = "FILE",
+            description = "The new master key. Generated if the file is missing.")
     private Path next;
 
     @Spec

@@ -39,21 +39,23 @@ public final class ServeCommand implements Callable<Integer> {
         spec.addOption(option("--data", "DIR", "Where the gateway keeps its data. Made if missing."));
         spec.addOption(option("--bind", "ADDR", "The address to listen on. Default: 127.0.0.1."));
         spec.addOption(option("--tls-cert", "FILE", "Serves HTTPS, mqtts:// and wss:// with this PEM certificate."));
-        spec.addOption(option("--tls-key", "FILE", "Its private key, unless the same file has it."));
+        spec.addOption(
+                option("--tls-key", "FILE", "The certificate's private key, unless --tls-cert's file contains it."));
         spec.addOption(OptionSpec.builder("--allow-no-tls")
-                .description("Lets --bind go beyond loopback without TLS.")
+                .description("Allows a --bind address other than loopback without TLS.")
                 .build());
         spec.addOption(option("--http-port", "N", "Default: 8080, or 8443 with --tls-cert. 0 picks a free port."));
         spec.addOption(option("--coap-port", "N", "Default: 5683."));
         spec.addOption(
-                option("--mqtt-port", "N", "That of the embedded broker. Default: 1883, or 8883 with --tls-cert."));
+                option("--mqtt-port", "N", "The embedded broker's port. Default: 1883, or 8883 with --tls-cert."));
         spec.addOption(option("--broker", "URL", "An outside broker, as mqtt://HOST:PORT, mqtts://, ws:// or wss://."));
         spec.addOption(
                 option("--database", "JDBC-URL", "PostgreSQL, which gateways can share, or H2. Default: H2 in DIR."));
-        spec.addOption(option(
-                "--master-key",
-                "FILE",
-                "64 hex digits that stored keys are wrapped under. Default: DIR/master-key, made at first start."));
+        spec.addOption(
+                option(
+                        "--master-key",
+                        "FILE",
+                        "A file of 64 hex digits, the key that encrypts stored keys. Default: DIR/master-key, made at first start."));
         spec.addMixin("broker", CommandSpec.forAnnotatedObject(new BrokerFlags()));
     }
 

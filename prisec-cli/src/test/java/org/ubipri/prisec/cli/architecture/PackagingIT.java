@@ -7,9 +7,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.jar.JarFile;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.ubipri.prisec.cli.testing.Program;
 
 /** What the two jars start from. The manual's pages run a device's commands from the smaller one. */
 class PackagingIT {
@@ -26,6 +29,14 @@ class PackagingIT {
                 .isNotEmpty()
                 .allSatisfy(name -> assertThat(Path.of("target/lib", name)).exists())
                 .noneMatch(name -> name.matches("(spring|tomcat|artemis|netty|h2|postgresql|flyway).*"));
+    }
+
+    @Test
+    void theSmallerJarDoesNotOfferTheGatewaysCommands(@TempDir Path directory) throws Exception {
+        String jar = Path.of("target/prisec-client.jar").toAbsolutePath().toString();
+        try (Program program = new Program(directory, Map.of(), List.of(Program.PRISEC.get(0), "-jar", jar, "serve"))) {
+            assertThat(program.exits(2).err()).contains("'serve'").doesNotContain("NoClassDefFoundError");
+        }
     }
 
     private static List<String> librariesOf(String jar) throws IOException {

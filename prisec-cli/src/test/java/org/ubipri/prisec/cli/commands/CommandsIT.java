@@ -136,6 +136,7 @@ class CommandsIT {
             publish --credentials missing --url MQTT --topic events/a --message x         | 2 | missing: there is no such file
             publish --credentials writer --url HTTP --topic events/a --message x          | 2 | expected mqtt://
             subscribe --credentials reader --url MQTT --topic nowhere                     | 3 | NO_CHANNEL
+            publish -h 127.0.0.1 -t a -m 1                                                | 2 | '127.0.0.1'
             apply writer --url HTTP --c-headers                                           | 2 | add --credentials-dir
             export --url MQTT                                                             | 2 | REST address
             apply writer --url HTTP                                                       | 2 | writer: version: unknown field
@@ -143,8 +144,18 @@ class CommandsIT {
     void aFailureHasItsStatusAndItsCause(String command, int status, String cause) throws Exception {
         Program program = prisec(command).exits(status);
 
-        assertThat(program.err()).contains(cause).doesNotContain("Exception");
+        assertThat(program.err()).containsOnlyOnce(cause).doesNotContain("Exception");
         assertThat(program.out()).isEmpty();
+    }
+
+    @Test
+    void aFileThatFillsTheHeapGetsAdviceAndNoStackTrace() throws Exception {
+        Files.writeString(directory.resolve("wide"), "[" + "{},".repeat(2_000_000) + "{}]");
+        variables.put("JDK_JAVA_OPTIONS", "-Xmx48m");
+
+        Program program = prisec("publish --credentials wide --url MQTT --topic events/a --message x");
+
+        assertThat(program.exits(1).err()).contains("prisec: out of memory").doesNotContain("\tat ");
     }
 
     @Test

@@ -19,7 +19,7 @@ public final class OutgoingMessage {
     record Sealed(WriteKey key, byte[] envelope) {}
 
     private static final String WHERE_TO_LOOK =
-            ". The gateway has the details, at GET /api/v1/devices/ID/access?topic=T";
+            ". The gateway has the details, at GET /api/v1/devices/{id}/access?topic={topic}";
 
     final String topic;
     final byte[] payload;

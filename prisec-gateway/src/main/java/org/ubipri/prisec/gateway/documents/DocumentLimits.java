@@ -33,7 +33,7 @@ public final class DocumentLimits {
         return new PrisecException(
                 Reason.TOO_LARGE,
                 "the document has " + what + " for a heap of " + (HeapPlan.OF_THIS_PROCESS.heapBytes() >> 20)
-                        + " MiB; split it, or raise the gateway's -Xmx");
+                        + " MiB; split it, or raise -Xmx in JAVA_OPTS");
     }
 
     static void checkValues(long count) {

@@ -18,6 +18,8 @@ import org.yaml.snakeyaml.composer.Composer;
 import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.events.CollectionEndEvent;
+import org.yaml.snakeyaml.events.CollectionStartEvent;
 import org.yaml.snakeyaml.events.Event;
 import org.yaml.snakeyaml.events.NodeEvent;
 import org.yaml.snakeyaml.events.ScalarEvent;
@@ -56,6 +58,9 @@ final class YamlTree {
     private static final Pattern NUMBER = Pattern.compile("-?(0|[1-9]\\d{0,30})(\\.\\d{1,30})?");
     private static final Set<Tag> PLAIN_TAGS =
             Set.of(Tag.MAP, Tag.SEQ, Tag.STR, Tag.INT, Tag.FLOAT, Tag.BOOL, Tag.NULL, Tag.TIMESTAMP);
+
+    private static final String TOO_DEEP =
+            "the YAML is nested deeper than the limit of " + Json.MAX_NESTING + " levels";
 
     private final int mostValues;
     private int values;
@@ -97,16 +102,23 @@ final class YamlTree {
         }
     }
 
-    /** SnakeYAML has no limit on the number of nodes. */
+    /** SnakeYAML has no limit on the number of nodes, and its error for deep nesting names no line. */
     private static Parser countingParser(String text, LoaderOptions limits) {
         return new ParserImpl(new StreamReader(text), limits) {
             private long nodes;
+            private int depth;
 
             @Override
             public Event getEvent() {
                 Event event = super.getEvent();
                 if (event instanceof NodeEvent) {
                     DocumentLimits.checkValues(++nodes);
+                }
+                if (event instanceof CollectionStartEvent && ++depth > Json.MAX_NESTING) {
+                    throw new InvalidInputException(position(event.getStartMark()), TOO_DEEP);
+                }
+                if (event instanceof CollectionEndEvent) {
+                    depth--;
                 }
                 if (event instanceof ScalarEvent scalar) {
                     DocumentLimits.checkTextLength(scalar.getValue().length());
@@ -158,7 +170,7 @@ final class YamlTree {
             return readScalar(scalar);
         }
         if (depth == Json.MAX_NESTING) {
-            throw problem(node, "the YAML is nested deeper than the limit of " + Json.MAX_NESTING + " levels");
+            throw problem(node, TOO_DEEP);
         }
         if (node instanceof SequenceNode sequence) {
             List<Object> items = new ArrayList<>();

@@ -108,8 +108,9 @@ public record Restore(Instant takenAt, Recovery recovery, boolean masterKeyInDat
             if (!Files.exists(directory.resolve(DataDirectory.HIGH_WATER_MARK))) {
                 throw new InvalidInputException(
                         "--old-data",
-                        directory + " has no " + DataDirectory.HIGH_WATER_MARK + ", so it is not a gateway's data directory, or only a release that logged no changes has used it;"
- + " correct the path, or leave the option out");
+                        directory + " has no " + DataDirectory.HIGH_WATER_MARK
+                                + ", so it is not a gateway's data directory, or only a release that logged no changes has used it;"
+                                + " correct the path, or leave the option out");
             }
         }
         return Stream.concat(

@@ -40,6 +40,8 @@ class DocumentsTest {
         assertThatThrownBy(() -> Documents.tree("[".repeat(65) + "]".repeat(65)))
                 .hasMessageContaining("64");
         assertThatThrownBy(() -> Documents.tree("[".repeat(100_000))).hasMessageContaining("64");
+        assertThatThrownBy(() -> Documents.tree("- ".repeat(1000) + "1"))
+                .hasMessageContainingAll("line 1", "nested deeper");
     }
 
     @Test
