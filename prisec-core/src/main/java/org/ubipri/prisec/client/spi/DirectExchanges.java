@@ -121,12 +121,7 @@ public final class DirectExchanges {
         }
 
         boolean isSealed() {
-            try {
-                Envelope.parse(answer.body());
-                return true;
-            } catch (BadFrameException e) {
-                return false;
-            }
+            return Envelope.tryParse(answer.body()).isPresent();
         }
     }
 

@@ -1,5 +1,7 @@
 package org.ubipri.prisec.spi.protocol;
 
+import java.util.Optional;
+
 /**
  * A sealed message whose header has been read. Nothing in it can be trusted until its tag has been checked. A receiver
  * that must not allocate keeps one, and lets it {@link #read} each message in turn.
@@ -26,6 +28,15 @@ public final class Envelope {
 
     public static Envelope parse(byte[] frame) throws BadFrameException {
         return new Envelope().read(frame, 0, frame.length);
+    }
+
+    /** For a caller that need not know why a frame is no envelope. */
+    public static Optional<Envelope> tryParse(byte[] frame) {
+        try {
+            return Optional.of(parse(frame));
+        } catch (BadFrameException e) {
+            return Optional.empty();
+        }
     }
 
     /** Becomes the message in part of a buffer. If that is refused, it stays as it was. */

@@ -17,7 +17,6 @@ import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.custody.RetainedOrder;
 import org.ubipri.prisec.keys.spi.custody.RetainedOrder.Verdict;
 import org.ubipri.prisec.keys.spi.store.Position;
-import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.Envelope;
 
 /** Publishes the retained messages that arrive over CoAP, unless one is older than its topic's value. */
@@ -49,7 +48,7 @@ public final class RetainedPublisher {
     }
 
     static boolean takes(byte[] frame) {
-        return envelopeIn(frame).filter(Envelope::retained).isPresent();
+        return Envelope.tryParse(frame).filter(Envelope::retained).isPresent();
     }
 
     /** Blocks, and throws if the store or the broker fails. */
@@ -57,7 +56,7 @@ public final class RetainedPublisher {
         if (!service.verifies(topic, frame)) {
             return Traffic.UNAUTHORIZED;
         }
-        Position offered = Position.of(envelopeIn(frame).orElseThrow());
+        Position offered = Position.of(Envelope.tryParse(frame).orElseThrow());
         Verdict verdict;
         synchronized (lockOf(topic)) {
             verdict = order.check(topic, offered);
@@ -93,7 +92,7 @@ public final class RetainedPublisher {
 
     private void expect(String topic, List<byte[]> frames) {
         List<Position> sealed = frames.stream()
-                .map(frame -> Position.of(envelopeIn(frame).orElseThrow()))
+                .map(frame -> Position.of(Envelope.tryParse(frame).orElseThrow()))
                 .toList();
         synchronized (lockOf(topic)) {
             try {
@@ -121,14 +120,6 @@ public final class RetainedPublisher {
     }
 
     private Optional<Position> held(String topic) {
-        return envelopeIn(broker.retainedHead(topic)).map(Position::of);
-    }
-
-    private static Optional<Envelope> envelopeIn(byte[] frame) {
-        try {
-            return Optional.of(Envelope.parse(frame));
-        } catch (BadFrameException e) {
-            return Optional.empty();
-        }
+        return Envelope.tryParse(broker.retainedHead(topic)).map(Position::of);
     }
 }

@@ -4,7 +4,6 @@ import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.internal.lifecycle.TransactionRunner;
 import org.ubipri.prisec.keys.internal.link.CipherPool.MessageKey;
@@ -39,7 +38,7 @@ public final class EnvelopeVerifier {
 
     /** Checks the tag on the caller's thread, so the envelope may be long. */
     public boolean verify(String topic, byte[] frame) {
-        Envelope envelope = parse(frame);
+        Envelope envelope = Envelope.tryParse(frame).orElse(null);
         if (envelope == null) {
             return false;
         }
@@ -50,7 +49,7 @@ public final class EnvelopeVerifier {
     }
 
     public void verify(String topic, byte[] frame, Callback<Boolean> callback) {
-        Envelope envelope = parse(frame);
+        Envelope envelope = Envelope.tryParse(frame).orElse(null);
         if (envelope == null) {
             callback.ended(() -> false);
             return;
@@ -120,14 +119,6 @@ public final class EnvelopeVerifier {
             return true;
         } catch (BadFrameException e) {
             return false;
-        }
-    }
-
-    private static @Nullable Envelope parse(byte[] frame) {
-        try {
-            return Envelope.parse(frame);
-        } catch (BadFrameException e) {
-            return null;
         }
     }
 }
