@@ -8,7 +8,7 @@ public enum Reason {
     BAD_TAG("it was altered, moved to another topic, or sealed under another key"),
     WRONG_TOPIC("its key is not for this topic"),
     DUPLICATE("it has been received before"),
-    TOO_OLD("later messages under its key have overtaken it"),
+    TOO_OLD("later messages have overtaken it, or it was sealed too long ago"),
     TOO_WEAK("its suite is weaker than this reader accepts"),
     TOO_LARGE("it is larger than the limit"),
     NOT_RETAINABLE("only a channel of kind state takes retained messages and wills"),
@@ -30,7 +30,9 @@ public enum Reason {
     NO_HANDLER("the broker kept it for a filter that this program does not subscribe to"),
     EXPIRED("it is a command that waited for longer than its key's lease"),
     BROKER_REFUSED("the broker does not allow it; change the broker's settings, or ask for less"),
-    TAKEN_OVER("the broker ends this client's connection for another with the same client id or login");
+    TAKEN_OVER("the broker ends this client's connection for another with the same client id or login"),
+    NEEDS_PROOF("the channel proves its writers, and this client cannot; upgrade the client"),
+    BAD_PROOF("its writer did not seal it like this; it was forged by another holder of its key, altered or moved");
 
     private final String explanation;
 

@@ -22,6 +22,7 @@ import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.coap.spi.CoapNode;
 import org.ubipri.prisec.coap.spi.Resources;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.transport.Transport;
 import org.ubipri.prisec.spi.transport.Transport.Outcome;
 import org.ubipri.prisec.spi.transport.TransportListener;
@@ -95,6 +96,11 @@ final class CoapTransport implements Transport {
     @Override
     public boolean bringsHints() {
         return false;
+    }
+
+    @Override
+    public int linkFrameBytes() {
+        return RequestHeader.DATAGRAM_FRAME_BYTES;
     }
 
     /** Datagrams overtake each other, so only one at a time keeps the order. */

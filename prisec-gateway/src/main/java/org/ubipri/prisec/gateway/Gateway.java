@@ -22,8 +22,8 @@ import org.ubipri.prisec.gateway.telemetry.KeyMeters;
 import org.ubipri.prisec.gateway.tokens.FirstToken;
 import org.ubipri.prisec.gateway.util.Futures;
 import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.link.Clocks;
 import org.ubipri.prisec.spi.ModuleApi;
-import org.ubipri.prisec.spi.util.SteadyClock;
 
 /** A running gateway: the store, the key service, MQTT, CoAP and REST. Several can run in one process. */
 @ModuleApi
@@ -50,7 +50,7 @@ public final class Gateway implements AutoCloseable {
                 own(Database.open(data, settings.database.orElse(null), settings.masterKey.orElse(null), meters));
         firstToken = settings.adminToken.orElseGet(() -> FirstToken.keptIn(data));
 
-        KeyService service = new KeyService(database, settings.keyLimits, new SteadyClock());
+        KeyService service = new KeyService(database, settings.keyLimits, Clocks.system());
         own(database.followReplicas(service, settings.broker.isEmpty()));
         KeyMeters keyMeters = new KeyMeters(meters);
         service.watch(keyMeters);

@@ -22,6 +22,7 @@ import org.ubipri.prisec.keys.internal.serving.CoapLinkServer;
 import org.ubipri.prisec.keys.internal.store.MemoryStore;
 import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.link.Clocks;
 import org.ubipri.prisec.keys.spi.link.DeviceLimits;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Device;
@@ -34,7 +35,6 @@ import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Json;
 import org.ubipri.prisec.spi.util.DaemonThreads;
-import org.ubipri.prisec.spi.util.SteadyClock;
 
 /**
  * The gateway's key service, with the same rules, inside your own process. It keeps everything in memory: keys and
@@ -51,19 +51,19 @@ public final class EmbeddedKeyService implements AutoCloseable {
     private final List<Runnable> closers = new ArrayList<>();
 
     @SuppressWarnings("FutureReturnValueIgnored") // it runs until the executor is shut down
-    private EmbeddedKeyService(LongSupplier clock) {
-        service = new KeyService(new MemoryStore(), DeviceLimits.DEFAULT, clock);
+    private EmbeddedKeyService(Clocks clocks) {
+        service = new KeyService(new MemoryStore(), DeviceLimits.DEFAULT, clocks);
         sweeper.scheduleWithFixedDelay(service::sweep, 1, 1, SECONDS);
     }
 
     /** An empty service under the default policy. No device reaches it until you serve it over MQTT or CoAP. */
     public static EmbeddedKeyService start() {
-        return start(new SteadyClock());
+        return new EmbeddedKeyService(Clocks.system());
     }
 
     /** As {@link #start()}, on a clock of milliseconds that never goes back and runs through sleep. */
     public static EmbeddedKeyService start(LongSupplier elapsedMillis) {
-        return new EmbeddedKeyService(requireNonNull(elapsedMillis));
+        return new EmbeddedKeyService(Clocks.of(requireNonNull(elapsedMillis)));
     }
 
     /**

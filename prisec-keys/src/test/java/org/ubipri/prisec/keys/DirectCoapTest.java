@@ -118,9 +118,9 @@ class DirectCoapTest {
         assertThat(sendRaw(lamp, Code.PUT, "lamp/state?to=1", "on".getBytes(ISO_8859_1)))
                 .isEqualTo("4.01 NOT_SEALED");
         assertThat(sendRaw(lamp, Code.PUT, "lamp/state?to=1", recorded)).isEqualTo("4.01 DUPLICATE");
-        assertThat(sendRaw(lamp, Code.POST, "lamp/state?to=1", recorded)).isEqualTo("4.01 BAD_TAG");
-        assertThat(sendRaw(lamp, Code.PUT, "lamp/state?to=2", recorded)).isEqualTo("4.01 BAD_TAG");
-        assertThat(sendRaw(lamp, Code.PUT, "lamp?to=1", recorded)).isEqualTo("4.01 BAD_TAG");
+        assertThat(sendRaw(lamp, Code.POST, "lamp/state?to=1", recorded)).isEqualTo("4.01 BAD_PROOF");
+        assertThat(sendRaw(lamp, Code.PUT, "lamp/state?to=2", recorded)).isEqualTo("4.01 BAD_PROOF");
+        assertThat(sendRaw(lamp, Code.PUT, "lamp?to=1", recorded)).isEqualTo("4.01 BAD_PROOF");
         assertThat(sendRaw(lamp, Code.PUT, "other", recorded)).isEqualTo("4.01 NO_CHANNEL");
         assertThat(sendRaw(lamp, Code.PUT, "", recorded)).isEqualTo("4.01 MALFORMED");
         assertThat(handled).hasSize(1);
@@ -150,7 +150,7 @@ class DirectCoapTest {
 
         onThePathOut = response -> response.setPayload(responsesOnTheWire.get(0));
         assertFails(Reason.OUTCOME_UNKNOWN, () -> phone.call(coap, Request.newGet(), "lamp"))
-                .withMessageContaining("BAD_TAG");
+                .withMessageContaining("BAD_PROOF");
     }
 
     @Test

@@ -67,7 +67,7 @@ interface Operation {
         String topic = "bench/run";
         long[] counter = {1 << 21};
         return () -> {
-            int length = sender.seal(counter[0]++, false, topic, NO_BINDING, payload, 0, payload.length, frame, 0);
+            int length = sender.seal(counter[0]++, 0, topic, NO_BINDING, payload, 0, payload.length, frame, 0);
             receiver.open(envelope.read(frame, 0, length), topic, NO_BINDING, opened, 0);
             window.accept(envelope.counter());
             return opened;

@@ -12,6 +12,7 @@ import org.ubipri.prisec.bench.Deployment;
 import org.ubipri.prisec.bench.network.CoapClients.Post;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.MessageCipher;
+import org.ubipri.prisec.spi.protocol.MessageType;
 
 /** WRITE, RENEW and the bridge to Mosquitto, over CoAP and against a bare Californium echo. */
 final class GatewayBenchmark {
@@ -51,9 +52,12 @@ final class GatewayBenchmark {
 
         Post publish() {
             if (cipher == null) {
-                cipher = new MessageCipher(requireNonNull(grant).keyId(), grant.suite(), grant.key());
+                cipher = requireNonNull(grant).cipher();
             }
-            return new Post(path, cipher.seal(counter++, false, topic, MessageCipher.NO_BINDING, PAYLOAD), body -> {});
+            return new Post(
+                    path,
+                    cipher.seal(MessageType.LIVE, counter++, 0, topic, MessageCipher.NO_BINDING, PAYLOAD),
+                    body -> {});
         }
     }
 

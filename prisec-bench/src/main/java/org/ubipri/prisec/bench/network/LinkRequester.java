@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import org.ubipri.prisec.bench.network.CoapClients.Post;
+import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.protocol.LinkCipher;
@@ -31,7 +32,8 @@ final class LinkRequester {
 
     Post write(Consumer<LinkReply.Grant> granted) {
         return ask(
-                new LinkRequest.Write(SeededSite.topicOf(device), PAYLOAD_BYTES, LinkRequest.UNKNOWN_BATTERY),
+                new LinkRequest.Write(
+                        SeededSite.topicOf(device), PAYLOAD_BYTES, LinkRequest.UNKNOWN_BATTERY, Abilities.TAGS),
                 reply -> granted.accept((LinkReply.Grant) reply));
     }
 
@@ -40,11 +42,11 @@ final class LinkRequester {
     }
 
     Post read(long keyId) {
-        return ask(new LinkRequest.Read(keyId), reply -> {});
+        return ask(new LinkRequest.Read(keyId, Abilities.TAGS), reply -> {});
     }
 
     Post listen(String filter) {
-        return ask(new LinkRequest.Listen(filter), reply -> {});
+        return ask(new LinkRequest.Listen(filter, Abilities.TAGS), reply -> {});
     }
 
     private Post ask(LinkRequest request, Consumer<LinkReply> allowed) {

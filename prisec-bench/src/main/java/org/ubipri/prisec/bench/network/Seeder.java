@@ -17,12 +17,14 @@ import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Key;
+import org.ubipri.prisec.keys.spi.store.KeySecrets;
 import org.ubipri.prisec.keys.spi.store.Readership;
+import org.ubipri.prisec.keys.spi.store.SealedBy;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.LinkSecrets;
 import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.selection.Selector;
-import org.ubipri.prisec.spi.crypto.KeyMaterial;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.protocol.Proof;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.topics.TopicFilter;
@@ -86,11 +88,11 @@ final class Seeder {
         String id = secrets.device();
         records.putDevice(Device.read(id, Fields.of(Map.of("profile", SeededSite.PROFILE_ID))));
         records.addLink(
-                new LinkState(id, records.takeDeviceNumber(), secrets.suite(), false),
+                new LinkState(id, records.takeDeviceNumber(), secrets.suite(), false, null),
                 new LinkSecrets(secrets.upKey(), secrets.downKey(), Passwords.hash(secrets.mqttPassword())));
         records.putPresence(
                 new Presence(SITE.id(), Presence.Subject.device(id), AccessLevel.BASIC, Presence.OPEN_ENDED));
-        records.putReadership(new Readership(READINGS.id(), id, 1, device, SeededSite.PROFILE.suites()));
+        records.putReadership(new Readership(READINGS.id(), id, 1, device, SeededSite.PROFILE.suites(), null));
     }
 
     private void addKey(Store.Transaction records, int index) {
@@ -101,6 +103,7 @@ final class Seeder {
         long day = Duration.ofDays(1).toMillis();
         long createdAt = now - age * day - site.devices() + device;
         Key.State state = age == 0 ? Key.State.ACTIVE : Key.State.RETIRED;
+        Proof proof = new Proof(Proof.Form.PROVEN, 2);
         Key key = new Key(
                 records.nextKeyId(),
                 READINGS,
@@ -108,11 +111,14 @@ final class Seeder {
                 TopicFilter.parse(topic),
                 suite,
                 0,
+                proof,
+                SealedBy.DEVICE,
+                createdAt,
                 createdAt,
                 state,
                 createdAt + day,
                 Key.Cause.AGE);
-        records.addKey(key, KeyMaterial.random(suite.keyBits()), new RequestHeader(device + 1L, 0, index));
+        records.addKey(key, KeySecrets.random(suite, proof), new RequestHeader(device + 1L, 0, index));
         records.addHolder(key.id(), SeededSite.nameOf((device + 1) % site.devices()), 0);
         records.record(new Event(
                 Event.Type.GRANT, "WRITE", "device " + writer, writer, READINGS.id(), key.id(), suite, topic));

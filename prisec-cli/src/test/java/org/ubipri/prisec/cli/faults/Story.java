@@ -13,6 +13,7 @@ import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.gateway.testing.Answer;
 import org.ubipri.prisec.gateway.testing.RawLink;
+import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
 
@@ -88,7 +89,7 @@ final class Story implements AutoCloseable {
             found.put("link", tryLink());
         }
         for (long key : keys) {
-            LinkReply reply = reader.ask(new LinkRequest.Read(key));
+            LinkReply reply = reader.ask(new LinkRequest.Read(key, Abilities.TAGS));
             found.put("key " + key, reply instanceof LinkReply.Grant grant ? fingerprintOf(grant) : reasonOf(reply));
         }
         if (!found.equals(attempted)) {
@@ -144,7 +145,7 @@ final class Story implements AutoCloseable {
     }
 
     private LinkRequest write() {
-        return new LinkRequest.Write("home/" + id, 0, LinkRequest.UNKNOWN_BATTERY);
+        return new LinkRequest.Write("home/" + id, 0, LinkRequest.UNKNOWN_BATTERY, Abilities.TAGS);
     }
 
     private String devicePath() {

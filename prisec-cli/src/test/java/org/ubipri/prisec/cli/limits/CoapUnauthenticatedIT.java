@@ -19,6 +19,7 @@ import org.eclipse.californium.core.coap.Request;
 import org.eclipse.californium.core.coap.Response;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.gateway.testing.RawCoap;
+import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.protocol.LinkRequest.Listen;
 import org.ubipri.prisec.spi.protocol.LinkRequest.Read;
@@ -154,7 +155,7 @@ class CoapUnauthenticatedIT extends OnSmallHeap {
         gateway.openChannel("long", "home", topic, "state");
         RawCoap socket = udp();
         Device device = enrol();
-        Read read = new Read(device.keyFor(topic, socket).keyId());
+        Read read = new Read(device.keyFor(topic, socket).keyId(), Abilities.TAGS);
         Request overheard = socket.request(Code.POST, device.seal(read.encode()), "link");
         assertThat(socket.ask(overheard).getPayloadSize()).isGreaterThan(topic.length());
 
@@ -168,7 +169,8 @@ class CoapUnauthenticatedIT extends OnSmallHeap {
     @Test
     void anObservationSendsNothingLongToAStrangerAndRepeatsLittle() throws Exception {
         RawCoap observer = udp();
-        Request listen = observer.request(Code.FETCH, enrol().seal(new Listen("home/seen").encode()), "ps")
+        Request listen = observer.request(
+                        Code.FETCH, enrol().seal(new Listen("home/seen", Abilities.TAGS).encode()), "ps")
                 .setObserve();
         observer.acknowledge(observer.ask(listen));
         coap().publish("home/seen", new byte[1900]);
@@ -187,7 +189,8 @@ class CoapUnauthenticatedIT extends OnSmallHeap {
         Device device = enrol();
         RawCoap stranger = udp();
         List<Read> reads = List.of(
-                new Read(1L << 40), new Read(device.keyFor("home/a", udp()).keyId()));
+                new Read(1L << 40, Abilities.TAGS),
+                new Read(device.keyFor("home/a", udp()).keyId(), Abilities.TAGS));
         long counted = metric("prisec_refusals_total{reason=\"UNKNOWN_KEY");
 
         for (int i = 0; i < 500; i++) {

@@ -3,11 +3,13 @@ package org.ubipri.prisec.cli.limits;
 import java.io.IOException;
 import org.eclipse.californium.core.coap.Response;
 import org.ubipri.prisec.gateway.testing.RawCoap;
+import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest.Write;
 import org.ubipri.prisec.spi.protocol.MessageCipher;
+import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.text.Fields;
 
@@ -39,14 +41,13 @@ final class Device {
     }
 
     LinkReply.Grant keyFor(String topic, RawCoap socket) throws IOException, BadFrameException {
-        Write write = new Write(topic, 0, 255);
+        Write write = new Write(topic, 0, 255, Abilities.TAGS);
         byte[] request = seal(write.encode());
         return (LinkReply.Grant) open(write, request, socket.post(request, "link"));
     }
 
     byte[] envelope(String topic, byte[] payload, RawCoap socket) throws IOException, BadFrameException {
         LinkReply.Grant key = keyFor(topic, socket);
-        return new MessageCipher(key.keyId(), key.suite(), key.key())
-                .seal(0, false, topic, MessageCipher.NO_BINDING, payload);
+        return key.cipher().seal(MessageType.LIVE, 0, 0, topic, MessageCipher.NO_BINDING, payload);
     }
 }

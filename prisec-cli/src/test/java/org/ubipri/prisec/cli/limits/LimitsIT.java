@@ -32,6 +32,7 @@ import org.ubipri.prisec.gateway.testing.Answer;
 import org.ubipri.prisec.gateway.testing.RawCoap;
 import org.ubipri.prisec.gateway.testing.RawMqtt;
 import org.ubipri.prisec.mqtt.MqttOptions;
+import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest.Listen;
@@ -72,7 +73,7 @@ class LimitsIT extends OnSmallHeap {
                 .toList();
         for (String filter : filters) {
             RawCoap observer = udp();
-            byte[] listen = enrol().seal(new Listen(filter).encode());
+            byte[] listen = enrol().seal(new Listen(filter, Abilities.TAGS).encode());
             observer.acknowledge(
                     observer.ask(observer.request(Code.FETCH, listen, "ps").setObserve()));
             observers.add(observer);
@@ -172,7 +173,7 @@ class LimitsIT extends OnSmallHeap {
         }
         List<RawCoap> observers = List.of(udp(), udp(), udp());
         for (RawCoap observer : observers) {
-            byte[] listen = enrol().seal(new Listen("home/fan").encode());
+            byte[] listen = enrol().seal(new Listen("home/fan", Abilities.TAGS).encode());
             observer.acknowledge(
                     observer.ask(observer.request(Code.FETCH, listen, "ps").setObserve()));
         }
@@ -237,7 +238,7 @@ class LimitsIT extends OnSmallHeap {
     void grantsABurstOfKeysAndThenOnlyToOthers() throws Exception {
         Device noisy = enrol();
         RawCoap socket = udp();
-        Write write = new Write("home/a", 0, 255);
+        Write write = new Write("home/a", 0, 255, Abilities.TAGS);
         List<LinkReply> replies = new ArrayList<>();
         // Fifty at a time share a commit, and so outrun the ten a second on any disk.
         while (replies.stream().allMatch(LinkReply.Grant.class::isInstance) && replies.size() < 2000) {

@@ -19,6 +19,7 @@ import org.ubipri.prisec.gateway.testing.Answer;
 import org.ubipri.prisec.gateway.testing.RawCoap;
 import org.ubipri.prisec.gateway.testing.RawMqtt;
 import org.ubipri.prisec.mqtt.MqttOptions;
+import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.protocol.LinkRequest.Write;
 
@@ -94,7 +95,8 @@ class SettingsIT extends OnSmallHeap {
         long first = device.keyFor("home/a", socket).keyId();
         for (int batch = 0; batch < 27; batch++) {
             for (int i = 0; i < 37; i++) {
-                socket.send(socket.request(Code.POST, device.seal(new Write("home/a", 0, 255).encode()), "link"));
+                socket.send(socket.request(
+                        Code.POST, device.seal(new Write("home/a", 0, 255, Abilities.TAGS).encode()), "link"));
             }
             for (int i = 0; i < 37; i++) {
                 assertThat(socket.next().getCode()).isEqualTo(CHANGED);

@@ -14,6 +14,7 @@ import org.ubipri.prisec.cli.CommandRun;
 import org.ubipri.prisec.gateway.testing.Answer;
 import org.ubipri.prisec.gateway.testing.RawLink;
 import org.ubipri.prisec.gateway.testing.TestGateway;
+import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
 
@@ -82,7 +83,7 @@ class AcceptCommandTest {
 
     private static long write(TestGateway gateway, String credentials, String topic) {
         try (RawLink link = new RawLink(gateway.coapUrl(), credentials)) {
-            return ((LinkReply.Grant) link.ask(new LinkRequest.Write(topic, 0, 255))).keyId();
+            return ((LinkReply.Grant) link.ask(new LinkRequest.Write(topic, 0, 255, Abilities.TAGS))).keyId();
         }
     }
 }

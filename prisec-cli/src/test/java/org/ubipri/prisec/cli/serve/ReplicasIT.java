@@ -32,6 +32,7 @@ import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.gateway.testing.PostgresServer;
 import org.ubipri.prisec.gateway.testing.RawLink;
 import org.ubipri.prisec.mqtt.PrisecMqtt;
+import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
 
@@ -82,7 +83,8 @@ class ReplicasIT {
         int rounds = 0;
         for (; rounds < 60 || ((granted == 0 || granted == rounds) && rounds < 150); rounds++) {
             other.setLevel("home", "spy", "GUEST");
-            long key = ((LinkReply.Grant) writer.ask(new LinkRequest.Write("race/racer", 0, 255))).keyId();
+            long key =
+                    ((LinkReply.Grant) writer.ask(new LinkRequest.Write("race/racer", 0, 255, Abilities.TAGS))).keyId();
 
             long start = readersStart;
             CompletableFuture<?> blocking = CompletableFuture.runAsync(() -> {
@@ -90,11 +92,13 @@ class ReplicasIT {
                 other.setLevel("home", "spy", "BLOCKED");
             });
             LockSupport.parkNanos(-start);
-            boolean got = reader.ask(new LinkRequest.Read(key)) instanceof LinkReply.Grant;
+            boolean got = reader.ask(new LinkRequest.Read(key, Abilities.TAGS)) instanceof LinkReply.Grant;
             blocking.join();
 
-            assertThat(reader.ask(new LinkRequest.Read(key))).isInstanceOf(LinkReply.Refused.class);
-            assertThat(((LinkReply.Lease) writer.ask(new LinkRequest.Renew(key, 255))).retired())
+            assertThat(reader.ask(new LinkRequest.Read(key, Abilities.TAGS))).isInstanceOf(LinkReply.Refused.class);
+            assertThat(((LinkReply.Renewal) writer.ask(new LinkRequest.Renew(key, 255)))
+                            .lease()
+                            .retired())
                     .as("the key is retired exactly when the reader got it")
                     .isEqualTo(got);
             granted += got ? 1 : 0;
@@ -111,8 +115,8 @@ class ReplicasIT {
                 .mapToObj(n -> own(new RawLink((n % 2 == 0 ? one : other).coapUrl(), credentials)))
                 .toList();
         assertThat(links.parallelStream()
-                        .flatMap(link -> IntStream.range(0, 30)
-                                .mapToObj(n -> (LinkReply.Grant) link.ask(new LinkRequest.Write("ids/minter", 0, 255))))
+                        .flatMap(link -> IntStream.range(0, 30).mapToObj(n -> (LinkReply.Grant)
+                                link.ask(new LinkRequest.Write("ids/minter", 0, 255, Abilities.TAGS))))
                         .map(LinkReply.Grant::keyId))
                 .hasSize(180)
                 .doesNotHaveDuplicates();

@@ -26,6 +26,9 @@ public final class ClientSession {
     /** Timers stop while a device sleeps, so the clock is looked at this often whatever is due. */
     private static final long IDLE_TICK_MILLIS = 5000;
 
+    /** Looking for keys to renew early takes a pass over all of them. */
+    private static final long EARLY_RENEWAL_SPACING_MILLIS = 1000;
+
     public final Writer writer;
     public final Reader reader;
     public final Subscriptions subscriptions;
@@ -43,6 +46,8 @@ public final class ClientSession {
     /** Read once for each step, so that a lease cannot end halfway through a queue and let later messages pass. */
     private long now;
 
+    private long nextEarlyRenewalAt = Long.MIN_VALUE;
+
     /** {@code self} runs a task on the session's thread, later; {@code handlers} runs the application's code in order. */
     public ClientSession(
             DeviceSecrets secrets, ClientOptions options, Transport transport, Executor self, Executor handlers) {
@@ -59,8 +64,8 @@ public final class ClientSession {
         this.writer = new Writer(
                 link, writeKeys, will, transport, self, options.timeout().toMillis());
         this.reader = new Reader(link, readKeys, subscriptions, dispatcher, revalidator);
-        this.direct =
-                new DirectKeys(link, writeKeys, readKeys, options.timeout().toMillis());
+        this.direct = new DirectKeys(
+                link, writeKeys, readKeys, subscriptions, options.timeout().toMillis());
     }
 
     /** Must be called before each batch of events. */
@@ -71,13 +76,19 @@ public final class ClientSession {
     /** Does what can now be done, and returns for how many milliseconds nothing more will be due by itself. */
     public long advance() {
         readClock();
-        link.tick();
         writer.failOverdue();
         writer.pump();
         reader.pump();
         direct.pump();
         revalidator.pump();
         will.pump();
+        if (now >= nextEarlyRenewalAt && link.isAboutToRenew()) {
+            nextEarlyRenewalAt = now + EARLY_RENEWAL_SPACING_MILLIS;
+            writeKeys.renewEarly();
+            readKeys.renewEarly();
+        }
+        // Last, so that all the requests of this step can share a BATCH.
+        link.tick();
         boolean busy = reader.isWaiting() || direct.isWaiting() || revalidator.isWaiting();
         long dueAt = Math.min(link.nextDueAt(), Math.min(writer.nextDueAt(), will.nextDueAt()));
         return Math.min(dueAt, now + (busy ? BUSY_TICK_MILLIS : IDLE_TICK_MILLIS)) - now;
@@ -108,6 +119,7 @@ public final class ClientSession {
         writeKeys.onReconnect();
         readKeys.onReconnect();
         will.onReconnect();
+        writer.plainValues.onReconnect();
         subscriptions.listenAgainToAll();
     }
 
@@ -126,6 +138,9 @@ public final class ClientSession {
 
     private void onGranted(LeasedKey key) {
         writeKeys.onGranted(key);
+        if (key.proven) {
+            writer.plainValues.onProvenKey(key);
+        }
     }
 
     private void onSubscribed(TopicFilter filter) {
@@ -145,6 +160,7 @@ public final class ClientSession {
             writeKeys.onHint(keyId);
             readKeys.onHint(keyId);
             will.onHint(keyId);
+            writer.plainValues.onHint(keyId);
         }
     }
 }

@@ -5,13 +5,16 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.Message;
+import org.ubipri.prisec.client.internal.keys.AgeRules;
 import org.ubipri.prisec.client.internal.keys.LinkClient;
+import org.ubipri.prisec.client.internal.keys.ProofCheck;
 import org.ubipri.prisec.client.internal.keys.ReadKeys;
 import org.ubipri.prisec.client.internal.keys.ReadKeys.ReadKey;
 import org.ubipri.prisec.client.internal.keys.WriteKey;
 import org.ubipri.prisec.client.internal.keys.WriteKeys;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.protocol.MessageType;
 
 /** Seals and opens for requests and responses that the application carries itself. Each waits for its own key only. */
 public final class DirectKeys {
@@ -21,6 +24,8 @@ public final class DirectKeys {
     private final LinkClient link;
     private final WriteKeys writeKeys;
     private final ReadKeys readKeys;
+    private final Subscriptions subscriptions;
+    private final AgeRules ages = new AgeRules();
     private final long timeoutMillis;
     private final List<Waiting<?>> pending = new ArrayList<>();
 
@@ -52,7 +57,9 @@ public final class DirectKeys {
         }
     }
 
-    DirectKeys(LinkClient link, WriteKeys writeKeys, ReadKeys readKeys, long timeoutMillis) {
+    DirectKeys(
+            LinkClient link, WriteKeys writeKeys, ReadKeys readKeys, Subscriptions subscriptions, long timeoutMillis) {
+        this.subscriptions = subscriptions;
         this.link = link;
         this.writeKeys = writeKeys;
         this.readKeys = readKeys;
@@ -74,7 +81,7 @@ public final class DirectKeys {
             if (!key.lease.wasConfirmedSince(confirmedSince) && !key.lease.isHeld()) {
                 key.lease.confirm();
             }
-            return key.lease.isReady() ? new Sealed(key, key.seal(topic, binding, payload, false)) : null;
+            return key.lease.isReady() ? new Sealed(key, key.seal(MessageType.LIVE, topic, binding, payload)) : null;
         });
     }
 
@@ -84,22 +91,28 @@ public final class DirectKeys {
         await(outcome, () -> key.lease.isHeld() ? null : key.isWithdrawn());
     }
 
-    /** A response needs no window: it is bound to a request, which takes only one. */
+    /** A response needs no window and no age: it is bound to a request, which takes only one. */
     public void open(String topic, byte[] binding, Envelope envelope, boolean isRequest, Promise<Opened> outcome) {
         long arrival = readKeys.nextArrival();
+        long arrivedAt = link.now();
+        ProofCheck check = new ProofCheck();
+        outcome.whenDone(check::cancel, failure -> check.cancel());
         await(outcome, () -> {
             if (envelope.retained()) {
                 throw new BadFrameException(Reason.NOT_RETAINABLE);
             }
             ReadKey key = readKeys.ready(envelope.keyId(), arrival);
-            byte[] payload = key == null ? null : readKeys.open(key, arrival, envelope, topic, binding);
+            byte[] payload = key == null ? null : readKeys.open(key, arrival, envelope, topic, binding, check);
             if (key == null || payload == null) {
                 return null;
             }
             if (isRequest) {
+                if (!ages.admit(key.lease, envelope, topic, arrivedAt, subscriptions.subscribedAt(topic))) {
+                    return null;
+                }
                 readKeys.recordCounter(key, topic, envelope.counter());
             }
-            return new Opened(new OpenedMessage(topic, key.lease, false, payload, null), key.lease.confirmedAt());
+            return new Opened(new OpenedMessage(topic, key.lease, envelope, payload, null), key.lease.confirmedAt());
         });
     }
 

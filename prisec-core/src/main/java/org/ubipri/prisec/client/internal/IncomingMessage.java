@@ -1,6 +1,7 @@
 package org.ubipri.prisec.client.internal;
 
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.client.internal.keys.ProofCheck;
 import org.ubipri.prisec.spi.transport.Receipt;
 
 /**
@@ -16,15 +17,16 @@ record IncomingMessage(
         byte[] frame,
         Runnable done,
         @Nullable Receipt receipt,
+        ProofCheck check,
         @Nullable OpenedMessage opened) {
     private static final byte[] NO_FRAME = {};
 
     IncomingMessage openedAs(OpenedMessage message) {
-        return new IncomingMessage(arrival, arrivedAt, topic, NO_FRAME, done, receipt, message);
+        return new IncomingMessage(arrival, arrivedAt, topic, NO_FRAME, done, receipt, check, message);
     }
 
     IncomingMessage withDone(Runnable newDone) {
-        return new IncomingMessage(arrival, arrivedAt, topic, frame, newDone, receipt, opened);
+        return new IncomingMessage(arrival, arrivedAt, topic, frame, newDone, receipt, check, opened);
     }
 
     int size() {

@@ -13,9 +13,6 @@ import org.ubipri.prisec.client.internal.keys.LinkClient;
 
 /** Decides, on the session's thread, about messages whose keys came into doubt while they waited for a handler. */
 public final class KeyRevalidator {
-    /** The shortest lease that a channel can have. */
-    static final long SHORTEST_LEASE_MILLIS = 1000;
-
     private final LinkClient link;
     private final LongSupplier clock;
     private final Executor session;
@@ -93,7 +90,7 @@ public final class KeyRevalidator {
     /** Starts a renewal if one is needed. A command that has waited needs a fresh one, in case a hint was lost. */
     boolean isConfirmed(LeasedKey key, long arrivedAt) {
 
-        boolean mayBeTooOld = key.isCommandKey() && link.now() - arrivedAt >= SHORTEST_LEASE_MILLIS;
+        boolean mayBeTooOld = key.isCommandKey() && link.now() - arrivedAt >= LeasedKey.SHORTEST_LEASE_MILLIS;
         if (mayBeTooOld && !key.isHeld() && !key.wasJustRenewed()) {
             key.confirm();
         }

@@ -1,9 +1,12 @@
 package org.ubipri.prisec.client.internal;
 
+import java.time.Instant;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.internal.keys.LeasedKey;
+import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.suite.Suite;
 
@@ -13,10 +16,17 @@ public record OpenedMessage(
         String writer,
         Suite suite,
         boolean retained,
+        Optional<Instant> sealedAt,
         byte[] payload,
-        @Nullable ValidityCheck validity) implements Message {
-    OpenedMessage(String topic, LeasedKey key, boolean retained, byte[] payload, @Nullable ValidityCheck validity) {
-        this(topic, key.writer, key.suite, retained, payload, validity);
+        @Nullable ValidityCheck validity)
+        implements Message {
+    OpenedMessage(String topic, LeasedKey key, Envelope envelope, byte[] payload, @Nullable ValidityCheck validity) {
+        this(topic, key.writer, key.suite, envelope.retained(), key.dateOf(envelope), payload, validity);
+    }
+
+    @Override
+    public boolean writerProven() {
+        return sealedAt.isPresent();
     }
 
     /** Returns the check for a message that a subscription's handler was given. */

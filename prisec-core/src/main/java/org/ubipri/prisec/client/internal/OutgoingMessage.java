@@ -4,17 +4,11 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.internal.keys.WriteKey;
+import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.text.Text;
 
 /** A message from the moment it is published until its outcome is known. */
 public final class OutgoingMessage {
-    public enum Kind {
-        PLAIN,
-        RETAINED,
-        /** Sealed as retained, and handed back instead of sent. */
-        WILL
-    }
-
     /** Its sealed form. Once these bytes may have left, no others are sent unless the gateway has refused them as unauthorized. */
     record Sealed(WriteKey key, byte[] envelope) {}
 
@@ -23,7 +17,9 @@ public final class OutgoingMessage {
 
     final String topic;
     final byte[] payload;
-    final Kind kind;
+    /** A will is handed back once it is sealed, and not sent. */
+    final MessageType type;
+
     public final Promise<byte[]> outcome = new Promise<>();
 
     long serial;
@@ -36,16 +32,26 @@ public final class OutgoingMessage {
     boolean mayHaveArrived;
     boolean unauthorized;
     boolean sealedAgain;
+
+    /** A retained value that the client repeats by itself, which it does only under a proven key. */
+    boolean isRepeat;
+
     Reason reasonIfTimedOut = Reason.UNREACHABLE;
 
-    public OutgoingMessage(String topic, byte[] payload, Kind kind) {
+    public OutgoingMessage(String topic, byte[] payload, MessageType type) {
         this.topic = topic;
         this.payload = payload;
-        this.kind = kind;
+        this.type = type;
+    }
+
+    static OutgoingMessage repeating(String topic, byte[] payload) {
+        OutgoingMessage message = new OutgoingMessage(topic, payload, MessageType.RETAINED);
+        message.isRepeat = true;
+        return message;
     }
 
     boolean isRetained() {
-        return kind != Kind.PLAIN;
+        return type != MessageType.LIVE;
     }
 
     void failAtBroker() {
@@ -72,6 +78,7 @@ public final class OutgoingMessage {
         String advice = switch (reason) {
             case NO_SUITE -> ", with a payload of " + payload.length + " bytes" + WHERE_TO_LOOK;
             case DENIED -> WHERE_TO_LOOK;
+            case MALFORMED -> ". A gateway that is older than this client says so; upgrade the gateway first";
             default -> "";
         };
         outcome.fail(new PrisecException(

@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.client.internal.keys.AgeRules;
+import org.ubipri.prisec.client.internal.keys.LeasedKey;
 import org.ubipri.prisec.client.internal.keys.LinkClient;
+import org.ubipri.prisec.client.internal.keys.ProofCheck;
 import org.ubipri.prisec.client.internal.keys.ReadKeys;
 import org.ubipri.prisec.client.internal.keys.ReadKeys.ReadKey;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
@@ -23,7 +26,7 @@ import org.ubipri.prisec.spi.transport.Receipt;
  * service is down may those of other writers pass it.
  */
 public final class Reader {
-    private static final int LOOK_AHEAD = 32;
+    private static final int LOOK_AHEAD = 64;
 
     public final MessagesAwaitingSubscription awaitingSubscription;
 
@@ -32,6 +35,7 @@ public final class Reader {
     private final Subscriptions subscriptions;
     private final HandlerDispatcher dispatcher;
     private final KeyRevalidator revalidator;
+    private final AgeRules ages = new AgeRules();
     private final HandlerQueue handlerQueue = new HandlerQueue();
     private final Deque<IncomingMessage> queue = new ArrayDeque<>();
 
@@ -51,13 +55,14 @@ public final class Reader {
 
     /** {@code done} runs once the application has handled the message or been told of its rejection. */
     public void add(String topic, byte[] frame, Runnable done) {
-        queue.add(new IncomingMessage(keys.nextArrival(), link.now(), topic, frame, done, null, null));
+        queue.add(
+                new IncomingMessage(keys.nextArrival(), link.now(), topic, frame, done, null, new ProofCheck(), null));
     }
 
     /** A persistent session's message waits for its handler. */
     public void addKept(String topic, byte[] frame, Receipt receipt) {
-        queue.add(
-                new IncomingMessage(keys.nextArrival(), link.now(), topic, frame, receipt::acknowledge, receipt, null));
+        queue.add(new IncomingMessage(
+                keys.nextArrival(), link.now(), topic, frame, receipt::acknowledge, receipt, new ProofCheck(), null));
     }
 
     void onSubscribed(TopicFilter filter) {
@@ -76,7 +81,9 @@ public final class Reader {
         Set<String> stuckWriters = new HashSet<>();
         Iterator<IncomingMessage> rest = queue.iterator();
         while (rest.hasNext()) {
-            if (advance(rest.next(), stuckWriters)) {
+            IncomingMessage incoming = rest.next();
+            if (advance(incoming, stuckWriters)) {
+                incoming.check().cancel();
                 rest.remove();
             } else if (!link.isSilent()) {
                 prefetch(rest);
@@ -115,7 +122,7 @@ public final class Reader {
         return true;
     }
 
-    /** Parse, find the key, check the scope, check the tag, and only then record the counter. */
+    /** Parse, find the key, check the scope, the proof, the tag and the time, and only then record the counter. */
     private @Nullable OpenedMessage open(IncomingMessage incoming, Set<String> stuckWriters) throws BadFrameException {
         String topic = incoming.topic();
         Envelope envelope = Envelope.parse(incoming.frame());
@@ -124,32 +131,44 @@ public final class Reader {
             stuckWriters.add(keys.writerOf(envelope.keyId()));
             return null;
         }
-        byte[] payload = keys.open(key, incoming.arrival(), envelope, topic, MessageCipher.NO_BINDING);
+        LeasedKey lease = key.lease;
+        byte[] payload =
+                keys.open(key, incoming.arrival(), envelope, topic, MessageCipher.NO_BINDING, incoming.check());
         if (payload == null) {
+            if (incoming.check().isPending()) {
+                stuckWriters.add(lease.writer);
+            }
             return null;
         }
-        ValidityCheck validity = new ValidityCheck(key.lease, incoming.arrivedAt(), link.now(), revalidator);
-        Reason refusal = revalidator.refusalOf(key.lease, incoming.arrivedAt());
-        if (refusal == null && !revalidator.isConfirmed(key.lease, incoming.arrivedAt())) {
-            stuckWriters.add(key.lease.writer);
-            return null;
-        }
-        if (!envelope.retained()) {
-            keys.recordCounter(key, topic, envelope.counter());
-        } else if (!key.lease.kind.isRetainable()) {
+        if (envelope.retained() && !lease.kind.isRetainable()) {
             throw new BadFrameException(Reason.NOT_RETAINABLE);
+        }
+        long arrivedAt = incoming.arrivedAt();
+        // A command's time on its way counts towards its lease, as does its time in this client.
+        long waitingSince = AgeRules.sealedBy(lease, envelope, arrivedAt);
+        ValidityCheck validity = new ValidityCheck(lease, waitingSince, link.now(), revalidator);
+        Reason refusal = revalidator.refusalOf(lease, waitingSince);
+        if (!ages.admit(lease, envelope, topic, arrivedAt, subscriptions.expectsMessagesSince(topic))
+                || (refusal == null && !revalidator.isConfirmed(lease, waitingSince))) {
+            stuckWriters.add(lease.writer);
+            return null;
+        }
+        if (envelope.retained()) {
+            ages.recordRetained(lease, envelope, topic, arrivedAt);
+        } else {
+            keys.recordCounter(key, topic, envelope.counter());
         }
         if (refusal != null) {
             throw new BadFrameException(refusal);
         }
-        return new OpenedMessage(topic, key.lease, envelope.retained(), payload, validity);
+        return new OpenedMessage(topic, lease, envelope, payload, validity);
     }
 
     private void prefetch(Iterator<IncomingMessage> rest) {
         for (int ahead = 0; ahead < LOOK_AHEAD && rest.hasNext(); ahead++) {
             IncomingMessage incoming = rest.next();
             try {
-                keys.prefetch(Envelope.parse(incoming.frame()).keyId(), incoming.arrival());
+                keys.prefetch(Envelope.parse(incoming.frame()), incoming.arrival(), incoming.topic(), incoming.check());
             } catch (BadFrameException e) {
                 // It needs no key, and is rejected when it is first in the queue.
             }

@@ -9,6 +9,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.client.internal.keys.AgeRules;
 import org.ubipri.prisec.client.internal.keys.LinkClient;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
@@ -32,11 +33,13 @@ public final class Subscriptions {
 
     private static final class Filter {
         final TopicFilter topics;
+        final long subscribedAt;
         final List<Subscriber> subscribers = new ArrayList<>();
         LinkClient.@Nullable Call listen;
         long nextListenAt = Long.MIN_VALUE;
 
-        Filter(TopicFilter topics) {
+        Filter(TopicFilter topics, long subscribedAt) {
+            this.subscribedAt = subscribedAt;
             this.topics = topics;
         }
     }
@@ -55,7 +58,8 @@ public final class Subscriptions {
     }
 
     public void add(Subscriber subscriber) {
-        Filter filter = filters.computeIfAbsent(subscriber.filter.toString(), any -> new Filter(subscriber.filter));
+        Filter filter =
+                filters.computeIfAbsent(subscriber.filter.toString(), any -> new Filter(subscriber.filter, link.now()));
         filter.subscribers.add(subscriber);
         added.accept(filter.topics);
         listenAt(link.now(), filter);
@@ -87,6 +91,22 @@ public final class Subscriptions {
             }
         }
         return handlers;
+    }
+
+    /** When the application first subscribed to a filter that it still has for this topic. */
+    long subscribedAt(String topic) {
+        long earliest = link.now();
+        for (Filter filter : filters.values()) {
+            if (filter.subscribedAt < earliest && filter.topics.matches(topic)) {
+                earliest = filter.subscribedAt;
+            }
+        }
+        return earliest;
+    }
+
+    /** A persistent session is there to get what was sent while the application was away. */
+    long expectsMessagesSince(String topic) {
+        return transport.hasPersistentSession() ? AgeRules.ANY_AGE : subscribedAt(topic);
     }
 
     public void listenAgain(String text) {
@@ -146,7 +166,7 @@ public final class Subscriptions {
         if (notBefore <= link.now()) {
             filter.nextListenAt = link.now() + LISTEN_SPACING_MILLIS;
         }
-        LinkRequest request = new LinkRequest.Listen(filter.topics.toString());
+        LinkRequest request = new LinkRequest.Listen(filter.topics.toString(), LinkClient.ABILITIES);
         filter.listen = link.askAt(notBefore, request, (reply, sentAt) -> onReply(filter, reply));
     }
 

@@ -28,7 +28,7 @@ public final class ValidityCheck {
         this.revalidator = revalidator;
         this.invalidations = key.invalidations();
         long leaseLeft = key.channelLeaseMillis() - (openedAt - arrivedAt);
-        long certainFor = Math.min(KeyRevalidator.SHORTEST_LEASE_MILLIS - 1, leaseLeft);
+        long certainFor = Math.min(LeasedKey.SHORTEST_LEASE_MILLIS - 1, leaseLeft);
         this.uncertainFrom = key.isCommandKey() ? openedAt + certainFor + 1 : Long.MAX_VALUE;
     }
 

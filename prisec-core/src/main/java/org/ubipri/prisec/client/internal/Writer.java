@@ -3,8 +3,10 @@ package org.ubipri.prisec.client.internal;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Executor;
@@ -18,6 +20,7 @@ import org.ubipri.prisec.client.internal.keys.WillKey;
 import org.ubipri.prisec.client.internal.keys.WriteKey;
 import org.ubipri.prisec.client.internal.keys.WriteKeys;
 import org.ubipri.prisec.spi.protocol.MessageCipher;
+import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.transport.Transport;
 import org.ubipri.prisec.spi.transport.Transport.Outcome;
 
@@ -31,6 +34,8 @@ public final class Writer {
     /** For how long a writer that gets no hints relies on the key service's last answer. */
     private static final long UNHINTED_TRUST_MILLIS = 1000;
 
+    final PlainRetainedValues plainValues = new PlainRetainedValues();
+
     private final LinkClient link;
     private final WriteKeys keys;
     private final WillKey will;
@@ -39,6 +44,10 @@ public final class Writer {
     private final long timeoutMillis;
     private final TreeMap<Long, OutgoingMessage> waiting = new TreeMap<>();
     private final TreeMap<Long, OutgoingMessage> inFlight = new TreeMap<>();
+
+    /** Among the unfinished messages. Only that one may be repeated later, or it would replace a newer value. */
+    private final Map<String, OutgoingMessage> lastRetained = new HashMap<>();
+
     private long lastSerial;
     private long queueMovedAt = Long.MIN_VALUE;
     private long resumesAt = Long.MIN_VALUE;
@@ -60,6 +69,13 @@ public final class Writer {
         message.serial = ++lastSerial;
         message.waitingSince = link.now();
         waiting.put(message.serial, message);
+        if (message.type == MessageType.RETAINED) {
+            plainValues.remove(message.topic);
+            lastRetained.put(message.topic, message);
+            message.outcome.whenDone(
+                    () -> lastRetained.remove(message.topic, message),
+                    failure -> session.execute(() -> onRetainedFailed(message, failure.reason())));
+        }
     }
 
     boolean isWaiting() {
@@ -78,6 +94,7 @@ public final class Writer {
     }
 
     void pump() {
+        plainValues.takeRevoked().forEach(this::add);
         // After a loss, all that was in flight must be queued again before any of it is sent again.
         if (paused && (!inFlight.isEmpty() || link.now() < resumesAt)) {
             return;
@@ -166,9 +183,13 @@ public final class Writer {
             message.fail(Reason.NOT_RETAINABLE);
             return true;
         }
-        byte[] envelope = key.seal(message.topic, MessageCipher.NO_BINDING, message.payload, message.isRetained());
-        if (message.kind == OutgoingMessage.Kind.WILL) {
-            will.onSealed(key);
+        if (message.isRepeat && !key.lease.proven) {
+            message.fail(Reason.REVOKED);
+            return true;
+        }
+        byte[] envelope = key.seal(message.type, message.topic, MessageCipher.NO_BINDING, message.payload);
+        if (message.type == MessageType.WILL) {
+            will.onSealed(key, message.topic);
             message.outcome.complete(envelope);
         } else {
             send(message, new Sealed(key, envelope));
@@ -224,6 +245,9 @@ public final class Writer {
         switch (outcome.kind) {
             case DELIVERED -> {
                 noteProgress(message);
+                if (!sealed.key().lease.proven && message.equals(lastRetained.get(message.topic))) {
+                    plainValues.add(message.topic, message.payload, sealed.key().lease);
+                }
                 message.outcome.complete(sealed.envelope());
             }
             case REFUSED -> {
@@ -244,6 +268,10 @@ public final class Writer {
                     noteProgress(message);
                 }
                 message.mayHaveArrived = true;
+                if (message.isRetained() && will.isOn(message.topic)) {
+                    // The loss may have set off the will, and readers do not take the same value again after that.
+                    message.sealed = null;
+                }
                 retryLater(message);
             }
             case NOT_SENT -> {
@@ -253,6 +281,14 @@ public final class Writer {
                 }
                 retryLater(message);
             }
+        }
+    }
+
+    /** Nobody waits for a repeated value, so the client itself tries again. */
+    private void onRetainedFailed(OutgoingMessage message, Reason reason) {
+        boolean temporary = reason == Reason.UNREACHABLE || reason == Reason.BUSY || reason == Reason.OUTCOME_UNKNOWN;
+        if (lastRetained.remove(message.topic, message) && message.isRepeat && temporary) {
+            add(OutgoingMessage.repeating(message.topic, message.payload));
         }
     }
 

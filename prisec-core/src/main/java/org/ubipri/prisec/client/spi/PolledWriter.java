@@ -8,6 +8,7 @@ import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.Delivery;
 import org.ubipri.prisec.client.internal.ClientSession;
 import org.ubipri.prisec.client.internal.OutgoingMessage;
+import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.transport.Transport;
 
 /**
@@ -26,7 +27,7 @@ public final class PolledWriter {
 
     /** For any thread. */
     public Delivery publishAsync(String topic, byte[] payload) {
-        OutgoingMessage message = new OutgoingMessage(topic, payload, OutgoingMessage.Kind.PLAIN);
+        OutgoingMessage message = new OutgoingMessage(topic, payload, MessageType.LIVE);
         events.add(() -> session.writer.add(message));
         return message.outcome;
     }

@@ -28,6 +28,7 @@ import org.ubipri.prisec.client.internal.SessionThread;
 import org.ubipri.prisec.client.internal.Subscriber;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.spi.transport.Receipt;
@@ -90,12 +91,12 @@ public final class ThreadedClient implements PrisecClient {
 
     @Override
     public Delivery publishAsync(String topic, byte[] payload) {
-        return submit(topic, payload, OutgoingMessage.Kind.PLAIN);
+        return submit(topic, payload, MessageType.LIVE);
     }
 
     @Override
     public Delivery publishRetainedAsync(String topic, byte[] payload) {
-        return submit(topic, payload, OutgoingMessage.Kind.RETAINED);
+        return submit(topic, payload, MessageType.RETAINED);
     }
 
     @Override
@@ -172,13 +173,13 @@ public final class ThreadedClient implements PrisecClient {
         }
     }
 
-    private Promise<byte[]> submit(String topic, byte[] payload, OutgoingMessage.Kind kind) {
+    private Promise<byte[]> submit(String topic, byte[] payload, MessageType type) {
         transport.checkTopic(TopicFilter.checkTopic(topic));
         int size = payload.length;
         if (size > Envelope.MAX_PAYLOAD_BYTES) {
             throw new PrisecException(Reason.TOO_LARGE, "the payload has " + size + " bytes, and the limit is 16 MiB");
         }
-        OutgoingMessage message = new OutgoingMessage(topic, payload.clone(), kind);
+        OutgoingMessage message = new OutgoingMessage(topic, payload.clone(), type);
         try {
             boolean admitted = outbound.enter(size);
             if (admitted) {
@@ -279,7 +280,7 @@ public final class ThreadedClient implements PrisecClient {
         @Override
         public byte[] sealWill(String topic, byte[] payload, Runnable outdated) {
             thread.execute(() -> session.will.onSealing(outdated));
-            return submit(topic, payload, OutgoingMessage.Kind.WILL).get();
+            return submit(topic, payload, MessageType.WILL).get();
         }
     }
 }

@@ -9,17 +9,15 @@ import org.ubipri.prisec.spi.text.Names;
 /** What a channel carries, which decides how far back a reader may look and how long keys live. */
 public enum ChannelKind {
     /** A reader opens a command in one run only, and in the order of writing. */
-    COMMANDS(60, 30),
+    COMMANDS(30),
     /** A reader opens what was sealed since it joined. */
-    EVENTS(3600, 30 * 86_400),
+    EVENTS(30 * 86_400),
     /** A reader opens older messages too, as a retained value needs. */
-    STATE(3600, 365 * 86_400);
+    STATE(365 * 86_400);
 
-    private final int leaseSeconds;
     private final int retentionSeconds;
 
-    ChannelKind(int leaseSeconds, int retentionSeconds) {
-        this.leaseSeconds = leaseSeconds;
+    ChannelKind(int retentionSeconds) {
         this.retentionSeconds = retentionSeconds;
     }
 
@@ -39,10 +37,6 @@ public enum ChannelKind {
     /** Retained messages and wills bypass the replay window, which is safe only for a current value. */
     public boolean isRetainable() {
         return this == STATE;
-    }
-
-    public int defaultLeaseSeconds() {
-        return leaseSeconds;
     }
 
     /** How long readers can still get a key after its retirement. */

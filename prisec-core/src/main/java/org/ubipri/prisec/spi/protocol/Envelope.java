@@ -9,8 +9,8 @@ import java.util.Optional;
 public final class Envelope {
     public static final int MAX_PAYLOAD_BYTES = 16 << 20;
 
-    /** The longest header and tag. */
-    public static final int MAX_OVERHEAD_BYTES = 1 + 10 + 5 + 16;
+    /** The longest header, tag and proof. */
+    public static final int MAX_OVERHEAD_BYTES = 1 + 10 + 5 + 5 + 16 + 16 * Proof.MAX_SLOTS + Proof.SIGNATURE_BYTES;
 
     public static final int MAX_BYTES = MAX_PAYLOAD_BYTES + MAX_OVERHEAD_BYTES;
 
@@ -24,7 +24,9 @@ public final class Envelope {
     private int headerBytes;
     private long keyId;
     private long counter;
-    private boolean retained;
+    private long seconds;
+    private MessageType type = MessageType.LIVE;
+    private boolean proven;
 
     public static Envelope parse(byte[] frame) throws BadFrameException {
         return new Envelope().read(frame, 0, frame.length);
@@ -42,10 +44,12 @@ public final class Envelope {
     /** Becomes the message in part of a buffer. If that is refused, it stays as it was. */
     public Envelope read(byte[] buffer, int offset, int length) throws BadFrameException {
         header.reset(buffer, offset, length);
-        FrameType type = FrameType.of(length == 0 ? 0 : header.u8());
-        WireReader.require(type == FrameType.MESSAGE || type == FrameType.RETAINED_MESSAGE);
+        FrameType first = FrameType.of(length == 0 ? 0 : header.u8());
+        MessageType type = MessageType.of(first);
+        boolean proven = first == type.frameType(true);
         long keyId = header.var();
         long counter = header.counter();
+        long seconds = proven ? header.counter() : 0;
         WireReader.require(header.remaining() >= SHORTEST_TAG_BYTES);
         this.frame = buffer;
         this.offset = offset;
@@ -53,13 +57,10 @@ public final class Envelope {
         this.headerBytes = header.position() - offset;
         this.keyId = keyId;
         this.counter = counter;
-        this.retained = type == FrameType.RETAINED_MESSAGE;
+        this.seconds = seconds;
+        this.type = type;
+        this.proven = proven;
         return this;
-    }
-
-    static void writeHeader(WireWriter out, long keyId, long counter, boolean retained) {
-        FrameType type = retained ? FrameType.RETAINED_MESSAGE : FrameType.MESSAGE;
-        out.u8(type.firstByte()).var(keyId).counter(counter);
     }
 
     /** The buffer that holds it, which after {@link #parse} is the whole message. */
@@ -87,7 +88,22 @@ public final class Envelope {
         return counter;
     }
 
+    /** How old its key was when it was sealed. Only a proven envelope says so. */
+    public long seconds() {
+        return seconds;
+    }
+
+    public MessageType type() {
+        return type;
+    }
+
+    /** Whether it has the form that a proven key gives. */
+    public boolean isProven() {
+        return proven;
+    }
+
+    /** Whether it is a retained value or a will. */
     public boolean retained() {
-        return retained;
+        return type != MessageType.LIVE;
     }
 }

@@ -60,6 +60,15 @@ final class FrameCipher {
         return associatedData.clear();
     }
 
+    /** The nonce of the frame just begun, at the suite's length. */
+    byte[] nonce() {
+        return wideNonce;
+    }
+
+    WireWriter associatedData() {
+        return associatedData;
+    }
+
     /** Seals the frame just begun, and returns its length. The header goes in last, since the body may lie there. */
     int seal(int headerBytes, byte[] body, int offset, int length, byte[] frame, int frameOffset) {
         int frameBytes = frameBytes(headerBytes, length);
@@ -94,7 +103,7 @@ final class FrameCipher {
         return length;
     }
 
-    private static void putNonce(byte[] nonce, long prefix, long counter) {
+    static void putNonce(byte[] nonce, long prefix, long counter) {
         Words.putLong(nonce, nonce.length - NONCE_BYTES, Long.reverseBytes(prefix));
         Words.putInt(nonce, nonce.length - 4, Integer.reverseBytes((int) counter));
     }

@@ -9,7 +9,10 @@ public enum FrameType {
     REQUEST,
     REPLY,
     HINT,
-    SHARED_MESSAGE;
+    SHARED_MESSAGE,
+    PROVEN_MESSAGE,
+    PROVEN_RETAINED_MESSAGE,
+    PROVEN_WILL;
 
     private static final int FIRST = 0xB0;
     private static final int LAST_RESERVED = 0xBF;

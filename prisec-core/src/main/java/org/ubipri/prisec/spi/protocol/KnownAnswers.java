@@ -90,7 +90,8 @@ public final class KnownAnswers {
     private boolean messageHolds() throws BadFrameException {
         MessageCipher cipher = new MessageCipher(u64("keyId"), suite, key());
         byte[] binding = bytes("binding");
-        byte[] frame = cipher.seal(counter("counter"), answer.flag("retained"), topic(), binding, plaintext("payload"));
+        MessageType type = answer.flag("retained") ? MessageType.RETAINED : MessageType.LIVE;
+        byte[] frame = cipher.seal(type, counter("counter"), 0, topic(), binding, plaintext("payload"));
         return is("frame", frame) && is("payload", cipher.open(Envelope.parse(frame), topic(), binding));
     }
 

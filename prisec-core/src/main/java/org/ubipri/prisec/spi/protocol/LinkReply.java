@@ -1,5 +1,6 @@
 package org.ubipri.prisec.spi.protocol;
 
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
@@ -10,7 +11,7 @@ import org.ubipri.prisec.suite.Suite;
 public sealed interface LinkReply {
     byte[] encode();
 
-    /** A status, state, suite or kind that this release does not know is read as a refusal. */
+    /** A status, state, suite, kind or form that this release does not know is read as a refusal. */
     static LinkReply parse(LinkRequest request, byte[] body) {
         WireReader in = new WireReader(body, 0);
         try {
@@ -18,11 +19,18 @@ public sealed interface LinkReply {
             if (status != 0) {
                 return Refused.read(status, in);
             }
-            if (request instanceof LinkRequest.Listen) {
-                return new Listening();
+            if (request instanceof LinkRequest.Write write) {
+                return Grant.read(write.abilities(), true, in);
+            } else if (request instanceof LinkRequest.Read read) {
+                return Grant.read(read.abilities(), false, in);
+            } else if (request instanceof LinkRequest.Renew) {
+                return Renewal.read(in);
+            } else if (request instanceof LinkRequest.Batch batch) {
+                return Answers.read(batch, in);
+            } else if (request instanceof LinkRequest.Fresh) {
+                return new Sealed(in.bytes(FreshKey.PUBLIC_KEY_BYTES), in.bytes(in.remaining()));
             }
-            Lease lease = Lease.read(in);
-            return request instanceof LinkRequest.Renew ? lease.readTerms(in) : Grant.read(lease, in);
+            return new Ok();
         } catch (BadFrameException e) {
             return new Refused(e.reason());
         }
@@ -54,7 +62,9 @@ public sealed interface LinkReply {
                 Reason.REVOKED,
                 Reason.BEFORE_JOIN,
                 Reason.BUSY,
-                Reason.MALFORMED);
+                Reason.MALFORMED,
+                Reason.NEEDS_PROOF,
+                Reason.BAD_PROOF);
 
         public Refused(Reason reason) {
             this(reason, null);
@@ -79,8 +89,38 @@ public sealed interface LinkReply {
         }
     }
 
-    /** The answer to LISTEN. */
-    record Listening() implements LinkReply {
+    /** The answer to BATCH. */
+    record Answers(List<LinkReply> parts) implements LinkReply {
+        private static Answers read(LinkRequest.Batch batch, WireReader in) throws BadFrameException {
+            List<LinkReply> parts = new ArrayList<>();
+            for (LinkRequest request : batch.parts()) {
+                parts.add(parse(request, in.sized()));
+            }
+            return new Answers(parts);
+        }
+
+        @Override
+        public byte[] encode() {
+            WireWriter out = new WireWriter().u8(0);
+            parts.forEach(part -> out.sized(part.encode()));
+            return out.toBytes();
+        }
+    }
+
+    /** The answer to FRESH, which a {@link FreshKey} opens. */
+    record Sealed(byte[] encapsulatedKey, byte[] ciphertext) implements LinkReply {
+        @Override
+        public byte[] encode() {
+            return new WireWriter()
+                    .u8(0)
+                    .bytes(encapsulatedKey)
+                    .bytes(ciphertext)
+                    .toBytes();
+        }
+    }
+
+    /** The answer to LISTEN and CHECK. */
+    record Ok() implements LinkReply {
         @Override
         public byte[] encode() {
             return new WireWriter().u8(0).toBytes();
@@ -88,7 +128,7 @@ public sealed interface LinkReply {
     }
 
     /**
-     * What follows the lease in the answer to RENEW.
+     * What may follow the age in the answer to RENEW.
      *
      * @param keyCheck the start of the key's {@link KeyFingerprint}, which shows an id that was issued twice
      * @param channelLeaseSeconds how old a command may be
@@ -99,24 +139,8 @@ public sealed interface LinkReply {
         }
     }
 
-    /** The answer to RENEW: for how long the key may be used, counted from when the request was sent. */
-    record Lease(boolean retired, int seconds, @Nullable Terms terms) implements LinkReply {
-        public Lease(boolean retired, int seconds) {
-            this(retired, seconds, null);
-        }
-
-        public Lease with(Terms newTerms) {
-            return new Lease(retired, seconds, newTerms);
-        }
-
-        private Lease readTerms(WireReader in) {
-            try {
-                return with(new Terms(in.var(), in.amount(Integer.MAX_VALUE)));
-            } catch (BadFrameException leftOut) {
-                return this;
-            }
-        }
-
+    /** For how long a key may be used, counted from when the request was sent. */
+    record Lease(boolean retired, int seconds) {
         private static Lease read(WireReader in) throws BadFrameException {
             int state = in.u8();
             if (state > 1) {
@@ -125,38 +149,100 @@ public sealed interface LinkReply {
             return new Lease(state == 1, in.amount(Integer.MAX_VALUE));
         }
 
-        @Override
-        public byte[] encode() {
-            WireWriter out = begin();
-            return (terms == null ? out : out.var(terms.keyCheck()).var(terms.channelLeaseSeconds())).toBytes();
-        }
-
         private WireWriter begin() {
             return new WireWriter().u8(0).u8(retired ? 1 : 0).var(seconds);
         }
     }
 
-    /** The answer to WRITE and READ. */
-    record Grant(Lease lease, long keyId, Suite suite, ChannelKind kind, KeyMaterial key, String scope, String writer)
-            implements LinkReply {
-        private static Grant read(Lease lease, WireReader in) throws BadFrameException {
-            long keyId = in.var();
-            Suite suite = Suite.byId(in.u8()).orElseThrow(LinkReply::unknown);
-            ChannelKind kind = ChannelKind.byId(in.u8()).orElseThrow(LinkReply::unknown);
-            KeyMaterial key = KeyMaterial.copyOf(in.bytes(suite.keyBits() / 8));
-            return new Grant(lease, keyId, suite, kind, key, in.str(), in.str());
+    /** The answer to RENEW. */
+    record Renewal(Lease lease, int ageSeconds, @Nullable Terms terms) implements LinkReply {
+        private static Renewal read(WireReader in) throws BadFrameException {
+            Lease lease = Lease.read(in);
+            int ageSeconds = in.amount(Integer.MAX_VALUE);
+            return new Renewal(
+                    lease, ageSeconds, in.remaining() == 0 ? null : new Terms(in.var(), in.amount(Integer.MAX_VALUE)));
         }
 
         @Override
         public byte[] encode() {
-            return lease.begin()
+            WireWriter out = lease.begin().var(ageSeconds);
+            return (terms == null ? out : out.var(terms.keyCheck()).var(terms.channelLeaseSeconds())).toBytes();
+        }
+    }
+
+    /**
+     * The end of a grant to a client that has proofs.
+     *
+     * @param madeAt when the key was made, in seconds since 1970
+     */
+    record Proving(ProofKeys keys, long madeAt, int ageSeconds) {
+        public static final Proving PLAIN = new Proving(ProofKeys.PLAIN, 0, 0);
+
+        /** The last second of the year 9999. */
+        private static final long LATEST = 253_402_300_799L;
+
+        private static Proving read(Suite suite, boolean toWrite, WireReader in) throws BadFrameException {
+            int form = in.u8();
+            if (form >= Proof.Form.values().length) {
+                throw unknown();
+            }
+            if (form == 0) {
+                return PLAIN;
+            }
+            long madeAt = in.varUpTo(LATEST);
+            int ageSeconds = in.amount(Integer.MAX_VALUE);
+            return new Proving(ProofKeys.read(Proof.Form.values()[form], suite, toWrite, in), madeAt, ageSeconds);
+        }
+
+        private void write(WireWriter out) {
+            out.u8(keys.proof().form().ordinal());
+            if (keys.proof().isProven()) {
+                keys.write(out.var(madeAt).var(ageSeconds));
+            }
+        }
+    }
+
+    /** The answer to WRITE and READ. A client without proofs gets no {@code proving}. */
+    record Grant(
+            Lease lease,
+            long keyId,
+            Suite suite,
+            ChannelKind kind,
+            KeyMaterial key,
+            String scope,
+            String writer,
+            @Nullable Proving proving)
+            implements LinkReply {
+
+        private static Grant read(Abilities abilities, boolean toWrite, WireReader in) throws BadFrameException {
+            Lease lease = Lease.read(in);
+            long keyId = in.var();
+            Suite suite = Suite.byId(in.u8()).orElseThrow(LinkReply::unknown);
+            ChannelKind kind = ChannelKind.byId(in.u8()).orElseThrow(LinkReply::unknown);
+            KeyMaterial key = KeyMaterial.copyOf(in.bytes(suite.keyBits() / 8));
+            String scope = in.str();
+            String writer = in.str();
+            Proving proving = abilities.hasProofs() ? Proving.read(suite, toWrite, in) : null;
+            return new Grant(lease, keyId, suite, kind, key, scope, writer, proving);
+        }
+
+        public MessageCipher cipher() {
+            return new MessageCipher(keyId, suite, key, proving == null ? ProofKeys.PLAIN : proving.keys());
+        }
+
+        @Override
+        public byte[] encode() {
+            WireWriter out = lease.begin()
                     .var(keyId)
                     .u8(suite.id())
                     .u8(kind.id())
                     .bytes(key.exposeBytes())
                     .str(scope)
-                    .str(writer)
-                    .toBytes();
+                    .str(writer);
+            if (proving != null) {
+                proving.write(out);
+            }
+            return out.toBytes();
         }
     }
 }

@@ -1,5 +1,7 @@
 package org.ubipri.prisec.spi.protocol;
 
+import java.util.ArrayList;
+import java.util.List;
 import org.ubipri.prisec.Reason;
 
 /** What a device asks of the key service. */
@@ -8,20 +10,34 @@ public sealed interface LinkRequest {
 
     byte[] encode();
 
+    /** The simple requests that it is made of: itself, unless it is a BATCH or FRESH. */
+    default List<LinkRequest> parts() {
+        return List.of(this);
+    }
+
     /** Bytes after the known fields are ignored: later versions may append some. */
     static LinkRequest parse(byte[] body) throws BadFrameException {
         WireReader in = new WireReader(body, 0);
         return switch (in.u8()) {
-            case 1 -> new Write(in.str(), in.amount(Envelope.MAX_PAYLOAD_BYTES), in.u8());
-            case 2 -> new Read(in.var());
+            case 1 -> new Write(in.str(), in.amount(Envelope.MAX_PAYLOAD_BYTES), in.u8(), Abilities.read(in));
+            case 2 -> new Read(in.var(), Abilities.read(in));
             case 3 -> new Renew(in.var(), in.u8());
-            case 4 -> new Listen(in.str());
+            case 4 -> new Listen(in.str(), Abilities.read(in));
+            case 6 -> Check.read(in);
+            case 7 -> Batch.read(in);
+            case 8 -> Fresh.read(in);
             default -> throw new BadFrameException(Reason.MALFORMED);
         };
     }
 
+    /** The type is looked at before the rest, so that requests cannot nest without end. */
+    private static LinkRequest parseOneOf(List<Integer> types, byte[] body) throws BadFrameException {
+        WireReader.require(body.length > 0 && types.contains((int) body[0]));
+        return parse(body);
+    }
+
     /** A new key for a topic; {@code usualBytes} is 0 when unknown. */
-    record Write(String topic, int usualBytes, int batteryPercent) implements LinkRequest {
+    record Write(String topic, int usualBytes, int batteryPercent, Abilities abilities) implements LinkRequest {
         @Override
         public byte[] encode() {
             return new WireWriter()
@@ -29,15 +45,16 @@ public sealed interface LinkRequest {
                     .str(topic)
                     .var(usualBytes)
                     .u8(batteryPercent)
+                    .u8(abilities.bits())
                     .toBytes();
         }
     }
 
     /** The key of a message that arrived. */
-    record Read(long keyId) implements LinkRequest {
+    record Read(long keyId, Abilities abilities) implements LinkRequest {
         @Override
         public byte[] encode() {
-            return new WireWriter().u8(2).var(keyId).toBytes();
+            return new WireWriter().u8(2).var(keyId).u8(abilities.bits()).toBytes();
         }
     }
 
@@ -50,10 +67,75 @@ public sealed interface LinkRequest {
     }
 
     /** Sent before subscribing, so that writers move to keys that this device may have and can use. */
-    record Listen(String filter) implements LinkRequest {
+    record Listen(String filter, Abilities abilities) implements LinkRequest {
         @Override
         public byte[] encode() {
-            return new WireWriter().u8(4).str(filter).toBytes();
+            return new WireWriter().u8(4).str(filter).u8(abilities.bits()).toBytes();
+        }
+    }
+
+    /** Whether a message is its writer's. The proof is the signature if the key is signed, and else the gateway's tag. */
+    record Check(long keyId, long counter, byte[] subject, byte[] proof) implements LinkRequest {
+        private static Check read(WireReader in) throws BadFrameException {
+            Check check = new Check(in.var(), in.counter(), in.sized(), in.sized());
+            WireReader.require(check.subject.length <= ProofCipher.MAX_SUBJECT_BYTES);
+            return check;
+        }
+
+        @Override
+        public byte[] encode() {
+            return new WireWriter()
+                    .u8(6)
+                    .var(keyId)
+                    .counter(counter)
+                    .sized(subject)
+                    .sized(proof)
+                    .toBytes();
+        }
+    }
+
+    /** Several of READ, RENEW and CHECK, which are answered together. */
+    record Batch(List<LinkRequest> parts) implements LinkRequest {
+        public static final int MAX_PARTS = 256;
+
+        private static Batch read(WireReader in) throws BadFrameException {
+            int count = in.amount(MAX_PARTS + 1);
+            WireReader.require(count <= MAX_PARTS);
+            List<LinkRequest> parts = new ArrayList<>();
+            while (parts.size() < count) {
+                parts.add(parseOneOf(List.of(2, 3, 6), in.sized()));
+            }
+            return new Batch(parts);
+        }
+
+        @Override
+        public byte[] encode() {
+            WireWriter out = new WireWriter().u8(7).var(parts.size());
+            parts.forEach(part -> out.sized(part.encode()));
+            return out.toBytes();
+        }
+    }
+
+    /** A WRITE, READ or BATCH whose answer is sealed to a {@link FreshKey}. */
+    record Fresh(byte[] publicKey, LinkRequest request) implements LinkRequest {
+        private static Fresh read(WireReader in) throws BadFrameException {
+            byte[] publicKey = in.bytes(FreshKey.PUBLIC_KEY_BYTES);
+            WireReader.require(!FreshKey.hasSmallOrder(publicKey));
+            return new Fresh(publicKey, parseOneOf(List.of(1, 2, 7), in.bytes(in.remaining())));
+        }
+
+        @Override
+        public List<LinkRequest> parts() {
+            return request.parts();
+        }
+
+        @Override
+        public byte[] encode() {
+            return new WireWriter()
+                    .u8(8)
+                    .bytes(publicKey)
+                    .bytes(request.encode())
+                    .toBytes();
         }
     }
 }

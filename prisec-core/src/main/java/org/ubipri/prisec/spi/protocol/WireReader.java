@@ -76,6 +76,11 @@ public final class WireReader {
         return Arrays.copyOfRange(bytes, position - length, position);
     }
 
+    /** The protocol's {@code bytes}: a length, and then that many. */
+    byte[] sized() throws BadFrameException {
+        return bytes((int) varUpTo(remaining()));
+    }
+
     public String str() throws BadFrameException {
         byte[] text = bytes((int) varUpTo(MAX_STRING_BYTES));
         try {
@@ -85,7 +90,7 @@ public final class WireReader {
         }
     }
 
-    private long varUpTo(long most) throws BadFrameException {
+    long varUpTo(long most) throws BadFrameException {
         long value = var();
         require(value >= 0 && value <= most);
         return value;

@@ -43,6 +43,11 @@ public final class WireWriter {
         return this;
     }
 
+    /** The protocol's {@code bytes}: a length, and then that many. */
+    WireWriter sized(byte[] values) {
+        return var(values.length).bytes(values);
+    }
+
     /** Copies ASCII straight across, so that the usual topic allocates nothing. */
     public WireWriter str(String text) {
         int start = length;

@@ -4,6 +4,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
 
 /**
  * Carries a client's bytes and knows nothing of keys. Apart from {@link #connect}, {@link #checkTopic} and
@@ -75,6 +76,16 @@ public interface Transport {
     /** Whether a client that only publishes gets hints. */
     default boolean bringsHints() {
         return true;
+    }
+
+    /** Whether the application named a session that outlives it, and so expects messages from before it started. */
+    default boolean hasPersistentSession() {
+        return false;
+    }
+
+    /** How long a BATCH and its reply may grow. */
+    default int linkFrameBytes() {
+        return RequestHeader.MAX_FRAME_BYTES;
     }
 
     /** How many publications may be unfinished at once while still arriving in order. */

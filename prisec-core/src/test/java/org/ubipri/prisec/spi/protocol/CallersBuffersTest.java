@@ -28,16 +28,16 @@ class CallersBuffersTest {
     @EnumSource(Suite.class)
     void oneBufferServesPayloadAndFrame(Suite suite) throws Exception {
         KeyMaterial key = KeyMaterial.random(suite.keyBits());
-        byte[] expected = new MessageCipher(300, suite, key).seal(7, true, TOPIC, NO_BINDING, PAYLOAD);
+        byte[] expected = new MessageCipher(300, suite, key).seal(MessageType.LIVE, 7, 0, TOPIC, NO_BINDING, PAYLOAD);
         MessageCipher cipher = new MessageCipher(300, suite, key);
         byte[] buffer = new byte[100];
         System.arraycopy(PAYLOAD, 0, buffer, 5, 16);
 
-        int length = cipher.seal(7, true, TOPIC, NO_BINDING, buffer, 5, 16, buffer, 5);
+        int length = cipher.seal(7, 0, TOPIC, NO_BINDING, buffer, 5, 16, buffer, 5);
         assertThat(Arrays.copyOfRange(buffer, 5, 5 + length)).isEqualTo(expected);
 
         Envelope envelope = new Envelope().read(buffer, 5, length);
-        assertThat(envelope.retained()).isTrue();
+        assertThat(envelope.counter()).isEqualTo(7);
         assertThat(cipher.open(envelope, TOPIC, NO_BINDING, buffer, 0)).isEqualTo(16);
         assertThat(buffer).startsWith(PAYLOAD);
     }
@@ -63,7 +63,7 @@ class CallersBuffersTest {
         for (long counter = 0; counter < 2000 && least > 0; ) {
             long before = threads.getCurrentThreadAllocatedBytes();
             for (int i = 0; i < 100; i++) {
-                int length = cipher.seal(counter++, false, TOPIC, NO_BINDING, PAYLOAD, 0, 16, frame, 0);
+                int length = cipher.seal(counter++, 0, TOPIC, NO_BINDING, PAYLOAD, 0, 16, frame, 0);
                 cipher.open(envelope.read(frame, 0, length), TOPIC, NO_BINDING, opened, 0);
                 window.accept(envelope.counter());
             }
@@ -77,10 +77,10 @@ class CallersBuffersTest {
     @Test
     void aShortBufferIsRefusedUntouched() throws Exception {
         MessageCipher cipher = new MessageCipher(1, Suite.ASCON_AEAD128, KeyMaterial.random(128));
-        Envelope envelope = Envelope.parse(cipher.seal(0, false, TOPIC, NO_BINDING, PAYLOAD));
+        Envelope envelope = Envelope.parse(cipher.seal(MessageType.LIVE, 0, 0, TOPIC, NO_BINDING, PAYLOAD));
         byte[] small = new byte[20];
 
-        assertThatThrownBy(() -> cipher.seal(1, false, TOPIC, NO_BINDING, PAYLOAD, 0, 16, small, 0))
+        assertThatThrownBy(() -> cipher.seal(1, 0, TOPIC, NO_BINDING, PAYLOAD, 0, 16, small, 0))
                 .hasMessage("a frame of 35 bytes at 0 does not fit in 20");
         assertThatThrownBy(() -> cipher.open(envelope, TOPIC, NO_BINDING, small, 5))
                 .hasMessage("16 bytes at 5 do not fit in 20");
@@ -90,7 +90,7 @@ class CallersBuffersTest {
     @Test
     void anEnvelopeEndsWhereItsCallerSays() {
         byte[] frame = new MessageCipher(1, Suite.ASCON_AEAD128, KeyMaterial.random(128))
-                .seal(0, false, TOPIC, NO_BINDING, PAYLOAD);
+                .seal(MessageType.LIVE, 0, 0, TOPIC, NO_BINDING, PAYLOAD);
 
         Stream.of(0, 1, 2, 10)
                 .forEach(length -> assertThatThrownBy(() -> new Envelope().read(frame, 0, length))

@@ -23,22 +23,33 @@ class FramesFuzzTest {
     private static final String TOPIC = "home/küche";
     private static final MessageCipher CIPHER = new MessageCipher(300, Suite.AES_128_GCM, KEY);
     private static final byte[] DIRECT = Binding.ofRequest(2, "unit=c");
-    private static final byte[] MESSAGE = CIPHER.seal(0, false, TOPIC, MessageCipher.NO_BINDING, PAYLOAD);
-    private static final byte[] RETAINED = CIPHER.seal(0xFFFF_FFFFL, true, TOPIC, MessageCipher.NO_BINDING, PAYLOAD);
-    private static final byte[] REQUEST = CIPHER.seal(128, false, TOPIC, DIRECT, PAYLOAD);
+    private static final byte[] MESSAGE = CIPHER.seal(MessageType.LIVE, 0, 0, TOPIC, MessageCipher.NO_BINDING, PAYLOAD);
+    private static final byte[] RETAINED =
+            CIPHER.seal(MessageType.RETAINED, 0xFFFF_FFFFL, 0, TOPIC, MessageCipher.NO_BINDING, PAYLOAD);
+    private static final byte[] REQUEST = CIPHER.seal(MessageType.LIVE, 128, 0, TOPIC, DIRECT, PAYLOAD);
     private static final byte[] SHARED =
             new SharedCipher(SECRET, Suite.AES_128_CCM_8, new byte[16]).seal(5, TOPIC, PAYLOAD);
 
+    private static final ProofKeys WRITERS = ProofKeys.ofWriter(new Proof(Proof.Form.SIGNED, 2), KEY);
+    private static final byte[] PROVEN =
+            proven(WRITERS).seal(MessageType.WILL, 5, 90, TOPIC, MessageCipher.NO_BINDING, PAYLOAD);
+
     static Stream<byte[]> envelopes() {
-        return Stream.of(MESSAGE, RETAINED, REQUEST, SHARED, new byte[0]);
+        return Stream.of(MESSAGE, RETAINED, REQUEST, SHARED, PROVEN, new byte[0]);
     }
 
     @ParameterizedTest(name = "{index}")
     @MethodSource
     void envelopes(byte[] frame) {
-        assertThat(opens(frame, MessageCipher.NO_BINDING))
+        assertThat(opens(CIPHER, frame, MessageCipher.NO_BINDING))
                 .isEqualTo(Arrays.equals(frame, MESSAGE) || Arrays.equals(frame, RETAINED));
-        assertThat(opens(frame, DIRECT)).isEqualTo(Arrays.equals(frame, REQUEST));
+        assertThat(opens(CIPHER, frame, DIRECT)).isEqualTo(Arrays.equals(frame, REQUEST));
+        assertThat(opens(proven(WRITERS), frame, MessageCipher.NO_BINDING)).isEqualTo(Arrays.equals(frame, PROVEN));
+        for (int slot = 0; slot < 2; slot++) {
+            if (opens(proven(WRITERS.forReader(300, Suite.AES_128_GCM, slot)), frame, MessageCipher.NO_BINDING)) {
+                assertThat(frame).hasSameSizeAs(PROVEN).startsWith(Arrays.copyOf(PROVEN, PROVEN.length - 96));
+            }
+        }
         try {
             assertThat(SharedSecret.parse(SECRET.exposeHex())
                             .opener(new Strength(128, 64))
@@ -50,31 +61,56 @@ class FramesFuzzTest {
         }
     }
 
+    private static final ProofKeys READERS = WRITERS.forReader(300, Suite.AES_128_GCM, 1);
+    private static final LinkRequest BATCH = new LinkRequest.Batch(List.of(
+            new LinkRequest.Read(1, Abilities.TAGS),
+            new LinkRequest.Check(1, 5, PAYLOAD, new byte[16]),
+            new LinkRequest.Renew(1, 0)));
+
     static Stream<byte[]> linkFields() {
         LinkReply.Lease lease = new LinkReply.Lease(false, 300);
         return Stream.of(
                 new RequestHeader(130, -1, 5).encode(),
                 new Hint(List.of(1L, 300L, -1L)).encode(),
-                new LinkRequest.Write(TOPIC, 64, 80).encode(),
+                new LinkRequest.Write(TOPIC, 64, 80, Abilities.TAGS).encode(),
                 new LinkRequest.Renew(300, 255).encode(),
-                new LinkRequest.Listen("home/#").encode(),
-                new LinkReply.Grant(lease, 300, Suite.AES_128_GCM, ChannelKind.STATE, KEY, "home/+", "lock").encode());
+                new LinkRequest.Listen("home/#", Abilities.TAGS).encode(),
+                BATCH.encode(),
+                FreshKey.generate().wrap(BATCH).encode(),
+                new LinkReply.Answers(List.of(
+                                grant(lease, READERS),
+                                new LinkReply.Ok(),
+                                new LinkReply.Renewal(lease, 9, LinkReply.Terms.of(KEY, 60))))
+                        .encode(),
+                grant(lease, ProofKeys.PLAIN).encode(),
+                grant(lease, WRITERS).encode(),
+                grant(lease, READERS).encode());
     }
 
     @ParameterizedTest(name = "{index}")
     @MethodSource
     void linkFields(byte[] bytes) {
-        for (LinkRequest request :
-                List.of(new LinkRequest.Read(1), new LinkRequest.Renew(1, 0), new LinkRequest.Listen("a"))) {
+        for (LinkRequest request : List.of(
+                BATCH,
+                new LinkRequest.Write("a", 0, 0, Abilities.TAGS),
+                new LinkRequest.Read(1, Abilities.PLAIN_ONLY),
+                new LinkRequest.Read(1, Abilities.TAGS),
+                new LinkRequest.Renew(1, 0),
+                new LinkRequest.Listen("a", Abilities.TAGS))) {
             LinkReply reply = LinkReply.parse(request, bytes);
-            if (!reply.equals(new LinkReply.Refused(Reason.UNSUPPORTED_VERSION))) {
-                assertThat(LinkReply.parse(request, reply.encode())).isEqualTo(reply);
+            List<LinkReply> parts = reply instanceof LinkReply.Answers answers ? answers.parts() : List.of(reply);
+            if (!parts.contains(new LinkReply.Refused(Reason.UNSUPPORTED_VERSION))) {
+                assertThat(LinkReply.parse(request, reply.encode()))
+                        .usingRecursiveComparison()
+                        .isEqualTo(reply);
             }
         }
         try {
             if (bytes.length > 0 && bytes[0] > 0) {
                 LinkRequest request = LinkRequest.parse(bytes);
-                assertThat(LinkRequest.parse(request.encode())).isEqualTo(request);
+                assertThat(LinkRequest.parse(request.encode()))
+                        .usingRecursiveComparison()
+                        .isEqualTo(request);
             } else if (FrameType.of(bytes) == FrameType.HINT) {
                 assertThat(Hint.parse(bytes).encode()).isEqualTo(bytes);
             } else {
@@ -85,11 +121,20 @@ class FramesFuzzTest {
         }
     }
 
-    private static boolean opens(byte[] frame, byte[] binding) {
+    private static MessageCipher proven(ProofKeys keys) {
+        return new MessageCipher(300, Suite.AES_128_GCM, KEY, keys);
+    }
+
+    private static LinkReply grant(LinkReply.Lease lease, ProofKeys keys) {
+        LinkReply.Proving proving = new LinkReply.Proving(keys, 1_800_000_000, 90);
+        return new LinkReply.Grant(lease, 300, Suite.AES_128_GCM, ChannelKind.STATE, KEY, "home/+", "lock", proving);
+    }
+
+    private static boolean opens(MessageCipher cipher, byte[] frame, byte[] binding) {
         try {
             Envelope envelope = Envelope.parse(frame);
             assertThat(Binding.ofResponse(69, envelope)).endsWith(Arrays.copyOf(frame, envelope.headerBytes()));
-            assertThat(CIPHER.open(envelope, TOPIC, binding)).isEqualTo(PAYLOAD);
+            assertThat(cipher.open(envelope, TOPIC, binding)).isEqualTo(PAYLOAD);
             return true;
         } catch (BadFrameException refusal) {
             return false;

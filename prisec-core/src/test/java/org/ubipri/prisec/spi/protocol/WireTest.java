@@ -40,38 +40,49 @@ class WireTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"09", "00023c", "00003c016301", "00003c010109"})
-    void anUnknownStatusStateSuiteOrKindIsARefusal(String hex) {
-        assertThat(LinkReply.parse(new LinkRequest.Read(1), HexFormat.of().parseHex(hex)))
+    @ValueSource(
+            strings = {
+                "0b",
+                "00023c",
+                "00003c016301",
+                "00003c010109",
+                "00003c010101" + "00000000000000000000000000000000" + "000003"
+            })
+    void anUnknownStatusStateSuiteKindOrFormIsARefusal(String hex) {
+        assertThat(LinkReply.parse(
+                        new LinkRequest.Read(1, Abilities.TAGS), HexFormat.of().parseHex(hex)))
                 .isEqualTo(new LinkReply.Refused(Reason.UNSUPPORTED_VERSION));
     }
 
     @Test
     void fieldsThatALaterVersionAppendsAreIgnored() {
-        assertThat(LinkReply.parse(new LinkRequest.Renew(1, 50), HexFormat.of().parseHex("00013cffff")))
-                .isEqualTo(new LinkReply.Lease(true, 60));
+        assertThat(LinkReply.parse(new LinkRequest.Renew(1, 50), HexFormat.of().parseHex("00013c09073cffff")))
+                .isEqualTo(new LinkReply.Renewal(new LinkReply.Lease(true, 60), 9, new LinkReply.Terms(7, 60)));
     }
 
     /** The size that docs/protocol.md works out. */
-    @Test
-    void aGrantWithUsualIdsFitsAnMqttBufferOf128Bytes() {
+    @ParameterizedTest
+    @CsvSource({"PLAIN, 0, 63", "PROVEN, 32, 74", "SIGNED, 64, 74"})
+    void aGrantHasTheSizeThatTheManualGives(Proof.Form form, int proofKeyBytes, int fixedBytes) {
         Suite suite = Suite.AES_256_GCM;
+        ProofKeys keys =
+                ProofKeys.ofWriter(new Proof(form, 2), KeyMaterial.random(256)).forReader(1, suite, 1);
         LinkReply grant = new LinkReply.Grant(
-                new LinkReply.Lease(false, 3600),
+                new LinkReply.Lease(false, 60),
                 2_000_000,
                 suite,
                 ChannelKind.STATE,
                 KeyMaterial.random(256),
                 "home/lock-1/commands",
-                "lock-1");
+                "lock-1",
+                new LinkReply.Proving(keys, 1_800_000_000, 366 * 86_400));
         LinkCipher link = new LinkCipher(suite, KeyMaterial.random(256), KeyMaterial.random(256));
 
         byte[] reply = link.sealReply(new RequestHeader(1, -1, Integer.MAX_VALUE), grant.encode());
 
         int fixedHeaderTopicLengthAndPacketId = 6;
         assertThat(fixedHeaderTopicLengthAndPacketId + LinkTopics.down("lock-1").length() + reply.length)
-                .isEqualTo(63 + 32 + "home/lock-1/commands".length() + 2 * "lock-1".length())
-                .isLessThanOrEqualTo(128);
+                .isEqualTo(fixedBytes + 32 + proofKeyBytes + "home/lock-1/commands".length() + 2 * "lock-1".length());
     }
 
     private static WireReader reading(String hex) {

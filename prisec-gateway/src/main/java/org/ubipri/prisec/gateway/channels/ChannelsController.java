@@ -48,11 +48,11 @@ final class ChannelsController {
     @PutMapping("/{id}")
     ResponseEntity<byte[]> put(@PathVariable String id, Call call) {
         Channel channel = Channel.read(id, call.fields());
-        Saved saved = call.administer(site -> {
+        return call.administer(site -> {
             requireMatch(call, site, id);
-            return call.createdIfAsked(site.putChannel(channel), "channel " + id);
+            Saved saved = call.createdIfAsked(site.putChannel(channel), "channel " + id);
+            return ETags.saved(saved, site.channel(id).orElseThrow().toDocument());
         });
-        return ETags.saved(saved, channel.toDocument());
     }
 
     @DeleteMapping("/{id}")

@@ -88,6 +88,7 @@ final class LostRestrictions {
                         inBoth(now.writers(), wanted.writers()),
                         inBoth(now.readers(), wanted.readers()),
                         now.suites(),
+                        now.proveWriter() || Boolean.TRUE.equals(wanted.givenProveWriter()),
                         now.givenSeconds()))
                 .filter(narrowed -> site.putChannel(narrowed) != Saved.UNCHANGED)
                 .map(narrowed -> "the access that channel " + narrowed.id() + " no longer gave");

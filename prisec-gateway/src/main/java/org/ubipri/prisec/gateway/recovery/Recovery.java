@@ -19,7 +19,7 @@ import org.ubipri.prisec.spi.text.Text;
 
 /**
  * Makes an earlier state safe against all that a gateway may have done afterwards: no key is written under again, and no
- * key id or device number is given out twice.
+ * key id, device number or slot is given out twice.
  *
  * @param oscoreDevices those whose OSCORE contexts were dropped, since their replay windows are out of date
  * @param revokedAgain a line for each kind of access whose end had been lost
@@ -46,6 +46,7 @@ public record Recovery(
             lastKeyId = Math.max(lastKeyId, mark.lastKeyId());
             lastDeviceNumber = Math.max(lastDeviceNumber, mark.lastDeviceNumber());
         }
+        Counters.RESTORED_KEY_ID.set(sql, lastKeyId);
         Counters.KEY_ID.set(sql, lastKeyId + keyIdStep(age));
         Counters.DEVICE_NUMBER.set(sql, lastDeviceNumber + deviceNumberStep(age));
         // Made due, so that the key service retires them by its own rules even if this process ends here.

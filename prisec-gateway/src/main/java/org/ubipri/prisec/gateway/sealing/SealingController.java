@@ -94,6 +94,8 @@ final class SealingController {
                 opened -> new Resource()
                         .with("payload", opened.payload())
                         .with("writer", opened.writer())
+                        .with("writerProven", opened.sealedAt() != null)
+                        .with("sealedAt", opened.sealedAt())
                         .with("suite", opened.suite())
                         .with("retained", opened.retained())
                         .with("replay", opened.replay()));

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.gateway.testing.Answer;
 import org.ubipri.prisec.gateway.testing.OnGateway;
 import org.ubipri.prisec.gateway.testing.RawLink;
+import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
 
@@ -33,9 +34,10 @@ class FloodTest extends OnGateway {
         openChannel("busy", "home", "busy/{writer}", "events");
         for (String device : List.of("a", "b", "c")) {
             try (RawLink link = new RawLink(gateway.coapUrl(), enrol(device, "esp32", "home", "BASIC"))) {
-                assertThat(link.ask(new LinkRequest.Write("nowhere", 0, 255))).isInstanceOf(LinkReply.Refused.class);
+                assertThat(link.ask(new LinkRequest.Write("nowhere", 0, 255, Abilities.TAGS)))
+                        .isInstanceOf(LinkReply.Refused.class);
                 for (int n = 0; n < 150; n++) {
-                    link.ask(new LinkRequest.Write("busy/" + device, 0, 255));
+                    link.ask(new LinkRequest.Write("busy/" + device, 0, 255, Abilities.TAGS));
                 }
             }
             delete("devices/" + device + "/credentials");

@@ -45,7 +45,7 @@ class MqttLinkTest {
     void sendsAHintBeforeTheReplyAndBothToTheDeviceThatTheServiceNames() {
         service.answers = request -> {
             service.watchers.forEach(watcher -> watcher.hint("lock", bytes("hint")));
-            return Optional.of(new Answer("phone", new RequestHeader(1, 1, 0), bytes("reply")));
+            return Optional.of(new Answer("phone", new RequestHeader(1, 1, 0), () -> bytes("reply")));
         };
         request("someone-else", "request");
 
@@ -58,7 +58,7 @@ class MqttLinkTest {
             if (new String(request, UTF_8).equals("first")) {
                 throw new IllegalStateException("thrown by the test");
             }
-            return Optional.of(new Answer("phone", new RequestHeader(1, 1, 0), request));
+            return Optional.of(new Answer("phone", new RequestHeader(1, 1, 0), () -> request));
         };
         request("phone", "first");
         request("phone", "second");
@@ -73,7 +73,7 @@ class MqttLinkTest {
         service.answers = request -> {
             asked.incrementAndGet();
             commit.join();
-            return Optional.of(new Answer("phone", new RequestHeader(1, 1, 0), request));
+            return Optional.of(new Answer("phone", new RequestHeader(1, 1, 0), () -> request));
         };
         // It shares the link's subscription, so it has each request just after the link has.
         Mailbox up = new Mailbox();

@@ -41,12 +41,13 @@ import org.ubipri.prisec.gateway.testing.PostgresServer;
 import org.ubipri.prisec.gateway.testing.RawLink;
 import org.ubipri.prisec.gateway.testing.TestGateway;
 import org.ubipri.prisec.gateway.testing.Warnings;
+import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
 
 /** Backing up, restoring and changing the master key, from one small site. */
 class BackupTest {
-    private static final LinkRequest WRITE = new LinkRequest.Write("home/lamp", 0, 255);
+    private static final LinkRequest WRITE = new LinkRequest.Write("home/lamp", 0, 255, Abilities.TAGS);
 
     @TempDir
     static Path shelf;
@@ -97,7 +98,7 @@ class BackupTest {
         try (TestGateway gateway = serve(data, url, next);
                 RawLink link = new RawLink(gateway.coapUrl(), lamp)) {
             assertThat(gateway.call("GET", "site", null, token).body()).isEqualTo(site);
-            LinkReply.Grant old = (LinkReply.Grant) link.ask(new LinkRequest.Read(before.keyId()));
+            LinkReply.Grant old = (LinkReply.Grant) link.ask(new LinkRequest.Read(before.keyId(), Abilities.TAGS));
             assertThat(old.key()).isEqualTo(before.key());
             assertThat(old.lease().retired()).isTrue();
             assertThat(((LinkReply.Grant) link.ask(WRITE)).keyId())

@@ -21,6 +21,7 @@ import org.ubipri.prisec.gateway.documents.Base64Text;
 import org.ubipri.prisec.gateway.testing.Answer;
 import org.ubipri.prisec.gateway.testing.Datagrams;
 import org.ubipri.prisec.gateway.testing.OnGateway;
+import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.FrameType;
 import org.ubipri.prisec.spi.topics.LinkTopics;
 import org.ubipri.prisec.spi.topics.TopicFilter;
@@ -75,7 +76,8 @@ class ReportsTest extends OnGateway {
         byte[] forged = node.report(9, 9, "x");
         forged[forged.length - 1] ^= 1;
         assertThat(report(forged).expect(422).text("code")).isEqualTo("BAD_TAG");
-        byte[] write = new org.ubipri.prisec.spi.protocol.LinkRequest.Write(node.topic(), 0, 255).encode();
+        byte[] write =
+                new org.ubipri.prisec.spi.protocol.LinkRequest.Write(node.topic(), 0, 255, Abilities.TAGS).encode();
         assertThat(report(node.frame(9, 9, write)).expect(422).text("code")).isEqualTo("MALFORMED");
         report(new byte[] {1, 2, 3}).expect(422);
         report(new byte[0]).expect(400);
@@ -145,8 +147,10 @@ class ReportsTest extends OnGateway {
         report(frame).expect(409);
         expect("a");
 
-        byte[] write =
-                node.frame(1, 1, new org.ubipri.prisec.spi.protocol.LinkRequest.Write(node.topic(), 0, 255).encode());
+        byte[] write = node.frame(
+                1,
+                1,
+                new org.ubipri.prisec.spi.protocol.LinkRequest.Write(node.topic(), 0, 255, Abilities.TAGS).encode());
         assertThat(node.statusIn(link(write).getPayload(), write)).isZero();
     }
 

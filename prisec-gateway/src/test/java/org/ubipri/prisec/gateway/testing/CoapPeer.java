@@ -27,11 +27,13 @@ import org.eclipse.californium.core.network.serialization.UdpDataParser;
 import org.eclipse.californium.core.network.serialization.UdpDataSerializer;
 import org.ubipri.prisec.coap.spi.Notification;
 import org.ubipri.prisec.coap.spi.QueueState;
+import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest.Write;
 import org.ubipri.prisec.spi.protocol.MessageCipher;
+import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 
 /** A device on a bare socket, which sends and acknowledges only what a test tells it to. */
@@ -91,11 +93,11 @@ public final class CoapPeer implements AutoCloseable {
     }
 
     public byte[] sealedListen(String filter) {
-        return seal(new org.ubipri.prisec.spi.protocol.LinkRequest.Listen(filter).encode());
+        return seal(new org.ubipri.prisec.spi.protocol.LinkRequest.Listen(filter, Abilities.TAGS).encode());
     }
 
     public byte[] sealedWrite(String topic) {
-        return seal(new Write(topic, 0, 255).encode());
+        return seal(new Write(topic, 0, 255, Abilities.TAGS).encode());
     }
 
     public Request fetch(byte[] listen) {
@@ -128,16 +130,23 @@ public final class CoapPeer implements AutoCloseable {
                 .as("%s starts an observation", response)
                 .isTrue();
         acknowledge(response);
-        return LinkReply.parse(new org.ubipri.prisec.spi.protocol.LinkRequest.Listen(filter), open(listen, response));
+        return LinkReply.parse(
+                new org.ubipri.prisec.spi.protocol.LinkRequest.Listen(filter, Abilities.TAGS), open(listen, response));
     }
 
     /** Gets a new key and seals one message under it. */
     public byte[] envelope(String topic, boolean retained, byte[] payload) throws IOException, BadFrameException {
-        Write write = new Write(topic, 0, 255);
+        Write write = new Write(topic, 0, 255, Abilities.TAGS);
         byte[] sealed = seal(write.encode());
         LinkReply.Grant grant = (LinkReply.Grant) LinkReply.parse(write, open(sealed, post(sealed, "link")));
-        return new MessageCipher(grant.keyId(), grant.suite(), grant.key())
-                .seal(counter++, retained, topic, MessageCipher.NO_BINDING, payload);
+        return grant.cipher()
+                .seal(
+                        retained ? MessageType.RETAINED : MessageType.LIVE,
+                        counter++,
+                        0,
+                        topic,
+                        MessageCipher.NO_BINDING,
+                        payload);
     }
 
     /** The next confirmable response that is no retransmission, unacknowledged. */

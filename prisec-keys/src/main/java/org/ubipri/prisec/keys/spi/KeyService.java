@@ -5,7 +5,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
-import java.util.function.LongSupplier;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +22,7 @@ import org.ubipri.prisec.keys.spi.custody.OscoreService;
 import org.ubipri.prisec.keys.spi.custody.ReportIntake;
 import org.ubipri.prisec.keys.spi.custody.ReportQueue;
 import org.ubipri.prisec.keys.spi.custody.RetainedOrder;
+import org.ubipri.prisec.keys.spi.link.Clocks;
 import org.ubipri.prisec.keys.spi.link.DeviceLimits;
 import org.ubipri.prisec.keys.spi.link.LinkService;
 import org.ubipri.prisec.keys.spi.link.LinkService.Answer;
@@ -36,7 +36,6 @@ import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.Orphans;
 import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.spi.topics.Ids;
-import org.ubipri.prisec.spi.util.SteadyClock;
 
 /**
  * The key service. Each request and each piece of administration is one transaction of the store, so a grant is
@@ -56,18 +55,17 @@ public final class KeyService implements LinkService {
     private final GatewayWriteKeys writeKeys;
 
     public KeyService(Store store) {
-        this(store, DeviceLimits.DEFAULT, new SteadyClock());
+        this(store, DeviceLimits.DEFAULT, Clocks.system());
     }
 
-    /** The clock gives milliseconds, and never goes back while the process lives. */
-    public KeyService(Store store, DeviceLimits limits, LongSupplier clock) {
+    public KeyService(Store store, DeviceLimits limits, Clocks clocks) {
         this.store = store;
         this.limits = limits;
         // Levels expire first, so that nobody is granted anything on one that is over.
-        transactions = new TransactionRunner(store, limits, clock, rights, Levels::expireDue);
+        transactions = new TransactionRunner(store, limits, clocks, rights, Levels::expireDue);
         authenticator = new LinkAuthenticator(store, ciphers);
         KeyIssuer issuer = new KeyIssuer(limits);
-        responder = new LinkResponder(transactions, authenticator, issuer);
+        responder = new LinkResponder(transactions, authenticator, issuer, ciphers);
         verifier = new EnvelopeVerifier(store, transactions, ciphers);
         writeKeys = new GatewayWriteKeys(issuer, ciphers);
     }
@@ -82,6 +80,7 @@ public final class KeyService implements LinkService {
         int swept;
         do {
             swept = transactions.run(tx -> {
+                tx.ages().synchronise(tx.records());
                 List<Key> due = tx.records().keysDue(tx.now(), KEYS_PER_SWEEP);
                 due.forEach(tx::age);
                 tx.throttle().takeDue(tx.now()).forEach(tx.records()::record);

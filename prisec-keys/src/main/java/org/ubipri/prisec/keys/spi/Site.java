@@ -235,7 +235,7 @@ public final class Site {
         Device device = requireDevice(id);
         Suite suite = LinkSuite.choose(selector().policy(), device.narrowedProfile());
         revokeLink(id);
-        LinkState link = new LinkState(id, records.takeDeviceNumber(), suite, false);
+        LinkState link = new LinkState(id, records.takeDeviceNumber(), suite, false, null);
         KeyMaterial upKey = KeyMaterial.random(suite.keyBits());
         KeyMaterial downKey = KeyMaterial.random(suite.keyBits());
         String password = Passwords.random();
@@ -283,12 +283,14 @@ public final class Site {
         return records.channel(id);
     }
 
-    public Saved putChannel(Channel channel) {
+    /** A document that leaves {@code proveWriter} out changes nothing on a channel that exists. */
+    public Saved putChannel(Channel given) {
+        Optional<Channel> before = records.channel(given.id());
+        Channel channel = given.orProveWriter(before.map(Channel::proveWriter).orElse(true));
         if (records.environment(channel.environment()).isEmpty()) {
             throw new InvalidInputException(
                     "environment", "there is no environment " + channel.environment() + "; create it first");
         }
-        Optional<Channel> before = records.channel(channel.id());
         Saved saved = Saved.of(before, channel);
         if (saved != Saved.UNCHANGED) {
             records.channels().forEach(other -> refuseOverlap(channel, other));

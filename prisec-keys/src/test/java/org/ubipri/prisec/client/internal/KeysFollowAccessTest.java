@@ -23,6 +23,7 @@ import org.ubipri.prisec.keys.spi.link.DeviceLimits;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.keys.spi.store.Event;
+import org.ubipri.prisec.spi.protocol.MessageType;
 
 /** Each event that changes keys, as running clients meet it. */
 class KeysFollowAccessTest {
@@ -46,9 +47,7 @@ class KeysFollowAccessTest {
     void whatWasSealedBeforeAChannelTookCommandsCannotBeReplayed(String kind) {
         home.channel("door", "door/#", kind, "");
         sensor.outcome(sensor.enqueue(
-                "door/lock",
-                Simulation.bytes("open"),
-                kind.equals("state") ? OutgoingMessage.Kind.RETAINED : OutgoingMessage.Kind.PLAIN));
+                "door/lock", Simulation.bytes("open"), kind.equals("state") ? MessageType.RETAINED : MessageType.LIVE));
         Simulation.Sent old = home.last();
 
         home.channel("door", "door/#", "commands", "");

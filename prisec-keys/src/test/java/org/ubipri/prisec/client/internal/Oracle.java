@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.LongSupplier;
@@ -110,9 +111,15 @@ final class Oracle {
     void checkAnswer(DeviceSecrets asker, byte[] request, byte[] reply) throws BadFrameException {
         RequestHeader header = RequestHeader.parse(request);
         LinkRequest asked = LinkRequest.parse(asker.linkCipher().openRequest(header, request));
-        if (!(LinkReply.parse(asked, asker.linkCipher().openReply(header, reply)) instanceof LinkReply.Grant grant)) {
-            return;
+        LinkReply answer = LinkReply.parse(asked, asker.linkCipher().openReply(header, reply));
+        for (LinkReply part : answer instanceof LinkReply.Answers answers ? answers.parts() : List.of(answer)) {
+            if (part instanceof LinkReply.Grant grant) {
+                checkGrant(asker, asked, grant);
+            }
         }
+    }
+
+    private void checkGrant(DeviceSecrets asker, LinkRequest asked, LinkReply.Grant grant) {
         if (asked instanceof LinkRequest.Write write) {
             checkCreation(asker, write.topic(), grant);
             return;

@@ -16,6 +16,7 @@ import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.Rejection;
 import org.ubipri.prisec.client.internal.Simulation.Sent;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.spi.transport.Transport;
 import org.ubipri.prisec.spi.transport.Transport.Outcome;
@@ -62,8 +63,8 @@ final class Peer implements Transport {
         return this;
     }
 
-    OutgoingMessage enqueue(String topic, byte[] payload, OutgoingMessage.Kind kind) {
-        OutgoingMessage message = new OutgoingMessage(topic, payload, kind);
+    OutgoingMessage enqueue(String topic, byte[] payload, MessageType type) {
+        OutgoingMessage message = new OutgoingMessage(topic, payload, type);
         session.readClock();
         session.writer.add(message);
         return message;
@@ -71,11 +72,11 @@ final class Peer implements Transport {
 
     /** Returns why it failed, or null. */
     Reason send(String topic, String text) {
-        return outcome(enqueue(topic, Simulation.bytes(text), OutgoingMessage.Kind.PLAIN));
+        return outcome(enqueue(topic, Simulation.bytes(text), MessageType.LIVE));
     }
 
     Reason retain(String topic, String text) {
-        return outcome(enqueue(topic, Simulation.bytes(text), OutgoingMessage.Kind.RETAINED));
+        return outcome(enqueue(topic, Simulation.bytes(text), MessageType.RETAINED));
     }
 
     Reason outcome(OutgoingMessage message) {

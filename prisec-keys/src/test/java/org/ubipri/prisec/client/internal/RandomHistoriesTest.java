@@ -74,7 +74,7 @@ class RandomHistoriesTest {
         private static Object joinedAtTheStart(Object found) {
             return ((Optional<?>) found)
                     .map(Readership.class::cast)
-                    .map(it -> new Readership(it.channel(), it.device(), 0, it.listeningSince(), it.suites()));
+                    .map(it -> new Readership(it.channel(), it.device(), 0, it.listeningSince(), it.suites(), null));
         }
     }
 

@@ -15,6 +15,7 @@ import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.internal.Simulation.Sent;
 import org.ubipri.prisec.keys.internal.store.MemoryStore;
 import org.ubipri.prisec.keys.spi.link.DeviceLimits;
+import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.protocol.ReplayWindow;
 import org.ubipri.prisec.spi.protocol.WireWriter;
 
@@ -89,7 +90,7 @@ class ReaderBacklogTest {
         List<Sent> slow = List.copyOf(home.wire);
         home.peers.add(reader);
         for (int i = 0; i < ReplayWindow.SIZE + 100; i++) {
-            writer.enqueue("a/quick", bytes("quick"), OutgoingMessage.Kind.PLAIN);
+            writer.enqueue("a/quick", bytes("quick"), MessageType.LIVE);
         }
         home.settle();
 
@@ -105,7 +106,7 @@ class ReaderBacklogTest {
         List<Sent> sent = new ArrayList<>();
         for (int i = 0; i < count; i++) {
             Peer process = home.start(device);
-            process.enqueue("a/x", bytes(Integer.toString(i)), OutgoingMessage.Kind.PLAIN);
+            process.enqueue("a/x", bytes(Integer.toString(i)), MessageType.LIVE);
             home.flush();
             process.close();
             sent.add(home.last());

@@ -72,7 +72,7 @@ class ReissuedKeyIdTest {
         assertThat(home.wire).extracting(Sent::keyId).containsOnly(1L);
         assertThat(reader.texts()).containsExactly("old 0", "old 1", "new 0", "new 1");
         assertThat(reader.reasons())
-                .containsExactly(Reason.BAD_TAG, Reason.BAD_TAG, Reason.DUPLICATE, Reason.DUPLICATE);
+                .containsExactly(Reason.BAD_PROOF, Reason.BAD_PROOF, Reason.DUPLICATE, Reason.DUPLICATE);
     }
 
     @Test
@@ -108,7 +108,7 @@ class ReissuedKeyIdTest {
         home.inject(real);
 
         assertThat(home.requests).hasSizeBetween(1, 6);
-        assertThat(reader.reasons()).hasSize(501).endsWith(Reason.BAD_TAG, Reason.DUPLICATE);
+        assertThat(reader.reasons()).hasSize(501).endsWith(Reason.BAD_PROOF, Reason.DUPLICATE);
     }
 
     private void goBack() {

@@ -8,6 +8,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.keys.spi.store.Event;
+import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
@@ -88,7 +89,9 @@ class ReplayedRequestsTest {
     private byte[] listen(long run, long sequence) {
         DeviceSecrets reader = home.secrets.get("reader");
         return reader.linkCipher()
-                .sealRequest(new RequestHeader(reader.number(), run, sequence), new LinkRequest.Listen("#").encode());
+                .sealRequest(
+                        new RequestHeader(reader.number(), run, sequence),
+                        new LinkRequest.Listen("#", Abilities.TAGS).encode());
     }
 
     private List<Event> eventsOfReplaying(List<byte[]> requests) {

@@ -1,6 +1,7 @@
 package org.ubipri.prisec.client.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -16,6 +17,7 @@ import org.ubipri.prisec.access.EnvironmentType;
 import org.ubipri.prisec.keys.internal.store.MemoryStore;
 import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.link.Clocks;
 import org.ubipri.prisec.keys.spi.link.DeviceLimits;
 import org.ubipri.prisec.keys.spi.link.LinkService;
 import org.ubipri.prisec.keys.spi.site.Channel;
@@ -27,6 +29,10 @@ import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.protocol.FreshKey;
+import org.ubipri.prisec.spi.protocol.LinkCipher;
+import org.ubipri.prisec.spi.protocol.LinkRequest;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.text.Fields;
 
 /** The real key service and real sessions on one thread, with a clock to turn and a broker that checks nothing. */
@@ -54,10 +60,14 @@ final class Simulation {
     boolean gatewayUp = true;
     boolean hintsFlow = true;
     BooleanSupplier losesLinkFrame = () -> false;
-    BiConsumer<byte[], LinkService.Answer> onAnswer = (request, answer) -> {};
+
+    /** If set, FRESH is taken off each request and put on its reply again, so that this can read them. */
+    BiConsumer<byte[], LinkService.Answer> onAnswer;
+
     Runnable onTick = () -> {};
     Runnable onFlushed = () -> {};
 
+    private final Map<Long, LinkCipher> linksByNumber = new HashMap<>();
     private final Store store;
     private final DeviceLimits limits;
 
@@ -73,7 +83,7 @@ final class Simulation {
     }
 
     void restartGateway() {
-        service = new KeyService(store, limits, () -> now + gatewayClockError);
+        service = new KeyService(store, limits, Clocks.of(() -> now + gatewayClockError));
         service.watch(new LinkService.Watcher() {
             @Override
             public void hint(String device, byte[] frame) {
@@ -132,6 +142,7 @@ final class Simulation {
     /** A new process with the device's current credentials. */
     Peer start(String id) {
         Peer peer = new Peer(this, secrets.get(id));
+        linksByNumber.put(peer.secrets.number(), peer.secrets.linkCipher());
         peers.add(peer);
         return peer;
     }
@@ -155,12 +166,38 @@ final class Simulation {
     void up(byte[] request) {
         network.add(() -> {
             if (gatewayUp && !losesLinkFrame.getAsBoolean()) {
-                service.answer(request).ifPresent(answer -> {
-                    onAnswer.accept(request, answer);
-                    down(answer.device(), answer.reply());
-                });
+                if (onAnswer == null) {
+                    service.answer(request).ifPresent(answer -> down(answer.device(), answer.reply()));
+                } else {
+                    answerOpenly(request);
+                }
             }
         });
+    }
+
+    private void answerOpenly(byte[] frame) {
+        try {
+            RequestHeader header = RequestHeader.parse(frame);
+            LinkCipher link = linksByNumber.get(header.deviceNumber());
+            LinkRequest request = LinkRequest.parse(link.openRequest(header, frame));
+            byte[] open = request instanceof LinkRequest.Fresh fresh
+                    ? link.sealRequest(header, fresh.request().encode())
+                    : frame;
+            LinkService.Answer answer = service.answer(open).orElse(null);
+            if (answer != null) {
+                onAnswer.accept(open, answer);
+                byte[] body = link.openReply(header, answer.reply());
+                down(
+                        answer.device(),
+                        request instanceof LinkRequest.Fresh fresh
+                                ? link.sealReply(
+                                        header,
+                                        FreshKey.seal(fresh, header, body).encode())
+                                : answer.reply());
+            }
+        } catch (BadFrameException e) {
+            throw new AssertionError("a client or the service made a frame that cannot be read", e);
+        }
     }
 
     void down(String device, byte[] frame) {
@@ -182,7 +219,9 @@ final class Simulation {
 
     /** Lets all happen that needs no time to pass. */
     void flush() {
+        int rounds = 0;
         do {
+            assertThat(rounds++).as("clients and the service fall quiet").isLessThan(5000);
             while (!network.isEmpty()) {
                 network.remove().run();
             }

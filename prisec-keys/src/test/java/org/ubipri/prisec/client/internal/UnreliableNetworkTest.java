@@ -18,6 +18,7 @@ import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.internal.Simulation.Sent;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.spi.protocol.Hint;
+import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.protocol.WireWriter;
 import org.ubipri.prisec.spi.transport.Transport.Outcome;
 
@@ -65,14 +66,14 @@ class UnreliableNetworkTest {
         home.inject(new Sent("a/x", frame));
         home.inject(new Sent("a/x", Arrays.copyOf(frame, 5)));
         home.inject(new Sent("a/x", bytes("21.5")));
-        home.inject(new Sent("a/x", new byte[] {(byte) 0xB6, 1, 2}));
+        home.inject(new Sent("a/x", new byte[] {(byte) 0xB9, 1, 2}));
         home.inject(new Sent("a/x", new byte[0]));
 
         assertThat(reader.texts()).containsExactly("true");
         assertThat(reader.acknowledged).isEqualTo(8);
         assertThat(reader.reasons())
                 .containsExactly(
-                        Reason.BAD_TAG,
+                        Reason.BAD_PROOF,
                         Reason.WRONG_TOPIC,
                         Reason.DUPLICATE,
                         Reason.MALFORMED,
@@ -111,7 +112,7 @@ class UnreliableNetworkTest {
         List<String> texts = IntStream.range(0, 200).mapToObj(Integer::toString).toList();
 
         for (String text : texts) {
-            writer.enqueue("a/x", bytes(text), OutgoingMessage.Kind.PLAIN);
+            writer.enqueue("a/x", bytes(text), MessageType.LIVE);
             if (text.endsWith("50")) {
                 home.change(site -> site.records().activeKeysOn("a").forEach(key -> site.retireKey(key.id())));
             }
@@ -127,7 +128,7 @@ class UnreliableNetworkTest {
         List<Integer> askedBySecond = new ArrayList<>(List.of(home.requests.size()));
 
         for (int second = 0; second < 15 && home.wire.isEmpty(); second++) {
-            writer.enqueue("a/x", bytes("reading"), OutgoingMessage.Kind.PLAIN);
+            writer.enqueue("a/x", bytes("reading"), MessageType.LIVE);
             home.flush();
             askedBySecond.add(home.requests.size());
             if (second >= 10) {
@@ -150,11 +151,11 @@ class UnreliableNetworkTest {
         home.inject(new Sent(
                 "a/x", new WireWriter().u8(0xB0).var(99).bytes(new byte[20]).toBytes()));
 
-        home.pass(3_000_000);
+        home.pass(45_000);
         assertThat(writer.send("a/x", "down")).isNull();
         assertThat(reader.texts()).containsExactly("up", "down");
         assertThat(writer.send("b/x", "no key")).isEqualTo(Reason.UNREACHABLE);
-        home.pass(600_000);
+        home.pass(10_000);
         assertThat(writer.send("a/x", "lease over")).isEqualTo(Reason.UNREACHABLE);
 
         home.gatewayUp = true;
@@ -208,7 +209,7 @@ class UnreliableNetworkTest {
     void aMessageThatCouldNotLeaveIsSealedUnderTheKeyOfWhenItDoes() {
         writer.send("a/x", "connected");
         writer.scripted.add(Outcome.NOT_SENT);
-        OutgoingMessage waiting = writer.enqueue("a/x", bytes("disconnected"), OutgoingMessage.Kind.PLAIN);
+        OutgoingMessage waiting = writer.enqueue("a/x", bytes("disconnected"), MessageType.LIVE);
         home.flush();
 
         home.level("reader", BLOCKED);
@@ -251,7 +252,7 @@ class UnreliableNetworkTest {
         writer.bridged = true;
         writer.send("a/x", "one");
         writer.scripted.add(Outcome.LOST);
-        OutgoingMessage unconfirmed = writer.enqueue("a/x", bytes("two"), OutgoingMessage.Kind.PLAIN);
+        OutgoingMessage unconfirmed = writer.enqueue("a/x", bytes("two"), MessageType.LIVE);
         home.flush();
 
         home.change(site -> site.retireKey(1));
@@ -300,7 +301,7 @@ class UnreliableNetworkTest {
 
         for (int tenth = 0; tenth < 50; tenth++) {
             home.down("writer", new Hint(List.of(1L)).encode());
-            writer.enqueue("a/x", bytes("more"), OutgoingMessage.Kind.PLAIN);
+            writer.enqueue("a/x", bytes("more"), MessageType.LIVE);
             home.pass(100);
         }
         home.settle();

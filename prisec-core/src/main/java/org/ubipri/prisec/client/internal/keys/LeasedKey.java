@@ -1,5 +1,9 @@
 package org.ubipri.prisec.client.internal.keys;
 
+import static java.util.Objects.requireNonNull;
+
+import java.time.Instant;
+import java.util.Optional;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
@@ -10,6 +14,7 @@ import org.ubipri.prisec.spi.protocol.KeyFingerprint;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
 import org.ubipri.prisec.spi.protocol.MessageCipher;
+import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.suite.Suite;
 
@@ -18,19 +23,28 @@ import org.ubipri.prisec.suite.Suite;
  * renewal is answered or the service proves to be down, so that a change of access takes effect with the next message.
  */
 public final class LeasedKey {
-    private static final long RENEWAL_SPACING_MILLIS = 1000;
+    /** The shortest lease that a channel can have. */
+    public static final long SHORTEST_LEASE_MILLIS = 1000;
 
-    final long id;
+    private static final long RENEWAL_SPACING_MILLIS = 1000;
+    private static final long LEAST_TOLERANCE_MILLIS = 5000;
+
+    public final long id;
     final long fingerprint;
     public final Suite suite;
     public final ChannelKind kind;
-    final TopicFilter scope;
+    public final TopicFilter scope;
     public final String writer;
     final MessageCipher cipher;
+    public final boolean proven;
+    final KeyAge age = new KeyAge();
 
     private final LinkClient link;
     private final IntSupplier battery;
+    private final long madeAt;
     private long confirmedAt;
+    private long leaseMillis;
+    private long usedAt = Long.MIN_VALUE;
     private long renewedAt = Long.MIN_VALUE;
     private long renewsAt;
     private volatile long endsAt;
@@ -42,7 +56,7 @@ public final class LeasedKey {
     private LinkClient.@Nullable Call renewal;
     private long nextRenewalAt = Long.MIN_VALUE;
     private boolean held;
-    private boolean hintedDuringRenewal;
+    private boolean renewAgain;
     private boolean holdThroughNextRenewal;
 
     LeasedKey(LinkReply.Grant grant, TopicFilter scope, long sentAt, LinkClient link, IntSupplier battery) {
@@ -52,21 +66,42 @@ public final class LeasedKey {
         this.kind = grant.kind();
         this.scope = scope;
         this.writer = grant.writer();
-        this.cipher = new MessageCipher(id, suite, grant.key());
+        this.cipher = grant.cipher();
         this.link = link;
         this.battery = battery;
-        extend(grant.lease(), sentAt);
+        LinkReply.Proving proving = requireNonNull(grant.proving());
+        this.proven = proving.keys().proof().isProven();
+        this.madeAt = proving.madeAt();
+        extend(grant.lease(), proving.ageSeconds(), sentAt);
+        if (age.isInDoubt()) {
+            confirm();
+        }
     }
 
     /** Whether it can be used at this moment. A call counts as use, so it starts a renewal that is due. */
     public boolean isReady() {
+        usedAt = link.now();
         renewIfDue();
         return refusal == null && !hasEnded() && (!held || link.isSilent());
     }
 
     void renewIfDue() {
-        if (refusal == null && renewal == null && link.now() >= renewsAt) {
+        if (link.now() >= renewsAt) {
+            renewSoon();
+        }
+    }
+
+    public void renewSoon() {
+        if (refusal == null && renewal == null) {
             renewAt(nextRenewalAt);
+        }
+    }
+
+    /** Joins another key's renewal, if this one is in use and will soon be due. From then on they share a BATCH. */
+    void renewEarly() {
+        long quarter = leaseMillis / 4;
+        if (!isCommandKey() && usedAt > link.now() - quarter && link.now() >= confirmedAt + quarter) {
+            renewSoon();
         }
     }
 
@@ -74,12 +109,41 @@ public final class LeasedKey {
         return renewsAt;
     }
 
-    /** Checks the scope and then the tag. The counter is the caller's to record. */
-    byte[] open(Envelope envelope, String topic, byte[] binding) throws BadFrameException {
-        if (!scope.matches(topic) || !TopicFilter.isTopic(topic)) {
+    /** Checks the scope, the proof and the tag. It is null while the gateway checks the proof. */
+    byte @Nullable [] open(Envelope envelope, String topic, byte[] binding, ProofCheck check) throws BadFrameException {
+        if (!covers(topic)) {
             throw new BadFrameException(Reason.WRONG_TOPIC);
         }
-        return cipher.open(envelope, topic, binding);
+        if (!cipher.needsCheck()) {
+            return cipher.open(envelope, topic, binding);
+        }
+        check.start(link, this, envelope, topic, binding);
+        return check.hasPassed() ? cipher.openChecked(envelope, topic, binding) : null;
+    }
+
+    /** Sends what a message further back in the queue will wait for, so that the requests share a BATCH. */
+    void prepareFor(Envelope envelope, String topic, ProofCheck check) {
+        renewIfDue();
+        if (cipher.needsCheck() && covers(topic)) {
+            check.start(link, this, envelope, topic, MessageCipher.NO_BINDING);
+        }
+    }
+
+    byte[] seal(MessageType type, long counter, String topic, byte[] binding, byte[] payload) {
+        return cipher.seal(type, counter, proven ? age.secondsAt(link.now()) : 0, topic, binding, payload);
+    }
+
+    public Optional<Instant> dateOf(Envelope envelope) {
+        return proven ? Optional.of(Instant.ofEpochSecond(madeAt + envelope.seconds())) : Optional.empty();
+    }
+
+    /** How far two clocks may disagree about a message. The share of the lease is for their drift. */
+    long toleranceMillis() {
+        return LEAST_TOLERANCE_MILLIS + leaseMillis / 100;
+    }
+
+    boolean knowsChannelLease() {
+        return channelLeaseMillis != Long.MAX_VALUE;
     }
 
     public boolean isCommandKey() {
@@ -106,6 +170,10 @@ public final class LeasedKey {
     /** The channel's lease time. It is unlimited until the reply to a renewal has given it. */
     public long channelLeaseMillis() {
         return channelLeaseMillis;
+    }
+
+    public boolean isRenewing() {
+        return renewal != null;
     }
 
     public boolean isHeld() {
@@ -140,7 +208,7 @@ public final class LeasedKey {
         } else if (renewal.wasSent()) {
             // That answer may be from before the change. A hold is not prolonged, or a stream of hints could stop the
             // key.
-            hintedDuringRenewal = true;
+            renewAgain = true;
             holdThroughNextRenewal |= !held;
         }
         held = true;
@@ -174,6 +242,7 @@ public final class LeasedKey {
     /** For a key that is granted again after a refused renewal, so that grants and renewals cannot loop. */
     void followOn(LeasedKey earlier) {
         renewedAt = earlier.renewedAt;
+        nextRenewalAt = Math.max(nextRenewalAt, earlier.nextRenewalAt);
         channelLeaseMillis = earlier.channelLeaseMillis;
     }
 
@@ -181,6 +250,10 @@ public final class LeasedKey {
     void supersede() {
         release();
         refuse(Reason.UNKNOWN_KEY);
+    }
+
+    private boolean covers(String topic) {
+        return scope.matches(topic) && TopicFilter.isTopic(topic);
     }
 
     private void refuse(Reason reason) {
@@ -201,23 +274,23 @@ public final class LeasedKey {
     private void onRenewal(LinkReply reply, long sentAt) {
         renewal = null;
         renewedAt = link.now();
-        if (reply instanceof LinkReply.Lease lease) {
-            onLease(lease, sentAt);
+        if (reply instanceof LinkReply.Renewal renewed) {
+            onRenewed(renewed, sentAt);
         } else if (reply instanceof LinkReply.Refused refused && refused.reason() != Reason.BUSY) {
             refuse(refused.reason());
         } else {
-            hintedDuringRenewal = true;
+            renewAgain = true;
         }
         held = refusal == null && holdThroughNextRenewal;
-        if (refusal == null && hintedDuringRenewal) {
+        if (refusal == null && renewAgain) {
             renewAt(nextRenewalAt);
         }
-        hintedDuringRenewal = false;
+        renewAgain = false;
         holdThroughNextRenewal = false;
     }
 
-    private void onLease(LinkReply.Lease lease, long sentAt) {
-        LinkReply.Terms terms = lease.terms();
+    private void onRenewed(LinkReply.Renewal renewed, long sentAt) {
+        LinkReply.Terms terms = renewed.terms();
         if (terms != null && terms.keyCheck() != KeyFingerprint.check(fingerprint)) {
             refuse(Reason.UNKNOWN_KEY);
             return;
@@ -225,13 +298,19 @@ public final class LeasedKey {
         if (terms != null) {
             channelLeaseMillis = terms.channelLeaseSeconds() * 1000L;
         }
-        extend(lease, sentAt);
+        extend(renewed.lease(), renewed.ageSeconds(), sentAt);
+        renewAgain |= age.isInDoubt();
+        holdThroughNextRenewal |= age.isInDoubt();
     }
 
-    private void extend(LinkReply.Lease lease, long sentAt) {
+    private void extend(LinkReply.Lease lease, int ageSeconds, long sentAt) {
         retired |= lease.retired();
         confirmedAt = sentAt;
-        renewsAt = sentAt + lease.seconds() * 500L;
-        endsAt = sentAt + lease.seconds() * 1000L;
+        leaseMillis = lease.seconds() * 1000L;
+        renewsAt = sentAt + leaseMillis / 2;
+        endsAt = sentAt + leaseMillis;
+        if (proven) {
+            age.onAnswer(ageSeconds, sentAt, link.now(), toleranceMillis());
+        }
     }
 }

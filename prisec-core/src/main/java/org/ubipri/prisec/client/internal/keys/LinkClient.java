@@ -1,25 +1,38 @@
 package org.ubipri.prisec.client.internal.keys;
 
+import static java.util.Objects.requireNonNull;
+
 import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.protocol.FreshKey;
 import org.ubipri.prisec.spi.protocol.LinkCipher;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.transport.Transport;
 
-/** A device's end of its link: it numbers requests, repeats them until they are answered, and takes one reply each. */
+/**
+ * A device's end of its link: it numbers requests, repeats them until they are answered, and takes one reply each. Those
+ * that are due together go in one BATCH, and those for keys go in FRESH.
+ */
 public final class LinkClient {
+    public static final Abilities ABILITIES = Abilities.TAGS_AND_SIGNATURES;
+
     /** After this long without a reply the service counts as down, and what can go on without it does. */
     static final long SILENCE_MILLIS = 1500;
 
@@ -27,6 +40,9 @@ public final class LinkClient {
     private static final long FIRST_RETRY_MILLIS = 2000;
 
     private static final long SLOWEST_RETRY_MILLIS = 4000;
+    /** Well within the protocol's ten minutes, since an unanswered request keeps its key a little longer. */
+    private static final long FRESH_KEY_MILLIS = 5 * 60_000;
+
     private static final int ATTEMPTS_KEPT = 4;
     private static final int UNAUTHORIZED_LIMIT = 3;
     private static final long NEVER = Long.MAX_VALUE;
@@ -41,6 +57,8 @@ public final class LinkClient {
     private long run = random.nextLong();
     private long nextSequence = random.nextInt(Integer.MAX_VALUE);
     private long unansweredSince = NEVER;
+    private @Nullable FreshKey freshKey;
+    private long freshKeyEndsAt;
 
     @FunctionalInterface
     public interface Answered {
@@ -48,7 +66,26 @@ public final class LinkClient {
         void accept(LinkReply reply, long sentAt);
     }
 
-    private record Attempt(Call call, RequestHeader header, long sentAt) {}
+    /** One frame. {@code calls} are in the order of the request's parts, and {@code awaiting} still take its reply. */
+    private record Attempt(
+            List<Call> calls,
+            Set<Call> awaiting,
+            LinkRequest request,
+            @Nullable FreshKey freshKey,
+            RequestHeader header,
+            long sentAt) {
+
+        /** A refusal of the whole frame stands for each call. */
+        List<LinkReply> repliesIn(byte[] body) {
+            LinkReply reply = LinkReply.parse(request, body);
+            if (request instanceof LinkRequest.Fresh fresh) {
+                reply = requireNonNull(freshKey).open(fresh, header, reply);
+            }
+            return reply instanceof LinkReply.Answers answers
+                    ? answers.parts()
+                    : Collections.nCopies(calls.size(), reply);
+        }
+    }
 
     /** A request that is repeated until it is answered or cancelled. */
     public final class Call {
@@ -77,7 +114,11 @@ public final class LinkClient {
 
         private void forgetAttempts(int kept) {
             while (attempts.size() > kept) {
-                attemptsBySequence.remove(attempts.removeFirst().header().sequence());
+                Attempt oldest = attempts.removeFirst();
+                oldest.awaiting().remove(this);
+                if (oldest.awaiting().isEmpty()) {
+                    attemptsBySequence.remove(oldest.header().sequence());
+                }
             }
         }
     }
@@ -97,12 +138,10 @@ public final class LinkClient {
         return askAt(now(), request, answered);
     }
 
+    /** It is sent by the first {@link #tick} from that time on. */
     public Call askAt(long notBefore, LinkRequest request, Answered answered) {
         Call call = new Call(request, notBefore, answered);
         calls.add(call);
-        if (notBefore <= now()) {
-            send(call);
-        }
         return call;
     }
 
@@ -123,11 +162,39 @@ public final class LinkClient {
         return earliest;
     }
 
+    /** Whether the next {@link #tick} begins a renewal, which others can join. */
+    public boolean isAboutToRenew() {
+        return calls.stream()
+                .anyMatch(call -> call.request instanceof LinkRequest.Renew && !call.wasSent() && call.dueAt <= now());
+    }
+
+    /** Sends what is due. */
     public void tick() {
+        if (now() >= freshKeyEndsAt) {
+            freshKey = null;
+        }
+        if (calls.isEmpty()) {
+            return;
+        }
+        List<Call> batch = new ArrayList<>();
+        BatchSize size = new BatchSize(transport.linkFrameBytes());
         for (Call call : new ArrayList<>(calls)) {
-            if (call.dueAt <= now()) {
-                send(call);
+            if (call.dueAt > now()) {
+                continue;
             }
+            if (!BatchSize.isBatchable(call.request)) {
+                send(List.of(call));
+                continue;
+            }
+            while (!size.tryAdd(call.request)) {
+                send(batch);
+                batch = new ArrayList<>();
+                size = new BatchSize(transport.linkFrameBytes());
+            }
+            batch.add(call);
+        }
+        if (!batch.isEmpty()) {
+            send(batch);
         }
     }
 
@@ -137,32 +204,30 @@ public final class LinkClient {
             // Late, repeated, or for another process with the same credentials.
             return;
         }
-        Call call = attempt.call();
-        LinkReply reply = LinkReply.parse(call.request, cipher.openReply(attempt.header(), frame));
-        call.cancel();
+        List<LinkReply> replies = attempt.repliesIn(cipher.openReply(attempt.header(), frame));
         onServiceHeard();
-        unansweredSince = attemptsBySequence.isEmpty() ? NEVER : now();
-        if (reply instanceof LinkReply.Refused && call.sentBeforeRightsChanged) {
-            call.sentBeforeRightsChanged = false;
-            calls.add(call);
-            send(call);
-        } else {
-            call.answered.accept(reply, attempt.sentAt());
+        for (int i = 0; i < replies.size(); i++) {
+            Call call = attempt.calls().get(i);
+            if (attempt.awaiting().contains(call)) {
+                finish(call, replies.get(i), attempt.sentAt());
+            }
         }
+        unansweredSince = attemptsBySequence.isEmpty() ? NEVER : now();
     }
 
     /** A repeated datagram is answered as unauthorized too, so only several refusals in a row mean bad credentials. */
     public void onUnauthorized(byte[] request) throws BadFrameException {
         Attempt attempt = attemptsBySequence.get(RequestHeader.parse(request).sequence());
-        if (attempt == null) {
-            return;
-        }
-        Call call = attempt.call();
-        if (++call.timesUnauthorized < UNAUTHORIZED_LIMIT) {
-            send(call);
-        } else {
-            call.cancel();
-            call.answered.accept(new LinkReply.Refused(Reason.LOGIN_REFUSED), attempt.sentAt());
+        for (Call call : attempt == null ? List.<Call>of() : attempt.calls()) {
+            if (!calls.contains(call)) {
+                continue;
+            }
+            if (++call.timesUnauthorized < UNAUTHORIZED_LIMIT) {
+                call.dueAt = now();
+            } else {
+                call.cancel();
+                call.answered.accept(new LinkReply.Refused(Reason.LOGIN_REFUSED), now());
+            }
         }
     }
 
@@ -182,10 +247,10 @@ public final class LinkClient {
 
     public void repeatUnanswered() {
         unansweredSince = NEVER;
-        for (Call call : new ArrayList<>(calls)) {
+        for (Call call : calls) {
             if (call.wasSent()) {
                 call.retryMillis = FIRST_RETRY_MILLIS;
-                send(call);
+                call.dueAt = now();
             }
         }
     }
@@ -195,24 +260,52 @@ public final class LinkClient {
         run = random.nextLong();
     }
 
-    private void send(Call call) {
+    private void finish(Call call, LinkReply reply, long sentAt) {
+        call.cancel();
+        if (reply instanceof LinkReply.Refused && call.sentBeforeRightsChanged) {
+            call.sentBeforeRightsChanged = false;
+            call.dueAt = now();
+            calls.add(call);
+        } else {
+            call.answered.accept(reply, sentAt);
+        }
+    }
+
+    private void send(List<Call> together) {
         if (nextSequence >> 32 != 0) {
             startNewRun();
             nextSequence = 0;
         }
-        Attempt attempt = new Attempt(call, new RequestHeader(deviceNumber, run, nextSequence++), now());
-        attemptsBySequence.put(attempt.header().sequence(), attempt);
-        call.attempts.add(attempt);
-        call.forgetAttempts(ATTEMPTS_KEPT);
-        call.dueAt = now() + call.retryMillis;
-        call.retryMillis = Math.min(call.retryMillis * 2, SLOWEST_RETRY_MILLIS);
+        List<LinkRequest> parts = new ArrayList<>();
+        together.forEach(call -> parts.add(call.request));
+        boolean asksForKey =
+                parts.stream().anyMatch(part -> part instanceof LinkRequest.Write || part instanceof LinkRequest.Read);
+        FreshKey key = asksForKey ? currentFreshKey() : null;
+        LinkRequest whole = parts.size() == 1 ? parts.get(0) : new LinkRequest.Batch(parts);
+        LinkRequest request = key == null ? whole : key.wrap(whole);
+        RequestHeader header = new RequestHeader(deviceNumber, run, nextSequence++);
+        Attempt attempt = new Attempt(together, new HashSet<>(together), request, key, header, now());
+        attemptsBySequence.put(header.sequence(), attempt);
+        for (Call call : together) {
+            call.attempts.add(attempt);
+            call.forgetAttempts(ATTEMPTS_KEPT);
+            call.dueAt = now() + call.retryMillis;
+            call.retryMillis = Math.min(call.retryMillis * 2, SLOWEST_RETRY_MILLIS);
+        }
         unansweredSince = Math.min(unansweredSince, now());
-
-        byte[] frame = cipher.sealRequest(attempt.header(), call.request.encode());
-        if (call.request instanceof LinkRequest.Listen listen) {
+        byte[] frame = cipher.sealRequest(header, request.encode());
+        if (request instanceof LinkRequest.Listen listen) {
             transport.listen(listen.filter(), frame);
         } else {
             transport.request(frame);
         }
+    }
+
+    private FreshKey currentFreshKey() {
+        if (freshKey == null) {
+            freshKey = FreshKey.generate();
+            freshKeyEndsAt = now() + FRESH_KEY_MILLIS;
+        }
+        return freshKey;
     }
 }

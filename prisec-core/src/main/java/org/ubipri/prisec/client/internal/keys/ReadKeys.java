@@ -87,13 +87,14 @@ public final class ReadKeys {
 
     /**
      * A message that does not open may be under a newer key with the same id, from a database that went back in time. So
-     * the key is fetched again, and the result is null meanwhile.
+     * the key is fetched again, and the result is null meanwhile. It is also null while {@code check} is pending.
      */
-    public byte @Nullable [] open(ReadKey key, long arrival, Envelope envelope, String topic, byte[] binding)
+    public byte @Nullable [] open(
+            ReadKey key, long arrival, Envelope envelope, String topic, byte[] binding, ProofCheck check)
             throws BadFrameException {
         if (!key.unopened.contains(arrival)) {
             try {
-                return key.lease.open(envelope, topic, binding);
+                return key.lease.open(envelope, topic, binding, check);
             } catch (BadFrameException e) {
                 if (arrival <= key.currentForArrival || link.now() < key.currentUntil) {
                     throw e;
@@ -112,9 +113,13 @@ public final class ReadKeys {
         counters.accept(key.window, topic, counter);
     }
 
-    /** Asks ahead for the key of a message that is not yet first in the queue. */
-    public void prefetch(long keyId, long arrival) {
-        if (asked.size() < ASKED_AT_ONCE / 2 && held(keyId) == null && refusals.of(keyId, arrival) == null) {
+    /** Asks ahead for what a message needs that is not yet first in the queue. */
+    public void prefetch(Envelope envelope, long arrival, String topic, ProofCheck check) {
+        long keyId = envelope.keyId();
+        ReadKey key = held(keyId);
+        if (key != null) {
+            key.lease.prepareFor(envelope, topic, check);
+        } else if (asked.size() < ASKED_AT_ONCE / 2 && refusals.of(keyId, arrival) == null) {
             ask(keyId);
         }
     }
@@ -130,6 +135,10 @@ public final class ReadKeys {
         if (key != null) {
             key.lease.onHint();
         }
+    }
+
+    public void renewEarly() {
+        keys.values().forEach(key -> key.lease.renewEarly());
     }
 
     public void onRightsChanged() {
@@ -156,7 +165,9 @@ public final class ReadKeys {
         if (!asked.contains(keyId) && !tooMany && budget.tryTake(link.now())) {
             long lastArrival = arrivals;
             asked.add(keyId);
-            link.ask(new LinkRequest.Read(keyId), (reply, sentAt) -> onReply(keyId, lastArrival, reply, sentAt));
+            link.ask(
+                    new LinkRequest.Read(keyId, LinkClient.ABILITIES),
+                    (reply, sentAt) -> onReply(keyId, lastArrival, reply, sentAt));
         }
     }
 
@@ -172,7 +183,8 @@ public final class ReadKeys {
             }
             lease.release();
         } catch (BadFrameException refusal) {
-            if (refusal.reason() == Reason.BUSY) {
+            // A gateway that cannot read the request is older than this client. The message waits for its upgrade.
+            if (refusal.reason() == Reason.BUSY || refusal.reason() == Reason.MALFORMED) {
                 return;
             }
             refusals.add(

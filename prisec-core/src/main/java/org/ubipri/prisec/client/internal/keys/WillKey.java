@@ -10,6 +10,7 @@ public final class WillKey {
     private final LinkClient link;
     private Runnable outdated = () -> {};
     private @Nullable WriteKey key;
+    private @Nullable String topic;
     private boolean rightsChanged;
     private long nextAttemptAt = Long.MIN_VALUE;
 
@@ -24,9 +25,14 @@ public final class WillKey {
         rightsChanged = false;
     }
 
-    public void onSealed(WriteKey sealedUnder) {
+    public void onSealed(WriteKey sealedUnder, String willTopic) {
+        topic = willTopic;
         key = sealedUnder;
         rightsChanged = false;
+    }
+
+    public boolean isOn(String other) {
+        return other.equals(topic);
     }
 
     public void onHint(long keyId) {

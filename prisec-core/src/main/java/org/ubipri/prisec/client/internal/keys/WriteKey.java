@@ -1,6 +1,7 @@
 package org.ubipri.prisec.client.internal.keys;
 
 import org.ubipri.prisec.spi.protocol.KeyUsage;
+import org.ubipri.prisec.spi.protocol.MessageType;
 
 /** A key that only this client seals with, beside its counter. They live and die together, so no nonce repeats. */
 public final class WriteKey {
@@ -24,7 +25,7 @@ public final class WriteKey {
         return payloadBytes <= lease.suite.maxPayloadBytes() && lease.scope.matches(topic);
     }
 
-    public byte[] seal(String topic, byte[] binding, byte[] payload, boolean retained) {
-        return lease.cipher.seal(usage.takeCounter(payload.length), retained, topic, binding, payload);
+    public byte[] seal(MessageType type, String topic, byte[] binding, byte[] payload) {
+        return lease.seal(type, usage.takeCounter(payload.length), topic, binding, payload);
     }
 }

@@ -40,7 +40,10 @@ public final class WriteKeys {
     /** Requests a key, unless a request is pending. {@code refused} gets BUSY too, but then the request is repeated. */
     public void ask(String topic, int payloadBytes, Consumer<Reason> refused) {
         if (!askedByTopic.containsKey(topic)) {
-            askAt(link.now(), new LinkRequest.Write(topic, payloadBytes, leases.batteryPercent()), refused);
+            askAt(
+                    link.now(),
+                    new LinkRequest.Write(topic, payloadBytes, leases.batteryPercent(), LinkClient.ABILITIES),
+                    refused);
         }
     }
 
@@ -64,6 +67,14 @@ public final class WriteKeys {
         for (WriteKey key : byScope.values()) {
             if (key.lease.id == granted.id && key.lease.fingerprint != granted.fingerprint) {
                 key.lease.supersede();
+            }
+        }
+    }
+
+    public void renewEarly() {
+        for (WriteKey key : byScope.values()) {
+            if (!key.isSpent()) {
+                key.lease.renewEarly();
             }
         }
     }

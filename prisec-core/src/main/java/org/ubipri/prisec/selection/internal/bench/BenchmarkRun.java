@@ -13,6 +13,7 @@ import org.ubipri.prisec.spi.crypto.KeyMaterial;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.protocol.MessageCipher;
+import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.suite.Suite;
 
 /** One run of a plan. Suites alternate, so that other load or a hot processor slows them all alike. */
@@ -182,7 +183,7 @@ public final class BenchmarkRun {
         }
 
         private byte[] seal(MessageCipher sealer, byte[] payload) {
-            return sealer.seal(counter++, false, TOPIC, MessageCipher.NO_BINDING, payload);
+            return sealer.seal(MessageType.LIVE, counter++, 0, TOPIC, MessageCipher.NO_BINDING, payload);
         }
 
         private byte[] open(byte[] frame) {

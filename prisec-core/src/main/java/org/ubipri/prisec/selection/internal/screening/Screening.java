@@ -48,6 +48,15 @@ public final class Screening {
         ram = new Footprint(context.evidence, Quantity.RAM_BYTES);
     }
 
+    /** For each suite, the longest envelope that passes the checks of frames and RAM. */
+    public static ToLongFunction<Suite> largestFrame(SelectionContext context) {
+        Hardware device = context.device;
+        Footprint ram = new Footprint(context.evidence, Quantity.RAM_BYTES);
+        return suite -> Math.min(
+                device.maxFrameBytes() > 0 ? device.maxFrameBytes() : Long.MAX_VALUE,
+                device.ramBytes() > 0 ? Math.max(0, device.ramBytes() - ram.bytes(suite)) : Long.MAX_VALUE);
+    }
+
     public List<Suite> possible() {
         return stoppedBy(Obstacle.NONE);
     }

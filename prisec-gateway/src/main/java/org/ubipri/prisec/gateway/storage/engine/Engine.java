@@ -4,6 +4,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
@@ -42,6 +43,11 @@ public interface Engine {
     /** Passes what the other gateways report to the service, until the result is closed. */
     default AutoCloseable followReplicas(KeyService service, boolean ownBroker) throws SQLException {
         return () -> {};
+    }
+
+    /** The wall clock of a database that runs apart from this gateway. */
+    default OptionalLong wallMillis(Sql sql) {
+        return OptionalLong.empty();
     }
 
     /** Whether a gateway besides this one has a writing connection open. */

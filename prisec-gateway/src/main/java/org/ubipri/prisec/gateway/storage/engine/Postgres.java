@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -219,6 +220,11 @@ final class Postgres implements Engine {
     @Override
     public AutoCloseable followReplicas(KeyService service, boolean ownBroker) throws SQLException {
         return ReplicaListener.follow(this, self, service, ownBroker);
+    }
+
+    @Override
+    public OptionalLong wallMillis(Sql sql) {
+        return OptionalLong.of(sql.number("SELECT CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)"));
     }
 
     @Override

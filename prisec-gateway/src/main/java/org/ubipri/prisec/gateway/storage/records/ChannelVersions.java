@@ -102,7 +102,9 @@ final class ChannelVersions {
         return current;
     }
 
+    /** A channel that was stored without {@code proveWriter} has devices that may not know of proofs. */
     private static Channel read(Row row) {
-        return Channel.read(row.text("channel"), Fields.parse(row.text("document")));
+        return Channel.read(row.text("channel"), Fields.parse(row.text("document")))
+                .orProveWriter(false);
     }
 }

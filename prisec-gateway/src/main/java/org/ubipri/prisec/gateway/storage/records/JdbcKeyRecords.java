@@ -17,8 +17,10 @@ import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.keys.spi.link.HeapPlan;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.KeyRecords;
-import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.keys.spi.store.KeySecrets;
+import org.ubipri.prisec.keys.spi.store.SealedBy;
 import org.ubipri.prisec.spi.protocol.LinkReply;
+import org.ubipri.prisec.spi.protocol.Proof;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.spi.util.LruMap;
@@ -33,25 +35,26 @@ abstract class JdbcKeyRecords extends JdbcSiteRecords implements KeyRecords {
     private final Map<Long, Stored> byId = new LruMap<>(HeapPlan.OF_THIS_PROCESS.rows());
     private final Map<String, SortedSet<Long>> activeIds = new LruMap<>(CACHED_WRITERS);
     private long lastId = UNKNOWN;
+    private long lastRestoredId = UNKNOWN;
 
     private final class Stored {
         final Key key;
         private final byte @Nullable [] wrapped;
-        private @Nullable KeyMaterial material;
+        private @Nullable KeySecrets secrets;
 
         Stored(Row row) {
             key = read(row);
             wrapped = row.orNull("material", row::bytes);
         }
 
-        KeyMaterial material() {
+        KeySecrets secrets() {
             if (wrapped == null) {
                 throw new NoSuchElementException("key " + key.id() + " is revoked");
             }
-            if (material == null) {
-                material = masterKey.unwrap(wrapped, placeOf(key));
+            if (secrets == null) {
+                secrets = KeySecrets.split(masterKey.unwrap(wrapped, placeOf(key)), key.suite());
             }
-            return material;
+            return secrets;
         }
     }
 
@@ -65,11 +68,12 @@ abstract class JdbcKeyRecords extends JdbcSiteRecords implements KeyRecords {
     }
 
     @Override
-    public void addKey(Key key, KeyMaterial material, RequestHeader createdFor) {
+    public void addKey(Key key, KeySecrets secrets, RequestHeader createdFor) {
         sql.update(
                 "INSERT INTO message_keys (id, channel, channel_version, writer, scope, suite, usual_bytes, minted_at,"
-                        + " state, retires_at, cause, due_at, request_link, request_run, request_sequence, material)"
-                        + " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                        + " state, retires_at, cause, due_at, request_link, request_run, request_sequence, material,"
+                        + " form, slots, sealed_by, age_offset)"
+                        + " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 key.id(),
                 key.channel().id(),
                 channels.numberOf(key.channel()),
@@ -85,7 +89,11 @@ abstract class JdbcKeyRecords extends JdbcSiteRecords implements KeyRecords {
                 createdFor.deviceNumber(),
                 createdFor.run(),
                 createdFor.sequence(),
-                masterKey.wrap(material, placeOf(key)));
+                masterKey.wrap(secrets.joined(), placeOf(key)),
+                key.proof().form().ordinal(),
+                key.proof().slots(),
+                key.sealedBy(),
+                key.ageStart() - key.createdAt());
         lastId = Math.max(lastId(), key.id());
         changed(key, key.isActive());
     }
@@ -111,6 +119,9 @@ abstract class JdbcKeyRecords extends JdbcSiteRecords implements KeyRecords {
         }
         key(id).ifPresent(key -> {
             sql.update("DELETE FROM message_keys WHERE id = ?", id);
+            if (key.proof().slots() > 1) {
+                sql.update("DELETE FROM slot_owners WHERE key_id = ?", id);
+            }
             changed(key, false);
         });
     }
@@ -121,8 +132,8 @@ abstract class JdbcKeyRecords extends JdbcSiteRecords implements KeyRecords {
     }
 
     @Override
-    public KeyMaterial materialOf(Key key) {
-        return stored(key.id()).orElseThrow().material();
+    public KeySecrets secretsOf(Key key) {
+        return stored(key.id()).orElseThrow().secrets();
     }
 
     @Override
@@ -199,6 +210,27 @@ abstract class JdbcKeyRecords extends JdbcSiteRecords implements KeyRecords {
         return where("writer = ? AND state = 'ACTIVE'", writer);
     }
 
+    @Override
+    public List<Long> slotOwners(long keyId) {
+        return sql.list(
+                "SELECT link FROM slot_owners WHERE key_id = ? ORDER BY key_id, slot",
+                row -> row.number("link"),
+                keyId);
+    }
+
+    @Override
+    public void addSlotOwner(long keyId, int slot, long deviceNumber) {
+        sql.update("INSERT INTO slot_owners (key_id, slot, link) VALUES (?, ?, ?)", keyId, slot, deviceNumber);
+    }
+
+    @Override
+    public long lastRestoredKeyId() {
+        if (lastRestoredId == UNKNOWN) {
+            lastRestoredId = Counters.RESTORED_KEY_ID.get(sql);
+        }
+        return lastRestoredId;
+    }
+
     private long lastId() {
         if (lastId == UNKNOWN) {
             lastId = Counters.lastKeyId(sql);
@@ -245,7 +277,10 @@ abstract class JdbcKeyRecords extends JdbcSiteRecords implements KeyRecords {
                 TopicFilter.parse(row.text("scope")),
                 row.suite("suite"),
                 (int) row.number("usual_bytes"),
+                new Proof(Proof.Form.values()[(int) row.number("form")], (int) row.number("slots")),
+                SealedBy.valueOf(row.text("sealed_by")),
                 row.number("minted_at"),
+                row.number("minted_at") + row.number("age_offset"),
                 Key.State.valueOf(row.text("state")),
                 row.number("retires_at"),
                 Key.Cause.valueOf(row.text("cause")));

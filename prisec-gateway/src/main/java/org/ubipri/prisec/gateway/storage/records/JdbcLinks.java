@@ -10,6 +10,7 @@ import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.keys.spi.link.HeapPlan;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.LinkSecrets;
+import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.util.LruMap;
 
 /** The part of {@link JdbcRecords} that holds links. Every request needs one, so the recent ones stay unwrapped. */
@@ -27,7 +28,12 @@ final class JdbcLinks {
         private @Nullable LinkSecrets secrets;
 
         Stored(Row row) {
-            link = new LinkState(row.text("device"), row.number("number"), row.suite("suite"), row.flag("low_battery"));
+            link = new LinkState(
+                    row.text("device"),
+                    row.number("number"),
+                    row.suite("suite"),
+                    row.flag("low_battery"),
+                    row.orNull("abilities", column -> Abilities.ofBits((int) row.number(column))));
             upKey = row.bytes("up_key");
             downKey = row.bytes("down_key");
             passwordHash = row.bytes("password_hash");
@@ -77,7 +83,12 @@ final class JdbcLinks {
     }
 
     void update(LinkState link) {
-        sql.update("UPDATE links SET low_battery = ? WHERE number = ?", link.lowBattery(), link.number());
+        Abilities abilities = link.abilities();
+        sql.update(
+                "UPDATE links SET low_battery = ?, abilities = ? WHERE number = ?",
+                link.lowBattery(),
+                abilities == null ? null : abilities.bits(),
+                link.number());
         byNumber.remove(link.number());
     }
 

@@ -90,11 +90,11 @@ record JdbcReplayRecords(Sql sql) implements ReplayRecords {
     }
 
     @Override
-    public Origin originOf(long keyId) {
+    public Requester requesterOf(long keyId) {
         return sql.one(
                         "SELECT k.request_link, m.key_id FROM message_keys k LEFT JOIN mqtt_keys m ON m.key_id = k.id"
                                 + " WHERE k.id = ?",
-                        JdbcReplayRecords::origin,
+                        JdbcReplayRecords::requester,
                         keyId)
                 .orElseThrow();
     }
@@ -115,11 +115,11 @@ record JdbcReplayRecords(Sql sql) implements ReplayRecords {
         sql.update("DELETE FROM mqtt_keys WHERE key_id = ?", keyId);
     }
 
-    private static Origin origin(Row row) {
+    private static Requester requester(Row row) {
         if (row.number("request_link") == KeyRecords.GATEWAY_NUMBER) {
-            return Origin.GATEWAY;
+            return Requester.GATEWAY;
         }
-        return row.orNull("key_id", row::number) == null ? Origin.LINK : Origin.MQTT;
+        return row.orNull("key_id", row::number) == null ? Requester.LINK : Requester.MQTT;
     }
 
     private static SeenNumbers seen(Row row) {

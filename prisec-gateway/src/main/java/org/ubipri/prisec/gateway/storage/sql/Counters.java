@@ -2,12 +2,16 @@ package org.ubipri.prisec.gateway.storage.sql;
 
 import java.util.Map;
 
-/** Numbers that only rise, and the two epochs. Their names are stored. */
+/** Numbers that only rise, the two epochs, and the offset of the clock of ages. Their names are stored. */
 public enum Counters {
     KEY_ID,
     DEVICE_NUMBER,
     CHANNEL_VERSION,
     TIME,
+    AGE_OFFSET,
+    AGE_REACHED,
+    /** The last key id before the latest restore, or acceptance of an older database. */
+    RESTORED_KEY_ID,
     /** Batches that wrote, where gateways share a database. */
     GENERATION,
     /** A random number that is drawn anew when a site is begun, restored, or accepted as older. */

@@ -26,6 +26,7 @@ import org.ubipri.prisec.gateway.testing.CoapHome;
 import org.ubipri.prisec.gateway.testing.OnCoapHome;
 import org.ubipri.prisec.gateway.testing.RawCoap;
 import org.ubipri.prisec.keys.spi.link.HeapPlan;
+import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.protocol.LinkRequest.Listen;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
@@ -154,6 +155,7 @@ class OverloadTest extends OnCoapHome {
 
     private static byte[] listen(DeviceSecrets device, int sequence) {
         return device.linkCipher()
-                .sealRequest(new RequestHeader(device.number(), 1, sequence), new Listen("home/#").encode());
+                .sealRequest(
+                        new RequestHeader(device.number(), 1, sequence), new Listen("home/#", Abilities.TAGS).encode());
     }
 }

@@ -227,7 +227,7 @@ class ObserveTest extends OnCoapHome {
         peer.listen("home/2");
 
         assertThat(peer.ask(peer.fetch(peer.sealedListen("home/3"))).getCode()).isEqualTo(TOO_MANY_REQUESTS);
-        assertThat(peer.listen("home/2")).isInstanceOf(LinkReply.Listening.class);
+        assertThat(peer.listen("home/2")).isInstanceOf(LinkReply.Ok.class);
     }
 
     @Test

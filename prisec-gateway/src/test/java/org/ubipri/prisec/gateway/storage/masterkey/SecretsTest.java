@@ -111,8 +111,8 @@ class SecretsTest {
     private static String firstKey(Path directory) {
         try (DataDirectory data = DataDirectory.claim(directory);
                 Database database = Database.open(data, null, null, new SimpleMeterRegistry())) {
-            return database.transact(
-                    records -> records.materialOf(records.key(1).orElseThrow()).exposeHex());
+            return database.transact(records ->
+                    records.secretsOf(records.key(1).orElseThrow()).key().exposeHex());
         }
     }
 

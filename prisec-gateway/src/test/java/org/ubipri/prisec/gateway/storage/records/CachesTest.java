@@ -31,11 +31,15 @@ import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.keys.spi.store.Key;
+import org.ubipri.prisec.keys.spi.store.KeySecrets;
+import org.ubipri.prisec.keys.spi.store.ListenerType;
 import org.ubipri.prisec.keys.spi.store.Readership;
+import org.ubipri.prisec.keys.spi.store.SealedBy;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.LinkSecrets;
 import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.keys.spi.store.Store.Transaction;
 import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.protocol.Proof;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.suite.Suite;
@@ -124,7 +128,7 @@ class CachesTest {
         LinkState link = records.linkOf(id).orElse(null);
         if (link == null) {
             records.addLink(
-                    new LinkState(id, records.takeDeviceNumber(), Suite.AES_128_GCM, false),
+                    new LinkState(id, records.takeDeviceNumber(), Suite.AES_128_GCM, false, null),
                     new LinkSecrets(material(random), material(random), new byte[1]));
         } else if (random.nextBoolean()) {
             records.updateLink(link.afterReporting(link.lowBattery() ? 100 : 0));
@@ -137,7 +141,10 @@ class CachesTest {
         long next = records.nextKeyId();
         Key old = records.key(next - 1 - random.nextInt(4)).orElse(null);
         if (old == null || random.nextBoolean()) {
-            records.addKey(key(next, id, Key.State.ACTIVE), material(random), new RequestHeader(1, 1, next));
+            records.addKey(
+                    key(next, id, Key.State.ACTIVE),
+                    new KeySecrets(material(random), null),
+                    new RequestHeader(1, 1, next));
             records.addHolder(next, IDS.get(random.nextInt(IDS.size())), 0);
         } else if (old.isActive()) {
             Key.State state = random.nextBoolean() ? Key.State.RETIRED : Key.State.REVOKED;
@@ -153,8 +160,13 @@ class CachesTest {
         if (random.nextInt(4) == 0) {
             records.deleteReadership("news", id);
         } else {
-            records.putReadership(
-                    new Readership("news", id, IDS.indexOf(id) + 1, since, Set.of(SUITES.get(random.nextInt(2)))));
+            records.putReadership(new Readership(
+                    "news",
+                    id,
+                    IDS.indexOf(id) + 1,
+                    since,
+                    Set.of(SUITES.get(random.nextInt(2))),
+                    random.nextInt(3) == 0 ? null : new ListenerType(random.nextBoolean(), 100 + random.nextInt(2))));
         }
     }
 
@@ -165,6 +177,7 @@ class CachesTest {
                 records.savedTime(),
                 records.presencesEndedBy(30),
                 records.listenerSuites("news"),
+                Map.copyOf(records.listenerTypes("news")),
                 records.firstKeyForAllReaders("news")));
         for (String id : IDS) {
             Optional<LinkState> link = records.linkOf(id);
@@ -177,7 +190,7 @@ class CachesTest {
         for (long back = 0; back < 5; back++) {
             Optional<Key> key = records.key(next - back);
             seen.add(key);
-            seen.add(key.filter(Key::isActive).map(records::materialOf));
+            seen.add(key.filter(Key::isActive).map(records::secretsOf));
         }
         for (long number = 1; number < 12; number++) {
             seen.add(records.linkNumbered(number));
@@ -186,7 +199,20 @@ class CachesTest {
     }
 
     private static Key key(long id, String writer, Key.State state) {
-        return new Key(id, NEWS, writer, NEWS.topic().filter(), Suite.AES_128_GCM, 16, 5, state, 9, Key.Cause.AGE);
+        return new Key(
+                id,
+                NEWS,
+                writer,
+                NEWS.topic().filter(),
+                Suite.AES_128_GCM,
+                16,
+                Proof.PLAIN,
+                SealedBy.DEVICE,
+                5,
+                5,
+                state,
+                9,
+                Key.Cause.AGE);
     }
 
     private static KeyMaterial material(Random random) {

@@ -35,9 +35,11 @@ import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.KeyRecords;
+import org.ubipri.prisec.keys.spi.store.KeySecrets;
 import org.ubipri.prisec.keys.spi.store.Readership;
-import org.ubipri.prisec.keys.spi.store.ReplayRecords.Origin;
+import org.ubipri.prisec.keys.spi.store.ReplayRecords.Requester;
 import org.ubipri.prisec.keys.spi.store.ReplayRecords.Run;
+import org.ubipri.prisec.keys.spi.store.SealedBy;
 import org.ubipri.prisec.keys.spi.store.SeenNumbers;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.LinkSecrets;
@@ -49,6 +51,7 @@ import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.spi.crypto.KeyMaterial;
 import org.ubipri.prisec.spi.protocol.LinkReply.UnusedIds;
+import org.ubipri.prisec.spi.protocol.Proof;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.topics.TopicFilter;
@@ -58,6 +61,8 @@ import org.ubipri.prisec.suite.Suite;
 class StoreContractTest {
     private static final Channel NEWS = channel("news", "GUEST");
     private static final KeyMaterial MATERIAL = KeyMaterial.random(128);
+    private static final Proof PROOF = new Proof(Proof.Form.SIGNED, 3);
+    private static final KeySecrets SECRETS = KeySecrets.random(Suite.AES_128_GCM, PROOF);
     private static final Set<Suite> AES = EnumSet.of(Suite.AES_128_GCM);
 
     @Nested
@@ -155,7 +160,7 @@ class StoreContractTest {
                         records.putChannel(channel("news", "ADMIN"));
                         records.putDevice(device("a"));
                         records.putPresence(new Presence("home", Subject.device("a"), AccessLevel.GUEST, 50));
-                        records.putReadership(new Readership("news", "a", 1, 5, AES));
+                        records.putReadership(new Readership("news", "a", 1, 5, AES, null));
                         records.listenerSuites("news");
                         createKey(records, "a");
                         throw failure;
@@ -207,8 +212,8 @@ class StoreContractTest {
                 assertThat(records.key(3))
                         .as("with its channel as it was")
                         .contains(key(3, "a", Key.State.ACTIVE, 1000));
-                assertThat(records.materialOf(records.key(1).orElseThrow())).isEqualTo(MATERIAL);
-                assertThatThrownBy(() -> records.materialOf(records.key(2).orElseThrow()))
+                assertThat(records.secretsOf(records.key(1).orElseThrow())).isEqualTo(SECRETS);
+                assertThatThrownBy(() -> records.secretsOf(records.key(2).orElseThrow()))
                         .isInstanceOf(NoSuchElementException.class);
                 assertThat(ids(records.unrevokedKeysOn("news"))).containsExactly(1L, 3L, 4L, 5L);
                 assertThat(ids(records.unrevokedKeysOf("a", "news"))).containsExactly(1L, 3L, 4L);
@@ -234,20 +239,20 @@ class StoreContractTest {
 
         @Test
         void deletesALinkWithItsRunsAndAChannelWithItsReaders() {
-            LinkState link = new LinkState("a", 1, Suite.AES_128_GCM, true);
+            LinkState link = new LinkState("a", 1, Suite.AES_128_GCM, true, null);
             Run run = new Run(SeenNumbers.NONE.adding(1L << 31).orElseThrow(), 15);
             Set<Suite> all = EnumSet.allOf(Suite.class);
             write(records -> {
                 records.addLink(
-                        new LinkState("a", 1, Suite.AES_128_GCM, false),
+                        new LinkState("a", 1, Suite.AES_128_GCM, false, null),
                         new LinkSecrets(MATERIAL, KeyMaterial.random(128), new byte[] {7}));
                 records.updateLink(link);
                 records.replays().putRun(1, -1, run);
                 records.putChannel(NEWS);
-                records.putReadership(new Readership("news", "a", 1, 30, AES));
-                records.putReadership(new Readership("news", "b", 1, 20, all));
-                records.putReadership(new Readership("news", "c", 1, 40, all));
-                records.putReadership(new Readership("news", "d", 1, Readership.NOT_LISTENING, Set.of()));
+                records.putReadership(new Readership("news", "a", 1, 30, AES, null));
+                records.putReadership(new Readership("news", "b", 1, 20, all, null));
+                records.putReadership(new Readership("news", "c", 1, 40, all, null));
+                records.putReadership(new Readership("news", "d", 1, Readership.NOT_LISTENING, Set.of(), null));
             });
             check(records -> {
                 assertThat(records.linkOf("a")).contains(link).isEqualTo(records.linkNumbered(1));
@@ -284,19 +289,22 @@ class StoreContractTest {
                             NEWS.topic().filter(),
                             Suite.AES_128_GCM,
                             0,
+                            PROOF,
+                            SealedBy.DEVICE,
+                            0,
                             0,
                             Key.State.ACTIVE,
                             9,
                             Key.Cause.AGE);
-                    records.addKey(key, MATERIAL, new RequestHeader(id == 9 ? KeyRecords.GATEWAY_NUMBER : 1, 1, id));
+                    records.addKey(key, SECRETS, new RequestHeader(id == 9 ? KeyRecords.GATEWAY_NUMBER : 1, 1, id));
                 }
                 records.replays().noteAskedOverMqtt(7);
                 records.replays().putOpened(7, "b", opened);
                 records.replays().putRetainedCounter(7, "küche", 4);
             });
             check(records -> {
-                assertThat(Stream.of(3L, 7L, 9L).map(records.replays()::originOf))
-                        .containsExactly(Origin.LINK, Origin.MQTT, Origin.GATEWAY);
+                assertThat(Stream.of(3L, 7L, 9L).map(records.replays()::requesterOf))
+                        .containsExactly(Requester.LINK, Requester.MQTT, Requester.GATEWAY);
                 assertThat(records.replays().opened(7, "b")).isEqualTo(opened);
                 assertThat(records.replays().retainedCounter(7, "küche")).contains(4L);
                 assertThat(Stream.of(1L, 5L, 12L).map(records::unusedIdsAround))
@@ -362,7 +370,10 @@ class StoreContractTest {
                 TopicFilter.parse("news/#"),
                 Suite.AES_128_GCM,
                 16,
+                PROOF,
+                SealedBy.GATEWAY,
                 5,
+                3,
                 state,
                 retiresAt,
                 Key.Cause.AGE);
@@ -370,7 +381,7 @@ class StoreContractTest {
 
     private static Key createKey(Transaction records, String writer) {
         Key key = key(records.nextKeyId(), writer, Key.State.ACTIVE, 1000);
-        records.addKey(key, MATERIAL, new RequestHeader(1, -1, key.id()));
+        records.addKey(key, SECRETS, new RequestHeader(1, -1, key.id()));
         return key;
     }
 

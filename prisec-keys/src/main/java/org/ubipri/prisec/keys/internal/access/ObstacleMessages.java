@@ -54,6 +54,22 @@ public final class ObstacleMessages {
                         + "suites or protectAs, or the policy");
     }
 
+    public static Obstacle noRoomForProof(Channel channel, Suite suite, int neededBytes, int frameBytes) {
+        return new Obstacle(
+                Check.SUITE,
+                "with the shortest proof, a message in " + suite + " needs a frame of " + neededBytes
+                        + " bytes, and the writer's maxFrameBytes and RAM leave " + frameBytes,
+                "send less at a time, allow a suite with a shorter tag, or set proveWriter to false on channel "
+                        + channel.id());
+    }
+
+    public static Obstacle needsProof(Channel channel) {
+        return new Obstacle(
+                Check.PROOF,
+                "channel " + channel.id() + " proves its writers, and the device's client cannot (NEEDS_PROOF)",
+                "upgrade its client or firmware, or set proveWriter to false on the channel until then");
+    }
+
     public static Obstacle shortLink(LinkState link) {
         return new Obstacle(
                 Check.SUITE,

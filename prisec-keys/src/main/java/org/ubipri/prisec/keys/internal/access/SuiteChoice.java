@@ -22,6 +22,7 @@ import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.selection.Selection;
 import org.ubipri.prisec.selection.SelectionRequest;
+import org.ubipri.prisec.selection.spi.ProofBudget;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.spi.util.BatteryThresholds;
 import org.ubipri.prisec.suite.Strength;
@@ -60,7 +61,7 @@ public final class SuiteChoice {
         }
     }
 
-    /** Those of these active keys whose writers would now be given another suite. */
+    /** Those of these active keys whose writers would now be given another suite, or a better proof. */
     public List<Key> outdated(List<Key> keys) {
         Map<String, Optional<DeviceAccess>> writers = new HashMap<>();
         List<Key> outdated = new ArrayList<>();
@@ -68,11 +69,21 @@ public final class SuiteChoice {
             // A changed channel retires its keys, so that of an active key is the current one.
             Optional<Suite> suite = writers.computeIfAbsent(key.writer(), site::accessOf)
                     .flatMap(writer -> suiteFor(key.channel(), writer, key.scope(), key.usualBytes()));
-            if (!suite.equals(Optional.of(key.suite()))) {
+            if (!suite.equals(Optional.of(key.suite())) || hasOutdatedProof(key)) {
                 outdated.add(key);
             }
         }
         return outdated;
+    }
+
+    /** For an active key. */
+    public boolean hasOutdatedProof(Key key) {
+        if (!key.proof().isProven()) {
+            return false;
+        }
+        DeviceAccess writer = site.accessOf(key.writer()).orElseThrow();
+        return new ProofChoice(site, key.channel(), writer, key.scope(), key.suite(), key.usualBytes(), key.sealedBy())
+                .outdates(key.proof());
     }
 
     /** Whether a reader of these topics could have any of their keys: of those in use, if there are some. */
@@ -142,9 +153,21 @@ public final class SuiteChoice {
         Set<Suite> possible = both(suitesOf(channel), suitesOf(writer));
         channel.topic().addressee(scope).flatMap(site::accessOf).ifPresent(to -> possible.retainAll(suitesOf(to)));
         Narrowing narrowing = new Narrowing(request, possible);
+        if (channel.proveWriter()) {
+            narrowing.serveIfPossible(withRoomForProof(channel, writer, usualBytes));
+        }
         listenersOf(channel).forEach(narrowing::serveIfPossible);
         narrowing.serveIfPossible(newcomer);
         return narrowing.selection;
+    }
+
+    /** Where frames are tight, a suite with a shorter tag may be the only one that leaves room. */
+    private static Set<Suite> withRoomForProof(Channel channel, DeviceAccess writer, int usualBytes) {
+        DeviceProfile profile = writer.device().profile();
+        Set<Suite> roomy = EnumSet.allOf(Suite.class);
+        roomy.removeIf(suite ->
+                ProofBudget.frameBytes(profile, suite) < ProofChoice.leastFrameBytes(channel, suite, usualBytes));
+        return roomy;
     }
 
     private SelectionRequest request(Channel channel, DeviceAccess writer) {

@@ -36,7 +36,7 @@ public final class OpeningKeys {
 
     private record Ready(Key key, MessageKey material) {}
 
-    /** A message whose tag was right. */
+    /** A message whose tag and proof were right. */
     public record Checked(Key key, Envelope envelope, byte[] payload) {
         /** Uses up its counter for this reader, and returns whether that had been done before. */
         public boolean markOpened(KeyTransaction tx, String reader) {

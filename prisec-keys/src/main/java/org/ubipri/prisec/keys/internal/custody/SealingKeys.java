@@ -16,8 +16,10 @@ import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.Outcome;
+import org.ubipri.prisec.keys.spi.store.SealedBy;
 import org.ubipri.prisec.spi.protocol.ChannelKind;
 import org.ubipri.prisec.spi.protocol.KeyUsage;
+import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.spi.topics.TopicFilter;
@@ -34,7 +36,7 @@ public final class SealingKeys {
     private final Map<String, Outcome<Channel>> channels = new HashMap<>();
     private final Map<Use, Outcome<Ready>> checked = new HashMap<>();
 
-    private record Ready(OwnKey own, MessageKey key) {}
+    private record Ready(OwnKey own, MessageKey key, int ageSeconds) {}
 
     /** A payload that has its key and counter. Ask for the envelope once, and if possible after the transaction. */
     public record Prepared(Suite suite, Supplier<byte[]> envelope) {}
@@ -73,9 +75,11 @@ public final class SealingKeys {
                         use,
                         any -> Outcome.of(() -> usable(use).orElseGet(() -> issue(use, channel, scope, topic, bytes))))
                 .get();
+        MessageType type = retained ? MessageType.RETAINED : MessageType.LIVE;
         long counter = ready.own().takeCounter(bytes);
         return new Prepared(
-                ready.key().suite(), () -> own.ciphers.seal(ready.key(), counter, retained, topic, payload));
+                ready.key().suite(),
+                () -> own.ciphers.seal(ready.key(), type, counter, ready.ageSeconds(), topic, payload));
     }
 
     private Channel channelOf(String topic) {
@@ -90,7 +94,7 @@ public final class SealingKeys {
                 .flatMap(known -> tx.key(known.keyId())
                         .flatMap(key -> retiredIfDue(key, known))
                         .filter(Key::isActive)
-                        .map(key -> new Ready(known, MessageKey.of(key, tx.records()))));
+                        .map(key -> new Ready(known, MessageKey.of(key, tx.records()), tx.ageOf(key))));
     }
 
     /** Retires the key once it is spent or a reader has joined. Waiting until that reader asks would lose it a message. */
@@ -110,11 +114,11 @@ public final class SealingKeys {
     private Ready issue(Use use, Channel channel, TopicFilter scope, String topic, int bytes) {
         RequestHeader request = own.nextRequest();
         try {
-            KeyIssuer.Issued issued =
-                    own.issuer.issue(tx, channel, delegated.device(), scope, use.large() ? bytes : 0, request);
+            KeyIssuer.Issued issued = own.issuer.issue(
+                    tx, channel, delegated.device(), scope, use.large() ? bytes : 0, SealedBy.GATEWAY, request);
             OwnKey key = new OwnKey(issued.key().id(), request, new KeyUsage());
             own.keep(use, key);
-            return new Ready(key, new MessageKey(key.keyId(), issued.key().suite(), issued.material()));
+            return new Ready(key, MessageKey.of(issued.key(), issued.secrets()), 0);
         } catch (PrisecException e) {
             throw delegated.refuse(e.reason(), channel, null, what(topic), String.valueOf(e.getMessage()));
         }

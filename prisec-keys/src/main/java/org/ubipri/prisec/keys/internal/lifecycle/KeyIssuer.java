@@ -10,15 +10,17 @@ import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Key;
+import org.ubipri.prisec.keys.spi.store.KeySecrets;
+import org.ubipri.prisec.keys.spi.store.SealedBy;
 import org.ubipri.prisec.keys.spi.store.Store;
-import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.protocol.Proof;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.suite.Suite;
 
 /** Creates write keys, for a device or for the gateway to seal with, within each device's limits. Thread-safe. */
 public final class KeyIssuer {
-    public record Issued(Key key, KeyMaterial material) {}
+    public record Issued(Key key, KeySecrets secrets) {}
 
     private final DeviceLimits limits;
     private final DeviceRateLimit newKeys;
@@ -39,8 +41,9 @@ public final class KeyIssuer {
             DeviceAccess writer,
             TopicFilter scope,
             int usualBytes,
+            SealedBy sealedBy,
             RequestHeader request) {
-        Rights.Writing next = new Rights(tx.site()).nextKey(channel, writer, scope, usualBytes);
+        Rights.Writing next = new Rights(tx.site()).nextKey(channel, writer, scope, usualBytes, sealedBy);
         Suite suite = next.suite()
                 .orElseThrow(() -> new PrisecException(
                         Reason.NO_SUITE, requireNonNull(next.obstacle()).describe()));
@@ -51,11 +54,25 @@ public final class KeyIssuer {
                             + limits.writeBurst());
         }
         Store.Transaction records = tx.records();
-        Key key = KeyRules.create(records.nextKeyId(), channel, writer.id(), scope, suite, usualBytes, tx.now());
-        KeyMaterial material = KeyMaterial.random(suite.keyBits());
-        records.addKey(key, material, request);
+        Proof proof = requireNonNull(next.proof()).proof();
+        Key key = new Key(
+                records.nextKeyId(),
+                channel,
+                writer.id(),
+                scope,
+                suite,
+                usualBytes,
+                proof,
+                sealedBy,
+                tx.now(),
+                tx.ages().now(records),
+                Key.State.ACTIVE,
+                tx.now() + KeyRules.lifeMillis(channel),
+                Key.Cause.AGE);
+        KeySecrets secrets = KeySecrets.random(suite, proof);
+        records.addKey(key, secrets, request);
         tx.record(Event.about(key, Event.Type.GRANT, "WRITE", tx.actor(), writer.id()));
         tx.apply(Key.Cause.TOO_MANY_KEYS, records.excessKeysOf(writer.id(), limits.activeKeys()));
-        return new Issued(key, material);
+        return new Issued(key, secrets);
     }
 }

@@ -12,8 +12,7 @@ import org.ubipri.prisec.keys.spi.store.Key.State;
 import org.ubipri.prisec.keys.spi.store.Readership;
 import org.ubipri.prisec.spi.protocol.ChannelKind;
 import org.ubipri.prisec.spi.protocol.LinkReply.Lease;
-import org.ubipri.prisec.spi.topics.TopicFilter;
-import org.ubipri.prisec.suite.Suite;
+import org.ubipri.prisec.spi.protocol.Proof;
 
 /** Who may have a key, for how long, and when it changes. Pure: it reads and writes no store. */
 public final class KeyRules {
@@ -21,10 +20,9 @@ public final class KeyRules {
 
     private KeyRules() {}
 
-    public static Key create(
-            long id, Channel channel, String writer, TopicFilter scope, Suite suite, int usualBytes, long now) {
-        long life = channel.kind() == ChannelKind.COMMANDS ? channel.leaseSeconds() * 1000L : RETIRE_AFTER_MILLIS;
-        return new Key(id, channel, writer, scope, suite, usualBytes, now, State.ACTIVE, now + life, Cause.AGE);
+    /** For how long a new key stays active if nothing happens to it. */
+    static long lifeMillis(Channel channel) {
+        return channel.kind() == ChannelKind.COMMANDS ? channel.leaseSeconds() * 1000L : RETIRE_AFTER_MILLIS;
     }
 
     /** The key as the passing of time leaves it; empty once it is destroyed. */
@@ -42,7 +40,7 @@ public final class KeyRules {
             return key.state() == State.REVOKED ? key : key.with(State.REVOKED, Math.min(key.retiresAt(), now), cause);
         }
         return switch (cause) {
-            case READER_LEFT, READER_JOINED ->
+            case READER_LEFT, READER_JOINED, PROOF_CHANGED ->
                 retireAt(Math.max(now, key.createdAt() + key.channel().rekeySeconds() * 1000L), cause, key, now);
             default -> retireAt(now, cause, key, now);
         };
@@ -53,6 +51,10 @@ public final class KeyRules {
         if (writer.filter(device -> device.is(Role.WRITER, channelNow, key.scope()))
                 .isEmpty()) {
             return Cause.WRITER_LEFT;
+        }
+        if (channelNow.proveWriter() && !key.proof().isProven()) {
+            // Nothing can tell the messages under it from a reader's forgeries.
+            return Cause.BECAME_PROVEN;
         }
         // Readers treat a key by the kind that it was made for, so under an older one a command could be replayed.
         return channelNow.kind() == ChannelKind.COMMANDS && key.channel().kind() != ChannelKind.COMMANDS
@@ -99,7 +101,11 @@ public final class KeyRules {
             // Its replay window is gone, so it could be sent the commands that it has obeyed.
             return Optional.of(Cause.READER_RESTARTED);
         }
-        boolean mayLookBack = key.channel().kind() == ChannelKind.STATE && channelNow.kind() == ChannelKind.STATE;
+        // New credentials begin a new readership. So a key with no proof reaches one issue of them, which cannot forge
+        // for the next.
+        boolean mayLookBack = key.channel().kind() == ChannelKind.STATE
+                && channelNow.kind() == ChannelKind.STATE
+                && !key.proof().equals(Proof.ONE_READER);
         return mayLookBack || key.id() >= readership.firstKeyId() ? Optional.empty() : Optional.of(Cause.READER_JOINED);
     }
 

@@ -20,13 +20,24 @@ import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** One transaction of the key service, at one instant and in one actor's name. Every change to a key passes here. */
 public record KeyTransaction(
-        SiteView site, long now, String actor, PendingNotices notices, DeviceLimits limits, AuditThrottle throttle) {
+        SiteView site,
+        long now,
+        AgeClock ages,
+        String actor,
+        PendingNotices notices,
+        DeviceLimits limits,
+        AuditThrottle throttle) {
     public Store.Transaction records() {
         return site.records();
     }
 
     public KeyTransaction by(String newActor) {
-        return new KeyTransaction(site, now, newActor, notices, limits, throttle);
+        return new KeyTransaction(site, now, ages, newActor, notices, limits, throttle);
+    }
+
+    /** In whole seconds, on the clock that all gateways share. */
+    public int ageOf(Key key) {
+        return (int) Math.min(Math.max(0, ages.now(records()) - key.ageStart()) / 1000, Integer.MAX_VALUE);
     }
 
     /** Adds a change by this actor to the audit trail. */
@@ -53,9 +64,11 @@ public record KeyTransaction(
         recordRepeatable(new Event(Event.Type.REFUSAL, reason.name(), actor, device, channel, keyId, null, detail));
     }
 
-    /** The keys that a new listener may have come too late for. No reader is too late for state, so those are not fetched. */
+    /** The keys that a new listener may have come too late for. On state, only a key with one reader can be such. */
     public List<Key> keysToCheckOnListening(DeviceAccess reader, Channel channel, TopicFilter topics) {
-        return channel.kind() == ChannelKind.STATE ? List.of() : site.activeKeysFor(reader, channel, topics);
+        return channel.kind() == ChannelKind.STATE && !channel.topic().isAddressed()
+                ? List.of()
+                : site.activeKeysFor(reader, channel, topics);
     }
 
     /** Also retires a key that the reader came too late for, so that it can read the next. */
@@ -94,7 +107,7 @@ public record KeyTransaction(
         return aged;
     }
 
-    /** Retires each of these active keys whose writer would now be given another suite. */
+    /** Retires each of these active keys whose writer would now be given another suite, or a better proof. */
     public void reviewSuites(List<Key> keys) {
         apply(Cause.SELECTION_CHANGED, new SuiteChoice(site).outdated(keys));
     }

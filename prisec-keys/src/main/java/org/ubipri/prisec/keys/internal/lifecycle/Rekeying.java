@@ -18,6 +18,7 @@ import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.Key.Cause;
+import org.ubipri.prisec.keys.spi.store.ListenerType;
 import org.ubipri.prisec.keys.spi.store.Readership;
 import org.ubipri.prisec.keys.spi.store.Store;
 
@@ -175,20 +176,33 @@ public final class Rekeying {
     private boolean followSuites(Channel channel, DeviceAccess was, DeviceAccess is) {
         boolean read = was.is(Role.READER, channel);
         boolean reads = is.is(Role.READER, channel);
+        boolean framesChanged = reads && !is.device().equals(was.device()) && followFrames(channel, is);
         if (reads && !is.suites().equals(was.suites())) {
             Readership readership = records.readership(channel.id(), is.id()).orElseThrow();
             records.putReadership(readership.withSuites(is.suites()));
             tx.notices().rightsChanged(is.id());
             return true;
         }
-        return read != reads && was.lacksSomeSuite();
+        return framesChanged || (read != reads && was.lacksSomeSuite());
+    }
+
+    /** Returns whether the room that a reader has for proofs may have changed. */
+    private boolean followFrames(Channel channel, DeviceAccess reader) {
+        Readership readership = records.readership(channel.id(), reader.id()).orElseThrow();
+        ListenerType was = readership.listenerType();
+        if (was == null) {
+            return false;
+        }
+        ListenerType is = ListenerType.of(reader, was.verifiesSignatures());
+        records.putReadership(readership.with(is));
+        return !is.equals(was);
     }
 
     private void followReadership(Channel channel, DeviceAccess device, boolean readBefore) {
         boolean reads = device.is(Role.READER, channel);
         if (reads && !readBefore) {
             records.putReadership(new Readership(
-                    channel.id(), device.id(), records.nextKeyId(), Readership.NOT_LISTENING, device.suites()));
+                    channel.id(), device.id(), records.nextKeyId(), Readership.NOT_LISTENING, device.suites(), null));
         } else if (readBefore && !reads) {
             records.deleteReadership(channel.id(), device.id());
             tx.apply(Cause.READER_LEFT, records.activeKeysHeldBy(device.id(), channel.id()));

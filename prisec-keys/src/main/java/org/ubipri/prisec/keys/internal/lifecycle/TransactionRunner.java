@@ -9,6 +9,7 @@ import java.util.function.Supplier;
 import org.ubipri.prisec.keys.internal.access.RightsCache;
 import org.ubipri.prisec.keys.internal.access.SiteView;
 import org.ubipri.prisec.keys.internal.store.AuditThrottle;
+import org.ubipri.prisec.keys.spi.link.Clocks;
 import org.ubipri.prisec.keys.spi.link.DeviceLimits;
 import org.ubipri.prisec.keys.spi.link.LinkService.Watcher;
 import org.ubipri.prisec.keys.spi.store.Callback;
@@ -24,6 +25,7 @@ public final class TransactionRunner {
     private final Store store;
     private final DeviceLimits limits;
     private final LongSupplier clock;
+    private final AgeClock ages;
     private final RightsCache rights;
     private final Consumer<KeyTransaction> first;
     private final AuditThrottle throttle = new AuditThrottle();
@@ -33,10 +35,11 @@ public final class TransactionRunner {
 
     /** Every transaction begins with {@code first}. */
     public TransactionRunner(
-            Store store, DeviceLimits limits, LongSupplier clock, RightsCache rights, Consumer<KeyTransaction> first) {
+            Store store, DeviceLimits limits, Clocks clocks, RightsCache rights, Consumer<KeyTransaction> first) {
         this.store = store;
         this.limits = limits;
-        this.clock = clock;
+        this.clock = clocks.steady();
+        this.ages = new AgeClock(clocks);
         this.rights = rights;
         this.first = first;
     }
@@ -65,7 +68,7 @@ public final class TransactionRunner {
 
     private <T> T execute(Function<KeyTransaction, T> work, Store.Transaction records, PendingNotices notices) {
         SiteView site = new SiteView(records, selectorFor(records.policy().policy()));
-        KeyTransaction tx = new KeyTransaction(site, now(records), Event.TIME, notices, limits, throttle);
+        KeyTransaction tx = new KeyTransaction(site, now(records), ages, Event.TIME, notices, limits, throttle);
         first.accept(tx);
         T result = work.apply(tx);
         if (notices.isEventful() && tx.now() > records.savedTime()) {

@@ -1,9 +1,11 @@
 package org.ubipri.prisec.keys.internal.link;
 
 import java.util.Arrays;
+import java.util.function.Supplier;
 import org.ubipri.prisec.keys.internal.link.CipherPool.LinkKeys;
 import org.ubipri.prisec.keys.spi.link.LinkService;
 import org.ubipri.prisec.keys.spi.site.LinkState;
+import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 
 /** A request whose tag is right under credentials that were current in its transaction. */
@@ -19,7 +21,10 @@ public record AuthenticRequest(LinkState link, LinkKeys keys, RequestHeader head
         return Arrays.copyOfRange(body, 1, body.length);
     }
 
-    public LinkService.Answer answer(byte[] reply) {
-        return new LinkService.Answer(link.device(), header, ciphers.sealReply(keys, header, reply));
+    public LinkService.Answer answer(Supplier<LinkReply> reply) {
+        return new LinkService.Answer(
+                link.device(),
+                header,
+                () -> ciphers.sealReply(keys, header, reply.get().encode()));
     }
 }

@@ -6,11 +6,15 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.KeyRecords;
+import org.ubipri.prisec.keys.spi.store.KeySecrets;
 import org.ubipri.prisec.spi.crypto.KeyMaterial;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.protocol.LinkCipher;
+import org.ubipri.prisec.spi.protocol.LinkRequest;
 import org.ubipri.prisec.spi.protocol.MessageCipher;
+import org.ubipri.prisec.spi.protocol.MessageType;
+import org.ubipri.prisec.spi.protocol.ProofKeys;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.util.LruMap;
 import org.ubipri.prisec.suite.Suite;
@@ -22,21 +26,34 @@ import org.ubipri.prisec.suite.Suite;
  */
 public final class CipherPool {
     private static final int REMEMBERED = 1024;
+    private static final int FEW_SLOTS = 4;
 
     // The number spreads the entries, since the hash code of key material does not depend on its bytes.
     record LinkKeys(long number, Suite suite, KeyMaterial upKey, KeyMaterial downKey) {}
 
     /** All that is needed to seal and open under a message key, also after its transaction. */
-    public record MessageKey(long id, Suite suite, KeyMaterial material) {
+    public record MessageKey(long id, Suite suite, KeyMaterial material, ProofKeys proofKeys) {
         public static MessageKey of(Key key, KeyRecords records) {
-            return new MessageKey(key.id(), key.suite(), records.materialOf(key));
+            return of(key, records.secretsOf(key));
+        }
+
+        public static MessageKey of(Key key, KeySecrets secrets) {
+            return new MessageKey(
+                    key.id(), key.suite(), secrets.key(), ProofKeys.ofWriter(key.proof(), secrets.origin()));
+        }
+
+        private MessageCipher cipher() {
+            return new MessageCipher(id, suite, material, proofKeys);
         }
     }
 
     private final Idle<LinkKeys, LinkCipher> links =
-            new Idle<>(keys -> new LinkCipher(keys.suite(), keys.upKey(), keys.downKey()));
-    private final Idle<MessageKey, MessageCipher> messages =
-            new Idle<>(key -> new MessageCipher(key.id(), key.suite(), key.material()));
+            new Idle<>(REMEMBERED, keys -> new LinkCipher(keys.suite(), keys.upKey(), keys.downKey()));
+    private final Idle<MessageKey, MessageCipher> messages = new Idle<>(REMEMBERED, MessageKey::cipher);
+
+    /** Each slot is a cipher of its own. */
+    private final Idle<MessageKey, MessageCipher> messagesWithManySlots =
+            new Idle<>(REMEMBERED / 8, MessageKey::cipher);
 
     /** The request's body; empty unless its tag is right. */
     Optional<byte[]> openRequest(LinkKeys keys, RequestHeader header, byte[] frame) {
@@ -57,27 +74,40 @@ public final class CipherPool {
         return reply;
     }
 
-    public byte[] seal(MessageKey key, long counter, boolean retained, String topic, byte[] payload) {
-        MessageCipher cipher = messages.take(key);
-        byte[] envelope = cipher.seal(counter, retained, topic, MessageCipher.NO_BINDING, payload);
-        messages.put(key, cipher);
+    public byte[] seal(MessageKey key, MessageType type, long counter, int seconds, String topic, byte[] payload) {
+        MessageCipher cipher = poolOf(key).take(key);
+        byte[] envelope = cipher.seal(type, counter, seconds, topic, MessageCipher.NO_BINDING, payload);
+        poolOf(key).put(key, cipher);
         return envelope;
     }
 
+    /** With the origin, so every part of the proof must be right. */
     public byte[] open(MessageKey key, Envelope envelope, String topic) throws BadFrameException {
-        MessageCipher cipher = messages.take(key);
+        MessageCipher cipher = poolOf(key).take(key);
         try {
             return cipher.open(envelope, topic, MessageCipher.NO_BINDING);
         } finally {
-            messages.put(key, cipher);
+            poolOf(key).put(key, cipher);
         }
     }
 
+    boolean confirms(MessageKey key, LinkRequest.Check check) {
+        MessageCipher cipher = poolOf(key).take(key);
+        boolean right = cipher.confirms(check);
+        poolOf(key).put(key, cipher);
+        return right;
+    }
+
+    private Idle<MessageKey, MessageCipher> poolOf(MessageKey key) {
+        return key.proofKeys().proof().slots() > FEW_SLOTS ? messagesWithManySlots : messages;
+    }
+
     private static final class Idle<K, C> {
-        private final Map<K, C> ciphers = Collections.synchronizedMap(new LruMap<>(REMEMBERED));
+        private final Map<K, C> ciphers;
         private final Function<K, C> create;
 
-        Idle(Function<K, C> create) {
+        Idle(int capacity, Function<K, C> create) {
+            this.ciphers = Collections.synchronizedMap(new LruMap<>(capacity));
             this.create = create;
         }
 

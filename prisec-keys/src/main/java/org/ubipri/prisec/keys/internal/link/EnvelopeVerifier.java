@@ -17,7 +17,7 @@ import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.spi.util.LruMap;
 
 /**
- * Checks that an envelope has the right tag, is under an active key, and is within that key's scope. The tag is checked
+ * Checks that an envelope has the right tag and proof, is under an active key, and is within that key's scope. The tag is checked
  * first, outside any transaction, so forgeries under a key cost the store only one fetch of that key. Thread-safe.
  */
 public final class EnvelopeVerifier {

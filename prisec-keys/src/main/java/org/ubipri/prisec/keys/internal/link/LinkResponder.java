@@ -1,6 +1,7 @@
 package org.ubipri.prisec.keys.internal.link;
 
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyIssuer;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
@@ -20,9 +21,12 @@ public final class LinkResponder {
     private final TransactionRunner transactions;
     private final LinkAuthenticator authenticator;
     private final KeyIssuer issuer;
+    private final ProofChecks checks;
     private final RequestHistory history = new RequestHistory();
 
-    public LinkResponder(TransactionRunner transactions, LinkAuthenticator authenticator, KeyIssuer issuer) {
+    public LinkResponder(
+            TransactionRunner transactions, LinkAuthenticator authenticator, KeyIssuer issuer, CipherPool ciphers) {
+        this.checks = new ProofChecks(ciphers);
         this.transactions = transactions;
         this.authenticator = authenticator;
         this.issuer = issuer;
@@ -59,7 +63,7 @@ public final class LinkResponder {
     private Optional<Answer> answer(KeyTransaction tx, Screened screened, boolean overMqtt) {
         return authenticator
                 .confirm(tx, screened)
-                .flatMap(request -> handle(tx, request, overMqtt).map(reply -> request.answer(reply.encode())));
+                .flatMap(request -> handle(tx, request, overMqtt).map(request::answer));
     }
 
     private Optional<Registration> register(KeyTransaction tx, AuthenticRequest request) {
@@ -71,12 +75,13 @@ public final class LinkResponder {
                                         request.header().run(),
                                         filter),
                                 request.header().sequence(),
-                                reply instanceof LinkReply.Listening,
-                                request.answer(reply.encode()).reply())));
+                                reply.get() instanceof LinkReply.Ok,
+                                request.answer(reply).reply())));
     }
 
-    private Optional<LinkReply> handle(KeyTransaction tx, AuthenticRequest request, boolean overMqtt) {
-        return new RequestHandler(tx, issuer, request.link(), request.header(), overMqtt).answer(request, history);
+    private Optional<Supplier<LinkReply>> handle(KeyTransaction tx, AuthenticRequest request, boolean overMqtt) {
+        return new RequestHandler(tx, issuer, checks, request.link(), request.header(), overMqtt)
+                .answer(request, history);
     }
 
     private static Optional<TopicFilter> filterOf(byte[] body) {

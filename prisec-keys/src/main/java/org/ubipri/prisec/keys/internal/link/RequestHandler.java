@@ -1,6 +1,9 @@
 package org.ubipri.prisec.keys.internal.link;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
@@ -16,10 +19,11 @@ import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Key;
-import org.ubipri.prisec.keys.spi.store.Readership;
+import org.ubipri.prisec.keys.spi.store.SealedBy;
 import org.ubipri.prisec.keys.spi.store.Store;
-import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.FreshKey;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
@@ -32,50 +36,92 @@ final class RequestHandler {
     private final KeyTransaction tx;
     private final Store.Transaction records;
     private final KeyIssuer issuer;
+    private final ProofChecks checks;
     private final RequestHeader header;
     private final boolean overMqtt;
     private LinkState link;
 
-    RequestHandler(KeyTransaction tx, KeyIssuer issuer, LinkState link, RequestHeader header, boolean overMqtt) {
+    RequestHandler(
+            KeyTransaction tx,
+            KeyIssuer issuer,
+            ProofChecks checks,
+            LinkState link,
+            RequestHeader header,
+            boolean overMqtt) {
         this.tx = tx.by("device " + link.device());
         this.records = tx.records();
         this.issuer = issuer;
+        this.checks = checks;
         this.link = link;
         this.header = header;
         this.overMqtt = overMqtt;
     }
 
-    /** Empty for a replay, which must change nothing. */
-    Optional<LinkReply> answer(AuthenticRequest authentic, RequestHistory history) {
+    /** Empty for a replay, which must change nothing. The result is best asked for after the transaction. */
+    Optional<Supplier<LinkReply>> answer(AuthenticRequest authentic, RequestHistory history) {
         if (authentic.isReport()) {
             // Reports are taken in their order of arrival, and so apart from other requests.
             return sender().device().reportTopic() == null
-                    ? Optional.of(refuse(Reason.NO_CHANNEL, null, null, "REPORT: " + ObstacleMessages.NO_REPORT_TOPIC))
+                    ? ready(refuse(Reason.NO_CHANNEL, null, null, "REPORT: " + ObstacleMessages.NO_REPORT_TOPIC))
                     : Optional.empty();
         }
+        LinkRequest request;
         try {
-            LinkRequest request = LinkRequest.parse(authentic.body());
-            RequestHistory.Verdict verdict = history.admit(tx, link, header, request);
-            if (verdict == RequestHistory.Verdict.IGNORE) {
-                return Optional.empty();
-            }
-            if (verdict == RequestHistory.Verdict.NEWEST) {
-                noteBattery(RequestHistory.batteryOf(request));
-            }
+            request = LinkRequest.parse(authentic.body());
+        } catch (BadFrameException e) {
+            return ready(unreadable());
+        }
+        RequestHistory.Verdict verdict = history.admit(tx, link, header, request);
+        if (verdict == RequestHistory.Verdict.IGNORE) {
+            return Optional.empty();
+        }
+        if (verdict == RequestHistory.Verdict.NEWEST) {
+            noteBattery(RequestHistory.batteryOf(request));
+        }
+        if (request instanceof LinkRequest.Fresh fresh) {
+            LinkReply reply = answer(fresh.request());
+            return Optional.of(() -> FreshKey.seal(fresh, header, reply.encode()));
+        }
+        return ready(answer(request));
+    }
+
+    private LinkReply answer(LinkRequest request) {
+        try {
             if (request instanceof LinkRequest.Write write) {
-                return Optional.of(write(write));
+                return write(write);
             } else if (request instanceof LinkRequest.Read read) {
-                return Optional.of(read(read.keyId()));
+                return read(read.keyId(), read.abilities());
             } else if (request instanceof LinkRequest.Renew renew) {
-                return Optional.of(renew(renew));
+                return renew(renew);
+            } else if (request instanceof LinkRequest.Check check) {
+                return check(check);
+            } else if (request instanceof LinkRequest.Listen listen) {
+                return listen(TopicFilter.parse(listen.filter()), listen.abilities());
             }
-            return Optional.of(listen(TopicFilter.parse(((LinkRequest.Listen) request).filter())));
-        } catch (BadFrameException | InvalidInputException e) {
-            return Optional.of(refuse(Reason.MALFORMED, null, null, "a request that could not be read"));
+            return batch(request.parts());
+        } catch (InvalidInputException e) {
+            return unreadable();
         }
     }
 
+    /** The first answer is always given, as it would be alone, so that asking again makes progress. */
+    private LinkReply batch(List<LinkRequest> parts) {
+        LinkReply busy = new LinkReply.Refused(Reason.BUSY);
+        int frameBytes = overMqtt ? RequestHeader.MAX_FRAME_BYTES : RequestHeader.DATAGRAM_FRAME_BYTES;
+        // Each part needs two bytes even to be refused.
+        int room = frameBytes - RequestHeader.MAX_OVERHEAD_BYTES - FreshKey.OVERHEAD_BYTES - 2 * parts.size();
+        List<LinkReply> answers = new ArrayList<>();
+        for (LinkRequest part : parts) {
+            LinkReply answer = room < 0 ? busy : answer(part);
+            room -= answer.encode().length;
+            answers.add(room < 0 && !answers.isEmpty() ? busy : answer);
+        }
+        return new LinkReply.Answers(answers);
+    }
+
     private LinkReply write(LinkRequest.Write request) {
+        Abilities abilities = request.abilities();
+        noteAbilities(abilities);
         TopicFilter topic = TopicFilter.parse(TopicFilter.checkTopic(request.topic()));
         String what = "WRITE " + Text.quote(request.topic());
         Channel channel = tx.site().channelOf(request.topic()).orElse(null);
@@ -88,19 +134,24 @@ final class RequestHandler {
                 .isPresent()) {
             return refuse(Reason.DENIED, channel.id(), null, what);
         }
+        if (channel.proveWriter() && !abilities.hasProofs()) {
+            return refuse(Reason.NEEDS_PROOF, channel.id(), null, what);
+        }
         TopicFilter scope = channel.topic().scope(writer.id(), topic);
         try {
-            KeyIssuer.Issued issued = issuer.issue(tx, channel, writer, scope, request.usualBytes(), header);
+            KeyIssuer.Issued issued =
+                    issuer.issue(tx, channel, writer, scope, request.usualBytes(), SealedBy.of(abilities), header);
             if (overMqtt && channel.kind().isRetainable()) {
                 records.replays().noteAskedOverMqtt(issued.key().id());
             }
-            return grant(issued.key(), issued.material());
+            return Grants.toWriter(tx, issued, abilities);
         } catch (PrisecException refusal) {
             return refuse(refusal.reason(), channel.id(), null, what + ": " + refusal.getMessage());
         }
     }
 
-    private LinkReply read(long keyId) {
+    private LinkReply read(long keyId, Abilities abilities) {
+        noteAbilities(abilities);
         Key key = tx.key(keyId).orElse(null);
         if (key == null) {
             tx.recordRefusal(Reason.UNKNOWN_KEY, link.device(), null, keyId, "READ");
@@ -108,13 +159,20 @@ final class RequestHandler {
                     Reason.UNKNOWN_KEY, records.unusedIdsAround(LinkReply.UnusedIds.placeOf(keyId)));
         }
         DeviceAccess reader = sender();
+        Optional<Channel> channel = records.channel(key.channel().id()).filter(now -> reader.is(Role.READER, now));
+        if (!abilities.hasProofs()
+                && channel.filter(now -> now.proveWriter() || key.proof().isProven())
+                        .isPresent()) {
+            return refuse(Reason.NEEDS_PROOF, key.channel().id(), keyId, "READ " + key.scope());
+        }
         Optional<Long> heldInRun = records.holdingRun(keyId, reader.id());
-        Optional<Reason> refusal = tx.refusalToRead(key, reader, isAnotherRun(heldInRun));
+        boolean heldInAnotherRun = heldInRun.isPresent() && heldInRun.get() != header.run();
+        Optional<Reason> refusal = tx.refusalToRead(key, reader, heldInAnotherRun);
         if (refusal.isPresent()) {
             return refuse(refusal.get(), key.channel().id(), keyId, "READ " + key.scope());
         }
         if (!reader.suites().contains(key.suite())) {
-            startListening(key.channel().id());
+            Listeners.countForSuites(tx, key.channel().id(), reader);
             return refuse(Reason.NO_SUITE, key.channel().id(), keyId, "READ " + key.scope() + " in " + key.suite());
         }
         Event granted = Event.about(key, Event.Type.GRANT, "READ", tx.actor(), reader.id());
@@ -124,7 +182,9 @@ final class RequestHandler {
         } else {
             tx.recordRepeatable(granted);
         }
-        return grant(key, records.materialOf(key));
+        LinkReply grant = Grants.toReader(tx, key, link, abilities);
+        Listeners.countForProofs(tx, channel.orElseThrow(), reader, abilities);
+        return grant;
     }
 
     private LinkReply renew(LinkRequest.Renew request) {
@@ -135,12 +195,26 @@ final class RequestHandler {
         Optional<Reason> refusal = refusalToRenew(key);
         return refusal.isPresent()
                 ? refuse(refusal.get(), key.channel().id(), key.id(), "RENEW " + key.scope())
-                : KeyRules.lease(key, link.device(), tx.now())
-                        .with(LinkReply.Terms.of(
-                                records.materialOf(key), key.channel().leaseSeconds()));
+                : new LinkReply.Renewal(
+                        KeyRules.lease(key, link.device(), tx.now()),
+                        tx.ageOf(key),
+                        LinkReply.Terms.of(
+                                records.secretsOf(key).key(), key.channel().leaseSeconds()));
     }
 
-    private LinkReply listen(TopicFilter filter) {
+    private LinkReply check(LinkRequest.Check request) {
+        Key key = tx.key(request.keyId()).orElse(null);
+        if (key == null) {
+            return refuse(Reason.UNKNOWN_KEY, null, request.keyId(), "CHECK");
+        }
+        return refusalToRenew(key)
+                .or(() -> checks.refusal(tx, link.device(), key, request))
+                .map(reason -> refuse(reason, key.channel().id(), key.id(), "CHECK " + key.scope()))
+                .orElseGet(LinkReply.Ok::new);
+    }
+
+    private LinkReply listen(TopicFilter filter, Abilities abilities) {
+        noteAbilities(abilities);
         if (filter.toString().equals(LinkTopics.UNUSED)) {
             // A relay tests its link with this, so the audit trail must not show it as a refusal.
             return new LinkReply.Refused(Reason.NO_CHANNEL);
@@ -148,6 +222,8 @@ final class RequestHandler {
         DeviceAccess reader = sender();
         Channel refused = null;
         Reason reason = Reason.NO_CHANNEL;
+        String what = "LISTEN " + Text.quote(filter.toString());
+        LinkReply unproven = null;
         boolean allowed = false;
         for (Channel channel : records.channels()) {
             if (!channel.topic().filter().overlaps(filter)) {
@@ -155,45 +231,26 @@ final class RequestHandler {
             }
             boolean mine = reader.is(Role.READER, channel)
                     && channel.topic().topicsOf(Role.READER, reader.id()).overlaps(filter);
-            if (mine && new Rights(tx.site()).mayListen(channel, reader, filter)) {
-                listenOn(channel, filter, reader);
+            if (mine && channel.proveWriter() && !abilities.hasProofs()) {
+                // The trail tells of it even if a plain channel makes the answer OK.
+                unproven = refuse(Reason.NEEDS_PROOF, channel.id(), null, what);
+            } else if (mine && new Rights(tx.site()).mayListen(channel, reader, filter)) {
+                Listeners.admit(tx, channel, filter, reader, header.run());
+                Listeners.countForProofs(tx, channel, reader, abilities);
                 allowed = true;
             } else if (mine || refused == null) {
                 if (mine) {
                     // It takes its place among the listeners now, so that previews know of it.
-                    startListening(channel.id());
+                    Listeners.countForSuites(tx, channel.id(), reader);
                 }
                 refused = channel;
                 reason = mine ? Reason.NO_SUITE : Reason.DENIED;
             }
         }
-        return allowed
-                ? new LinkReply.Listening()
-                : refuse(
-                        reason, refused == null ? null : refused.id(), null, "LISTEN " + Text.quote(filter.toString()));
-    }
-
-    private void listenOn(Channel channel, TopicFilter filter, DeviceAccess reader) {
-        Readership readership = readership(channel.id());
-        for (Key key : tx.keysToCheckOnListening(reader, channel, filter)) {
-            KeyRules.causeToRekeyFor(key, channel, readership, isAnotherRun(records.holdingRun(key.id(), reader.id())))
-                    .ifPresent(cause -> tx.apply(cause, key));
+        if (allowed) {
+            return new LinkReply.Ok();
         }
-        startListening(channel.id());
-    }
-
-    private void startListening(String channel) {
-        records.readership(channel, link.device())
-                .filter(known -> !known.isListening())
-                .ifPresent(readership -> {
-                    // Writers already allow for a listener that has the suites of an earlier one.
-                    boolean narrows = sender().lacksSomeSuite()
-                            && !records.listenerSuites(channel).contains(readership.suites());
-                    records.putReadership(readership.listeningFrom(tx.now()));
-                    if (narrows) {
-                        tx.reviewSuites(records.activeKeysOn(channel));
-                    }
-                });
+        return unproven != null ? unproven : refuse(reason, refused == null ? null : refused.id(), null, what);
     }
 
     /** A writer that has lost its right finds its keys revoked, so the key's state is all that it must pass. */
@@ -217,27 +274,23 @@ final class RequestHandler {
         }
     }
 
-    private boolean isAnotherRun(Optional<Long> heldInRun) {
-        return heldInRun.isPresent() && heldInRun.get() != header.run();
+    private void noteAbilities(Abilities stated) {
+        if (stated != link.abilities()) {
+            link = link.with(stated);
+            records.updateLink(link);
+        }
     }
 
     private DeviceAccess sender() {
         return tx.site().accessOf(link.device()).orElseThrow();
     }
 
-    private Readership readership(String channel) {
-        return records.readership(channel, link.device()).orElseThrow();
+    private static Optional<Supplier<LinkReply>> ready(LinkReply reply) {
+        return Optional.of(() -> reply);
     }
 
-    private LinkReply grant(Key key, KeyMaterial material) {
-        return new LinkReply.Grant(
-                KeyRules.lease(key, link.device(), tx.now()),
-                key.id(),
-                key.suite(),
-                key.channel().kind(),
-                material,
-                key.scope().toString(),
-                key.writer());
+    private LinkReply unreadable() {
+        return refuse(Reason.MALFORMED, null, null, "a request that could not be read");
     }
 
     private LinkReply refuse(Reason reason, @Nullable String channel, @Nullable Long keyId, String what) {

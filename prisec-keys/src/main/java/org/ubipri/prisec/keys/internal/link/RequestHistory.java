@@ -1,5 +1,6 @@
 package org.ubipri.prisec.keys.internal.link;
 
+import java.util.List;
 import java.util.Optional;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.keys.internal.lifecycle.DeviceRateLimit;
@@ -18,6 +19,9 @@ final class RequestHistory {
 
     private static final int NEW_RUNS_IN_A_BURST = 2000;
 
+    /** A longer BATCH is answered only once, so that a recording of it cannot keep the store busy. */
+    private static final int MOST_PARTS_REPEATED = 8;
+
     enum Verdict {
         /** It is the latest of its run, so what it says of the battery is current. */
         NEWEST,
@@ -31,16 +35,15 @@ final class RequestHistory {
     /** Uses up the request's sequence. */
     Verdict admit(KeyTransaction tx, LinkState link, RequestHeader header, LinkRequest request) {
         int battery = batteryOf(request);
-        // A RENEW changes nothing but by its battery level, so most are answered without a write to the disk.
-        boolean renews = request instanceof LinkRequest.Renew;
-        if (renews && battery == LinkRequest.UNKNOWN_BATTERY) {
+        boolean repeatable = isRepeatable(request);
+        if (repeatable && battery == LinkRequest.UNKNOWN_BATTERY) {
             return Verdict.ANSWER;
         }
         ReplayRecords records = tx.records().replays();
         Optional<Run> known = records.run(link.number(), header.run());
         Run run = known.orElse(Run.NEW);
         boolean newest = header.sequence() > run.sequences().highest();
-        if (renews && (!newest || battery == run.batteryPercent())) {
+        if (repeatable && (!newest || battery == run.batteryPercent())) {
             return Verdict.ANSWER;
         }
         if (known.isEmpty() && !newRuns.tryTake(link.device(), tx.now())) {
@@ -61,10 +64,25 @@ final class RequestHistory {
         return newest ? Verdict.NEWEST : Verdict.ANSWER;
     }
 
+    /** The last level that it reports. */
     static int batteryOf(LinkRequest request) {
-        if (request instanceof LinkRequest.Write write) {
-            return write.batteryPercent();
+        int battery = LinkRequest.UNKNOWN_BATTERY;
+        for (LinkRequest part : request.parts()) {
+            if (part instanceof LinkRequest.Write write) {
+                battery = write.batteryPercent();
+            } else if (part instanceof LinkRequest.Renew renew) {
+                battery = renew.batteryPercent();
+            }
         }
-        return request instanceof LinkRequest.Renew renew ? renew.batteryPercent() : LinkRequest.UNKNOWN_BATTERY;
+        return battery;
+    }
+
+    /** RENEW and CHECK change nothing but by a battery level, so most are answered without a write to the disk. */
+    private static boolean isRepeatable(LinkRequest request) {
+        List<LinkRequest> parts = request.parts();
+        return !(request instanceof LinkRequest.Fresh)
+                && parts.size() <= MOST_PARTS_REPEATED
+                && parts.stream()
+                        .allMatch(part -> part instanceof LinkRequest.Renew || part instanceof LinkRequest.Check);
     }
 }

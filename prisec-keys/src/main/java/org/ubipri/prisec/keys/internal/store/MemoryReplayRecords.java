@@ -5,7 +5,7 @@ import java.util.Optional;
 import org.ubipri.prisec.keys.spi.store.KeyRecords;
 import org.ubipri.prisec.keys.spi.store.PendingSeals;
 import org.ubipri.prisec.keys.spi.store.ReplayRecords;
-import org.ubipri.prisec.keys.spi.store.ReplayRecords.Origin;
+import org.ubipri.prisec.keys.spi.store.ReplayRecords.Requester;
 import org.ubipri.prisec.keys.spi.store.SeenNumbers;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 
@@ -21,7 +21,7 @@ final class MemoryReplayRecords implements ReplayRecords {
     private final MemoryTable<KeyUse, SeenNumbers> opened;
     private final MemoryTable<KeyUse, Long> retainedCounters;
     private final MemoryTable<String, PendingSeals> seals;
-    private final MemoryTable<Long, Origin> origins;
+    private final MemoryTable<Long, Requester> origins;
 
     MemoryReplayRecords(Deque<Runnable> undo, MemoryTable<Long, RequestHeader> createdFor) {
         this.createdFor = createdFor;
@@ -77,15 +77,15 @@ final class MemoryReplayRecords implements ReplayRecords {
     }
 
     @Override
-    public Origin originOf(long keyId) {
+    public Requester requesterOf(long keyId) {
         return createdFor.get(keyId).orElseThrow().deviceNumber() == KeyRecords.GATEWAY_NUMBER
-                ? Origin.GATEWAY
-                : origins.get(keyId).orElse(Origin.LINK);
+                ? Requester.GATEWAY
+                : origins.get(keyId).orElse(Requester.LINK);
     }
 
     @Override
     public void noteAskedOverMqtt(long keyId) {
-        origins.put(keyId, Origin.MQTT);
+        origins.put(keyId, Requester.MQTT);
     }
 
     void forgetLink(long deviceNumber) {

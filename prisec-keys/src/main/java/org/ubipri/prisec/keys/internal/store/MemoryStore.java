@@ -2,7 +2,10 @@ package org.ubipri.prisec.keys.internal.store;
 
 import static java.util.Comparator.comparing;
 
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -11,12 +14,13 @@ import java.util.stream.Collectors;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Key;
+import org.ubipri.prisec.keys.spi.store.KeySecrets;
+import org.ubipri.prisec.keys.spi.store.ListenerType;
 import org.ubipri.prisec.keys.spi.store.OscoreRecords;
 import org.ubipri.prisec.keys.spi.store.Readership;
 import org.ubipri.prisec.keys.spi.store.ReplayRecords;
 import org.ubipri.prisec.keys.spi.store.ReportRecords;
 import org.ubipri.prisec.keys.spi.store.Store;
-import org.ubipri.prisec.spi.crypto.KeyMaterial;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.suite.Suite;
@@ -45,7 +49,7 @@ public final class MemoryStore implements Store {
     private static final class Records extends MemorySiteRecords implements Transaction {
         private final MemoryTable<Long, Key> keys = new MemoryTable<>(undo);
         private final MemoryTable<Long, Long> leaseEnds = new MemoryTable<>(undo);
-        private final MemoryTable<Long, KeyMaterial> materials = new MemoryTable<>(undo);
+        private final MemoryTable<Long, KeySecrets> secrets = new MemoryTable<>(undo);
         private final MemoryTable<Long, RequestHeader> createdFor = new MemoryTable<>(undo);
         private final MemoryTable<RequestHeader, Long> keyIdsByRequest = new MemoryTable<>(undo);
         private final MemoryTable<Holding, Long> holdingRuns = new MemoryTable<>(undo);
@@ -53,6 +57,8 @@ public final class MemoryStore implements Store {
         private final MemoryReportRecords reports = new MemoryReportRecords(undo);
         private final MemoryOscoreRecords oscore = new MemoryOscoreRecords(undo);
         private final MemoryReplayRecords replays = new MemoryReplayRecords(undo, createdFor);
+        private final MemoryTable<Long, List<Long>> slotOwners = new MemoryTable<>(undo);
+        private AgeClockState ageClock = new AgeClockState(0, 0);
         private long lastKeyId;
         private long savedTime;
 
@@ -87,6 +93,16 @@ public final class MemoryStore implements Store {
         }
 
         @Override
+        public AgeClockState ageClock() {
+            return ageClock;
+        }
+
+        @Override
+        public void saveAgeClock(AgeClockState state) {
+            ageClock = state;
+        }
+
+        @Override
         public void deleteChannel(String id) {
             super.deleteChannel(id);
             readerships.removeKeys(reader -> reader.channel().equals(id));
@@ -105,10 +121,10 @@ public final class MemoryStore implements Store {
         }
 
         @Override
-        public void addKey(Key key, KeyMaterial material, RequestHeader request) {
+        public void addKey(Key key, KeySecrets given, RequestHeader request) {
             lastKeyId = key.id();
             keys.put(key.id(), key);
-            materials.put(key.id(), material);
+            secrets.put(key.id(), given);
             createdFor.put(key.id(), request);
             keyIdsByRequest.put(request, key.id());
         }
@@ -123,7 +139,7 @@ public final class MemoryStore implements Store {
             leaseEnds.put(key.id(), leasesEndBy);
             keys.put(key.id(), key);
             if (key.state() == Key.State.REVOKED) {
-                materials.remove(key.id());
+                secrets.remove(key.id());
             }
         }
 
@@ -131,10 +147,11 @@ public final class MemoryStore implements Store {
         public void deleteKey(long id) {
             keys.remove(id);
             leaseEnds.remove(id);
-            materials.remove(id);
+            secrets.remove(id);
             createdFor.get(id).ifPresent(keyIdsByRequest::remove);
             createdFor.remove(id);
             replays.forgetKey(id);
+            slotOwners.remove(id);
             holdingRuns.removeKeys(holding -> holding.keyId() == id);
         }
 
@@ -153,8 +170,8 @@ public final class MemoryStore implements Store {
         }
 
         @Override
-        public KeyMaterial materialOf(Key key) {
-            return materials.get(key.id()).orElseThrow();
+        public KeySecrets secretsOf(Key key) {
+            return secrets.get(key.id()).orElseThrow();
         }
 
         @Override
@@ -218,6 +235,35 @@ public final class MemoryStore implements Store {
         @Override
         public void addHolder(long keyId, String reader, long run) {
             holdingRuns.put(new Holding(keyId, reader), run);
+        }
+
+        @Override
+        public List<Long> slotOwners(long keyId) {
+            return slotOwners.get(keyId).orElse(List.of());
+        }
+
+        @Override
+        public void addSlotOwner(long keyId, int slot, long deviceNumber) {
+            List<Long> owners = new ArrayList<>(slotOwners(keyId));
+            owners.add(deviceNumber);
+            slotOwners.put(keyId, owners);
+        }
+
+        @Override
+        public long lastRestoredKeyId() {
+            return 0;
+        }
+
+        @Override
+        public Map<ListenerType, Integer> listenerTypes(String channel) {
+            Map<ListenerType, Integer> counts = new HashMap<>();
+            for (Readership reader :
+                    readerships.where(each -> each.channel().equals(channel), comparing(Readership::device))) {
+                if (reader.listenerType() != null) {
+                    counts.merge(reader.listenerType(), 1, Integer::sum);
+                }
+            }
+            return counts;
         }
 
         @Override

@@ -6,9 +6,12 @@ import org.ubipri.prisec.keys.internal.access.ObstacleMessages;
 import org.ubipri.prisec.keys.internal.access.SiteView;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
+import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.site.Obstacle;
 import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.site.ProofPlan;
 import org.ubipri.prisec.selection.Selection;
+import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
@@ -17,6 +20,7 @@ import org.ubipri.prisec.spi.topics.TopicFilter;
  *
  * @param source the presence that the level came from; null when the device is BLOCKED for want of one
  * @param selection what its next key on the topic would be; null when it cannot write
+ * @param proof likewise
  * @param writeObstacle null when it can write
  * @param readObstacle null when it can read
  * @param unreadableFrom when it can read and the writer is not known, the lowest level whose writers it could not read
@@ -26,6 +30,7 @@ public record AccessReport(
         AccessLevel level,
         @Nullable Presence source,
         @Nullable Selection selection,
+        @Nullable ProofPlan proof,
         @Nullable Obstacle writeObstacle,
         @Nullable Obstacle readObstacle,
         @Nullable AccessLevel unreadableFrom) {
@@ -34,17 +39,24 @@ public record AccessReport(
         Channel channel = site.channelOf(topic).orElse(null);
         if (channel == null) {
             Obstacle none = ObstacleMessages.noChannel(topic);
-            return new AccessReport(null, AccessLevel.BLOCKED, null, null, none, none, null);
+            return new AccessReport(null, AccessLevel.BLOCKED, null, null, null, none, none, null);
         }
         Rights rights = new Rights(site);
         Rights.Writing writing = rights.writing(channel, device, exact);
         Obstacle toRead = rights.obstacleToReading(channel, device, exact).orElse(null);
+        LinkState link = device.link();
+        if (channel.proveWriter() && link != null && link.abilities() == Abilities.PLAIN_ONLY) {
+            Obstacle oldClient = ObstacleMessages.needsProof(channel);
+            writing = writing.obstacle() == null ? new Rights.Writing(oldClient) : writing;
+            toRead = toRead == null ? oldClient : toRead;
+        }
         String place = channel.environment();
         return new AccessReport(
                 channel,
                 device.levelIn(place),
                 device.presences().get(place),
                 writing.selection(),
+                writing.proof(),
                 writing.obstacle(),
                 toRead,
                 toRead == null ? rights.unreadableFrom(channel, device, exact).orElse(null) : null);

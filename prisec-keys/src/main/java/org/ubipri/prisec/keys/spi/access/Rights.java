@@ -5,6 +5,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.keys.internal.access.ObstacleMessages;
+import org.ubipri.prisec.keys.internal.access.ProofChoice;
 import org.ubipri.prisec.keys.internal.access.SiteView;
 import org.ubipri.prisec.keys.internal.access.SuiteChoice;
 import org.ubipri.prisec.keys.spi.site.Channel;
@@ -20,10 +22,14 @@ import org.ubipri.prisec.keys.spi.site.DeviceAccess;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.site.Obstacle;
 import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.site.ProofPlan;
 import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.keys.spi.store.Key;
+import org.ubipri.prisec.keys.spi.store.SealedBy;
 import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.selection.Selection;
+import org.ubipri.prisec.selection.spi.ProofBudget;
+import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.suite.Strength;
 import org.ubipri.prisec.suite.Suite;
@@ -35,7 +41,13 @@ import org.ubipri.prisec.suite.Suite;
 public final class Rights {
     /** What a device's next key would be, or else what is in its way. */
     public record Writing(
-            @Nullable Selection selection, @Nullable Obstacle obstacle) {
+            @Nullable Selection selection,
+            @Nullable ProofPlan proof,
+            @Nullable Obstacle obstacle) {
+        Writing(Obstacle obstacle) {
+            this(null, null, obstacle);
+        }
+
         public Optional<Suite> suite() {
             return Optional.ofNullable(selection).map(Selection::suite);
         }
@@ -104,9 +116,18 @@ public final class Rights {
     }
 
     /** For a writer that has the right. */
-    public Writing nextKey(Channel channel, DeviceAccess writer, TopicFilter scope, int usualBytes) {
+    public Writing nextKey(Channel channel, DeviceAccess writer, TopicFilter scope, int usualBytes, SealedBy sealedBy) {
         try {
-            return new Writing(choice.select(channel, writer, scope, usualBytes), null);
+            Selection selection = choice.select(channel, writer, scope, usualBytes);
+            Suite suite = selection.suite();
+            return new ProofChoice(site, channel, writer, scope, suite, usualBytes, sealedBy)
+                    .best()
+                    .map(proof -> new Writing(selection, proof, null))
+                    .orElseGet(() -> new Writing(ObstacleMessages.noRoomForProof(
+                            channel,
+                            suite,
+                            ProofChoice.leastFrameBytes(channel, suite, usualBytes),
+                            ProofBudget.frameBytes(writer.device().profile(), suite))));
         } catch (PrisecException noSuite) {
             Predicate<SuiteChoice> works =
                     other -> other.suiteFor(channel, writer, scope, usualBytes).isPresent();
@@ -116,11 +137,12 @@ public final class Rights {
                             .flatMap(site::accessOf)
                             .flatMap(reader -> shortLink(reader, works)))
                     .orElseGet(() -> ObstacleMessages.noSuite(String.valueOf(noSuite.getMessage())));
-            return new Writing(null, obstacle);
+            return new Writing(obstacle);
         }
     }
 
-    Writing writing(Channel channel, DeviceAccess device) {
+    /** On any of the channel's topics. */
+    public Writing writing(Channel channel, DeviceAccess device) {
         return writing(channel, device, channel.topic().topicsOf(Role.WRITER, device.id()));
     }
 
@@ -129,6 +151,10 @@ public final class Rights {
         LinkState link = device.link();
         String reportTopic = device.device().reportTopic();
         boolean reports = reportTopic != null && topics.matches(reportTopic);
+        // A device that has not asked yet is taken for one that cannot sign.
+        SealedBy sealedBy = link == null || reports
+                ? SealedBy.GATEWAY
+                : SealedBy.of(Objects.requireNonNullElse(link.abilities(), Abilities.TAGS));
         return obstacleTo(Role.WRITER, channel, device, topics)
                 .or(() -> reports && link != null
                         ? obstacleToArriving("REPORT", link.suite(), channel, device)
@@ -137,8 +163,8 @@ public final class Rights {
                         .oscore()
                         .of(device.id())
                         .flatMap(context -> obstacleToArriving("OSCORE", context.suite(), channel, device)))
-                .map(obstacle -> new Writing(null, obstacle))
-                .orElseGet(() -> nextKey(channel, device, channel.topic().scope(device.id(), topics), 0));
+                .map(Writing::new)
+                .orElseGet(() -> nextKey(channel, device, channel.topic().scope(device.id(), topics), 0, sealedBy));
     }
 
     /** Whether a reader that has the right may subscribe. It need not be able to read every writer. */

@@ -1,9 +1,11 @@
 package org.ubipri.prisec.keys.spi.custody;
 
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.keys.internal.custody.DelegatedTransaction;
 import org.ubipri.prisec.keys.internal.custody.GatewayWriteKeys;
 import org.ubipri.prisec.keys.internal.custody.OpeningKeys;
@@ -27,8 +29,14 @@ public final class DelegatedSealing {
 
     public record Received(String topic, byte[] envelope) {}
 
-    /** A {@code replay} has been opened for this device before, or is too far behind to tell. */
-    public record Opened(byte[] payload, String writer, Suite suite, boolean retained, boolean replay) {}
+    /** A {@code replay} has been opened for this device before, or is too far behind to tell. Only a message whose writer is proven has a {@code sealedAt}. */
+    public record Opened(
+            byte[] payload,
+            String writer,
+            Suite suite,
+            boolean retained,
+            boolean replay,
+            @Nullable Instant sealedAt) {}
 
     private final TransactionRunner transactions;
     private final GatewayWriteKeys writeKeys;
@@ -69,7 +77,11 @@ public final class DelegatedSealing {
                     key.writer(),
                     key.suite(),
                     message.envelope().retained(),
-                    replay);
+                    replay,
+                    key.proof().isProven()
+                            ? Instant.ofEpochSecond(
+                                    key.createdAt() / 1000 + message.envelope().seconds())
+                            : null);
         }));
     }
 

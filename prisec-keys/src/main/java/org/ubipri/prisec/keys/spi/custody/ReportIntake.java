@@ -67,8 +67,8 @@ public final class ReportIntake {
             if (sender == null || (refusal != null && !LinkReply.Refused.ON_THE_WIRE.contains(refusal))) {
                 return Optional.empty();
             }
-            byte[] status = refusal == null ? new byte[1] : new LinkReply.Refused(refusal).encode();
-            return Optional.of(sender.answer(status));
+            return Optional.of(
+                    sender.answer(() -> refusal == null ? new LinkReply.Ok() : new LinkReply.Refused(refusal)));
         }
     }
 

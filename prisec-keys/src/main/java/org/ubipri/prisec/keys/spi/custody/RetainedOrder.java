@@ -8,7 +8,7 @@ import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.PendingSeals;
 import org.ubipri.prisec.keys.spi.store.Position;
 import org.ubipri.prisec.keys.spi.store.ReplayRecords;
-import org.ubipri.prisec.keys.spi.store.ReplayRecords.Origin;
+import org.ubipri.prisec.keys.spi.store.ReplayRecords.Requester;
 
 /**
  * Keeps a recorded retained message from replacing a newer one, where anyone may hand the gateway an envelope. Give it
@@ -41,16 +41,16 @@ public final class RetainedOrder {
 
     public Verdict check(String topic, Position offered) {
         return transactions.run(tx -> {
-            Origin origin = originOf(tx, offered).orElse(Origin.MQTT);
+            Requester requester = requesterOf(tx, offered).orElse(Requester.MQTT);
             long highest = highest(tx, topic, offered);
             // What an MQTT client seals, its will too, goes to the broker unseen. So it can come here only as a copy.
-            if (origin == Origin.MQTT || offered.counter() < highest) {
+            if (requester == Requester.MQTT || offered.counter() < highest) {
                 return Verdict.REFUSE;
             }
             if (offered.counter() == highest) {
                 return Verdict.REPEAT;
             }
-            if (origin == Origin.GATEWAY) {
+            if (requester == Requester.GATEWAY) {
                 return pending(tx, topic).seals().contains(offered) ? Verdict.COMPARE : Verdict.REFUSE;
             }
             return highest < 0 ? Verdict.COMPARE : Verdict.PUBLISH;
@@ -62,7 +62,7 @@ public final class RetainedOrder {
         return transactions.run(tx -> {
             // Publishing what is there already changes nothing.
             boolean newer = held.equals(Optional.of(offered))
-                    || (originOf(tx, offered).equals(Optional.of(Origin.GATEWAY))
+                    || (requesterOf(tx, offered).equals(Optional.of(Requester.GATEWAY))
                             ? pending(tx, topic).base().equals(held)
                             : held.map(other -> follows(tx, offered, other)).orElse(true));
             if (!newer) {
@@ -90,7 +90,7 @@ public final class RetainedOrder {
         if (held.keyId() == offered.keyId()) {
             return held.counter() < offered.counter();
         }
-        if (held.keyId() < offered.keyId() || originOf(tx, held).isEmpty()) {
+        if (held.keyId() < offered.keyId() || requesterOf(tx, held).isEmpty()) {
             return true;
         }
         // If this message is new after all, its writer seals it again under the newest key.
@@ -113,7 +113,7 @@ public final class RetainedOrder {
     }
 
     /** Empty if there is no such key. */
-    private static Optional<Origin> originOf(KeyTransaction tx, Position position) {
-        return tx.key(position.keyId()).map(key -> tx.records().replays().originOf(key.id()));
+    private static Optional<Requester> requesterOf(KeyTransaction tx, Position position) {
+        return tx.key(position.keyId()).map(key -> tx.records().replays().requesterOf(key.id()));
     }
 }

@@ -3,6 +3,7 @@ package org.ubipri.prisec.keys.spi.link;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.keys.spi.site.TopicRights;
 import org.ubipri.prisec.keys.spi.store.Callback;
@@ -18,7 +19,34 @@ import org.ubipri.prisec.spi.topics.TopicFilter;
  */
 public interface LinkService {
     /** A reply frame, with the device and the request that it is for. */
-    record Answer(String device, RequestHeader request, byte[] reply) {}
+    final class Answer {
+        private final String device;
+        private final RequestHeader request;
+        private final Supplier<byte[]> seal;
+        private byte @Nullable [] reply;
+
+        public Answer(String device, RequestHeader request, Supplier<byte[]> seal) {
+            this.device = device;
+            this.request = request;
+            this.seal = seal;
+        }
+
+        public String device() {
+            return device;
+        }
+
+        public RequestHeader request() {
+            return request;
+        }
+
+        /** The first caller seals it, so that X25519 does not hold up the store's thread. */
+        public synchronized byte[] reply() {
+            if (reply == null) {
+                reply = seal.get();
+            }
+            return reply;
+        }
+    }
 
     /** An authentic LISTEN that has not registered before, whether it was allowed or refused. */
     record Registration(Listener listener, long sequence, boolean allowed, byte[] reply) {}
@@ -26,7 +54,7 @@ public interface LinkService {
     /** One run of a device that has registered for one filter. */
     record Listener(String device, long run, TopicFilter filter) {}
 
-    /** Answers a request frame, unless it is not authentic or is a replay. A RENEW may be answered again. */
+    /** Answers a request frame, unless it is not authentic or is a replay. A RENEW or a CHECK may be answered again. */
     Optional<Answer> answer(byte[] request);
 
     /** As {@link #answer(byte[])}, but it waits for no disk, so a network thread may call it. */
@@ -38,7 +66,7 @@ public interface LinkService {
     /** As {@link #answer}, for a LISTEN that asks for messages to be sent to its sender: a replay of it gets nothing. */
     Optional<Registration> register(byte[] listenRequest);
 
-    /** Whether an envelope is under an active key, within that key's scope, and has the right tag. */
+    /** Whether an envelope is under an active key, within that key's scope, and has the right tag and proof. */
     boolean verifies(String topic, byte[] envelope);
 
     /**

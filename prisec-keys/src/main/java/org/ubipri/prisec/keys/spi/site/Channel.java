@@ -21,6 +21,7 @@ import org.ubipri.prisec.suite.Suite;
  * @param protectAs the level that decides the strength of its keys, in place of the writer's or {@code read}
  * @param writers the only devices and owners that may write; null for any
  * @param readers likewise for reading
+ * @param givenProveWriter null in a document that leaves it out, until the channel is saved
  * @param givenSeconds the durations that were set, by field; the others follow the kind, even when that changes
  */
 public record Channel(
@@ -34,7 +35,11 @@ public record Channel(
         @Nullable Set<String> writers,
         @Nullable Set<String> readers,
         @Nullable Set<Suite> suites,
+        @Nullable Boolean givenProveWriter,
         Map<String, Integer> givenSeconds) {
+    /** A broker that withholds hints gains at most one lease. */
+    private static final int DEFAULT_LEASE_SECONDS = 60;
+
     private static final int DAY_SECONDS = 86_400;
 
     /** Reads what {@link #toDocument} gives. */
@@ -50,6 +55,7 @@ public record Channel(
                 "writers",
                 "readers",
                 "suites",
+                "proveWriter",
                 "leaseSeconds",
                 "rekeySeconds",
                 "retentionSeconds");
@@ -67,11 +73,24 @@ public record Channel(
                 ids(fields, "writers"),
                 ids(fields, "readers"),
                 SuiteLists.read(fields),
+                fields.optional("proveWriter", fields::flag).orElse(null),
                 seconds(fields));
     }
 
+    /** Whether its keys are proven, so that no reader can seal in a writer's name. */
+    public boolean proveWriter() {
+        return !Boolean.FALSE.equals(givenProveWriter);
+    }
+
+    /** This channel, with {@code proveWriter} filled in if it was left out. */
+    public Channel orProveWriter(boolean ifLeftOut) {
+        boolean prove = givenProveWriter == null ? ifLeftOut : givenProveWriter;
+        return new Channel(
+                id, environment, topic, kind, write, read, protectAs, writers, readers, suites, prove, givenSeconds);
+    }
+
     public int leaseSeconds() {
-        return givenSeconds.getOrDefault("leaseSeconds", kind.defaultLeaseSeconds());
+        return givenSeconds.getOrDefault("leaseSeconds", DEFAULT_LEASE_SECONDS);
     }
 
     /** Readers coming and going retire a key no sooner than this after its creation. */
@@ -115,6 +134,7 @@ public record Channel(
                 without(writers, name),
                 without(readers, name),
                 suites,
+                givenProveWriter,
                 givenSeconds);
     }
 
@@ -146,6 +166,7 @@ public record Channel(
         if (suites != null) {
             document.put("suites", SuiteLists.write(suites));
         }
+        document.put("proveWriter", proveWriter());
         document.putAll(givenSeconds);
         return document;
     }

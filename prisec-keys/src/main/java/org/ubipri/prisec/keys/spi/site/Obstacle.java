@@ -10,7 +10,8 @@ public record Obstacle(Check check, String problem, String remedy) {
         LEVEL,
         LISTED,
         TOPIC,
-        SUITE
+        SUITE,
+        PROOF
     }
 
     /** What a device that meets it is told. */
@@ -18,6 +19,7 @@ public record Obstacle(Check check, String problem, String remedy) {
         return switch (check) {
             case CHANNEL -> Reason.NO_CHANNEL;
             case SUITE -> Reason.NO_SUITE;
+            case PROOF -> Reason.NEEDS_PROOF;
             default -> Reason.DENIED;
         };
     }

@@ -1,6 +1,7 @@
 package org.ubipri.prisec.keys.spi.store;
 
 import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.spi.protocol.Proof;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.suite.Suite;
 
@@ -10,6 +11,7 @@ import org.ubipri.prisec.suite.Suite;
  *
  * @param channel as it was when the key was created
  * @param usualBytes the payload size that the writer named, and that the suite was chosen for
+ * @param ageStart its creation on the clock that ages are counted by
  * @param retiresAt when writers are to stop using it, or stopped
  * @param cause why it will be retired then, or why it was retired or revoked
  */
@@ -20,7 +22,10 @@ public record Key(
         TopicFilter scope,
         Suite suite,
         int usualBytes,
+        Proof proof,
+        SealedBy sealedBy,
         long createdAt,
+        long ageStart,
         State state,
         long retiresAt,
         Cause cause) {
@@ -39,19 +44,25 @@ public record Key(
         READER_JOINED,
         READER_RESTARTED,
         SELECTION_CHANGED,
+        PROOF_CHANGED,
         CHANNEL_CHANGED,
         TOO_MANY_KEYS,
         BY_HAND,
         WRITER_LEFT,
         CHANNEL_DELETED,
         BECAME_COMMANDS,
+        BECAME_PROVEN,
         READER_DELETED,
         OVERTAKEN,
         RESTORED;
 
         /** The others only retire a key. */
         public boolean revokes() {
-            return this == WRITER_LEFT || this == CHANNEL_DELETED || this == BECAME_COMMANDS || this == READER_DELETED;
+            return this == WRITER_LEFT
+                    || this == CHANNEL_DELETED
+                    || this == BECAME_COMMANDS
+                    || this == BECAME_PROVEN
+                    || this == READER_DELETED;
         }
     }
 
@@ -73,6 +84,19 @@ public record Key(
     }
 
     public Key with(State newState, long newRetiresAt, Cause newCause) {
-        return new Key(id, channel, writer, scope, suite, usualBytes, createdAt, newState, newRetiresAt, newCause);
+        return new Key(
+                id,
+                channel,
+                writer,
+                scope,
+                suite,
+                usualBytes,
+                proof,
+                sealedBy,
+                createdAt,
+                ageStart,
+                newState,
+                newRetiresAt,
+                newCause);
     }
 }

@@ -1,9 +1,9 @@
 package org.ubipri.prisec.keys.spi.store;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.ubipri.prisec.spi.crypto.KeyMaterial;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.suite.Suite;
@@ -16,15 +16,15 @@ public interface KeyRecords {
     /** The id that the next key must have: from 1, and above that of every key ever added. */
     long nextKeyId();
 
-    void addKey(Key key, KeyMaterial material, RequestHeader createdFor);
+    void addKey(Key key, KeySecrets secrets, RequestHeader createdFor);
 
-    /** Saves its state, retirement time and cause. A revoked key's material is erased. */
+    /** Saves its state, retirement time and cause. A revoked key's secrets are erased. */
     void updateKey(Key key, long leasesEndBy);
 
     /** The keys last updated with a {@code leasesEndBy} after {@code now}. */
     List<Key> keysChangedUnderLease(long now);
 
-    /** With its material and its holders. */
+    /** With its secrets, its holders and its slots. */
     void deleteKey(long id);
 
     Optional<Key> key(long id);
@@ -33,7 +33,7 @@ public interface KeyRecords {
     LinkReply.UnusedIds unusedIdsAround(long id);
 
     /** Of a key that exists and is not revoked. */
-    KeyMaterial materialOf(Key key);
+    KeySecrets secretsOf(Key key);
 
     boolean hasKeyCreatedFor(RequestHeader request);
 
@@ -61,6 +61,15 @@ public interface KeyRecords {
     /** For a reader that does not hold it yet. */
     void addHolder(long keyId, String reader, long run);
 
+    /** The device numbers that have the key's slots, from slot 1 on. */
+    List<Long> slotOwners(long keyId);
+
+    /** For the next free slot. */
+    void addSlotOwner(long keyId, int slot, long deviceNumber);
+
+    /** Keys up to this id are from a restored database, which may not know of every slot that was given out. */
+    long lastRestoredKeyId();
+
     Optional<Readership> readership(String channel, String device);
 
     void putReadership(Readership readership);
@@ -75,4 +84,7 @@ public interface KeyRecords {
 
     /** The distinct sets of suites among a channel's listeners, that of the earliest listener first. */
     List<Set<Suite>> listenerSuites(String channel);
+
+    /** How many of a channel's readers are listeners of each type. */
+    Map<ListenerType, Integer> listenerTypes(String channel);
 }

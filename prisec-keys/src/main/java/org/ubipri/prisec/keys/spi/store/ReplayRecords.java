@@ -11,7 +11,7 @@ public interface ReplayRecords {
     }
 
     /** Who asked for a key, and how. */
-    enum Origin {
+    enum Requester {
         /** A device, over MQTT. This is noted only for the keys of retained messages. */
         MQTT,
         /** A device, in any other way. */
@@ -40,7 +40,7 @@ public interface ReplayRecords {
     void putPendingSeals(String topic, PendingSeals pending);
 
     /** Of a key that exists. */
-    Origin originOf(long keyId);
+    Requester requesterOf(long keyId);
 
     void noteAskedOverMqtt(long keyId);
 }

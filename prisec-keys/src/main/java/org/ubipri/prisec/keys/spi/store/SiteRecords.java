@@ -106,7 +106,7 @@ public interface SiteRecords {
     /** For a device that has none. */
     void addLink(LinkState link, LinkSecrets secrets);
 
-    /** Saves its battery state. */
+    /** Saves its battery state and its abilities. */
     void updateLink(LinkState link);
 
     /** With its secrets, its runs and what is kept of its reports. */

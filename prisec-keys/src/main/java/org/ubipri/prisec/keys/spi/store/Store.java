@@ -26,7 +26,7 @@ public interface Store {
     }
 
     /** Plain records, with no rules and no cascades beyond those stated. */
-    interface Transaction extends SiteRecords, KeyRecords {
+    interface Transaction extends SiteRecords, KeyRecords, ClockRecords {
         ReportRecords reports();
 
         OscoreRecords oscore();

@@ -17,8 +17,10 @@ import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.store.Callback;
 import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.selection.DeviceProfile;
+import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
+import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.text.Fields;
 
@@ -82,7 +84,7 @@ class EnvelopeVerifierTest {
     @ValueSource(booleans = {true, false})
     void anIdThatWasNamedTooEarlyWorksOnceAReplicaHasIssuedIt(boolean blocking) {
         MessageKey first = newKey();
-        MessageKey guessed = new MessageKey(first.id() + 1, first.suite(), first.material());
+        MessageKey guessed = new MessageKey(first.id() + 1, first.suite(), first.material(), first.proofKeys());
         assertThat(verifies(blocking, TOPIC, seal(guessed, TOPIC))).isFalse();
 
         MessageKey second = newKey();
@@ -106,12 +108,12 @@ class EnvelopeVerifierTest {
 
     private MessageKey newKey() {
         long id = memory.transact(Store.Transaction::nextKeyId);
-        byte[] write = new LinkRequest.Write(TOPIC, 0, 255).encode();
+        byte[] write = new LinkRequest.Write(TOPIC, 0, 255, Abilities.TAGS).encode();
         replica.answer(node.linkCipher().sealRequest(new RequestHeader(node.number(), 1, sequence++), write));
         return memory.transact(records -> MessageKey.of(records.key(id).orElseThrow(), records));
     }
 
     private byte[] seal(MessageKey key, String topic) {
-        return new CipherPool().seal(key, sequence++, false, topic, new byte[16]);
+        return new CipherPool().seal(key, MessageType.LIVE, sequence++, 0, topic, new byte[16]);
     }
 }

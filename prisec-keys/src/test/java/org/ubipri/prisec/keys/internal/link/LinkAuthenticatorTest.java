@@ -32,6 +32,7 @@ import org.ubipri.prisec.keys.spi.store.SiteRecords;
 import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
@@ -39,7 +40,7 @@ import org.ubipri.prisec.spi.text.Fields;
 
 /** Two services share one store, and neither gets the other's notices. */
 class LinkAuthenticatorTest {
-    private static final byte[] LISTEN = new LinkRequest.Listen("home/#").encode();
+    private static final byte[] LISTEN = new LinkRequest.Listen("home/#", Abilities.TAGS).encode();
     private static final byte[] REPORT = {5, 42};
 
     private final MemoryStore memory = new MemoryStore();

@@ -12,9 +12,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.keys.internal.lifecycle.KeyRules;
 import org.ubipri.prisec.keys.internal.store.MemoryStore;
 import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.link.Clocks;
 import org.ubipri.prisec.keys.spi.link.DeviceLimits;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Device;
@@ -23,6 +23,7 @@ import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.selection.DeviceProfile;
+import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.protocol.Envelope;
@@ -50,7 +51,7 @@ class DelegatedSealingTest {
                 }
             },
             DeviceLimits.DEFAULT,
-            () -> now);
+            Clocks.of(() -> now));
     private final ReportIntake reports = service.newReportIntake();
     private final DeviceSecrets device = service.administer("test", site -> {
         site.putEnvironment(new Environment("home", EnvironmentType.PRIVATE));
@@ -78,12 +79,26 @@ class DelegatedSealingTest {
         assertThatThrownBy(this::seal).hasMessage("the disk is full");
         commitsFail = false;
         // Stands for a store that gives the id again: the device's own key is stored under the one that we remember.
-        service.answer(frame(0, new LinkRequest.Write(TOPIC, 0, 255).encode())).orElseThrow();
+        service.answer(frame(0, new LinkRequest.Write(TOPIC, 0, 255, Abilities.TAGS).encode()))
+                .orElseThrow();
         memory.transact(records -> {
             Key own = records.activeKeysOf("node").get(0);
             records.addKey(
-                    KeyRules.create(1, own.channel(), "node", own.scope(), own.suite(), 0, now),
-                    records.materialOf(own),
+                    new Key(
+                            1,
+                            own.channel(),
+                            "node",
+                            own.scope(),
+                            own.suite(),
+                            0,
+                            own.proof(),
+                            own.sealedBy(),
+                            now,
+                            own.ageStart(),
+                            own.state(),
+                            own.retiresAt(),
+                            own.cause()),
+                    records.secretsOf(own),
                     new RequestHeader(device.number(), 1, 1));
             records.deleteKey(own.id());
             return true;
@@ -103,7 +118,7 @@ class DelegatedSealingTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aReportTopicThatAnotherGatewayGaveCountsHereToo(boolean noticeArrives) {
-        KeyService other = new KeyService(memory, DeviceLimits.DEFAULT, () -> now);
+        KeyService other = new KeyService(memory, DeviceLimits.DEFAULT, Clocks.of(() -> now));
         if (noticeArrives) {
             other.watch(service.replicaWatcher());
         }

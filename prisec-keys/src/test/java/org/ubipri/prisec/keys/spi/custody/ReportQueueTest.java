@@ -18,6 +18,7 @@ import org.ubipri.prisec.keys.internal.store.MemoryStore;
 import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.custody.ReportQueue.Batch;
 import org.ubipri.prisec.keys.spi.custody.ReportQueue.Publication;
+import org.ubipri.prisec.keys.spi.link.Clocks;
 import org.ubipri.prisec.keys.spi.link.DeviceLimits;
 import org.ubipri.prisec.keys.spi.link.LinkService;
 import org.ubipri.prisec.keys.spi.site.Channel;
@@ -26,6 +27,7 @@ import org.ubipri.prisec.keys.spi.site.Environment;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.selection.DeviceProfile;
+import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.protocol.Envelope;
@@ -35,7 +37,7 @@ import org.ubipri.prisec.spi.text.Fields;
 
 class ReportQueueTest {
     private long now = 1_000_000;
-    private final KeyService service = new KeyService(new MemoryStore(), DeviceLimits.DEFAULT, () -> now);
+    private final KeyService service = new KeyService(new MemoryStore(), DeviceLimits.DEFAULT, Clocks.of(() -> now));
     private final ReportIntake reports = service.newReportIntake();
     private final ReportQueue queue = service.newReportQueue();
     private final List<String> dropped = new ArrayList<>();
@@ -171,7 +173,7 @@ class ReportQueueTest {
     @Test
     void aReportIsStoredThoughItsDeviceMayHaveNoNewKeyYet() throws Exception {
         for (int sequence = 0; sequence < DeviceLimits.DEFAULT.writeBurst(); sequence++) {
-            byte[] write = new LinkRequest.Write("home/node", 0, 255).encode();
+            byte[] write = new LinkRequest.Write("home/node", 0, 255, Abilities.TAGS).encode();
             service.answer(node.linkCipher().sealRequest(new RequestHeader(node.number(), 9, sequence), write));
         }
         store(node, 1);

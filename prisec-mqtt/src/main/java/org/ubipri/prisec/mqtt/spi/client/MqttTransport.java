@@ -66,6 +66,11 @@ public final class MqttTransport implements Transport {
     }
 
     @Override
+    public boolean hasPersistentSession() {
+        return persistent;
+    }
+
+    @Override
     public int sendWindow() {
         return SendWindows.PUBLICATIONS;
     }

@@ -1,0 +1,75 @@
+package org.ubipri.prisec.keys.internal.link;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.ubipri.prisec.keys.internal.access.ProofChoice;
+import org.ubipri.prisec.keys.internal.access.SuiteChoice;
+import org.ubipri.prisec.keys.internal.lifecycle.KeyRules;
+import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
+import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.DeviceAccess;
+import org.ubipri.prisec.keys.spi.store.Key;
+import org.ubipri.prisec.keys.spi.store.KeyRecords;
+import org.ubipri.prisec.keys.spi.store.ListenerType;
+import org.ubipri.prisec.keys.spi.store.Readership;
+import org.ubipri.prisec.spi.protocol.Abilities;
+import org.ubipri.prisec.spi.topics.TopicFilter;
+
+/** Has a channel's keys follow a reader that asks for its messages. */
+final class Listeners {
+    private Listeners() {}
+
+    /** Retires the keys that it came too late for. */
+    static void admit(KeyTransaction tx, Channel channel, TopicFilter filter, DeviceAccess reader, long run) {
+        Readership readership =
+                tx.records().readership(channel.id(), reader.id()).orElseThrow();
+        for (Key key : tx.keysToCheckOnListening(reader, channel, filter)) {
+            boolean heldInAnotherRun = tx.records()
+                    .holdingRun(key.id(), reader.id())
+                    .filter(held -> held != run)
+                    .isPresent();
+            KeyRules.causeToRekeyFor(key, channel, readership, heldInAnotherRun)
+                    .ifPresent(cause -> tx.apply(cause, key));
+        }
+        countForSuites(tx, channel.id(), reader);
+    }
+
+    /** From now on the channel's writers use suites that it has. */
+    static void countForSuites(KeyTransaction tx, String channel, DeviceAccess reader) {
+        KeyRecords records = tx.records();
+        records.readership(channel, reader.id())
+                .filter(known -> !known.isListening())
+                .ifPresent(readership -> {
+                    // Writers already allow for a listener that has the suites of an earlier one.
+                    boolean narrows = reader.lacksSomeSuite()
+                            && !records.listenerSuites(channel).contains(readership.suites());
+                    records.putReadership(readership.listeningFrom(tx.now()));
+                    if (narrows) {
+                        tx.reviewSuites(records.activeKeysOn(channel));
+                    }
+                });
+    }
+
+    /**
+     * From now on the channel's writers make a proof that it can check, if they can. It counts on a plain channel too, so
+     * that the first proven keys are right.
+     */
+    static void countForProofs(KeyTransaction tx, Channel channel, DeviceAccess reader, Abilities abilities) {
+        KeyRecords records = tx.records();
+        Readership readership = records.readership(channel.id(), reader.id()).orElseThrow();
+        ListenerType type = ListenerType.of(reader, abilities.hasSignatures());
+        if (!abilities.hasProofs() || type.equals(readership.listenerType())) {
+            return;
+        }
+        boolean changesNothing = !channel.proveWriter()
+                || channel.topic().isAddressed()
+                || ProofChoice.isSaturated(records.listenerTypes(channel.id()), type);
+        records.putReadership(readership.with(type));
+        if (!changesNothing) {
+            List<Key> outdated = new ArrayList<>(records.activeKeysOn(channel.id()));
+            SuiteChoice choice = new SuiteChoice(tx.site());
+            outdated.removeIf(key -> !choice.hasOutdatedProof(key));
+            tx.apply(Key.Cause.PROOF_CHANGED, outdated);
+        }
+    }
+}
