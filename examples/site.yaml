@@ -32,8 +32,9 @@ devices:
   lock:
     profile: {architecture: cortex-m, aesInstructions: false, ramBytes: 65536}
     suites: [CHACHA20-POLY1305]
+  # Its sketch seals into a buffer of 160 bytes, so each message's proof must fit in that.
   thermometer:
-    profile: arduino-uno
+    profile: {base: arduino-uno, maxFrameBytes: 160}
     suites: [CHACHA20-POLY1305]
   # This one can only send, so the gateway publishes its readings for it.
   greenhouse:

@@ -5,7 +5,7 @@
 # make cortex   compiles for the Cortex-M0+ and M4            (gcc-arm-none-eabi, libnewlib-dev)
 # make packages tries the CMake and Arduino packages         (cmake, arduino-builder, arduino-core-avr)
 # make lint                                                   (cppcheck)
-# VECTORS=DIR adds that folder's aead.jsonl and envelopes.jsonl to the known answers.
+# VECTORS=DIR adds that folder's aead.jsonl, envelopes.jsonl and proofs.jsonl to the known answers.
 
 BUILD ?= build
 FOR ?= $(BUILD)
@@ -30,8 +30,10 @@ TESTS := $(patsubst test/%_test.c,%,$(wildcard test/*_test.c))
 CORE := ../prisec-core/src
 INPUT_suites := $(CORE)/main/resources/org/ubipri/prisec/spi/protocol/known-answers.jsonl $(VECTORS:=/aead.jsonl)
 INPUT_frames := $(CORE)/test/resources/frames.jsonl $(VECTORS:=/envelopes.jsonl)
+INPUT_proofs := $(CORE)/test/resources/proofs.jsonl $(VECTORS:=/proofs.jsonl)
+INPUTS := $(INPUT_suites) $(INPUT_frames) $(INPUT_proofs)
 
-.PHONY: all test test-avr fuzz measure check-measurements cortex packages lint clean
+.PHONY: all test test-avr without-sha256 fuzz measure check-measurements cortex packages lint clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -67,13 +69,21 @@ $(BUILD)/simulate: tools/simulate.c
 	@mkdir -p $(@D)
 	@$(CC) -std=gnu99 -O2 -Werror -Wall $< -lsimavr -o $@
 
-test: $(TESTS:%=host-%) fuzz
+# Only proof.c differs, and its object here takes the place of the library's.
+$(BUILD)/checked/without-sha256.run: test/without_sha256.c src/protocol/proof.c $(call objects,checked,$(SUPPORT)) \
+		$(BUILD)/checked/libprisec.a
+	@$(CC) $(CHECKED) -DPRISEC_NO_SHA256 $^ -o $@
+
+without-sha256: $(BUILD)/checked/without-sha256.run
+	@! nm $< | grep prisec_sha256 && result=$$($<) && echo "host, without SHA-256: $$result"
+
+test: $(TESTS:%=host-%) without-sha256 fuzz
 test-avr: $(TESTS:%=avr-%)
 
-host-%: $(BUILD)/checked/test/%_test.run $(INPUT_suites) $(INPUT_frames)
+host-%: $(BUILD)/checked/test/%_test.run $(INPUTS)
 	@result=$$(cat /dev/null $(INPUT_$*) | $<); status=$$?; echo "host, $*: $$result"; exit $$status
 
-avr-%: $(BUILD)/avr/test/%_test.elf $(BUILD)/simulate $(INPUT_suites) $(INPUT_frames)
+avr-%: $(BUILD)/avr/test/%_test.elf $(BUILD)/simulate $(INPUTS)
 	@result=$$(cat /dev/null $(INPUT_$*) | $(BUILD)/simulate $< 2>$<.log); status=$$?; \
 	echo "ATmega328P, $*: $$result"; [ $$status = 0 ] || cat $<.log; exit $$status
 

@@ -7,7 +7,7 @@
  *   a writer or a reader     prisec_seal and prisec_open, with prisec_poll and prisec_receive
  *
  * Calls on one device must not overlap. `now` is in seconds, from any clock that runs through sleep;
- * if it steps back or wraps, leases end early. Topics and filters are UTF-8 with a closing NUL.
+ * if it steps back, leases end early. Topics and filters are UTF-8 with a closing NUL.
  *
  * SPDX-License-Identifier: Apache-2.0 */
 #ifndef PRISEC_H
@@ -36,9 +36,11 @@ typedef PRISEC_ENUM{
     PRISEC_NO_SUITE = 3, /* also: the key is of a suite that this firmware lacks */
     PRISEC_UNKNOWN_KEY = 4, PRISEC_REVOKED = 5, PRISEC_BEFORE_JOIN = 6, PRISEC_BUSY = 7,
     PRISEC_MALFORMED = 8, /* also: a frame that is cut short or wrongly encoded */
+    PRISEC_NEEDS_PROOF = 9,
+    PRISEC_BAD_PROOF = 10, /* the message is not from its key's writer, or is not of its key's form */
 
     /* Not failures. */
-    PRISEC_WAIT = 32,      /* a key or a lease is needed: run the link, then repeat the call */
+    PRISEC_WAIT = 32,      /* a key, a lease or a CHECK is needed: run the link, then repeat the call */
     PRISEC_IDLE,           /* there is nothing to send */
     PRISEC_LISTENING,      /* the gateway agreed to prisec_listen: subscribe now */
     PRISEC_RIGHTS_CHANGED, /* repeat a prisec_listen that was refused */
@@ -52,12 +54,12 @@ typedef PRISEC_ENUM{
     /* The firmware has something to fix. */
     PRISEC_NOT_STARTED = 96, /* call prisec_start; to write or read, with a PRISEC_STATE */
     PRISEC_STORAGE_FAILED,   /* the boot counter is damaged, or could not be read or written */
-    PRISEC_TOO_LARGE,        /* for the frame's capacity, or over PRISEC_MAX_PAYLOAD */
+    PRISEC_TOO_LARGE,        /* for the frame's capacity or the state's room for a CHECK, or over PRISEC_MAX_PAYLOAD */
     PRISEC_BAD_TOPIC,        /* it is empty, or has a wildcard where none may be */
     PRISEC_NAME_TOO_LONG     /* raise PRISEC_NAME_BYTES */
 } prisec_status;
 
-/* The status's name, such as "BAD_TAG". On AVR the names take some 350 bytes of RAM once this is used. */
+/* The status's name, such as "BAD_TAG". On AVR the names take some 400 bytes of RAM once this is used. */
 const char *prisec_status_name(prisec_status status);
 
 /* ---- Suites. Only those that the firmware names are linked. ---- */
@@ -74,8 +76,15 @@ extern const prisec_suite prisec_chacha20_poly1305, prisec_ascon_aead128, prisec
 
 #define PRISEC_MAX_PAYLOAD 65535U /* but a gateway takes a report only in a frame of up to 4,096 bytes */
 
-/* The most that a message or a report adds to its payload, and that a request adds to its topic. */
-#define PRISEC_MAX_OVERHEAD 40U
+/* The most that a report or a plain message adds to its payload, and that WRITE or LISTEN adds to its topic. */
+#define PRISEC_PLAIN_OVERHEAD 40U
+
+/* The most that any frame adds to its payload or its topic, with 16 proof tags and a signature. It also holds any
+ * CHECK. A smaller buffer will do for messages if the device's profile gives its size as maxFrameBytes. */
+#define PRISEC_MAX_OVERHEAD 372U
+
+/* The longest reply that the library can use. */
+#define PRISEC_MAX_REPLY (PRISEC_NAME_BYTES + 164U)
 
 /* The boot counter's place in EEPROM or flash: two slots, which should not share an erase page. */
 #define PRISEC_SLOT_BYTES 8U
@@ -90,6 +99,25 @@ extern const prisec_suite prisec_chacha20_poly1305, prisec_ascon_aead128, prisec
 #define PRISEC_NAME_BYTES 160
 #endif
 #endif
+
+/* For how many topics a reader remembers the newest retained message and will. Change it for the whole build. */
+#ifndef PRISEC_TOPIC_MARKS
+#ifdef __AVR__
+#define PRISEC_TOPIC_MARKS 2
+#else
+#define PRISEC_TOPIC_MARKS 16
+#endif
+#endif
+
+/* Define PRISEC_NO_SHA256 for the whole build to leave SHA-256 out. A message that needs it for its proof, from about
+ * 210 bytes of topic and payload together, is then PRISEC_TOO_LARGE. */
+
+/* What is known about a message besides its content. */
+typedef struct {
+    uint32_t sealed_at; /* in seconds since 1970; 0 for a plain message, which has no date */
+    bool writer_proven; /* if false, any holder of the key may have sealed it */
+    bool will;          /* a plain will cannot be told from a retained message */
+} prisec_details;
 
 /* ---- Memory that the firmware provides. Its fields are private, and may change. ---- */
 
@@ -110,19 +138,32 @@ typedef struct {
 
 typedef struct {
     prisec_call call;
+    uint16_t lease, check_length;
+    uint8_t idle;
     prisec_trace trace;
-    uint32_t window;
-    uint16_t lease, half_lease;
-    uint8_t suite, retired, idle, material[32];
+    uint32_t window, made, born;
+    uint16_t half_lease, channel_lease;
+    uint8_t suite, retired, form, slots, slot, material[32], proof_key[32];
     bool covers;
     char names[PRISEC_NAME_BYTES];
+#if !defined(__AVR__) && PRISEC_NAME_BYTES < 240
+    uint8_t room_for_any_check[240 - PRISEC_NAME_BYTES];
+#endif
 } prisec_key;
 
 typedef struct {
+    uint32_t topic, key, counter, retained_at, will_at;
+    bool will_came_last;
+} prisec_topic_mark;
+
+typedef struct {
     prisec_link link;
-    uint32_t now, listen_sequence;
+    uint32_t now, listen_sequence, clock, epoch, subscribed_at;
+    bool has_epoch, time_lost, persistent;
+    prisec_details opened;
     uint8_t untraced[2][8];
     prisec_trace traces[sizeof(void *) == 2 ? 2 : 8];
+    prisec_topic_mark topic_marks[PRISEC_TOPIC_MARKS];
     prisec_call fetch;
 } prisec_session;
 
@@ -184,10 +225,10 @@ typedef struct {
     bool retained;
 } prisec_message;
 
-/* Firmware and library that disagree on the size of a key fail to link. */
-#define PRISEC_JOIN_(a, b) a##b
-#define PRISEC_JOIN(a, b) PRISEC_JOIN_(a, b)
-#define prisec_start PRISEC_JOIN(prisec_start_with_name_bytes_, PRISEC_NAME_BYTES)
+/* Firmware and library that disagree on the size of the state fail to link. */
+#define PRISEC_JOIN_(names, marks) prisec_start_with_name_bytes_##names##_and_topic_marks_##marks
+#define PRISEC_JOIN(names, marks) PRISEC_JOIN_(names, marks)
+#define prisec_start PRISEC_JOIN(PRISEC_NAME_BYTES, PRISEC_TOPIC_MARKS)
 
 /* Forgets every key, and counts a boot. Call it after each reset, but not on waking with the state intact.
  * If it fails, nothing can be sealed. */
@@ -210,11 +251,22 @@ prisec_status prisec_report(const prisec_device *device, prisec_frame *frame, co
 prisec_status prisec_seal(const prisec_device *device, prisec_frame *frame, const prisec_message *message,
                           uint32_t now);
 
+/* The same for an MQTT will, which needs a state channel. `retained` is ignored. */
+prisec_status prisec_seal_will(const prisec_device *device, prisec_frame *frame, const prisec_message *message,
+                               uint32_t now);
+
 /* Opens, in place, the bytes that arrived on a topic. With PRISEC_OK, `message` points into them, and
  * `writer`, unless NULL, gets an id that lasts until the next call on this device. With PRISEC_WAIT
  * they are untouched: keep them, and later messages behind them. Otherwise no plaintext is left. */
 prisec_status prisec_open(const prisec_device *device, prisec_message *message, const char **writer, const char *topic,
                           uint8_t *bytes, size_t length, uint32_t now);
+
+/* About the message that the latest prisec_open opened. All zeros if that call opened none. */
+prisec_details prisec_last_opened(const prisec_device *device);
+
+/* Says that the broker queues messages for this device while it is off. Without this, a proven message from before the
+ * device first subscribed is PRISEC_TOO_OLD, unless it is retained or a will. Call it after each prisec_start. */
+void prisec_use_persistent_session(const prisec_device *device);
 
 /* ---- The link ---- */
 

@@ -67,7 +67,7 @@ static void check_frame(void) {
     if (IS(type, "message")) {
         check_message();
     } else if (IS(type, "request")) {
-        ask_to_write();
+        CHECK(prisec_request(&device, &frame, body[0], body + 1, message.length - 1) == PRISEC_OK);
         expect_bytes(bytes, frame.length);
     } else {
         check_reply();

@@ -20,6 +20,14 @@ bool next_field(char name[NAME_BYTES]) {
     return true;
 }
 
+bool next_element(void) {
+    int c;
+    while ((c = getchar()) != '"' && c != ']') {
+        CHECK(c != EOF);
+    }
+    return quoted = c == '"';
+}
+
 static int read_character(void) {
     int c = getchar();
     CHECK(c != EOF);

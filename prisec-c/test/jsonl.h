@@ -12,6 +12,9 @@ bool next_field(char name[NAME_BYTES]);
 /* A string, number or boolean as text, cut to fit. */
 void read_text(char *text, size_t capacity);
 
+/* For a value that is an array of strings: false at its end. One of these functions must take each element. */
+bool next_element(void);
+
 /* The next byte of a value in hex, or -1 at its end. */
 int read_byte(void);
 

@@ -64,7 +64,7 @@ static void no_changed_or_shortened_message_opens_or_moves_the_window(void) {
     }
     CHECK(read(1) == PRISEC_OK);
     CHECK(open_bytes("a/b", 0) == PRISEC_NOT_SEALED && open_bytes("a/b", 3) == PRISEC_MALFORMED);
-    memset(bytes, 0xB6, 20);
+    memset(bytes, 0xB9, 20);
     CHECK(open_bytes("a/b", 20) == PRISEC_UNSUPPORTED_VERSION);
 }
 
@@ -130,7 +130,7 @@ static void forgetting_a_key_lets_no_message_in_twice(uint8_t kind) {
 
 static prisec_status listen(uint8_t status) {
     CHECK(prisec_listen(&device, &frame, "a/#") == PRISEC_OK);
-    CHECK(open_request(bytes, frame.length, &credentials, &asked) == 5 && memcmp(bytes, "\4\3a/#", 5) == 0);
+    CHECK(open_request(bytes, frame.length, &credentials, &asked) == 6 && memcmp(bytes, "\4\3a/#\1", 6) == 0);
     bytes[0] = status;
     return answer(1);
 }

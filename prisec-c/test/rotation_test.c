@@ -20,7 +20,7 @@ static prisec_status read(uint8_t writer, uint32_t id, uint32_t counter) {
         if ((status = prisec_open(&device, &got, NULL, "a/b", bytes, length, now)) != PRISEC_WAIT) {
             break;
         }
-        CHECK(next_request() && answer(grant_body(bytes, &terms)) == PRISEC_OK);
+        CHECK(next_request() && answer(agreement()) == PRISEC_OK);
     }
     return status;
 }

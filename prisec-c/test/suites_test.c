@@ -27,7 +27,10 @@ static bool run(bool opening, prisec_cache *cache, size_t split) {
     memcpy(job.head, memory.bytes, split);
     job.head_length = (uint8_t)split;
     job.tail = memory.bytes + split;
-    job.tail_length = associated - split;
+    job.trailer_length = (uint8_t)((associated - split) % 200 / 2);
+    job.tail_length = associated - split - job.trailer_length;
+    job.trailer = job.tail + job.tail_length;
+    job.untagged = false;
     job.data = DATA;
     job.length = length;
     job.opening = opening;

@@ -29,19 +29,20 @@ static bool is_wiped(const void *memory, size_t length) {
 static void one_key_serves_its_scope_and_counts_up(void) {
     start_writing(PRISEC_EVENTS);
     CHECK(writes_counter(1) && write_to("a/c") == PRISEC_OK && writes_counter(3) && !next_request());
-    CHECK(write_to("b") == PRISEC_WAIT && next_request() == PRISEC_WRITE && memcmp(bytes, "\1\1b\4\120", 5) == 0);
+    CHECK(write_to("b") == PRISEC_WAIT && next_request() == PRISEC_WRITE && asked_length == 6);
+    CHECK(memcmp(bytes, "\1\1b\4\120\1", 6) == 0);
 }
 
 static void a_reply_counts_once_and_only_for_its_own_request(void) {
     restart(PRISEC_EVENTS);
     CHECK(write() == PRISEC_WAIT && next_request());
-    size_t length = seal_reply(bytes, grant_body(bytes, &terms), &credentials, asked.run - 1, asked.sequence);
+    size_t length = seal_reply(bytes, agreement(), &credentials, asked.run - 1, asked.sequence);
     CHECK(prisec_receive(&device, bytes, length, now) == PRISEC_BAD_TAG && write() == PRISEC_WAIT);
-    length = grant_body(bytes, &terms);
+    length = agreement();
     CHECK(answer(length) == PRISEC_OK && is_wiped(bytes + 14, length) && writes_counter(0));
-    CHECK(answer(grant_body(bytes, &terms)) == PRISEC_UNEXPECTED && writes_counter(1));
+    CHECK(answer(agreement()) == PRISEC_UNEXPECTED && writes_counter(1));
     asked.sequence = 0;
-    CHECK(answer(grant_body(bytes, &terms)) == PRISEC_UNEXPECTED && writes_counter(2));
+    CHECK(answer(agreement()) == PRISEC_UNEXPECTED && writes_counter(2));
 }
 
 static void retries_slow_down_and_take_new_sequences(void) {
@@ -63,7 +64,7 @@ static void a_lease_runs_from_the_request_and_is_renewed_at_half(void) {
     restart(PRISEC_EVENTS);
     CHECK(write() == PRISEC_WAIT && next_request());
     now += 29;
-    CHECK(answer(grant_body(bytes, &terms)) == PRISEC_OK && writes_counter(0) && !next_request());
+    CHECK(answer(agreement()) == PRISEC_OK && writes_counter(0) && !next_request());
     now += 1;
     CHECK(!next_request() && writes_counter(1) && next_request() == PRISEC_RENEW);
     now += 29;
@@ -89,22 +90,23 @@ static void a_hint_holds_the_key_until_the_gateway_answers_or_proves_silent(void
     CHECK(!next_request() && write() == PRISEC_WAIT && next_request() == PRISEC_RENEW);
     now += 4;
     CHECK(next_request() == PRISEC_RENEW && writes_counter(3));
-    CHECK(hint(300) == PRISEC_OK && answer(grant_body(bytes, &terms)) == PRISEC_OK && writes_counter(4));
+    CHECK(hint(300) == PRISEC_OK && answer(agreement()) == PRISEC_OK && writes_counter(4));
 }
 
 static void a_hint_that_overtakes_its_grant_is_not_lost(void) {
     restart(PRISEC_EVENTS);
     CHECK(write() == PRISEC_WAIT && next_request() && hint(300) == PRISEC_OK);
-    CHECK(answer(grant_body(bytes, &terms)) == PRISEC_OK && write() == PRISEC_WAIT);
+    CHECK(answer(agreement()) == PRISEC_OK && write() == PRISEC_WAIT);
     now++;
     CHECK(granted(PRISEC_RENEW) && writes_counter(0));
 }
 
-static void the_state_alone_carries_a_writer_through_sleep(void) {
+static PRISEC_NOINLINE void the_state_alone_carries_a_writer_through_sleep(void) {
     start_writing(PRISEC_EVENTS);
-    PRISEC_STATE(2) kept;
+    prisec_smallest_state kept;
     prisec_device woken = device;
     woken.state = memcpy(&kept, &state, sizeof kept);
+    woken.state_bytes = sizeof kept;
     prisec_stop(&device);
 
     CHECK(prisec_seal(&woken, &frame, &(prisec_message){"a/b", up_key, 1, false}, now + 10) == PRISEC_OK);
@@ -132,7 +134,7 @@ static void the_longest_ids_and_device_numbers_work(void) {
     enrolled_late.credentials = &late;
     state.session.link = (prisec_link){UINT32_MAX, UINT32_MAX - 1};
     CHECK(prisec_listen(&enrolled_late, &frame, "a") == PRISEC_OK);
-    CHECK(open_request(bytes, frame.length, &late, &asked) == 3 && asked.sequence == UINT32_MAX);
+    CHECK(open_request(bytes, frame.length, &late, &asked) == 4 && asked.sequence == UINT32_MAX);
     bytes[0] = PRISEC_OK;
     CHECK(prisec_receive(&enrolled_late, bytes, seal_reply(bytes, 1, &late, asked.run, asked.sequence), now) ==
           PRISEC_LISTENING);
@@ -171,7 +173,7 @@ static void a_refusal_stands_for_a_minute_or_until_rights_change(void) {
     now += 59;
     CHECK(write() == PRISEC_DENIED && !next_request());
     now += 1;
-    CHECK(write() == PRISEC_WAIT && refused(PRISEC_WRITE, 9) && write() == PRISEC_UNSUPPORTED_VERSION);
+    CHECK(write() == PRISEC_WAIT && refused(PRISEC_WRITE, 11) && write() == PRISEC_UNSUPPORTED_VERSION);
     CHECK(hint(0) == PRISEC_RIGHTS_CHANGED);
     expect_a_new_key();
 }
@@ -193,8 +195,16 @@ static void a_grant_that_cannot_be_used_is_a_refusal(void) {
     CHECK(outcome_of_the_grant() == PRISEC_NO_SUITE);
     terms.scope = memset(scope, 'a', sizeof scope - sizeof "phone");
     CHECK(outcome_of_the_grant() == PRISEC_NAME_TOO_LONG);
-    CHECK(write() == PRISEC_WAIT && next_request() && answer(grant_body(bytes, &terms) - 1) == PRISEC_OK);
+    CHECK(write() == PRISEC_WAIT && next_request() && answer(agreement() - 2) == PRISEC_OK);
     CHECK(write() == PRISEC_MALFORMED);
+}
+
+static void a_gateway_that_knows_no_proofs_grants_and_renews_plain_keys(void) {
+    restart(PRISEC_EVENTS);
+    CHECK(write() == PRISEC_WAIT && next_request() && answer(agreement() - 1) == PRISEC_OK && writes_counter(0));
+    now += 60;
+    CHECK(write() == PRISEC_WAIT && next_request() == PRISEC_RENEW && agreement() && answer(3) == PRISEC_OK);
+    CHECK(writes_counter(1));
 }
 
 static void mistakes_are_named(void) {
@@ -223,6 +233,7 @@ int main(void) {
     a_key_that_is_retired_refused_or_spent_is_wiped_and_replaced();
     a_refusal_stands_for_a_minute_or_until_rights_change();
     a_grant_that_cannot_be_used_is_a_refusal();
+    a_gateway_that_knows_no_proofs_grants_and_renews_plain_keys();
     mistakes_are_named();
     puts("passed");
     return 0;

@@ -17,6 +17,7 @@ const char *const GATEWAY = "gateway.example";
 const char *const TOPIC = "home/" PRISEC_DEVICE_ID "/temperature";
 const uint32_t SLEEP_SECONDS = 60;
 const uint32_t AWAKE_MILLIS = 20000;
+const size_t LONGEST_FRAME = 64 + PRISEC_MAX_OVERHEAD;
 
 Preferences flash;
 const char *const SLOTS[] = {"boot0", "boot1"};
@@ -52,6 +53,7 @@ bool connectToGateway() {
         delay(50);
     }
     mqtt.setServer(GATEWAY, 1883).setCallback(onLink);
+    mqtt.setBufferSize(LONGEST_FRAME + 128); // with room for MQTT's header and the topic
     return mqtt.connect(PRISEC_DEVICE_ID, PRISEC_DEVICE_ID, PRISEC_MQTT_PASSWORD) &&
            mqtt.subscribe(PRISEC_DOWN_TOPIC, 1);
 }
@@ -59,7 +61,7 @@ bool connectToGateway() {
 prisec_status publishReading() {
     String reading(temperatureRead(), 1);
     const prisec_message message = {TOPIC, (const uint8_t *)reading.c_str(), reading.length(), false};
-    uint8_t bytes[160];
+    uint8_t bytes[LONGEST_FRAME];
     prisec_frame frame = {bytes, sizeof bytes, 0};
 
     prisec_reconnected(&device);

@@ -36,7 +36,7 @@ void loop() {
         reading = analogRead(A0);
     }
 
-    uint8_t bytes[sizeof readings + PRISEC_MAX_OVERHEAD];
+    uint8_t bytes[sizeof readings + PRISEC_PLAIN_OVERHEAD];
     prisec_frame frame = {bytes, sizeof bytes, 0};
     if (prisec_report(&device, &frame, (const uint8_t *)readings, sizeof readings) == PRISEC_OK) {
         Serial.write((uint8_t)frame.length);

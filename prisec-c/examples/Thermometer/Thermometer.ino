@@ -1,5 +1,6 @@
 // A thermometer on an Arduino UNO, with a TMP36 on A0, that publishes a sealed reading every minute.
 // A modem on the serial port keeps its MQTT connection. To use an MQTT library instead, replace mqttPublish and mqttLoop.
+// Give the device's profile "maxFrameBytes: 160", so that the gateway keeps each message's proof within the buffer.
 // Save the gateway's header beside this sketch, as credentials.h.
 #include <EEPROM.h>
 #include <prisec.h>

@@ -61,13 +61,26 @@ static void say(const char *what, prisec_status status) {
     fprintf(stderr, "%s: %s\n", what, prisec_status_name(status));
 }
 
-/* Returns false while the message must wait for a key, to open it or to seal its echo. */
+static void say_who_wrote(const char *writer) {
+    prisec_details details = prisec_last_opened(&device);
+    if (details.writer_proven) {
+        fprintf(stderr, "open: proven to be from %s, sealed at %lu\n", writer, (unsigned long)details.sealed_at);
+    } else {
+        fprintf(stderr, "open: under a plain key of %s\n", writer);
+    }
+}
+
+/* Returns false while the message must wait for the gateway, to open it or to seal its echo. */
 static bool echo(mqtt_message *arrived, const char *topic) {
     static prisec_message message;
     static bool opened;
     prisec_status status = PRISEC_OK;
     if (!opened) {
-        status = prisec_open(&device, &message, NULL, arrived->topic, arrived->payload, arrived->length, now());
+        const char *writer;
+        status = prisec_open(&device, &message, &writer, arrived->topic, arrived->payload, arrived->length, now());
+        if (status == PRISEC_OK) {
+            say_who_wrote(writer);
+        }
     }
     opened = status == PRISEC_OK;
     if (opened) {

@@ -49,7 +49,7 @@ static void send_byte(uint8_t byte) {
 }
 
 int main(void) {
-    uint8_t bytes[READING_BYTES + PRISEC_MAX_OVERHEAD];
+    uint8_t bytes[READING_BYTES + PRISEC_PLAIN_OVERHEAD];
     prisec_frame frame = {bytes, sizeof bytes, 0};
     start_hardware();
     prisec_status status = prisec_start(&device);

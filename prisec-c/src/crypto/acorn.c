@@ -70,16 +70,18 @@ static void run(prisec_job *job) {
     for (uint_fast8_t i = 0; i < 224; i++) {
         absorb(s, i / 16 == 1 ? job->nonce[i % 16] : (uint8_t)(job->key[i % 16] ^ (i == 32)));
     }
-    for (size_t i = 0; i < job->head_length + job->tail_length; i++) {
+    for (size_t i = 0; i < prisec_associated_length(job); i++) {
         absorb(s, prisec_associated_byte(job, i));
     }
     pad(s, ON);
     for (size_t i = 0; i < job->length; i++) {
         job->data[i] = step(s, job->data[i], ON, OFF, job->opening ? ON : OFF);
     }
-    pad(s, OFF);
-    for (uint_fast8_t i = 0; i < 96; i++) {
-        job->secret.tag[i % 16] = absorb(s, 0);
+    if (!job->untagged) {
+        pad(s, OFF);
+        for (uint_fast8_t i = 0; i < 96; i++) {
+            job->secret.tag[i % 16] = absorb(s, 0);
+        }
     }
     prisec_wipe(s, sizeof s);
 }

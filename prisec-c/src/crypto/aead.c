@@ -3,13 +3,13 @@
 #if PRISEC_AVR
 
 #define AT(field, offset) (offsetof(prisec_job, field) == JOB_##offset)
-typedef char the_assembly_knows_the_job[AT(round_keys, ROUND_KEYS) && AT(rounds, ROUNDS) && AT(encrypt, ENCRYPT) &&
-                                                AT(opening, OPENING) && AT(data, DATA) && AT(length, LENGTH) &&
-                                                AT(tail, TAIL) && AT(tail_length, TAIL_LENGTH) &&
-                                                AT(head_length, HEAD_LENGTH) && AT(nonce, NONCE) &&
-                                                AT(secret.tag, TAG) && AT(secret.pad, PAD) && AT(head, HEAD)
-                                            ? 1
-                                            : -1];
+typedef char the_assembly_knows_the_job
+    [AT(round_keys, ROUND_KEYS) && AT(rounds, ROUNDS) && AT(encrypt, ENCRYPT) && AT(opening, OPENING) &&
+             AT(data, DATA) && AT(length, LENGTH) && AT(tail, TAIL) && AT(tail_length, TAIL_LENGTH) &&
+             AT(head_length, HEAD_LENGTH) && AT(trailer, TRAILER) && AT(trailer_length, TRAILER_LENGTH) &&
+             AT(untagged, UNTAGGED) && AT(nonce, NONCE) && AT(secret.tag, TAG) && AT(secret.pad, PAD) && AT(head, HEAD)
+         ? 1
+         : -1];
 
 #else
 
@@ -55,7 +55,7 @@ bool prisec_run(prisec_job *job) {
     uint8_t wrong = 0, *tag = job->data + job->length;
     if (job->opening) {
         wrong = prisec_differ(tag, job->secret.tag, suite->tag_bytes);
-    } else {
+    } else if (!job->untagged) {
         memcpy(tag, job->secret.tag, suite->tag_bytes);
     }
     prisec_wipe(&job->secret, sizeof job->secret);

@@ -9,8 +9,8 @@
 
 #define PRISEC_BLOCK 16
 
-/* A message's header and its topic's length, or a reply's header. */
-#define PRISEC_MAX_HEAD 18
+/* The longest is a proof's subject that stands for a long message: a zero and a SHA-256. */
+#define PRISEC_MAX_HEAD 33
 
 typedef struct prisec_job prisec_job;
 
@@ -26,13 +26,17 @@ struct prisec_job {
     bool opening;
     uint8_t *data;
     size_t length;
-    /* The associated data is the head and then the tail, of under 65,280 bytes together. */
+    /* The associated data is the head, the tail and the trailer, of under 65,280 bytes together. */
     const uint8_t *tail;
     size_t tail_length;
     uint8_t head_length;
     const prisec_suite *suite;
     const uint8_t *key;
     prisec_cache *cache;
+    const uint8_t *trailer;
+    uint8_t trailer_length;
+    /* Only for sealing with no associated data: the tag is neither worked out nor written. */
+    bool untagged;
     /* The nonce ends at byte 16. The modes build their counter blocks around it, where it lies. */
     uint8_t nonce[20];
     struct {
@@ -65,8 +69,16 @@ void prisec_xor(uint8_t *into, const uint8_t *from, uint_fast8_t count);
 /* Zero if they are equal, in the same time wherever they differ. `count` is from 1 to 255. */
 uint8_t prisec_differ(const uint8_t *a, const uint8_t *b, uint_fast8_t count);
 
+static inline size_t prisec_associated_length(const prisec_job *job) {
+    return job->head_length + job->tail_length + job->trailer_length;
+}
+
 static inline uint8_t prisec_associated_byte(const prisec_job *job, size_t at) {
-    return at < job->head_length ? job->head[at] : job->tail[at - job->head_length];
+    if (at < job->head_length) {
+        return job->head[at];
+    }
+    at -= job->head_length;
+    return at < job->tail_length ? job->tail[at] : job->trailer[at - job->tail_length];
 }
 
 static inline uint_fast8_t prisec_up_to(uint_fast8_t most, size_t left) {
@@ -89,6 +101,13 @@ static inline void prisec_store32(uint8_t *bytes, uint32_t value) {
     bytes[1] = (uint8_t)(value >> 8);
     bytes[2] = (uint8_t)(value >> 16);
     bytes[3] = (uint8_t)(value >> 24);
+}
+
+static inline void prisec_put_be32(uint8_t *out, uint32_t value) {
+    out[0] = (uint8_t)(value >> 24);
+    out[1] = (uint8_t)(value >> 16);
+    out[2] = (uint8_t)(value >> 8);
+    out[3] = (uint8_t)value;
 }
 
 static inline uint64_t prisec_load64(const uint8_t *bytes) {

@@ -61,7 +61,7 @@ static void run(prisec_job *job) {
     prisec_ascon_permute(state, TWELVE_ROUNDS);
     prisec_xor(state + 24, job->key, 16);
 
-    size_t associated = job->head_length + job->tail_length;
+    size_t associated = prisec_associated_length(job);
     uint_fast8_t at = 0;
     for (size_t i = 0; i < associated; i++) {
         state[at] ^= prisec_associated_byte(job, i);
@@ -80,12 +80,13 @@ static void run(prisec_job *job) {
         state[at] = job->opening ? in : out;
         at = advance(state, at);
     }
-    state[at] ^= 0x01;
-
-    prisec_xor(state + RATE, job->key, 16);
-    prisec_ascon_permute(state, TWELVE_ROUNDS);
-    prisec_xor(state + 24, job->key, 16);
-    memcpy(job->secret.tag, state + 24, 16);
+    if (!job->untagged) {
+        state[at] ^= 0x01;
+        prisec_xor(state + RATE, job->key, 16);
+        prisec_ascon_permute(state, TWELVE_ROUNDS);
+        prisec_xor(state + 24, job->key, 16);
+        memcpy(job->secret.tag, state + 24, 16);
+    }
     prisec_wipe(state, sizeof state);
 }
 

@@ -6,7 +6,9 @@
 enum { COUNTER_FLAGS = 0x01, MAC_FLAGS = 0x19, HAS_ASSOCIATED_DATA = 0x40 };
 
 static void encrypt_mac(prisec_job *job) {
-    job->encrypt(job->secret.tag, job->secret.tag, job);
+    if (!job->untagged) {
+        job->encrypt(job->secret.tag, job->secret.tag, job);
+    }
 }
 
 /* Adds bytes to the MAC's block, of which `filled` are taken. Returns how many are taken then. */
@@ -34,12 +36,15 @@ static void encrypt_nonce(uint8_t *out, uint8_t flags, size_t number, prisec_job
 }
 
 void prisec_ccm(prisec_job *job) {
-    size_t associated = job->head_length + job->tail_length;
-    encrypt_nonce(job->secret.tag, associated ? MAC_FLAGS | HAS_ASSOCIATED_DATA : MAC_FLAGS, job->length, job);
+    size_t associated = prisec_associated_length(job);
+    if (!job->untagged) {
+        encrypt_nonce(job->secret.tag, associated ? MAC_FLAGS | HAS_ASSOCIATED_DATA : MAC_FLAGS, job->length, job);
+    }
     if (associated) {
         job->secret.tag[0] ^= (uint8_t)(associated >> 8);
         job->secret.tag[1] ^= (uint8_t)associated;
-        absorb(job, absorb(job, 2, job->head, job->head_length), job->tail, job->tail_length);
+        uint_fast8_t filled = absorb(job, absorb(job, 2, job->head, job->head_length), job->tail, job->tail_length);
+        absorb(job, filled, job->trailer, job->trailer_length);
         encrypt_mac(job);
     }
     uint8_t *data = job->data;
@@ -57,8 +62,10 @@ void prisec_ccm(prisec_job *job) {
         data += count;
         left -= count;
     }
-    encrypt_nonce(job->secret.pad, COUNTER_FLAGS, 0, job);
-    prisec_xor(job->secret.tag, job->secret.pad, 8);
+    if (!job->untagged) {
+        encrypt_nonce(job->secret.pad, COUNTER_FLAGS, 0, job);
+        prisec_xor(job->secret.tag, job->secret.pad, 8);
+    }
 }
 
 #endif

@@ -15,14 +15,22 @@
     adiw r30, JOB_TAG
 .endm
 
+.macro if_tagged instruction:vararg
+    ldd r0, Y+JOB_UNTAGGED
+    sbrs r0, 0
+    \instruction
+.endm
+
 /* void prisec_ccm(prisec_job *job) */
 function prisec_ccm
     each push, r14, r15, r16, r17, r28, r29
     movw r28, r24
     load_field r16, r17, JOB_TAIL_LENGTH
-    ldd r0, Y+JOB_HEAD_LENGTH
-    add r16, r0
-    adc r17, r1
+    .irp length, JOB_HEAD_LENGTH, JOB_TRAILER_LENGTH
+        ldd r0, Y+\length
+        add r16, r0
+        adc r17, r1
+    .endr
     mov r14, r16
     or r14, r17
     ldi r24, 0x19
@@ -32,7 +40,7 @@ function prisec_ccm
     load_field r20, r21, JOB_LENGTH
     movw r24, r28
     adiw r24, JOB_TAG
-    rcall encrypt_nonce
+    if_tagged rcall encrypt_nonce
     ldi r24, 1
     std Y+FLAGS, r24
     std Y+NUMBER, r1
@@ -55,6 +63,10 @@ function prisec_ccm
     rcall absorb
     load_field r26, r27, JOB_TAIL
     load_field r16, r17, JOB_TAIL_LENGTH
+    rcall absorb
+    load_field r26, r27, JOB_TRAILER
+    ldd r16, Y+JOB_TRAILER_LENGTH
+    clr r17
     rcall absorb
     rcall encrypt_mac
 
@@ -87,13 +99,14 @@ data:
     st Z+, r0
     dec r23
     brne 3b
-    rcall encrypt_mac
+    movw r14, r26
+    if_tagged rcall encrypt_mac
 4:  cp r16, r1
     cpc r17, r1
     brne 1b
 
     movw r20, r16
-    rcall make_pad
+    if_tagged rcall make_pad
     movw r24, r28
     adiw r24, JOB_PAD
     movw r22, r24

@@ -160,13 +160,15 @@ static void authenticate(prisec_job *job, uint8_t key[64]) {
     }
     memset(mac.sum, 0, sizeof mac.sum);
     memset(block, 0, PRISEC_BLOCK);
-    if (absorb(&mac, block, absorb(&mac, block, 0, job->head, job->head_length), job->tail, job->tail_length)) {
+    uint_fast8_t filled = absorb(&mac, block, 0, job->head, job->head_length);
+    filled = absorb(&mac, block, filled, job->tail, job->tail_length);
+    if (absorb(&mac, block, filled, job->trailer, job->trailer_length)) {
         absorb_block(&mac, block);
     }
     if (absorb(&mac, block, 0, job->data, job->length)) {
         absorb_block(&mac, block);
     }
-    prisec_store32(block, (uint32_t)(job->head_length + job->tail_length));
+    prisec_store32(block, (uint32_t)prisec_associated_length(job));
     prisec_store32(block + 8, (uint32_t)job->length);
     absorb_block(&mac, block);
     finish(&mac, block, key + 16);
@@ -184,7 +186,7 @@ static void run(prisec_job *job) {
         prisec_xor(job->data + done, block, count);
         done += count;
     }
-    if (!job->opening) {
+    if (!job->opening && !job->untagged) {
         authenticate(job, block);
     }
     prisec_wipe(block, sizeof block);

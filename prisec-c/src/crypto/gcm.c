@@ -76,13 +76,15 @@ static void authenticate(prisec_job *job) {
         cache->has_hash_key = true;
     }
     prisec_ghash_prepare(key, plain_key);
-    if (absorb(hash, key, absorb(hash, key, 0, job->head, job->head_length), job->tail, job->tail_length)) {
+    uint_fast8_t filled = absorb(hash, key, 0, job->head, job->head_length);
+    filled = absorb(hash, key, filled, job->tail, job->tail_length);
+    if (absorb(hash, key, filled, job->trailer, job->trailer_length)) {
         prisec_ghash_multiply(hash, key);
     }
     if (absorb(hash, key, 0, job->data, job->length)) {
         prisec_ghash_multiply(hash, key);
     }
-    add_length(hash, job->head_length + job->tail_length);
+    add_length(hash, prisec_associated_length(job));
     add_length(hash + 8, job->length);
     prisec_ghash_multiply(hash, key);
     prisec_wipe(key, sizeof key);
@@ -106,6 +108,9 @@ void prisec_gcm(prisec_job *job) {
         authenticate(job);
     }
     add_keystream(job, 2, job->data, job->length);
+    if (job->untagged) {
+        return;
+    }
     if (!job->opening) {
         authenticate(job);
     }

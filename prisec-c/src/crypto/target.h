@@ -19,16 +19,26 @@
 #define JOB_TAIL 10
 #define JOB_TAIL_LENGTH 12
 #define JOB_HEAD_LENGTH 14
-#define JOB_NONCE 21
-#define JOB_TAG 41
-#define JOB_PAD 57
-#define JOB_HEAD 76
+#define JOB_TRAILER 21
+#define JOB_TRAILER_LENGTH 23
+#define JOB_UNTAGGED 24
+#define JOB_NONCE 25
+#define JOB_TAG 45
+#define JOB_PAD 61
+#define JOB_HEAD 80
 
 /* Keeps a rare path's registers and stack out of its caller. */
 #ifdef __GNUC__
 #define PRISEC_NOINLINE __attribute__((noinline))
 #else
 #define PRISEC_NOINLINE
+#endif
+
+/* Spares the flash of a test that cannot fail. */
+#ifdef __GNUC__
+#define PRISEC_ASSUME(fact) ((fact) ? (void)0 : __builtin_unreachable())
+#else
+#define PRISEC_ASSUME(fact) ((void)0)
 #endif
 
 #ifdef __ASSEMBLER__

@@ -1,4 +1,4 @@
-#include "keys.h"
+#include "clock.h"
 
 #define REFUSAL_SECONDS 60U
 
@@ -13,14 +13,19 @@ prisec_key *prisec_key_after(const prisec_device *device, prisec_call *call) {
     return (size_t)((char *)next - (char *)session) <= device->state_bytes - sizeof *next ? next : NULL;
 }
 
+PRISEC_NOINLINE bool prisec_has_session(const prisec_device *device) {
+    return device->state_bytes >= sizeof(prisec_smallest_state) && ((const prisec_link *)device->state)->run;
+}
+
 static uint8_t older(uint8_t age, uint8_t seconds) {
     age = (uint8_t)(age + seconds);
     return age < seconds ? PRISEC_AGES_AGO : age;
 }
 
-PRISEC_NOINLINE void prisec_let_pass(const prisec_device *device, uint16_t seconds) {
+void prisec_let_pass(const prisec_device *device, uint16_t seconds) {
     prisec_session *session = device->state;
     uint8_t few = (uint8_t)(seconds >> 8 ? PRISEC_AGES_AGO : seconds);
+    prisec_advance_clock(session, seconds);
     session->fetch.age = older(session->fetch.age, few);
     prisec_key *key = prisec_first_key(device);
     for (size_t room = device->state_bytes - sizeof *session; room >= sizeof *key; room -= sizeof *key, key++) {
@@ -92,9 +97,12 @@ static prisec_key *successor(const prisec_device *device, const prisec_key *key,
 }
 
 /* A free place, a refusal, a retired key, one with a successor, the others by their last use, and a key that is being
- * asked for. */
+ * asked for. A CHECK is kept as firmly as that while its message may come for the answer, and then as a refusal. */
 static uint8_t worth(const prisec_device *device, const prisec_key *key) {
-    if (key->call.role == PRISEC_ASKING) {
+    if (key->call.role == PRISEC_CHECKED) {
+        return key->call.age < REFUSAL_SECONDS ? UINT8_MAX : 1;
+    }
+    if (key->call.role == PRISEC_ASKING || key->call.role == PRISEC_CHECKING) {
         return key->call.flags & PRISEC_DUE ? UINT8_MAX : 1;
     }
     if (key->call.role == PRISEC_FREE) {
@@ -106,17 +114,19 @@ static uint8_t worth(const prisec_device *device, const prisec_key *key) {
     return (uint8_t)(successor(device, key, false) ? 3 : key->idle > 250 ? 4 : 254 - key->idle);
 }
 
-prisec_key *prisec_make_room(const prisec_device *device) {
-    prisec_key *least = prisec_first_key(device);
+prisec_key *prisec_make_room(const prisec_device *device, const prisec_key *kept) {
+    prisec_key *least = NULL;
     uint8_t least_worth = UINT8_MAX;
     PRISEC_FOR_EACH_KEY(key, device) {
         uint8_t its_worth = worth(device, key);
-        if (its_worth < least_worth) {
+        if (key != kept && (!least || its_worth < least_worth)) {
             least = key;
             least_worth = its_worth;
         }
     }
-    prisec_forget(device, least);
+    if (least) {
+        prisec_forget(device, least);
+    }
     return least;
 }
 
@@ -128,7 +138,7 @@ prisec_key *prisec_make_room(const prisec_device *device) {
 enum { UNCOVERED = 1, COVERED };
 
 /* Command keys change every minute, and would soon raise a shared mark past every other key. */
-static uint8_t *mark_for(prisec_session *session, const prisec_trace *trace) {
+static PRISEC_NOINLINE uint8_t *mark_for(prisec_session *session, const prisec_trace *trace) {
     return session->untraced[trace->kind == PRISEC_COMMANDS];
 }
 
@@ -152,7 +162,7 @@ static void leave_trace(prisec_session *session, const prisec_key *key, bool cov
     session->traces[0].in_use = covered ? COVERED : UNCOVERED;
 }
 
-void prisec_recall(const prisec_device *device, prisec_key *key) {
+PRISEC_NOINLINE void prisec_recall(const prisec_device *device, prisec_key *key) {
     prisec_session *session = device->state;
     /* It may be a key whose trace is gone, so only retained messages open under it. */
     if (!is_above(&key->trace, mark_for(session, &key->trace)) || successor(device, key, true)) {
@@ -166,11 +176,13 @@ void prisec_recall(const prisec_device *device, prisec_key *key) {
             trace->in_use = false;
         }
     }
-    key->window = key->trace.in_use ? UINT32_MAX : 0;
+    if (key->trace.in_use) {
+        key->window = UINT32_MAX;
+    }
 }
 
 void prisec_forget(const prisec_device *device, prisec_key *key) {
-    if (key->trace.in_use || key->covers) {
+    if (key->call.role == PRISEC_READER && (key->trace.in_use || key->covers)) {
         prisec_key *next_key = successor(device, key, false);
         if (next_key) {
             next_key->covers = true;

@@ -42,7 +42,7 @@ prisec_status prisec_request(const prisec_device *device, prisec_frame *frame, u
     job.length = length;
     job.head_length = prisec_request_header(job.head, device, link->sequence);
     job.head[job.head_length] = type;
-    return prisec_seal_into(&job, frame, fields, (uint8_t)(job.head_length + 1), job.head_length);
+    return prisec_seal_into(&job, frame, fields, (uint8_t)(job.head_length + 1), job.head_length, 0);
 }
 
 prisec_status prisec_report(const prisec_device *device, prisec_frame *frame, const uint8_t *payload, size_t length) {

@@ -1,5 +1,5 @@
 /* What the gateway sends on the link: replies and hints. */
-#include "keys.h"
+#include "clock.h"
 
 #define NONCE_BYTES 12
 
@@ -48,27 +48,74 @@ static PRISEC_NOINLINE prisec_status unseal(const prisec_device *device, const u
         job.head_length = (uint8_t)(in->at - bytes);
         memcpy(job.head, bytes, job.head_length);
     }
-    prisec_status status = prisec_open_rest(&job, in);
+    prisec_status status = prisec_take_rest(&job, in);
     in->left = job.length;
-    return status;
+    return status != PRISEC_OK || prisec_run(&job) ? status : PRISEC_BAD_TAG;
 }
 
-static prisec_status take_status(prisec_reader *in) {
+static PRISEC_NOINLINE prisec_status take_status(prisec_reader *in) {
     uint8_t code = prisec_get_byte(in);
-    return !in->at ? PRISEC_MALFORMED : code > PRISEC_MALFORMED ? PRISEC_UNSUPPORTED_VERSION : (prisec_status)code;
+    return !in->at ? PRISEC_MALFORMED : code > PRISEC_BAD_PROOF ? PRISEC_UNSUPPORTED_VERSION : (prisec_status)code;
 }
 
 /* Longer leases are cut to 18 hours, which only brings the renewal forward. */
+static PRISEC_NOINLINE uint16_t take_seconds(prisec_reader *in) {
+    return prisec_clamp(prisec_get_var(in));
+}
+
 static prisec_status take_lease(prisec_key *key, prisec_reader *in) {
     key->retired |= prisec_get_byte(in);
-    uint16_t lease = prisec_clamp(prisec_get_var(in));
+    uint16_t lease = take_seconds(in);
     key->half_lease = lease / 2;
     key->lease = (uint16_t)(lease > key->call.age ? lease - key->call.age : 0);
     return !in->at ? PRISEC_MALFORMED : key->retired > 1 ? PRISEC_UNSUPPORTED_VERSION : PRISEC_OK;
 }
 
+/* The end of a grant. Sets `secret` to the origin or the slot's key, if there is one. */
+static prisec_status take_proof(const prisec_device *device, prisec_key *key, prisec_reader *in, uint8_t key_bytes,
+                                const uint8_t **secret) {
+    bool writing = key->call.role == PRISEC_ASKING;
+    key->slots = key->slot = 0;
+    /* A gateway that knows no proofs ends the grant here. */
+    key->form = in->left ? prisec_get_byte(in) : PRISEC_PLAIN;
+    if (key->form == PRISEC_PLAIN) {
+        return PRISEC_OK;
+    }
+    /* This library cannot sign, so a writer knows one form fewer. */
+    if (key->form + writing > PRISEC_SIGNED) {
+        return PRISEC_UNSUPPORTED_VERSION;
+    }
+    key->made = prisec_get_var(in);
+    /* A command key is granted until it ends, so only a renewal tells its channel's lease. */
+    key->channel_lease = key->trace.kind == PRISEC_COMMANDS ? 0 : (uint16_t)(2U * key->half_lease);
+    prisec_take_age(device->state, key, in);
+    key->slots = prisec_get_byte(in);
+    if (writing || (key->slot = prisec_get_byte(in)) != 0) {
+        *secret = prisec_take(in, key_bytes);
+    }
+    if (key->form == PRISEC_SIGNED) {
+        prisec_take(in, PRISEC_PUBLIC_KEY_BYTES);
+    }
+    if (!in->at || key->slots > PRISEC_MAX_SLOTS || (key->slot && key->slot >= key->slots)) {
+        return PRISEC_MALFORMED;
+    }
+    return PRISEC_OK;
+}
+
+static prisec_status take_renewal(const prisec_device *device, prisec_key *key, prisec_reader *in) {
+    if (key->form != PRISEC_PLAIN) {
+        prisec_get_var(in); /* the key check */
+        key->channel_lease = take_seconds(in);
+        prisec_take_age(device->state, key, in);
+        if (!in->at || !key->channel_lease) {
+            return PRISEC_MALFORMED;
+        }
+    }
+    return PRISEC_OK;
+}
+
 /* A refusal leaves a writer's topic as it was, so the names are tried on the reply's own bytes first. */
-static prisec_status take_grant(const prisec_device *device, prisec_key *key, prisec_reader *in) {
+static PRISEC_NOINLINE prisec_status take_grant(const prisec_device *device, prisec_key *key, prisec_reader *in) {
     const uint8_t *id = prisec_get_id(in);
     memcpy(key->trace.number, in->number + 1, sizeof key->trace.number);
     key->suite = prisec_get_byte(in);
@@ -88,6 +135,14 @@ static prisec_status take_grant(const prisec_device *device, prisec_key *key, pr
     }
     if (end - names > PRISEC_NAME_BYTES) {
         return PRISEC_NAME_TOO_LONG;
+    }
+    const uint8_t *secret = NULL;
+    prisec_status status = take_proof(device, key, in, suite->key_bytes, &secret);
+    if (status != PRISEC_OK) {
+        return status;
+    }
+    if (secret) {
+        memcpy(key->proof_key, secret, suite->key_bytes);
     }
     memcpy(key->names, names, (size_t)(end - names));
     memcpy(key->material, material, suite->key_bytes);
@@ -110,15 +165,21 @@ static void settle(const prisec_device *device, prisec_call *call, prisec_status
     prisec_key *key = role == PRISEC_FETCHING ? NULL : (prisec_key *)call;
     call->tries = 0;
     call->flags = (uint8_t)(call->flags >> PRISEC_AFTER_REPLY);
+    if (role == PRISEC_CHECKING) {
+        call->flags = 0;
+        call->refusal = (uint8_t)status;
+        call->role = status == PRISEC_OK ? PRISEC_CHECKED : PRISEC_CHECKING;
+        return;
+    }
     if (status == PRISEC_OK) {
         if (!key) {
-            key = prisec_make_room(device);
+            key = prisec_make_room(device, NULL);
             key->call = *call;
         }
         status = take_lease(key, in);
     }
-    if (status == PRISEC_OK && role < PRISEC_WRITER) {
-        status = take_grant(device, key, in);
+    if (status == PRISEC_OK) {
+        status = role < PRISEC_WRITER ? take_grant(device, key, in) : take_renewal(device, key, in);
     }
     if (status != PRISEC_OK || role == PRISEC_FETCHING) {
         call->flags = 0;
@@ -170,7 +231,11 @@ static prisec_status take_reply(const prisec_device *device, const uint8_t *byte
         settle(device, asker, status, in);
     }
     prisec_wipe(body, length);
-    return asker ? PRISEC_OK : status == PRISEC_OK ? PRISEC_LISTENING : status;
+    if (asker || status != PRISEC_OK) {
+        return asker ? PRISEC_OK : status;
+    }
+    prisec_note_subscription(device->state);
+    return PRISEC_LISTENING;
 }
 
 prisec_status prisec_receive(const prisec_device *device, uint8_t *bytes, size_t length, uint32_t now) {

@@ -3,15 +3,21 @@
 
 #define MOST_DOUBLINGS 5U
 
+/* A text's length, and then a size, the battery level and the abilities. */
+#define MOST_AROUND_TEXT 9U
+
 /* A first try waits only for the second to end. Retries follow after 4, 8, 16, 32 and then every 64 seconds. */
 static bool is_due(const prisec_call *call) {
-    return (call->flags & PRISEC_DUE) && call->age >= (uint8_t)(call->tries ? 2U << call->tries : 1);
+    if (!(call->flags & PRISEC_DUE)) {
+        return false;
+    }
+    return call->age >= (uint8_t)(call->tries ? 2U << call->tries : 1);
 }
 
 /* Returns the end of the field, or NULL if the frame is too small for it and the few bytes after it. */
 static uint8_t *put_text(const prisec_frame *frame, const char *text) {
     size_t length = strlen(text);
-    if (length > PRISEC_MAX_TOPIC || frame->capacity < length + PRISEC_SHORTEST_TAG) {
+    if (length > PRISEC_MAX_TOPIC || frame->capacity < length + MOST_AROUND_TEXT) {
         return NULL;
     }
     uint8_t *end = prisec_put_var(frame->bytes, (uint32_t)length);
@@ -19,17 +25,40 @@ static uint8_t *put_text(const prisec_frame *frame, const char *text) {
 }
 
 /* Seals the fields at the frame's start, and notes the sequence that a reply must have. */
-static prisec_status finish(const prisec_device *device, prisec_frame *frame, uint8_t type, const uint8_t *end,
+static prisec_status finish(const prisec_device *device, prisec_frame *frame, uint8_t type, uint8_t *end,
                             uint32_t *sequence) {
-    prisec_status status =
-        end ? prisec_request(device, frame, type, frame->bytes, (size_t)(end - frame->bytes)) : PRISEC_TOO_LARGE;
+    if (!end) {
+        return PRISEC_TOO_LARGE;
+    }
+    if (type != PRISEC_RENEW && type != PRISEC_CHECK) {
+        *end++ = PRISEC_ABILITIES;
+    }
+    prisec_status status = prisec_request(device, frame, type, frame->bytes, (size_t)(end - frame->bytes));
     if (status == PRISEC_OK) {
         *sequence = ((const prisec_link *)device->state)->sequence;
     }
     return status;
 }
 
-static prisec_status send(const prisec_device *device, prisec_frame *frame, prisec_call *call, uint8_t battery) {
+static prisec_status send_check(const prisec_device *device, prisec_frame *frame, prisec_key *place) {
+    uint8_t *end = NULL;
+    if (frame->capacity >= place->check_length) {
+        end = (uint8_t *)memcpy(frame->bytes, prisec_check_fields(place), place->check_length) + place->check_length;
+    }
+    prisec_status status = finish(device, frame, PRISEC_CHECK, end, &place->call.sequence);
+    /* Otherwise the message would wait for ever, and all others behind it. */
+    if (status != PRISEC_OK) {
+        place->call.flags = 0;
+        place->call.refusal = (uint8_t)status;
+    }
+    return status;
+}
+
+static PRISEC_NOINLINE prisec_status send(const prisec_device *device, prisec_frame *frame, prisec_call *call,
+                                          uint8_t battery) {
+    if (call->role == PRISEC_CHECKING) {
+        return send_check(device, frame, (prisec_key *)call);
+    }
     uint8_t *end = NULL, type = call->role == PRISEC_FETCHING ? PRISEC_READ : PRISEC_RENEW;
     if (call->role == PRISEC_ASKING) {
         const prisec_key *key = (const prisec_key *)call;

@@ -15,6 +15,8 @@ const char *prisec_status_name(prisec_status status) {
         NAME(BEFORE_JOIN);
         NAME(BUSY);
         NAME(MALFORMED);
+        NAME(NEEDS_PROOF);
+        NAME(BAD_PROOF);
         NAME(WAIT);
         NAME(IDLE);
         NAME(LISTENING);

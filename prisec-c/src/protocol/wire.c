@@ -94,8 +94,8 @@ static bool is_too_long(size_t payload) {
 }
 
 prisec_status prisec_seal_into(prisec_job *job, prisec_frame *frame, const uint8_t *payload, uint8_t copied,
-                               uint8_t header) {
-    size_t length = job->length, total = length + (uint8_t)(copied + job->suite->tag_bytes);
+                               uint8_t header, uint8_t slots) {
+    size_t length = job->length, total = length + copied + (size_t)(uint8_t)(slots + 1) * job->suite->tag_bytes;
     job->length += (uint8_t)(copied - header);
     if (total < length || total > frame->capacity || is_too_long(job->length)) {
         return PRISEC_TOO_LARGE;
@@ -111,22 +111,20 @@ prisec_status prisec_seal_into(prisec_job *job, prisec_frame *frame, const uint8
     return PRISEC_OK;
 }
 
-prisec_status prisec_open_rest(prisec_job *job, const prisec_reader *in) {
+prisec_status prisec_take_rest(prisec_job *job, const prisec_reader *in) {
     job->data = in->at;
     job->length = in->left - job->suite->tag_bytes;
     job->opening = true;
     if (!in->at || job->length > in->left) {
         return PRISEC_MALFORMED;
     }
-    if (is_too_long(job->length)) {
-        return PRISEC_TOO_LARGE;
-    }
-    return prisec_run(job) ? PRISEC_OK : PRISEC_BAD_TAG;
+    return is_too_long(job->length) ? PRISEC_TOO_LARGE : PRISEC_OK;
 }
 
 prisec_status prisec_foreign(uint8_t first) {
     if ((first & 0xF0) != PRISEC_MESSAGE) {
         return PRISEC_NOT_SEALED;
     }
-    return first > PRISEC_HINT ? PRISEC_UNSUPPORTED_VERSION : PRISEC_MALFORMED;
+    bool known = first <= PRISEC_HINT || (first >= PRISEC_PROVEN_MESSAGE && first <= PRISEC_PROVEN_WILL);
+    return known ? PRISEC_MALFORMED : PRISEC_UNSUPPORTED_VERSION;
 }

@@ -5,11 +5,19 @@
 #include "../crypto/aead.h"
 
 enum { PRISEC_MESSAGE = 0xB0, PRISEC_RETAINED, PRISEC_REQUEST, PRISEC_REPLY, PRISEC_HINT };
-enum { PRISEC_WRITE = 1, PRISEC_READ, PRISEC_RENEW, PRISEC_LISTEN, PRISEC_REPORT };
+enum { PRISEC_PROVEN_MESSAGE = 0xB6, PRISEC_PROVEN_RETAINED, PRISEC_PROVEN_WILL };
+enum { PRISEC_WRITE = 1, PRISEC_READ, PRISEC_RENEW, PRISEC_LISTEN, PRISEC_REPORT, PRISEC_CHECK };
+enum { PRISEC_PLAIN, PRISEC_PROVEN, PRISEC_SIGNED };
 enum { PRISEC_COMMANDS, PRISEC_EVENTS, PRISEC_STATE_KIND };
 
 #define PRISEC_MAX_TOPIC 1024U
 #define PRISEC_SHORTEST_TAG 8U
+#define PRISEC_MAX_SLOTS 16U
+#define PRISEC_PUBLIC_KEY_BYTES 32U
+#define PRISEC_SIGNATURE_BYTES 64U
+
+/* Proven keys, but no Ed25519. */
+#define PRISEC_ABILITIES 1U
 
 /* Once a read has failed, `at` is NULL and later reads give zeros. So one check at the end is enough. */
 typedef struct {
@@ -40,12 +48,12 @@ uint8_t *prisec_copy_id(uint8_t *out, const uint8_t *id);
 bool prisec_same_id(const uint8_t *a, const uint8_t *b);
 
 /* Copies the first `copied` bytes of the job's head into the frame, and job->length bytes of payload after them. Seals
- * all but the first `header` bytes. */
+ * all but the first `header` bytes. The frame ends with the tag and then `slots` more, which are left to the caller. */
 prisec_status prisec_seal_into(prisec_job *job, prisec_frame *frame, const uint8_t *payload, uint8_t copied,
-                               uint8_t header);
+                               uint8_t header, uint8_t slots);
 
-/* Opens all that is left, in place. */
-prisec_status prisec_open_rest(prisec_job *job, const prisec_reader *in);
+/* Readies a job to open all that is left, in place. */
+prisec_status prisec_take_rest(prisec_job *job, const prisec_reader *in);
 
 /* Why a frame with this first byte is not the one expected. */
 prisec_status prisec_foreign(uint8_t first);
@@ -53,13 +61,6 @@ prisec_status prisec_foreign(uint8_t first);
 static inline uint32_t prisec_get_be32(const uint8_t *bytes) {
     const uint8_t reversed[] = {bytes[3], bytes[2], bytes[1], bytes[0]};
     return prisec_load32(reversed);
-}
-
-static inline void prisec_put_be32(uint8_t *out, uint32_t value) {
-    out[0] = (uint8_t)(value >> 24);
-    out[1] = (uint8_t)(value >> 16);
-    out[2] = (uint8_t)(value >> 8);
-    out[3] = (uint8_t)value;
 }
 
 /* The topic's length. It is 0 if the filter does not match, or this is no topic: empty, too long or a filter. */

@@ -9,8 +9,8 @@ sizes=(0 16 64 256)
 suites=(AES-{128,192,256}-GCM SPECK128-{128,192,256}-GCM CHACHA20-POLY1305 AES-{128,192,256}-CCM-8
   SPECK128-{128,192,256}-CCM-8 ASCON-AEAD128 ACORN-128)
 
-# The firmware gets a frame for the largest size, but is charged for one that holds any suite's grant.
-frame_bytes=288 charged_frame_bytes=96
+# The firmware gets a frame for the largest size, but is charged for less.
+frame_bytes=336
 
 key_bits() {
   case $1 in
@@ -20,9 +20,17 @@ key_bits() {
   esac
 }
 
+# The longer of a signed key's grant and the CHECK of a signed message of 16 bytes, with the names in client.h.
+charged_frame_bytes() {
+  local tag=16 grant check
+  [[ $1 != *CCM-8 ]] || tag=8
+  grant=$((90 + $(key_bits "$1") / 4 + tag)) check=$((118 + 2 * tag))
+  echo $((grant > check ? grant : check))
+}
+
 # Prints one line: the suite, its key's bits, and NAME=VALUE for each figure.
 measure() {
-  local suite=$1 symbol compile cached=0 timed=(--time prisec_seal --time prisec_open --time prisec_run)
+  local suite=$1 symbol compile run cached=0 timed=(--time prisec_seal --time prisec_open --time prisec_run)
   symbol=prisec_$(tr 'A-Z-' 'a-z_' <<<"$suite")
   read -ra compile <<<"$AVR -Itools/measure -DMEASURED=$symbol -DKEY_BYTES=$(($(key_bits "$suite") / 8))"
   [[ $suite != AES* && $suite != SPECK* ]] || cached=1
@@ -33,10 +41,13 @@ measure() {
   "${compile[@]}" -Wl,-u,prisec_seal,-u,prisec_open,-u,prisec_run -DFRAME_BYTES=$frame_bytes -DCACHED=$cached \
     tools/measure/client.c "$build/avr/libprisec.a" -o "$out/$suite-client.elf"
   "$build/simulate" "$out/$suite-node.elf" --seconds 1 --time prisec_run >/dev/null 2>"$out/$suite-node.log"
-  "$build/checked/tools/measure/script.run" "$suite" "${sizes[@]}" |
-    "$build/simulate" "$out/$suite-client.elf" "${timed[@]}" >/dev/null 2>"$out/$suite-client.log"
+  for run in "plain 0 ${sizes[*]}" "proven 2 16" "fourSlots 4 16" "long 2 256"; do
+    # shellcheck disable=SC2086 # the slots and the sizes
+    "$build/checked/tools/measure/script.run" "$suite" ${run#* } |
+      "$build/simulate" "$out/$suite-client.elf" "${timed[@]}" >/dev/null 2>"$out/$suite-${run%% *}.log"
+  done
   awk -f tools/measure/figures.awk -v suite="$suite" -v bits="$(key_bits "$suite")" -v sizes="${sizes[*]}" \
-    -v uncharged=$((frame_bytes - charged_frame_bytes)) "$out/$suite-node.log" "$out/$suite-client.log"
+    -v uncharged=$((frame_bytes - $(charged_frame_bytes "$suite"))) "$out/$suite"-{node,plain,proven,fourSlots,long}.log
 }
 
 # Two at a time.

@@ -1,0 +1,27 @@
+#include "envelope.h"
+
+uint8_t prisec_describe(prisec_envelope *envelope) {
+    const prisec_key *key = envelope->key;
+    prisec_job *job = &envelope->job;
+    prisec_put_be32(job->nonce, 0);
+    memcpy(job->nonce + 4, key->trace.number, sizeof key->trace.number);
+    prisec_put_be32(job->nonce + 12, envelope->counter);
+    job->key = key->material;
+    job->cache = envelope->device->cache;
+    job->tail = (const uint8_t *)envelope->topic;
+    job->tail_length = envelope->topic_length;
+    job->trailer = job->tail;
+    job->trailer_length = 0;
+    job->untagged = false;
+
+    uint8_t *end = prisec_put_var(prisec_copy_id(job->head + 1, key->call.id), envelope->counter);
+    uint8_t first = (uint8_t)(PRISEC_PROVEN_MESSAGE + envelope->delivery);
+    if (key->form == PRISEC_PLAIN) {
+        first = first == PRISEC_PROVEN_MESSAGE ? PRISEC_MESSAGE : PRISEC_RETAINED;
+    } else {
+        end = prisec_put_var(end, envelope->seconds);
+    }
+    job->head[0] = first;
+    job->head_length = (uint8_t)(prisec_put_var(end, (uint32_t)job->tail_length) - job->head);
+    return (uint8_t)(end - job->head);
+}
