@@ -1,5 +1,6 @@
 package org.ubipri.prisec.cli.commands;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -12,6 +13,8 @@ import java.net.http.HttpResponse;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -32,11 +35,25 @@ import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.gateway.testing.OnGateway;
+import org.ubipri.prisec.gateway.testing.RawLink;
+import org.ubipri.prisec.gateway.testing.StockMqttClient;
+import org.ubipri.prisec.gateway.testing.StockMqttClient.Version;
+import org.ubipri.prisec.gateway.testing.StockMqttClient.Visit;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.protocol.Abilities;
+import org.ubipri.prisec.spi.protocol.LinkReply.Grant;
+import org.ubipri.prisec.spi.protocol.LinkRequest;
+import org.ubipri.prisec.spi.protocol.MessageCipher;
+import org.ubipri.prisec.spi.protocol.MessageType;
+import org.ubipri.prisec.spi.protocol.Proof;
+import org.ubipri.prisec.spi.protocol.ProofKeys;
+import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.suite.Suite;
 
 /** The examples of prisec-c, each built with a header from a real gateway, and talking to the Java client through it. */
 class MicrocontrollersIT extends OnGateway {
     private static final Path LIBRARY = Path.of("../prisec-c").toAbsolutePath();
+    private static final Suite ROOM_SUITE = Suite.CHACHA20_POLY1305;
 
     private final BlockingQueue<Message> arrivals = new LinkedBlockingQueue<>();
     private final List<Program> programs = new ArrayList<>();
@@ -71,8 +88,125 @@ class MicrocontrollersIT extends OnGateway {
         startEcho(device, suite);
 
         for (int size : new int[] {0, 16, 1000}) {
-            assertThat(echoOf(device, size).suite()).isEqualTo(suite);
+            Message echo = echoOf(device, size);
+            assertThat(echo.suite()).isEqualTo(suite);
+            assertThat(echo.writerProven()).isTrue();
+            assertThat(echo.sealedAt().orElseThrow()).isCloseTo(Instant.now(), within(30, ChronoUnit.SECONDS));
         }
+        assertThat(proofOf(readLatestKey(phoneCredentials, device))).isEqualTo(new Proof(Proof.Form.PROVEN, 2));
+    }
+
+    @Test
+    void aProgramInCUsesPlainChannelsToo() throws Exception {
+        put(
+                "channels/plain",
+                "{'environment': 'home', 'topic': 'plain/{writer}', 'kind': 'events', 'write': 'GUEST', 'read': 'GUEST',"
+                        + " 'proveWriter': false}");
+        buildEcho("simple", ROOM_SUITE);
+        phone.subscribe("plain/simple", arrivals::add);
+        Program echo = runEcho("plain/phone", "plain/simple");
+
+        phone.publish("plain/phone", new byte[4]);
+
+        assertThat(next().writerProven()).isFalse();
+        assertThat(echo.err()).contains("open: under a plain key of phone");
+    }
+
+    /** The Java listeners come first, so the key of the retained value has no slot left for the program. */
+    @ParameterizedTest
+    @EnumSource(names = {"PROVEN", "SIGNED"})
+    void aReaderInCChecksAnOldValueThenUsesItsOwnSlotAndRefusesForgeries(Proof.Form form) throws Exception {
+        String room = form == Proof.Form.SIGNED ? "hall" : "study";
+        openChannel(room, "home", room, "state");
+        // Six tags fit, or a signature and two. So more than five listeners get a signature.
+        put(
+                "devices/" + room + "-writer",
+                "{'profile': {'base': 'x86-64-server', 'maxFrameBytes': 150}, 'suites': ['%s']}".formatted(ROOM_SUITE));
+        setLevel("home", room + "-writer", "GUEST");
+        String writer = post("devices/" + room + "-writer/credentials", null).body();
+        String forger = addListeners(room, form == Proof.Form.SIGNED ? 6 : 1);
+        buildEcho(room + "-c", ROOM_SUITE);
+        phone.subscribe("from/" + room + "-c", arrivals::add);
+
+        Grant withoutSlot = publishRetained(writer, forger, room, "old");
+        assertThat(proofOf(withoutSlot)).isEqualTo(new Proof(form, form == Proof.Form.SIGNED ? 0 : 2));
+        try (Program echo = runEcho(room, "from/" + room + "-c")) {
+            assertThat(next().payload()).asString(UTF_8).isEqualTo("old");
+            assertThat(repliesBeforeOpening(echo, room + "-writer"))
+                    .as("READ and CHECK")
+                    .isEqualTo(2);
+            forge(forger, withoutSlot, room);
+            echo.until("open: BAD_PROOF");
+        }
+
+        Grant withSlot = publishRetained(writer, forger, room, "new");
+        assertThat(proofOf(withSlot)).isEqualTo(new Proof(form, form == Proof.Form.SIGNED ? 2 : 3));
+        Program echo = runEcho(room, "from/" + room + "-c");
+        assertThat(next().payload()).asString(UTF_8).isEqualTo("new");
+        assertThat(repliesBeforeOpening(echo, room + "-writer"))
+                .as("READ alone")
+                .isEqualTo(1);
+        forge(forger, withSlot, room);
+        echo.until("open: BAD_PROOF");
+        assertThat(arrivals).isEmpty();
+    }
+
+    /** Returns the credentials of the last. */
+    private String addListeners(String room, int count) {
+        String credentials = null;
+        for (int i = 0; i < count; i++) {
+            credentials = enrol(room + "-" + i, "x86-64-server", "home", "GUEST");
+            try (RawLink link = new RawLink(gateway.coapUrl(), credentials)) {
+                link.ask(new LinkRequest.Listen(room, Abilities.TAGS_AND_SIGNATURES));
+            }
+        }
+        return credentials;
+    }
+
+    /** Under a new key, which the reader then fetches. */
+    private Grant publishRetained(String writer, String reader, String room, String text) {
+        try (PrisecClient client = connect(writer)) {
+            client.publishRetained(room, text.getBytes(UTF_8));
+        }
+        return readLatestKey(reader, room + "-writer");
+    }
+
+    private Grant readLatestKey(String reader, String writer) {
+        long id = get("keys?writer=" + writer).each("id").stream()
+                .mapToLong(Long::parseLong)
+                .max()
+                .orElseThrow();
+        try (RawLink link = new RawLink(gateway.coapUrl(), reader)) {
+            return (Grant) link.ask(new LinkRequest.Read(id, Abilities.TAGS_AND_SIGNATURES));
+        }
+    }
+
+    private static Proof proofOf(Grant grant) {
+        return grant.proving().keys().proof();
+    }
+
+    /** A reader has the message key, so only the proof is wrong. It has to make up the origin. */
+    private void forge(String reader, Grant grant, String topic) throws Exception {
+        KeyMaterial origin = KeyMaterial.copyOf(new byte[grant.suite().keyBits() / 8]);
+        byte[] frame = new MessageCipher(
+                        grant.keyId(), grant.suite(), grant.key(), ProofKeys.ofWriter(proofOf(grant), origin))
+                .seal(MessageType.LIVE, 1000, 3600, topic, MessageCipher.NO_BINDING, "forged".getBytes(UTF_8));
+        Fields secrets = Fields.parse(reader);
+        Visit visit = new Visit(secrets.text("device"), secrets.text("mqttPassword"), "", false, null);
+        try (StockMqttClient client =
+                Version.V5.connect(URI.create(gateway.mqttUrl()).getPort(), visit)) {
+            assertThat(client.publish(topic, frame, 1, false)).isTrue();
+        }
+    }
+
+    private static long repliesBeforeOpening(Program echo, String writer) throws IOException {
+        String opened = "open: proven to be from " + writer;
+        assertThat(echo.err()).contains(opened);
+        return echo.err()
+                .lines()
+                .takeWhile(line -> !line.startsWith(opened))
+                .filter("reply: OK"::equals)
+                .count();
     }
 
     @Test
@@ -89,7 +223,7 @@ class MicrocontrollersIT extends OnGateway {
         assertThat(get("keys?writer=lock").each("id")).hasSizeGreaterThan(1);
 
         echo.close();
-        runEcho("lock");
+        runEcho("to/lock", "from/lock");
         restartPhone();
         echoOf("lock", 6);
     }
@@ -156,19 +290,22 @@ class MicrocontrollersIT extends OnGateway {
                 .statusCode();
     }
 
-    private Program startEcho(String device, Suite suite) throws Exception {
+    private void buildEcho(String device, Suite suite) throws Exception {
         requireTool("cc", "linux/version.h", "-fsanitize=address,undefined");
         enrolInC(device, suite);
         make(directory.resolve("echo").toString());
-        phone.subscribe("from/" + device, arrivals::add);
-        return runEcho(device);
     }
 
-    private Program runEcho(String device) throws IOException {
+    private Program startEcho(String device, Suite suite) throws Exception {
+        buildEcho(device, suite);
+        phone.subscribe("from/" + device, arrivals::add);
+        return runEcho("to/" + device, "from/" + device);
+    }
+
+    private Program runEcho(String filter, String topic) throws IOException {
         URI broker = URI.create(gateway.mqttUrl());
         String port = Integer.toString(broker.getPort());
-        return start(directory + "/echo", broker.getHost(), port, "to/" + device, "from/" + device)
-                .until("subscription 2 made");
+        return start(directory + "/echo", broker.getHost(), port, filter, topic).until("subscription 2 made");
     }
 
     private Message echoOf(String device, int size) throws InterruptedException {
