@@ -1,6 +1,5 @@
 package org.ubipri.prisec.selection.spi;
 
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -43,8 +42,10 @@ public final class ProofBudget {
         SelectionInput usual = SelectionInput.usual(
                 SelectionModel.device(profile), AccessLevel.ADMIN, EnvironmentType.PRIVATE, List.of());
         ToLongFunction<Suite> largest = Screening.largestFrame(new SelectionContext(usual));
-        return Arrays.stream(Suite.values())
-                .mapToInt(suite -> (int) Math.min(largest.applyAsLong(suite), UNLIMITED))
-                .toArray();
+        int[] bytes = new int[Suite.values().length];
+        for (Suite suite : Suite.values()) {
+            bytes[suite.ordinal()] = (int) Math.min(largest.applyAsLong(suite), UNLIMITED);
+        }
+        return bytes;
     }
 }

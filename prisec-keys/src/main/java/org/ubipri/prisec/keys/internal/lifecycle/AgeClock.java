@@ -21,10 +21,6 @@ public final class AgeClock {
     private long aheadOfMonotonic;
     private long lastGiven;
 
-    // An offset that is neither of these comes from another gateway. A write can be rolled back, so both are kept.
-    private long offsetRead;
-    private long offsetWritten;
-
     public AgeClock(Clocks clocks) {
         this.clocks = clocks;
     }
@@ -51,10 +47,8 @@ public final class AgeClock {
         long reading = started ? follow(stored, shared, monotonic + aheadOfMonotonic) : resume(stored, shared);
         started = true;
         aheadOfMonotonic = reading - monotonic;
-        offsetRead = stored.offset();
-        offsetWritten = reading - wall;
-        if (offsetWritten != offsetRead || lastGiven - stored.reached() >= SAVE_MILLIS) {
-            records.saveAgeClock(new AgeClockState(offsetWritten, Math.max(reading, stored.reached())));
+        if (reading != shared || lastGiven - stored.reached() >= SAVE_MILLIS) {
+            records.saveAgeClock(new AgeClockState(reading - wall, Math.max(reading, stored.reached())));
         }
     }
 
@@ -65,9 +59,11 @@ public final class AgeClock {
                 : stored.reached() + SAVE_MILLIS + LEAST_STEP_MILLIS;
     }
 
-    /** A gateway whose machine was suspended has fallen behind, and the others' offset then brings it back. */
-    private long follow(AgeClockState stored, long shared, long own) {
-        boolean setByAnother = stored.offset() != offsetRead && stored.offset() != offsetWritten;
-        return Math.abs(shared - own) < LEAST_STEP_MILLIS || (setByAnother && shared > own) ? shared : own;
+    /** A gateway whose machine was suspended has fallen behind. What another has saved since then brings it back. */
+    private static long follow(AgeClockState stored, long shared, long own) {
+        if (Math.abs(shared - own) < LEAST_STEP_MILLIS) {
+            return shared;
+        }
+        return stored.reached() > own ? Math.max(shared, stored.reached()) : own;
     }
 }
