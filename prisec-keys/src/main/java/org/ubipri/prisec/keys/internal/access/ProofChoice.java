@@ -92,19 +92,23 @@ public final class ProofChoice {
         if (channel.topic().isAddressed() && (channel.kind() != ChannelKind.STATE || room < 2 * tagBytes)) {
             return Optional.of(plan(Proof.ONE_READER, Basis.ONE_READER));
         }
+        return Optional.of(tagsOrSignature());
+    }
+
+    private ProofPlan tagsOrSignature() {
         Proof tags = new Proof(Proof.Form.PROVEN, Math.max(1, slotsFor(listeners, room)));
         if (canSign && room >= Proof.SIGNATURE_BYTES) {
             int slots = slotsFor(withoutSignatures, room - Proof.SIGNATURE_BYTES);
             Proof signed = new Proof(Proof.Form.SIGNED, slots > 1 ? slots : 0);
             if (checking(signed) < checking(tags)) {
-                return Optional.of(plan(signed, Basis.SIGNATURE_SERVES_MORE));
+                return plan(signed, Basis.SIGNATURE_SERVES_MORE);
             }
             if (bytesAreDear && checking(signed) == checking(tags) && signed.bytes(suite) < tags.bytes(suite)) {
-                return Optional.of(plan(signed, Basis.SIGNATURE_IS_SHORTER));
+                return plan(signed, Basis.SIGNATURE_IS_SHORTER);
             }
         }
         Basis limit = tags.slots() == Proof.MAX_SLOTS ? Basis.NO_MORE_SLOTS : Basis.NO_MORE_ROOM;
-        return Optional.of(plan(tags, checking(tags) == 0 ? Basis.TAGS_ARE_QUICKEST : limit));
+        return plan(tags, checking(tags) == 0 ? Basis.TAGS_ARE_QUICKEST : limit);
     }
 
     /** Whether a key with this proof should make way. One that merely has a slot too many stays. */

@@ -2,12 +2,16 @@ package org.ubipri.prisec.keys.internal.link;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.keys.internal.access.ProofChoice;
 import org.ubipri.prisec.keys.internal.access.SuiteChoice;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyRules;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
+import org.ubipri.prisec.keys.spi.access.Rights;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
+import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.KeyRecords;
 import org.ubipri.prisec.keys.spi.store.ListenerType;
@@ -19,8 +23,34 @@ import org.ubipri.prisec.spi.topics.TopicFilter;
 final class Listeners {
     private Listeners() {}
 
-    /** Retires the keys that it came too late for. */
-    static void admit(KeyTransaction tx, Channel channel, TopicFilter filter, DeviceAccess reader, long run) {
+    /** Empty if the reader may have the channel's messages under this filter. */
+    static Optional<Reason> admit(
+            KeyTransaction tx,
+            Channel channel,
+            TopicFilter filter,
+            DeviceAccess reader,
+            Abilities abilities,
+            long run) {
+        if (!reader.is(Role.READER, channel)
+                || !channel.topic().topicsOf(Role.READER, reader.id()).overlaps(filter)) {
+            return Optional.of(Reason.DENIED);
+        }
+        if (channel.proveWriter() && !abilities.hasProofs()) {
+            return Optional.of(Reason.NEEDS_PROOF);
+        }
+        if (!new Rights(tx.site()).mayListen(channel, reader, filter)) {
+            // It takes its place among the listeners now, so that previews know of it.
+            countForSuites(tx, channel.id(), reader);
+            return Optional.of(Reason.NO_SUITE);
+        }
+        retireEarlierKeys(tx, channel, filter, reader, run);
+        countForSuites(tx, channel.id(), reader);
+        countForProofs(tx, channel, reader, abilities);
+        return Optional.empty();
+    }
+
+    private static void retireEarlierKeys(
+            KeyTransaction tx, Channel channel, TopicFilter filter, DeviceAccess reader, long run) {
         Readership readership =
                 tx.records().readership(channel.id(), reader.id()).orElseThrow();
         for (Key key : tx.keysToCheckOnListening(reader, channel, filter)) {
@@ -31,7 +61,6 @@ final class Listeners {
             KeyRules.causeToRekeyFor(key, channel, readership, heldInAnotherRun)
                     .ifPresent(cause -> tx.apply(cause, key));
         }
-        countForSuites(tx, channel.id(), reader);
     }
 
     /** From now on the channel's writers use suites that it has. */

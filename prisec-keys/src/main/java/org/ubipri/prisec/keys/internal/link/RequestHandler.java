@@ -1,9 +1,12 @@
 package org.ubipri.prisec.keys.internal.link;
 
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
@@ -220,37 +223,26 @@ final class RequestHandler {
             return new LinkReply.Refused(Reason.NO_CHANNEL);
         }
         DeviceAccess reader = sender();
-        Channel refused = null;
-        Reason reason = Reason.NO_CHANNEL;
         String what = "LISTEN " + Text.quote(filter.toString());
-        LinkReply unproven = null;
+        Map<Reason, String> refusingChannels = new EnumMap<>(Reason.class);
         boolean allowed = false;
         for (Channel channel : records.channels()) {
-            if (!channel.topic().filter().overlaps(filter)) {
-                continue;
-            }
-            boolean mine = reader.is(Role.READER, channel)
-                    && channel.topic().topicsOf(Role.READER, reader.id()).overlaps(filter);
-            if (mine && channel.proveWriter() && !abilities.hasProofs()) {
-                // The trail tells of it even if a plain channel makes the answer OK.
-                unproven = refuse(Reason.NEEDS_PROOF, channel.id(), null, what);
-            } else if (mine && new Rights(tx.site()).mayListen(channel, reader, filter)) {
-                Listeners.admit(tx, channel, filter, reader, header.run());
-                Listeners.countForProofs(tx, channel, reader, abilities);
-                allowed = true;
-            } else if (mine || refused == null) {
-                if (mine) {
-                    // It takes its place among the listeners now, so that previews know of it.
-                    Listeners.countForSuites(tx, channel.id(), reader);
-                }
-                refused = channel;
-                reason = mine ? Reason.NO_SUITE : Reason.DENIED;
+            if (channel.topic().filter().overlaps(filter)) {
+                Optional<Reason> refusal = Listeners.admit(tx, channel, filter, reader, abilities, header.run());
+                refusal.ifPresent(reason -> refusingChannels.putIfAbsent(reason, channel.id()));
+                allowed |= refusal.isEmpty();
             }
         }
-        if (allowed) {
-            return new LinkReply.Ok();
+        if (refusingChannels.containsKey(Reason.NEEDS_PROOF)) {
+            // The trail tells of it even if a plain channel makes the answer OK.
+            LinkReply refusal = refuse(Reason.NEEDS_PROOF, refusingChannels.get(Reason.NEEDS_PROOF), null, what);
+            return allowed ? new LinkReply.Ok() : refusal;
         }
-        return unproven != null ? unproven : refuse(reason, refused == null ? null : refused.id(), null, what);
+        Reason nearest = Stream.of(Reason.NO_SUITE, Reason.DENIED)
+                .filter(refusingChannels::containsKey)
+                .findFirst()
+                .orElse(Reason.NO_CHANNEL);
+        return allowed ? new LinkReply.Ok() : refuse(nearest, refusingChannels.get(nearest), null, what);
     }
 
     /** A writer that has lost its right finds its keys revoked, so the key's state is all that it must pass. */
