@@ -45,8 +45,8 @@ static PRISEC_NOINLINE void slot_key_of(uint8_t *out, const grant *terms, uint8_
 size_t renewal_body(uint8_t *out, const grant *terms) {
     out[0] = PRISEC_OK;
     out[1] = terms->retired;
-    uint8_t *end = prisec_put_var(prisec_put_var(out + 2, terms->lease), UINT32_MAX);
-    return (size_t)(prisec_put_var(prisec_put_var(end, terms->lease), terms->age) - out);
+    uint8_t *end = prisec_put_var(prisec_put_var(out + 2, terms->lease), terms->age);
+    return (size_t)(prisec_put_var(prisec_put_var(end, UINT32_MAX), terms->lease) - out);
 }
 
 size_t grant_body(uint8_t *out, const grant *terms, uint8_t request) {

@@ -104,9 +104,9 @@ static prisec_status take_proof(const prisec_device *device, prisec_key *key, pr
 
 static prisec_status take_renewal(const prisec_device *device, prisec_key *key, prisec_reader *in) {
     if (key->form != PRISEC_PLAIN) {
+        prisec_take_age(device->state, key, in);
         prisec_get_var(in); /* the key check */
         key->channel_lease = take_seconds(in);
-        prisec_take_age(device->state, key, in);
         if (!in->at || !key->channel_lease) {
             return PRISEC_MALFORMED;
         }

@@ -112,6 +112,25 @@ class MicrocontrollersIT extends OnGateway {
         assertThat(echo.err()).contains("open: under a plain key of phone");
     }
 
+    @Test
+    void aProgramInCTakesItsKeysAgeFromARenewal() throws Exception {
+        put(
+                "channels/brief",
+                "{'environment': 'home', 'topic': 'brief/{writer}', 'kind': 'events', 'write': 'GUEST', 'read': 'GUEST',"
+                        + " 'leaseSeconds': 2}");
+        buildEcho("renewing", ROOM_SUITE);
+        phone.subscribe("brief/renewing", arrivals::add);
+        runEcho("brief/phone", "brief/renewing");
+        phone.publish("brief/phone", new byte[4]);
+        Instant first = next().sealedAt().orElseThrow();
+
+        Thread.sleep(7000);
+        phone.publish("brief/phone", new byte[4]);
+
+        assertThat(next().sealedAt().orElseThrow())
+                .isBetween(first.plusSeconds(5), Instant.now().plusSeconds(1));
+    }
+
     /** The Java listeners come first, so the key of the retained value has no slot left for the program. */
     @ParameterizedTest
     @EnumSource(names = {"PROVEN", "SIGNED"})
