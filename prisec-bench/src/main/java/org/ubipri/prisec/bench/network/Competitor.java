@@ -25,6 +25,10 @@ final class Competitor {
             return done.count() * 1e9 / nanos;
         }
 
+        double cores() {
+            return (double) processorNanos / nanos;
+        }
+
         double medianMillis() {
             return Percentiles.median(Arrays.stream(done.latencies()).asDoubleStream()) / 1e6;
         }
@@ -40,6 +44,11 @@ final class Competitor {
         this.name = name;
         this.process = process;
         this.work = work;
+    }
+
+    /** The same work, with no laps yet. */
+    Competitor again() {
+        return new Competitor(name, process, work);
     }
 
     void run(Duration length, boolean counts) throws Exception {

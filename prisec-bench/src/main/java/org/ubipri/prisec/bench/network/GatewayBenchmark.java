@@ -75,13 +75,18 @@ final class GatewayBenchmark {
                     new Competitor(name, deployment.gateway(), clients.posting(i -> post.apply(devices.get(i))));
 
             Competitor write = competitor.apply("WRITE", Device::write);
+            Competitor fresh = competitor.apply("WRITE in FRESH", device -> device.requester.writeInFresh());
             Competitor renew = competitor.apply("RENEW", Device::renew);
             Competitor bridge = competitor.apply("bridge", Device::publish);
             Competitor echo = new Competitor(
                     "echo", server.process().toHandle(), new CoapClients(server.address(), CLIENTS).posting(i -> ECHO));
             schedule.withLongerWarmup().run(List.of(write, renew, echo, bridge));
+            // Last, since these keys are never opened, and would retire those that the others use.
+            Competitor laterEcho = echo.again();
+            schedule.run(List.of(fresh, laterEcho));
 
             table.rateOfAtLeast("WRITE, 64 clients", write, "Californium echo", echo, 2000);
+            table.rateOfAtLeast("WRITE in FRESH, 64 clients", fresh, "Californium echo", laterEcho, 2000);
             table.rateOfAtLeast("RENEW, 64 clients", renew, "Californium echo", echo, 5000);
             table.rateAgainst("CoAP to MQTT, 64 clients", bridge, "Californium echo", echo, 0.5);
         }

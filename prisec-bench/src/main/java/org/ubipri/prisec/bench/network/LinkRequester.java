@@ -7,6 +7,7 @@ import org.ubipri.prisec.bench.network.CoapClients.Post;
 import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.protocol.FreshKey;
 import org.ubipri.prisec.spi.protocol.LinkCipher;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
@@ -17,6 +18,8 @@ final class LinkRequester {
     static final int PAYLOAD_BYTES = 64;
 
     private static final List<String> LINK = List.of("link");
+    private static final FreshKey FRESH = FreshKey.generate();
+    private static final int SHORTEST_GRANT_BYTES = 48;
 
     private final int device;
     private final DeviceSecrets secrets;
@@ -35,6 +38,29 @@ final class LinkRequester {
                 new LinkRequest.Write(
                         SeededSite.topicOf(device), PAYLOAD_BYTES, LinkRequest.UNKNOWN_BATTERY, Abilities.TAGS),
                 reply -> granted.accept((LinkReply.Grant) reply));
+    }
+
+    /** The sealed answer stays closed, to leave the processor to the gateway. */
+    Post writeInFresh() {
+        return ask(
+                FRESH.wrap(new LinkRequest.Write(
+                        SeededSite.topicOf(device), PAYLOAD_BYTES, LinkRequest.UNKNOWN_BATTERY, Abilities.TAGS)),
+                reply -> {
+                    if (((LinkReply.Sealed) reply).ciphertext().length < SHORTEST_GRANT_BYTES) {
+                        throw new IllegalStateException("a WRITE was refused");
+                    }
+                });
+    }
+
+    Post renewAll(List<Long> keyIds) {
+        List<LinkRequest> parts = keyIds.stream()
+                .<LinkRequest>map(keyId -> new LinkRequest.Renew(keyId, LinkRequest.UNKNOWN_BATTERY))
+                .toList();
+        return ask(new LinkRequest.Batch(parts), reply -> {
+            if (!((LinkReply.Answers) reply).parts().stream().allMatch(LinkReply.Renewal.class::isInstance)) {
+                throw new IllegalStateException("a renewal was refused: " + reply);
+            }
+        });
     }
 
     Post renew(long keyId) {

@@ -26,6 +26,14 @@ final class ResultsTable {
         row(work, millis(ours), against, ratio, "at most " + mostRatio + "×", ratio <= mostRatio);
     }
 
+    /** For paced requests, where the target is to keep up. */
+    void load(String work, Competitor ours, String peerName, Competitor peer, double perSecond) {
+        String measured = format("%.0f%% of a core, %s", 100 * ours.median(Lap::cores), millis(ours));
+        String against = format("%s, %.1f%%", peerName, 100 * peer.median(Lap::cores));
+        boolean met = ours.median(Lap::perSecond) >= 0.99 * perSecond;
+        row(work, measured, against, ours.ratioTo(peer, Lap::cores), format("keeps up with %,.0f/s", perSecond), met);
+    }
+
     /** What is live cannot exceed the heap, so the check is that the collector has room to work. */
     void memory(String work, double mebibytes, String peerName, double peerMebibytes, int heap) {
         String against = format("%s, %.0f MiB", peerName, peerMebibytes);

@@ -26,6 +26,11 @@ record Schedule(int warmups, int rounds, Duration lap) {
         return new Schedule(warmups, rounds, lap.dividedBy(3));
     }
 
+    /** For light loads, since a process's processor time is counted in hundredths of a second. */
+    Schedule withLongerLaps() {
+        return new Schedule(1, rounds, lap.multipliedBy(3));
+    }
+
     void run(List<Competitor> competitors) throws Exception {
         List<Competitor> order = new ArrayList<>(competitors);
         warmUp(competitors);

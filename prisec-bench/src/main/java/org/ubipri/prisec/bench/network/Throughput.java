@@ -8,7 +8,7 @@ import java.util.List;
  * parts to run or with no argument for all of them.
  */
 public final class Throughput {
-    private static final List<String> PARTS = List.of("mqtt", "gateway", "scale");
+    private static final List<String> PARTS = List.of("mqtt", "gateway", "scale", "leases");
 
     private Throughput() {}
 
@@ -36,6 +36,9 @@ public final class Throughput {
         }
         if (parts.contains("scale")) {
             ScaleBenchmark.run(schedule, table);
+        }
+        if (parts.contains("leases")) {
+            LeaseBenchmark.run(schedule, table);
         }
         System.exit(0);
     }
