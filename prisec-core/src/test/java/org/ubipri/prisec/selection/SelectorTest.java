@@ -241,8 +241,9 @@ class SelectorTest {
         Fields life = document(guest(node).withBytes(12).withInterval(Duration.ofMinutes(1)))
                 .object("batteryLife", fields -> fields);
 
-        // 2,430 J against (10.52 mJ to send + 0.024 mJ to seal) a minute + 20 µW.
-        assertThat(life.text("estimatedDays")).isEqualTo("144");
+        // 2,430 J against (14.89 mJ to send with a proof + 8.22 mJ to renew + 0.15 mJ to seal) a minute + 20 µW.
+        assertThat(life.text("estimatedDays")).isEqualTo("69");
+        assertThat(life.list("assumptions", text -> text)).anyMatch(text -> text.endsWith("the estimate is 104 days."));
         assertThat(life.list("assumptions", text -> text)).anyMatch(text -> text.contains("assumed to draw 30 mW"));
     }
 

@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.DoubleUnaryOperator;
 import org.ubipri.prisec.selection.internal.device.Power;
 import org.ubipri.prisec.selection.internal.ranking.CostComparison;
 import org.ubipri.prisec.selection.internal.request.SelectionContext;
@@ -14,7 +15,7 @@ import org.ubipri.prisec.spi.text.Amounts;
 import org.ubipri.prisec.spi.text.Csv;
 import org.ubipri.prisec.suite.Suite;
 
-/** How long a battery lasts if the device only seals, sends and sleeps. */
+/** How long a battery lasts if the device only seals, sends, renews its lease and sleeps, on a channel with default settings and one reader. */
 final class BatteryLife {
     private static final long USUAL_MILLIVOLTS = 3_700;
     private static final double MICROJOULES_PER_MAH_MILLIVOLT = 3_600;
@@ -22,6 +23,18 @@ final class BatteryLife {
 
     /** Past this a battery's own ageing decides, which the model knows nothing of. */
     private static final double LONGEST_DAYS = 3_650;
+
+    /** A key in use is renewed once half of the default lease has passed. */
+    private static final double RENEWAL_SECONDS = 30;
+
+    /** A RENEW's header and body, with numbers of usual lengths. */
+    private static final int RENEWAL_BYTES = 12;
+
+    /** The key's age in the header. */
+    private static final int AGE_BYTES = 3;
+
+    /** The gateway's and one reader's. Each takes about as long as sealing a short message. */
+    private static final int PROOF_TAGS = 2;
 
     private BatteryLife() {}
 
@@ -42,11 +55,17 @@ final class BatteryLife {
         }
         double cipher =
                 pricing.map(costs -> costs.cipherMicrojoules(decision.suite())).orElse(0.0);
-        double radio = context.radioMicrojoules(decision.suite());
+        int tagBytes = decision.suite().tagBits() / 8;
+        long plainBytes = context.envelopeBytes(decision.suite());
+        double plain = cipher + sending(context, plainBytes);
+        double proven = (1 + PROOF_TAGS) * cipher + sending(context, plainBytes + AGE_BYTES + PROOF_TAGS * tagBytes);
+        double renewal = 2 * cipher + sending(context, RENEWAL_BYTES + tagBytes);
         double seconds = interval.toMillis() / 1000.0;
         long millivolts = power.batteryMillivolts() > 0 ? power.batteryMillivolts() : USUAL_MILLIVOLTS;
         double stored = MICROJOULES_PER_MAH_MILLIVOLT * power.batteryMah() * millivolts;
-        double days = stored / ((cipher + radio) / seconds + power.sleepMicrowatts()) / SECONDS_PER_DAY;
+        DoubleUnaryOperator daysAt =
+                perMessage -> stored / (perMessage / seconds + power.sleepMicrowatts()) / SECONDS_PER_DAY;
+        double days = daysAt.applyAsDouble(proven + renewal / Math.ceil(RENEWAL_SECONDS / seconds));
 
         String life = days > LONGEST_DAYS
                 ? "the battery's shelf life (over 10 years by this model)"
@@ -55,8 +74,21 @@ final class BatteryLife {
         document.put(
                 "summary", "Estimated battery life: " + life + ", with a message every " + Csv.digits(seconds) + " s.");
         document.put("estimatedDays", new BigDecimal(Amounts.number(Math.min(days, LONGEST_DAYS))));
-        document.put("assumptions", assumptions(decision, pricing));
+        List<String> assumptions = assumptions(decision, pricing);
+        assumptions.add("The proof for one reader adds " + Amounts.energy(proven - plain) + " to a message.");
+        assumptions.add("Renewing a one-minute lease takes " + Amounts.energy(renewal)
+                + (seconds >= RENEWAL_SECONDS ? " before each message" : " about twice a minute")
+                + ". With a leaseSeconds so long that renewals do not count, the estimate is "
+                + Amounts.number(Math.min(daysAt.applyAsDouble(proven), LONGEST_DAYS)) + " days.");
+        assumptions.add("With neither proofs nor renewals, as for a send-only node, it is "
+                + Amounts.number(Math.min(daysAt.applyAsDouble(plain), LONGEST_DAYS)) + " days.");
+        assumptions.add("Sensors, receiving, retries, the transport's own headers and self-discharge are left out.");
+        document.put("assumptions", assumptions);
         return document;
+    }
+
+    private static double sending(SelectionContext context, long bytes) {
+        return context.radio == null ? 0 : context.radio.microjoules().at((double) bytes);
     }
 
     private static Map<String, Object> unknown(String why) {
@@ -87,7 +119,6 @@ final class BatteryLife {
         if (power.sleepMicrowatts() == 0) {
             assumptions.add("Sleep is left out, though it often costs the most; set sleepMicrowatts in the profile.");
         }
-        assumptions.add("Sensors, receiving, retries, the transport's own headers and self-discharge are left out.");
         return assumptions;
     }
 }
