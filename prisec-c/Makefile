@@ -28,7 +28,7 @@ SUPPORT := test/support.c test/jsonl.c test/peer.c
 TESTS := $(patsubst test/%_test.c,%,$(wildcard test/*_test.c))
 
 CORE := ../prisec-core/src
-INPUT_suites := $(CORE)/main/resources/org/ubipri/prisec/spi/protocol/known-answers.jsonl $(VECTORS:=/aead.jsonl)
+INPUT_suites := $(CORE)/test/resources/known-answers.jsonl $(VECTORS:=/aead.jsonl)
 INPUT_frames := $(CORE)/test/resources/frames.jsonl $(VECTORS:=/envelopes.jsonl)
 INPUT_proofs := $(CORE)/test/resources/proofs.jsonl $(VECTORS:=/proofs.jsonl)
 INPUTS := $(INPUT_suites) $(INPUT_frames) $(INPUT_proofs)

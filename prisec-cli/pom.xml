@@ -70,6 +70,18 @@
 
   <build>
     <finalName>prisec</finalName>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <!-- For selftest. In core's jar they would burden every app. -->
+        <directory>../prisec-core/src/test/resources</directory>
+        <includes>
+          <include>known-answers.jsonl</include>
+        </includes>
+      </resource>
+    </resources>
     <plugins>
       <!-- A thin jar beside its libraries starts faster than a nested one, and most commands need few of them. -->
       <plugin>

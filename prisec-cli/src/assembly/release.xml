@@ -43,6 +43,7 @@
         <include>device-profiles/**</include>
         <include>prisec-c/**</include>
         <include>prisec-core/src/**/frames.jsonl</include>
+        <include>prisec-core/src/**/proofs.jsonl</include>
         <include>prisec-core/src/**/known-answers.jsonl</include>
       </includes>
       <excludes>

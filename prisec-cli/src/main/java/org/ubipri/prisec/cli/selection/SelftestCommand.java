@@ -9,6 +9,7 @@ import org.ubipri.prisec.cli.options.ExitStatus;
 import org.ubipri.prisec.gateway.files.InputFiles;
 import org.ubipri.prisec.spi.protocol.KnownAnswers;
 import org.ubipri.prisec.spi.protocol.KnownAnswers.Result;
+import org.ubipri.prisec.spi.text.Text;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
@@ -28,7 +29,9 @@ public final class SelftestCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        List<Result> results = file == null ? KnownAnswers.runBuiltIn() : InputFiles.parse(file, KnownAnswers::run);
+        List<Result> results = file == null
+                ? KnownAnswers.run(Text.resource(SelftestCommand.class, "/known-answers.jsonl"))
+                : InputFiles.parse(file, KnownAnswers::run);
         List<Result> failed =
                 results.stream().filter(result -> !result.passed()).toList();
         PrintWriter out = spec.commandLine().getOut();

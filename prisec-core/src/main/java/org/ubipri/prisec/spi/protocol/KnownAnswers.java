@@ -11,7 +11,6 @@ import org.ubipri.prisec.spi.crypto.Aead;
 import org.ubipri.prisec.spi.crypto.Ciphers;
 import org.ubipri.prisec.spi.crypto.KeyMaterial;
 import org.ubipri.prisec.spi.text.Fields;
-import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.suite.Suite;
 
@@ -25,10 +24,6 @@ public final class KnownAnswers {
     private KnownAnswers(Fields answer) {
         this.answer = answer;
         this.suite = answer.parsed("suite", Suite::parse);
-    }
-
-    public static List<Result> runBuiltIn() {
-        return run(Text.resource(KnownAnswers.class, "/org/ubipri/prisec/spi/protocol/known-answers.jsonl"));
     }
 
     public static List<Result> run(String jsonLines) {

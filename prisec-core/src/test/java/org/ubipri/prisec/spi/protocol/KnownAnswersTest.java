@@ -21,13 +21,13 @@ import org.ubipri.prisec.suite.Suite;
 
 @Tag("ciphers")
 class KnownAnswersTest {
-    private static final String BUILT_IN = Text.resource(KnownAnswers.class, "known-answers.jsonl");
+    private static final String BUILT_IN = Text.resource(KnownAnswersTest.class, "/known-answers.jsonl");
     private static final String FRAMES = Text.resource(KnownAnswersTest.class, "/frames.jsonl");
 
     @Test
     void everySuiteGivesItsBuiltInAnswersWithoutRegisteringAProvider() {
         var providers = Security.getProviders();
-        assertAllPassInEverySuite(KnownAnswers.runBuiltIn());
+        assertAllPassInEverySuite(KnownAnswers.run(BUILT_IN));
         assertThat(Security.getProviders()).containsExactly(providers);
     }
 
