@@ -31,7 +31,7 @@ class MqttOptionsTest {
         assertThatThrownBy(() -> options.withPersistentSession("")).hasMessageContaining("not an id");
         assertThatThrownBy(() -> options.withWill("home/#", new byte[0])).hasMessageContaining("wildcard");
         assertThatThrownBy(() -> options.withWill("home/🔒", new byte[0])).hasMessageContaining("emoji");
-        assertThatThrownBy(() -> options.withWill("home", new byte[65_504])).hasMessageContaining("65503");
+        assertThatThrownBy(() -> options.withWill("home", new byte[65_179])).hasMessageContaining("65178");
         assertThatThrownBy(() -> options.withLogin("me", "sesame\n"))
                 .hasMessageContaining("password")
                 .hasMessageNotContaining("sesame");

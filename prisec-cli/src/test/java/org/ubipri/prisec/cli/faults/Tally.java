@@ -49,7 +49,8 @@ final class Tally {
 
     private synchronized void reject(Rejection rejection) {
         rejections.merge(rejection.reason(), 1, Integer::sum);
-        if (rejection.reason() == Reason.BAD_TAG && transport.equals("CoAP")) {
+        if ((rejection.reason() == Reason.BAD_TAG || rejection.reason() == Reason.BAD_PROOF)
+                && transport.equals("CoAP")) {
             garbled.merge(rejection.topic(), 1, Integer::sum);
         } else if (rejection.reason() == Reason.MISSED
                 && mayMiss

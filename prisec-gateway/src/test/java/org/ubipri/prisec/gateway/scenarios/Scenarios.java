@@ -207,12 +207,12 @@ abstract class Scenarios {
         assertThat(reader.nextText() + " " + reader.nextText()).isEqualTo("first second");
         assertThat(reader.rejections)
                 .containsExactly(
-                        Reason.BAD_TAG,
+                        Reason.BAD_PROOF,
                         Reason.DUPLICATE,
                         Reason.MALFORMED,
                         Reason.NOT_SEALED,
                         Reason.UNKNOWN_KEY,
-                        Reason.BAD_TAG);
+                        Reason.BAD_PROOF);
     }
 
     @ParameterizedTest

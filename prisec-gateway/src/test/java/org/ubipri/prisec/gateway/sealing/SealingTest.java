@@ -184,7 +184,7 @@ class SealingTest extends OnGateway {
             altered[i] ^= 1;
             assertThat(open(reader, topic, altered).status()).as("byte %d", i).isIn(403, 422);
         }
-        assertThat(open(reader, topic + "2", envelope).text("code")).isEqualTo("BAD_TAG");
+        assertThat(open(reader, topic + "2", envelope).text("code")).isEqualTo("BAD_PROOF");
         openChannel("elsewhere", "home", "elsewhere", "events");
         assertThat(open(reader, "elsewhere", envelope).text("code")).isEqualTo("WRONG_TOPIC");
     }
