@@ -94,6 +94,8 @@ public final class KeyRevalidator {
         if (mayBeTooOld && !key.isHeld() && !key.wasJustRenewed()) {
             key.confirm();
         }
-        return key.isReady();
+        // Other keys are used while the service is silent, but a broker can cause that silence to pass off an old
+        // command.
+        return key.isReady() && !(mayBeTooOld && key.proven && !key.knowsChannelLease());
     }
 }

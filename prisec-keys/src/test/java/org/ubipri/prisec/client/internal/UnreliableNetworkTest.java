@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -190,6 +191,27 @@ class UnreliableNetworkTest {
         writer.send("do/reader", "lock");
 
         assertThat(reader.texts()).containsExactly("lock");
+        assertThat(reader.reasons()).containsExactly(Reason.EXPIRED);
+    }
+
+    @Test
+    void aCommandWhoseKeyCameLateIsNotObeyedBecauseTheRenewalIsWithheld() {
+        Sent sent = sealedButUndelivered("do/reader", "unlock");
+        home.gatewayUp = false;
+        home.inject(sent);
+        home.pass(60_000);
+
+        // The READ and its answer get through, and the RENEW that would tell the channel's lease does not.
+        home.gatewayUp = true;
+        home.hintsFlow = false;
+        AtomicInteger frames = new AtomicInteger();
+        home.losesLinkFrame = () -> frames.incrementAndGet() > 2;
+        home.settle();
+        assertThat(reader.texts()).isEmpty();
+
+        home.losesLinkFrame = () -> false;
+        home.settle();
+        assertThat(reader.texts()).isEmpty();
         assertThat(reader.reasons()).containsExactly(Reason.EXPIRED);
     }
 

@@ -142,7 +142,7 @@ public final class LeasedKey {
         return LEAST_TOLERANCE_MILLIS + leaseMillis / 100;
     }
 
-    boolean knowsChannelLease() {
+    public boolean knowsChannelLease() {
         return channelLeaseMillis != Long.MAX_VALUE;
     }
 
