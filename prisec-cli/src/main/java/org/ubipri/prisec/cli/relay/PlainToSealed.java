@@ -187,6 +187,7 @@ final class PlainToSealed {
     /** An empty payload needs no key, so it would overtake a value that waits for one. */
     private void clear(String topic) {
         last.join();
+        sealed.client().forgetRetained(topic);
         byte[] empty = new byte[0];
         if (plan.opened().match(topic)) {
             ownClearings.expect(topic, empty);

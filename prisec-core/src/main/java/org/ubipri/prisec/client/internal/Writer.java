@@ -78,6 +78,11 @@ public final class Writer {
         }
     }
 
+    public void forgetRetained(String topic) {
+        plainValues.remove(topic);
+        lastRetained.remove(topic);
+    }
+
     boolean isWaiting() {
         return !waiting.isEmpty();
     }

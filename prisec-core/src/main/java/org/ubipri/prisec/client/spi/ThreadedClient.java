@@ -67,7 +67,7 @@ public final class ThreadedClient implements PrisecClient {
     }
 
     /** The client owns the transport from here on, and closes it if connecting fails. */
-    public static PrisecClient connect(Credentials credentials, ClientOptions options, Transport transport) {
+    public static ThreadedClient connect(Credentials credentials, ClientOptions options, Transport transport) {
         ThreadedClient client = new ThreadedClient(CredentialSecrets.of(credentials), options, transport);
         client.thread.start();
         try {
@@ -97,6 +97,11 @@ public final class ThreadedClient implements PrisecClient {
     @Override
     public Delivery publishRetainedAsync(String topic, byte[] payload) {
         return submit(topic, payload, MessageType.RETAINED);
+    }
+
+    /** For a topic that is being cleared past this client, so that it never publishes its last value there again. */
+    public void forgetRetained(String topic) {
+        thread.execute(() -> session.writer.forgetRetained(topic));
     }
 
     @Override

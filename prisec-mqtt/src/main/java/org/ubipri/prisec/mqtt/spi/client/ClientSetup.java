@@ -30,7 +30,7 @@ public record ClientSetup(
         }
     }
 
-    public record Connected(PrisecClient client, MqttTransport transport) {}
+    public record Connected(ThreadedClient client, MqttTransport transport) {}
 
     /** With a clean session and the device's own login. */
     public ClientSetup(BrokerAddress address, ClientOptions client) {
@@ -70,7 +70,7 @@ public record ClientSetup(
                         login == null && address.security().identity() == null),
                 session,
                 qos);
-        PrisecClient connected = ThreadedClient.connect(credentials, client, transport);
+        ThreadedClient connected = ThreadedClient.connect(credentials, client, transport);
         try {
             if (will != null) {
                 transport.setWill(will);
