@@ -12,6 +12,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.ubipri.prisec.gateway.broker.Broker;
 import org.ubipri.prisec.gateway.broker.client.BrokerClient;
+import org.ubipri.prisec.gateway.channels.UnprovenChannels;
 import org.ubipri.prisec.gateway.coap.RetainedPublisher;
 import org.ubipri.prisec.gateway.files.PrivateFiles;
 import org.ubipri.prisec.gateway.reports.ReportService;
@@ -22,6 +23,7 @@ import org.ubipri.prisec.gateway.telemetry.KeyMeters;
 import org.ubipri.prisec.gateway.tokens.FirstToken;
 import org.ubipri.prisec.gateway.util.Futures;
 import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.link.Clocks;
 import org.ubipri.prisec.spi.ModuleApi;
 
@@ -86,6 +88,7 @@ public final class Gateway implements AutoCloseable {
             transports = Futures.outcomeOf(starting);
         }
         httpUrl = Transports.url(rest.scheme(), settings.http, rest.port());
+        UnprovenChannels.warnOf(service.administer("gateway", Site::channels));
         if (settings.exposesPlainBroker) {
             LOG.warn("The embedded broker has no TLS, so the network sees devices' MQTT passwords; give the certificate"
                     + " with --tls-cert and --tls-key, or add --allow-no-tls");

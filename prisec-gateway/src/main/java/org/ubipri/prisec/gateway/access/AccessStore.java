@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -14,20 +15,12 @@ import org.ubipri.prisec.gateway.storage.database.Database;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.request.Page;
+import org.ubipri.prisec.keys.spi.site.Channel;
 
 /** Searches and counts devices, on a connection that holds up no key request. */
 @Component
 final class AccessStore {
-    /** The devices that have a level there, even if it is BLOCKED. A device's own level hides its owner's. */
-    private static final String IN_ENVIRONMENT = """
-            (SELECT d.id, d.owner, d.profile, p.level FROM presences p JOIN devices d ON d.id = p.subject
-            WHERE p.environment = ? AND p.kind = 'DEVICE'
-            UNION ALL
-            SELECT d.id, d.owner, d.profile, p.level FROM presences p JOIN devices d ON d.owner = p.subject
-            WHERE p.environment = ? AND p.kind = 'USER' AND NOT EXISTS (
-                SELECT 1 FROM presences own
-                WHERE own.environment = p.environment AND own.kind = 'DEVICE' AND own.subject = d.id)) present
-            WHERE TRUE""";
+    private static final String IN_ENVIRONMENT = PresentDevices.TABLE + " WHERE TRUE";
 
     /** An OSCORE context counts as credentials, and a device may have both. */
     private static final String WITH_CREDENTIALS =
@@ -73,6 +66,14 @@ final class AccessStore {
 
     List<String> devicesIn(String environment, Page page) {
         return database.browse(sql -> ids(sql, IN_ENVIRONMENT, List.of(environment, environment), page));
+    }
+
+    ChannelProofs proofsOf(Channel channel) {
+        return database.browse(sql -> new ChannelProofs(sql, channel));
+    }
+
+    <T> T withClientsOf(Channel channel, Function<ChannelClients, T> question) {
+        return database.browse(sql -> question.apply(new ChannelClients(sql, channel)));
     }
 
     Resource summary() {

@@ -70,7 +70,8 @@ final class RightsController {
     }
 
     private static Resource describe(DeviceAccess device, Channel channel, Rights rights) {
-        Optional<Suite> suite = rights.writingSuite(device, channel);
+        boolean refused = device.lacksProofsFor(channel);
+        Optional<Suite> suite = refused ? Optional.empty() : rights.writingSuite(device, channel);
         return new Resource()
                 .with("device", device.id())
                 .with("channel", channel.id())
@@ -78,7 +79,7 @@ final class RightsController {
                 .with("topic", channel.topic().toString())
                 .with("level", device.levelIn(channel.environment()))
                 .with("write", suite.isPresent())
-                .with("read", rights.can(Role.READER, device, channel))
+                .with("read", !refused && rights.can(Role.READER, device, channel))
                 .with("suite", suite.orElse(null));
     }
 }

@@ -28,11 +28,15 @@ final class ChannelsController {
     @AllowedScopes(Scope.READ)
     @GetMapping
     ResponseEntity<byte[]> list(Call call) {
-        Page page = call.page("environment");
+        Page page = call.page("environment", "proveWriter");
         Optional<String> environment = page.filters().optionalParsed("environment", Ids::check);
+        Optional<Boolean> proveWriter = page.filters().optional("proveWriter", page.filters()::flag);
         List<Channel> channels = call.administer(site -> site.channels()).stream()
                 .filter(channel ->
                         environment.map(channel.environment()::equals).orElse(true))
+                .filter(channel -> proveWriter
+                        .map(wanted -> wanted == channel.proveWriter())
+                        .orElse(true))
                 .toList();
         return Responses.ok(page.within(channels, Channel::id, Channel::toDocument));
     }

@@ -9,6 +9,7 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.gateway.audit.AuditTrail;
+import org.ubipri.prisec.gateway.keys.ProofField;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Responses;
 import org.ubipri.prisec.gateway.web.request.Call;
@@ -18,6 +19,7 @@ import org.ubipri.prisec.keys.spi.access.AccessReport;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Obstacle;
 import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.site.ProofPlan;
 import org.ubipri.prisec.selection.Selection;
 
 /** Answers "why can't this device read?". */
@@ -36,12 +38,14 @@ final class AccessController {
         AccessReport report = call.administer(site -> site.explain(id, topic));
         Optional<String> channel = Optional.ofNullable(report.channel()).map(Channel::id);
         Selection selection = report.selection();
+        ProofPlan proof = report.proof();
         return Responses.ok(new Resource()
                 .with("channel", channel.orElse(null))
                 .with("level", report.level())
                 .with("write", report.writeObstacle() == null)
                 .with("read", report.readObstacle() == null)
                 .with("suite", selection == null ? null : selection.suite())
+                .with("proof", proof == null ? null : ProofField.of(proof))
                 .with("why", why(report))
                 .with("levelSource", describe(report.source()))
                 .with("writeObstacle", describe(report.writeObstacle()))

@@ -11,13 +11,15 @@ import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.keys.spi.store.Key;
+import org.ubipri.prisec.spi.protocol.Proof;
 import org.ubipri.prisec.suite.Suite;
 
 /** Reads what an operator may see of the message keys. It never selects their bytes. */
 @Component
 final class MessageKeyStore {
     private static final String KEYS =
-            "SELECT id, channel, writer, scope, suite, state, cause, minted_at, retires_at, due_at FROM message_keys";
+            "SELECT id, channel, writer, scope, suite, form, slots, state, cause, minted_at, retires_at, due_at"
+                    + " FROM message_keys";
     private static final int HOLDERS_IN_A_LIST = 20;
 
     private final Database database;
@@ -56,6 +58,7 @@ final class MessageKeyStore {
     private static Resource describe(Row row, Sql sql, long now, int mostHolders) {
         long id = row.number("id");
         boolean active = Key.State.valueOf(row.text("state")) == Key.State.ACTIVE;
+        Proof proof = new Proof(Proof.Form.values()[(int) row.number("form")], (int) row.number("slots"));
         List<String> holders = sql.texts(
                 "SELECT reader FROM holders WHERE key_id = ? ORDER BY key_id, reader FETCH FIRST ? ROWS ONLY",
                 id,
@@ -67,6 +70,7 @@ final class MessageKeyStore {
                 .with("writer", row.text("writer"))
                 .with("scope", row.text("scope"))
                 .with("suite", row.suite("suite"))
+                .with("proof", ProofField.of(proof, row.suite("suite")))
                 .with("state", row.text("state"))
                 .with("cause", active ? null : row.text("cause"))
                 .with("mintedAt", row.time("minted_at"))

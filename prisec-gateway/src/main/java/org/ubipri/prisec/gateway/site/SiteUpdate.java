@@ -11,6 +11,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.gateway.access.ProofChange;
 import org.ubipri.prisec.gateway.site.SiteFile.Entry;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.keys.spi.Site;
@@ -40,6 +41,9 @@ final class SiteUpdate {
     private SiteUpdate(Site site, SiteFile file, boolean issueCredentials, MissingEntries missing) {
         this.site = site;
         this.records = site.records();
+        List<ProofChange> proofChanges = file.channels.stream()
+                .flatMap(entry -> ProofChange.ofSaving(entry.value(), site).stream())
+                .toList();
         missing.beforeSaving();
         site.batch(() -> {
             save(file);
@@ -49,6 +53,7 @@ final class SiteUpdate {
         changes.addAll(missing.changes());
         warnings.addAll(missing.warnings());
         warnings.addAll(CaseMismatches.in(file, records));
+        proofChanges.forEach(change -> warnings.addAll(change.warnings()));
         for (Entry<Device> entry : file.devices) {
             String id = entry.value().id();
             if (records.linkOf(id).isPresent()) {

@@ -46,7 +46,8 @@ public final class Problem extends RuntimeException {
         BAD_TAG(422),
         BUSY(429),
         MISSING_ENTRIES(409),
-        OUTSIDE_BROKER(409);
+        OUTSIDE_BROKER(409),
+        BAD_PROOF(422);
 
         private final int status;
 

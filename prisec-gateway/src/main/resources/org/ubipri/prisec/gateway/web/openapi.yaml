@@ -391,14 +391,18 @@ paths:
       tags: [channels]
       summary: List channels
       security: *read
-      parameters: [*limit, *after, {name: environment, in: query, schema: *id}]
+      parameters:
+        - *limit
+        - *after
+        - {name: environment, in: query, schema: *id}
+        - {name: proveWriter, in: query, schema: {type: boolean}}
       responses:
         "200":
           description: A page, by id
           content: {application/json: {schema: {$ref: "#/components/schemas/ChannelPage"}}}
         default: *problem
   /api/v1/channels/{channel}:
-    parameters: [{name: channel, in: path, required: true, schema: *id, example: readings}]
+    parameters: [&channel {name: channel, in: path, required: true, schema: *id, example: readings}]
     get:
       operationId: getChannel
       tags: [channels]
@@ -414,8 +418,9 @@ paths:
       operationId: putChannel
       tags: [channels]
       summary: Create or change a channel; a change retires its keys
+      description: Turning `proveWriter` on revokes the channel's plain keys. The preview says what that costs.
       parameters: *conditions
-      requestBody:
+      requestBody: &channelBody
         required: true
         content:
           application/json:
@@ -428,6 +433,59 @@ paths:
       summary: Delete a channel and revoke its keys
       parameters: *ifMatch
       responses: *gone
+  /api/v1/channels/{channel}/preview:
+    parameters: [*channel]
+    post:
+      operationId: previewChannel
+      tags: [channels]
+      summary: Tell what the PUT of this body would do to keys, proofs and old clients, and save nothing
+      parameters: *paging
+      requestBody: *channelBody
+      responses:
+        "200":
+          description: The effects
+          content: {application/json: {schema: {$ref: "#/components/schemas/ChannelPreview"}}}
+        default: *problem
+  /api/v1/channels/{channel}/proofs:
+    parameters: [*channel]
+    get:
+      operationId: listChannelProofs
+      tags: [channels]
+      summary: The proofs that the channel's active keys carry, their bytes, and why they were chosen
+      security: *read
+      responses:
+        "200":
+          description: The proofs
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [proveWriter, proofs]
+                properties:
+                  proveWriter: {type: boolean}
+                  proofs: &proofs {$ref: "#/components/schemas/ChannelProofs"}
+        default: *problem
+  /api/v1/channels/{channel}/clients:
+    parameters: [*channel]
+    get:
+      operationId: listChannelClients
+      tags: [channels]
+      summary: The devices that the channel's levels and lists admit, and whether their clients have proofs
+      security: *read
+      parameters:
+        - *limit
+        - *after
+        - name: state
+          in: query
+          description: Only devices in one of these states
+          style: form
+          explode: false
+          schema: {type: array, items: {$ref: "#/components/schemas/ClientState"}}
+      responses:
+        "200":
+          description: A page, by device, with totals
+          content: {application/json: {schema: {$ref: "#/components/schemas/ClientPage"}}}
+        default: *problem
 
   /api/v1/summary:
     get:
@@ -486,7 +544,7 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/RightPage"}}}
         default: *problem
   /api/v1/channels/{channel}/rights:
-    parameters: [{name: channel, in: path, required: true, schema: *id, example: readings}]
+    parameters: [*channel]
     get:
       operationId: listChannelRights
       tags: [standings]
@@ -1089,7 +1147,7 @@ components:
                  TOO_MANY_FAILURES, INTERNAL_ERROR, UNAVAILABLE,
                  DENIED, BEFORE_JOIN, REVOKED, DUPLICATE, TOO_OLD, NO_CHANNEL, NOT_RETAINABLE, NOT_SEALED,
                  UNSUPPORTED_VERSION, MALFORMED, UNKNOWN_KEY, WRONG_TOPIC, BAD_TAG, BUSY, MISSING_ENTRIES,
-                 OUTSIDE_BROKER]
+                 OUTSIDE_BROKER, BAD_PROOF]
         detail: {type: string, description: "What is wrong, and how to fix it"}
         field: {type: string, description: "Where it is wrong, such as `profile.ramBytes` or `line 3, column 2`"}
         missing: &missing
@@ -1165,6 +1223,8 @@ components:
       properties:
         payload: *base64
         writer: *id
+        writerProven: {type: boolean, description: "If false, any reader of the channel may have sealed it"}
+        sealedAt: {type: [string, "null"], format: date-time, description: Null unless its writer is proven}
         suite: *suite
         retained: {type: boolean}
         replay:
@@ -1214,18 +1274,87 @@ components:
         writers: {type: array, items: *id, description: The only devices and owners that may write. An empty list admits nobody.}
         readers: {type: array, items: *id, description: The only devices and owners that may read. An empty list admits nobody.}
         suites: {type: array, items: *suite}
-        leaseSeconds: {type: integer, minimum: 1, maximum: 31622400}
+        proveWriter:
+          type: boolean
+          description: >-
+            Whether messages prove that no reader sealed them in the writer's name. If it is left out, a new channel gets
+            true and an existing one keeps what it has.
+        leaseSeconds: {type: integer, minimum: 1, maximum: 31622400, description: 60 unless it is set}
         rekeySeconds: {type: integer, minimum: 0, maximum: 86400}
         retentionSeconds: {type: integer, minimum: 1}
+    Proof:
+      type: object
+      required: [form, slots, bytes]
+      properties:
+        form: &form
+          type: string
+          enum: [PLAIN, PROVEN, SIGNED]
+          description: PROVEN with no slots is for a key that only one device can read
+        slots: &slots {type: integer, description: "The proof tags on each message, of which one is the gateway's"}
+        bytes: &proofBytes {type: integer, description: What the tags and the signature add to each message}
+        why: {type: string, description: For people. A key does not have it.}
+    ChannelProofs:
+      type: array
+      description: >-
+        One item for each proof and suite among the active keys, the commonest first. With no active key it has that of
+        one writer's next key, and it is empty if no writer is found.
+      items:
+        type: object
+        required: [form, slots, bytes, why, suite, writer, activeKeys]
+        properties:
+          form: *form
+          slots: *slots
+          bytes: *proofBytes
+          why: {type: string}
+          suite: *suite
+          writer: {type: string, description: The writer that `why` is about}
+          activeKeys: {type: integer}
+    ClientState:
+      type: string
+      description: >-
+        READY asked for keys as a client that has proofs, and OLD_CLIENT as one that has not. NOT_ASKED has not asked since
+        the gateway's upgrade, or since its credentials were issued. The others ask for no keys.
+      enum: [READY, OLD_CLIENT, NOT_ASKED, SEND_ONLY, OSCORE, NO_CREDENTIALS]
+    ClientPage:
+      type: object
+      required: [items, next, total, byState]
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required: [device, state, roles]
+            properties:
+              device: *id
+              state: &clientState {$ref: "#/components/schemas/ClientState"}
+              roles: {type: array, items: {type: string, enum: [WRITER, READER]}}
+        next: {$ref: "#/components/schemas/Next"}
+        total: {type: integer, description: On all pages}
+        byState:
+          type: object
+          description: All of the channel's devices, whatever the filter
+          propertyNames: *clientState
+          additionalProperties: {type: integer}
+    ChannelPreview:
+      type: object
+      description: "`clients` lists those that would get NEEDS_PROOF (OLD_CLIENT) or might (NOT_ASKED)."
+      required: [keysRetired, keysRevoked, warnings, proofs, clients]
+      properties:
+        keysRetired: {type: integer}
+        keysRevoked: {type: integer}
+        warnings: {type: array, items: {type: string}, description: "What a change of `proveWriter` costs, as `apply` says it"}
+        proofs: *proofs
+        clients: {$ref: "#/components/schemas/ClientPage"}
     Access:
       type: object
-      required: [channel, level, write, read, suite, why, levelSource, writeObstacle, readObstacle, lastRefusal]
+      required: [channel, level, write, read, suite, proof, why, levelSource, writeObstacle, readObstacle, lastRefusal]
       properties:
         channel: &text {type: [string, "null"]}
         level: *level
         write: {type: boolean}
         read: {type: boolean}
         suite: {type: [string, "null"], description: That of the device's next key on the topic}
+        proof: {description: That of the same key, oneOf: [{type: "null"}, {$ref: "#/components/schemas/Proof"}]}
         why: {type: string}
         levelSource:
           type: [object, "null"]
@@ -1242,7 +1371,7 @@ components:
       type: [object, "null"]
       required: [check, problem, mend]
       properties:
-        check: {type: string, enum: [CHANNEL, CREDENTIALS, LEVEL, LISTED, TOPIC, SUITE]}
+        check: {type: string, enum: [CHANNEL, CREDENTIALS, LEVEL, LISTED, TOPIC, SUITE, PROOF]}
         problem: {type: string}
         mend: {type: string}
 
@@ -1520,14 +1649,15 @@ components:
 
     Key:
       type: object
-      required: [id, channel, writer, scope, suite, state, cause, mintedAt, ageSeconds, retiresAt, destroysAt, holders,
-                 holderCount]
+      required: [id, channel, writer, scope, suite, proof, state, cause, mintedAt, ageSeconds, retiresAt, destroysAt,
+                 holders, holderCount]
       properties:
         id: {type: integer}
         channel: *id
         writer: *id
         scope: {type: string}
         suite: *suite
+        proof: {$ref: "#/components/schemas/Proof"}
         state: {$ref: "#/components/schemas/KeyState"}
         cause: {type: [string, "null"], description: Why it was retired or revoked}
         mintedAt: &time {type: string, format: date-time}

@@ -6,12 +6,10 @@ import org.ubipri.prisec.keys.internal.access.ObstacleMessages;
 import org.ubipri.prisec.keys.internal.access.SiteView;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
-import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.site.Obstacle;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.ProofPlan;
 import org.ubipri.prisec.selection.Selection;
-import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
@@ -44,8 +42,7 @@ public record AccessReport(
         Rights rights = new Rights(site);
         Rights.Writing writing = rights.writing(channel, device, exact);
         Obstacle toRead = rights.obstacleToReading(channel, device, exact).orElse(null);
-        LinkState link = device.link();
-        if (channel.proveWriter() && link != null && link.abilities() == Abilities.PLAIN_ONLY) {
+        if (device.lacksProofsFor(channel)) {
             Obstacle oldClient = ObstacleMessages.needsProof(channel);
             writing = writing.obstacle() == null ? new Rights.Writing(oldClient) : writing;
             toRead = toRead == null ? oldClient : toRead;

@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.suite.Suite;
 
@@ -66,6 +67,11 @@ public record DeviceAccess(
             }
         }
         return suites;
+    }
+
+    /** Whether its client's last request showed that this channel will answer it with NEEDS_PROOF. */
+    public boolean lacksProofsFor(Channel channel) {
+        return channel.proveWriter() && link != null && link.abilities() == Abilities.PLAIN_ONLY;
     }
 
     /** Only such a reader can change what writers are given. */
