@@ -121,11 +121,13 @@ final class Demo {
         for (DemoDevice reader : readers) {
             Message message = reader.nextMessage();
             require(new String(message.payload(), UTF_8).equals(text), reader.id + " opened something else");
+            require(message.writerProven(), "the writer was not proven to " + reader.id);
             opened.add(message);
         }
         Suite suite = opened.get(0).suite();
         output.detail("suite", suite.toString());
         output.detail("why", site.whyChosen(writer, access, text.length(), suite));
+        output.detail("proof", site.whyProven(writer, access));
         output.envelope(envelope);
         for (int i = 0; i < readers.length; i++) {
             output.opened(readers[i], opened.get(i));

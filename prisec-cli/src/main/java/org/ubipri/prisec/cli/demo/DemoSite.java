@@ -89,6 +89,15 @@ final class DemoSite implements AutoCloseable {
         return selection.text("why");
     }
 
+    /** For a writer that has just published, and whose key is therefore the channel's only active one. */
+    String whyProven(DemoDevice writer, Fields access) {
+        Fields proof = Fields.of(rest.get("channels/" + access.text("channel") + "/proofs"))
+                .objects("proofs", each -> each)
+                .get(0);
+        DemoChecks.require(proof.text("writer").equals(writer.id), "the channel's proof is not that of " + writer.id);
+        return proof.text("why");
+    }
+
     byte[] nextEnvelope() throws InterruptedException {
         lastEnvelope = DemoDevice.next(envelopes, "the broker saw no message");
         return lastEnvelope;

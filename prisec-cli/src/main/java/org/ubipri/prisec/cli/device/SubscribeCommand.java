@@ -58,7 +58,8 @@ public final class SubscribeCommand implements Callable<Integer> {
     @Option(
             names = "--json",
             description =
-                    "Prints a JSON object on each line, with topic, writer, suite, retained and payload (base64).")
+                    "Prints a JSON object on each line, with topic, writer, writerProven, sealedAt, suite, retained and"
+                            + " payload (base64).")
     private boolean json;
 
     @Option(names = "--raw", description = "Prints each payload without a newline, as is needed for files.")
@@ -143,9 +144,11 @@ public final class SubscribeCommand implements Callable<Integer> {
     }
 
     private static String describe(Message message) {
-        Map<String, Object> document = new LinkedHashMap<>();
+        Map<String, @Nullable Object> document = new LinkedHashMap<>();
         document.put("topic", message.topic());
         document.put("writer", message.writer());
+        document.put("writerProven", message.writerProven());
+        document.put("sealedAt", message.sealedAt().orElse(null));
         document.put("suite", message.suite());
         document.put("retained", message.retained());
         document.put("payload", Base64.getEncoder().encodeToString(message.payload()));
