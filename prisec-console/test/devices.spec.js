@@ -147,6 +147,7 @@ test("editing a channel keeps what its form does not show", async ({ site, opera
   await expect(page.getByText("Channel vault is saved.")).toBeVisible();
   expect(await site.call("GET", "channels/vault")).toEqual({
     ...channel,
+    proveWriter: true,
     id: "vault",
     write: "BASIC",
     readers: [],

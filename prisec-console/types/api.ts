@@ -69,7 +69,15 @@ declare global {
       writers?: string[];
       readers?: string[];
       suites?: string[];
+      proveWriter: boolean;
     };
+    type Proof = { form: "PLAIN" | "PROVEN" | "SIGNED"; slots: number; bytes: number; why: string };
+    type ChannelProof = Proof & { suite: string; writer: string; activeKeys: number };
+    type Clients = Page<{ device: string; state: string; roles: string[] }> & {
+      total: number;
+      byState: Record<string, number>;
+    };
+    type ChannelPreview = { keysRetired: number; warnings: string[]; proofs: ChannelProof[] };
     type Right = {
       device: string;
       channel: string;
@@ -90,6 +98,7 @@ declare global {
     type Access = {
       channel: string | null;
       suite: string | null;
+      proof: Proof | null;
       why: string;
       writeObstacle: Obstacle | null;
       readObstacle: Obstacle | null;

@@ -59,7 +59,7 @@ function accessOf(device, topic) {
  * @param {Api.Access} access
  * @param {"read" | "write"} verb
  */
-function verdict({ readObstacle, writeObstacle, suite, channel, why }, verb) {
+function verdict({ readObstacle, writeObstacle, suite, proof, channel, why }, verb) {
   const obstacle = verb === "read" ? readObstacle : writeObstacle;
   if (obstacle === null) {
     const limit = verb === "read" && /Writers at \w+ or above[^.]*\./.exec(why)?.[0];
@@ -68,6 +68,7 @@ function verdict({ readObstacle, writeObstacle, suite, channel, why }, verb) {
       h("strong", {}, `It can ${verb}`),
       verb === "write" ? `, in ${suite}.` : `, on channel ${channel}.`,
       limit && h("p", {}, limit),
+      verb === "write" && proof && h("p", {}, proof.why),
     );
   }
   const fix = h("p", {}, `To fix that, ${obstacle.mend}.`);

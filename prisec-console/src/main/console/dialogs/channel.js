@@ -1,12 +1,12 @@
-import { getAll, path } from "../lib/api.js";
+import { getAll, path, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { LEVELS } from "../lib/format.js";
+import { LEVELS, count, sentence } from "../lib/format.js";
 import { go } from "../lib/routes.js";
 import { put, remove, replace } from "../lib/versions.js";
 import { openDialog } from "../ui/dialog.js";
 import { toast } from "../ui/feedback.js";
 import { byId, choice, field, inWords, input, listOf, select, sideBySide } from "../ui/forms.js";
-import { disclosure, notice, stack } from "../ui/layout.js";
+import { bullets, disclosure, notice, stack } from "../ui/layout.js";
 import { conflictNotice } from "./conflict.js";
 
 /** @typedef {import("../lib/versions.js").Version<Partial<Api.Channel>>} Version */
@@ -44,7 +44,32 @@ export function editChannel(version, done, conflict) {
     done();
   }
 
-  return openForm(conflict?.draft ?? version.value, save, conflict && conflictNotice(conflict));
+  return openForm(
+    conflict?.draft ?? version.value,
+    (id, body) => (body.proveWriter === version.value.proveWriter ? save(id, body) : reviewProofs(id, body, save)),
+    conflict && conflictNotice(conflict),
+  );
+}
+
+/**
+ * Shows what turning proofs on or off would do, as the gateway finds by rehearsing it.
+ * @param {string} id
+ * @param {Partial<Api.Channel>} body
+ * @param {(id: string, body: Partial<Api.Channel>) => Promise<void>} save
+ */
+async function reviewProofs(id, body, save) {
+  /** @type {Api.ChannelPreview} */
+  const { warnings, proofs, keysRetired } = await post(path`channels/${id}/preview`, body, { limit: 1 });
+  const confirm = body.proveWriter ? "Turn proofs on" : "Turn proofs off";
+  const [next] = proofs;
+  openDialog(
+    { title: `${confirm} for ${id}?`, confirm, danger: warnings.length > 0, submit: () => save(id, body) },
+    warnings.length > 0
+      ? notice("warning", bullets(warnings.map(sentence)))
+      : notice("good", "There is no plain key to revoke, and no device with an old client."),
+    keysRetired > 0 && h("p", {}, `${count(keysRetired, "key")} will be retired. Writers take new ones by themselves.`),
+    body.proveWriter && next && h("p", {}, h("strong", {}, `The next key of ${next.writer}. `), next.why),
+  );
 }
 
 /**
@@ -66,7 +91,7 @@ async function openForm(channel, save, news) {
       suites: listOf(suites),
     };
     // What the form does not show, such as the length of a lease, is kept.
-    return save(id, { ...channel, ...others, ...lists, protectAs });
+    return save(id, { ...channel, ...others, ...lists, protectAs, proveWriter: "proveWriter" in others });
   }
 
   openDialog(
@@ -84,11 +109,16 @@ async function openForm(channel, save, news) {
       field("Least level to write", select("write", inWords(LEVELS), channel.write ?? "BASIC")),
       field("Least level to read", select("read", inWords(LEVELS), channel.read ?? "BASIC")),
     ),
+    choice(
+      "Prove each message’s writer",
+      { name: "proveWriter", checked: channel.proveWriter ?? true },
+      "Without proofs, messages are shorter and old clients work, but any reader can seal in a writer’s name.",
+    ),
     disclosure("Restrictions", restrictions(channel)),
     channel.id &&
       notice(
         "warning",
-        "Saving a change retires the channel’s active keys. A writer that loses its right has its keys revoked for good, as have all if the kind becomes commands.",
+        "Saving a change retires the channel’s active keys. A writer that loses its right has its keys revoked for good, as have all if the kind becomes commands or proofs are turned on.",
       ),
   );
 }

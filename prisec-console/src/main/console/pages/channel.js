@@ -7,6 +7,7 @@ import { readVersion } from "../lib/versions.js";
 import { levelBadge, linkTo, suiteBadge } from "../ui/badges.js";
 import { button } from "../ui/buttons.js";
 import { card, facts, pageHeader, panel, row } from "../ui/layout.js";
+import { clientsCard, proofCard } from "./proofs.js";
 import { rightsList } from "./rights.js";
 
 /** @param {import("../lib/routes.js").Visit} visit */
@@ -39,6 +40,8 @@ export async function channelPage({ id, reload }) {
         "Only these suites": channel.suites && row(channel.suites.map(suiteBadge)),
       }),
     ),
+    proofCard(channel),
+    clientsCard(channel),
     card(
       {
         title: "Who can read it",

@@ -6,6 +6,7 @@ import { levelBadge, linkTo } from "../ui/badges.js";
 import { button } from "../ui/buttons.js";
 import { emptyState, pageHeader, panel } from "../ui/layout.js";
 import { paged, table } from "../ui/table.js";
+import { proofCell } from "./proofs.js";
 
 export function channelsPage() {
   return [
@@ -31,6 +32,7 @@ export function channelList(environment) {
         Kind: ({ kind }) => words(kind),
         "To write": ({ write, writers }) => [levelBadge(write), listNote(writers)],
         "To read": ({ read, readers }) => [levelBadge(read), listNote(readers)],
+        Proof: proofCell,
       }),
     () => emptyState("No channels yet", "Nothing can be sealed on a topic until a channel covers it."),
   );

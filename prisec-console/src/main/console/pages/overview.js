@@ -11,6 +11,7 @@ import { region } from "../ui/feedback.js";
 import { card, emptyState, muted, pageHeader, panel, stack } from "../ui/layout.js";
 import { paged } from "../ui/table.js";
 import { membersTable } from "./members.js";
+import { unprovenChannels } from "./proofs.js";
 
 /** @type {Record<string, string>} */
 const PARTS = { broker: "MQTT", coap: "CoAP", database: "database" };
@@ -23,6 +24,7 @@ export function overviewPage({ left }) {
   const details = h("div");
   const tiles = region(summaryOrOutage);
   const environments = paged(6, (paging) => get("environments", paging), environmentCards, noEnvironments);
+  const unproven = unprovenChannels();
   const activity = region(async () => {
     /** @type {Api.Page<Api.Event>} */
     const { items } = await get("events", { limit: 12 });
@@ -37,7 +39,7 @@ export function overviewPage({ left }) {
     try {
       const content = await summary();
       if (details.hidden) {
-        await Promise.all([environments.reload({ quietly: true }), activity.reload({ quietly: true })]);
+        await Promise.all([unproven, environments, activity].map((part) => part.reload({ quietly: true })));
         details.hidden = false;
       }
       return content;
@@ -57,14 +59,14 @@ export function overviewPage({ left }) {
       await Promise.all([activity.reload({ quietly: true }), tiles.reload({ quietly: true })]);
       if (shownChange !== newestChange) {
         shownChange = newestChange;
-        await environments.reload({ quietly: true });
+        await Promise.all([unproven, environments].map((part) => part.reload({ quietly: true })));
       }
     }
   });
 
   const wholeTrail = h("a", { href: addressOf("audit") }, "Open the audit trail");
   const live = card({ title: "Live activity", actions: pause }, activity, wholeTrail);
-  details.append(h("div", { class: "with-aside" }, environments, live));
+  details.append(stack(unproven, h("div", { class: "with-aside" }, environments, live)));
   return [
     pageHeader({
       title: "Overview",

@@ -1,5 +1,5 @@
 import { h } from "../lib/dom.js";
-import { age, LEVELS, nextLevel, timeLeft, words } from "../lib/format.js";
+import { age, count, LEVELS, nextLevel, timeLeft, words } from "../lib/format.js";
 import { addressOf } from "../lib/routes.js";
 import { icon } from "./icons.js";
 
@@ -27,6 +27,17 @@ export function colourOf(suite) {
 /** @param {string} suite */
 export function suiteBadge(suite) {
   return badge(suite, colourOf(suite));
+}
+
+/** @param {Api.Proof} proof */
+export function proofBadge({ form, slots }) {
+  if (form === "PLAIN") {
+    return badge("Not proven", "amber");
+  }
+  if (form === "SIGNED") {
+    return badge(slots > 0 ? `Signature and ${count(slots, "tag")}` : "Signature", "green");
+  }
+  return badge(slots > 0 ? count(slots, "tag") : "One reader", "green");
 }
 
 /** @param {string} grade */

@@ -22,6 +22,8 @@ export const EVENT_TYPES = {
 const TITLES = {
   RETAINED_CLEARED: "Retained topics cleared",
   SESSION_ENDED: "Broker session ended",
+  NEEDS_PROOF: "Refused: its client has no proofs",
+  BECAME_PROVEN: "Key revoked: proofs were turned on",
   RETAINED_QUOTA: "Over its quota of retained values",
   QUEUED_QUOTA: "Over its quota of queued messages",
   SUBSCRIPTIONS_QUOTA: "Over its quota of subscriptions",
