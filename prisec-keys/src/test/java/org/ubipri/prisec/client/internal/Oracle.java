@@ -2,13 +2,15 @@ package org.ubipri.prisec.client.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.LongSupplier;
+import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.client.internal.Simulation.Sent;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
@@ -16,15 +18,16 @@ import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
+import org.ubipri.prisec.spi.protocol.ProofKeys;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 
-/** Who may know what, worked out with no code of the key service's, and checked against every grant and message. */
+/** Who may know what, worked out with no code of the key service's, and checked against every answer and sealing. */
 final class Oracle {
-    /** The longest lease in a history: a reader's on a command key. */
-    static final long LEASE_MILLIS = 90_000;
+    /** The longest lease in a history. */
+    static final long LEASE_MILLIS = 60_000;
 
-    /** A channel is named for its kind. Its topics are NAME/WRITER, or commands/READER. Null admits any reader. */
-    record Rule(AccessLevel write, AccessLevel read, Set<Enrolment> readers) {}
+    /** Null admits any reader. */
+    record Rule(AccessLevel write, AccessLevel read, Set<Enrolment> readers, boolean proveWriter) {}
 
     /** A device from its enrolment to its deletion. A later one with the same id is another. */
     record Enrolment(String id, int serial) {}
@@ -32,30 +35,31 @@ final class Oracle {
     /** {@code standing} counts from {@code endsAt} on, and is null if there is none. */
     record Stay(AccessLevel level, long endsAt, AccessLevel standing) {}
 
-    final Map<String, Rule> channels = new HashMap<>();
+    final Map<ChannelShape, Rule> channels = new EnumMap<>(ChannelShape.class);
     final Map<String, Stay> stays = new HashMap<>();
     final Map<String, Enrolment> enrolments = new HashMap<>();
     final Map<String, String> owners = new HashMap<>();
     final Map<String, DeviceSecrets> credentials = new HashMap<>();
+    final Map<Long, KnownKey> keys = new HashMap<>();
+    final Set<Milestone> reached = EnumSet.noneOf(Milestone.class);
+
+    /** For how long clients may not yet have heard of a change. */
+    long lagMillis;
+
+    /** By how much a client that is answered now can be wrong about a key's age. */
+    long delayMillis;
 
     private final LongSupplier clock;
-    private final Map<Long, KnownKey> keys = new HashMap<>();
     private final Set<Object> usedOnce = new HashSet<>();
     private final Map<String, String> frameByNonce = new HashMap<>();
-
-    private static final class KnownKey {
-        String topic;
-        Rule ruleAtCreation;
-        DeviceSecrets writer;
-        int keyBits;
-        long writerLeftAt = Long.MAX_VALUE;
-        long firstHolderLeftAt = Long.MAX_VALUE;
-        final Set<DeviceSecrets> readersSinceCreation = new HashSet<>();
-        final Set<DeviceSecrets> holders = new HashSet<>();
-    }
+    private long notedAt;
 
     Oracle(LongSupplier clock) {
         this.clock = clock;
+    }
+
+    long now() {
+        return clock.getAsLong();
     }
 
     void setLevel(String subject, AccessLevel level, Long ttlSeconds) {
@@ -82,60 +86,116 @@ final class Oracle {
     }
 
     boolean mayWrite(DeviceSecrets who, String topic) {
-        Rule rule = channels.get(topic.split("/")[0]);
+        ChannelShape shape = ChannelShape.of(topic);
+        Rule rule = channels.get(shape);
         return passes(who, rule == null ? null : rule.write())
-                && (isCommand(topic) || topic.endsWith("/" + who.device()));
+                && (shape.addressed || topic.equals(shape.topic(who.device())));
     }
 
     boolean mayRead(DeviceSecrets who, String topic) {
-        Rule rule = channels.get(topic.split("/")[0]);
+        ChannelShape shape = ChannelShape.of(topic);
+        Rule rule = channels.get(shape);
         return passes(who, rule == null ? null : rule.read())
                 && isListed(who, rule)
-                && (!isCommand(topic) || topic.endsWith("/" + who.device()));
+                && (!shape.addressed || topic.equals(shape.topic(who.device())));
     }
 
-    /** Call after each change and each passing of time. */
+    /** Call after each passing of time. */
+    void noteTime() {
+        if (stays.values().stream().anyMatch(stay -> notedAt < stay.endsAt() && stay.endsAt() <= now())) {
+            noteWhoLeft();
+        }
+        notedAt = now();
+    }
+
+    /** Call after each change. */
     void noteWhoLeft() {
         long now = clock.getAsLong();
         for (KnownKey key : keys.values()) {
             key.readersSinceCreation.removeIf(reader -> !mayRead(reader, key.topic));
-            if (key.holders.stream().anyMatch(holder -> !mayRead(holder, key.topic))) {
+            if (key.holders.keySet().stream().anyMatch(holder -> !mayRead(holder, key.topic))) {
                 key.firstHolderLeftAt = Math.min(key.firstHolderLeftAt, now);
             }
             if (!mayWrite(key.writer, key.topic)) {
                 key.writerLeftAt = Math.min(key.writerLeftAt, now);
+            } else if (key.isPlain() && channels.get(key.shape).proveWriter()) {
+                key.channelProvenAt = Math.min(key.channelProvenAt, now);
             }
         }
     }
 
-    void checkAnswer(DeviceSecrets asker, byte[] request, byte[] reply) throws BadFrameException {
-        RequestHeader header = RequestHeader.parse(request);
-        LinkRequest asked = LinkRequest.parse(asker.linkCipher().openRequest(header, request));
-        LinkReply answer = LinkReply.parse(asked, asker.linkCipher().openReply(header, reply));
-        for (LinkReply part : answer instanceof LinkReply.Answers answers ? answers.parts() : List.of(answer)) {
-            if (part instanceof LinkReply.Grant grant) {
-                checkGrant(asker, asked, grant);
+    /** For a request that is not in a BATCH, or one part of it. */
+    void checkAnswer(DeviceSecrets asker, LinkRequest asked, LinkReply answer) {
+        if (answer instanceof LinkReply.Grant grant) {
+            if (asked instanceof LinkRequest.Write write) {
+                checkCreation(asker, write.topic(), grant);
+            } else {
+                checkGrant(asker, grant);
             }
+            KnownKey key = keys.get(grant.keyId());
+            assertThat(KnownKey.proofKeysOf(grant).proof())
+                    .as("no client talks a key down to another form")
+                    .isEqualTo(key.proof);
+            checkAge(key, key.isPlain() ? 0 : grant.proving().ageSeconds());
+        } else if (asked instanceof LinkRequest.Renew renew && answer instanceof LinkReply.Renewal renewal) {
+            checkAge(keys.get(renew.keyId()), renewal.ageSeconds());
+        } else if (asked instanceof LinkRequest.Check check && answer instanceof LinkReply.Ok) {
+            KnownKey key = keys.get(check.keyId());
+            assertThat(key.writer.equals(asker) || (key.isHeldBy(asker.device()) && mayRead(asker, key.topic)))
+                    .as("only a holder of the key may CHECK")
+                    .isTrue();
+        } else if (answer instanceof LinkReply.Refused refused && refused.reason() == Reason.NEEDS_PROOF) {
+            reached.add(Milestone.NEEDS_PROOF);
         }
     }
 
-    private void checkGrant(DeviceSecrets asker, LinkRequest asked, LinkReply.Grant grant) {
-        if (asked instanceof LinkRequest.Write write) {
-            checkCreation(asker, write.topic(), grant);
-            return;
+    /** {@code body} is the whole answer to a READ or a BATCH, with any bytes that a client would skip. */
+    void checkHasNoOrigin(LinkRequest asked, byte[] body) {
+        KnownKey key = asked instanceof LinkRequest.Read read ? keys.get(read.keyId()) : null;
+        if (key != null && !key.isPlain()) {
+            assertThat(HexFormat.of().formatHex(body))
+                    .as("no origin reaches a reader")
+                    .doesNotContain(key.grant.proving().keys().origin().exposeHex());
         }
-        KnownKey key = keys.get(grant.keyId());
-        assertThat(mayRead(asker, key.topic) && passes(asker, key.ruleAtCreation.read()))
+    }
+
+    /** Also for a device that the gateway opens a message for. */
+    void checkMayHave(DeviceSecrets reader, KnownKey key) {
+        assertThat(mayRead(reader, key.topic) && passes(reader, key.ruleAtCreation.read()))
                 .as("the reader has the right")
                 .isTrue();
-        assertThat(isListed(asker, key.ruleAtCreation))
+        assertThat(isListed(reader, key.ruleAtCreation))
                 .as("the reader was listed at the key's creation")
                 .isTrue();
-        assertThat(key.writerLeftAt).as("the writer has kept its right").isEqualTo(Long.MAX_VALUE);
-        assertThat(key.topic.startsWith("state") || key.readersSinceCreation.contains(asker))
+        assertThat(key.writerLeftAt).as("the writer has kept its right").isEqualTo(KnownKey.NEVER);
+        assertThat(key.channelProvenAt).as("a proven channel has no plain key").isEqualTo(KnownKey.NEVER);
+        assertThat(!key.hasNoProof() || Set.of(reader).containsAll(key.holders.keySet()))
+                .as("a key with no proof goes to one issue of credentials")
+                .isTrue();
+        assertThat((key.shape.isState() && !key.hasNoProof()) || key.readersSinceCreation.contains(reader))
                 .as("the reader has had the right since the key's creation")
                 .isTrue();
-        key.holders.add(asker);
+    }
+
+    private void checkGrant(DeviceSecrets asker, LinkReply.Grant grant) {
+        KnownKey key = keys.get(grant.keyId());
+        checkMayHave(asker, key);
+        ProofKeys given = KnownKey.proofKeysOf(grant);
+        key.holders.put(asker, given);
+        if (given.slot() > 0) {
+            assertThat(key.slotOwners.computeIfAbsent(given.slot(), slot -> asker))
+                    .as("a slot has one owner")
+                    .isEqualTo(asker);
+        } else if (key.restored && key.proof.slots() > 1 && key.slotOwners.containsValue(asker)) {
+            reached.add(Milestone.NO_SLOT_UNDER_A_RESTORED_KEY);
+        }
+    }
+
+    private void checkAge(KnownKey key, int ageSeconds) {
+        key.delayMillis = Math.max(key.delayMillis, delayMillis);
+        if (!key.isPlain()) {
+            assertThat(ageSeconds).as("the gateway tells a key's true age").isEqualTo((now() - key.createdAt) / 1000);
+        }
     }
 
     void checkRequestIsNew(byte[] request) throws BadFrameException {
@@ -144,24 +204,24 @@ final class Oracle {
                 .isTrue();
     }
 
-    /** {@code lag} is for how long clients may not yet have heard of a change. */
-    void checkSealing(Sent sent, long lag) throws BadFrameException {
+    void checkSealing(Sent sent) throws BadFrameException {
         Envelope envelope = Envelope.parse(sent.frame());
         String frame = HexFormat.of().formatHex(sent.frame());
         assertThat(frameByNonce.computeIfAbsent(envelope.keyId() + "/" + envelope.counter(), nonce -> frame))
                 .as("a key and nonce seal one message")
                 .isEqualTo(frame);
         KnownKey key = keys.get(envelope.keyId());
-        assertThat(key.firstHolderLeftAt).as("no former reader has the key").isGreaterThan(clock.getAsLong() - lag);
-        if (lag == 0) {
-            assertThat(key.keyBits).as("the key suits the writer's level").isGreaterThanOrEqualTo(leastBits(key));
+        assertThat(key.firstHolderLeftAt).as("no former reader has the key").isGreaterThan(now() - lagMillis);
+        if (lagMillis == 0) {
+            assertThat(key.grant.suite().keyBits())
+                    .as("the key suits the writer's level")
+                    .isGreaterThanOrEqualTo(leastBits(key));
         }
     }
 
-    void checkOpening(Sent sent, long lag) {
-        assertThat(keys.get(sent.keyId()).writerLeftAt)
-                .as("the writer is not a former one")
-                .isGreaterThan(clock.getAsLong() - lag);
+    void checkOpening(KnownKey key) {
+        assertThat(key.writerLeftAt).as("the writer is not a former one").isGreaterThan(now() - lagMillis);
+        assertThat(key.channelProvenAt).as("a proven channel has no plain key").isGreaterThan(now() - lagMillis);
     }
 
     private void checkCreation(DeviceSecrets writer, String topic, LinkReply.Grant grant) {
@@ -169,11 +229,13 @@ final class Oracle {
         assertThat(usedOnce.add(grant.keyId()) && usedOnce.add(grant.key().exposeHex()))
                 .as("a key is new")
                 .isTrue();
-        KnownKey key = new KnownKey();
-        key.topic = topic;
-        key.ruleAtCreation = channels.get(topic.split("/")[0]);
-        key.writer = writer;
-        key.keyBits = grant.suite().keyBits();
+        KnownKey key = new KnownKey(grant, topic, channels.get(ChannelShape.of(topic)), writer, now());
+        assertThat(key.isPlain())
+                .as("no client talks a key down to another form")
+                .isNotEqualTo(key.ruleAtCreation.proveWriter());
+        assertThat(key.shape.addressed || !key.hasNoProof())
+                .as("a key that several may read has a proof")
+                .isTrue();
         credentials.values().stream().filter(reader -> mayRead(reader, topic)).forEach(key.readersSinceCreation::add);
         keys.put(grant.keyId(), key);
     }
@@ -184,7 +246,7 @@ final class Oracle {
         return new int[] {0, 128, 128, 192, 256}[level];
     }
 
-    boolean isListed(DeviceSecrets who, Rule rule) {
+    private boolean isListed(DeviceSecrets who, Rule rule) {
         return rule.readers() == null || rule.readers().contains(enrolments.get(who.device()));
     }
 
@@ -192,9 +254,5 @@ final class Oracle {
         return least != null
                 && who.equals(credentials.get(who.device()))
                 && level(who.device()).compareTo(least) >= 0;
-    }
-
-    static boolean isCommand(String topic) {
-        return topic.startsWith("commands");
     }
 }

@@ -29,6 +29,9 @@ final class Peer implements Transport {
     final List<Message> messages = new ArrayList<>();
     final List<Rejection> rejections = new ArrayList<>();
 
+    /** Told of each frame once its message has been delivered, rejected or skipped. */
+    Consumer<Sent> onHandled = sent -> {};
+
     /** What the next publications end in, in place of delivery. */
     final Deque<Outcome> scripted = new ArrayDeque<>();
 
@@ -45,7 +48,8 @@ final class Peer implements Transport {
     Peer(Simulation simulation, DeviceSecrets secrets) {
         this.simulation = simulation;
         this.secrets = secrets;
-        ClientOptions options = ClientOptions.defaults()
+        ClientOptions options = simulation
+                .options
                 .withClock(() -> simulation.now + clockError)
                 .withBattery(() -> battery)
                 .withRejections(rejections::add);
@@ -123,7 +127,10 @@ final class Peer implements Transport {
 
     void onMessage(Sent sent) {
         if (subscribed.stream().anyMatch(filter -> filter.matches(sent.topic()))) {
-            session.reader.add(sent.topic(), sent.frame(), () -> acknowledged++);
+            session.reader.add(sent.topic(), sent.frame(), () -> {
+                acknowledged++;
+                onHandled.accept(sent);
+            });
         }
     }
 

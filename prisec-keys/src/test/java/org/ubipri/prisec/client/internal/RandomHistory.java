@@ -1,91 +1,96 @@
 package org.ubipri.prisec.client.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.client.Message;
-import org.ubipri.prisec.client.Rejection;
 import org.ubipri.prisec.client.internal.Simulation.Sent;
 import org.ubipri.prisec.keys.spi.link.DeviceLimits;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.protocol.WireWriter;
 
-/** One seeded run of entries, exits, deletions, changes, restarts, losses, floods and replays, held against the {@link Oracle}. */
+/** One seeded run of entries, exits, deletions, changes, restarts, losses, floods, replays and forgeries, held against the {@link Oracle}. */
 final class RandomHistory {
     private static final List<String> DEVICES = List.of("a", "b", "c", "d");
-    private static final List<String> CHANNELS = List.of("events", "state", "commands");
     private static final List<AccessLevel> LEVELS = List.of(AccessLevel.values());
     private static final String USER = "user";
 
-    int opened;
+    /** One device's frames leave room for all tags, for a signature, for one reader's tag, or for the gateway's alone. */
+    private static final List<Integer> FRAME_BYTES = List.of(1024, 116, 80, 64);
 
     private final Random random;
+    private final RestorableStore store = new RestorableStore();
     private final Simulation home;
     private final Oracle oracle;
-    private final Map<String, Sent> sentByText = new HashMap<>();
-    private final Set<List<Object>> deliveries = new HashSet<>();
-    private final List<Runnable> replays = new ArrayList<>();
+    private final Deliveries deliveries;
+    private final ObservedLink link;
+    private final HostileBroker broker;
+    private final DishonestReaders cheats;
+    private final int frameBytes;
     private final List<byte[]> answered = new ArrayList<>();
-    private final Map<Peer, Integer> accountedFor = new HashMap<>();
     private int enrolled;
-    private boolean stormy;
-    private boolean losing;
-    private String textOnItsWay;
     private int requestsChecked;
     private int wireChecked;
 
-    RandomHistory(long seed, Store store) {
+    RandomHistory(long seed, Sabotage sabotage) {
         random = new Random(seed);
-        home = new Simulation(store, DeviceLimits.DEFAULT);
+        frameBytes = FRAME_BYTES.get((int) (seed % FRAME_BYTES.size()));
+        home = new Simulation(sabotage.applyTo(store), DeviceLimits.DEFAULT);
         oracle = new Oracle(() -> home.now);
-        home.losesLinkFrame = () -> losing && random.nextInt(3) == 0;
-        home.onTick = oracle::noteWhoLeft;
-        home.onAnswer = (request, answer) -> unchecked(() -> {
-            oracle.checkAnswer(oracle.credentials.get(answer.device()), request, answer.reply());
+        deliveries = new Deliveries(oracle);
+        link = new ObservedLink(home, oracle, sabotage);
+        broker = new HostileBroker(random, home, oracle, link);
+        cheats = new DishonestReaders(random, home, oracle, deliveries, link);
+        home.options = home.options.withTimeout(Duration.ofSeconds(10));
+        home.onTick = oracle::noteTime;
+        home.answers = link::answer;
+        home.onAnswer = (request, answer) -> {
             answered.add(request);
-            replays.add(() -> home.down(answer.device(), answer.reply()));
-        });
+            broker.record(answer);
+        };
         home.onFlushed = this::checkTraffic;
         for (String device : DEVICES) {
             enrol(device, device.compareTo("c") < 0 ? USER : "nobody");
         }
-        CHANNELS.forEach(this::changeChannel);
+        ChannelShape.ALL.forEach(this::changeChannel);
     }
 
-    void run(int steps) {
+    Set<Milestone> run(int steps) {
         for (int step = 0; step < steps; step++) {
             int dice = random.nextInt(100);
-            if (dice < 45) {
-                publish(pick(home.peers), "text " + step);
-            } else if (dice < 65) {
+            if (dice < 40) {
+                Peer writer = pick(home.peers);
+                publish(writer, anyTopicOf(writer));
+            } else if (dice < 58) {
                 replay();
-            } else if (dice < 80) {
+            } else if (dice < 70) {
+                broker.anyMessage().ifPresent(this::cheat);
+            } else if (dice < 82) {
                 changeAccess();
             } else {
                 disturb();
             }
         }
-        calmDown();
+        broker.relent();
         assertThat(home.peers).as("no message waits for ever").noneMatch(Peer::isWaiting);
+        return oracle.reached;
     }
 
     private void enrol(String device, String owner) {
         oracle.owners.put(device, owner);
         oracle.enrolments.put(device, new Oracle.Enrolment(device, ++enrolled));
-        home.device(device, "{'profile': 'redmi-note-3', 'owner': '" + owner + "'}");
+        String profile = "{'base': 'redmi-note-3', 'maxFrameBytes': " + (device.equals("a") ? frameBytes : 1024) + "}";
+        home.device(device, "{'profile': " + profile + ", 'owner': '" + owner + "'}");
         replaceCredentials(device);
         setLevel(device, AccessLevel.ADVANCED);
     }
@@ -102,36 +107,71 @@ final class RandomHistory {
 
     private void changeAccess() {
         String subject = random.nextInt(4) == 0 ? USER : pick(DEVICES);
-        switch (random.nextInt(11)) {
-            case 0 -> replaceCredentials(pick(DEVICES));
-            case 1, 2 -> changeChannel(pick(CHANNELS));
+        switch (random.nextInt(13)) {
+            case 0, 5 -> replaceCredentials(pick(DEVICES));
+            case 1, 2, 6 -> changeChannel(pick(ChannelShape.ALL));
             case 3 -> {
                 oracle.stays.remove(subject);
                 oracle.noteWhoLeft();
                 home.change(site -> site.levels().delete("home", subjectNamed(subject)));
             }
             case 4 -> giveIdToAnother(pick(DEVICES));
-            default -> setLevel(subject, pick(LEVELS));
+            default -> setLevel(subject, random.nextBoolean() ? pick(LEVELS) : AccessLevel.ADVANCED);
         }
     }
 
     private void disturb() {
-        switch (random.nextInt(9)) {
+        switch (random.nextInt(17)) {
             case 0 -> home.restartGateway();
-            case 1, 2 -> home.pass(random.nextInt(20_000));
-            case 3, 4 -> {
-                if (stormy) {
-                    calmDown();
-                } else {
-                    stormy = random.nextBoolean();
-                    losing = stormy;
+            case 1, 2, 3 -> home.pass(random.nextInt(random.nextInt(4) == 0 ? 70_000 : 20_000));
+            case 4, 5, 6 -> {
+                if (broker.isDisrupting()) {
+                    broker.relent();
+                } else if (random.nextBoolean()) {
+                    broker.disrupt();
                 }
             }
-            case 5 -> pick(home.peers).battery = random.nextBoolean() ? 10 : 90;
-            case 6 -> floodWithMadeUpKeys();
-            default -> home.restart(pick(home.peers)).listening("#");
+            case 7 -> pick(home.peers).battery = random.nextBoolean() ? 10 : 90;
+            case 8 -> floodWithMadeUpKeys();
+            case 9 -> home.wallClockError = (random.nextInt(7) - 3) * 3_600_000L;
+            case 10 -> restoreTheStore();
+            case 11, 12, 13 -> holdUp(pick(home.peers));
+            default -> {
+                restart(pick(home.peers));
+                broker.anyMessage().ifPresent(sent -> broker.replayTopic(sent.topic()));
+            }
         }
         home.settle();
+    }
+
+    private Peer restart(Peer peer) {
+        return deliveries.watch(home.restart(peer)).listening("#");
+    }
+
+    /** A reader that starts afterwards asks for the keys of the values that the broker retains. */
+    private void restoreTheStore() {
+        store.restore(random, home.now);
+        oracle.keys.values().forEach(key -> key.restored = true);
+        home.restartGateway();
+        home.settle();
+        restart(pick(home.peers));
+        broker.replayTopic(ChannelShape.STATE.topic(pick(DEVICES)));
+    }
+
+    /** The client that is held up has just started, and so has to ask for the key. */
+    private void holdUp(Peer peer) {
+        if (broker.isDisrupting()) {
+            return;
+        }
+        Peer started = restart(peer);
+        Peer other = pick(home.peers);
+        Runnable command = () -> publish(other, ChannelShape.COMMANDS.topic(started.device()));
+        switch (random.nextInt(4)) {
+            case 0 -> broker.delayKeys(command);
+            case 2 -> broker.withhold(command);
+            case 1 -> broker.stall(false, () -> publish(started, anyTopicOf(started)));
+            default -> broker.stall(true, () -> publish(other, ChannelShape.EVENTS.topic(other.device())));
+        }
     }
 
     private void floodWithMadeUpKeys() {
@@ -145,17 +185,6 @@ final class RandomHistory {
         }
     }
 
-    /** Waits until every lease and remembered refusal from the storm is over. */
-    private void calmDown() {
-        losing = false;
-        for (int step = 0; step < 3; step++) {
-            home.settle();
-            home.pass(Oracle.LEASE_MILLIS / 2);
-        }
-        home.settle();
-        stormy = false;
-    }
-
     private void setLevel(String subject, AccessLevel level) {
         Long ttl = random.nextInt(4) == 0 ? Long.valueOf(5 + random.nextInt(30)) : null;
         oracle.setLevel(subject, level, ttl);
@@ -163,11 +192,11 @@ final class RandomHistory {
         home.change(site -> site.levels().put("home", subjectNamed(subject), level, ttl));
     }
 
-    private void changeChannel(String name) {
-        if (oracle.channels.containsKey(name) && random.nextInt(5) == 0) {
-            oracle.channels.remove(name);
+    private void changeChannel(ChannelShape channel) {
+        if (oracle.channels.containsKey(channel) && random.nextInt(8) == 0) {
+            oracle.channels.remove(channel);
             oracle.noteWhoLeft();
-            home.change(site -> site.deleteChannel(name));
+            home.change(site -> site.deleteChannel(channel.id()));
             return;
         }
         List<String> listed = random.nextInt(3) == 0 ? DEVICES.subList(random.nextInt(3), 4) : null;
@@ -176,16 +205,17 @@ final class RandomHistory {
                 pick(LEVELS.subList(1, 4)),
                 listed == null
                         ? null
-                        : listed.stream().map(oracle.enrolments::get).collect(toSet()));
+                        : listed.stream().map(oracle.enrolments::get).collect(toSet()),
+                random.nextInt(5) > 0);
         String readers = listed == null ? "" : ", 'readers': ['" + String.join("', '", listed) + "']";
-        oracle.channels.put(name, rule);
+        oracle.channels.put(channel, rule);
         oracle.noteWhoLeft();
-        String topic = name + (Oracle.isCommand(name) ? "/{reader}" : "/{writer}");
         home.channel(
-                name,
-                topic,
-                name,
-                "'leaseSeconds': 60, 'write': '" + rule.write() + "', 'read': '" + rule.read() + "'" + readers);
+                channel.id(),
+                channel.pattern(),
+                channel.kind,
+                "'leaseSeconds': %d, 'write': '%s', 'read': '%s', 'proveWriter': %b%s"
+                        .formatted(channel.leaseSeconds(), rule.write(), rule.read(), rule.proveWriter(), readers));
     }
 
     private void replaceCredentials(String device) {
@@ -195,37 +225,96 @@ final class RandomHistory {
             oracle.credentials.put(device, home.secrets.get(device));
             oracle.noteWhoLeft();
         });
-        home.start(device).listening("#");
+        link.add(home.secrets.get(device));
+        deliveries.watch(home.start(device)).listening("#");
     }
 
-    private void publish(Peer writer, String text) {
-        String channel = pick(CHANNELS);
-        String topic = channel + "/" + (Oracle.isCommand(channel) ? pick(DEVICES) : writer.device());
+    private String anyTopicOf(Peer writer) {
+        ChannelShape channel = pick(ChannelShape.ALL);
+        return channel.topic(channel.addressed ? pick(DEVICES) : writer.device());
+    }
+
+    private void publish(Peer writer, String topic) {
+        ChannelShape channel = ChannelShape.of(topic);
+        MessageType type = channel.isState() ? MessageType.RETAINED : MessageType.LIVE;
+        if (channel.isState() && random.nextInt(4) == 0) {
+            type = MessageType.WILL;
+        }
         boolean entitled = oracle.mayWrite(writer.secrets, topic);
         List<Peer> audience = new ArrayList<>(home.peers);
         audience.removeIf(peer -> !oracle.mayRead(peer.secrets, topic));
+        long began = home.now;
 
-        textOnItsWay = text;
-        Reason failure = channel.equals("state") ? writer.retain(topic, text) : writer.send(topic, text);
+        OutgoingMessage message = writer.enqueue(topic, Simulation.bytes("a text"), type);
+        if (type == MessageType.WILL) {
+            message.outcome.whenDone(() -> keepWill(new Sent(topic, message.outcome.get())), failure -> {});
+        }
+        home.settle();
 
         // A stay may have run out meanwhile, so only rights that held throughout count.
-        if (!stormy && entitled && oracle.mayWrite(writer.secrets, topic)) {
-            assertThat(failure).as("an entitled writer can publish").isNull();
-            audience.removeIf(peer -> !oracle.mayRead(peer.secrets, topic));
-            assertThat(audience)
-                    .as("entitled readers get the message")
-                    .allMatch(peer -> deliveries.contains(List.of(peer, text)));
+        if (!broker.isDisrupting() && entitled && oracle.mayWrite(writer.secrets, topic)) {
+            assertThat(writer.outcome(message))
+                    .as("an entitled writer can publish")
+                    .isNull();
+            if (type != MessageType.WILL) {
+                checkArrival(message.outcome.get(), audience, began);
+            }
         }
     }
 
+    /** The broker can send a will whenever it likes, and so has it among the messages that it replays. */
+    private void keepWill(Sent will) {
+        home.wire.add(will);
+        if (random.nextBoolean()) {
+            home.broadcast(will);
+        }
+    }
+
+    private void checkArrival(byte[] frame, List<Peer> audience, long began) {
+        Sent sent = home.wire.stream()
+                .filter(each -> Arrays.equals(each.frame(), frame))
+                .findFirst()
+                .orElseThrow();
+        KnownKey key = oracle.keys.get(sent.keyId());
+        audience.removeIf(peer -> !oracle.mayRead(peer.secrets, sent.topic()));
+        if (key.shape == ChannelShape.COMMANDS) {
+            // One that has asked for the key behind its own client's back counts as restarted.
+            audience.removeIf(peer -> DishonestReaders.DEVICES.contains(peer.device()));
+        }
+        if (key.isPlain() && key.forgedUnder) {
+            // Nothing keeps a reader of a plain channel from using up the writer's counters.
+            return;
+        }
+        assertThat(audience)
+                .as("entitled readers get the message on %s", sent.topic())
+                .allMatch(peer -> deliveries.hasAccepted(peer, sent));
+        if (!audience.isEmpty() && !key.isPlain() && home.now - began > Deliveries.TOLERANCE_MILLIS) {
+            oracle.reached.add(Milestone.OPENED_AFTER_A_STALL);
+        }
+    }
+
+    /** The true writer follows at once, and must not have been shut out. */
+    private void cheat(Sent model) {
+        KnownKey key = oracle.keys.get(model.keyId());
+        int dice = random.nextInt(4);
+        if (dice == 0) {
+            cheats.askWithFewerAbilities(model);
+        } else if (dice == 1 && key.shape == ChannelShape.SETTINGS) {
+            cheats.postdate(model.topic());
+        } else {
+            unchecked(() -> cheats.forge(model));
+        }
+        home.peers.stream()
+                .filter(peer -> peer.secrets.equals(key.writer))
+                .findFirst()
+                .ifPresent(writer -> publish(writer, model.topic()));
+    }
+
     private void replay() {
-        if (random.nextInt(3) == 0) {
-            replayRequest(pick(answered));
-        } else if (stormy && !replays.isEmpty() && random.nextBoolean()) {
-            pick(replays).run();
-            home.settle();
-        } else if (!home.wire.isEmpty()) {
-            home.inject(pick(home.wire.subList(Math.max(0, home.wire.size() - 8), home.wire.size())));
+        switch (random.nextInt(4)) {
+            case 0 -> replayRequest(pick(answered));
+            case 1 -> broker.anyMessage().ifPresent(sent -> broker.replayTopic(sent.topic()));
+            default -> broker.replay();
         }
     }
 
@@ -240,52 +329,27 @@ final class RandomHistory {
             Store.Transaction records = site.records();
             List<Object> state = new ArrayList<>();
             DEVICES.forEach(device -> state.add(records.linkOf(device)));
-            for (String channel : CHANNELS) {
-                DEVICES.forEach(device -> state.add(records.readership(channel, device)));
-                records.unrevokedKeysOn(channel).forEach(key -> state.add(List.of(key, records.holdersOf(key.id()))));
+            for (ChannelShape channel : ChannelShape.ALL) {
+                DEVICES.forEach(device -> state.add(records.readership(channel.id(), device)));
+                for (Key key : records.unrevokedKeysOn(channel.id())) {
+                    state.add(List.of(key, records.holdersOf(key.id()), records.slotOwners(key.id())));
+                }
             }
             return state;
         });
     }
 
     private void checkTraffic() {
-        long lag = stormy ? Oracle.LEASE_MILLIS : 0;
         unchecked(() -> {
             for (; requestsChecked < home.requests.size(); requestsChecked++) {
                 oracle.checkRequestIsNew(home.requests.get(requestsChecked));
             }
             for (; wireChecked < home.wire.size(); wireChecked++) {
-                oracle.checkSealing(home.wire.get(wireChecked), lag);
-                sentByText.put(textOnItsWay, home.wire.get(wireChecked));
+                oracle.checkSealing(home.wire.get(wireChecked));
+                deliveries.noteSealing(home.wire.get(wireChecked));
             }
         });
-        for (Peer peer : home.peers) {
-            peer.messages.forEach(message -> checkDelivery(peer, message, lag));
-            peer.rejections.removeIf(Rejection::isOfSubscription);
-            assertThat(peer.reasons())
-                    .as("a passing condition discards no message")
-                    .doesNotContain(Reason.BUSY, Reason.UNREACHABLE);
-            assertThat(accountedFor.merge(peer, peer.messages.size() + peer.rejections.size(), Integer::sum))
-                    .as("each message is delivered or reported")
-                    .isEqualTo(peer.acknowledged);
-            peer.messages.clear();
-            peer.rejections.clear();
-        }
-    }
-
-    private void checkDelivery(Peer reader, Message message, long lag) {
-        String text = new String(message.payload(), UTF_8);
-        assertThat(sentByText.get(text).topic()).isEqualTo(message.topic());
-        oracle.checkOpening(sentByText.get(text), lag);
-        boolean firstInThisRun = deliveries.add(List.of(reader, text));
-        boolean firstEver = deliveries.add(List.of(reader.device(), text));
-        assertThat(firstInThisRun || message.retained())
-                .as("a message is opened once in a run")
-                .isTrue();
-        assertThat(firstEver || !Oracle.isCommand(message.topic()))
-                .as("a command is obeyed once")
-                .isTrue();
-        opened++;
+        home.peers.forEach(deliveries::check);
     }
 
     private static Subject subjectNamed(String name) {

@@ -9,11 +9,16 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
+import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.keys.internal.store.MemoryStore;
 import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.Site;
@@ -57,17 +62,29 @@ final class Simulation {
     KeyService service;
     long now = 1_000_000;
     long gatewayClockError;
+    long wallClockError;
+    ClientOptions options = ClientOptions.defaults();
     boolean gatewayUp = true;
     boolean hintsFlow = true;
     BooleanSupplier losesLinkFrame = () -> false;
+    BooleanSupplier losesMessage = () -> false;
+
+    /** For how many milliseconds the next link frame is held back, on its way to the gateway or from it. */
+    LongSupplier upDelay = () -> 0;
+
+    LongSupplier downDelay = () -> 0;
 
     /** If set, FRESH is taken off each request and put on its reply again, so that this can read them. */
     BiConsumer<byte[], LinkService.Answer> onAnswer;
+
+    /** Answers the requests that {@link #onAnswer} reads. */
+    Function<byte[], Optional<LinkService.Answer>> answers = request -> service.answer(request);
 
     Runnable onTick = () -> {};
     Runnable onFlushed = () -> {};
 
     private final Map<Long, LinkCipher> linksByNumber = new HashMap<>();
+    private final TreeMap<Long, List<Runnable>> delayed = new TreeMap<>();
     private final Store store;
     private final DeviceLimits limits;
 
@@ -83,7 +100,8 @@ final class Simulation {
     }
 
     void restartGateway() {
-        service = new KeyService(store, limits, Clocks.of(() -> now + gatewayClockError));
+        LongSupplier clock = () -> now + gatewayClockError;
+        service = new KeyService(store, limits, new Clocks(clock, clock, () -> clock.getAsLong() + wallClockError));
         service.watch(new LinkService.Watcher() {
             @Override
             public void hint(String device, byte[] frame) {
@@ -164,7 +182,7 @@ final class Simulation {
     }
 
     void up(byte[] request) {
-        network.add(() -> {
+        carry(upDelay.getAsLong(), () -> {
             if (gatewayUp && !losesLinkFrame.getAsBoolean()) {
                 if (onAnswer == null) {
                     service.answer(request).ifPresent(answer -> down(answer.device(), answer.reply()));
@@ -183,13 +201,14 @@ final class Simulation {
             byte[] open = request instanceof LinkRequest.Fresh fresh
                     ? link.sealRequest(header, fresh.request().encode())
                     : frame;
-            LinkService.Answer answer = service.answer(open).orElse(null);
+            LinkService.Answer answer = answers.apply(open).orElse(null);
             if (answer != null) {
                 onAnswer.accept(open, answer);
                 byte[] body = link.openReply(header, answer.reply());
+                // A client also takes a refusal that is not sealed to its key, which spares it and this an X25519.
                 down(
                         answer.device(),
-                        request instanceof LinkRequest.Fresh fresh
+                        request instanceof LinkRequest.Fresh fresh && body[0] == 0
                                 ? link.sealReply(
                                         header,
                                         FreshKey.seal(fresh, header, body).encode())
@@ -203,13 +222,25 @@ final class Simulation {
     void down(String device, byte[] frame) {
         for (Peer peer : peers) {
             if (peer.device().equals(device) && !losesLinkFrame.getAsBoolean()) {
-                network.add(() -> peer.onLinkFrame(frame));
+                carry(downDelay.getAsLong(), () -> peer.onLinkFrame(frame));
             }
         }
     }
 
+    private void carry(long delay, Runnable arrival) {
+        if (delay <= 0) {
+            network.add(arrival);
+        } else {
+            delayed.computeIfAbsent(now + delay, any -> new ArrayList<>()).add(arrival);
+        }
+    }
+
     void broadcast(Sent sent) {
-        peers.forEach(peer -> network.add(() -> peer.onMessage(sent)));
+        for (Peer peer : peers) {
+            if (!losesMessage.getAsBoolean()) {
+                network.add(() -> peer.onMessage(sent));
+            }
+        }
     }
 
     void inject(Sent sent) {
@@ -239,7 +270,17 @@ final class Simulation {
     }
 
     void pass(long millis) {
-        now += millis;
+        long end = now + millis;
+        while (!delayed.isEmpty() && delayed.firstKey() <= end) {
+            Map.Entry<Long, List<Runnable>> due = delayed.pollFirstEntry();
+            network.addAll(due.getValue());
+            moveTo(due.getKey());
+        }
+        moveTo(end);
+    }
+
+    private void moveTo(long time) {
+        now = time;
         onTick.run();
         if (gatewayUp) {
             service.sweep();
