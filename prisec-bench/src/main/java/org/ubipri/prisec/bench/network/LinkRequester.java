@@ -36,7 +36,10 @@ final class LinkRequester {
     Post write(Consumer<LinkReply.Grant> granted) {
         return ask(
                 new LinkRequest.Write(
-                        SeededSite.topicOf(device), PAYLOAD_BYTES, LinkRequest.UNKNOWN_BATTERY, Abilities.TAGS),
+                        SeededSite.topicOf(device),
+                        PAYLOAD_BYTES,
+                        LinkRequest.UNKNOWN_BATTERY,
+                        Abilities.TAGS_AND_SIGNATURES),
                 reply -> granted.accept((LinkReply.Grant) reply));
     }
 
@@ -44,7 +47,10 @@ final class LinkRequester {
     Post writeInFresh() {
         return ask(
                 FRESH.wrap(new LinkRequest.Write(
-                        SeededSite.topicOf(device), PAYLOAD_BYTES, LinkRequest.UNKNOWN_BATTERY, Abilities.TAGS)),
+                        SeededSite.topicOf(device),
+                        PAYLOAD_BYTES,
+                        LinkRequest.UNKNOWN_BATTERY,
+                        Abilities.TAGS_AND_SIGNATURES)),
                 reply -> {
                     if (((LinkReply.Sealed) reply).ciphertext().length < SHORTEST_GRANT_BYTES) {
                         throw new IllegalStateException("a WRITE was refused");
@@ -68,11 +74,11 @@ final class LinkRequester {
     }
 
     Post read(long keyId) {
-        return ask(new LinkRequest.Read(keyId, Abilities.TAGS), reply -> {});
+        return ask(new LinkRequest.Read(keyId, Abilities.TAGS_AND_SIGNATURES), reply -> {});
     }
 
     Post listen(String filter) {
-        return ask(new LinkRequest.Listen(filter, Abilities.TAGS), reply -> {});
+        return ask(new LinkRequest.Listen(filter, Abilities.TAGS_AND_SIGNATURES), reply -> {});
     }
 
     private Post ask(LinkRequest request, Consumer<LinkReply> allowed) {

@@ -46,6 +46,11 @@ record SeededSite(int devices, int keysEach) {
         return Credentials.parse(Json.write(secretsOf(device).exposeAsDocument()));
     }
 
+    /** In a crowd all devices count as listeners from the start, so keys are signed. Otherwise they have tags. */
+    boolean isCrowd() {
+        return devices > 100;
+    }
+
     /** The last generation is the active one. */
     long keyOf(int device, int generation) {
         return (long) generation * devices + device + 1;

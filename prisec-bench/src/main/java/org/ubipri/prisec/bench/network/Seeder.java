@@ -18,11 +18,14 @@ import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.KeySecrets;
+import org.ubipri.prisec.keys.spi.store.ListenerType;
 import org.ubipri.prisec.keys.spi.store.Readership;
 import org.ubipri.prisec.keys.spi.store.SealedBy;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.LinkSecrets;
 import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.selection.Selector;
+import org.ubipri.prisec.selection.spi.ProofBudget;
+import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.protocol.Proof;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
@@ -67,7 +70,7 @@ final class Seeder {
             records.putChannel(READINGS);
             return true;
         });
-        repeat(site.devices(), Seeder::addDevice);
+        repeat(site.devices(), this::addDevice);
         repeat(site.devices() * site.keysEach(), this::addKey);
     }
 
@@ -83,16 +86,22 @@ final class Seeder {
         }
     }
 
-    private static void addDevice(Store.Transaction records, int device) {
+    private void addDevice(Store.Transaction records, int device) {
         DeviceSecrets secrets = SeededSite.secretsOf(device);
         String id = secrets.device();
         records.putDevice(Device.read(id, Fields.of(Map.of("profile", SeededSite.PROFILE_ID))));
         records.addLink(
-                new LinkState(id, records.takeDeviceNumber(), secrets.suite(), false, null),
+                new LinkState(id, records.takeDeviceNumber(), secrets.suite(), false, Abilities.TAGS_AND_SIGNATURES),
                 new LinkSecrets(secrets.upKey(), secrets.downKey(), Passwords.hash(secrets.mqttPassword())));
         records.putPresence(
                 new Presence(SITE.id(), Presence.Subject.device(id), AccessLevel.BASIC, Presence.OPEN_ENDED));
-        records.putReadership(new Readership(READINGS.id(), id, 1, device, SeededSite.PROFILE.suites(), null));
+        records.putReadership(new Readership(
+                READINGS.id(),
+                id,
+                1,
+                device,
+                SeededSite.PROFILE.suites(),
+                site.isCrowd() ? new ListenerType(true, ProofBudget.UNLIMITED) : null));
     }
 
     private void addKey(Store.Transaction records, int index) {
@@ -103,7 +112,7 @@ final class Seeder {
         long day = Duration.ofDays(1).toMillis();
         long createdAt = now - age * day - site.devices() + device;
         Key.State state = age == 0 ? Key.State.ACTIVE : Key.State.RETIRED;
-        Proof proof = new Proof(Proof.Form.PROVEN, 2);
+        Proof proof = site.isCrowd() ? new Proof(Proof.Form.SIGNED, 0) : new Proof(Proof.Form.PROVEN, 2);
         Key key = new Key(
                 records.nextKeyId(),
                 READINGS,
@@ -112,7 +121,7 @@ final class Seeder {
                 suite,
                 0,
                 proof,
-                SealedBy.DEVICE,
+                SealedBy.SIGNING_DEVICE,
                 createdAt,
                 createdAt,
                 state,
