@@ -123,6 +123,27 @@ class ReplicasIT {
     }
 
     @Test
+    void noSlotIsGivenTwiceAndBothGatewaysAgreeOnAKeysAge() {
+        one.openChannel("slots", "home", "slots/{writer}", "state");
+        List<RawLink> readers = IntStream.range(0, 8)
+                .mapToObj(n -> own(new RawLink(
+                        (n % 2 == 0 ? one : other).coapUrl(), one.enrol("slot-" + n, "esp32", "home", "BASIC"))))
+                .toList();
+        readers.forEach(reader -> reader.ask(new LinkRequest.Listen("slots/#", Abilities.TAGS)));
+        long start = System.nanoTime();
+        long key = ((LinkReply.Grant) readers.get(0).ask(new LinkRequest.Write("slots/slot-0", 0, 255, Abilities.TAGS)))
+                .keyId();
+
+        List<LinkReply.Proving> grants = readers.parallelStream()
+                .map(reader -> ((LinkReply.Grant) reader.ask(new LinkRequest.Read(key, Abilities.TAGS))).proving())
+                .toList();
+
+        long elapsed = Duration.ofNanos(System.nanoTime() - start).toSeconds();
+        assertThat(grants).extracting(grant -> grant.keys().slot()).containsExactlyInAnyOrder(1, 2, 3, 4, 5, 6, 7, 8);
+        assertThat(grants).allMatch(grant -> grant.ageSeconds() <= elapsed + 1);
+    }
+
+    @Test
     void hintsReachAHolderOnEitherGateway() {
         one.openChannel("hints", "home", "hints/{writer}", "events");
         for (ServeProcess near : List.of(one, other)) {

@@ -25,6 +25,7 @@ import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.custody.DelegatedSealing;
 import org.ubipri.prisec.keys.spi.store.Outcome;
+import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
@@ -53,18 +54,19 @@ final class SealingController {
 
     /** A method of its own, so that the body can be collected while the answer is written. */
     private Resource sealed(String id, Call call) {
-        Fields body = bodyOf(call).only("topic", "payload", "retained", ITEMS);
+        Fields body = bodyOf(call).only("topic", "payload", "retained", "will", ITEMS);
         List<DelegatedSealing.Clear> messages = read(
                 body,
                 item -> new DelegatedSealing.Clear(
-                        topicOf(item.only("topic", "payload", "retained")),
+                        topicOf(item.only("topic", "payload", "retained", "will")),
                         item.value("payload", Base64Text::decode),
-                        item.optional("retained", item::flag).orElse(false)));
+                        typeOf(item)));
         List<Outcome<DelegatedSealing.Sealed>> outcomes =
                 sealing.seal(call.caller().actor(), id, messages);
         Map<String, List<byte[]>> toRetain = new LinkedHashMap<>();
         for (int i = 0; i < messages.size(); i++) {
-            if (messages.get(i).retained() && outcomes.get(i).refusal() == null) {
+            if (messages.get(i).type() == MessageType.RETAINED
+                    && outcomes.get(i).refusal() == null) {
                 toRetain.computeIfAbsent(messages.get(i).topic(), first -> new ArrayList<>())
                         .add(outcomes.get(i).get().envelope());
             }
@@ -112,6 +114,15 @@ final class SealingController {
     private static Fields bodyOf(Call call) {
         call.query();
         return call.body().fields("payload", "envelope");
+    }
+
+    /** Readers order a will only among wills, since it is sealed before the values that it replaces. */
+    private static MessageType typeOf(Fields item) {
+        boolean retained = item.optional("retained", item::flag).orElse(false);
+        if (item.optional("will", item::flag).orElse(false)) {
+            return MessageType.WILL;
+        }
+        return retained ? MessageType.RETAINED : MessageType.LIVE;
     }
 
     /** Not trimmed: spaces are part of a topic, and the tag covers them. */

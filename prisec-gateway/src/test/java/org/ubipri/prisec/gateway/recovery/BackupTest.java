@@ -42,8 +42,12 @@ import org.ubipri.prisec.gateway.testing.RawLink;
 import org.ubipri.prisec.gateway.testing.TestGateway;
 import org.ubipri.prisec.gateway.testing.Warnings;
 import org.ubipri.prisec.spi.protocol.Abilities;
+import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
+import org.ubipri.prisec.spi.protocol.MessageType;
+import org.ubipri.prisec.spi.protocol.Proof;
+import org.ubipri.prisec.spi.protocol.ProofKeys;
 
 /** Backing up, restoring and changing the master key, from one small site. */
 class BackupTest {
@@ -84,7 +88,7 @@ class BackupTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"H2", "PostgreSQL"})
-    void aRestoredGatewayHasEverythingAndWritesUnderNoOldKey(String engine) throws IOException {
+    void aRestoredGatewayHasEverythingAndWritesUnderNoOldKey(String engine) throws Exception {
         String url = engine.equals("H2") ? null : PostgresServer.shared().newSite();
         Path data = directory.resolve("data");
         Restore done = Restore.run(backup, data, masterKey, url, List.of());
@@ -101,6 +105,13 @@ class BackupTest {
             LinkReply.Grant old = (LinkReply.Grant) link.ask(new LinkRequest.Read(before.keyId(), Abilities.TAGS));
             assertThat(old.key()).isEqualTo(before.key());
             assertThat(old.lease().retired()).isTrue();
+            assertThat(old.proving().keys())
+                    .as("a slot that may have been given out since the backup")
+                    .isEqualTo(new ProofKeys(new Proof(Proof.Form.PROVEN, 2), null, 0, null, null));
+            byte[] sealed = before.cipher().seal(MessageType.RETAINED, 0, 0, "home/lamp", new byte[0], new byte[4]);
+            assertThat(link.ask(old.cipher().checkFor(Envelope.parse(sealed), "home/lamp", new byte[0])))
+                    .as("the origin has come through the restore and the new master key")
+                    .isEqualTo(new LinkReply.Ok());
             assertThat(((LinkReply.Grant) link.ask(WRITE)).keyId())
                     .isGreaterThan(afterTheBackup.keyId() + 1_000_000_000);
             gateway.put("devices/new", "{'profile': 'esp32'}");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -29,8 +30,15 @@ import org.ubipri.prisec.client.Delivery;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.gateway.broker.Broker;
 import org.ubipri.prisec.gateway.scenarios.Place.Wire;
+import org.ubipri.prisec.gateway.testing.RawLink;
 import org.ubipri.prisec.gateway.testing.TestGateway;
 import org.ubipri.prisec.mqtt.MqttOptions;
+import org.ubipri.prisec.spi.protocol.Abilities;
+import org.ubipri.prisec.spi.protocol.LinkReply;
+import org.ubipri.prisec.spi.protocol.LinkRequest;
+import org.ubipri.prisec.spi.protocol.MessageCipher;
+import org.ubipri.prisec.spi.protocol.MessageType;
+import org.ubipri.prisec.spi.protocol.ProofKeys;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.suite.Suite;
 
@@ -180,6 +188,49 @@ abstract class Scenarios {
 
             assertThat(restarted.nextText()).isEqualTo("lock");
         }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void neitherAReaderNorADeletedOneCanSpeakForTheWriterOrShutItOut(Wire wire) throws Exception {
+        Member reader = place.reader(wire);
+        Member writer = place.enter(wire);
+        String guest = gateway.enrol(place.id + "-guest", "redmi-note-3", place.id, "GUEST");
+        writer.send(place.events, "first");
+        Message first = reader.nextMessage();
+        assertThat(first.writerProven()).isTrue();
+        assertThat(first.sealedAt().orElseThrow()).isBetween(Instant.now().minusSeconds(60), Instant.now());
+        long keyId = Long.parseLong(
+                gateway.get("keys?writer=" + writer.id).each("id").get(0));
+        LinkReply.Grant grant;
+        try (RawLink link = new RawLink(gateway.coapUrl(), guest)) {
+            grant = (LinkReply.Grant) link.ask(new LinkRequest.Read(keyId, Abilities.TAGS));
+        }
+        ProofKeys madeUp = ProofKeys.ofWriter(grant.proving().keys().proof(), grant.key());
+        gateway.delete("devices/" + place.id + "-guest");
+
+        for (ProofKeys keys : List.of(madeUp, ProofKeys.PLAIN)) {
+            byte[] forged = new MessageCipher(keyId, grant.suite(), grant.key(), keys)
+                    .seal(MessageType.LIVE, 1_000_000, 0, place.events, new byte[0], "forged".getBytes(UTF_8));
+            gateway.broker().publish(place.events, forged, false).join();
+            assertThat(reader.nextRejection()).isEqualTo(Reason.BAD_PROOF);
+        }
+        writer.send(place.events, "second");
+
+        assertThat(reader.nextText()).isEqualTo("second");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aReaderThatComesTooLateForATagGetsTheRetainedValueByAskingTheGateway(Wire wire) {
+        Member early = place.enter(wire).listening(place.state);
+        place.enter(wire).client.publishRetained(place.state, "21.5".getBytes(UTF_8));
+        assertThat(early.nextText()).isEqualTo("21.5");
+
+        Message late = place.enter(wire).listening(place.state).nextMessage();
+
+        assertThat(late.payload()).asString(UTF_8).isEqualTo("21.5");
+        assertThat(late.writerProven()).isTrue();
     }
 
     @ParameterizedTest

@@ -24,6 +24,7 @@ import org.ubipri.prisec.gateway.testing.OnGateway;
 import org.ubipri.prisec.gateway.testing.Python;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.text.Json;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.suite.Suite;
@@ -211,6 +212,18 @@ class SealingTest extends OnGateway {
         channel("state");
         assertThat(open(post("devices/" + writer + "/seal", body)).at("retained"))
                 .isEqualTo(true);
+    }
+
+    @Test
+    void aWillHasItsOwnFrameAndNeedsAStateToo() throws Exception {
+        String body = "{'topic': '" + topic + "', 'payload': 'AA', 'will': true}";
+        assertThat(call("POST", "devices/" + writer + "/seal", body).text("code"))
+                .isEqualTo("NOT_RETAINABLE");
+        channel("state");
+
+        String envelope = post("devices/" + writer + "/seal", body).text("envelope");
+
+        assertThat(Envelope.parse(Base64.getDecoder().decode(envelope)).type()).isEqualTo(MessageType.WILL);
     }
 
     @Test

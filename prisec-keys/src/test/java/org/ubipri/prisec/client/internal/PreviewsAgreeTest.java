@@ -32,6 +32,7 @@ import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.keys.spi.store.OscoreRecords;
 import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.suite.Suite;
 
@@ -127,7 +128,7 @@ class PreviewsAgreeTest {
     void nothingIsSealedForAReaderThatDoesNotExist(String kind) {
         home.channel("to", "to/{reader}", kind, "");
         Peer phone = home.enter("phone", ADMIN);
-        DelegatedSealing.Clear typo = new DelegatedSealing.Clear("to/lokc", new byte[1], false);
+        DelegatedSealing.Clear typo = new DelegatedSealing.Clear("to/lokc", new byte[1], MessageType.LIVE);
 
         assertThat(phone.send("to/lokc", "open")).isEqualTo(Reason.DENIED);
         assertThat(refusalOf(() -> home.service

@@ -60,13 +60,13 @@ public final class SealingKeys {
     }
 
     /** Takes a counter now, and leaves the cipher's work for later. */
-    public Prepared prepare(String topic, byte[] payload, boolean retained) {
+    public Prepared prepare(String topic, byte[] payload, MessageType type) {
         int bytes = payload.length;
         Channel channel = channelOf(topic);
         if (bytes > tx.limits().payloadBytes()) {
             throw new PrisecException(Reason.TOO_LARGE, tx.limits().describePayload());
         }
-        if (retained && !channel.kind().isRetainable()) {
+        if (type != MessageType.LIVE && !channel.kind().isRetainable()) {
             throw new PrisecException(Reason.NOT_RETAINABLE, Reason.NOT_RETAINABLE.explanation());
         }
         TopicFilter scope = channel.topic().scope(delegated.device().id(), TopicFilter.parse(topic));
@@ -75,7 +75,6 @@ public final class SealingKeys {
                         use,
                         any -> Outcome.of(() -> usable(use).orElseGet(() -> issue(use, channel, scope, topic, bytes))))
                 .get();
-        MessageType type = retained ? MessageType.RETAINED : MessageType.LIVE;
         long counter = ready.own().takeCounter(bytes);
         return new Prepared(
                 ready.key().suite(),

@@ -15,6 +15,7 @@ import org.ubipri.prisec.keys.internal.lifecycle.TransactionRunner;
 import org.ubipri.prisec.keys.internal.link.CipherPool;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.Outcome;
+import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.suite.Suite;
 
@@ -23,7 +24,7 @@ import org.ubipri.prisec.suite.Suite;
  * change of access counts from the next call. Thread-safe. Topics must have passed {@link TopicFilter#checkTopic}.
  */
 public final class DelegatedSealing {
-    public record Clear(String topic, byte[] payload, boolean retained) {}
+    public record Clear(String topic, byte[] payload, MessageType type) {}
 
     public record Sealed(byte[] envelope, Suite suite) {}
 
@@ -52,7 +53,7 @@ public final class DelegatedSealing {
     public List<Outcome<Sealed>> seal(String actor, String device, List<Clear> messages) {
         List<Outcome<SealingKeys.Prepared>> prepared = transactions.run(tx -> {
             SealingKeys keys = new SealingKeys(DelegatedTransaction.as(device, tx.by(actor)), writeKeys, "SEAL");
-            return each(messages, message -> keys.prepare(message.topic(), message.payload(), message.retained()));
+            return each(messages, message -> keys.prepare(message.topic(), message.payload(), message.type()));
         });
         return each(
                 prepared,

@@ -10,6 +10,7 @@ import org.ubipri.prisec.keys.internal.lifecycle.TransactionRunner;
 import org.ubipri.prisec.keys.spi.store.OscoreRecords;
 import org.ubipri.prisec.keys.spi.store.Outcome;
 import org.ubipri.prisec.keys.spi.store.SequenceWindow;
+import org.ubipri.prisec.spi.protocol.MessageType;
 
 /** The key service's part in OSCORE: contexts, their replay windows, and sealing what arrives. Thread-safe. */
 public final class OscoreService {
@@ -62,7 +63,7 @@ public final class OscoreService {
                     writeKeys,
                     "OSCORE");
             sealing.requireStrongEnough(context.suite(), topic);
-            return sealing.prepare(topic, payload, false);
+            return sealing.prepare(topic, payload, MessageType.LIVE);
         }));
         return prepared.get().envelope().get();
     }

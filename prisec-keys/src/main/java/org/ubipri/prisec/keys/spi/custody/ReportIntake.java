@@ -29,6 +29,7 @@ import org.ubipri.prisec.keys.spi.store.ReportRecords.Stored;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.Hint;
 import org.ubipri.prisec.spi.protocol.LinkReply;
+import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.util.LruMap;
 
@@ -197,7 +198,7 @@ public final class ReportIntake {
     /** Null while the device may have no new key. A network server would not send the report again. */
     private static byte @Nullable [] sealUnlessBusy(SealingKeys sealing, String topic, byte[] reading) {
         try {
-            return sealing.prepare(topic, reading, false).envelope().get();
+            return sealing.prepare(topic, reading, MessageType.LIVE).envelope().get();
         } catch (PrisecException refusal) {
             if (refusal.reason() != Reason.BUSY) {
                 throw refusal;

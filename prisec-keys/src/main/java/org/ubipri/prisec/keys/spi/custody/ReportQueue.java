@@ -28,6 +28,7 @@ import org.ubipri.prisec.keys.spi.store.ReportRecords.Stored;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.ChannelKind;
 import org.ubipri.prisec.spi.protocol.Envelope;
+import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.text.Text;
 
@@ -165,12 +166,12 @@ public final class ReportQueue {
         return sealAgain(tx, stored);
     }
 
-    /** Null once it is destroyed. */
+    /** Null once it is destroyed, or revoked only for being plain. */
     private @Nullable Key keyOf(KeyTransaction tx, byte[] sealed, String topic) {
         try {
             Envelope envelope = Envelope.parse(sealed);
             Key key = tx.key(envelope.keyId()).orElse(null);
-            if (key == null) {
+            if (key == null || key.cause() == Key.Cause.BECAME_PROVEN) {
                 return null;
             }
             if (key.state() == Key.State.REVOKED) {
@@ -193,7 +194,7 @@ public final class ReportQueue {
                 .flatMap(frame -> authenticator.confirm(tx, new Screened(stored.report(), frame, null)))
                 .orElseThrow(() -> new PrisecException(Reason.REVOKED, "its credentials have been revoked"));
         byte[] envelope = new SealingKeys(DelegatedTransaction.as(stored.device(), tx), writeKeys, "REPORT")
-                .prepare(stored.topic(), report.reading(), false)
+                .prepare(stored.topic(), report.reading(), MessageType.LIVE)
                 .envelope()
                 .get();
         tx.records().reports().setEnvelope(stored.report(), envelope);

@@ -28,6 +28,7 @@ import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
+import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.text.Fields;
 
@@ -137,7 +138,8 @@ class DelegatedSealingTest {
     }
 
     private Envelope seal() throws BadFrameException {
-        List<DelegatedSealing.Clear> message = List.of(new DelegatedSealing.Clear(TOPIC, new byte[1], false));
+        List<DelegatedSealing.Clear> message =
+                List.of(new DelegatedSealing.Clear(TOPIC, new byte[1], MessageType.LIVE));
         return Envelope.parse(
                 service.sealing().seal("test", "node", message).get(0).get().envelope());
     }

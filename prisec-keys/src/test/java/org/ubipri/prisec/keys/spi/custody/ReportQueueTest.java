@@ -159,6 +159,17 @@ class ReportQueueTest {
     }
 
     @Test
+    void aReportThatWaitsWhileProofsAreTurnedOnIsSealedAgain() throws Exception {
+        putChannel("events", false);
+        store(node, 1);
+
+        putChannel("events", true);
+
+        assertThat(Envelope.parse(publishAll().get(0).envelope()).isProven()).isTrue();
+        assertThat(dropped).isEmpty();
+    }
+
+    @Test
     void aCommandOlderThanItsLeaseIsDropped() {
         putChannel("commands");
         store(node, 1);
@@ -214,10 +225,14 @@ class ReportQueueTest {
     }
 
     private void putChannel(String kind) {
+        putChannel(kind, true);
+    }
+
+    private void putChannel(String kind, boolean proveWriter) {
         Channel channel = Channel.read("all", Fields.parse("""
                 {"environment": "home", "topic": "home/{writer}", "kind": "%s", "write": "GUEST", "read": "GUEST"}
                 """.formatted(kind)));
-        service.administer("test", site -> site.putChannel(channel));
+        service.administer("test", site -> site.putChannel(channel.orProveWriter(proveWriter)));
     }
 
     private DeviceSecrets enrol(String id) {
