@@ -35,6 +35,7 @@ import org.ubipri.prisec.gateway.testing.StockMqttClient.Version;
 import org.ubipri.prisec.gateway.testing.StockMqttClient.Visit;
 import org.ubipri.prisec.gateway.testing.TcpProxy;
 import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.mqtt.PrisecMqtt;
 import org.ubipri.prisec.mqtt.spi.client.ClientSetup;
 import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
 import org.ubipri.prisec.mqtt.spi.options.ConnectOptions;
@@ -284,6 +285,10 @@ class RelayTest {
         availability = Availability.of("state/relay", "offline", "online");
         Mailbox sealed = subscribe(device, "state/#");
         program.subscribe("state/#", 1);
+        // Its very first subscription would change its will's key, and it would announce itself twice.
+        try (PrisecClient earlierRun = PrisecMqtt.connect(home.url(), identity)) {
+            earlierRun.subscribe("state/#", message -> {});
+        }
         Relay relay = relay("#", "#");
         assertThat(sealed.next()).isEqualTo("state/relay=online retained");
         assertThat(program.received.next()).isEqualTo("state/relay=online");

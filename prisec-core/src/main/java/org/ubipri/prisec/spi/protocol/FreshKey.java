@@ -2,14 +2,11 @@ package org.ubipri.prisec.spi.protocol;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import java.math.BigInteger;
-import java.util.List;
 import org.bouncycastle.crypto.AsymmetricCipherKeyPair;
 import org.bouncycastle.crypto.InvalidCipherTextException;
 import org.bouncycastle.crypto.hpke.HPKE;
 import org.bouncycastle.crypto.hpke.HPKEContext;
 import org.bouncycastle.crypto.hpke.HPKEContextWithEncapsulation;
-import org.bouncycastle.util.Arrays;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.spi.crypto.KeyMaterial;
 
@@ -18,22 +15,11 @@ import org.ubipri.prisec.spi.crypto.KeyMaterial;
  * credentials no longer open a recording of them.
  */
 public final class FreshKey {
-    static final int PUBLIC_KEY_BYTES = 32;
-
     /** What sealing adds to an answer: the status, the encapsulated key and the tag. */
-    public static final int OVERHEAD_BYTES = 1 + PUBLIC_KEY_BYTES + 16;
+    public static final int OVERHEAD_BYTES = 1 + X25519Keys.BYTES + 16;
 
     private static final byte[] LABEL = "prisec link".getBytes(US_ASCII);
     private static final byte[] NO_DATA = new byte[0];
-    private static final BigInteger PRIME = BigInteger.ONE.shiftLeft(255).subtract(BigInteger.valueOf(19));
-
-    /** The points of order 2, 4 and 8, on the curve and on its twist. */
-    private static final List<BigInteger> SMALL_ORDER = List.of(
-            BigInteger.ZERO,
-            BigInteger.ONE,
-            PRIME.subtract(BigInteger.ONE),
-            new BigInteger("00b8495f16056286fdb1329ceb8d09da6ac49ff1fae35616aeb8413b7c7aebe0", 16),
-            new BigInteger("57119fd0dd4e22d8868e1c58c45c44045bef839c55b1d0b1248c50a3bc959c5f", 16));
 
     private final AsymmetricCipherKeyPair pair;
 
@@ -43,12 +29,6 @@ public final class FreshKey {
 
     public static FreshKey generate() {
         return new FreshKey(KeyMaterial.random(256));
-    }
-
-    /** Whether the shared secret would be all zeros. Knowing that in advance lets the sealing wait until after the transaction. */
-    static boolean hasSmallOrder(byte[] publicKey) {
-        return SMALL_ORDER.contains(
-                new BigInteger(1, Arrays.reverse(publicKey)).clearBit(255).mod(PRIME));
     }
 
     /** The gateway's part. */

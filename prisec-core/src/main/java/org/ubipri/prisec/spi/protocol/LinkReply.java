@@ -28,7 +28,7 @@ public sealed interface LinkReply {
             } else if (request instanceof LinkRequest.Batch batch) {
                 return Answers.read(batch, in);
             } else if (request instanceof LinkRequest.Fresh) {
-                return new Sealed(in.bytes(FreshKey.PUBLIC_KEY_BYTES), in.bytes(in.remaining()));
+                return new Sealed(in.bytes(X25519Keys.BYTES), in.bytes(in.remaining()));
             }
             return new Ok();
         } catch (BadFrameException e) {
@@ -107,7 +107,7 @@ public sealed interface LinkReply {
         }
     }
 
-    /** The answer to FRESH, which a {@link FreshKey} opens. */
+    /** The answer to FRESH. */
     record Sealed(byte[] encapsulatedKey, byte[] ciphertext) implements LinkReply {
         @Override
         public byte[] encode() {

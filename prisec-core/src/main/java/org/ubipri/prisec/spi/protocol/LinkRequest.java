@@ -78,7 +78,7 @@ public sealed interface LinkRequest {
     record Check(long keyId, long counter, byte[] subject, byte[] proof) implements LinkRequest {
         private static Check read(WireReader in) throws BadFrameException {
             Check check = new Check(in.var(), in.counter(), in.sized(), in.sized());
-            WireReader.require(check.subject.length <= ProofCipher.MAX_SUBJECT_BYTES);
+            WireReader.require(check.subject.length <= Proof.MAX_SUBJECT_BYTES);
             return check;
         }
 
@@ -116,11 +116,11 @@ public sealed interface LinkRequest {
         }
     }
 
-    /** A WRITE, READ or BATCH whose answer is sealed to a {@link FreshKey}. */
+    /** A WRITE, READ or BATCH whose answer is sealed to a short-lived key. */
     record Fresh(byte[] publicKey, LinkRequest request) implements LinkRequest {
         private static Fresh read(WireReader in) throws BadFrameException {
-            byte[] publicKey = in.bytes(FreshKey.PUBLIC_KEY_BYTES);
-            WireReader.require(!FreshKey.hasSmallOrder(publicKey));
+            byte[] publicKey = in.bytes(X25519Keys.BYTES);
+            WireReader.require(!X25519Keys.hasSmallOrder(publicKey));
             return new Fresh(publicKey, parseOneOf(List.of(1, 2, 7), in.bytes(in.remaining())));
         }
 

@@ -11,6 +11,10 @@ import org.ubipri.prisec.suite.Suite;
 public record Proof(Form form, int slots) {
     public static final int MAX_SLOTS = 16;
     public static final int SIGNATURE_BYTES = 64;
+
+    /** What a proof covers is hashed if it is longer. */
+    static final int MAX_SUBJECT_BYTES = 255;
+
     public static final Proof PLAIN = new Proof(Form.PLAIN, 0);
 
     /** With one reader, whatever that reader did not seal itself is the writer's. */

@@ -16,8 +16,6 @@ import org.ubipri.prisec.suite.Suite;
 
 /** Makes and checks the proofs of one key, as far as its holder can. Each is over the subject last set. Not thread-safe. */
 final class ProofCipher {
-    static final int MAX_SUBJECT_BYTES = 255;
-
     private static final byte[] SIGNATURE_LABEL = "prisec proof".getBytes(US_ASCII);
     private static final byte[] NOTHING = new byte[0];
 
@@ -43,7 +41,7 @@ final class ProofCipher {
     /** The subject has the ciphertext itself, since a holder of the key can make two ciphertexts with one tag. */
     void setSubject(WireWriter associatedData, byte[] frame, int offset, int length) {
         subject.clear().var(associatedData.length()).bytes(associatedData.buffer(), 0, associatedData.length());
-        if (subject.length() + length <= MAX_SUBJECT_BYTES) {
+        if (subject.length() + length <= Proof.MAX_SUBJECT_BYTES) {
             subject.bytes(frame, offset, length);
             return;
         }

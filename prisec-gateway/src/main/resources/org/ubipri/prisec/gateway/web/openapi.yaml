@@ -1201,7 +1201,8 @@ components:
       properties:
         topic: {type: string}
         payload: &base64 {type: string, contentEncoding: base64}
-        retained: {type: boolean, default: false, description: "For a retained message or a will, on a state channel"}
+        retained: {type: boolean, default: false, description: "For a retained message, on a state channel"}
+        will: {type: boolean, default: false, description: "For a will, on a state channel"}
         items: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/ToSeal"}}
     Sealed:
       type: object

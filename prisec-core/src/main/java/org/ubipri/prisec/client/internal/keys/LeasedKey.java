@@ -117,7 +117,7 @@ public final class LeasedKey {
         if (!cipher.needsCheck()) {
             return cipher.open(envelope, topic, binding);
         }
-        check.start(link, this, envelope, topic, binding);
+        check.start(link, cipher, envelope, topic, binding);
         return check.hasPassed() ? cipher.openChecked(envelope, topic, binding) : null;
     }
 
@@ -125,7 +125,7 @@ public final class LeasedKey {
     void prepareFor(Envelope envelope, String topic, ProofCheck check) {
         renewIfDue();
         if (cipher.needsCheck() && covers(topic)) {
-            check.start(link, this, envelope, topic, MessageCipher.NO_BINDING);
+            check.start(link, cipher, envelope, topic, MessageCipher.NO_BINDING);
         }
     }
 

@@ -6,26 +6,27 @@ import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
+import org.ubipri.prisec.spi.protocol.MessageCipher;
 
 /** The gateway's word on one message, for a reader that cannot check the proof itself. */
 public final class ProofCheck {
     private static final long BUSY_PAUSE_MILLIS = 200;
 
     /** An answer counts only for the key that it was asked under. */
-    private @Nullable LeasedKey key;
+    private @Nullable MessageCipher key;
 
     private LinkClient.@Nullable Call call;
     private @Nullable Reason refusal;
 
     /** Asks once for each key. A message whose tag is wrong is refused without asking. */
     @SuppressWarnings("ReferenceEquality") // two keys can have one id
-    void start(LinkClient link, LeasedKey under, Envelope envelope, String topic, byte[] binding) {
+    void start(LinkClient link, MessageCipher under, Envelope envelope, String topic, byte[] binding) {
         if (key != under) {
             cancel();
             key = under;
             refusal = null;
             try {
-                askAt(link.now(), link, under.cipher.checkFor(envelope, topic, binding));
+                askAt(link.now(), link, under.checkFor(envelope, topic, binding));
             } catch (BadFrameException e) {
                 refusal = e.reason();
             }

@@ -5,7 +5,6 @@ import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.client.CredentialSecrets;
 import org.ubipri.prisec.client.Credentials;
-import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.client.spi.ThreadedClient;
 import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
 import org.ubipri.prisec.mqtt.spi.options.BrokerAddress;
