@@ -55,7 +55,7 @@ final class BatteryLife {
         }
         double cipher =
                 pricing.map(costs -> costs.cipherMicrojoules(decision.suite())).orElse(0.0);
-        int tagBytes = decision.suite().tagBits() / 8;
+        long tagBytes = decision.suite().tagBits() / 8;
         long plainBytes = context.envelopeBytes(decision.suite());
         double plain = cipher + sending(context, plainBytes);
         double proven = (1 + PROOF_TAGS) * cipher + sending(context, plainBytes + AGE_BYTES + PROOF_TAGS * tagBytes);
