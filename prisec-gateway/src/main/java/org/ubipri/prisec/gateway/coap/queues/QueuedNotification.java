@@ -6,7 +6,7 @@ import java.util.Arrays;
 import org.ubipri.prisec.coap.spi.Notification;
 import org.ubipri.prisec.gateway.coap.blockwise.BlockSource;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
-import org.ubipri.prisec.spi.protocol.FrameType;
+import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
 /** A message of a queue, with its topic and its first block in memory. The rest stays in its file. */
@@ -39,11 +39,7 @@ public final class QueuedNotification implements BlockSource {
     }
 
     boolean isRetained() {
-        try {
-            return FrameType.of(start.frame()) == FrameType.RETAINED_MESSAGE;
-        } catch (BadFrameException e) {
-            return false;
-        }
+        return Envelope.tryParse(start.frame()).filter(Envelope::retained).isPresent();
     }
 
     @Override
