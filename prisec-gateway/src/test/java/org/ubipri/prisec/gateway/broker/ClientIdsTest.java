@@ -92,13 +92,12 @@ class ClientIdsTest {
     @Test
     void oneConnectionKeepsItsWillCurrentWithoutFiringIt() throws IOException {
         Mailbox tablet = subscribe(home.connect("tablet"), "state/#");
-        Credentials guests = home.enrol("guest");
+        Mailbox guest = subscribe(home.connect(home.url(), home.enrol("guest"), MqttOptions.defaults()), "state/#");
         try (TcpProxy proxy = new TcpProxy(Integer.parseInt(tied.substring(tied.lastIndexOf(':') + 1)))) {
             PrisecClient phone =
                     home.connect(proxy.url(), home.enrol("phone"), one.withWill("state/phone", bytes("away")));
             subscribe(phone, "door/#");
 
-            Mailbox guest = subscribe(home.connect(home.url(), guests, MqttOptions.defaults()), "state/#");
             phone.publish("state/phone", bytes("first"));
             assertThat(List.of(guest.next(), tablet.next())).containsOnly("state/phone=first");
 

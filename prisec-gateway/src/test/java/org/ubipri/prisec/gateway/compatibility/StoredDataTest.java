@@ -100,9 +100,13 @@ class StoredDataTest {
         return List.copyOf(heard).subList(0, count);
     }
 
+    /** A channel from before proofs is exported as what it is: plain. */
     private void assertHasTheSite(TestGateway gateway) throws IOException {
         String token = Fields.parse(read("token.json")).text("token");
-        assertThat((Object) gateway.call("GET", "site", null, token).json()).isEqualTo(Json.parse(read("site.json")));
+        String site = read("site.json");
+        String expected =
+                site.contains("proveWriter") ? site : site.replace("\"kind\"", "\"proveWriter\": false, \"kind\"");
+        assertThat((Object) gateway.call("GET", "site", null, token).json()).isEqualTo(Json.parse(expected));
     }
 
     private TestGateway serve(String data) {

@@ -335,7 +335,8 @@ class HighWaterMarkTest {
 
     private static Channel channel(String id, String rights) {
         String fields = "environment: hall, kind: events, topic: " + id + ", " + rights;
-        return Channel.read(id, Fields.parse("{" + fields.replaceAll("\\w+", "\"$0\"") + "}"));
+        return Channel.read(id, Fields.parse("{" + fields.replaceAll("\\w+", "\"$0\"") + "}"))
+                .orProveWriter(true);
     }
 
     private Recovery accept() {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collections;
@@ -52,8 +53,15 @@ class SealingTest extends OnGateway {
     void whatIsSealedOpensWithItsWriterAndSuite() {
         for (String payload : List.of("21.5", "", "x".repeat(70_000))) {
             Answer sealed = seal(payload).expect(200);
-            assertThat(open(sealed).expect(200).json())
+            Answer opened = open(sealed).expect(200);
+            assertThat(Instant.parse(opened.text("sealedAt")))
+                    .isBetween(Instant.now().minusSeconds(60), Instant.now());
+            assertThat(opened.json())
                     .isEqualTo(Map.of(
+                            "writerProven",
+                            true,
+                            "sealedAt",
+                            opened.text("sealedAt"),
                             "payload",
                             base64(payload),
                             "writer",

@@ -49,9 +49,19 @@ class CachesTest {
     private static final List<String> IDS = List.of("a", "b", "c");
     private static final List<Suite> SUITES = List.of(Suite.AES_128_GCM, Suite.ACORN_128);
     private static final Channel NEWS = Channel.read(
-            "news",
-            Fields.of(Map.of(
-                    "environment", "a", "topic", "news/#", "kind", "events", "write", "GUEST", "read", "GUEST")));
+                    "news",
+                    Fields.of(Map.of(
+                            "environment",
+                            "a",
+                            "topic",
+                            "news/#",
+                            "kind",
+                            "events",
+                            "write",
+                            "GUEST",
+                            "read",
+                            "GUEST")))
+            .orProveWriter(true);
 
     private DataDirectory data;
     private Database database;

@@ -353,9 +353,19 @@ class StoreContractTest {
 
     private static Channel channel(String id, String read) {
         return Channel.read(
-                id,
-                Fields.of(Map.of(
-                        "environment", "home", "topic", id + "/#", "kind", "events", "write", "GUEST", "read", read)));
+                        id,
+                        Fields.of(Map.of(
+                                "environment",
+                                "home",
+                                "topic",
+                                id + "/#",
+                                "kind",
+                                "events",
+                                "write",
+                                "GUEST",
+                                "read",
+                                read)))
+                .orProveWriter(true);
     }
 
     private static Device device(String id) {
