@@ -47,6 +47,7 @@
         <configuration>
           <debuglevel>source,lines</debuglevel>
           <parameters>false</parameters>
+          <createMissingPackageInfoClass>false</createMissingPackageInfoClass>
           <compilerArgument>-XDstringConcat=inline</compilerArgument>
         </configuration>
         <executions>

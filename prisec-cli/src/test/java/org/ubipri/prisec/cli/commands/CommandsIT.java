@@ -115,8 +115,9 @@ class CommandsIT {
 
         gateway.setLevel("home", "late", "GUEST");
 
-        assertThat(reader.exits(0).out()).isEqualTo("""
-                {"topic":"state/t","writer":"writer","suite":"AES-128-GCM","retained":true,"payload":"MjEuNQ=="}
+        assertThat(reader.exits(0).out().replaceAll("\\d{4}-[\\d-]{5}T[\\d:]{8}Z", "DATE")).isEqualTo("""
+                {"topic":"state/t","writer":"writer","writerProven":true,"sealedAt":"DATE",\
+                "suite":"AES-128-GCM","retained":true,"payload":"MjEuNQ=="}
                 """);
     }
 

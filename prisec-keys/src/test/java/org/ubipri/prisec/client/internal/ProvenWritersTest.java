@@ -1,4 +1,7 @@
 package org.ubipri.prisec.client.internal;
+import org.ubipri.prisec.spi.protocol.MessageType;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
+import org.ubipri.prisec.keys.spi.custody.DelegatedSealing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.ubipri.prisec.access.AccessLevel.BASIC;
@@ -104,6 +107,57 @@ class ProvenWritersTest {
 
         assertThat(home.last().frame()).hasSizeLessThanOrEqualTo(100);
         assertThat(proofOf(home.last().keyId()).slots()).isEqualTo(3);
+    }
+
+    @Test
+    void whatTheGatewaySealsFitsThemTooWhenItsPayloadsGrow() {
+        IntStream.range(0, 4).forEach(n -> raw("r" + n, TAGS).listen("state/#"));
+        home.enter("small", GUEST, "{'profile': {'base': 'esp32', 'maxFrameBytes': 128}}").listening("state/#");
+        List<DelegatedSealing.Clear> messages = IntStream.of(4, 40, 4, 40)
+                .mapToObj(bytes -> new DelegatedSealing.Clear("state/writer", new byte[bytes], MessageType.LIVE))
+                .toList();
+
+        assertThat(home.service.sealing().seal("test", "writer", messages))
+                .allSatisfy(sealed -> assertThat(sealed.get().envelope()).hasSizeBetween(60, 128));
+        assertThat(home.eventCodes(Event.Type.GRANT)).hasSize(2);
+    }
+
+    @Test
+    void aListenerThatKeepsChangingItsAbilitiesRetiresKeysOnlyOnce() {
+        IntStream.range(0, 20).forEach(n -> raw("r" + n, TAGS_AND_SIGNATURES).listen("news/#"));
+        RawClient fickle = raw("fickle", TAGS_AND_SIGNATURES);
+        fickle.listen("news/#");
+
+        for (int round = 0; round < 3; round++) {
+            writer.send(TOPIC, "x");
+            fickle.ask(new LinkRequest.Listen("news/#", TAGS));
+            fickle.ask(new LinkRequest.Listen("news/#", TAGS_AND_SIGNATURES));
+            home.settle();
+        }
+
+        assertThat(home.eventCodes(Event.Type.RETIREMENT)).containsExactly("PROOF_CHANGED");
+    }
+
+    @Test
+    void underAGatewayThatKnowsNoFreshAMessageWaitsQuietly() throws Exception {
+        writer.retain("state/writer", "x");
+        Peer reader = home.enter("reader", GUEST).listening("state/#");
+        home.gatewayUp = false;
+        home.broadcast(home.last());
+        home.requests.clear();
+        for (int second = 0; second < 20; second++) {
+            home.flush();
+            RequestHeader last = RequestHeader.parse(home.requests.get(home.requests.size() - 1));
+            home.down("reader", reader.secrets.linkCipher().sealReply(last, new LinkReply.Refused(Reason.MALFORMED).encode()));
+            home.pass(1000);
+        }
+        assertThat(home.requests).hasSizeBetween(3, 5);
+        assertThat(reader.acknowledged).isZero();
+
+        home.gatewayUp = true;
+        home.settle();
+
+        assertThat(reader.texts()).containsExactly("x");
     }
 
     @Test

@@ -3,8 +3,10 @@ package org.ubipri.prisec.client.internal.keys;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.protocol.LinkReply;
@@ -18,6 +20,8 @@ import org.ubipri.prisec.spi.util.TokenBucket;
  * bring no new key have a budget. Beyond it, messages wait.
  */
 public final class ReadKeys {
+    private static final Logger LOG = Logger.getLogger(PrisecClient.class.getName());
+    private static final long UPGRADE_PAUSE_MILLIS = 5000;
     private static final int KEYS_KEPT = 10_000;
     private static final int UNOPENED_KEPT = 4096;
 
@@ -37,6 +41,7 @@ public final class ReadKeys {
     private final ReceivedCounters counters = new ReceivedCounters();
     private final Set<Long> asked = new HashSet<>();
     private long arrivals;
+    private boolean warnedOfOldGateway;
 
     /** The window outlives a refusal, so that being granted the key again lets no message in twice. */
     public static final class ReadKey {
@@ -163,12 +168,27 @@ public final class ReadKeys {
     private void ask(long keyId) {
         boolean tooMany = asked.size() >= ASKED_AT_ONCE && link.isSilent();
         if (!asked.contains(keyId) && !tooMany && budget.tryTake(link.now())) {
-            long lastArrival = arrivals;
-            asked.add(keyId);
-            link.ask(
-                    new LinkRequest.Read(keyId, LinkClient.ABILITIES),
-                    (reply, sentAt) -> onReply(keyId, lastArrival, reply, sentAt));
+            askAt(link.now(), keyId);
         }
+    }
+
+    private void askAt(long notBefore, long keyId) {
+        long lastArrival = arrivals;
+        asked.add(keyId);
+        link.askAt(
+                notBefore,
+                new LinkRequest.Read(keyId, LinkClient.ABILITIES),
+                (reply, sentAt) -> onReply(keyId, lastArrival, reply, sentAt));
+    }
+
+    /** A gateway that cannot read the request is older than this client. Rejecting the message would lose it. */
+    private void awaitUpgrade(long keyId) {
+        if (!warnedOfOldGateway) {
+            warnedOfOldGateway = true;
+            LOG.warning(
+                    "messages wait, because the gateway cannot read this client's requests for keys; upgrade the gateway");
+        }
+        askAt(link.now() + UPGRADE_PAUSE_MILLIS, keyId);
     }
 
     private void onReply(long keyId, long lastArrival, LinkReply reply, long sentAt) {
@@ -183,8 +203,11 @@ public final class ReadKeys {
             }
             lease.release();
         } catch (BadFrameException refusal) {
-            // A gateway that cannot read the request is older than this client. The message waits for its upgrade.
-            if (refusal.reason() == Reason.BUSY || refusal.reason() == Reason.MALFORMED) {
+            if (refusal.reason() == Reason.BUSY) {
+                return;
+            }
+            if (refusal.reason() == Reason.MALFORMED) {
+                awaitUpgrade(keyId);
                 return;
             }
             refusals.add(

@@ -113,9 +113,14 @@ public final class ProofChoice {
 
     /** Whether a key with this proof should make way. One that merely has a slot too many stays. */
     public boolean outdates(Proof current) {
-        return best().map(best -> best.checking() < checking(current)
-                        || (current.bytes(suite) > room && best.bytes() < current.bytes(suite)))
+        return best().map(best -> best.checking() < checking(current) || isTooLong(current))
                 .orElse(true);
+    }
+
+    /** Whether this proof does not fit somebody's frames, and a shorter one is to be had. */
+    public boolean isTooLong(Proof current) {
+        int bytes = current.bytes(suite);
+        return bytes > room && best().filter(best -> best.bytes() < bytes).isPresent();
     }
 
     private int slotsFor(int readers, int bytes) {

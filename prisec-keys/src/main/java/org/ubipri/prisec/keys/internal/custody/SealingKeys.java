@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.keys.internal.access.ProofChoice;
 import org.ubipri.prisec.keys.internal.custody.GatewayWriteKeys.OwnKey;
 import org.ubipri.prisec.keys.internal.custody.GatewayWriteKeys.Use;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyIssuer;
@@ -27,8 +28,6 @@ import org.ubipri.prisec.suite.Suite;
 
 /** Finds keys and counters for what the gateway seals for one device, by its rights in this transaction. */
 public final class SealingKeys {
-    private static final int LARGEST_FOR_EVERY_SUITE = Suite.AES_128_CCM_8.maxPayloadBytes();
-
     private final DelegatedTransaction delegated;
     private final KeyTransaction tx;
     private final GatewayWriteKeys own;
@@ -36,7 +35,7 @@ public final class SealingKeys {
     private final Map<String, Outcome<Channel>> channels = new HashMap<>();
     private final Map<Use, Outcome<Ready>> checked = new HashMap<>();
 
-    private record Ready(OwnKey own, MessageKey key, int ageSeconds) {}
+    private record Ready(OwnKey own, Key stored, MessageKey key, int ageSeconds) {}
 
     /** A payload that has its key and counter. Ask for the envelope once, and if possible after the transaction. */
     public record Prepared(Suite suite, Supplier<byte[]> envelope) {}
@@ -70,11 +69,8 @@ public final class SealingKeys {
             throw new PrisecException(Reason.NOT_RETAINABLE, Reason.NOT_RETAINABLE.explanation());
         }
         TopicFilter scope = channel.topic().scope(delegated.device().id(), TopicFilter.parse(topic));
-        Use use = new Use(delegated.device().id(), scope.toString(), bytes > LARGEST_FOR_EVERY_SUITE);
-        Ready ready = checked.computeIfAbsent(
-                        use,
-                        any -> Outcome.of(() -> usable(use).orElseGet(() -> issue(use, channel, scope, topic, bytes))))
-                .get();
+        Use use = new Use(delegated.device().id(), scope.toString(), bytes > KeyIssuer.LARGEST_FOR_EVERY_SUITE);
+        Ready ready = readyFor(use, channel, scope, topic, bytes);
         long counter = ready.own().takeCounter(bytes);
         return new Prepared(
                 ready.key().suite(),
@@ -87,13 +83,30 @@ public final class SealingKeys {
                 .get();
     }
 
+    /** A longer payload gets a new key if the old one's proof would push it past a listener's frames. */
+    private Ready readyFor(Use use, Channel channel, TopicFilter scope, String topic, int bytes) {
+        Supplier<Ready> fresh = () -> issue(use, channel, scope, topic, bytes);
+        Ready ready = checked.computeIfAbsent(
+                        use, any -> Outcome.of(() -> usable(use).orElseGet(fresh)))
+                .get();
+        Key key = ready.stored();
+        ProofChoice choice =
+                new ProofChoice(tx.site(), channel, delegated.device(), scope, key.suite(), bytes, SealedBy.GATEWAY);
+        if (!choice.isTooLong(key.proof())) {
+            return ready;
+        }
+        Outcome<Ready> shorter = Outcome.of(fresh);
+        checked.put(use, shorter);
+        return shorter.get();
+    }
+
     private Optional<Ready> usable(Use use) {
         return own.find(use)
                 .filter(known -> tx.records().hasKeyCreatedFor(known.createdFor()))
                 .flatMap(known -> tx.key(known.keyId())
                         .flatMap(key -> retiredIfDue(key, known))
                         .filter(Key::isActive)
-                        .map(key -> new Ready(known, MessageKey.of(key, tx.records()), tx.ageOf(key))));
+                        .map(key -> new Ready(known, key, MessageKey.of(key, tx.records()), tx.ageOf(key))));
     }
 
     /** Retires the key once it is spent or a reader has joined. Waiting until that reader asks would lose it a message. */
@@ -113,11 +126,11 @@ public final class SealingKeys {
     private Ready issue(Use use, Channel channel, TopicFilter scope, String topic, int bytes) {
         RequestHeader request = own.nextRequest();
         try {
-            KeyIssuer.Issued issued = own.issuer.issue(
-                    tx, channel, delegated.device(), scope, use.large() ? bytes : 0, SealedBy.GATEWAY, request);
+            KeyIssuer.Issued issued =
+                    own.issuer.issue(tx, channel, delegated.device(), scope, bytes, SealedBy.GATEWAY, request);
             OwnKey key = new OwnKey(issued.key().id(), request, new KeyUsage());
             own.keep(use, key);
-            return new Ready(key, MessageKey.of(issued.key(), issued.secrets()), 0);
+            return new Ready(key, issued.key(), MessageKey.of(issued.key(), issued.secrets()), 0);
         } catch (PrisecException e) {
             throw delegated.refuse(e.reason(), channel, null, what(topic), String.valueOf(e.getMessage()));
         }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.keys.internal.access.ProofChoice;
 import org.ubipri.prisec.keys.spi.access.Rights;
 import org.ubipri.prisec.keys.spi.link.DeviceLimits;
 import org.ubipri.prisec.keys.spi.site.Channel;
@@ -20,6 +21,8 @@ import org.ubipri.prisec.suite.Suite;
 
 /** Creates write keys, for a device or for the gateway to seal with, within each device's limits. Thread-safe. */
 public final class KeyIssuer {
+    public static final int LARGEST_FOR_EVERY_SUITE = Suite.AES_128_CCM_8.maxPayloadBytes();
+
     public record Issued(Key key, KeySecrets secrets) {}
 
     private final DeviceLimits limits;
@@ -40,9 +43,12 @@ public final class KeyIssuer {
             Channel channel,
             DeviceAccess writer,
             TopicFilter scope,
-            int usualBytes,
+            int payloadBytes,
             SealedBy sealedBy,
             RequestHeader request) {
+        // The gateway's keys serve payloads of any size, so only one that some suites cannot seal has a say in the
+        // suite.
+        int usualBytes = sealedBy == SealedBy.GATEWAY && payloadBytes <= LARGEST_FOR_EVERY_SUITE ? 0 : payloadBytes;
         Rights.Writing next = new Rights(tx.site()).nextKey(channel, writer, scope, usualBytes, sealedBy);
         Suite suite = next.suite()
                 .orElseThrow(() -> new PrisecException(
@@ -54,7 +60,10 @@ public final class KeyIssuer {
                             + limits.writeBurst());
         }
         Store.Transaction records = tx.records();
-        Proof proof = requireNonNull(next.proof()).proof();
+        Proof proof = new ProofChoice(tx.site(), channel, writer, scope, suite, payloadBytes, sealedBy)
+                .best()
+                .orElseThrow()
+                .proof();
         Key key = new Key(
                 records.nextKeyId(),
                 channel,

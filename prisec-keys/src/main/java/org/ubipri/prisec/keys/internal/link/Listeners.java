@@ -86,8 +86,11 @@ final class Listeners {
     static void countForProofs(KeyTransaction tx, Channel channel, DeviceAccess reader, Abilities abilities) {
         KeyRecords records = tx.records();
         Readership readership = records.readership(channel.id(), reader.id()).orElseThrow();
-        ListenerType type = ListenerType.of(reader, abilities.hasSignatures());
-        if (!abilities.hasProofs() || type.equals(readership.listenerType())) {
+        ListenerType was = readership.listenerType();
+        // It can only lose Ed25519, or by changing back and forth it could retire keys without end.
+        ListenerType type =
+                ListenerType.of(reader, abilities.hasSignatures() && (was == null || was.verifiesSignatures()));
+        if (!abilities.hasProofs() || type.equals(was)) {
             return;
         }
         boolean changesNothing = !channel.proveWriter()
