@@ -115,7 +115,8 @@ class CommandsIT {
 
         gateway.setLevel("home", "late", "GUEST");
 
-        assertThat(reader.exits(0).out().replaceAll("\\d{4}-[\\d-]{5}T[\\d:]{8}Z", "DATE")).isEqualTo("""
+        assertThat(reader.exits(0).out().replaceAll("\\d{4}-[\\d-]{5}T[\\d:]{8}Z", "DATE"))
+                .isEqualTo("""
                 {"topic":"state/t","writer":"writer","writerProven":true,"sealedAt":"DATE",\
                 "suite":"AES-128-GCM","retained":true,"payload":"MjEuNQ=="}
                 """);

@@ -1,7 +1,4 @@
 package org.ubipri.prisec.client.internal;
-import org.ubipri.prisec.spi.protocol.MessageType;
-import org.ubipri.prisec.spi.protocol.RequestHeader;
-import org.ubipri.prisec.keys.spi.custody.DelegatedSealing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.ubipri.prisec.access.AccessLevel.BASIC;
@@ -22,14 +19,17 @@ import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.internal.Simulation.Sent;
 import org.ubipri.prisec.keys.spi.access.AccessReport;
+import org.ubipri.prisec.keys.spi.custody.DelegatedSealing;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
 import org.ubipri.prisec.spi.protocol.MessageCipher;
+import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.protocol.Proof;
 import org.ubipri.prisec.spi.protocol.ProofKeys;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
 
 /** Which proof a key gets, and who can make and check it. */
 class ProvenWritersTest {
@@ -112,13 +112,14 @@ class ProvenWritersTest {
     @Test
     void whatTheGatewaySealsFitsThemTooWhenItsPayloadsGrow() {
         IntStream.range(0, 4).forEach(n -> raw("r" + n, TAGS).listen("state/#"));
-        home.enter("small", GUEST, "{'profile': {'base': 'esp32', 'maxFrameBytes': 128}}").listening("state/#");
+        home.enter("small", GUEST, "{'profile': {'base': 'esp32', 'maxFrameBytes': 128}}")
+                .listening("state/#");
         List<DelegatedSealing.Clear> messages = IntStream.of(4, 40, 4, 40)
                 .mapToObj(bytes -> new DelegatedSealing.Clear("state/writer", new byte[bytes], MessageType.LIVE))
                 .toList();
 
         assertThat(home.service.sealing().seal("test", "writer", messages))
-                .allSatisfy(sealed -> assertThat(sealed.get().envelope()).hasSizeBetween(60, 128));
+                .allSatisfy(outcome -> assertThat(outcome.get().envelope()).hasSizeBetween(60, 128));
         assertThat(home.eventCodes(Event.Type.GRANT)).hasSize(2);
     }
 
@@ -148,7 +149,9 @@ class ProvenWritersTest {
         for (int second = 0; second < 20; second++) {
             home.flush();
             RequestHeader last = RequestHeader.parse(home.requests.get(home.requests.size() - 1));
-            home.down("reader", reader.secrets.linkCipher().sealReply(last, new LinkReply.Refused(Reason.MALFORMED).encode()));
+            home.down(
+                    "reader",
+                    reader.secrets.linkCipher().sealReply(last, new LinkReply.Refused(Reason.MALFORMED).encode()));
             home.pass(1000);
         }
         assertThat(home.requests).hasSizeBetween(3, 5);
