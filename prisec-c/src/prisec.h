@@ -138,13 +138,19 @@ typedef struct {
 
 typedef struct {
     prisec_call call;
-    uint16_t lease, check_length;
-    uint8_t idle;
+    uint16_t lease;
+#if defined(__AVR__) && PRISEC_NAME_BYTES <= 128
+    uint8_t check_length;
+#else
+    uint16_t check_length;
+#endif
+    uint8_t idle, slow_answers;
     prisec_trace trace;
     uint32_t window, made, born;
     uint16_t half_lease, channel_lease;
-    uint8_t suite, retired, form, slots, slot, material[32], proof_key[32];
+    uint8_t suite, retired, form, slots, slot;
     bool covers;
+    uint8_t material[32], proof_key[32];
     char names[PRISEC_NAME_BYTES];
 #if !defined(__AVR__) && PRISEC_NAME_BYTES < 240
     uint8_t room_for_any_check[240 - PRISEC_NAME_BYTES];
@@ -152,14 +158,18 @@ typedef struct {
 } prisec_key;
 
 typedef struct {
-    uint32_t topic, key, counter, retained_at, will_at;
-    bool will_came_last;
+    uint32_t key, counter;
+} prisec_value_mark;
+
+typedef struct {
+    uint32_t topic, retained_at, will_at;
+    prisec_value_mark values[sizeof(void *) == 2 ? 2 : 4];
 } prisec_topic_mark;
 
 typedef struct {
     prisec_link link;
     uint32_t now, listen_sequence, clock, epoch, subscribed_at;
-    bool has_epoch, time_lost, persistent;
+    bool time_lost;
     prisec_details opened;
     uint8_t untraced[2][8];
     prisec_trace traces[sizeof(void *) == 2 ? 2 : 8];

@@ -7,9 +7,10 @@
 #ifndef __AVR__
 typedef char a_place_holds_any_check[PRISEC_CHECK_ROOM >= 10 + 5 + 2 + 255 + 1 + PRISEC_SIGNATURE_BYTES ? 1 : -1];
 #endif
+typedef char its_length_fits[PRISEC_CHECK_ROOM <= UINT8_MAX || sizeof((prisec_key *)0)->check_length > 1 ? 1 : -1];
 
 /* Adds to the place's fields. If that changes them, what was said of the old ones is void. */
-static void overwrite(prisec_key *place, const uint8_t *bytes, size_t length) {
+static void overwrite(prisec_key *place, const uint8_t *bytes, uint8_t length) {
     uint8_t *at = prisec_check_fields(place) + place->check_length;
     place->check_length = (uint16_t)(place->check_length + length);
     if (memcmp(at, bytes, length) != 0) {
@@ -55,7 +56,7 @@ PRISEC_NOINLINE prisec_status prisec_check(prisec_envelope *envelope) {
     place->check_length = 0;
     overwrite(place, numbers, numbers_length);
     overwrite(place, job->head, job->head_length);
-    overwrite(place, job->tail, job->tail_length);
+    overwrite(place, job->tail, (uint8_t)job->tail_length);
     overwrite(place, job->trailer, job->trailer_length);
     overwrite(place, &proof_length, 1);
     overwrite(place, proof, proof_length);

@@ -11,7 +11,8 @@ void prisec_advance_clock(prisec_session *session, uint16_t seconds);
 /* Moves a moment or a counter forward, but never back. */
 void prisec_raise(uint32_t *value, uint32_t to);
 
-/* Sets when a proven key was born, from the next field of an answer that has just arrived. */
+/* Sets when a proven key was born, from the next field of an answer that has just arrived. If that was slow and nothing
+ * better is known, holds the key for another. */
 void prisec_take_age(prisec_session *session, prisec_key *key, prisec_reader *in);
 
 /* Only the first call in a run counts. */

@@ -32,6 +32,10 @@ void prisec_let_pass(const prisec_device *device, uint16_t seconds) {
         key->call.age = older(key->call.age, few);
         key->idle = older(key->idle, few);
         key->lease = (uint16_t)(key->lease > seconds ? key->lease - seconds : 0);
+        if (seconds == UINT16_MAX) {
+            /* The clock no longer tells the key's age. */
+            key->slow_answers = 0;
+        }
     }
 }
 
@@ -130,6 +134,14 @@ prisec_key *prisec_make_room(const prisec_device *device, const prisec_key *kept
     return least;
 }
 
+PRISEC_NOINLINE void prisec_move_to_front(void *list, void *entry, uint8_t size) {
+    for (uint8_t *low = entry, *high = low + size; low != list;) {
+        uint8_t byte = *--low;
+        *low = *--high;
+        *high = byte;
+    }
+}
+
 /* Being granted a key again must let no message in twice. So each key that was read and forgotten has one of these:
  *
  *   a trace   which says how far the reader got. There are only a few.
@@ -139,7 +151,7 @@ enum { UNCOVERED = 1, COVERED };
 
 /* Command keys change every minute, and would soon raise a shared mark past every other key. */
 static PRISEC_NOINLINE uint8_t *mark_for(prisec_session *session, const prisec_trace *trace) {
-    return session->untraced[trace->kind == PRISEC_COMMANDS];
+    return trace->kind == PRISEC_COMMANDS ? session->untraced[1] : session->untraced[0];
 }
 
 static void raise_mark(prisec_session *session, const prisec_trace *trace) {
@@ -157,12 +169,12 @@ static void leave_trace(prisec_session *session, const prisec_key *key, bool cov
     if (trace->in_use == UNCOVERED) {
         raise_mark(session, trace);
     }
-    memmove(session->traces + 1, session->traces, (size_t)((char *)trace - (char *)session->traces));
-    session->traces[0] = key->trace;
-    session->traces[0].in_use = covered ? COVERED : UNCOVERED;
+    *trace = key->trace;
+    trace->in_use = covered ? COVERED : UNCOVERED;
+    prisec_move_to_front(session->traces, trace, sizeof *trace);
 }
 
-PRISEC_NOINLINE void prisec_recall(const prisec_device *device, prisec_key *key) {
+void prisec_recall(const prisec_device *device, prisec_key *key) {
     prisec_session *session = device->state;
     /* It may be a key whose trace is gone, so only retained messages open under it. */
     if (!is_above(&key->trace, mark_for(session, &key->trace)) || successor(device, key, true)) {

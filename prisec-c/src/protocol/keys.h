@@ -41,7 +41,7 @@ bool prisec_has_session(const prisec_device *device);
 bool prisec_enter(const prisec_device *device, uint32_t now);
 
 static inline uint16_t prisec_clamp(uint32_t seconds) {
-    return (uint16_t)(seconds >> 16 ? UINT16_MAX : seconds);
+    return (uint16_t)((uint16_t)(seconds >> 16) ? UINT16_MAX : seconds);
 }
 
 /* UINT16_MAX stands for a time that is unknown. */
@@ -79,6 +79,9 @@ prisec_status prisec_outcome(prisec_call *call);
 
 /* Forgets the key that is least missed, and returns its place. NULL if the only place is that of `kept`. */
 prisec_key *prisec_make_room(const prisec_device *device, const prisec_key *kept);
+
+/* Makes an entry the first of its array, and keeps the others in their order. */
+void prisec_move_to_front(void *list, void *entry, uint8_t size);
 
 void prisec_forget(const prisec_device *device, prisec_key *key);
 

@@ -33,7 +33,7 @@ prisec_status prisec_request(const prisec_device *device, prisec_frame *frame, u
         return PRISEC_NOT_STARTED;
     }
     prisec_job job;
-    memset(&job, 0, sizeof job);
+    prisec_wipe(&job, sizeof job);
     prisec_put_be32(job.nonce + 8, link->run);
     prisec_put_be32(job.nonce + 12, ++link->sequence);
     job.suite = device->credentials->suite;

@@ -20,12 +20,12 @@ static PRISEC_NOINLINE void hash_subject(prisec_job *job, size_t sealed_length) 
 
 bool prisec_make_subject(prisec_job *job) {
     size_t associated = job->head_length + job->tail_length, sealed_length = job->length + job->suite->tag_bytes;
-    uint8_t prefix = associated < 0x80 ? 1 : 2;
-    memmove(job->head + prefix, job->head, job->head_length);
+    uint8_t head_length = job->head_length, *head = job->head + (associated < 0x80 ? 1 : 2);
+    job->head_length = (uint8_t)(head + head_length - job->head);
+    memmove(head, job->head, head_length);
     prisec_put_var(job->head, (uint32_t)associated);
-    job->head_length = (uint8_t)(job->head_length + prefix);
     job->trailer = job->data;
-    if (prefix + associated + sealed_length <= LONGEST_SUBJECT) {
+    if (job->head_length + job->tail_length + sealed_length <= LONGEST_SUBJECT) {
         job->trailer_length = (uint8_t)sealed_length;
         return true;
     }

@@ -75,14 +75,14 @@ static prisec_status take_lease(prisec_key *key, prisec_reader *in) {
 static prisec_status take_proof(const prisec_device *device, prisec_key *key, prisec_reader *in, uint8_t key_bytes,
                                 const uint8_t **secret) {
     bool writing = key->call.role == PRISEC_ASKING;
-    key->slots = key->slot = 0;
+    key->slots = key->slot = key->slow_answers = 0;
     /* A gateway that knows no proofs ends the grant here. */
     key->form = in->left ? prisec_get_byte(in) : PRISEC_PLAIN;
     if (key->form == PRISEC_PLAIN) {
         return PRISEC_OK;
     }
     /* This library cannot sign, so a writer knows one form fewer. */
-    if (key->form + writing > PRISEC_SIGNED) {
+    if (key->form > PRISEC_SIGNED || (writing && key->form == PRISEC_SIGNED)) {
         return PRISEC_UNSUPPORTED_VERSION;
     }
     key->made = prisec_get_var(in);
@@ -203,7 +203,7 @@ static void settle(const prisec_device *device, prisec_call *call, prisec_status
     }
 }
 
-static prisec_status take_reply(const prisec_device *device, const uint8_t *bytes, prisec_reader *in) {
+static PRISEC_NOINLINE prisec_status take_reply(const prisec_device *device, const uint8_t *bytes, prisec_reader *in) {
     uint32_t sequence = prisec_get_var(in), *awaited = &((prisec_session *)device->state)->listen_sequence;
     if (!in->at) {
         return PRISEC_MALFORMED;

@@ -11,7 +11,7 @@ static bool is_due(const prisec_call *call) {
     if (!(call->flags & PRISEC_DUE)) {
         return false;
     }
-    return call->age >= (uint8_t)(call->tries ? 2U << call->tries : 1);
+    return call->tries ? call->age >> call->tries >= 2 : call->age != 0;
 }
 
 /* Returns the end of the field, or NULL if the frame is too small for it and the few bytes after it. */
@@ -35,7 +35,7 @@ static prisec_status finish(const prisec_device *device, prisec_frame *frame, ui
     }
     prisec_status status = prisec_request(device, frame, type, frame->bytes, (size_t)(end - frame->bytes));
     if (status == PRISEC_OK) {
-        *sequence = ((const prisec_link *)device->state)->sequence;
+        memcpy(sequence, &((const prisec_link *)device->state)->sequence, sizeof *sequence);
     }
     return status;
 }

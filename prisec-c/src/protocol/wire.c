@@ -26,14 +26,16 @@ const uint8_t *prisec_get_id(prisec_reader *in) {
         unsigned bits = (unsigned)(byte & 0x7F) * weight;
         place[0] |= (uint8_t)bits;
         place[-1] = (uint8_t)(bits >> 8);
-        place -= weight != 1;
+        if (weight != 1) {
+            place--;
+        }
         weight = (uint8_t)(weight >> 1 | weight << 7);
     } while ((byte & 0x80) && place != in->number);
-    bool padded = byte == 0 && in->at && in->at != start + 1;
-    if (padded || (byte & 0x80) || in->number[0]) {
-        in->at = NULL;
+    /* A zero at the end is padding, unless it is the only byte. */
+    if (!in->at || (byte == 0 && *start != 0) || (byte & 0x80) || in->number[0]) {
+        return in->at = NULL;
     }
-    return in->at ? start : NULL;
+    return start;
 }
 
 uint32_t prisec_get_var(prisec_reader *in) {
@@ -50,14 +52,14 @@ char *prisec_get_text(prisec_reader *in, char *out) {
     if (!text) {
         return NULL;
     }
-    while (text != in->at) {
-        if (!(*out++ = (char)*text++)) {
+    for (const uint8_t *end = in->at; text != end; out++) {
+        if (!(*out = (char)*text++)) {
             in->at = NULL;
             return NULL;
         }
     }
-    *out++ = 0;
-    return out;
+    *out = 0;
+    return out + 1;
 }
 
 /* An 8-bit chip would shift by one bit seven times. */
@@ -111,7 +113,7 @@ prisec_status prisec_seal_into(prisec_job *job, prisec_frame *frame, const uint8
     return PRISEC_OK;
 }
 
-prisec_status prisec_take_rest(prisec_job *job, const prisec_reader *in) {
+PRISEC_NOINLINE prisec_status prisec_take_rest(prisec_job *job, const prisec_reader *in) {
     job->data = in->at;
     job->length = in->left - job->suite->tag_bytes;
     job->opening = true;
