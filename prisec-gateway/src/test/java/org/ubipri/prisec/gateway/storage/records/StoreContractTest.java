@@ -282,20 +282,7 @@ class StoreContractTest {
             write(records -> {
                 records.putChannel(NEWS);
                 for (long id : new long[] {3, 7, 9}) {
-                    Key key = new Key(
-                            id,
-                            NEWS,
-                            "a",
-                            NEWS.topic().filter(),
-                            Suite.AES_128_GCM,
-                            0,
-                            PROOF,
-                            SealedBy.DEVICE,
-                            0,
-                            0,
-                            Key.State.ACTIVE,
-                            9,
-                            Key.Cause.AGE);
+                    Key key = key(id, "a", Key.State.ACTIVE, 9);
                     records.addKey(key, SECRETS, new RequestHeader(id == 9 ? KeyRecords.GATEWAY_NUMBER : 1, 1, id));
                 }
                 records.replays().noteAskedOverMqtt(7);
