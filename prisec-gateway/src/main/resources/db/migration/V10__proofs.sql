@@ -19,3 +19,16 @@ ALTER TABLE links ADD COLUMN IF NOT EXISTS abilities SMALLINT;
 -- frame_bytes is null until the reader has asked for messages as a client that has proofs.
 ALTER TABLE readerships ADD COLUMN IF NOT EXISTS frame_bytes INTEGER;
 ALTER TABLE readerships ADD COLUMN IF NOT EXISTS verifies_signatures BOOLEAN DEFAULT FALSE NOT NULL;
+
+-- The newest retained value and the newest will that the gateway has opened on each topic for a reader.
+-- sealed_at is on the clock of ages. A row goes with its key.
+CREATE TABLE IF NOT EXISTS newest_opened (
+    reader    VARCHAR(64) NOT NULL,
+    topic     VARCHAR NOT NULL,
+    type      VARCHAR(16) NOT NULL,
+    key_id    BIGINT NOT NULL,
+    counter   BIGINT NOT NULL,
+    sealed_at BIGINT NOT NULL,
+    PRIMARY KEY (reader, topic, type)
+);
+CREATE INDEX IF NOT EXISTS newest_opened_by_key ON newest_opened (key_id);

@@ -63,6 +63,11 @@ public final class Envelope {
         return this;
     }
 
+    /** How far two clocks may disagree about an envelope's time. The share of the lease is for their drift. */
+    public static long toleranceMillis(long leaseMillis) {
+        return 5000 + leaseMillis / 100;
+    }
+
     /** The buffer that holds it, which after {@link #parse} is the whole message. */
     byte[] frame() {
         return frame;

@@ -69,6 +69,7 @@ class DocumentsTest {
             a: 1\\nb: 2\u009d3     | line 2: not valid YAML: it has the character U+009D
             c:\\n  Readers: # lock | line 2, column 3: 'Readers' is blank
             protectAs:             | 'protectAs' is blank
+            proveWriter:           | 'proveWriter' is blank
             {“a”: 1}               | line 1 has curly quotes
             {"a": 1}\u001a\\n     | line 1 has a Ctrl-Z
             c: {suites: , a: 1}    | 'suites' is blank

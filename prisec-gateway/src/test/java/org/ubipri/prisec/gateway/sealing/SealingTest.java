@@ -223,6 +223,20 @@ class SealingTest extends OnGateway {
     }
 
     @Test
+    void aValueThatIsOlderThanOneOpenedBeforeIsRefusedAndAWillIsNot() {
+        channel("state");
+        String body = "{'topic': '" + topic + "', 'payload': 'AA', '%s': true}";
+        Answer will = post("devices/" + writer + "/seal", body.formatted("will"));
+        Answer older = post("devices/" + writer + "/seal", body.formatted("retained"));
+        Answer newer = post("devices/" + writer + "/seal", body.formatted("retained"));
+        open(newer).expect(200);
+
+        assertThat(open(older).text("code")).isEqualTo("TOO_OLD");
+        open(newer).expect(200);
+        open(will).expect(200);
+    }
+
+    @Test
     void aWillHasItsOwnFrameAndNeedsAStateToo() throws Exception {
         String body = "{'topic': '" + topic + "', 'payload': 'AA', 'will': true}";
         assertThat(call("POST", "devices/" + writer + "/seal", body).text("code"))

@@ -8,12 +8,14 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.internal.Simulation.Sent;
+import org.ubipri.prisec.keys.spi.custody.DelegatedSealing;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
 import org.ubipri.prisec.spi.protocol.MessageType;
@@ -115,6 +117,20 @@ class MessageAgesTest {
 
         assertThat(reader.texts()).containsExactly("first", "second", "second", "third", "newer");
         assertThat(reader.reasons()).containsExactly(Reason.TOO_OLD, Reason.TOO_OLD, Reason.TOO_OLD);
+    }
+
+    @Test
+    void theGatewayOpensNoValueFromAnEarlierKeyAfterANewerOne() {
+        writer.retain("state/a", "first");
+        home.pass(10_000);
+        home.restart(writer).retain("state/a", "second");
+        List<DelegatedSealing.Received> newestFirst = Stream.of(home.wire.get(1), home.wire.get(0))
+                .map(sent -> new DelegatedSealing.Received(sent.topic(), sent.frame()))
+                .toList();
+
+        assertThat(home.service.sealing().open("test", "reader", newestFirst))
+                .extracting(opened -> opened.refusal())
+                .containsExactly(null, Reason.TOO_OLD);
     }
 
     @Test

@@ -27,7 +27,6 @@ public final class LeasedKey {
     public static final long SHORTEST_LEASE_MILLIS = 1000;
 
     private static final long RENEWAL_SPACING_MILLIS = 1000;
-    private static final long LEAST_TOLERANCE_MILLIS = 5000;
 
     public final long id;
     final long fingerprint;
@@ -137,9 +136,8 @@ public final class LeasedKey {
         return proven ? Optional.of(Instant.ofEpochSecond(madeAt + envelope.seconds())) : Optional.empty();
     }
 
-    /** How far two clocks may disagree about a message. The share of the lease is for their drift. */
     long toleranceMillis() {
-        return LEAST_TOLERANCE_MILLIS + leaseMillis / 100;
+        return Envelope.toleranceMillis(leaseMillis);
     }
 
     public boolean knowsChannelLease() {

@@ -7,8 +7,10 @@ import org.ubipri.prisec.gateway.storage.sql.Row;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.keys.spi.store.KeyRecords;
 import org.ubipri.prisec.keys.spi.store.PendingSeals;
+import org.ubipri.prisec.keys.spi.store.Position;
 import org.ubipri.prisec.keys.spi.store.ReplayRecords;
 import org.ubipri.prisec.keys.spi.store.SeenNumbers;
+import org.ubipri.prisec.spi.protocol.MessageType;
 
 /** The part of {@link JdbcRecords} that holds the numbers already seen, by which replays are detected. */
 record JdbcReplayRecords(Sql sql) implements ReplayRecords {
@@ -52,6 +54,29 @@ record JdbcReplayRecords(Sql sql) implements ReplayRecords {
                 missing(counters),
                 keyId,
                 reader);
+    }
+
+    @Override
+    public Optional<Newest> newestOpened(String reader, String topic, MessageType type) {
+        return sql.one(
+                "SELECT * FROM newest_opened WHERE reader = ? AND topic = ? AND type = ?",
+                row -> new Newest(new Position(row.number("key_id"), row.number("counter")), row.number("sealed_at")),
+                reader,
+                topic,
+                type);
+    }
+
+    @Override
+    public void putNewestOpened(String reader, String topic, MessageType type, Newest newest) {
+        sql.upsert(
+                "UPDATE newest_opened SET key_id = ?, counter = ?, sealed_at = ? WHERE reader = ? AND topic = ? AND type = ?",
+                "INSERT INTO newest_opened (key_id, counter, sealed_at, reader, topic, type) VALUES (?, ?, ?, ?, ?, ?)",
+                newest.position().keyId(),
+                newest.position().counter(),
+                newest.sealedAt(),
+                reader,
+                topic,
+                type);
     }
 
     @Override
@@ -110,6 +135,7 @@ record JdbcReplayRecords(Sql sql) implements ReplayRecords {
 
     void forgetKey(long keyId) {
         sql.update("DELETE FROM opened_counters WHERE key_id = ?", keyId);
+        sql.update("DELETE FROM newest_opened WHERE key_id = ?", keyId);
         sql.update("DELETE FROM retained_counters WHERE key_id = ?", keyId);
         sql.update("DELETE FROM pending_seals WHERE key_id = ?", keyId);
         sql.update("DELETE FROM mqtt_keys WHERE key_id = ?", keyId);

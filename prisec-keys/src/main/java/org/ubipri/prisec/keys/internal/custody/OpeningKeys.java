@@ -15,6 +15,7 @@ import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.Outcome;
+import org.ubipri.prisec.keys.spi.store.Position;
 import org.ubipri.prisec.keys.spi.store.ReplayRecords;
 import org.ubipri.prisec.keys.spi.store.SeenNumbers;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
@@ -37,16 +38,40 @@ public final class OpeningKeys {
     private record Ready(Key key, MessageKey material) {}
 
     /** A message whose tag and proof were right. */
-    public record Checked(Key key, Envelope envelope, byte[] payload) {
+    public record Checked(Key key, String topic, Envelope envelope, byte[] payload) {
         /** Uses up its counter for this reader, and returns whether that had been done before. */
         public boolean markOpened(KeyTransaction tx, String reader) {
             if (tx.key(key.id()).isEmpty()) {
                 throw doesNotOpen(Reason.UNKNOWN_KEY);
             }
             ReplayRecords records = tx.records().replays();
+            if (envelope.isProven() && envelope.retained()) {
+                markNewest(tx, reader);
+            }
             Optional<SeenNumbers> after = records.opened(key.id(), reader).adding(envelope.counter());
             after.ifPresent(counters -> records.putOpened(key.id(), reader, counters));
             return after.isEmpty();
+        }
+
+        /** Refuses a value that is older than one opened before, as a client would, and likewise a will. */
+        private void markNewest(KeyTransaction tx, String reader) {
+            ReplayRecords records = tx.records().replays();
+            long sealedAt = key.ageStart() + Math.min(envelope.seconds(), tx.ageOf(key)) * 1000;
+            long toleranceMillis = Envelope.toleranceMillis(key.channel().leaseSeconds() * 1000L);
+            ReplayRecords.Newest offered = new ReplayRecords.Newest(Position.of(envelope), sealedAt);
+            ReplayRecords.Newest known =
+                    records.newestOpened(reader, topic, envelope.type()).orElse(offered);
+            boolean older = known.position().keyId() == key.id()
+                    ? envelope.counter() < known.position().counter()
+                    : sealedAt + toleranceMillis < known.sealedAt();
+            if (older) {
+                throw doesNotOpen(Reason.TOO_OLD);
+            }
+            records.putNewestOpened(
+                    reader,
+                    topic,
+                    envelope.type(),
+                    new ReplayRecords.Newest(offered.position(), Math.max(sealedAt, known.sealedAt())));
         }
     }
 
@@ -76,7 +101,7 @@ public final class OpeningKeys {
         return () -> {
             try {
                 byte[] payload = ciphers.open(ready.material(), envelope, topic);
-                return new Checked(key, envelope, payload);
+                return new Checked(key, topic, envelope, payload);
             } catch (BadFrameException e) {
                 throw doesNotOpen(e.reason());
             }

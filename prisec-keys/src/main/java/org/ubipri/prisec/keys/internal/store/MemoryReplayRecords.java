@@ -7,6 +7,7 @@ import org.ubipri.prisec.keys.spi.store.PendingSeals;
 import org.ubipri.prisec.keys.spi.store.ReplayRecords;
 import org.ubipri.prisec.keys.spi.store.ReplayRecords.Requester;
 import org.ubipri.prisec.keys.spi.store.SeenNumbers;
+import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 
 /** The part of {@link MemoryStore} that tells replays. */
@@ -16,20 +17,24 @@ final class MemoryReplayRecords implements ReplayRecords {
     /** A key with a reader or a topic. */
     private record KeyUse(long keyId, String name) {}
 
+    private record Stream(String reader, String topic, MessageType type) {}
+
     private final MemoryTable<Long, RequestHeader> createdFor;
     private final MemoryTable<RunId, Run> runs;
     private final MemoryTable<KeyUse, SeenNumbers> opened;
+    private final MemoryTable<Stream, Newest> newestOpened;
     private final MemoryTable<KeyUse, Long> retainedCounters;
     private final MemoryTable<String, PendingSeals> seals;
-    private final MemoryTable<Long, Requester> origins;
+    private final MemoryTable<Long, Requester> requesters;
 
     MemoryReplayRecords(Deque<Runnable> undo, MemoryTable<Long, RequestHeader> createdFor) {
         this.createdFor = createdFor;
         runs = new MemoryTable<>(undo);
         opened = new MemoryTable<>(undo);
+        newestOpened = new MemoryTable<>(undo);
         retainedCounters = new MemoryTable<>(undo);
         seals = new MemoryTable<>(undo);
-        origins = new MemoryTable<>(undo);
+        requesters = new MemoryTable<>(undo);
     }
 
     @Override
@@ -50,6 +55,16 @@ final class MemoryReplayRecords implements ReplayRecords {
     @Override
     public void putOpened(long keyId, String reader, SeenNumbers counters) {
         opened.put(new KeyUse(keyId, reader), counters);
+    }
+
+    @Override
+    public Optional<Newest> newestOpened(String reader, String topic, MessageType type) {
+        return newestOpened.get(new Stream(reader, topic, type));
+    }
+
+    @Override
+    public void putNewestOpened(String reader, String topic, MessageType type, Newest newest) {
+        newestOpened.put(new Stream(reader, topic, type), newest);
     }
 
     @Override
@@ -80,12 +95,12 @@ final class MemoryReplayRecords implements ReplayRecords {
     public Requester requesterOf(long keyId) {
         return createdFor.get(keyId).orElseThrow().deviceNumber() == KeyRecords.GATEWAY_NUMBER
                 ? Requester.GATEWAY
-                : origins.get(keyId).orElse(Requester.LINK);
+                : requesters.get(keyId).orElse(Requester.LINK);
     }
 
     @Override
     public void noteAskedOverMqtt(long keyId) {
-        origins.put(keyId, Requester.MQTT);
+        requesters.put(keyId, Requester.MQTT);
     }
 
     void forgetLink(long deviceNumber) {
@@ -94,8 +109,10 @@ final class MemoryReplayRecords implements ReplayRecords {
 
     void forgetKey(long keyId) {
         opened.removeKeys(use -> use.keyId() == keyId);
+        newestOpened.removeKeys(
+                stream -> newestOpened.get(stream).orElseThrow().position().keyId() == keyId);
         retainedCounters.removeKeys(use -> use.keyId() == keyId);
         seals.removeKeys(topic -> seals.get(topic).orElseThrow().lastKeyId() == keyId);
-        origins.remove(keyId);
+        requesters.remove(keyId);
     }
 }

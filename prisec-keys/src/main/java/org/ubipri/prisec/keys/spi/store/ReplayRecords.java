@@ -2,6 +2,7 @@ package org.ubipri.prisec.keys.spi.store;
 
 import java.util.Optional;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
+import org.ubipri.prisec.spi.protocol.MessageType;
 
 /** What the service has seen before. It goes with the link or the key that it belongs to. */
 public interface ReplayRecords {
@@ -28,6 +29,17 @@ public interface ReplayRecords {
     SeenNumbers opened(long keyId, String reader);
 
     void putOpened(long keyId, String reader, SeenNumbers counters);
+
+    /**
+     * The newest proven value or will that the gateway has opened on a topic for a reader.
+     *
+     * @param sealedAt on the clock that ages are counted by
+     */
+    record Newest(Position position, long sealedAt) {}
+
+    Optional<Newest> newestOpened(String reader, String topic, MessageType type);
+
+    void putNewestOpened(String reader, String topic, MessageType type, Newest newest);
 
     /** The highest counter under a key that the gateway has retained on a topic. */
     Optional<Long> retainedCounter(long keyId, String topic);
