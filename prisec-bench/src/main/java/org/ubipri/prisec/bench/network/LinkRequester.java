@@ -34,28 +34,16 @@ final class LinkRequester {
     }
 
     Post write(Consumer<LinkReply.Grant> granted) {
-        return ask(
-                new LinkRequest.Write(
-                        SeededSite.topicOf(device),
-                        PAYLOAD_BYTES,
-                        LinkRequest.UNKNOWN_BATTERY,
-                        Abilities.TAGS_AND_SIGNATURES),
-                reply -> granted.accept((LinkReply.Grant) reply));
+        return ask(writeRequest(), reply -> granted.accept((LinkReply.Grant) reply));
     }
 
     /** The sealed answer stays closed, to leave the processor to the gateway. */
     Post writeInFresh() {
-        return ask(
-                FRESH.wrap(new LinkRequest.Write(
-                        SeededSite.topicOf(device),
-                        PAYLOAD_BYTES,
-                        LinkRequest.UNKNOWN_BATTERY,
-                        Abilities.TAGS_AND_SIGNATURES)),
-                reply -> {
-                    if (((LinkReply.Sealed) reply).ciphertext().length < SHORTEST_GRANT_BYTES) {
-                        throw new IllegalStateException("a WRITE was refused");
-                    }
-                });
+        return ask(FRESH.wrap(writeRequest()), reply -> {
+            if (((LinkReply.Sealed) reply).ciphertext().length < SHORTEST_GRANT_BYTES) {
+                throw new IllegalStateException("a WRITE was refused");
+            }
+        });
     }
 
     Post renewAll(List<Long> keyIds) {
@@ -79,6 +67,11 @@ final class LinkRequester {
 
     Post listen(String filter) {
         return ask(new LinkRequest.Listen(filter, Abilities.TAGS_AND_SIGNATURES), reply -> {});
+    }
+
+    private LinkRequest.Write writeRequest() {
+        return new LinkRequest.Write(
+                SeededSite.topicOf(device), PAYLOAD_BYTES, LinkRequest.UNKNOWN_BATTERY, Abilities.TAGS_AND_SIGNATURES);
     }
 
     private Post ask(LinkRequest request, Consumer<LinkReply> allowed) {

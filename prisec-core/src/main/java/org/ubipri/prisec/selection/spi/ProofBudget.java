@@ -18,7 +18,7 @@ import org.ubipri.prisec.suite.Suite;
 /** What a device's profile says about the proofs that it can afford. */
 public final class ProofBudget {
     /** A plain header, and the age of a key up to 24 days. */
-    public static final int HEADER_BYTES = SelectionContext.HEADER_BYTES + 3;
+    public static final int HEADER_BYTES = SelectionContext.HEADER_BYTES + SelectionContext.AGE_BYTES;
 
     /** More than any envelope, so that all large devices count as alike. */
     public static final int UNLIMITED = 1 << 25;

@@ -62,7 +62,7 @@ public final class ProofChange {
                         + " refuses these devices with NEEDS_PROOF until their clients are upgraded: " + devices));
         named(ClientState.NOT_ASKED, clients, counts)
                 .ifPresent(devices -> warnings.add("these devices have not shown which client they have, and channel "
-                        + id + " refuses" + " them with NEEDS_PROOF if it is old: " + devices));
+                        + id + " refuses them with NEEDS_PROOF if it is old: " + devices));
         withoutRoom(channel).ifPresent(warnings::add);
         return warnings;
     }

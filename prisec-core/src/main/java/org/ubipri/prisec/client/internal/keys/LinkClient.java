@@ -134,10 +134,6 @@ public final class LinkClient {
         return clock.getAsLong();
     }
 
-    Call ask(LinkRequest request, Answered answered) {
-        return askAt(now(), request, answered);
-    }
-
     /** It is sent by the first {@link #tick} from that time on. */
     public Call askAt(long notBefore, LinkRequest request, Answered answered) {
         Call call = new Call(request, notBefore, answered);

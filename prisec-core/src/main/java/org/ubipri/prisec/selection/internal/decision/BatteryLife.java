@@ -15,7 +15,10 @@ import org.ubipri.prisec.spi.text.Amounts;
 import org.ubipri.prisec.spi.text.Csv;
 import org.ubipri.prisec.suite.Suite;
 
-/** How long a battery lasts if the device only seals, sends, renews its lease and sleeps, on a channel with default settings and one reader. */
+/**
+ * How long a battery lasts if the device only seals, sends, renews its lease and sleeps, on a channel with default
+ * settings and one reader.
+ */
 final class BatteryLife {
     private static final long USUAL_MILLIVOLTS = 3_700;
     private static final double MICROJOULES_PER_MAH_MILLIVOLT = 3_600;
@@ -29,9 +32,6 @@ final class BatteryLife {
 
     /** A RENEW's header and body, with numbers of usual lengths. */
     private static final int RENEWAL_BYTES = 12;
-
-    /** The key's age in the header. */
-    private static final int AGE_BYTES = 3;
 
     /** The gateway's and one reader's. Each takes about as long as sealing a short message. */
     private static final int PROOF_TAGS = 2;
@@ -57,9 +57,10 @@ final class BatteryLife {
                 pricing.map(costs -> costs.cipherMicrojoules(decision.suite())).orElse(0.0);
         long tagBytes = decision.suite().tagBits() / 8;
         long plainBytes = context.envelopeBytes(decision.suite());
-        double plain = cipher + sending(context, plainBytes);
-        double proven = (1 + PROOF_TAGS) * cipher + sending(context, plainBytes + AGE_BYTES + PROOF_TAGS * tagBytes);
-        double renewal = 2 * cipher + sending(context, RENEWAL_BYTES + tagBytes);
+        long provenBytes = plainBytes + SelectionContext.AGE_BYTES + PROOF_TAGS * tagBytes;
+        double plain = cipher + context.radioMicrojoules(plainBytes);
+        double proven = (1 + PROOF_TAGS) * cipher + context.radioMicrojoules(provenBytes);
+        double renewal = 2 * cipher + context.radioMicrojoules(RENEWAL_BYTES + tagBytes);
         double seconds = interval.toMillis() / 1000.0;
         long millivolts = power.batteryMillivolts() > 0 ? power.batteryMillivolts() : USUAL_MILLIVOLTS;
         double stored = MICROJOULES_PER_MAH_MILLIVOLT * power.batteryMah() * millivolts;
@@ -85,10 +86,6 @@ final class BatteryLife {
         assumptions.add("Sensors, receiving, retries, the transport's own headers and self-discharge are left out.");
         document.put("assumptions", assumptions);
         return document;
-    }
-
-    private static double sending(SelectionContext context, long bytes) {
-        return context.radio == null ? 0 : context.radio.microjoules().at((double) bytes);
     }
 
     private static Map<String, Object> unknown(String why) {

@@ -17,6 +17,9 @@ public final class SelectionContext {
     /** The type byte, a key id below 2^35, and a counter that has run to the end of its key. */
     public static final int HEADER_BYTES = 10;
 
+    /** The key's age, which a proven message has in its header too. */
+    public static final int AGE_BYTES = 3;
+
     private static final int LONGEST_TAG_BYTES = 16;
     private static final Duration KEY_LIFE = Duration.ofHours(24);
     private static final Duration USUAL_INTERVAL = Duration.ofMinutes(1);
@@ -54,7 +57,11 @@ public final class SelectionContext {
     }
 
     public double radioMicrojoules(Suite suite) {
-        return radio == null ? 0 : radio.microjoules().at((double) envelopeBytes(suite));
+        return radioMicrojoules(envelopeBytes(suite));
+    }
+
+    public double radioMicrojoules(long frameBytes) {
+        return radio == null ? 0 : radio.microjoules().at((double) frameBytes);
     }
 
     public double radioNanos(Suite suite) {

@@ -133,7 +133,7 @@ public final class ProofChoice {
     }
 
     private ProofPlan plan(Proof proof, Basis basis) {
-        return new ProofPlan(proof, proof.bytes(suite), listeners, checking(proof), basis);
+        return new ProofPlan(proof, proof.bytes(suite), checking(proof), basis);
     }
 
     private static Map<ListenerType, Integer> listenersOf(SiteView site, Channel channel, TopicFilter scope) {

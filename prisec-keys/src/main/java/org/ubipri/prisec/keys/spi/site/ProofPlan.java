@@ -6,10 +6,9 @@ import org.ubipri.prisec.spi.protocol.Proof;
  * The proof for a writer's next key, and the reason for it.
  *
  * @param bytes what it adds to each message, beside the key's age in the header
- * @param listeners those that it was chosen for
- * @param checking how many of them get no part that they can verify, and so ask the gateway about each message
+ * @param checking how many listeners get no part that they can verify, and so ask the gateway about each message
  */
-public record ProofPlan(Proof proof, int bytes, int listeners, int checking, Basis basis) {
+public record ProofPlan(Proof proof, int bytes, int checking, Basis basis) {
     public enum Basis {
         NOT_WANTED("The channel's proveWriter is false, so any reader can seal in a writer's name"),
         ONE_READER("Only one device can read this key's messages, so the message's own tag proves their writer"),
