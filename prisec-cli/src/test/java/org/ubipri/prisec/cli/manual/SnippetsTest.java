@@ -16,6 +16,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -25,7 +26,7 @@ import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.spi.text.Json;
 import org.w3c.dom.Document;
 
-/** Checks each snippet of the manual that {@link ManualIT} does not run. */
+/** Checks the snippets of the manual that {@link ManualIT} does not run, and what one run cannot show. */
 class SnippetsTest {
     @TempDir
     Path directory;
@@ -51,6 +52,19 @@ class SnippetsTest {
             case "js" -> check(text, "node", "--check");
             case "ini" -> assertThat(text.lines()).allMatch(line -> line.matches("\\[\\w+]|\\w+=.+"));
             default -> fail("no check is known for " + snippet);
+        }
+    }
+
+    /** A background job may empty its log only after the wait has begun, and an old line would then end the wait. */
+    @Test
+    void everyAwaitedLogIsRemovedFirst() throws IOException {
+        // The tutorial's logs are in try/, which it has just made.
+        Pattern waiting = Pattern.compile("until grep [^;]* ([\\w.]+);");
+        for (Snippet snippet : Snippet.all()) {
+            waiting.matcher(snippet.text())
+                    .results()
+                    .forEach(wait ->
+                            assertThat(snippet.text()).as("%s", snippet).startsWith("rm -f " + wait.group(1) + "\n"));
         }
     }
 

@@ -60,8 +60,14 @@ public final class Program implements AutoCloseable {
 
     /** Waits for this text on either output. */
     public Program until(String text) throws IOException {
-        Awaitility.await().atMost(PATIENCE).until(() -> !process.isAlive() || (out() + err()).contains(text));
-        assertThat(out() + err()).contains(text);
+        Awaitility.await()
+                .atMost(PATIENCE)
+                .failFast(() -> {
+                    if (!process.isAlive()) {
+                        assertThat(out() + err()).contains(text);
+                    }
+                })
+                .untilAsserted(() -> assertThat(out() + err()).contains(text));
         return this;
     }
 
