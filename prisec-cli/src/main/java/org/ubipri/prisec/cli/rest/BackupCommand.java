@@ -6,6 +6,7 @@ import java.util.OptionalLong;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.files.PrivateFiles;
 import org.ubipri.prisec.gateway.storage.backup.BackupFile;
+import org.ubipri.prisec.spi.text.Amounts;
 import org.ubipri.prisec.spi.text.Text;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -50,7 +51,7 @@ public final class BackupCommand implements Runnable {
         });
         spec.commandLine()
                 .getOut()
-                .println("Saved " + file + ", with " + devices + (devices == 1 ? " device" : " devices")
+                .println("Saved " + file + ", with " + Amounts.count(devices, "device")
                         + ". Restoring it needs the gateway's master key, which it does not hold.");
     }
 

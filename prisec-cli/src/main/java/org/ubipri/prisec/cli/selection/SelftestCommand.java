@@ -9,6 +9,7 @@ import org.ubipri.prisec.cli.options.ExitStatus;
 import org.ubipri.prisec.gateway.files.InputFiles;
 import org.ubipri.prisec.spi.protocol.KnownAnswers;
 import org.ubipri.prisec.spi.protocol.KnownAnswers.Result;
+import org.ubipri.prisec.spi.text.Amounts;
 import org.ubipri.prisec.spi.text.Text;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -39,8 +40,8 @@ public final class SelftestCommand implements Callable<Integer> {
             out.println("line " + result.line() + ": " + result.suite() + " does not give this answer");
         }
         long suites = results.stream().map(Result::suite).distinct().count();
-        out.println("known answers in " + suites + (suites == 1 ? " suite: " : " suites: ")
-                + (results.size() - failed.size()) + " passed, " + failed.size() + " failed");
+        out.println("known answers in " + Amounts.count(suites, "suite") + ": " + (results.size() - failed.size())
+                + " passed, " + failed.size() + " failed");
         return failed.isEmpty() ? ExitStatus.SUCCESS : ExitStatus.FAILURE;
     }
 }

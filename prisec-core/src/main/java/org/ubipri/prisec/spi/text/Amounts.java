@@ -18,6 +18,11 @@ public final class Amounts {
                 .toPlainString();
     }
 
+    /** For a noun whose plural ends in s. */
+    public static String count(long number, String noun) {
+        return number + " " + noun + (number == 1 ? "" : "s");
+    }
+
     public static String time(double nanos) {
         return scaled(nanos, "ns", "µs", "ms", "s");
     }
@@ -29,7 +34,7 @@ public final class Amounts {
     /** Exact, since a size is a limit or an input and not a measurement. */
     public static String size(long bytes) {
         if (bytes < KIB || bytes % KIB != 0) {
-            return bytes + (bytes == 1 ? " byte" : " bytes");
+            return count(bytes, "byte");
         }
         return bytes % MIB == 0 ? bytes / MIB + " MiB" : bytes / KIB + " KiB";
     }

@@ -16,6 +16,7 @@ import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Obstacle;
 import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.keys.spi.store.Key;
+import org.ubipri.prisec.spi.text.Amounts;
 
 /** Tells an operator what a change of a channel's {@code proveWriter} costs. The preview and {@code apply} share it. */
 public final class ProofChange {
@@ -53,7 +54,7 @@ public final class ProofChange {
         Map<ClientState, Long> counts = clients.countByState();
         List<String> warnings = new ArrayList<>();
         if (plainKeys > 0) {
-            warnings.add("turning proveWriter on revokes " + count(plainKeys, "plain key") + " of channel " + id
+            warnings.add("turning proveWriter on revokes " + Amounts.count(plainKeys, "plain key") + " of channel " + id
                     + ". Unread messages and retained values under revoked keys are lost; Java writers that are"
                     + " running publish their retained values and wills again");
         }
@@ -98,9 +99,5 @@ public final class ProofChange {
     private static String listed(Stream<String> devices, long total) {
         return devices.limit(DEVICES_NAMED).collect(Collectors.joining(", "))
                 + (total > DEVICES_NAMED ? " and " + (total - DEVICES_NAMED) + " more" : "");
-    }
-
-    private static String count(long number, String noun) {
-        return number + " " + noun + (number == 1 ? "" : "s");
     }
 }

@@ -16,9 +16,7 @@ import org.ubipri.prisec.gateway.web.request.Call;
 import org.ubipri.prisec.gateway.web.request.Page;
 import org.ubipri.prisec.gateway.web.security.AllowedScopes;
 import org.ubipri.prisec.gateway.web.security.Scope;
-import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.site.Channel;
-import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.keys.spi.store.Event;
 
 /** A channel's proofs, the devices that are not ready for them, and what saving the channel would do. */
@@ -34,9 +32,9 @@ final class ProofsController {
     @AllowedScopes(Scope.READ)
     @GetMapping("/proofs")
     ResponseEntity<byte[]> proofs(@PathVariable String id, Call call) {
-        ChannelProofs proofs = store.proofsOf(call.administer(site -> require(site, id)));
+        ChannelProofs proofs = store.proofsOf(call.administer(site -> site.requireChannel(id)));
         return Responses.ok(call.administer(site -> {
-            Channel channel = require(site, id);
+            Channel channel = site.requireChannel(id);
             return new Resource()
                     .with("proveWriter", channel.proveWriter())
                     .with("proofs", proofs.describe(site, channel));
@@ -49,7 +47,7 @@ final class ProofsController {
         Page page = call.page("state");
         Set<ClientState> states =
                 page.filters().optionalParsed("state", ClientState::parseAll).orElse(Set.of(ClientState.values()));
-        Channel channel = call.administer(site -> require(site, id));
+        Channel channel = call.administer(site -> site.requireChannel(id));
         return Responses.ok(store.withClientsOf(channel, clients -> describe(clients, states, page)));
     }
 
@@ -61,7 +59,7 @@ final class ProofsController {
         return Responses.ok(call.dryRun(site -> {
             Optional<ProofChange> change = ProofChange.ofSaving(given, site);
             site.putChannel(given);
-            Channel saved = require(site, id);
+            Channel saved = site.requireChannel(id);
             Set<ClientState> refused = saved.proveWriter() ? ClientState.AT_RISK : Set.of();
             return new Resource()
                     .with("keysRetired", site.count(Event.Type.RETIREMENT))
@@ -84,9 +82,5 @@ final class ProofsController {
         return page.of(found, ChannelClients.Client::device, ChannelClients.Client::toDocument)
                 .with("total", total)
                 .with("byState", byState);
-    }
-
-    private static Channel require(Site site, String id) {
-        return site.channel(id).orElseThrow(() -> SiteException.notFound("channel", id));
     }
 }

@@ -48,11 +48,10 @@ final class RightsController {
     @GetMapping("/channels/{id}/rights")
     ResponseEntity<byte[]> ofChannel(@PathVariable String id, Call call) {
         Page page = call.page();
-        Channel channel =
-                call.administer(site -> site.channel(id)).orElseThrow(() -> SiteException.notFound("channel", id));
+        Channel channel = call.administer(site -> site.requireChannel(id));
         List<String> ids = store.devicesIn(channel.environment(), page);
         List<Resource> items = call.administer(site -> {
-            Channel current = site.channel(id).orElseThrow(() -> SiteException.notFound("channel", id));
+            Channel current = site.requireChannel(id);
             Rights rights = site.rights();
             return ids.stream()
                     .limit(page.limit())

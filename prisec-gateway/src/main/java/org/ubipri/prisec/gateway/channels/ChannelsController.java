@@ -18,7 +18,6 @@ import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Saved;
-import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.spi.topics.Ids;
 
 /** Lists, saves and deletes channels. */
@@ -44,9 +43,7 @@ final class ChannelsController {
     @AllowedScopes(Scope.READ)
     @GetMapping("/{id}")
     ResponseEntity<byte[]> get(@PathVariable String id, Call call) {
-        return ETags.ok(call.administer(site -> site.channel(id))
-                .orElseThrow(() -> SiteException.notFound("channel", id))
-                .toDocument());
+        return ETags.ok(call.administer(site -> site.requireChannel(id)).toDocument());
     }
 
     @PutMapping("/{id}")

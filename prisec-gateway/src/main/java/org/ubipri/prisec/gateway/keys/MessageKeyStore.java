@@ -58,7 +58,7 @@ final class MessageKeyStore {
     private static Resource describe(Row row, Sql sql, long now, int mostHolders) {
         long id = row.number("id");
         boolean active = Key.State.valueOf(row.text("state")) == Key.State.ACTIVE;
-        Proof proof = new Proof(Proof.Form.values()[(int) row.number("form")], (int) row.number("slots"));
+        Proof proof = row.proof("form", "slots");
         List<String> holders = sql.texts(
                 "SELECT reader FROM holders WHERE key_id = ? ORDER BY key_id, reader FETCH FIRST ? ROWS ONLY",
                 id,

@@ -329,6 +329,10 @@ public final class Site {
         return tx.site().requireDevice(id);
     }
 
+    public Channel requireChannel(String id) {
+        return channel(id).orElseThrow(() -> SiteException.notFound("channel", id));
+    }
+
     /** Adds a change to the audit trail, as every change made here is. */
     public void audit(String code, @Nullable String device, @Nullable String channel, String detail) {
         tx.audit(code, device, channel, detail);

@@ -20,7 +20,6 @@ import org.ubipri.prisec.keys.spi.store.KeyRecords;
 import org.ubipri.prisec.keys.spi.store.KeySecrets;
 import org.ubipri.prisec.keys.spi.store.SealedBy;
 import org.ubipri.prisec.spi.protocol.LinkReply;
-import org.ubipri.prisec.spi.protocol.Proof;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.spi.util.LruMap;
@@ -277,7 +276,7 @@ abstract class JdbcKeyRecords extends JdbcSiteRecords implements KeyRecords {
                 TopicFilter.parse(row.text("scope")),
                 row.suite("suite"),
                 (int) row.number("usual_bytes"),
-                new Proof(Proof.Form.values()[(int) row.number("form")], (int) row.number("slots")),
+                row.proof("form", "slots"),
                 SealedBy.valueOf(row.text("sealed_by")),
                 row.number("minted_at"),
                 row.number("minted_at") + row.number("age_offset"),

@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.storage.StoreException;
+import org.ubipri.prisec.spi.protocol.Proof;
 import org.ubipri.prisec.suite.Suite;
 
 /** One row of a result, by column name. */
@@ -38,6 +39,10 @@ public final class Row {
 
     public Suite suite(String column) {
         return suiteNumbered((int) number(column));
+    }
+
+    public Proof proof(String formColumn, String slotsColumn) {
+        return new Proof(Proof.Form.values()[(int) number(formColumn)], (int) number(slotsColumn));
     }
 
     public Set<Suite> suites(String column) {

@@ -9,6 +9,7 @@ import org.ubipri.prisec.keys.spi.access.Rights;
 import org.ubipri.prisec.keys.spi.link.DeviceLimits;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
+import org.ubipri.prisec.keys.spi.site.ProofPlan;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.KeySecrets;
@@ -60,10 +61,13 @@ public final class KeyIssuer {
                             + limits.writeBurst());
         }
         Store.Transaction records = tx.records();
-        Proof proof = new ProofChoice(tx.site(), channel, writer, scope, suite, payloadBytes, sealedBy)
-                .best()
-                .orElseThrow()
-                .proof();
+        // The proof must fit beside the real payload, even where that had no say in the suite.
+        ProofPlan plan = usualBytes == payloadBytes
+                ? requireNonNull(next.proof())
+                : new ProofChoice(tx.site(), channel, writer, scope, suite, payloadBytes, sealedBy)
+                        .best()
+                        .orElseThrow();
+        Proof proof = plan.proof();
         Key key = new Key(
                 records.nextKeyId(),
                 channel,

@@ -1,6 +1,7 @@
 package org.ubipri.prisec.keys.spi.site;
 
 import org.ubipri.prisec.spi.protocol.Proof;
+import org.ubipri.prisec.spi.text.Amounts;
 
 /**
  * The proof for a writer's next key, and the reason for it.
@@ -32,13 +33,11 @@ public record ProofPlan(Proof proof, int bytes, int checking, Basis basis) {
         }
         String tags = proof.slots() == 1
                 ? "a tag for the gateway"
-                : "tags for the gateway and " + count(proof.slots() - 1, "reader");
+                : "tags for the gateway and " + Amounts.count(proof.slots() - 1, "reader");
         String parts = !proof.isSigned() ? tags : proof.slots() == 0 ? "a signature" : "a signature, and " + tags;
-        String rest = checking == 0 ? "" : " The gateway checks each message for " + count(checking, "listener") + ".";
+        String rest = checking == 0
+                ? ""
+                : " The gateway checks each message for " + Amounts.count(checking, "listener") + ".";
         return "Each message carries " + parts + ", in " + bytes + " bytes. " + basis.words + "." + rest;
-    }
-
-    private static String count(int number, String noun) {
-        return number + " " + noun + (number == 1 ? "" : "s");
     }
 }
