@@ -45,7 +45,7 @@ final class AccessStore {
                         .repeat(words.size())
                 + (level.isPresent() ? " AND level = ?" : "");
         List<Object> values = new ArrayList<>();
-        environment.ifPresent(id -> values.addAll(List.of(id, id)));
+        environment.ifPresent(id -> values.addAll(PresentDevices.valuesFor(id)));
         words.forEach(word -> values.add(word.toLowerCase(Locale.ROOT)));
         level.ifPresent(values::add);
         return database.browse(sql -> {
@@ -64,8 +64,14 @@ final class AccessStore {
         });
     }
 
-    List<String> devicesIn(String environment, Page page) {
-        return database.browse(sql -> ids(sql, IN_ENVIRONMENT, List.of(environment, environment), page));
+    /** The first devices after {@code afterId} that a level there can apply to, within its hours or not. */
+    List<String> devicesAround(String environment, String afterId, int limit) {
+        String hasLevel = "EXISTS (SELECT 1 FROM presences WHERE environment = ? AND kind = '%s' AND subject = %s)";
+        String query = "SELECT id FROM devices WHERE id > ? AND (" + hasLevel.formatted("DEVICE", "id")
+                + " OR " + hasLevel.formatted("USER", "owner")
+                + " OR EXISTS (SELECT 1 FROM group_members WHERE user_id = owner AND "
+                + hasLevel.formatted("GROUP", "group_id") + ")) ORDER BY id FETCH FIRST ? ROWS ONLY";
+        return database.browse(sql -> sql.texts(query, afterId, environment, environment, environment, limit));
     }
 
     ChannelProofs proofsOf(Channel channel) {
@@ -79,6 +85,7 @@ final class AccessStore {
     Resource summary() {
         return database.browse(sql -> new Resource()
                 .with("environments", count(sql, "environments"))
+                .with("groups", count(sql, "user_groups"))
                 .with("channels", count(sql, "channels"))
                 .with("devices", count(sql, "devices"))
                 .with("devicesWithCredentials", count(sql, WITH_CREDENTIALS))

@@ -14,6 +14,7 @@ import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.Group;
 import org.ubipri.prisec.keys.spi.site.Role;
 
 /**
@@ -76,13 +77,17 @@ final class ChannelClients {
     /** A few devices that can probably write. It reads no further than it must, and leaves the verdict to the rules. */
     List<String> someWriters() {
         List<String> writers = new ArrayList<>();
-        for (String match : List.of("kind = 'DEVICE' AND id = subject", "kind = 'USER' AND owner = subject")) {
+        for (String match : List.of(
+                "JOIN devices ON kind = 'DEVICE' AND id = subject",
+                "JOIN devices ON kind = 'USER' AND owner = subject",
+                "JOIN group_members ON kind = 'GROUP' AND group_id = subject JOIN devices ON owner = user_id")) {
             List<Object> values = new ArrayList<>(List.of(channel.environment()));
-            String query = "SELECT id FROM presences JOIN devices ON " + match + " WHERE environment = ? AND "
-                    + admits(Role.WRITER, values)
-                    + " AND (EXISTS (SELECT 1 FROM links WHERE device = devices.id)"
-                    + " OR EXISTS (SELECT 1 FROM oscore_contexts WHERE device = devices.id))"
-                    + " ORDER BY environment, kind, subject FETCH FIRST " + SAMPLE_SIZE + " ROWS ONLY";
+            String query =
+                    "SELECT id FROM presences " + match + " WHERE environment = ? AND reviewed_level IS NOT NULL AND "
+                            + admits(Role.WRITER, values)
+                            + " AND (EXISTS (SELECT 1 FROM links WHERE device = devices.id)"
+                            + " OR EXISTS (SELECT 1 FROM oscore_contexts WHERE device = devices.id))"
+                            + " ORDER BY environment, kind, subject FETCH FIRST " + SAMPLE_SIZE + " ROWS ONLY";
             writers.addAll(sql.texts(query, values.toArray()));
         }
         return writers;
@@ -90,7 +95,7 @@ final class ChannelClients {
 
     /** This and {@link #admits} add the values of their parameters to the list. */
     private String admitted(List<Object> values) {
-        values.addAll(List.of(channel.environment(), channel.environment()));
+        values.addAll(PresentDevices.valuesFor(channel.environment()));
         return " FROM " + PresentDevices.TABLE + " LEFT JOIN links l ON l.device = present.id WHERE ("
                 + admits(Role.WRITER, values) + " OR " + admits(Role.READER, values) + ")";
     }
@@ -103,7 +108,10 @@ final class ChannelClients {
             return "(" + byLevel + ")";
         }
         values.addAll(Collections.nCopies(2, listed.toArray(String[]::new)));
-        return "(" + byLevel + " AND (id = ANY(?) OR owner = ANY(?)))";
+        values.add(
+                listed.stream().flatMap(entry -> Group.namedBy(entry).stream()).toArray(String[]::new));
+        return "(" + byLevel + " AND (id = ANY(?) OR owner = ANY(?) OR EXISTS (SELECT 1 FROM group_members listed"
+                + " WHERE listed.user_id = owner AND listed.group_id = ANY(?))))";
     }
 
     private static String literals(Stream<? extends Enum<?>> constants) {

@@ -29,7 +29,7 @@ import org.ubipri.prisec.selection.spi.ProfileFormat;
 import org.ubipri.prisec.spi.topics.Ids;
 import org.ubipri.prisec.suite.Suite;
 
-/** Each device with the levels that count for it, whether its own or its owner's. */
+/** Each device with the levels that count for it, whether its own, its owner's or a group's. */
 @RestController
 @RequestMapping("/api/v1/standings")
 final class DeviceAccessController {
@@ -114,7 +114,9 @@ final class DeviceAccessController {
         return new Resource()
                 .with("environment", presence.environment())
                 .with("level", presence.level())
+                .with("during", presence.hasHours() ? presence.hours().toDocument() : null)
                 .with("setFor", presence.subject().kind())
+                .with("setForId", presence.subject().id())
                 .with("endsAt", presence.isTimed() ? Instant.ofEpochMilli(presence.endsAt()) : null);
     }
 }

@@ -47,7 +47,8 @@ final class YamlTree {
     private static final int LONGEST_LINE = 100_000;
 
     /** Fields that allow more when they are absent, which a blank one must not come to mean. */
-    private static final Set<String> RESTRICTIONS = Set.of("readers", "writers", "suites", "protectas", "provewriter");
+    private static final Set<String> RESTRICTIONS =
+            Set.of("readers", "writers", "suites", "protectas", "provewriter", "during", "days");
 
     /** What a line has before its value. Text from a web page has no-break spaces there. */
     private static final Pattern LAYOUT = Pattern.compile("(?m)^[ \u00a0-]*+([\\w.-]++:[ \u00a0]++)?");

@@ -8,7 +8,6 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
-import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Responses;
 import org.ubipri.prisec.gateway.web.request.Call;
@@ -22,9 +21,9 @@ import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.topics.Ids;
 
-/** Who is in an environment, and at what level. Users and single devices are handled alike. */
+/** Who is in an environment, and at what level. Groups, users and single devices are handled alike. */
 @RestController
-@RequestMapping("/api/v1/environments/{id}/{kind:users|devices}")
+@RequestMapping("/api/v1/environments/{id}/{kind:groups|users|devices}")
 final class LevelsController {
     private static final long LONGEST_TTL_SECONDS = Integer.MAX_VALUE;
 
@@ -32,8 +31,9 @@ final class LevelsController {
     @GetMapping
     ResponseEntity<byte[]> list(@PathVariable String id, @PathVariable String kind, Call call) {
         Page page = call.page();
-        List<Resource> levels = call.administer(
-                site -> LevelStore.subjectsIn(site, site.requireEnvironment(id).id(), kindOf(kind), page).stream()
+        List<Resource> levels = call.administer(site ->
+                LevelStore.subjectsIn(site, site.requireEnvironment(id).id(), Presence.Kind.ofPlural(kind), page)
+                        .stream()
                         .map(subject -> describe(site, id, subject))
                         .toList());
         return Responses.ok(page.of(levels, "id"));
@@ -43,7 +43,8 @@ final class LevelsController {
     @GetMapping("/{subject}")
     ResponseEntity<byte[]> get(
             @PathVariable String id, @PathVariable String kind, @PathVariable String subject, Call call) {
-        return Responses.ok(call.administer(site -> describe(site, id, new Subject(kindOf(kind), subject))));
+        return Responses.ok(
+                call.administer(site -> describe(site, id, new Subject(Presence.Kind.ofPlural(kind), subject))));
     }
 
     @AllowedScopes(Scope.PRESENCE)
@@ -51,13 +52,12 @@ final class LevelsController {
     ResponseEntity<byte[]> put(
             @PathVariable String id, @PathVariable String kind, @PathVariable String subject, Call call) {
         // What a GET gave can be put back, so afterwards is let through.
-        Fields body = call.fields().only("id", "level", "ttlSeconds", "afterwards");
-        Subject who = new Subject(kindOf(kind), Ids.ofDocument(subject, body));
-        AccessLevel level = body.parsed("level", AccessLevel::parse);
+        Fields body = call.fields().only("id", "level", "during", "ttlSeconds", "afterwards");
+        Subject who = new Subject(Presence.Kind.ofPlural(kind), Ids.ofDocument(subject, body));
+        Presence level = Presence.read(id, who, body);
         Long ttlSeconds =
                 body.optionalNumber("ttlSeconds", 1, LONGEST_TTL_SECONDS).orElse(null);
-        return call.administer(
-                site -> Responses.saved(site.levels().put(id, who, level, ttlSeconds), describe(site, id, who)));
+        return call.administer(site -> Responses.saved(site.levels().put(level, ttlSeconds), describe(site, id, who)));
     }
 
     /** A misspelt environment is refused, or the caller would believe that someone had lost access. */
@@ -65,19 +65,16 @@ final class LevelsController {
     @DeleteMapping("/{subject}")
     ResponseEntity<byte[]> delete(
             @PathVariable String id, @PathVariable String kind, @PathVariable String subject, Call call) {
-        call.administer(
-                site -> site.levels().delete(site.requireEnvironment(id).id(), new Subject(kindOf(kind), subject)));
+        call.administer(site -> site.levels()
+                .delete(site.requireEnvironment(id).id(), new Subject(Presence.Kind.ofPlural(kind), subject)));
         return Responses.noContent();
-    }
-
-    private static Presence.Kind kindOf(String segment) {
-        return segment.equals("users") ? Presence.Kind.USER : Presence.Kind.DEVICE;
     }
 
     private static Resource describe(Site site, String environment, Subject subject) {
         Presence presence = site.presence(site.requireEnvironment(environment).id(), subject)
                 .orElseThrow(() -> SiteException.notFound("level in " + environment + " for", subject.id()));
-        Resource level = new Resource().with("id", subject.id()).with("level", presence.level());
+        Resource level = new Resource().with("id", subject.id());
+        level.putAll(presence.toDocument());
         return presence.isTimed()
                 ? level.with("ttlSeconds", (presence.endsAt() - site.now() + 999) / 1000)
                         .with("afterwards", AfterwardsField.of(presence, site))

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
+import org.ubipri.prisec.keys.spi.site.Group;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.store.AllDevices;
 import org.ubipri.prisec.keys.spi.store.SiteRecords;
@@ -31,9 +32,11 @@ final class CaseMismatches {
                         Stream.of(entry.value().writers(), entry.value().readers()))
                 .filter(Objects::nonNull)
                 .flatMap(Set::stream)
-                .filter(name -> records.device(name).isEmpty());
+                .filter(name ->
+                        Group.namedBy(name).isEmpty() && records.device(name).isEmpty());
         Map<String, String> unknown = new HashMap<>();
-        Stream.concat(users, listed)
+        Stream<String> members = file.groups.stream().flatMap(entry -> entry.value().users().stream());
+        Stream.concat(Stream.concat(users, members), listed)
                 .filter(name -> records.devicesOwnedBy(name).isEmpty())
                 .forEach(name -> unknown.put(name.toLowerCase(Locale.ROOT), name));
         if (unknown.isEmpty()) {

@@ -18,7 +18,7 @@ import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.keys.spi.DeviceRemoval;
 import org.ubipri.prisec.keys.spi.Site;
-import org.ubipri.prisec.keys.spi.site.Device;
+import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.selection.Policy;
@@ -105,8 +105,10 @@ final class MissingEntries {
     /** Keys follow these removals and the file's entries as one change. */
     void whileSaving() {
         pruned(Kind.POLICY).forEach(ref -> site.putPolicy(Policy.defaults()));
-        // Users come first, since a device's timed level is judged against its owner's.
-        Stream.concat(pruned(Kind.USER_LEVEL), pruned(Kind.DEVICE_LEVEL))
+        pruned(Kind.GROUP).forEach(ref -> deleteGroup(ref.id()));
+        // In this order, since a timed level is judged against those that it hides.
+        Stream.of(Kind.GROUP_LEVEL, Kind.USER_LEVEL, Kind.DEVICE_LEVEL)
+                .flatMap(this::pruned)
                 .flatMap(ref -> site.presence(ref.environment(), ref.subject()).stream())
                 .forEach(site.levels()::deleteStanding);
     }
@@ -137,11 +139,7 @@ final class MissingEntries {
     }
 
     private void deleteDevice(String id) {
-        for (Presence level : site.records().presencesOf(Presence.Subject.device(id))) {
-            if (present.contains(Ref.ofLevel(level.environment(), level.subject()))) {
-                throw inUse("device " + id, "the file still gives it a level in " + level.environment());
-            }
-        }
+        requireNoLevelInFile(Subject.device(id));
         if (!DeviceRemoval.isUser(id, site.records())) {
             DeviceRemoval.channelsListing(id, site.records()).stream()
                     .filter(channel -> present.contains(Ref.of(Kind.CHANNEL, channel.id())))
@@ -149,6 +147,24 @@ final class MissingEntries {
                             + id + "; take it out of the file, or the next run lists it again"));
         }
         DeviceDeletion.delete(site, id);
+    }
+
+    private void deleteGroup(String id) {
+        requireNoLevelInFile(Subject.group(id));
+        for (Channel channel : site.channels()) {
+            if (channel.groups().contains(id) && present.contains(Ref.of(Kind.CHANNEL, channel.id()))) {
+                throw inUse("group " + id, "the file still lists it in channel " + channel.id());
+            }
+        }
+        site.groups().delete(id);
+    }
+
+    private void requireNoLevelInFile(Subject subject) {
+        for (Presence level : site.records().presencesOf(subject)) {
+            if (present.contains(Ref.ofLevel(level.environment(), subject))) {
+                throw inUse(subject.toString(), "the file still gives it a level in " + level.environment());
+            }
+        }
     }
 
     /** What is still in it by now is not the file's to remove. */
@@ -190,22 +206,20 @@ final class MissingEntries {
             case CHANNEL -> "its keys are revoked with it";
             case ENVIRONMENT -> "";
             case DEVICE -> goingWith(DeviceDeletion.preview(site, ref.id()));
-            case USER_LEVEL, DEVICE_LEVEL ->
+            case GROUP -> "its levels and its places on channels' lists go with it";
+            case GROUP_LEVEL, USER_LEVEL, DEVICE_LEVEL ->
                 site.presence(ref.environment(), ref.subject())
-                        .map(level ->
-                                "it is " + level.level() + (level.isTimed() ? " for a time" : "") + inherited(ref))
+                        .map(level -> "it is " + level.levelInWords() + (level.isTimed() ? " for a time" : "")
+                                + inherited(ref))
                         .orElse("");
         };
     }
 
-    /** Removing a device's own level can raise its access. */
+    /** Removing a level can raise the access of its device or user. */
     private String inherited(Ref ref) {
-        return Optional.of(ref)
-                .filter(level -> level.kind() == Kind.DEVICE_LEVEL)
-                .flatMap(level -> site.records().device(level.subject().id()))
-                .map(Device::owner)
-                .flatMap(owner -> site.presence(ref.environment(), Subject.user(owner)))
-                .map(owners -> "; without it the level of " + owners.subject() + " counts, now " + owners.level())
+        return site.levels().hiddenBy(ref.environment(), ref.subject()).stream()
+                .max(comparing(Presence::level))
+                .map(next -> "; without it the level of " + next.subject() + " counts, now " + next.levelInWords())
                 .orElse("");
     }
 

@@ -9,14 +9,13 @@ import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.access.EnvironmentType;
 import org.ubipri.prisec.gateway.site.SiteFile.Entry;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.keys.spi.site.Environment;
+import org.ubipri.prisec.keys.spi.site.Group;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.keys.spi.store.AllDevices;
@@ -33,7 +32,7 @@ final class SiteDocument {
     private SiteDocument() {}
 
     static SiteFile read(Fields document) {
-        document.only("name", "policy", "environments", "devices", "channels");
+        document.only("name", "policy", "groups", "environments", "devices", "channels");
         SiteFile file = new SiteFile();
         file.name = document.optionalParsed("name", SiteFile::checkName).orElse(null);
         if (document.has("policy")) {
@@ -43,6 +42,8 @@ final class SiteDocument {
                             ? Policy.preset(preset)
                             : PolicyFormat.read(Fields.of(value)));
         }
+        members("", document, "groups")
+                .forEach(member -> file.groups.add(member.withShortForm("users").read(Group::read)));
         for (Member member : members("", document, "environments")) {
             readEnvironment(member, file);
         }
@@ -58,6 +59,11 @@ final class SiteDocument {
         if (records.policy().version() > 0) {
             document.put("policy", PolicyFormat.write(records.policy().policy()));
         }
+        List<String> groups = records.groups().all();
+        if (!groups.isEmpty()) {
+            document.put(
+                    "groups", byId(groups.stream().map(site.groups()::require).map(Group::toDocument)));
+        }
         Resource environments = new Resource();
         records.environments().forEach(place -> environments.put(place.id(), write(place, records)));
         Stream<Device> devices = StreamSupport.stream(AllDevices.in(records).spliterator(), false);
@@ -67,30 +73,32 @@ final class SiteDocument {
     }
 
     private static void readEnvironment(Member member, SiteFile file) {
-        file.environments.add(member.read((id, fields) -> new Environment(
-                Ids.ofDocument(id, fields.only("id", "type", "users", "devices")),
-                fields.parsed("type", EnvironmentType::parse))));
+        file.environments.add(member.read((id, fields) -> Environment.read(id, fields, "groups", "users", "devices")));
         for (Presence.Kind kind : Presence.Kind.values()) {
-            for (Member level : members(member.where() + ".", Fields.of(member.value()), listOf(kind))) {
+            for (Member level : members(member.where() + ".", Fields.of(member.value()), kind.plural())) {
                 file.levels.add(level.withShortForm("level")
-                        .read((id, fields) -> new Presence(
+                        .read((id, fields) -> Presence.read(
                                 member.id(),
-                                new Subject(kind, Ids.ofDocument(id, fields.only("id", "level"))),
-                                fields.parsed("level", AccessLevel::parse),
-                                Presence.OPEN_ENDED)));
+                                new Subject(kind, Ids.ofDocument(id, fields.only("id", "level", "during"))),
+                                fields)));
             }
         }
     }
 
     /** Only permanent levels are written. A timed one, applied again later, would let a past visitor back in. */
-    private static Resource write(Environment place, SiteRecords records) {
-        Map<String, Map<String, String>> levels = new LinkedHashMap<>();
+    private static Map<String, Object> write(Environment place, SiteRecords records) {
+        Map<String, Map<String, Object>> levels = new LinkedHashMap<>();
         records.presencesIn(place.id()).stream()
                 .flatMap(presence -> presence.standing().stream())
                 .forEach(presence -> levels.computeIfAbsent(
-                                listOf(presence.subject().kind()), any -> new TreeMap<>())
-                        .put(presence.subject().id(), presence.level().name()));
-        Resource document = new Resource().with("type", place.type().name());
+                                presence.subject().kind().plural(), any -> new TreeMap<>())
+                        .put(
+                                presence.subject().id(),
+                                presence.hasHours()
+                                        ? presence.toDocument()
+                                        : presence.level().name()));
+        Map<String, Object> document = place.toDocument();
+        document.remove("id");
         document.putAll(levels);
         return document;
     }
@@ -99,10 +107,6 @@ final class SiteDocument {
         return new Json.Members(documents
                 .map(document -> Map.entry(String.valueOf(document.remove("id")), document))
                 .iterator());
-    }
-
-    private static String listOf(Presence.Kind kind) {
-        return kind == Presence.Kind.USER ? "users" : "devices";
     }
 
     /** People write a collection either way: keyed by id, or as a list whose items have one. */

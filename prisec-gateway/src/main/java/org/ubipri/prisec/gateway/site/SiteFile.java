@@ -11,6 +11,7 @@ import org.ubipri.prisec.gateway.storage.records.SiteEntries.Ref;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.keys.spi.site.Environment;
+import org.ubipri.prisec.keys.spi.site.Group;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.spi.text.Text;
@@ -24,6 +25,7 @@ final class SiteFile {
 
     final List<Entry<Environment>> environments = new ArrayList<>();
     final List<Entry<Device>> devices = new ArrayList<>();
+    final List<Entry<Group>> groups = new ArrayList<>();
     final List<Entry<Presence>> levels = new ArrayList<>();
     final List<Entry<Channel>> channels = new ArrayList<>();
 
@@ -45,7 +47,9 @@ final class SiteFile {
     }
 
     int size() {
-        return environments.size() + devices.size() + levels.size() + channels.size();
+        int members =
+                groups.stream().mapToInt(group -> group.value().users().size()).sum();
+        return environments.size() + devices.size() + groups.size() + members + levels.size() + channels.size();
     }
 
     Set<Ref> refs() {
@@ -56,6 +60,7 @@ final class SiteFile {
         environments.forEach(
                 entry -> refs.add(Ref.of(Kind.ENVIRONMENT, entry.value().id())));
         devices.forEach(entry -> refs.add(Ref.of(Kind.DEVICE, entry.value().id())));
+        groups.forEach(entry -> refs.add(Ref.of(Kind.GROUP, entry.value().id())));
         channels.forEach(entry -> refs.add(Ref.of(Kind.CHANNEL, entry.value().id())));
         levels.forEach(entry ->
                 refs.add(Ref.ofLevel(entry.value().environment(), entry.value().subject())));

@@ -18,6 +18,7 @@ import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.keys.spi.site.Environment;
+import org.ubipri.prisec.keys.spi.site.Group;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Saved;
 import org.ubipri.prisec.keys.spi.site.SiteException;
@@ -53,6 +54,7 @@ final class SiteUpdate {
         changes.addAll(missing.changes());
         warnings.addAll(missing.warnings());
         warnings.addAll(CaseMismatches.in(file, records));
+        warnings.addAll(unsetTimeZones(file));
         proofChanges.forEach(change -> warnings.addAll(change.warnings()));
         for (Entry<Device> entry : file.devices) {
             String id = entry.value().id();
@@ -93,6 +95,17 @@ final class SiteUpdate {
                 .with("warnings", warnings);
     }
 
+    private List<String> unsetTimeZones(SiteFile file) {
+        return file.levels.stream()
+                .map(Entry::value)
+                .filter(Presence::hasHours)
+                .map(Presence::environment)
+                .distinct()
+                .filter(id -> site.requireEnvironment(id).givenTimeZone() == null)
+                .map(id -> "environment " + id + " has no timeZone, so the hours of its levels are in UTC")
+                .toList();
+    }
+
     private void provideFor(Entry<Device> entry, boolean issueCredentials) {
         String id = entry.value().id();
         if (issueCredentials) {
@@ -114,6 +127,7 @@ final class SiteUpdate {
         }
         file.environments.forEach(this::putEnvironment);
         file.devices.forEach(this::putDevice);
+        file.groups.forEach(this::putGroup);
         file.levels.forEach(this::putLevel);
         putChannels(file.channels);
     }
@@ -123,7 +137,7 @@ final class SiteUpdate {
         note(
                 "environment",
                 id,
-                () -> records.environment(id).map(environment -> Map.of("type", environment.type())),
+                () -> records.environment(id).map(Environment::toDocument),
                 () -> at(entry, site::putEnvironment));
     }
 
@@ -132,24 +146,27 @@ final class SiteUpdate {
         note("device", id, () -> records.device(id).map(Device::toDocument), () -> at(entry, site::putDevice));
     }
 
+    private void putGroup(Entry<Group> entry) {
+        String id = entry.value().id();
+        note("group", id, () -> site.groups().find(id).map(Group::toDocument), () -> at(entry, site.groups()::put));
+    }
+
     private void putLevel(Entry<Presence> entry) {
         Presence given = entry.value();
         note(
                 "level",
                 given.subject() + " in " + given.environment(),
                 () -> site.presence(given.environment(), given.subject()).map(SiteUpdate::describe),
-                () -> at(
-                        entry,
-                        level -> site.levels().putStanding(level.environment(), level.subject(), level.level())));
+                () -> at(entry, site.levels()::putStanding));
     }
 
     private static Map<String, ?> describe(Presence presence) {
         return new Resource()
-                .with("level", presence.standing().map(Presence::level).orElse(null))
+                .with("level", presence.standing().map(Presence::levelInWords).orElse(null))
                 .with(
                         "timed level",
                         presence.isTimed()
-                                ? presence.level() + " until " + Instant.ofEpochMilli(presence.endsAt())
+                                ? presence.levelInWords() + " until " + Instant.ofEpochMilli(presence.endsAt())
                                 : null);
     }
 

@@ -74,7 +74,7 @@ paths:
     put:
       operationId: putEnvironment
       tags: [environments]
-      summary: Create an environment or change its type
+      summary: Create an environment, or change its type, time zone or holidays
       parameters: &conditions [{$ref: "#/components/parameters/ifNoneMatch"}, {$ref: "#/components/parameters/ifMatch"}]
       requestBody:
         required: true
@@ -162,6 +162,116 @@ paths:
       summary: Remove a device's own level
       security: *presence
       responses: *gone
+
+  /api/v1/groups:
+    get:
+      operationId: listGroups
+      tags: [groups]
+      summary: List groups, with their sizes and levels
+      security: *read
+      parameters: [*limit, *after, {name: user, in: query, description: Only this user's groups, schema: *id}]
+      responses:
+        "200":
+          description: A page, by id
+          content: {application/json: {schema: {$ref: "#/components/schemas/GroupPage"}}}
+        default: *problem
+  /api/v1/groups/{group}:
+    parameters: [&group {name: group, in: path, required: true, schema: *id, example: staff}]
+    get:
+      operationId: getGroup
+      tags: [groups]
+      summary: Read a group
+      security: *read
+      responses:
+        "200": &aGroup
+          description: The group
+          headers: *tagged
+          content: {application/json: {schema: {$ref: "#/components/schemas/Group"}}}
+        default: *problem
+    put:
+      operationId: putGroup
+      tags: [groups]
+      summary: Create a group, or replace its users
+      parameters: *conditions
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Group"}, example: {users: [resident]}}}
+      responses: {"200": *aGroup, "201": *aGroup, default: *problem}
+    delete:
+      operationId: deleteGroup
+      tags: [groups]
+      summary: Delete a group, with its levels and its places on channels' lists
+      parameters: *ifMatch
+      responses: *gone
+  /api/v1/environments/{environment}/groups:
+    parameters: [*environment]
+    get:
+      operationId: listGroupLevels
+      tags: [levels]
+      summary: List the groups that have a level here
+      security: *read
+      parameters: *paging
+      responses: *stays
+  /api/v1/environments/{environment}/groups/{group}:
+    parameters: [*environment, *group]
+    get:
+      operationId: getGroupLevel
+      tags: [levels]
+      summary: Read a group's level
+      security: *read
+      responses: {"200": *aStay, default: *problem}
+    put:
+      operationId: putGroupLevel
+      tags: [levels]
+      summary: Give a level to those of a group's users who have none of their own
+      security: *presence
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Stay"}
+            example: {level: BASIC, during: [{days: [mon, fri], from: "08:00", to: "18:00"}]}
+      responses: {"200": *aStay, "201": *aStay, default: *problem}
+    delete:
+      operationId: deleteGroupLevel
+      tags: [levels]
+      summary: Remove a group's level
+      security: *presence
+      responses: *gone
+  /api/v1/groups/{group}/week:
+    parameters: [*group]
+    get:
+      operationId: getGroupWeek
+      tags: [levels]
+      summary: A group's levels through seven days
+      security: *read
+      parameters: &week
+        - *limit
+        - *after
+        - {name: from, in: query, description: "The first day. By default, today in each environment", schema: &date {type: string, format: date}}
+      responses: &weeks
+        "200":
+          description: A page, by environment
+          content: {application/json: {schema: {$ref: "#/components/schemas/WeekPage"}}}
+        default: *problem
+  /api/v1/users/{user}/week:
+    parameters: [{name: user, in: path, required: true, schema: *id, example: resident}]
+    get:
+      operationId: getUserWeek
+      tags: [levels]
+      summary: The levels that count for a user through seven days
+      security: *read
+      parameters: *week
+      responses: *weeks
+  /api/v1/devices/{device}/week:
+    parameters: [*device]
+    get:
+      operationId: getDeviceWeek
+      tags: [levels]
+      summary: The levels that count for a device through seven days
+      security: *read
+      parameters: *week
+      responses: *weeks
 
   /api/v1/devices:
     get:
@@ -550,13 +660,17 @@ paths:
       tags: [standings]
       summary: What each device with a level in the channel's environment can do on it
       security: *read
-      parameters: *paging
+      parameters:
+        - *limit
+        - *after
+        - {$ref: "#/components/parameters/at"}
+        - {name: role, in: query, description: Only the devices that have this role, schema: {type: string, enum: [WRITER, READER]}}
       responses: *rights
   /api/v1/rights/preview:
     post:
       operationId: previewRights
       tags: [standings]
-      summary: Tell what a change of level or device, a revocation or a deletion would do to rights and keys, and save nothing
+      summary: Tell what a change of level, device, group or environment, a revocation or a deletion would do to rights and keys, and save nothing
       parameters: *paging
       requestBody:
         required: true
@@ -564,16 +678,27 @@ paths:
           application/json:
             schema:
               type: object
-              description: It names a device, or for a level a user. CHANGE_DEVICE takes the body of the PUT as `to`.
+              description: A level is for a device, a user or a group. Each CHANGE takes the body of the PUT as `to`.
               required: [action]
               properties:
-                action: {type: string, enum: [SET_LEVEL, REMOVE_LEVEL, REVOKE_CREDENTIALS, CHANGE_DEVICE, DELETE_DEVICE]}
+                action:
+                  type: string
+                  enum:
+                    [SET_LEVEL, REMOVE_LEVEL, REVOKE_CREDENTIALS, CHANGE_DEVICE, DELETE_DEVICE, CHANGE_GROUP, DELETE_GROUP,
+                     CHANGE_ENVIRONMENT]
                 device: *id
                 user: *id
+                group: *id
                 environment: *id
                 level: {$ref: "#/components/schemas/Level"}
+                during: &during {$ref: "#/components/schemas/Hours"}
                 ttlSeconds: {type: integer, minimum: 1}
-                to: {$ref: "#/components/schemas/Device"}
+                to:
+                  anyOf:
+                    - {$ref: "#/components/schemas/Device"}
+                    - {$ref: "#/components/schemas/Group"}
+                    - {$ref: "#/components/schemas/Environment"}
+                at: {type: string, description: "With an environment, compares the rights at this time and not now"}
             example: {action: SET_LEVEL, device: phone, environment: home, level: BLOCKED}
       responses:
         "200":
@@ -1098,6 +1223,11 @@ components:
     after: {name: after, in: query, description: The `next` of the page before, schema: {type: string}}
     environment: {name: environment, in: path, required: true, schema: *id, example: home}
     device: {name: device, in: path, required: true, schema: *id, example: phone}
+    at:
+      name: at
+      in: query
+      description: Asks about another time, such as 2027-01-03T03:00. Without Z or an offset it is local to the environment.
+      schema: {type: string}
     ifNoneMatch:
       name: If-None-Match
       in: header
@@ -1167,6 +1297,89 @@ components:
       properties:
         id: *id
         type: &type {$ref: "#/components/schemas/EnvironmentType"}
+        timeZone: {type: string, description: "Such as Europe/Lisbon. UTC until it is set. A PUT that leaves it out keeps it."}
+        holidays: {type: array, items: *date, description: A PUT that leaves them out keeps them.}
+    Group:
+      type: object
+      required: [users]
+      properties:
+        id: *id
+        users: {type: array, items: *id}
+    Day: {type: string, enum: [mon, tue, wed, thu, fri, sat, sun, holiday]}
+    Hours:
+      type: array
+      description: The level counts only within these windows, in the environment's time zone.
+      minItems: 1
+      maxItems: 24
+      items:
+        type: object
+        required: [from, to]
+        properties:
+          days:
+            type: array
+            description: Those on which it begins. A holiday is no weekday. By default, every day.
+            minItems: 1
+            items: {$ref: "#/components/schemas/Day"}
+          from: &timeOfDay {type: string, pattern: "^[0-2]?[0-9]:[0-5][0-9]$"}
+          to: *timeOfDay
+    PlacedLevel:
+      type: object
+      required: [environment, kind, id, level, endsAt]
+      properties:
+        environment: *id
+        kind: &holder {type: string, enum: [GROUP, USER, DEVICE]}
+        id: *id
+        level: {$ref: "#/components/schemas/Level"}
+        during: *during
+        endsAt: &maybeTime {type: [string, "null"], format: date-time}
+    GroupPage:
+      type: object
+      required: [items, next]
+      properties:
+        next: {$ref: "#/components/schemas/Next"}
+        items:
+          type: array
+          items:
+            type: object
+            required: [id, userCount, levels]
+            properties:
+              id: *id
+              userCount: {type: integer}
+              levels: &placedLevels {type: array, items: {$ref: "#/components/schemas/PlacedLevel"}}
+    WeekPage:
+      type: object
+      required: [items, next]
+      properties:
+        next: {$ref: "#/components/schemas/Next"}
+        items:
+          type: array
+          items:
+            type: object
+            required: [environment, timeZone, levels, days]
+            properties:
+              environment: *id
+              timeZone: {type: string}
+              levels: *placedLevels
+              days:
+                type: array
+                items:
+                  type: object
+                  required: [date, day, periods]
+                  properties:
+                    date: *date
+                    day: {$ref: "#/components/schemas/Day"}
+                    periods:
+                      type: array
+                      description: Between them no level counts. `kind` and `id` say whom the level was set for.
+                      items:
+                        type: object
+                        required: [from, to, level, kind, id]
+                        properties:
+                          from: *timeOfDay
+                          to: *timeOfDay
+                          level: {$ref: "#/components/schemas/Level"}
+                          kind: *holder
+                          id: *id
     Stay:
       type: object
       description: >-
@@ -1176,6 +1389,7 @@ components:
       properties:
         id: *id
         level: &level {$ref: "#/components/schemas/Level"}
+        during: *during
         ttlSeconds: {type: integer, minimum: 1, description: "The level ends after this long, unless it is put again"}
         afterwards: &afterwards {$ref: "#/components/schemas/Afterwards"}
     Afterwards:
@@ -1185,7 +1399,7 @@ components:
       required: [level, source]
       properties:
         level: *level
-        source: {type: string, enum: [STANDING, OWNER, NONE]}
+        source: {type: string, enum: [STANDING, OWNER, GROUP, NONE]}
     Device:
       type: object
       required: [profile]
@@ -1272,8 +1486,11 @@ components:
         write: *level
         read: *level
         protectAs: *level
-        writers: {type: array, items: *id, description: The only devices and owners that may write. An empty list admits nobody.}
-        readers: {type: array, items: *id, description: The only devices and owners that may read. An empty list admits nobody.}
+        writers:
+          type: array
+          items: &listed {type: string, pattern: "^(group:)?[A-Za-z0-9][A-Za-z0-9._-]{0,63}$"}
+          description: The only devices, owners and groups that may write. An empty list admits nobody.
+        readers: {type: array, items: *listed, description: Likewise for reading}
         suites: {type: array, items: *suite}
         proveWriter:
           type: boolean
@@ -1362,9 +1579,11 @@ components:
           required: [environment, kind, id, endsAt]
           properties:
             environment: *id
-            kind: {type: string, enum: [USER, DEVICE]}
+            kind: *holder
             id: *id
-            endsAt: &maybeTime {type: [string, "null"], format: date-time}
+            level: *level
+            during: *during
+            endsAt: *maybeTime
         writeObstacle: {$ref: "#/components/schemas/Obstacle"}
         readObstacle: {$ref: "#/components/schemas/Obstacle"}
         lastRefusal: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Event"}]}
@@ -1549,9 +1768,10 @@ components:
 
     Summary:
       type: object
-      required: [environments, channels, devices, devicesWithCredentials, activeKeys]
+      required: [environments, groups, channels, devices, devicesWithCredentials, activeKeys]
       properties:
         environments: {type: integer}
+        groups: {type: integer}
         channels: {type: integer}
         devices: {type: integer}
         devicesWithCredentials: {type: integer}
@@ -1572,7 +1792,9 @@ components:
             properties:
               environment: *id
               level: *level
-              setFor: {type: string, enum: [USER, DEVICE]}
+              during: {oneOf: [{type: "null"}, *during]}
+              setFor: *holder
+              setForId: *id
               endsAt: *maybeTime
               afterwards: *afterwards
               suites: {type: array, items: *suite, description: Those that it writes in on the channels there}
@@ -1600,6 +1822,7 @@ components:
             required: [device, channel, environment, topic, level, write, read, suite]
             properties:
               device: *id
+              owner: *text
               channel: *id
               environment: *id
               topic: {type: string}
@@ -1718,6 +1941,7 @@ components:
       properties:
         name: *fileName
         policy: {oneOf: [{type: string, description: A preset}, {$ref: "#/components/schemas/Policy"}]}
+        groups: {type: [object, array]}
         environments: {type: [object, array]}
         devices: {type: [object, array], additionalProperties: {$ref: "#/components/schemas/Device"}}
         channels: {type: [object, array], additionalProperties: {$ref: "#/components/schemas/Channel"}}

@@ -13,10 +13,11 @@ import org.ubipri.prisec.keys.spi.store.Store;
 public final class DeviceRemoval {
     private DeviceRemoval() {}
 
-    /** Users are not registered, so a user is whoever owns a device or has a level. */
+    /** Users are not registered, so a user is whoever owns a device, has a level or is in a group. */
     public static boolean isUser(String id, SiteRecords records) {
         return !records.devicesOwnedBy(id).isEmpty()
-                || !records.presencesOf(Subject.user(id)).isEmpty();
+                || !records.presencesOf(Subject.user(id)).isEmpty()
+                || !records.groups().groupsOf(id).isEmpty();
     }
 
     public static List<Channel> channelsListing(String id, SiteRecords records) {

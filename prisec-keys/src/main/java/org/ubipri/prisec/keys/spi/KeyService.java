@@ -10,6 +10,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.keys.internal.access.RightsCache;
 import org.ubipri.prisec.keys.internal.custody.GatewayWriteKeys;
+import org.ubipri.prisec.keys.internal.lifecycle.HoursSweep;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyIssuer;
 import org.ubipri.prisec.keys.internal.lifecycle.PendingNotices;
 import org.ubipri.prisec.keys.internal.lifecycle.TransactionRunner;
@@ -75,8 +76,12 @@ public final class KeyService implements LinkService {
         return transactions.run(tx -> work.apply(new Site(tx.by(actor))));
     }
 
-    /** Ends the levels and keys whose time has come, and hints their holders. Writes the counts of repeated events. */
+    /**
+     * Has keys follow levels' hours, ends the levels and keys whose time has come, and hints their holders. Writes the
+     * counts of repeated events.
+     */
     public void sweep() {
+        new HoursSweep(transactions).run();
         int swept;
         do {
             swept = transactions.run(tx -> {

@@ -1,16 +1,21 @@
 package org.ubipri.prisec.keys.spi;
 
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.keys.internal.access.LevelLookup;
+import org.ubipri.prisec.keys.internal.access.LevelLookup.Moment;
 import org.ubipri.prisec.keys.internal.access.SiteView;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.internal.lifecycle.Rekeying;
-import org.ubipri.prisec.keys.spi.site.Device;
+import org.ubipri.prisec.keys.spi.site.Hours;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.keys.spi.site.Saved;
+import org.ubipri.prisec.keys.spi.store.HoursRecords.Review;
 import org.ubipri.prisec.keys.spi.store.SiteRecords;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.topics.Ids;
@@ -20,6 +25,7 @@ public final class Levels {
     public enum Source {
         STANDING,
         OWNER,
+        GROUP,
         NONE
     }
 
@@ -53,49 +59,77 @@ public final class Levels {
         if (!presence.isTimed()) {
             return Optional.empty();
         }
-        AccessLevel standing = presence.fallbackLevel();
-        return Optional.of(standing == null ? withoutOwnLevel(presence) : new Next(standing, Source.STANDING));
+        Instant end = tx.hoursClock().now(tx.records()).plusMillis(presence.endsAt() - tx.now());
+        Presence next = site.at(new Moment(end, presence.endsAt()))
+                .levels()
+                .counting(presence.subject())
+                .get(presence.environment());
+        if (next == null) {
+            return Optional.of(new Next(AccessLevel.BLOCKED, Source.NONE));
+        }
+        Source inherited = next.subject().kind() == Presence.Kind.GROUP ? Source.GROUP : Source.OWNER;
+        return Optional.of(
+                new Next(next.level(), next.subject().equals(presence.subject()) ? Source.STANDING : inherited));
+    }
+
+    /** The levels of its owner and of groups that would count there, at some hour, if the subject had none of its own. */
+    public List<Presence> hiddenBy(String environment, Subject subject) {
+        List<Presence> others = site.levels().entriesFor(subject);
+        others.removeIf(
+                entry -> entry.subject().equals(subject) || !entry.environment().equals(environment));
+        return LevelLookup.possibleAmong(others);
     }
 
     /**
      * Sets a standing level as a site file does. A timed level stays on top, unless the standing one changes to one that
      * is no higher: a file neither lifts a timed restriction nor leaves a demotion without effect.
      */
-    public Saved putStanding(String environment, Subject subject, AccessLevel level) {
-        Presence standing = new Presence(environment, subject, level, Presence.OPEN_ENDED);
-        return save(site.presence(environment, subject)
+    public Saved putStanding(Presence standing) {
+        return save(site.presence(standing.environment(), standing.subject())
                 .filter(timed -> timed.isTimed()
-                        && (timed.fallbackLevel() == level || !timed.level().isAtLeast(level)))
-                .map(timed -> timed.over(level))
+                        && (standing.equals(timed.below())
+                                || !timed.level().isAtLeast(standing.level())
+                                || (timed.level() == AccessLevel.BLOCKED && standing.hasHours())))
+                .map(timed -> timed.until(timed.endsAt(), standing))
                 .orElse(standing));
     }
 
-    /** Deletes a standing level as a site file does. A timed level stays only if it is lower than what would count without it. */
+    /** Deletes a standing level as a site file does. A timed level stays only if it is lower than one that it hides. */
     public void deleteStanding(Presence presence) {
-        Presence now = new Presence(presence.environment(), presence.subject(), presence.level(), tx.now());
-        if (presence.isTimed()
-                && !presence.level().isAtLeast(withoutOwnLevel(now).level())) {
-            save(presence.over(null));
+        if (presence.isTimed() && restricts(presence)) {
+            save(presence.until(presence.endsAt(), null));
         } else {
             remove(presence);
         }
+    }
+
+    public Saved put(String environment, Subject subject, AccessLevel level, @Nullable Long ttlSeconds) {
+        return put(Presence.standing(environment, subject, level, Hours.ALWAYS), ttlSeconds);
     }
 
     /**
      * Someone has entered or changed level. With {@code ttlSeconds} the level overrides the standing one, or gives that
      * an end if it is the same and not BLOCKED. Without, it replaces both.
      */
-    public Saved put(String environment, Subject subject, AccessLevel level, @Nullable Long ttlSeconds) {
-        AccessLevel standing = site.presence(environment, subject)
+    public Saved put(Presence given, @Nullable Long ttlSeconds) {
+        Presence standing = site.presence(given.environment(), given.subject())
                 .flatMap(Presence::standing)
-                .map(Presence::level)
                 .orElse(null);
+        boolean same = given.equals(standing);
         // An end to a standing block would let a device have its owner's level.
-        if (ttlSeconds == null || (level == AccessLevel.BLOCKED && standing == level)) {
-            return save(new Presence(environment, subject, level, Presence.OPEN_ENDED));
+        if (ttlSeconds == null || (same && given.level() == AccessLevel.BLOCKED)) {
+            return save(given);
         }
-        long endsAt = tx.now() + ttlSeconds * 1000;
-        return save(new Presence(environment, subject, level, endsAt, standing == level ? null : standing));
+        return save(given.until(tx.now() + ttlSeconds * 1000, same ? null : standing));
+    }
+
+    /** Users are not registered, so any id can be one. */
+    public void requireSubject(Subject subject) {
+        switch (subject.kind()) {
+            case GROUP -> site.requireGroup(subject.id());
+            case USER -> Fields.at("user", () -> Ids.check(subject.id()));
+            case DEVICE -> site.requireDevice(subject.id());
+        }
     }
 
     /** Deletes both the timed and the standing level, and returns whether there was any. */
@@ -109,14 +143,22 @@ public final class Levels {
         leave(presence, "LEVEL_REMOVED");
     }
 
+    /** Makes a change to an environment's time zone or holidays, which moves the hours of its levels. */
+    void moveHours(String environment, Runnable write) {
+        List<Presence> withHours = new ArrayList<>(records.presencesIn(environment));
+        withHours.removeIf(presence -> !presence.hasHours());
+        if (!withHours.isEmpty()) {
+            tx.hoursClock().advance(tx.records());
+        }
+        withHours.forEach(presence -> rekeying.beforeChanging(presence.subject()));
+        write.run();
+        withHours.forEach(this::scheduleReview);
+    }
+
     private void expire(Presence timed) {
         Optional<Presence> standing = timed.standing();
         if (standing.isPresent()) {
-            change(
-                    "LEVEL_EXPIRED",
-                    timed.subject(),
-                    inWords(standing.get()) + " again",
-                    () -> records.putPresence(standing.get()));
+            store("LEVEL_EXPIRED", standing.get(), inWords(standing.get()) + " again");
         } else {
             leave(timed, "LEVEL_EXPIRED");
         }
@@ -125,15 +167,29 @@ public final class Levels {
     private Saved save(Presence presence) {
         Subject subject = presence.subject();
         site.requireEnvironment(presence.environment());
-        if (subject.kind() == Presence.Kind.DEVICE) {
-            site.requireDevice(subject.id());
-        }
-        Fields.at("user", () -> Ids.check(subject.id()));
+        requireSubject(subject);
         Saved saved = Saved.of(site.presence(presence.environment(), subject), presence);
         if (saved != Saved.UNCHANGED) {
-            change("LEVEL_SET", subject, inWords(presence), () -> records.putPresence(presence));
+            store("LEVEL_SET", presence, inWords(presence));
         }
         return saved;
+    }
+
+    private void store(String code, Presence presence, String detail) {
+        if (presence.hasHours()) {
+            tx.hoursClock().advance(tx.records());
+        }
+        change(code, presence.subject(), detail, () -> {
+            records.putPresence(presence);
+            scheduleReview(presence);
+        });
+    }
+
+    private void scheduleReview(Presence presence) {
+        if (presence.hasHours()) {
+            Instant time = Instant.ofEpochMilli(records.hours().time());
+            records.hours().put(Review.of(presence, time, site.requireEnvironment(presence.environment())));
+        }
     }
 
     private void leave(Presence presence, String code) {
@@ -145,33 +201,27 @@ public final class Levels {
                 () -> records.deletePresence(presence.environment(), subject));
     }
 
-    /** A user's level is noted for each of their devices, so that one device's audit trail is complete. */
     private void change(String code, Subject subject, String detail, Runnable write) {
-        List<String> devices = site.devicesOf(subject);
-        if (devices.isEmpty()) {
-            tx.audit(code, null, null, detail);
-        }
-        devices.forEach(device -> tx.audit(code, device, null, detail));
+        tx.audit(code, subject, detail);
         rekeying.beforeChanging(subject);
         write.run();
         rekeying.applyUnlessBatching();
     }
 
-    /** What counts at the end of this presence in its place. */
-    private Next withoutOwnLevel(Presence own) {
-        return Optional.of(own.subject())
-                .filter(subject -> subject.kind() == Presence.Kind.DEVICE)
-                .flatMap(subject -> records.device(subject.id()))
-                .map(Device::owner)
-                .flatMap(owner -> site.presence(own.environment(), Subject.user(owner)))
-                .flatMap(owners -> owners.endsAt() > own.endsAt() ? Optional.of(owners) : owners.standing())
-                .map(owners -> new Next(owners.level(), Source.OWNER))
-                .orElse(new Next(AccessLevel.BLOCKED, Source.NONE));
+    /** Whether someone would have a higher level without it, at some hour. */
+    private boolean restricts(Presence presence) {
+        if (presence.subject().kind() == Presence.Kind.GROUP) {
+            return presence.level() == AccessLevel.BLOCKED;
+        }
+        return hiddenBy(presence.environment(), presence.subject()).stream()
+                .anyMatch(layer -> !presence.level().isAtLeast(layer.level()));
     }
 
     private String inWords(Presence presence) {
+        Presence below = presence.below();
         return presence.subject() + " is " + presence.level() + " in " + presence.environment()
+                + presence.hoursInWords()
                 + (presence.isTimed() ? " for " + (presence.endsAt() - tx.now() + 999) / 1000 + " s" : "")
-                + (presence.fallbackLevel() == null ? "" : ", then " + presence.fallbackLevel());
+                + (below == null ? "" : ", then " + below.levelInWords());
     }
 }

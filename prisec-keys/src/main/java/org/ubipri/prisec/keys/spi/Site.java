@@ -10,6 +10,7 @@ import org.ubipri.prisec.keys.internal.access.SiteView;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.internal.lifecycle.Rekeying;
 import org.ubipri.prisec.keys.spi.access.AccessReport;
+import org.ubipri.prisec.keys.spi.access.Outlook;
 import org.ubipri.prisec.keys.spi.access.PolicyEffect;
 import org.ubipri.prisec.keys.spi.access.Rights;
 import org.ubipri.prisec.keys.spi.link.Passwords;
@@ -49,12 +50,14 @@ public final class Site {
     private final Store.Transaction records;
     private final Rekeying rekeying;
     private final Levels levels;
+    private final Groups groups;
 
     Site(KeyTransaction tx) {
         this.tx = tx;
         this.records = tx.records();
         this.rekeying = new Rekeying(tx);
         this.levels = new Levels(tx, rekeying);
+        this.groups = new Groups(tx, rekeying, levels, this::putChannel);
     }
 
     /** For services and stores. A write to the site made here would bypass the rules. */
@@ -77,6 +80,10 @@ public final class Site {
 
     public Rights rights() {
         return new Rights(tx.site());
+    }
+
+    public Outlook outlook() {
+        return new Outlook(tx.site(), tx.hoursClock().now(records), tx.now());
     }
 
     public List<PolicyEffect> preview(Policy policy) {
@@ -145,12 +152,15 @@ public final class Site {
         return records.environment(id);
     }
 
-    public Saved putEnvironment(Environment environment) {
-        Fields.at("id", () -> Ids.check(environment.id()));
-        Saved saved = Saved.of(records.environment(environment.id()), environment);
+    /** A document that leaves out the time zone or the holidays does not change them. */
+    public Saved putEnvironment(Environment given) {
+        Fields.at("id", () -> Ids.check(given.id()));
+        Optional<Environment> before = records.environment(given.id());
+        Environment environment = before.map(given::over).orElse(given);
+        Saved saved = Saved.of(before, environment);
         if (saved != Saved.UNCHANGED) {
-            records.putEnvironment(environment);
-            audit("ENVIRONMENT_SAVED", null, null, environment.id() + " is " + environment.type());
+            audit("ENVIRONMENT_SAVED", null, null, environment.inWords());
+            levels.moveHours(environment.id(), () -> records.putEnvironment(environment));
             rekeying.reselect(channelsIn(environment.id()));
             rekeying.applyUnlessBatching();
         }
@@ -177,6 +187,10 @@ public final class Site {
 
     public Levels levels() {
         return levels;
+    }
+
+    public Groups groups() {
+        return groups;
     }
 
     public Optional<Presence> presence(String environment, Subject subject) {
@@ -291,6 +305,7 @@ public final class Site {
             throw new InvalidInputException(
                     "environment", "there is no environment " + channel.environment() + "; create it first");
         }
+        groups.requireThoseListedBy(channel);
         Saved saved = Saved.of(before, channel);
         if (saved != Saved.UNCHANGED) {
             records.channels().forEach(other -> refuseOverlap(channel, other));

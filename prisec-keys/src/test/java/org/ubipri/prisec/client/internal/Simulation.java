@@ -66,6 +66,7 @@ final class Simulation {
     ClientOptions options = ClientOptions.defaults();
     boolean gatewayUp = true;
     boolean hintsFlow = true;
+    boolean sweeps = true;
     BooleanSupplier losesLinkFrame = () -> false;
     BooleanSupplier losesMessage = () -> false;
 
@@ -282,7 +283,7 @@ final class Simulation {
     private void moveTo(long time) {
         now = time;
         onTick.run();
-        if (gatewayUp) {
+        if (gatewayUp && sweeps) {
             service.sweep();
         }
         flush();

@@ -2,14 +2,17 @@ package org.ubipri.prisec.gateway.storage.records;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
 import org.ubipri.prisec.gateway.storage.masterkey.MasterKey;
 import org.ubipri.prisec.gateway.storage.records.SiteEntries.Ref;
@@ -23,6 +26,8 @@ import org.ubipri.prisec.keys.spi.site.Environment;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.store.GroupRecords;
+import org.ubipri.prisec.keys.spi.store.HoursRecords;
 import org.ubipri.prisec.keys.spi.store.SiteRecords;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.LinkSecrets;
@@ -41,8 +46,6 @@ abstract class JdbcSiteRecords implements SiteRecords {
     private static final int CACHED_ROWS = HeapPlan.OF_THIS_PROCESS.rows();
 
     private static final int CACHED_DOCUMENTS = 1024;
-    private static final Comparator<Presence> PRESENCE_ORDER = Comparator.comparing(Presence::environment)
-            .thenComparing(presence -> presence.subject().toString());
 
     final Sql sql;
     final MasterKey masterKey;
@@ -52,17 +55,17 @@ abstract class JdbcSiteRecords implements SiteRecords {
     private final Map<String, DeviceProfile> profiles = new LruMap<>(CACHED_DOCUMENTS);
     private final Map<String, Optional<Environment>> environments = new LruMap<>(CACHED_ROWS);
     private final Map<String, Optional<Device>> devices = new LruMap<>(CACHED_ROWS);
-    private final Map<Subject, List<Presence>> presences = new LruMap<>(CACHED_ROWS);
+    private final JdbcPresences presences;
+    private final JdbcGroupRecords groups;
     private final JdbcLinks links;
     private @Nullable VersionedPolicy policy;
-
-    /** Every transaction asks for the timed levels that have ended, and mostly this is the answer. */
-    private long noLevelEndsBefore = Long.MIN_VALUE;
 
     JdbcSiteRecords(Sql sql, MasterKey masterKey) {
         this.sql = sql;
         this.masterKey = masterKey;
         this.channels = new ChannelVersions(sql);
+        this.presences = new JdbcPresences(sql);
+        this.groups = new JdbcGroupRecords(sql);
         this.links = new JdbcLinks(sql, masterKey);
     }
 
@@ -130,10 +133,16 @@ abstract class JdbcSiteRecords implements SiteRecords {
 
     @Override
     public void putEnvironment(Environment environment) {
+        ZoneId zone = environment.givenTimeZone();
+        Set<LocalDate> holidays = environment.givenHolidays();
         sql.upsert(
-                "UPDATE environments SET type = ? WHERE id = ?",
-                "INSERT INTO environments (type, id) VALUES (?, ?)",
+                "UPDATE environments SET type = ?, time_zone = ?, holidays = ? WHERE id = ?",
+                "INSERT INTO environments (type, time_zone, holidays, id) VALUES (?, ?, ?, ?)",
                 environment.type(),
+                zone == null ? null : zone.getId(),
+                holidays == null
+                        ? null
+                        : holidays.stream().map(LocalDate::toString).collect(Collectors.joining(" ")),
                 environment.id());
         environments.remove(environment.id());
     }
@@ -217,54 +226,38 @@ abstract class JdbcSiteRecords implements SiteRecords {
     }
 
     @Override
+    public GroupRecords groups() {
+        return groups;
+    }
+
+    @Override
+    public HoursRecords hours() {
+        return presences;
+    }
+
+    @Override
     public List<Presence> presencesOf(Subject subject) {
-        return presences.computeIfAbsent(
-                subject,
-                absent -> List.copyOf(presences(
-                        "SELECT * FROM presences WHERE subject = ? AND kind = ?", subject.id(), subject.kind())));
+        return presences.of(subject);
     }
 
     @Override
     public List<Presence> presencesIn(String environment) {
-        return presences("SELECT * FROM presences WHERE environment = ?", environment);
+        return presences.in(environment);
     }
 
     @Override
     public List<Presence> presencesEndedBy(long now) {
-        if (now >= noLevelEndsBefore) {
-            noLevelEndsBefore = sql.optionalNumber(
-                            "SELECT ends_at FROM presences ORDER BY ends_at FETCH FIRST ROW ONLY")
-                    .orElse(Presence.OPEN_ENDED);
-        }
-        return now < noLevelEndsBefore ? List.of() : presences("SELECT * FROM presences WHERE ends_at <= ?", now);
+        return presences.endedBy(now);
     }
 
     @Override
     public void putPresence(Presence presence) {
-        sql.upsert(
-                "UPDATE presences SET level = ?, ends_at = ?, standing_below = ?"
-                        + " WHERE environment = ? AND kind = ? AND subject = ?",
-                "INSERT INTO presences (level, ends_at, standing_below, environment, kind, subject)"
-                        + " VALUES (?, ?, ?, ?, ?, ?)",
-                presence.level(),
-                presence.endsAt(),
-                presence.fallbackLevel(),
-                presence.environment(),
-                presence.subject().kind(),
-                presence.subject().id());
-        presences.remove(presence.subject());
-        noLevelEndsBefore = Math.min(noLevelEndsBefore, presence.endsAt());
+        presences.save(presence);
     }
 
     @Override
     public void deletePresence(String environment, Subject subject) {
-        sql.update(
-                "DELETE FROM presences WHERE environment = ? AND kind = ? AND subject = ?",
-                environment,
-                subject.kind(),
-                subject.id());
-        presences.remove(subject);
-        new SiteEntries(sql).forget(Ref.ofLevel(environment, subject));
+        presences.delete(environment, subject);
     }
 
     @Override
@@ -311,21 +304,6 @@ abstract class JdbcSiteRecords implements SiteRecords {
         new JdbcReportRecords(sql).forget(link.number());
     }
 
-    /** Sorted here, since an ORDER BY can draw the planner away from the index that narrows the search. */
-    private List<Presence> presences(String query, Object... values) {
-        List<Presence> found = sql.list(
-                query,
-                row -> new Presence(
-                        row.text("environment"),
-                        new Subject(Presence.Kind.valueOf(row.text("kind")), row.text("subject")),
-                        AccessLevel.valueOf(row.text("level")),
-                        row.number("ends_at"),
-                        row.orNull("standing_below", column -> AccessLevel.valueOf(row.text(column)))),
-                values);
-        found.sort(PRESENCE_ORDER);
-        return found;
-    }
-
     private Device readDevice(Row row) {
         return new Device(
                 row.text("id"),
@@ -337,7 +315,18 @@ abstract class JdbcSiteRecords implements SiteRecords {
     }
 
     private static Environment readEnvironment(Row row) {
-        return new Environment(row.text("id"), EnvironmentType.valueOf(row.text("type")));
+        return new Environment(
+                row.text("id"),
+                EnvironmentType.valueOf(row.text("type")),
+                row.orNull("time_zone", column -> ZoneId.of(row.text(column))),
+                row.orNull("holidays", column -> datesIn(row.text(column))));
+    }
+
+    private static Set<LocalDate> datesIn(String text) {
+        return Stream.of(text.split(" ", -1))
+                .filter(date -> !date.isEmpty())
+                .map(LocalDate::parse)
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 
     private static String kindOf(Calibrated subject) {

@@ -4,7 +4,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
-import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 
 /** Remembers which entries of the site came from which file. Several files can have the same entry. */
@@ -15,7 +14,9 @@ public record SiteEntries(Sql sql) {
         POLICY,
         ENVIRONMENT,
         DEVICE,
+        GROUP,
         CHANNEL,
+        GROUP_LEVEL,
         USER_LEVEL,
         DEVICE_LEVEL
     }
@@ -27,10 +28,12 @@ public record SiteEntries(Sql sql) {
         }
 
         public static Ref ofLevel(String environment, Subject subject) {
-            return new Ref(
-                    subject.kind() == Presence.Kind.USER ? Kind.USER_LEVEL : Kind.DEVICE_LEVEL,
-                    subject.id(),
-                    environment);
+            Kind kind = switch (subject.kind()) {
+                case GROUP -> Kind.GROUP_LEVEL;
+                case USER -> Kind.USER_LEVEL;
+                case DEVICE -> Kind.DEVICE_LEVEL;
+            };
+            return new Ref(kind, subject.id(), environment);
         }
 
         public boolean isLevel() {
@@ -39,7 +42,11 @@ public record SiteEntries(Sql sql) {
 
         /** Of a level. */
         public Subject subject() {
-            return kind == Kind.USER_LEVEL ? Subject.user(id) : Subject.device(id);
+            return switch (kind) {
+                case GROUP_LEVEL -> Subject.group(id);
+                case USER_LEVEL -> Subject.user(id);
+                default -> Subject.device(id);
+            };
         }
     }
 

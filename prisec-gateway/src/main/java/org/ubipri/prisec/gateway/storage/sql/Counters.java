@@ -2,7 +2,7 @@ package org.ubipri.prisec.gateway.storage.sql;
 
 import java.util.Map;
 
-/** Numbers that only rise, the two epochs, and the offset of the clock of ages. Their names are stored. */
+/** Numbers that only rise, the two epochs, and the state of the clocks. Their names are stored. */
 public enum Counters {
     KEY_ID,
     DEVICE_NUMBER,
@@ -10,6 +10,8 @@ public enum Counters {
     TIME,
     AGE_OFFSET,
     AGE_REACHED,
+    /** The wall-clock time that levels' hours are judged by. */
+    HOURS_TIME,
     /** The last key id before the latest restore, or acceptance of an older database. */
     RESTORED_KEY_ID,
     /** Batches that wrote, where gateways share a database. */

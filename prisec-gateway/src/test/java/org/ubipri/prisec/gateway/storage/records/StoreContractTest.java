@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -30,9 +32,12 @@ import org.ubipri.prisec.keys.internal.store.MemoryStore;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.keys.spi.site.Environment;
+import org.ubipri.prisec.keys.spi.site.Hours;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.store.HoursRecords;
+import org.ubipri.prisec.keys.spi.store.HoursRecords.Review;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.KeyRecords;
 import org.ubipri.prisec.keys.spi.store.KeySecrets;
@@ -115,6 +120,39 @@ class StoreContractTest {
         Store store;
 
         void reopen() {}
+
+        @Test
+        void keepsGroupsHoursAndTheirReviews() {
+            Environment office = new Environment(
+                    "office", EnvironmentType.PRIVATE, ZoneId.of("Asia/Tokyo"), Set.of(LocalDate.of(2027, 1, 1)));
+            Subject staff = Subject.group("staff");
+            Presence standing = Presence.standing("office", staff, AccessLevel.GUEST, Hours.parse("mon 08:00-18:00"));
+            Presence timed = Presence.standing("office", staff, AccessLevel.ADMIN, Hours.parse("22:00-06:00"))
+                    .until(50, standing);
+            write(records -> {
+                records.putEnvironment(office);
+                records.groups().add("staff");
+                Stream.of("b", "a", "Z").forEach(user -> records.groups().addMember("staff", user));
+                records.groups().removeMember("staff", "a");
+                records.putPresence(timed);
+                records.hours().put(new Review(timed, null, 600));
+                records.hours().saveTime(500);
+            });
+
+            check(records -> {
+                assertThat(records.environment("office")).contains(office);
+                assertThat(records.groups().membersOf("staff")).containsExactly("Z", "b");
+                assertThat(records.groups().groupsOf("b"))
+                        .isEqualTo(records.groups().all());
+                assertThat(records.hours().time()).isEqualTo(500);
+                assertThat(records.hours().dueBy(599, 9)).isEmpty();
+                assertThat(records.hours().dueBy(600, 9)).containsExactly(new Review(timed, null, 600));
+            });
+            write(records -> records.hours().makeAllDue());
+            check(records -> assertThat(records.hours().firstDueAt()).isZero());
+            write(records -> records.deletePresence("office", staff));
+            check(records -> assertThat(records.hours().firstDueAt()).isEqualTo(HoursRecords.NEVER));
+        }
 
         @Test
         void givesTheSiteBackInTheOrderOfItsIds() {

@@ -1,12 +1,17 @@
 package org.ubipri.prisec.keys.internal.access;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.Optional;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
+import org.ubipri.prisec.keys.spi.site.Environment;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.site.Obstacle;
 import org.ubipri.prisec.keys.spi.site.Obstacle.Check;
 import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.suite.Suite;
@@ -21,14 +26,16 @@ public final class ObstacleMessages {
         return new Obstacle(Check.CHANNEL, "no channel covers " + Text.quote(topic), "create a channel for it");
     }
 
-    public static Obstacle failed(DeviceAccess.Check check, Role role, Channel channel, DeviceAccess device) {
+    public static Obstacle failed(
+            DeviceAccess.Check check, Role role, Channel channel, DeviceAccess device, SiteView site) {
         return switch (check) {
             case CREDENTIALS -> new Obstacle(Check.CREDENTIALS, "it has no credentials", "issue credentials for it");
-            case LEVEL -> tooLow(role, channel, device);
+            case LEVEL -> tooLow(role, channel, device, site);
             case LISTED ->
                 new Obstacle(
                         Check.LISTED,
-                        "neither it nor its owner is among the " + list(role) + " of channel " + channel.id(),
+                        "neither it nor its owner is among the " + list(role) + " of channel " + channel.id()
+                                + (channel.groups().isEmpty() ? "" : ", by name or through a group"),
                         "add it or its owner to the channel's " + list(role));
             case TOPIC ->
                 new Obstacle(
@@ -85,23 +92,44 @@ public final class ObstacleMessages {
                 "give the device credentials in a suite that meets the policy");
     }
 
-    private static Obstacle tooLow(Role role, Channel channel, DeviceAccess device) {
+    private static Obstacle tooLow(Role role, Channel channel, DeviceAccess device, SiteView site) {
         String place = channel.environment();
         AccessLevel needed = channel.leastLevel(role);
         Presence source = device.presences().get(place);
+        String needs = "; " + list(role) + " of channel " + channel.id() + " need " + needed;
+        String has = "it is " + device.levelIn(place) + " in " + place;
+        Optional<Presence> idle = site.levels().outsideItsHours(Subject.device(device.id()), place, needed);
+        if (idle.isPresent()) {
+            return new Obstacle(
+                    Check.LEVEL,
+                    has + " at this hour, since " + idle.get().subject() + " is "
+                            + idle.get().level() + " there only" + idle.get().hoursInWords()
+                            + calendarOf(site.requireEnvironment(place)) + needs,
+                    "wait for those hours, or widen them");
+        }
         String owner = device.device().owner();
-        String has = source == null
-                ? "it is BLOCKED in " + place + ", since no level is set there for it"
-                        + (owner == null ? "" : " or for " + owner)
-                : "it is " + source.level() + " in " + place + ", as set for " + source.subject();
-        // A device's own level hides its owner's, so raising the owner's would not always help.
-        Presence.Subject toRaise = source != null
-                ? source.subject()
-                : owner == null ? Presence.Subject.device(device.id()) : Presence.Subject.user(owner);
+        if (source == null) {
+            return new Obstacle(
+                    Check.LEVEL,
+                    has + ", since no level is set there for it" + (owner == null ? "" : " or for " + owner) + needs,
+                    raise(owner == null ? Subject.device(device.id()) : Subject.user(owner), needed, place));
+        }
+        // A device's own level hides its owner's, so raising the owner's would not always help. Raising a group's would
+        // let in all its members.
+        Subject toRaise =
+                source.subject().kind() == Presence.Kind.GROUP ? Subject.user(requireNonNull(owner)) : source.subject();
         return new Obstacle(
                 Check.LEVEL,
-                has + "; " + list(role) + " of channel " + channel.id() + " need " + needed,
-                "set " + toRaise + " to " + needed + " or higher in " + place);
+                has + ", as set for " + source.subject() + source.hoursInWords() + needs,
+                raise(toRaise, needed, place));
+    }
+
+    private static String raise(Subject subject, AccessLevel needed, String place) {
+        return "set " + subject + " to " + needed + " or higher in " + place;
+    }
+
+    private static String calendarOf(Environment place) {
+        return " (" + place.timeZone() + (place.holidays().isEmpty() ? "" : ", where a holiday is not a weekday") + ")";
     }
 
     private static String list(Role role) {

@@ -1,13 +1,12 @@
 package org.ubipri.prisec.keys.internal.access;
 
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
@@ -27,11 +26,26 @@ import org.ubipri.prisec.spi.topics.TopicFilter;
 /** The site as one transaction sees it, with the lookups that access decisions need. It writes nothing. */
 public final class SiteView {
     private final Store.Transaction records;
+    private final LevelLookup levels;
     private Selector selector;
 
     public SiteView(Store.Transaction records, Selector selector) {
+        this(records, selector, null);
+    }
+
+    private SiteView(Store.Transaction records, Selector selector, LevelLookup.@Nullable Moment moment) {
         this.records = records;
+        this.levels = new LevelLookup(records, moment);
         this.selector = selector;
+    }
+
+    /** The site with the levels that count at another time, if nothing is changed until then. */
+    public SiteView at(LevelLookup.Moment moment) {
+        return new SiteView(records, selector, moment);
+    }
+
+    public LevelLookup levels() {
+        return levels;
     }
 
     public Store.Transaction records() {
@@ -55,6 +69,12 @@ public final class SiteView {
         return records.device(id).orElseThrow(() -> SiteException.notFound("device", id));
     }
 
+    public void requireGroup(String id) {
+        if (!records.groups().exists(id)) {
+            throw SiteException.notFound("group", id);
+        }
+    }
+
     public Optional<Presence> presence(String environment, Subject subject) {
         return records.presencesOf(subject).stream()
                 .filter(presence -> presence.environment().equals(environment))
@@ -66,25 +86,25 @@ public final class SiteView {
     }
 
     public DeviceAccess accessOf(Device device) {
-        List<Presence> weakestFirst = new ArrayList<>();
-        if (device.owner() != null) {
-            weakestFirst.addAll(records.presencesOf(Subject.user(device.owner())));
-        }
-        weakestFirst.addAll(records.presencesOf(Subject.device(device.id())));
-        Map<String, Presence> presences = new HashMap<>();
-        for (Presence presence : weakestFirst) {
-            presences.put(presence.environment(), presence);
-        }
+        String owner = device.owner();
         LinkState link = records.linkOf(device.id()).orElse(null);
         return new DeviceAccess(
-                device, link, link != null || records.oscore().of(device.id()).isPresent(), presences);
+                device,
+                link,
+                link != null || records.oscore().of(device.id()).isPresent(),
+                owner == null ? List.of() : records.groups().groupsOf(owner),
+                levels.counting(Subject.device(device.id())));
     }
 
     public List<String> devicesOf(Subject subject) {
-        return subject.kind() == Presence.Kind.USER ? records.devicesOwnedBy(subject.id()) : List.of(subject.id());
+        return switch (subject.kind()) {
+            case GROUP -> records.groups().devicesOf(subject.id());
+            case USER -> records.devicesOwnedBy(subject.id());
+            case DEVICE -> List.of(subject.id());
+        };
     }
 
-    /** Those with a level there, their own or their owner's. */
+    /** Those that a level there can apply to, within its hours or not. */
     public Set<String> devicesIn(String environment) {
         Set<String> devices = new LinkedHashSet<>();
         for (Presence presence : records.presencesIn(environment)) {

@@ -83,10 +83,8 @@ public final class KeyRules {
 
     /** Whether a key that is no longer active admits the reader by nothing but its id, which may have been another's. */
     static boolean admitsOnlyById(Key key, DeviceAccess reader) {
-        String owner = reader.device().owner();
         Channel channel = key.channel();
-        boolean listedById =
-                channel.lists(Role.READER, reader.id()) && (owner == null || !channel.lists(Role.READER, owner));
+        boolean listedById = channel.lists(Role.READER, reader.id()) && !reader.isListedByOwner(Role.READER, channel);
         return !key.isActive() && (listedById || key.isAddressedTo(reader.id()));
     }
 

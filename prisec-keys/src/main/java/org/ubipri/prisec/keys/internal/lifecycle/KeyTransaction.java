@@ -10,6 +10,8 @@ import org.ubipri.prisec.keys.internal.store.AuditThrottle;
 import org.ubipri.prisec.keys.spi.link.DeviceLimits;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
+import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.Key.Cause;
@@ -23,6 +25,7 @@ public record KeyTransaction(
         SiteView site,
         long now,
         AgeClock ages,
+        HoursClock hoursClock,
         String actor,
         PendingNotices notices,
         DeviceLimits limits,
@@ -32,7 +35,7 @@ public record KeyTransaction(
     }
 
     public KeyTransaction by(String newActor) {
-        return new KeyTransaction(site, now, ages, newActor, notices, limits, throttle);
+        return new KeyTransaction(site, now, ages, hoursClock, newActor, notices, limits, throttle);
     }
 
     /** In whole seconds, on the clock that all gateways share. */
@@ -43,6 +46,15 @@ public record KeyTransaction(
     /** Adds a change by this actor to the audit trail. */
     public void audit(String code, @Nullable String device, @Nullable String channel, String detail) {
         record(Event.change(code, actor, device, channel, detail));
+    }
+
+    /** A change to a user is noted for each of their devices, so that one device's audit trail tells of it. */
+    public void audit(String code, Subject subject, String detail) {
+        List<String> devices = subject.kind() == Presence.Kind.GROUP ? List.of() : site.devicesOf(subject);
+        if (devices.isEmpty()) {
+            audit(code, null, null, detail);
+        }
+        devices.forEach(device -> audit(code, device, null, detail));
     }
 
     public void record(Event event) {
@@ -64,6 +76,23 @@ public record KeyTransaction(
         recordRepeatable(new Event(Event.Type.REFUSAL, reason.name(), actor, device, channel, keyId, null, detail));
     }
 
+    /** For a device that may read. One whose hours have just begun may ask before the sweep has reached it. */
+    public Readership readershipOf(Channel channel, DeviceAccess reader) {
+        return records().readership(channel.id(), reader.id()).orElseGet(() -> beginReadership(channel, reader));
+    }
+
+    Readership beginReadership(Channel channel, DeviceAccess reader) {
+        Readership readership = new Readership(
+                channel.id(), reader.id(), records().nextKeyId(), Readership.NOT_LISTENING, reader.suites(), null);
+        records().putReadership(readership);
+        return readership;
+    }
+
+    void endReadership(Channel channel, DeviceAccess reader) {
+        records().deleteReadership(channel.id(), reader.id());
+        apply(Cause.READER_LEFT, records().activeKeysHeldBy(reader.id(), channel.id()));
+    }
+
     /** The keys that a new listener may have come too late for. On state, only a key with one reader can be such. */
     public List<Key> keysToCheckOnListening(DeviceAccess reader, Channel channel, TopicFilter topics) {
         return channel.kind() == ChannelKind.STATE && !channel.topic().isAddressed()
@@ -82,7 +111,7 @@ public record KeyTransaction(
             // The key was for an earlier device of that id.
             return Optional.of(Reason.DENIED);
         }
-        Readership readership = records().readership(channel.id(), reader.id()).orElseThrow();
+        Readership readership = readershipOf(channel, reader);
         Optional<Cause> late = KeyRules.causeToRekeyFor(key, channel, readership, heldInAnotherRun);
         late.ifPresent(cause -> apply(cause, key));
         return late.map(cause -> Reason.BEFORE_JOIN);

@@ -39,6 +39,9 @@ public final class Rekeying {
 
     private boolean batching;
 
+    /** Whether a channel was saved while its readerships may have lagged behind their hours. */
+    private boolean reviewWasDue;
+
     private record AccessChange(DeviceAccess was, DeviceAccess is) {}
 
     public Rekeying(KeyTransaction tx) {
@@ -50,9 +53,19 @@ public final class Rekeying {
     public void beforeChanging(Subject subject) {
         for (String device : tx.site().devicesOf(subject)) {
             if (!accessBefore.containsKey(device)) {
-                tx.site().accessOf(device).ifPresent(access -> accessBefore.put(device, access));
+                tx.site().accessOf(device).ifPresent(this::noteBefore);
             }
         }
+    }
+
+    /** The change may take the device out of the sweep's reach, so keys follow its hours first. */
+    private void noteBefore(DeviceAccess device) {
+        if (HoursClock.isReviewDue(records)) {
+            List<Channel> unchanged = new ArrayList<>(records.channels());
+            unchanged.removeIf(channel -> channelsBefore.containsKey(channel.id()));
+            new Reconciliation(tx, toReselect).ofDevice(device, unchanged);
+        }
+        accessBefore.put(device.id(), device);
     }
 
     public void beforeRevoking(String device) {
@@ -62,6 +75,7 @@ public final class Rekeying {
 
     public void channelSaved(String id, Optional<Channel> before) {
         channelsBefore.putIfAbsent(id, before);
+        reviewWasDue |= HoursClock.isReviewDue(records);
     }
 
     public void reselect(Collection<Channel> affected) {
@@ -70,13 +84,14 @@ public final class Rekeying {
 
     /** Holds back {@link #applyUnlessBatching} during {@code work}, and applies its changes at the end. */
     public void batch(Runnable work) {
+        boolean nested = batching;
         batching = true;
         try {
             work.run();
         } finally {
-            batching = false;
+            batching = nested;
         }
-        apply();
+        applyUnlessBatching();
     }
 
     public void applyUnlessBatching() {
@@ -152,6 +167,9 @@ public final class Rekeying {
         for (DeviceAccess is : accessOf(devices)) {
             DeviceAccess was = accessBefore.getOrDefault(is.id(), is);
             followReadership(after, is, before != null && was.is(Role.READER, before));
+            if (reviewWasDue) {
+                new Reconciliation(tx, toReselect).ofReader(is, after);
+            }
             followSuites(after, was, is);
             if (hasRole(is, after) || (before != null && hasRole(was, before))) {
                 tx.notices().rightsChanged(is.id());
@@ -201,11 +219,9 @@ public final class Rekeying {
     private void followReadership(Channel channel, DeviceAccess device, boolean readBefore) {
         boolean reads = device.is(Role.READER, channel);
         if (reads && !readBefore) {
-            records.putReadership(new Readership(
-                    channel.id(), device.id(), records.nextKeyId(), Readership.NOT_LISTENING, device.suites(), null));
+            tx.beginReadership(channel, device);
         } else if (readBefore && !reads) {
-            records.deleteReadership(channel.id(), device.id());
-            tx.apply(Cause.READER_LEFT, records.activeKeysHeldBy(device.id(), channel.id()));
+            tx.endReadership(channel, device);
         }
     }
 

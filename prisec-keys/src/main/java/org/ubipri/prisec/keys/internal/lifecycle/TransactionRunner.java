@@ -26,6 +26,7 @@ public final class TransactionRunner {
     private final DeviceLimits limits;
     private final LongSupplier clock;
     private final AgeClock ages;
+    private final HoursClock hoursClock;
     private final RightsCache rights;
     private final Consumer<KeyTransaction> first;
     private final AuditThrottle throttle = new AuditThrottle();
@@ -40,6 +41,7 @@ public final class TransactionRunner {
         this.limits = limits;
         this.clock = clocks.steady();
         this.ages = new AgeClock(clocks);
+        this.hoursClock = new HoursClock(clocks.wall());
         this.rights = rights;
         this.first = first;
     }
@@ -68,7 +70,9 @@ public final class TransactionRunner {
 
     private <T> T execute(Function<KeyTransaction, T> work, Store.Transaction records, PendingNotices notices) {
         SiteView site = new SiteView(records, selectorFor(records.policy().policy()));
-        KeyTransaction tx = new KeyTransaction(site, now(records), ages, Event.TIME, notices, limits, throttle);
+        KeyTransaction tx =
+                new KeyTransaction(site, now(records), ages, hoursClock, Event.TIME, notices, limits, throttle);
+        hoursClock.check(records);
         first.accept(tx);
         T result = work.apply(tx);
         if (notices.isEventful() && tx.now() > records.savedTime()) {

@@ -15,6 +15,8 @@ import org.ubipri.prisec.keys.spi.site.Environment;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.store.GroupRecords;
+import org.ubipri.prisec.keys.spi.store.HoursRecords;
 import org.ubipri.prisec.keys.spi.store.SiteRecords;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.LinkSecrets;
@@ -38,6 +40,8 @@ abstract class MemorySiteRecords implements SiteRecords {
     private final MemoryTable<String, Long> numbers = new MemoryTable<>(undo);
     private final MemoryTable<Long, LinkState> links = new MemoryTable<>(undo);
     private final MemoryTable<Long, LinkSecrets> secrets = new MemoryTable<>(undo);
+    private final MemoryGroupRecords groups = new MemoryGroupRecords(undo, this::devicesOwnedBy);
+    private final MemoryHoursRecords hours = new MemoryHoursRecords(undo);
     private VersionedPolicy policy = new VersionedPolicy(0, Policy.defaults());
     private long lastDeviceNumber;
 
@@ -149,6 +153,16 @@ abstract class MemorySiteRecords implements SiteRecords {
     }
 
     @Override
+    public GroupRecords groups() {
+        return groups;
+    }
+
+    @Override
+    public HoursRecords hours() {
+        return hours;
+    }
+
+    @Override
     public List<Presence> presencesOf(Subject subject) {
         return presences.where(presence -> presence.subject().equals(subject), PRESENCE_ORDER);
     }
@@ -166,11 +180,13 @@ abstract class MemorySiteRecords implements SiteRecords {
     @Override
     public void putPresence(Presence presence) {
         presences.put(new PresenceId(presence.environment(), presence.subject()), presence);
+        hours.forget(presence.environment(), presence.subject());
     }
 
     @Override
     public void deletePresence(String environment, Subject subject) {
         presences.remove(new PresenceId(environment, subject));
+        hours.forget(environment, subject);
     }
 
     @Override

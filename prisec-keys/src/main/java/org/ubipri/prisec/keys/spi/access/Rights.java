@@ -95,7 +95,7 @@ public final class Rights {
     /** All checks but those of suites. */
     public Optional<Obstacle> obstacleTo(Role role, Channel channel, DeviceAccess device, TopicFilter topics) {
         return device.failedCheck(role, channel, topics)
-                .map(check -> ObstacleMessages.failed(check, role, channel, device))
+                .map(check -> ObstacleMessages.failed(check, role, channel, device, site))
                 .or(() -> channel.topic()
                         .addressee(topics)
                         .filter(reader -> !reader.equals("+")

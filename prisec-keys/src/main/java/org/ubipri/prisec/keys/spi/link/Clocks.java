@@ -8,7 +8,7 @@ import org.ubipri.prisec.spi.util.SteadyClock;
  *
  * @param steady for levels, leases and the lives of keys. It never goes back, and runs through sleep
  * @param monotonic for the ages of keys. It ignores the setting of the wall clock
- * @param wall tells for how long the service was down
+ * @param wall for levels' hours. It also tells for how long the service was down
  */
 public record Clocks(LongSupplier steady, LongSupplier monotonic, LongSupplier wall) {
     public static Clocks system() {

@@ -4,6 +4,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -19,7 +20,7 @@ import org.ubipri.prisec.suite.Suite;
  * A topic pattern in an environment, with the least level needed to write and to read it.
  *
  * @param protectAs the level that decides the strength of its keys, in place of the writer's or {@code read}
- * @param writers the only devices and owners that may write; null for any
+ * @param writers the only devices, owners and groups that may write; null for any
  * @param readers likewise for reading
  * @param givenProveWriter null in a document that leaves it out, until the channel is saved
  * @param givenSeconds the durations that were set, by field; the others follow the kind, even when that changes
@@ -121,6 +122,16 @@ public record Channel(
         return listed != null && listed.contains(name);
     }
 
+    /** The ids of the groups on either list. */
+    public Set<String> groups() {
+        Set<String> groups = new TreeSet<>();
+        for (Role role : Role.values()) {
+            Objects.requireNonNullElse(listed(role), Set.<String>of())
+                    .forEach(entry -> Group.namedBy(entry).ifPresent(groups::add));
+        }
+        return groups;
+    }
+
     /** With the id taken off both lists. A list that becomes empty stays, and admits nobody. */
     public Channel without(String name) {
         return new Channel(
@@ -189,7 +200,13 @@ public record Channel(
     }
 
     private static @Nullable Set<String> ids(Fields fields, String name) {
-        return fields.has(name) ? Collections.unmodifiableSet(new TreeSet<>(fields.list(name, Ids::check))) : null;
+        return fields.has(name)
+                ? Collections.unmodifiableSet(new TreeSet<>(fields.list(name, Channel::listEntry)))
+                : null;
+    }
+
+    private static String listEntry(String entry) {
+        return Group.namedBy(entry).map(Ids::check).map(Group::listEntry).orElseGet(() -> Ids.check(entry));
     }
 
     private static Map<String, Integer> seconds(Fields fields) {

@@ -1,6 +1,7 @@
 package org.ubipri.prisec.keys.spi.site;
 
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -15,10 +16,15 @@ import org.ubipri.prisec.suite.Suite;
  *
  * @param link null while the device has none
  * @param hasCredentials whether it has a link or an OSCORE context
- * @param presences by environment: the device's own where it has one, else its owner's
+ * @param groups its owner's
+ * @param presences by environment, the level that counts
  */
 public record DeviceAccess(
-        Device device, @Nullable LinkState link, boolean hasCredentials, Map<String, Presence> presences) {
+        Device device,
+        @Nullable LinkState link,
+        boolean hasCredentials,
+        List<String> groups,
+        Map<String, Presence> presences) {
     /** The checks that a right must pass, in order. */
     public enum Check {
         CREDENTIALS,
@@ -32,7 +38,7 @@ public record DeviceAccess(
     }
 
     public DeviceAccess withoutCredentials() {
-        return new DeviceAccess(device, null, false, presences);
+        return new DeviceAccess(device, null, false, groups, presences);
     }
 
     public AccessLevel levelIn(String environment) {
@@ -56,6 +62,19 @@ public record DeviceAccess(
             return Optional.of(Check.TOPIC);
         }
         return Optional.ofNullable(failed);
+    }
+
+    /** Whether the channel has no list for the role, or one that admits the device. */
+    public boolean passesList(Role role, Channel channel) {
+        return channel.listed(role) == null || channel.lists(role, id()) || isListedByOwner(role, channel);
+    }
+
+    /** Whether the list for the role names its owner, or one of the owner's groups. */
+    public boolean isListedByOwner(Role role, Channel channel) {
+        String owner = device.owner();
+        return owner != null
+                && (channel.lists(role, owner)
+                        || groups.stream().anyMatch(group -> channel.lists(role, Group.listEntry(group))));
     }
 
     /** The suites that it implements and whose keys may travel on its link, which needs a key no shorter. */
@@ -86,10 +105,6 @@ public record DeviceAccess(
         if (!levelIn(channel.environment()).isAtLeast(channel.leastLevel(role))) {
             return Check.LEVEL;
         }
-        Set<String> listed = channel.listed(role);
-        String owner = device.owner();
-        return listed == null || listed.contains(id()) || (owner != null && listed.contains(owner))
-                ? null
-                : Check.LISTED;
+        return passesList(role, channel) ? null : Check.LISTED;
     }
 }

@@ -80,6 +80,10 @@ public interface SiteRecords {
     /** As it was last noted, or 0. */
     long nextKeyIdAtDeletionOf(String device);
 
+    GroupRecords groups();
+
+    HoursRecords hours();
+
     List<Presence> presencesOf(Subject subject);
 
     List<Presence> presencesIn(String environment);

@@ -1,0 +1,2 @@
+/** The routes for groups of users. */
+package org.ubipri.prisec.gateway.groups;
