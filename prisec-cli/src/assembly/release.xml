@@ -37,6 +37,7 @@
         <include>docs/**</include>
         <include>deploy/**</include>
         <include>examples/site.yaml</include>
+        <include>examples/office.yaml</include>
         <include>examples/devices.csv</include>
         <include>examples/mosquitto.acl</include>
         <include>examples/src/**</include>

@@ -1,4 +1,6 @@
 package org.ubipri.prisec.gateway;
+import org.ubipri.prisec.gateway.status.Sightings;
+import org.ubipri.prisec.gateway.status.Connections;
 
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -57,6 +59,8 @@ public final class Gateway implements AutoCloseable {
         KeyMeters keyMeters = new KeyMeters(meters);
         service.watch(keyMeters);
 
+        Sightings sightings = own(new Sightings(database, settings.silence));
+        service.watch(sightings);
         // The broker and Spring each take seconds to load, so they do it side by side.
         CompletableFuture<Transports> starting = CompletableFuture.supplyAsync(
                 () -> Transports.start(settings, data, service, meters, parts::push),
@@ -68,7 +72,10 @@ public final class Gateway implements AutoCloseable {
         ReportService.Source reports = () -> starting.join().reports();
         RetainedPublisher.Source retained = () -> starting.join().retained();
         Broker.Source broker = () -> starting.join().broker();
+        Connections.Source connections = () -> starting.join().connections();
         List<Object> shared = List.of(
+                connections,
+                sightings,
                 broker,
                 reports,
                 retained,

@@ -65,6 +65,7 @@ final class Settings {
     final WebLimits webLimits;
     final AuditLimits auditLimits;
     final Duration sessionAbsence;
+    final Duration silence;
     final Quotas quotas;
 
     private final SettingSources sources;
@@ -104,6 +105,7 @@ final class Settings {
         auditLimits = new AuditLimits(
                 Duration.ofDays(positive("limits.audit-days", 90)), positive("limits.audit-events", 1_000_000));
         sessionAbsence = Duration.ofDays(positive("limits.session-days", 30));
+        silence = Duration.ofSeconds(positive("limits.silent-seconds", 86_400));
         quotas = readQuotas();
         boolean guarded = !read("allow-no-tls", Settings::parseSwitch).orElse(false) && !bind.isLoopbackAddress();
         refuseUnknown();

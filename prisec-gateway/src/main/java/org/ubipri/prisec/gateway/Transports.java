@@ -1,4 +1,5 @@
 package org.ubipri.prisec.gateway;
+import org.ubipri.prisec.gateway.status.Connections;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.InetSocketAddress;
@@ -72,6 +73,10 @@ record Transports(
         }
         reports.start();
         return new Transports(broker, mqttUrl, coap, url("coap", settings.coap, coap.port()), reports, retained);
+    }
+
+    Connections connections() {
+        return new Connections(broker.connectedDevices(), coap.observingDevices());
     }
 
     static String url(String scheme, InetSocketAddress bind, int port) {

@@ -1,4 +1,6 @@
 package org.ubipri.prisec.gateway.access;
+import java.util.stream.Collectors;
+import org.ubipri.prisec.gateway.status.StatusService;
 
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -39,15 +41,17 @@ final class AccessStore {
      * @param level only within an environment
      * @param words each must be somewhere in a device's id, owner or profile, in any letter case
      */
-    Found search(Optional<String> environment, Optional<AccessLevel> level, List<String> words, Page page) {
+    Found search(Optional<String> environment, Optional<AccessLevel> level, List<String> words, List<StatusService.Filter> byStatus, Page page) {
         String rows = (environment.isPresent() ? IN_ENVIRONMENT : "devices WHERE TRUE")
                 + " AND POSITION(? IN LOWER(id || ' ' || COALESCE(owner, '') || ' ' || profile)) > 0"
                         .repeat(words.size())
-                + (level.isPresent() ? " AND level = ?" : "");
+                + (level.isPresent() ? " AND level = ?" : "")
+ + byStatus.stream().map(filter -> " AND " + filter.condition()).collect(Collectors.joining());
         List<Object> values = new ArrayList<>();
         environment.ifPresent(id -> values.addAll(PresentDevices.valuesFor(id)));
         words.forEach(word -> values.add(word.toLowerCase(Locale.ROOT)));
         level.ifPresent(values::add);
+        byStatus.forEach(filter -> values.addAll(filter.values()));
         return database.browse(sql -> {
             List<String> ids = ids(sql, rows, values, page);
             if (environment.isEmpty()) {

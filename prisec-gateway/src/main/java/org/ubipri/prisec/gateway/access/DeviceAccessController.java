@@ -1,4 +1,6 @@
 package org.ubipri.prisec.gateway.access;
+import org.ubipri.prisec.gateway.status.StatusService;
+import java.util.Map;
 
 import java.time.Instant;
 import java.util.Collection;
@@ -36,15 +38,17 @@ final class DeviceAccessController {
     private static final int LONGEST_SEARCH = 200;
 
     private final AccessStore store;
+    private final StatusService statuses;
 
-    DeviceAccessController(AccessStore store) {
+    DeviceAccessController(AccessStore store, StatusService statuses) {
+        this.statuses = statuses;
         this.store = store;
     }
 
     @AllowedScopes(Scope.READ)
     @GetMapping
     ResponseEntity<byte[]> list(Call call) {
-        Page page = call.page("search", "environment", "level");
+        Page page = call.page("search", "environment", "level", "attention", "connected");
         Optional<String> environment = page.filters().optionalParsed("environment", Ids::check);
         Optional<AccessLevel> level = page.filters().optionalParsed("level", AccessLevel::parse);
         if (level.isPresent() && environment.isEmpty()) {
@@ -53,14 +57,15 @@ final class DeviceAccessController {
         List<String> words = page.filters()
                 .optionalParsed("search", DeviceAccessController::wordsOf)
                 .orElse(List.of());
-        AccessStore.Found found = store.search(environment, level, words, page);
+        AccessStore.Found found = store.search(environment, level, words, statuses.filtersIn(page.filters()), page);
+        Map<String, Resource> status = statuses.describe(found.ids());
         List<Resource> items = call.administer(site -> {
             environment.ifPresent(site::requireEnvironment);
             Rights rights = site.rights();
             return found.ids().stream()
                     .limit(page.limit())
                     .flatMap(id -> rights.accessOf(id).stream())
-                    .map(device -> describe(device, rights, site))
+                    .map(device -> describe(device, rights, site).with("status", status.get(device.id())))
                     .toList();
         });
         return Responses.ok(page.of(found.ids(), id -> id, id -> id)
@@ -72,10 +77,11 @@ final class DeviceAccessController {
     @AllowedScopes(Scope.READ)
     @GetMapping("/{id}")
     ResponseEntity<byte[]> get(@PathVariable String id, Call call) {
-        return Responses.ok(call.administer(site -> {
+        Resource standing = call.administer(site -> {
             Rights rights = site.rights();
             return describe(rights.accessOf(id).orElseThrow(() -> SiteException.notFound("device", id)), rights, site);
-        }));
+        });
+        return Responses.ok(standing.with("status", statuses.describe(List.of(id)).get(id)));
     }
 
     private static List<String> wordsOf(String search) {

@@ -1,4 +1,5 @@
 package org.ubipri.prisec.gateway.access;
+import org.ubipri.prisec.gateway.status.StatusService;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -31,8 +32,10 @@ final class RightsController {
     private static final int DEVICES_AT_ONCE = 500;
 
     private final AccessStore store;
+    private final StatusService statuses;
 
-    RightsController(AccessStore store) {
+    RightsController(AccessStore store, StatusService statuses) {
+        this.statuses = statuses;
         this.store = store;
     }
 
@@ -85,7 +88,7 @@ final class RightsController {
     @AllowedScopes(Scope.READ)
     @GetMapping("/summary")
     ResponseEntity<byte[]> summarise() {
-        return Responses.ok(store.summary());
+        return Responses.ok(store.summary().with("devicesConnected", statuses.connectedCount()).with("attention", statuses.counts()));
     }
 
     private static Resource describe(DeviceAccess device, Channel channel, Rights rights) {

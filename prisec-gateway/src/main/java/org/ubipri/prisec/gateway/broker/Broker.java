@@ -1,4 +1,5 @@
 package org.ubipri.prisec.gateway.broker;
+import java.util.Map;
 
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -30,6 +31,11 @@ public interface Broker extends Downlink, AutoCloseable {
 
     /** Empty for an outside broker, since MQTT has no way to ask. */
     default Optional<BrokerContents> contents() {
+        return Optional.empty();
+    }
+
+    /** Each connected device, with when it last sent anything, in milliseconds. Empty for an outside broker. */
+    default Optional<Map<String, Long>> connectedDevices() {
         return Optional.empty();
     }
 

@@ -1,4 +1,5 @@
 package org.ubipri.prisec.gateway.coap;
+import java.util.Set;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
@@ -99,6 +100,10 @@ public final class CoapGateway implements AutoCloseable {
 
     public int port() {
         return node.endpoint().getAddress().getPort();
+    }
+
+    public Set<String> observingDevices() {
+        return observers.devices();
     }
 
     public boolean isUp() {

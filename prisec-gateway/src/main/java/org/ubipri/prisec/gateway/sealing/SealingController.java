@@ -1,4 +1,5 @@
 package org.ubipri.prisec.gateway.sealing;
+import org.ubipri.prisec.gateway.status.Sightings;
 
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -40,8 +41,10 @@ final class SealingController {
 
     private final DelegatedSealing sealing;
     private final RetainedPublisher.Source retained;
+    private final Sightings sightings;
 
-    SealingController(KeyService service, RetainedPublisher.Source retained) {
+    SealingController(KeyService service, RetainedPublisher.Source retained, Sightings sightings) {
+        this.sightings = sightings;
         this.retained = retained;
         this.sealing = service.sealing();
     }
@@ -54,7 +57,7 @@ final class SealingController {
 
     /** A method of its own, so that the body can be collected while the answer is written. */
     private Resource sealed(String id, Call call) {
-        Fields body = bodyOf(call).only("topic", "payload", "retained", "will", ITEMS);
+        Fields body = bodyOf(id, call).only("topic", "payload", "retained", "will", ITEMS);
         List<DelegatedSealing.Clear> messages = read(
                 body,
                 item -> new DelegatedSealing.Clear(
@@ -85,7 +88,7 @@ final class SealingController {
     }
 
     private Resource opened(String id, Call call) {
-        Fields body = bodyOf(call).only("topic", "envelope", ITEMS);
+        Fields body = bodyOf(id, call).only("topic", "envelope", ITEMS);
         List<DelegatedSealing.Received> messages = read(
                 body,
                 item -> new DelegatedSealing.Received(
@@ -106,12 +109,16 @@ final class SealingController {
     @AllowedScopes(Scope.DEVICE)
     @PostMapping("/listen")
     ResponseEntity<byte[]> listen(@PathVariable String id, Call call) {
-        String filter = bodyOf(call).only("topic").text("topic");
+        String filter = bodyOf(id, call).only("topic").text("topic");
         sealing.listen(call.caller().actor(), id, Fields.at("topic", () -> TopicFilter.parse(filter)));
         return Responses.noContent();
     }
 
-    private static Fields bodyOf(Call call) {
+    private Fields bodyOf(String id, Call call) {
+        // An administrator who acts for the device is no sign of its life.
+        if (!call.caller().isAdmin()) {
+            sightings.seen(id);
+        }
         call.query();
         return call.body().fields("payload", "envelope");
     }

@@ -408,6 +408,18 @@ paths:
           description: The report
           content: {application/json: {schema: {$ref: "#/components/schemas/Access"}}}
         default: *problem
+  /api/v1/devices/{device}/status:
+    parameters: [*device]
+    get:
+      operationId: getDeviceStatus
+      tags: [devices]
+      summary: Say when a device was last heard from, and whether it needs attention
+      security: [{token: [admin]}, {token: [read]}, {token: ["device:ID"]}]
+      responses:
+        "200":
+          description: The status
+          content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}
+        default: *problem
   /api/v1/devices/{device}/seal:
     parameters: [*device]
     post:
@@ -623,6 +635,8 @@ paths:
           schema: {type: string, maxLength: 200}
         - {name: environment, in: query, description: Only devices that have a level there, schema: *id}
         - {name: level, in: query, description: Only with `environment`, schema: {$ref: "#/components/schemas/Level"}}
+        - {$ref: "#/components/parameters/attention"}
+        - {$ref: "#/components/parameters/connected"}
       responses:
         "200":
           description: A page, by id, with totals
@@ -1228,6 +1242,8 @@ components:
       in: query
       description: Asks about another time, such as 2027-01-03T03:00. Without Z or an offset it is local to the environment.
       schema: {type: string}
+    attention: {name: attention, in: query, description: Only devices that need it for this reason, schema: {$ref: "#/components/schemas/Attention"}}
+    connected: {name: connected, in: query, description: Only with the embedded broker, schema: {type: boolean}}
     ifNoneMatch:
       name: If-None-Match
       in: header
@@ -1587,6 +1603,18 @@ components:
         writeObstacle: {$ref: "#/components/schemas/Obstacle"}
         readObstacle: {$ref: "#/components/schemas/Obstacle"}
         lastRefusal: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Event"}]}
+    Attention: {type: string, enum: [SILENT, NEVER_SEEN, FAILING_LOGINS, LOW_BATTERY]}
+    Status:
+      type: object
+      description: A field is null when there is none, or when it cannot be known.
+      required: [lastSeen, connected, lastFailedLogin, battery, attention]
+      properties:
+        lastSeen: *maybeTime
+        connected: {type: [boolean, "null"]}
+        lastFailedLogin: *maybeTime
+        battery: {type: [integer, "null"], description: The percentage that it last reported}
+        attention: {type: array, items: {$ref: "#/components/schemas/Attention"}}
+        lastRefusal: {description: Only on the status's own route, oneOf: [{type: "null"}, {$ref: "#/components/schemas/Event"}]}
     Obstacle:
       type: [object, "null"]
       required: [check, problem, mend]
@@ -1776,6 +1804,12 @@ components:
         devices: {type: integer}
         devicesWithCredentials: {type: integer}
         activeKeys: {type: integer}
+        devicesConnected: {type: [integer, "null"], description: Null with an outside broker}
+        attention:
+          type: object
+          description: How many devices need attention for each reason
+          propertyNames: {$ref: "#/components/schemas/Attention"}
+          additionalProperties: {type: integer}
     Standing:
       type: object
       required: [id, profile, owner, hasCredentials, levels]
@@ -1784,6 +1818,7 @@ components:
         profile: {$ref: "#/components/schemas/Profile"}
         owner: *text
         hasCredentials: {type: boolean}
+        status: {$ref: "#/components/schemas/Status"}
         levels:
           type: array
           items:

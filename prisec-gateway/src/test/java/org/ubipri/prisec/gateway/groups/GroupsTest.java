@@ -1,5 +1,9 @@
 package org.ubipri.prisec.gateway.groups;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.ubipri.prisec.gateway.testing.TestGateway;
 
+import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -149,6 +153,18 @@ class GroupsTest extends OnGateway {
                         .at("afterwards"))
                 .isEqualTo(Map.of("level", "GUEST", "source", "GROUP"));
         delete("environments/office/users/cy");
+    }
+
+    @Test
+    void theExampleOfficeFollowsItsWorkingWeek() throws IOException {
+        try (TestGateway other = TestGateway.start()) {
+            String office = Files.readString(Path.of("..", "examples", "office.yaml"));
+            assertThat(other.call("POST", "site?credentials=true", office, other.adminToken()).at("warnings")).isEqualTo(List.of());
+
+            String writers = "channels/office-doors/rights?role=writer&at=";
+            assertThat(other.get(writers + "2027-01-04T09:00").each("owner")).containsExactly("clerk", "manager");
+            assertThat(other.get(writers + "2027-01-01T09:00").each("owner")).containsExactly("guard", "manager");
+        }
     }
 
     @Test

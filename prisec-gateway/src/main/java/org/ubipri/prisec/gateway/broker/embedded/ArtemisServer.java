@@ -52,7 +52,7 @@ final class ArtemisServer {
 
     private final Path directory;
     private final LinkService service;
-    private final BrokerSessions sessions;
+    final BrokerSessions sessions;
     private final RetainedStore store;
     private final Router router;
     private final MqttSockets sockets;

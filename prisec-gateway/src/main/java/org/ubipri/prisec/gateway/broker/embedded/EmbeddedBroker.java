@@ -1,4 +1,5 @@
 package org.ubipri.prisec.gateway.broker.embedded;
+import java.util.Map;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -197,6 +198,11 @@ public final class EmbeddedBroker implements Broker, LinkService.Watcher {
     @Override
     public Optional<BrokerContents> contents() {
         return Optional.of(running().artemis().contents);
+    }
+
+    @Override
+    public Optional<Map<String, Long>> connectedDevices() {
+        return Optional.of(stopped ? Map.of() : artemis().sessions.connectedDevices());
     }
 
     @Override

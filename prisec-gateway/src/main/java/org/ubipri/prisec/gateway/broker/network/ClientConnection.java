@@ -1,4 +1,5 @@
 package org.ubipri.prisec.gateway.broker.network;
+import java.util.OptionalLong;
 
 import static java.util.Objects.requireNonNull;
 
@@ -73,7 +74,8 @@ public final class ClientConnection extends ChannelDuplexHandler {
     private volatile boolean mqtt5;
     private @Nullable String assignedId;
     private boolean isLink;
-    private boolean admitted;
+    private volatile boolean admitted;
+    private volatile long lastReadAt;
     private boolean ending;
     private boolean readAPacket;
 
@@ -140,6 +142,13 @@ public final class ClientConnection extends ChannelDuplexHandler {
     /** Those of the SUBSCRIBE that Artemis is answering. */
     public List<String> queuesAwaitingRetained() {
         return awaitingRetained;
+    }
+
+    /** When the client last sent anything, if it is a device that has logged in and is still connected. */
+    public OptionalLong lastHeardFromDevice() {
+        return admitted && !loggedOut && channel.isActive() && !user.equals(ArtemisNames.GATEWAY)
+                ? OptionalLong.of(lastReadAt)
+                : OptionalLong.empty();
     }
 
     public boolean isLoggedOut() {
@@ -290,6 +299,7 @@ public final class ClientConnection extends ChannelDuplexHandler {
             ctx.fireChannelRead(MqttMessageBuilders.auth().build());
         }
         readAPacket = false;
+        lastReadAt = System.currentTimeMillis();
         ctx.fireChannelReadComplete();
     }
 

@@ -1,4 +1,6 @@
 package org.ubipri.prisec.gateway.broker.queues;
+import java.util.HashMap;
+import java.util.Map;
 
 import java.time.Duration;
 import java.time.Instant;
@@ -107,6 +109,18 @@ public final class BrokerSessions implements ActiveMQServerQueuePlugin {
                 quietly(() -> endIfAway(session));
             }
         }
+    }
+
+    /** Each connected device, with when it last sent anything. */
+    public Map<String, Long> connectedDevices() {
+        Map<String, Long> devices = new HashMap<>();
+        for (RemotingConnection connection : server.getRemotingService().getConnections()) {
+            ClientConnection client = ClientConnection.of(connection);
+            if (client != null) {
+                client.lastHeardFromDevice().ifPresent(time -> devices.merge(client.user(), time, Math::max));
+            }
+        }
+        return devices;
     }
 
     /** A session for one run of a program is of no use once that has ended, which it shows by unsubscribing. */

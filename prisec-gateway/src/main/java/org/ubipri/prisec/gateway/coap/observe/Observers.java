@@ -1,4 +1,6 @@
 package org.ubipri.prisec.gateway.coap.observe;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 import static java.util.Comparator.comparingLong;
 import static org.eclipse.californium.core.coap.CoAP.ResponseCode.SERVICE_UNAVAILABLE;
@@ -27,7 +29,7 @@ import org.ubipri.prisec.spi.protocol.Hint;
 
 /**
  * Registers, refreshes and ends observations, and keeps each subscription while its observer is offline. The watcher's
- * methods and {@link #count} are thread-safe.
+ * methods, {@link #count} and {@link #devices} are thread-safe.
  */
 public final class Observers implements LinkService.Watcher {
     /** At a device's limit, an observer that has been silent this long is evicted: most likely its run has ended. */
@@ -69,6 +71,13 @@ public final class Observers implements LinkService.Watcher {
     /** The observers that are online. */
     public int count() {
         return attached.size();
+    }
+
+    /** Those that have an observer online. */
+    public Set<String> devices() {
+        return attached.keySet().stream()
+                .map(subscription -> subscription.listener().device())
+                .collect(Collectors.toSet());
     }
 
     private void add(CoapSubscription subscription) {

@@ -206,6 +206,7 @@ abstract class JdbcSiteRecords implements SiteRecords {
     @Override
     public void deleteDevice(String id) {
         sql.update("DELETE FROM devices WHERE id = ?", id);
+        sql.update("DELETE FROM device_status WHERE device = ?", id);
         devices.remove(id);
         new SiteEntries(sql).forget(Ref.of(SiteEntries.Kind.DEVICE, id));
     }

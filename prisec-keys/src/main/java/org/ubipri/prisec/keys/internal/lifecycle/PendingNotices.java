@@ -1,4 +1,5 @@
 package org.ubipri.prisec.keys.internal.lifecycle;
+import org.ubipri.prisec.spi.protocol.LinkRequest;
 
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -26,6 +27,7 @@ public final class PendingNotices {
     private final Set<String> loggedOut = new LinkedHashSet<>();
     private final List<Orphans> orphans = new ArrayList<>();
     private final List<Runnable> afterCommit = new ArrayList<>();
+    private final Map<String, Integer> batteriesOfSeen = new LinkedHashMap<>();
     private boolean eventful;
 
     void happened(Event event) {
@@ -49,6 +51,15 @@ public final class PendingNotices {
 
     public void rightsChanged(String device) {
         changedRights.add(device);
+    }
+
+    /** Not for a request that is known to be a replay, which would make a dead device look alive. */
+    public void seen(String device, int batteryPercent) {
+        batteriesOfSeen.merge(device, batteryPercent, (earlier, later) -> later > 100 ? earlier : later);
+    }
+
+    public void seen(String device) {
+        seen(device, LinkRequest.UNKNOWN_BATTERY);
     }
 
     public void loggedOut(String device) {
@@ -88,6 +99,7 @@ public final class PendingNotices {
     void tell(Watcher watcher) {
         tellReplica(watcher);
         events.forEach(watcher::happened);
+        batteriesOfSeen.forEach(watcher::seen);
     }
 
     void tellDeletions(Watcher watcher) {

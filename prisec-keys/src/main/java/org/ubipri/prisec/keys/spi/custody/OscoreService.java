@@ -46,7 +46,10 @@ public final class OscoreService {
                 return Freshness.ENDED;
             }
             Optional<SequenceWindow> after = used.get().adding(sequence, tx.now());
-            after.ifPresent(window -> records.putWindow(context, window));
+            after.ifPresent(window -> {
+                records.putWindow(context, window);
+                tx.notices().seen(context.device());
+            });
             return after.map(window -> window.highest() == sequence ? Freshness.NEWEST : Freshness.OVERTAKEN)
                     .orElse(Freshness.REPLAYED);
         });

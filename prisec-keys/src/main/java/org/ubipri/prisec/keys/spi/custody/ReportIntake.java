@@ -174,6 +174,7 @@ public final class ReportIntake {
         }
         Optional<RequestHeader> newest = records.newest(report.deviceNumber());
         newest.ifPresent(last -> requireRise(delegated, last, report));
+        delegated.tx().notices().seen(sender.link().device());
         String topic = delegated.device().device().reportTopic();
         if (topic == null) {
             throw delegated.refuse(Reason.NO_CHANNEL, null, null, "REPORT", ObstacleMessages.NO_REPORT_TOPIC);

@@ -123,6 +123,9 @@ public interface LinkService {
         /** An event of the audit trail, whether it has a line of its own there or is counted in one. */
         default void happened(Event event) {}
 
+        /** The device has made an authentic request. The battery is over 100 if it has not reported it. */
+        default void seen(String device, int batteryPercent) {}
+
         /** How long a request took, with the wait for its commit. */
         default void answered(long nanos) {}
 

@@ -1,0 +1,84 @@
+package org.ubipri.prisec.gateway.status;
+import java.util.stream.Stream;
+import java.util.ArrayList;
+import org.ubipri.prisec.gateway.storage.database.Database;
+import java.util.Map;
+import java.util.Set;
+import java.util.List;
+import java.util.EnumMap;
+import java.util.function.BiFunction;
+import org.ubipri.prisec.gateway.storage.sql.Sql;
+import static java.util.Objects.requireNonNull;
+
+/** The devices' saved sightings. It reads on a connection that holds up no key request. */
+final class StatusStore {
+    private static final int ROWS_AT_ONCE = 500;
+
+    /** Another gateway may have saved a later time. One in the future is from a clock that has been set back since. */
+    private static final String UPDATE = """
+            UPDATE device_status SET
+                last_seen = CASE WHEN last_seen BETWEEN ? AND ? THEN last_seen ELSE ? END,
+                last_failed_login = CASE WHEN last_failed_login BETWEEN ? AND ? THEN last_failed_login ELSE ? END,
+                battery = COALESCE(NULLIF(CAST(? AS SMALLINT), -1), battery)
+            WHERE device = ?""";
+
+    private final Database database;
+
+    StatusStore(Database database) {
+        this.database = database;
+    }
+
+    /** A device that has been deleted meanwhile is left out. */
+    void save(Map<String, Sighting> sightings) {
+        List<String> devices = List.copyOf(sightings.keySet());
+        for (int from = 0; from < devices.size(); from += ROWS_AT_ONCE) {
+            List<String> some = devices.subList(from, Math.min(from + ROWS_AT_ONCE, devices.size()));
+            database.transact(records -> {
+                some.forEach(device -> save(device, requireNonNull(sightings.get(device)), Sql.of(records)));
+                return true;
+            });
+        }
+    }
+
+    Map<String, Sighting> sightingsOf(List<String> devices) {
+        return database.browse(sql -> sql.map(
+                "SELECT * FROM device_status WHERE device = ANY(?)",
+                row -> row.text("device"),
+                row -> new Sighting(row.number("last_seen"), row.number("last_failed_login"), (int) row.number("battery")),
+                (Object) devices.toArray(String[]::new)));
+    }
+
+    /** Those of these devices that have each reason. */
+    Map<Attention, Set<String>> needing(List<String> devices, long silentBefore) {
+        return forEachReason((sql, reason) -> {
+            List<Object> values = new ArrayList<>(reason.values(silentBefore));
+            values.add(devices.toArray(String[]::new));
+            return Set.copyOf(sql.texts("SELECT device FROM " + reason.rows() + " AND device = ANY(?)", values.toArray()));
+        });
+    }
+
+    Map<Attention, Long> counts(long silentBefore) {
+        return forEachReason((sql, reason) ->
+                sql.number("SELECT COUNT(*) FROM " + reason.rows(), reason.values(silentBefore).toArray()));
+    }
+
+    private <T> Map<Attention, T> forEachReason(BiFunction<Sql, Attention, T> query) {
+        Map<Attention, T> answers = new EnumMap<>(Attention.class);
+        return database.browse(sql -> {
+            Stream.of(Attention.values()).forEach(reason -> answers.put(reason, query.apply(sql, reason)));
+            return answers;
+        });
+    }
+
+    private static void save(String device, Sighting sighting, Sql sql) {
+        long now = System.currentTimeMillis();
+        long seen = sighting.lastSeen();
+        long failed = sighting.lastFailedLogin();
+        if (sql.update(UPDATE, seen, now, seen, failed, now, failed, sighting.battery(), device) == 0) {
+            sql.update(
+                    "INSERT INTO device_status (device, last_seen, last_failed_login, battery)"
+                            + " SELECT id, CAST(? AS BIGINT), CAST(? AS BIGINT), CAST(? AS SMALLINT) FROM devices WHERE id = ?",
+                    seen, failed, sighting.battery(), device);
+        }
+    }
+}
