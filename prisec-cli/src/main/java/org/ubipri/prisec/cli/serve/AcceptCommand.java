@@ -1,7 +1,5 @@
 package org.ubipri.prisec.cli.serve;
 
-import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.recovery.OlderDatabaseAcceptance;
 import org.ubipri.prisec.gateway.recovery.Recovery;
 import picocli.CommandLine.Command;
@@ -17,12 +15,6 @@ public final class AcceptCommand implements Runnable {
     @Mixin
     private StoreOptions store;
 
-    @Option(
-            names = "--master-key",
-            paramLabel = "FILE",
-            description = "As for serve. Default: PRISEC_MASTER_KEY, or else DIR/master-key.")
-    private @Nullable Path masterKey;
-
     @Option(names = "--empty", description = "Begins a new site if the database is empty or missing.")
     private boolean empty;
 
@@ -37,7 +29,7 @@ public final class AcceptCommand implements Runnable {
     @Override
     public void run() {
         Recovery done = store.naming(() -> new OlderDatabaseAcceptance(
-                        store.data, store.database(), store.masterKey(masterKey), empty, force)
+                        store.data, store.database(), store.masterKey(), empty, force)
                 .run());
         spec.commandLine()
                 .getOut()

@@ -1,4 +1,6 @@
 package org.ubipri.prisec.cli.serve;
+import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeySource;
 
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -6,6 +8,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.ubipri.prisec.gateway.files.Shell;
 import org.ubipri.prisec.gateway.recovery.Restore;
 import picocli.CommandLine.Command;
@@ -15,20 +18,14 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-@Command(name = "restore", description = "Restores a backup into an empty data directory, and retires every key.")
+@Command(name = "restore", description = "Restores a backup into an empty data directory, and retires every key.",
+ footer = "%nThe master key must be named, and be the one that the gateway had when the backup was taken.")
 public final class RestoreCommand implements Runnable {
     @Parameters(paramLabel = "FILE", description = "A file from 'prisec backup'.")
     private Path file;
 
     @Mixin
     private StoreOptions store;
-
-    @Option(
-            names = "--master-key",
-            required = true,
-            paramLabel = "FILE",
-            description = "The master key that the gateway had when the backup was taken.")
-    private Path masterKey;
 
     @Option(
             names = "--old-data",
@@ -42,12 +39,15 @@ public final class RestoreCommand implements Runnable {
 
     @Override
     public void run() {
+        MasterKeySource masterKey = store.naming(() -> Optional.ofNullable(store.masterKey())
+                .orElseThrow(() -> new InvalidInputException(
+                        "give the master key that the backup was taken under, with --master-key or --master-key-command")));
         Restore done = store.naming(() -> Restore.run(file, store.data, masterKey, store.database(), oldData));
         PrintWriter out = spec.commandLine().getOut();
         out.println("Restored, with " + done.recovery().keysRetired() + " keys retired. Serve it with:");
         out.println(
                 "  prisec serve --data " + forShell(store.data) + (store.database() == null ? "" : " --database URL")
-                        + (done.masterKeyInData() ? "" : " --master-key " + forShell(masterKey)));
+                        + (done.masterKeyInData() ? "" : " " + masterKey.asOption()));
         out.println("The first token was not in the backup: unless PRISEC_ADMIN_TOKEN is set, serve makes a new one.");
         RecoveryReport.print(done.recovery(), spec.commandLine());
         spec.commandLine()

@@ -56,6 +56,8 @@ public final class ServeCommand implements Callable<Integer> {
                         "--master-key",
                         "FILE",
                         "A file of 64 hex digits, the key that encrypts stored keys. Default: DIR/master-key, made at first start."));
+        spec.addOption(option(
+                "--master-key-command", "COMMAND", "A shell command that prints that key, so that no file holds it."));
         spec.addMixin("broker", CommandSpec.forAnnotatedObject(new BrokerFlags()));
     }
 

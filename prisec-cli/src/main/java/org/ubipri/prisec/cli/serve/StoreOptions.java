@@ -1,4 +1,8 @@
 package org.ubipri.prisec.cli.serve;
+import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeySource;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyFile;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyCommand;
 
 import java.nio.file.Path;
 import java.util.function.Supplier;
@@ -17,6 +21,18 @@ final class StoreOptions {
             description = "As for serve. Default: PRISEC_DATABASE, or else H2 in DIR.")
     private @Nullable String database;
 
+    @Option(
+            names = "--master-key",
+            paramLabel = "FILE",
+            description = "The master key. Default: PRISEC_MASTER_KEY, or else DIR/master-key.")
+    private @Nullable Path masterKeyFile;
+
+    @Option(
+            names = "--master-key-command",
+            paramLabel = "COMMAND",
+            description = "A shell command that prints the master key. Default: PRISEC_MASTER_KEY_COMMAND.")
+    private @Nullable String masterKeyCommand;
+
     private final Origins origins = new Origins();
 
     @Nullable
@@ -24,11 +40,27 @@ final class StoreOptions {
         return database != null ? database : variable("PRISEC_DATABASE", "--database");
     }
 
-    /** Null for the one in the data directory. */
+    /** Null for the one in the data directory. Either option wins over both variables. */
     @Nullable
-    Path masterKey(@Nullable Path given) {
-        String file = given == null ? variable("PRISEC_MASTER_KEY", "--master-key") : null;
-        return file == null ? given : Path.of(file);
+    MasterKeySource masterKey() {
+        if (masterKeyFile != null || masterKeyCommand != null) {
+            return either("--master-key", masterKeyFile, masterKeyCommand);
+        }
+        String file = variable("PRISEC_MASTER_KEY", "--master-key");
+        return either(
+                "--master-key",
+                file == null ? null : Path.of(file),
+                variable("PRISEC_MASTER_KEY_COMMAND", "--master-key-command"));
+    }
+
+    /** What {@code option} or its twin that ends in {@code -command} gives, if either does. */
+    static @Nullable MasterKeySource either(String option, @Nullable Path file, @Nullable String command) {
+        if (command == null) {
+            return file == null ? null : new MasterKeyFile(file);
+        } else if (file != null) {
+            throw new InvalidInputException(option + "-command", "the key is also given by " + option + "; keep one");
+        }
+        return new MasterKeyCommand(option + "-command", command);
     }
 
     /** So that an error about an option names the variable that stood in for it. */

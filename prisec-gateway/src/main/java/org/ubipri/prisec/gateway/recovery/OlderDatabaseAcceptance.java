@@ -1,6 +1,6 @@
 package org.ubipri.prisec.gateway.recovery;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeySource;
 
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -43,7 +43,7 @@ import org.ubipri.prisec.spi.ModuleApi;
  */
 @ModuleApi
 public record OlderDatabaseAcceptance(
-        Path directory, @Nullable String url, @Nullable Path masterKey, boolean empty, boolean force) {
+        Path directory, @Nullable String url, @Nullable MasterKeySource masterKey, boolean empty, boolean force) {
     public Recovery run() {
         try (DataDirectory data = DataDirectory.claimExisting(directory)) {
             Engine engine = Engines.of(data, url);
@@ -67,7 +67,7 @@ public record OlderDatabaseAcceptance(
             } catch (SQLException e) {
                 throw StoreException.of(e);
             }
-            try (Database database = Database.open(data, url, masterKey, new SimpleMeterRegistry())) {
+            try (Database database = Database.open(engine, key, highWater)) {
                 new KeyService(database).sweep();
             }
             return done;

@@ -1,6 +1,6 @@
 package org.ubipri.prisec.gateway.recovery;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeySource;
 
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.flywaydb.core.api.MigrationVersion;
 import org.jspecify.annotations.Nullable;
@@ -49,38 +50,43 @@ public record Restore(Instant takenAt, Recovery recovery, boolean masterKeyInDat
         SINCE_BACKUP
     }
 
+    /** With the master key in a file. */
+    public static Restore run(Path file, Path directory, Path masterKey, @Nullable String url, List<Path> oldData) {
+        return run(file, directory, new MasterKeyFile(masterKey), url, oldData);
+    }
+
     /**
      * Nothing is written before the backup and the master key have been checked, and then all rows or none.
      *
      * @param url null for H2 in the data directory
      * @param oldData data directories that know what happened after the backup, besides one that holds the master key
      */
-    public static Restore run(Path file, Path directory, Path masterKeyFile, @Nullable String url, List<Path> oldData) {
+    public static Restore run(Path file, Path directory, MasterKeySource masterKey, @Nullable String url, List<Path> oldData) {
         BackupFile backup = BackupFile.open(file);
-        MasterKey key = MasterKeyFile.read(masterKeyFile, Optional.of(backup.masterKeyCheck()));
+        MasterKey key = masterKey.read(Optional.of(backup.masterKeyCheck()));
         backup.verify(key);
-        requireEmpty(directory, masterKeyFile);
-        List<Path> old = oldDirectories(oldData, masterKeyFile);
+        requireEmpty(directory, masterKey.file());
+        List<Path> old = oldDirectories(oldData, masterKey.file());
         List<Mark> marks = old.stream().map(each -> new MarkFile(each).mark()).toList();
         List<ChangeLog.Entry> changes = changesIn(old);
         try (DataDirectory data = DataDirectory.claim(directory)) {
             Engine engine = Engines.of(data, url);
             Recovery advanced = load(backup, engine, marks);
-            if (backup.masterKeyInData()) {
-                MasterKeyFile.copy(masterKeyFile, data.file(DataDirectory.MASTER_KEY));
-            }
+            Optional<Path> toCopy = masterKey.file().filter(any -> backup.masterKeyInData());
+            toCopy.ifPresent(from -> MasterKeyFile.copy(from, data.file(DataDirectory.MASTER_KEY)));
+            HighWaterMark highWater = new HighWaterMark(data, url, masterKey);
             Recovery done;
             try (Connection connection = engine.migrate(MigrationVersion.LATEST);
                     WriterSession session =
-                            new WriterSession(engine, key, new HighWaterMark(data, url, masterKeyFile), connection)) {
+                            new WriterSession(engine, key, highWater, connection)) {
                 done = accept(session, backup, advanced, changes);
             } catch (SQLException e) {
                 throw StoreException.of(e);
             }
-            try (Database database = Database.open(data, url, masterKeyFile, new SimpleMeterRegistry())) {
+            try (Database database = Database.open(engine, key, highWater)) {
                 new KeyService(database).sweep();
             }
-            return new Restore(backup.takenAt(), done, backup.masterKeyInData(), knownChanges(backup, old));
+            return new Restore(backup.takenAt(), done, toCopy.isPresent(), knownChanges(backup, old));
         }
     }
 
@@ -103,7 +109,7 @@ public record Restore(Instant takenAt, Recovery recovery, boolean masterKeyInDat
         return backup.schema() < SCHEMA_WITH_CHANGE_LOG ? KnownChanges.SINCE_UPGRADE : KnownChanges.SINCE_BACKUP;
     }
 
-    private static List<Path> oldDirectories(List<Path> named, Path masterKeyFile) {
+    private static List<Path> oldDirectories(List<Path> named, Optional<Path> masterKeyFile) {
         for (Path directory : named) {
             if (!Files.exists(directory.resolve(DataDirectory.HIGH_WATER_MARK))) {
                 throw new InvalidInputException(
@@ -115,7 +121,7 @@ public record Restore(Instant takenAt, Recovery recovery, boolean masterKeyInDat
         }
         return Stream.concat(
                         named.stream(),
-                        Stream.ofNullable(masterKeyFile.toAbsolutePath().getParent()))
+                        masterKeyFile.map(file -> file.toAbsolutePath().getParent()).stream())
                 .map(directory -> directory.toAbsolutePath().normalize())
                 .filter(directory -> Files.exists(directory.resolve(DataDirectory.HIGH_WATER_MARK)))
                 .distinct()
@@ -152,11 +158,11 @@ public record Restore(Instant takenAt, Recovery recovery, boolean masterKeyInDat
     }
 
     /** The master key may have been put there already, and a new volume has its lost+found. */
-    private static void requireEmpty(Path directory, Path masterKeyFile) {
-        Set<Path> allowed = Set.of(
-                masterKeyFile.toAbsolutePath().normalize(),
-                directory.resolve("lost+found").toAbsolutePath().normalize(),
-                directory.resolve(DataDirectory.LOCK).toAbsolutePath().normalize());
+    private static void requireEmpty(Path directory, Optional<Path> masterKeyFile) {
+        Set<Path> allowed = Stream.concat(
+                        masterKeyFile.stream(), Stream.of("lost+found", DataDirectory.LOCK).map(directory::resolve))
+                .map(path -> path.toAbsolutePath().normalize())
+                .collect(Collectors.toSet());
         try (Stream<Path> entries = Files.isDirectory(directory) ? Files.list(directory) : Stream.empty()) {
             if (!entries.allMatch(
                     entry -> allowed.contains(entry.toAbsolutePath().normalize()))) {

@@ -35,7 +35,6 @@ import org.ubipri.prisec.gateway.storage.DataDirectory;
 import org.ubipri.prisec.gateway.storage.database.Database;
 import org.ubipri.prisec.gateway.storage.engine.Engine;
 import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyFile;
-import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyRotation;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.gateway.testing.PostgresServer;
 import org.ubipri.prisec.gateway.testing.RawLink;
@@ -96,7 +95,7 @@ class BackupTest {
         assertThat(done.recovery().oscoreDevices()).containsExactly("meter");
 
         Path next = directory.resolve("next-key");
-        assertThat(MasterKeyRotation.run(data, url, null, next)).isEqualTo(3);
+        assertThat(MasterKeyRotation.run(data, url, null, new MasterKeyFile(next))).isEqualTo(3);
         assertThatThrownBy(() -> serve(data, url, masterKey)).hasMessageContaining("name the right one");
 
         try (TestGateway gateway = serve(data, url, next);
@@ -120,7 +119,7 @@ class BackupTest {
                     .isGreaterThan(500_000);
             assertThat(gateway.get("events").each("code")).contains("BACKUP_TAKEN", "RESTORED", "CREDENTIALS_ISSUED");
             assertThatThrownBy(() -> MasterKeyRotation.run(
-                            url == null ? data : directory, url, next, directory.resolve("third")))
+                            url == null ? data : directory, url, new MasterKeyFile(next), new MasterKeyFile(directory.resolve("third"))))
                     .hasMessageMatching(".*(in use by another|is using this).*");
             assertThat(directory.resolve("third"))
                     .as("a key that opens nothing")
@@ -181,13 +180,13 @@ class BackupTest {
         }
         UserPrincipal user = Files.getOwner(database);
 
-        MasterKeyRotation.run(data, url, null, next);
+        MasterKeyRotation.run(data, url, null, new MasterKeyFile(next));
 
         for (Path file : List.of(database, next)) {
             assertThat(Files.getOwner(file)).isEqualTo(user);
             assertThat(Files.getPosixFilePermissions(file)).isEqualTo(PosixFilePermissions.fromString("rw-------"));
         }
-        assertThatThrownBy(() -> MasterKeyRotation.run(data, url, null, next))
+        assertThatThrownBy(() -> MasterKeyRotation.run(data, url, null, new MasterKeyFile(next)))
                 .hasMessageContaining("keep it and serve with it");
     }
 
@@ -206,7 +205,7 @@ class BackupTest {
             reader.setAutoCommit(false);
             assertThat(sql.list("SELECT id FROM events", row -> true)).isNotEmpty();
 
-            assertThatThrownBy(() -> MasterKeyRotation.run(data, url + "&options=-c%20lock_timeout%3D500", null, next))
+            assertThatThrownBy(() -> MasterKeyRotation.run(data, url + "&options=-c%20lock_timeout%3D500", null, new MasterKeyFile(next)))
                     .hasMessageContaining("now wrapped under " + next);
         }
         try (Connection connection = DriverManager.getConnection(url)) {

@@ -1,4 +1,5 @@
 package org.ubipri.prisec.gateway.recovery;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyFile;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -41,7 +42,7 @@ class FailoverTest {
 
     private PostgresServer standby;
     private String url;
-    private Path masterKey;
+    private MasterKeyFile masterKey;
     private boolean failedOver;
 
     private final class Replica implements AutoCloseable {
@@ -87,7 +88,7 @@ class FailoverTest {
 
     @BeforeEach
     void startAStandby() throws IOException {
-        masterKey = Files.writeString(shelf.resolve("key"), "5a".repeat(32));
+        masterKey = new MasterKeyFile(Files.writeString(shelf.resolve("key"), "5a".repeat(32)));
         standby = primary.standby();
         url = onPrimary.replace("/postgres?", ",127.0.0.1:" + standby.port() + "/postgres?");
     }

@@ -1,4 +1,5 @@
 package org.ubipri.prisec.gateway.recovery;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyFile;
 
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -32,7 +33,6 @@ import org.ubipri.prisec.gateway.storage.StoreException;
 import org.ubipri.prisec.gateway.storage.backup.BackupFile;
 import org.ubipri.prisec.gateway.storage.database.Database;
 import org.ubipri.prisec.gateway.storage.engine.Engines;
-import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyRotation;
 import org.ubipri.prisec.gateway.storage.rollback.OlderDatabaseException;
 import org.ubipri.prisec.gateway.storage.sql.Counters;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
@@ -175,7 +175,7 @@ class HighWaterMarkTest {
         byte[] newer = Files.readAllBytes(database);
 
         Files.write(database, older);
-        assertThatThrownBy(() -> MasterKeyRotation.run(data, null, null, shelf.resolve("key")))
+        assertThatThrownBy(() -> MasterKeyRotation.run(data, null, null, new MasterKeyFile(shelf.resolve("key"))))
                 .isInstanceOf(OlderDatabaseException.class);
 
         Files.write(database, newer);

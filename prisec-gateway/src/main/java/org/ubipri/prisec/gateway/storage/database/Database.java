@@ -1,10 +1,11 @@
 package org.ubipri.prisec.gateway.storage.database;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeySource;
 
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -48,14 +49,23 @@ public final class Database implements Store, AutoCloseable {
      * @param masterKey null for the one in the data directory, which the first start makes
      */
     public static Database open(
-            DataDirectory data, @Nullable String url, @Nullable Path masterKey, MeterRegistry meters) {
+            DataDirectory data, @Nullable String url, @Nullable MasterKeySource masterKey, MeterRegistry meters) {
         Engine engine = Engines.of(data, url);
         Optional<byte[]> checkValue = engine.checkValue();
         HighWaterMark highWater = new HighWaterMark(data, url, masterKey);
         if (checkValue.isEmpty() && data.hasBeenServed()) {
             throw highWater.empty();
         }
-        MasterKey key = MasterKeyFile.of(data, masterKey, checkValue);
+        return open(engine, MasterKeyFile.of(data, masterKey, checkValue), masterKey == null, highWater, meters);
+    }
+
+    /** For a command that has checked the master key already, and so need not fetch it again. */
+    public static Database open(Engine engine, MasterKey key, HighWaterMark highWater) {
+        return open(engine, key, false, highWater, new SimpleMeterRegistry());
+    }
+
+    private static Database open(
+            Engine engine, MasterKey key, boolean keyInData, HighWaterMark highWater, MeterRegistry meters) {
         try (Connection keptOpen = engine.migrate(MigrationVersion.LATEST)) {
             Gauge.builder("prisec.store.size", engine::size)
                     .baseUnit("bytes")
@@ -64,7 +74,7 @@ public final class Database implements Store, AutoCloseable {
             return new Database(
                     engine,
                     key,
-                    masterKey == null,
+                    keyInData,
                     new GroupCommitter(() -> WriterSession.open(engine, key, highWater), meters));
         } catch (SQLException e) {
             throw StoreException.of(e);

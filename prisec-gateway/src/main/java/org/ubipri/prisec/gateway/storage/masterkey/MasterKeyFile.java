@@ -1,4 +1,6 @@
 package org.ubipri.prisec.gateway.storage.masterkey;
+import org.ubipri.prisec.spi.ModuleApi;
+import org.ubipri.prisec.gateway.files.Shell;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,9 +14,13 @@ import org.ubipri.prisec.gateway.storage.StoreException;
 import org.ubipri.prisec.spi.crypto.KeyMaterial;
 import org.ubipri.prisec.spi.text.Fields;
 
-/** Finds the master key that a database needs, or says what is wrong before anything is changed. */
-public final class MasterKeyFile {
-    private MasterKeyFile() {}
+/** A master key in a file. Whatever is wrong with it is told before anything is changed. */
+@ModuleApi
+public record MasterKeyFile(Path path) implements MasterKeySource {
+    @Override
+    public MasterKey read(Optional<byte[]> checkValue) {
+        return read(path, checkValue);
+    }
 
     /** One that the operator has named. It is never made, since a typo in its path would then go unnoticed. */
     public static MasterKey read(Path file, Optional<byte[]> checkValue) {
@@ -22,6 +28,7 @@ public final class MasterKeyFile {
             throw new StoreException("the master key " + file + " is missing; "
                     + (checkValue.isPresent()
                             ? "the stored keys cannot be read without it, so put it back or name it with --master-key"
+ + " or --master-key-command"
                             : "make it with 'openssl rand -hex 32', or leave --master-key out"));
         }
         PrivateFiles.warnIfExposed(file);
@@ -35,27 +42,42 @@ public final class MasterKeyFile {
         return key;
     }
 
+    @Override
+    public Optional<Path> file() {
+        return Optional.of(path);
+    }
+
+    @Override
+    public String asOption() {
+        return "--master-key " + Shell.quote(path.toAbsolutePath().toString());
+    }
+
+    @Override
+    public String name() {
+        return path.toString();
+    }
+
     public static void copy(Path from, Path to) {
         if (!Files.exists(to)) {
             PrivateFiles.writeSecret(to, InputFiles.readSecret(from, "master key"));
         }
     }
 
-    /** The key that is to follow the one in {@code present}. It gets the same owner. */
-    static MasterKey makeSuccessor(Path file, Path present) {
+    /** The key that is to follow the present one. It gets the owner of {@code ownedAlike}. */
+    public static MasterKey makeSuccessor(Path file, Path ownedAlike) {
         PrivateFiles.replace(file, draft -> {
             Files.writeString(draft, KeyMaterial.random(MasterKey.BITS).exposeHex() + "\n");
-            if (Files.isRegularFile(present)) {
-                Ownership.of(present).giveTo(draft);
+            if (Files.isRegularFile(ownedAlike)) {
+                Ownership.of(ownedAlike).giveTo(draft);
             }
         });
         return read(file, Optional.empty());
     }
 
     /** The one that is named, or else the one in the data directory, which is made for a new database. */
-    public static MasterKey of(DataDirectory data, @Nullable Path named, Optional<byte[]> checkValue) {
+    public static MasterKey of(DataDirectory data, @Nullable MasterKeySource named, Optional<byte[]> checkValue) {
         if (named != null) {
-            return read(named, checkValue);
+            return named.read(checkValue);
         }
         Path file = data.file(DataDirectory.MASTER_KEY);
         if (checkValue.isEmpty() && !Files.exists(file)) {

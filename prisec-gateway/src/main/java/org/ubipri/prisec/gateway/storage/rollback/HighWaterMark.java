@@ -1,6 +1,6 @@
 package org.ubipri.prisec.gateway.storage.rollback;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeySource;
 
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.files.Shell;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
@@ -13,16 +13,13 @@ public final class HighWaterMark {
     private final String command;
 
     /** The URL and the master key are null for those in the data directory. */
-    public HighWaterMark(DataDirectory data, @Nullable String url, @Nullable Path masterKey) {
+    public HighWaterMark(DataDirectory data, @Nullable String url, @Nullable MasterKeySource masterKey) {
         file = new MarkFile(data.root());
         changes = new ChangeLog(data.root());
         command =
                 "prisec accept-older-database --data " + Shell.quote(data.root().toString())
                         + (url == null ? "" : " --database " + (mayHoldPassword(url) ? "URL" : Shell.quote(url)))
-                        + (masterKey == null
-                                ? ""
-                                : " --master-key "
-                                        + Shell.quote(masterKey.toAbsolutePath().toString()));
+                        + (masterKey == null ? "" : " " + masterKey.asOption());
     }
 
     OlderDatabaseException behind(boolean sameEpoch) {
