@@ -28,9 +28,8 @@ public final class AcceptCommand implements Runnable {
 
     @Override
     public void run() {
-        Recovery done = store.naming(() -> new OlderDatabaseAcceptance(
-                        store.data, store.database(), store.masterKey(), empty, force)
-                .run());
+        Recovery done = store.naming(
+                () -> new OlderDatabaseAcceptance(store.data, store.database(), store.masterKey(), empty, force).run());
         spec.commandLine()
                 .getOut()
                 .println("Accepted, with " + done.keysRetired() + " keys retired. Start the gateway as before.");

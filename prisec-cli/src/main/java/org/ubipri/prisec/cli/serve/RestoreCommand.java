@@ -1,6 +1,4 @@
 package org.ubipri.prisec.cli.serve;
-import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.gateway.storage.masterkey.MasterKeySource;
 
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -9,8 +7,10 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.files.Shell;
 import org.ubipri.prisec.gateway.recovery.Restore;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeySource;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -18,8 +18,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-@Command(name = "restore", description = "Restores a backup into an empty data directory, and retires every key.",
- footer = "%nThe master key must be named, and be the one that the gateway had when the backup was taken.")
+@Command(
+        name = "restore",
+        description = "Restores a backup into an empty data directory, and retires every key.",
+        footer = "%nThe master key must be named, and be the one that the gateway had when the backup was taken.")
 public final class RestoreCommand implements Runnable {
     @Parameters(paramLabel = "FILE", description = "A file from 'prisec backup'.")
     private Path file;
@@ -39,9 +41,11 @@ public final class RestoreCommand implements Runnable {
 
     @Override
     public void run() {
-        MasterKeySource masterKey = store.naming(() -> Optional.ofNullable(store.masterKey())
-                .orElseThrow(() -> new InvalidInputException(
-                        "give the master key that the backup was taken under, with --master-key or --master-key-command")));
+        MasterKeySource masterKey = store.naming(
+                () -> Optional.ofNullable(store.masterKey())
+                        .orElseThrow(
+                                () -> new InvalidInputException(
+                                        "give the master key that the backup was taken under, with --master-key or --master-key-command")));
         Restore done = store.naming(() -> Restore.run(file, store.data, masterKey, store.database(), oldData));
         PrintWriter out = spec.commandLine().getOut();
         out.println("Restored, with " + done.recovery().keysRetired() + " keys retired. Serve it with:");

@@ -1,11 +1,11 @@
 package org.ubipri.prisec.cli.serve;
-import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.gateway.storage.masterkey.MasterKeySource;
 
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.recovery.MasterKeyRotation;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeySource;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -37,8 +37,7 @@ public final class RotateCommand implements Runnable {
         if (next == null) {
             throw new InvalidInputException("name the new master key, with --to FILE or --to-command COMMAND");
         }
-        long keys =
-                store.naming(() -> MasterKeyRotation.run(store.data, store.database(), store.masterKey(), next));
+        long keys = store.naming(() -> MasterKeyRotation.run(store.data, store.database(), store.masterKey(), next));
         PrintWriter out = spec.commandLine().getOut();
         out.println(keys + " keys are now wrapped under " + next.name() + ".");
         out.println(

@@ -1,13 +1,13 @@
 package org.ubipri.prisec.cli.serve;
-import org.ubipri.prisec.InvalidInputException;
-import org.ubipri.prisec.gateway.storage.masterkey.MasterKeySource;
-import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyFile;
-import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyCommand;
 
 import java.nio.file.Path;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.Origins;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyCommand;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyFile;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeySource;
 import picocli.CommandLine.Option;
 
 /** Names the store of a gateway that is not running. */

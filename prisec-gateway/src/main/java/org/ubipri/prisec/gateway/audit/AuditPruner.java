@@ -1,56 +1,35 @@
 package org.ubipri.prisec.gateway.audit;
 
-import java.util.HashMap;
-import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 import org.ubipri.prisec.gateway.storage.database.Database;
-import org.ubipri.prisec.gateway.storage.sql.Sql;
+import org.ubipri.prisec.gateway.storage.trail.ChainedEvent;
+import org.ubipri.prisec.gateway.storage.trail.EventCategory;
+import org.ubipri.prisec.gateway.storage.trail.StoredEvent;
+import org.ubipri.prisec.gateway.storage.trail.TrailHead;
+import org.ubipri.prisec.gateway.storage.trail.TrailWriter;
 
 /**
- * Drops the oldest events, a block of ids at a time so that key requests can run between. Each category has the
- * limit to itself, so no flood of one displaces another.
- *
- * <p>Each event is counted once, in memory, which spares the table an index that every grant would pay for. Only the
- * oldest are ever dropped, so the counts of the newer blocks hold whatever other gateways drop.
+ * Drops the oldest events, a page at a time so that key requests can run between. It goes only by times and counts that
+ * are authenticated, so whoever alters the database cannot have it drop an event for them.
  */
 @Component
 final class AuditPruner {
-    private static final int BLOCK = 1000;
-
-    /**
-     * Revoking one device revokes each of its keys, so those lines could displace the very change that caused them. So could
-     * the timed levels that a presence service keeps renewing.
-     */
-    private static final String CATEGORY = "CASE WHEN code = 'LOGIN_FAILED' THEN 'logins'"
-            + " WHEN code = 'LEVEL_EXPIRED' OR (code = 'LEVEL_SET' AND detail LIKE '% in % for % s%') THEN 'timed'"
-            + " WHEN type = 'CHANGE' OR code = 'BY_HAND' THEN 'changes'"
-            + " WHEN type = 'REVOCATION' THEN 'revocations'"
-            + " WHEN type = 'REFUSAL' THEN 'refusals'"
-            + " ELSE 'routine' END";
-
     private final Database database;
     private final AuditLimits limits;
-    private final Map<String, Counts> categories = new HashMap<>();
-    private long lastCounted;
 
-    private record Ids(long first, long last) {}
+    /** The time of the oldest event that stayed, before which nothing is worth reading again. */
+    private long oldestTime = Long.MIN_VALUE;
 
-    /** Of one category, by the id at which a block begins. */
-    private static final class Counts {
-        final NavigableMap<Long, Long> byBlock = new TreeMap<>();
-        long total;
-
-        void add(long block, long events) {
-            byBlock.merge(block, events, Long::sum);
-            byBlock.remove(block, 0L);
-            total += events;
-        }
-    }
+    /** One page's events that are due, and where to go on, or else the event that stays if one was met. */
+    private record Step(List<ChainedEvent> due, OptionalLong next, Optional<ChainedEvent> kept) {}
 
     AuditPruner(Database database, AuditLimits limits) {
         this.database = database;
@@ -59,78 +38,65 @@ final class AuditPruner {
 
     @Scheduled(fixedDelay = 1, timeUnit = TimeUnit.SECONDS)
     void prune() {
-        try {
-            dropByAge();
-            Ids ids = transact(AuditPruner::idsIn);
-            if (ids.last() - ids.first() >= limits.events()) {
-                countUpTo(ids);
-                categories.forEach(this::dropExcess);
+        dropOlderThan(System.currentTimeMillis() - limits.age().toMillis());
+        TrailHead head = database.onTrail(TrailWriter::head);
+        for (EventCategory category : EventCategory.values()) {
+            long lastToDrop = head.end(category).position() - limits.events();
+            if (lastToDrop > head.start(category).position()) {
+                dropExcess(category, head.start(category).id(), lastToDrop);
             }
-        } catch (RuntimeException e) {
-            // The database that comes back may be another copy, with other events under these ids.
-            categories.clear();
-            lastCounted = 0;
-            throw e;
         }
     }
 
     /** Ids rise with time, so only the start of the table is looked at. */
-    private void dropByAge() {
-        long oldestKept = System.currentTimeMillis() - limits.age().toMillis();
-        int dropped;
-        do {
-            dropped = transact(sql -> sql.update(
-                    "DELETE FROM events WHERE id < ? AND happened_at < ?",
-                    idsIn(sql).first() + BLOCK,
-                    oldestKept));
-        } while (dropped > 0);
-    }
-
-    private void countUpTo(Ids ids) {
-        while (lastCounted < ids.last()) {
-            long from = transact(sql -> sql.optionalNumber(
-                            "SELECT id FROM events WHERE id > ? ORDER BY id FETCH FIRST 1 ROWS ONLY", lastCounted)
-                    .orElse(ids.last()));
-            long block = from - from % BLOCK;
-            long to = Math.min(block + BLOCK - 1, ids.last());
-            Map<String, Long> counts = transact(sql -> sql.map(
-                    "SELECT category, COUNT(*) AS n FROM (SELECT " + CATEGORY
-                            + " AS category FROM events WHERE id BETWEEN ? AND ?) AS counted GROUP BY category",
-                    row -> row.text("category"),
-                    row -> row.number("n"),
-                    from,
-                    to));
-            counts.forEach((category, events) ->
-                    categories.computeIfAbsent(category, first -> new Counts()).add(block, events));
-            lastCounted = to;
+    void dropOlderThan(long time) {
+        if (oldestTime >= time) {
+            return;
         }
+        Optional<ChainedEvent> kept = walk(StoredEvent.FIRST_ID, (trail, from) -> {
+            Step step = dropPage(trail, from, row -> true, event -> event.row().time() < time);
+            List<ChainedEvent> due = step.due();
+            if (!due.isEmpty()) {
+                trail.pruneForgedBefore(due.get(due.size() - 1).row().id());
+            }
+            return step;
+        });
+        oldestTime = kept.map(event -> event.row().time()).orElse(Long.MIN_VALUE);
     }
 
-    /** It names how many of the oldest block stay, so that two gateways doing the same drop no more than one would. */
-    private void dropExcess(String category, Counts counts) {
-        while (counts.total > limits.events()) {
-            Map.Entry<Long, Long> oldest = counts.byBlock.firstEntry();
-            long block = oldest.getKey();
-            long excess = Math.min(counts.total - limits.events(), oldest.getValue());
-            transact(sql -> sql.update(
-                    "DELETE FROM events WHERE id IN (SELECT id FROM events WHERE id BETWEEN ? AND ? AND " + CATEGORY
-                            + " = ? ORDER BY id DESC OFFSET ? ROWS)",
-                    block,
-                    Math.min(block + BLOCK - 1, lastCounted),
-                    category,
-                    oldest.getValue() - excess));
-            counts.add(block, -excess);
+    /** It reads past the other categories' rows, which spares the table an index that every grant would pay for. */
+    private void dropExcess(EventCategory category, long afterId, long lastToDrop) {
+        walk(
+                afterId + 1,
+                (trail, from) -> dropPage(
+                        trail,
+                        from,
+                        row -> row.claims(category),
+                        event -> event.self().position() <= lastToDrop));
+    }
+
+    private Optional<ChainedEvent> walk(long firstId, BiFunction<TrailWriter, Long, Step> page) {
+        Step step = new Step(List.of(), OptionalLong.of(firstId), Optional.empty());
+        while (step.next().isPresent()) {
+            long from = step.next().getAsLong();
+            step = database.onTrail(trail -> page.apply(trail, from));
         }
+        return step.kept();
     }
 
-    private <T> T transact(Function<Sql, T> work) {
-        return database.transact(records -> work.apply(Sql.of(records)));
-    }
-
-    private static Ids idsIn(Sql sql) {
-        return sql.one(
-                        "SELECT MIN(id) AS low, MAX(id) AS high FROM events",
-                        row -> new Ids(row.number("low"), row.number("high")))
-                .orElseThrow();
+    /** Drops a page's authentic events, up to the first that is not due. */
+    private static Step dropPage(
+            TrailWriter trail, long from, Predicate<StoredEvent> wanted, Predicate<ChainedEvent> isDue) {
+        List<StoredEvent> page = trail.page(from);
+        List<ChainedEvent> due = new ArrayList<>();
+        Optional<ChainedEvent> kept = Optional.empty();
+        for (int i = 0; i < page.size() && kept.isEmpty(); i++) {
+            Optional<ChainedEvent> event =
+                    Optional.of(page.get(i)).filter(wanted).flatMap(trail::authenticate);
+            event.filter(isDue).ifPresent(due::add);
+            kept = event.filter(isDue.negate());
+        }
+        trail.prune(due);
+        return new Step(due, kept.isPresent() ? OptionalLong.empty() : StoredEvent.after(page), kept);
     }
 }

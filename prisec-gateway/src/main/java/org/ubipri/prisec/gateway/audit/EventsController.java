@@ -30,9 +30,11 @@ final class EventsController {
     private static final int ROWS_AT_A_TIME = 1000;
 
     private final AuditTrail trail;
+    private final TrailVerifier verifier;
 
-    EventsController(AuditTrail trail) {
+    EventsController(AuditTrail trail, TrailVerifier verifier) {
         this.trail = trail;
+        this.verifier = verifier;
     }
 
     /** Null once the answer has been written. */
@@ -47,6 +49,18 @@ final class EventsController {
         }
         export(page, filters.has("limit") ? page.limit() : Long.MAX_VALUE, response);
         return null;
+    }
+
+    @AllowedScopes(Scope.READ)
+    @GetMapping("/api/v1/events/verify")
+    ResponseEntity<byte[]> verify(Call call) {
+        Optional<Tampering> first = verifier.verify(
+                call.query("from").optionalNumber("from", 0, Long.MAX_VALUE).orElse(Long.MIN_VALUE));
+        Resource answer = new Resource().with("intact", first.isEmpty());
+        first.ifPresent(found -> answer.with("event", found.event())
+                .with("problem", found.kind().name())
+                .with("detail", found.detail()));
+        return Responses.ok(answer);
     }
 
     /** The trail may be too long to hold, so it is sent as it is read. A bad filter fails before the first byte. */

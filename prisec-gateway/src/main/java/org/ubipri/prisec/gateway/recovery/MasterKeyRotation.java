@@ -1,8 +1,4 @@
 package org.ubipri.prisec.gateway.recovery;
-import org.ubipri.prisec.gateway.storage.masterkey.MasterKey;
-import org.ubipri.prisec.gateway.storage.masterkey.Rewrapping;
-import org.ubipri.prisec.gateway.storage.masterkey.MasterKeySource;
-import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyFile;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,10 +14,17 @@ import org.ubipri.prisec.gateway.storage.DataDirectory;
 import org.ubipri.prisec.gateway.storage.StoreException;
 import org.ubipri.prisec.gateway.storage.engine.Engine;
 import org.ubipri.prisec.gateway.storage.engine.Engines;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKey;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyFile;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeySource;
+import org.ubipri.prisec.gateway.storage.masterkey.Rewrapping;
 import org.ubipri.prisec.gateway.storage.rollback.HighWaterMark;
+import org.ubipri.prisec.gateway.storage.rollback.Mark;
 import org.ubipri.prisec.gateway.storage.rollback.RollbackGuard;
 import org.ubipri.prisec.gateway.storage.sql.Counters;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
+import org.ubipri.prisec.gateway.storage.trail.TrailWriter;
+import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.spi.ModuleApi;
 
 /** Wraps every stored key under a new master key, in one transaction. Neither key's file is ever overwritten. */
@@ -98,8 +101,12 @@ public final class MasterKeyRotation {
             RollbackGuard guard = new RollbackGuard(sql, commits, highWater);
             guard.check();
             MasterKey to = next.get();
+            TrailWriter trail = new TrailWriter(sql, from);
+            trail.load(highWater.file.mark().lastEvent());
+            trail.append(Event.change("MASTER_KEY_ROTATED", "rotate-master-key", null, null, ""));
             long count = Rewrapping.run(sql, from, to);
-            guard.commit(true, Counters.lastKeyId(sql), List.of());
+            Mark.LastEvent lastEvent = trail.saveUnder(to);
+            guard.commit(true, Counters.lastKeyId(sql), lastEvent, List.of());
             return count;
         } finally {
             commits.close();

@@ -1,5 +1,4 @@
 package org.ubipri.prisec.gateway.recovery;
-import org.ubipri.prisec.gateway.storage.masterkey.MasterKeySource;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,6 +22,7 @@ import org.ubipri.prisec.gateway.storage.engine.Engine;
 import org.ubipri.prisec.gateway.storage.engine.Engines;
 import org.ubipri.prisec.gateway.storage.masterkey.MasterKey;
 import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyFile;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeySource;
 import org.ubipri.prisec.gateway.storage.rollback.ChangeLog;
 import org.ubipri.prisec.gateway.storage.rollback.HighWaterMark;
 import org.ubipri.prisec.gateway.storage.rollback.Mark;
@@ -86,8 +86,13 @@ public record OlderDatabaseAcceptance(
         Duration age = Duration.ofMillis(savedTime == 0 ? 0 : System.currentTimeMillis() - savedTime);
         Recovery advanced = Recovery.advanceCounters(sql, age, List.of(mark));
         List<ChangeLog.Entry> lost = highWater.changes.missingFrom(lastCommits);
+        String detail = lost.size() + " changes are known to be lost"
+                + (mark.lastEvent().id() > session.lastEventId()
+                        ? ", and the trail had reached event "
+                                + mark.lastEvent().id()
+                        : "");
         Recovery done = session.acceptWith(store -> new KeyService(store).administer("accept-older-database", site -> {
-            site.audit(ChangeLog.OLDER_DATABASE_ACCEPTED, null, null, lost.size() + " changes are known to be lost");
+            site.audit(ChangeLog.OLDER_DATABASE_ACCEPTED, null, null, detail);
             return advanced.repeating(lost, Instant.ofEpochMilli(savedTime), site);
         }));
         highWater.changes.remove(new HashSet<>(lost));

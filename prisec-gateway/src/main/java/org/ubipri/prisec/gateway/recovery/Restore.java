@@ -1,5 +1,4 @@
 package org.ubipri.prisec.gateway.recovery;
-import org.ubipri.prisec.gateway.storage.masterkey.MasterKeySource;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,6 +26,7 @@ import org.ubipri.prisec.gateway.storage.engine.Engine;
 import org.ubipri.prisec.gateway.storage.engine.Engines;
 import org.ubipri.prisec.gateway.storage.masterkey.MasterKey;
 import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyFile;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeySource;
 import org.ubipri.prisec.gateway.storage.rollback.ChangeLog;
 import org.ubipri.prisec.gateway.storage.rollback.HighWaterMark;
 import org.ubipri.prisec.gateway.storage.rollback.Mark;
@@ -61,7 +61,8 @@ public record Restore(Instant takenAt, Recovery recovery, boolean masterKeyInDat
      * @param url null for H2 in the data directory
      * @param oldData data directories that know what happened after the backup, besides one that holds the master key
      */
-    public static Restore run(Path file, Path directory, MasterKeySource masterKey, @Nullable String url, List<Path> oldData) {
+    public static Restore run(
+            Path file, Path directory, MasterKeySource masterKey, @Nullable String url, List<Path> oldData) {
         BackupFile backup = BackupFile.open(file);
         MasterKey key = masterKey.read(Optional.of(backup.masterKeyCheck()));
         backup.verify(key);
@@ -77,8 +78,7 @@ public record Restore(Instant takenAt, Recovery recovery, boolean masterKeyInDat
             HighWaterMark highWater = new HighWaterMark(data, url, masterKey);
             Recovery done;
             try (Connection connection = engine.migrate(MigrationVersion.LATEST);
-                    WriterSession session =
-                            new WriterSession(engine, key, highWater, connection)) {
+                    WriterSession session = new WriterSession(engine, key, highWater, connection)) {
                 done = accept(session, backup, advanced, changes);
             } catch (SQLException e) {
                 throw StoreException.of(e);
@@ -147,9 +147,6 @@ public record Restore(Instant takenAt, Recovery recovery, boolean masterKeyInDat
             RollbackGuard.beginEpoch(sql);
             // No gateway serves it until the lost revocations have been repeated.
             Counters.OLDER_EPOCH.set(sql, Counters.EPOCH.get(sql));
-            long lastEvent = sql.number("SELECT MAX(id) FROM events");
-            // Last, since H2 commits here.
-            sql.update("ALTER TABLE events ALTER COLUMN id RESTART WITH " + (lastEvent + 1));
             connection.commit();
             return advanced;
         } catch (SQLException e) {
@@ -160,7 +157,8 @@ public record Restore(Instant takenAt, Recovery recovery, boolean masterKeyInDat
     /** The master key may have been put there already, and a new volume has its lost+found. */
     private static void requireEmpty(Path directory, Optional<Path> masterKeyFile) {
         Set<Path> allowed = Stream.concat(
-                        masterKeyFile.stream(), Stream.of("lost+found", DataDirectory.LOCK).map(directory::resolve))
+                        masterKeyFile.stream(),
+                        Stream.of("lost+found", DataDirectory.LOCK).map(directory::resolve))
                 .map(path -> path.toAbsolutePath().normalize())
                 .collect(Collectors.toSet());
         try (Stream<Path> entries = Files.isDirectory(directory) ? Files.list(directory) : Stream.empty()) {

@@ -1,8 +1,10 @@
 package org.ubipri.prisec.gateway.audit;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -10,6 +12,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -65,6 +68,25 @@ class AuditPrunerTest {
                                 .sorted(Comparator.naturalOrder())
                                 .toList());
             }
+            assertThat(new TrailVerifier(database).verify(0)).isEmpty();
+        }
+    }
+
+    @Test
+    void dropsEventsThatAreTooOld(@TempDir Path directory) throws IOException {
+        try (TrailSite site = TrailSite.begin("H2", directory)) {
+            AuditPruner pruner = new AuditPruner(site.database, new AuditLimits(Duration.ofDays(1), 1_000_000));
+            site.record(1250);
+            long last = System.currentTimeMillis();
+            await().until(() -> System.currentTimeMillis() > last);
+            site.record(1);
+
+            pruner.prune();
+            assertThat(site.column("id")).hasSize(2502);
+            pruner.dropOlderThan(last + 1);
+
+            assertThat(site.column("id")).containsExactly("2501", "2502");
+            assertThat(site.verdict()).isEqualTo("intact");
         }
     }
 }

@@ -3,21 +3,13 @@ package org.ubipri.prisec.gateway.audit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.client.PrisecClient;
-import org.ubipri.prisec.gateway.storage.DataDirectory;
-import org.ubipri.prisec.gateway.storage.database.Database;
-import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.gateway.testing.Answer;
 import org.ubipri.prisec.gateway.testing.OnGateway;
-import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.spi.text.Fields;
 
 class AuditTest extends OnGateway {
@@ -93,22 +85,5 @@ class AuditTest extends OnGateway {
         assertThat(get("events?since=" + time).each("id")).contains(first.text("items.0.id"));
         assertThat(get("events?until=" + time).each("id")).isNotEmpty().doesNotContain(first.text("items.0.id"));
         assertThat(get("events?until=2020-01-01").each("id")).isEmpty();
-    }
-
-    @Test
-    void dropsEventsThatAreTooOld(@TempDir Path directory) {
-        try (DataDirectory data = DataDirectory.claim(directory);
-                Database database = Database.open(data, null, null, new SimpleMeterRegistry())) {
-            database.transact(records -> {
-                IntStream.range(0, 2500).forEach(n -> records.record(Event.change("X", "test", null, null, "" + n)));
-                return Sql.of(records).update("UPDATE events SET happened_at = 0 WHERE detail <> '2499'");
-            });
-
-            new AuditPruner(database, new AuditLimits(Duration.ofDays(1), 1_000_000)).prune();
-
-            List<String> left =
-                    database.browse(sql -> sql.list("SELECT detail FROM events", row -> row.text("detail")));
-            assertThat(left).containsExactly("2499");
-        }
     }
 }

@@ -95,7 +95,8 @@ class BackupTest {
         assertThat(done.recovery().oscoreDevices()).containsExactly("meter");
 
         Path next = directory.resolve("next-key");
-        assertThat(MasterKeyRotation.run(data, url, null, new MasterKeyFile(next))).isEqualTo(3);
+        assertThat(MasterKeyRotation.run(data, url, null, new MasterKeyFile(next)))
+                .isEqualTo(3);
         assertThatThrownBy(() -> serve(data, url, masterKey)).hasMessageContaining("name the right one");
 
         try (TestGateway gateway = serve(data, url, next);
@@ -119,7 +120,10 @@ class BackupTest {
                     .isGreaterThan(500_000);
             assertThat(gateway.get("events").each("code")).contains("BACKUP_TAKEN", "RESTORED", "CREDENTIALS_ISSUED");
             assertThatThrownBy(() -> MasterKeyRotation.run(
-                            url == null ? data : directory, url, new MasterKeyFile(next), new MasterKeyFile(directory.resolve("third"))))
+                            url == null ? data : directory,
+                            url,
+                            new MasterKeyFile(next),
+                            new MasterKeyFile(directory.resolve("third"))))
                     .hasMessageMatching(".*(in use by another|is using this).*");
             assertThat(directory.resolve("third"))
                     .as("a key that opens nothing")
@@ -205,7 +209,8 @@ class BackupTest {
             reader.setAutoCommit(false);
             assertThat(sql.list("SELECT id FROM events", row -> true)).isNotEmpty();
 
-            assertThatThrownBy(() -> MasterKeyRotation.run(data, url + "&options=-c%20lock_timeout%3D500", null, new MasterKeyFile(next)))
+            assertThatThrownBy(() -> MasterKeyRotation.run(
+                            data, url + "&options=-c%20lock_timeout%3D500", null, new MasterKeyFile(next)))
                     .hasMessageContaining("now wrapped under " + next);
         }
         try (Connection connection = DriverManager.getConnection(url)) {

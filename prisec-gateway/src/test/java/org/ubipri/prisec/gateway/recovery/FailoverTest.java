@@ -1,5 +1,4 @@
 package org.ubipri.prisec.gateway.recovery;
-import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyFile;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -22,6 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
 import org.ubipri.prisec.gateway.storage.StoreException;
 import org.ubipri.prisec.gateway.storage.database.Database;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyFile;
 import org.ubipri.prisec.gateway.storage.rollback.OlderDatabaseException;
 import org.ubipri.prisec.gateway.storage.rollback.RollbackGuard;
 import org.ubipri.prisec.gateway.storage.sql.Counters;

@@ -1,5 +1,4 @@
 package org.ubipri.prisec.gateway.recovery;
-import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyFile;
 
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -33,6 +32,7 @@ import org.ubipri.prisec.gateway.storage.StoreException;
 import org.ubipri.prisec.gateway.storage.backup.BackupFile;
 import org.ubipri.prisec.gateway.storage.database.Database;
 import org.ubipri.prisec.gateway.storage.engine.Engines;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyFile;
 import org.ubipri.prisec.gateway.storage.rollback.OlderDatabaseException;
 import org.ubipri.prisec.gateway.storage.sql.Counters;
 import org.ubipri.prisec.gateway.storage.sql.Sql;

@@ -1,5 +1,4 @@
 package org.ubipri.prisec.gateway.storage.database;
-import org.ubipri.prisec.gateway.storage.masterkey.MasterKeySource;
 
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -19,8 +18,11 @@ import org.ubipri.prisec.gateway.storage.engine.Engine;
 import org.ubipri.prisec.gateway.storage.engine.Engines;
 import org.ubipri.prisec.gateway.storage.masterkey.MasterKey;
 import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyFile;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeySource;
+import org.ubipri.prisec.gateway.storage.records.JdbcRecords;
 import org.ubipri.prisec.gateway.storage.rollback.HighWaterMark;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
+import org.ubipri.prisec.gateway.storage.trail.TrailWriter;
 import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.store.Callback;
 import org.ubipri.prisec.keys.spi.store.Store;
@@ -101,6 +103,11 @@ public final class Database implements Store, AutoCloseable {
     @Override
     public <T> void transact(Function<Transaction, T> work, Callback<T> callback) {
         committer.submit(work).whenReleased(callback);
+    }
+
+    /** A transaction on the audit trail alone. */
+    public <T> T onTrail(Function<TrailWriter, T> work) {
+        return transact(records -> work.apply(((JdbcRecords) records).trail()));
     }
 
     /** Reads what is committed on a connection of its own, so that a long search holds up no key request. */

@@ -13,8 +13,11 @@ import org.ubipri.prisec.gateway.storage.engine.Engine;
 import org.ubipri.prisec.gateway.storage.masterkey.MasterKey;
 import org.ubipri.prisec.gateway.storage.records.JdbcRecords;
 import org.ubipri.prisec.gateway.storage.rollback.HighWaterMark;
+import org.ubipri.prisec.gateway.storage.rollback.Mark;
 import org.ubipri.prisec.gateway.storage.rollback.RollbackGuard;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
+import org.ubipri.prisec.gateway.storage.trail.TrailHead;
+import org.ubipri.prisec.gateway.storage.trail.TrailWriter;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Store;
 
@@ -27,7 +30,9 @@ public final class WriterSession implements AutoCloseable {
     private final Connection connection;
     private final Sql sql;
     private final Engine.Commits commits;
+    private final HighWaterMark highWater;
     private final RollbackGuard guard;
+    private final TrailWriter trail;
     /** The changes to the site that are recorded and not yet committed. */
     private final List<Event> changes = new ArrayList<>();
 
@@ -45,7 +50,9 @@ public final class WriterSession implements AutoCloseable {
         this.commits = engine.writeOn(connection);
         this.sql = new Sql(connection);
         this.guard = new RollbackGuard(sql, commits, highWater);
-        this.records = new JdbcRecords(sql, masterKey, engine, changes);
+        this.highWater = highWater;
+        this.trail = new TrailWriter(sql, masterKey);
+        this.records = new JdbcRecords(sql, masterKey, engine, trail, changes);
     }
 
     static WriterSession open(Engine engine, MasterKey masterKey, HighWaterMark highWater) {
@@ -66,21 +73,26 @@ public final class WriterSession implements AutoCloseable {
     void begin() {
         if (commits.begin() || !begun) {
             begun = true;
-            records = new JdbcRecords(sql, masterKey, engine, changes);
+            records = new JdbcRecords(sql, masterKey, engine, trail, changes);
             try {
                 guard.check();
             } catch (SQLException e) {
                 throw StoreException.of(e);
             }
-            adoptMasterKey();
+            adoptMasterKeyAndTrail(highWater.file.mark().lastEvent());
         }
     }
 
     /** Begins a batch on a database that may be older. Only {@link #acceptWith} may commit it. */
     public Sql beginUnchecked() {
         commits.begin();
-        adoptMasterKey();
+        adoptMasterKeyAndTrail(Mark.LastEvent.NONE);
         return sql;
+    }
+
+    /** The id of the newest event in the audit trail, once a batch has begun. */
+    public long lastEventId() {
+        return trail.head().lastId();
     }
 
     /** Ends a batch that was begun unchecked, and starts a new epoch. {@code work} runs within that batch. */
@@ -100,12 +112,14 @@ public final class WriterSession implements AutoCloseable {
     }
 
     /** Within a batch, since two gateways may find a new database at the same moment. */
-    private void adoptMasterKey() {
+    private void adoptMasterKeyAndTrail(Mark.LastEvent marked) {
         Optional<byte[]> stored = Engine.checkValueIn(sql);
+        if (stored.isPresent() && !masterKey.matches(stored.get())) {
+            throw new StoreException("the database has another master key now; restart with that one");
+        }
+        trail.load(marked);
         if (stored.isEmpty()) {
             sql.update("INSERT INTO master_key (id, check_value) VALUES (1, ?)", (Object) masterKey.checkValue());
-        } else if (!masterKey.matches(stored.get())) {
-            throw new StoreException("the database has another master key now; restart with that one");
         }
     }
 
@@ -113,12 +127,14 @@ public final class WriterSession implements AutoCloseable {
     void run(PendingTransaction<?> transaction) {
         long writesBefore = sql.writes();
         int changesBefore = changes.size();
+        TrailHead headBefore = trail.head();
         sql.savepointBeforeNext();
         if (!transaction.run(records)) {
             sql.update("ROLLBACK TO SAVEPOINT job");
+            trail.rollBackTo(headBefore);
             changes.subList(changesBefore, changes.size()).clear();
             if (sql.writes() != writesBefore) {
-                records = new JdbcRecords(sql, masterKey, engine, changes);
+                records = new JdbcRecords(sql, masterKey, engine, trail, changes);
             }
         }
     }
@@ -126,8 +142,9 @@ public final class WriterSession implements AutoCloseable {
     /** Returns whether anything had been written, and so was synced. */
     boolean commit() {
         try {
+            Mark.LastEvent lastEvent = trail.save();
             boolean wrote = sql.writes() != syncedWrites;
-            guard.commit(wrote, records.nextKeyId() - 1, changes);
+            guard.commit(wrote, records.nextKeyId() - 1, lastEvent, changes);
             changes.clear();
             syncedWrites = sql.writes();
             return wrote;

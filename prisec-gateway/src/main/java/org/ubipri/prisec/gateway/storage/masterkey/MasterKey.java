@@ -56,15 +56,28 @@ public final class MasterKey {
     }
 
     public byte[] checkValue() {
-        return wrap(KeyMaterial.copyOf(new byte[0]), CHECK);
+        return wrap(KeyMaterial.copyOf(new byte[] {1}), CHECK);
+    }
+
+    /** Releases whose audit trail had no chains wrapped an empty value. */
+    public boolean isFromBeforeChains(byte[] checkValue) {
+        return tryUnwrap(checkValue, CHECK).filter(value -> value.bits() == 0).isPresent();
     }
 
     /** Under a key of its own that is derived from this one. */
     public Mac backupMac() {
+        return hmac(derive("prisec backup 1"));
+    }
+
+    /** A key for one purpose, which tells nothing of this one. */
+    public KeyMaterial derive(String purpose) {
+        return KeyMaterial.copyOf(hmac(KeyMaterial.copyOf(key.getEncoded())).doFinal(purpose.getBytes(UTF_8)));
+    }
+
+    public static Mac hmac(KeyMaterial material) {
         try {
             Mac mac = Mac.getInstance(HMAC);
-            mac.init(new SecretKeySpec(key.getEncoded(), HMAC));
-            mac.init(new SecretKeySpec(mac.doFinal("prisec backup 1".getBytes(UTF_8)), HMAC));
+            mac.init(new SecretKeySpec(material.exposeBytes(), HMAC));
             return mac;
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("this Java cannot do " + HMAC, e);
@@ -75,7 +88,7 @@ public final class MasterKey {
         return tryUnwrap(checkValue, CHECK).isPresent();
     }
 
-    private synchronized Optional<KeyMaterial> tryUnwrap(byte[] wrapped, String place) {
+    public synchronized Optional<KeyMaterial> tryUnwrap(byte[] wrapped, String place) {
         if (wrapped.length < HEADER_BYTES + TAG_BYTES || wrapped[0] != FORMAT) {
             return Optional.empty();
         }

@@ -1,6 +1,4 @@
 package org.ubipri.prisec.gateway.storage.masterkey;
-import org.ubipri.prisec.spi.ModuleApi;
-import org.ubipri.prisec.gateway.files.Shell;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -8,9 +6,11 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.files.InputFiles;
 import org.ubipri.prisec.gateway.files.PrivateFiles;
+import org.ubipri.prisec.gateway.files.Shell;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
 import org.ubipri.prisec.gateway.storage.Ownership;
 import org.ubipri.prisec.gateway.storage.StoreException;
+import org.ubipri.prisec.spi.ModuleApi;
 import org.ubipri.prisec.spi.crypto.KeyMaterial;
 import org.ubipri.prisec.spi.text.Fields;
 
@@ -28,7 +28,7 @@ public record MasterKeyFile(Path path) implements MasterKeySource {
             throw new StoreException("the master key " + file + " is missing; "
                     + (checkValue.isPresent()
                             ? "the stored keys cannot be read without it, so put it back or name it with --master-key"
- + " or --master-key-command"
+                                    + " or --master-key-command"
                             : "make it with 'openssl rand -hex 32', or leave --master-key out"));
         }
         PrivateFiles.warnIfExposed(file);

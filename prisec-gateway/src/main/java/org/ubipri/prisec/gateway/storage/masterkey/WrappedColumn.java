@@ -11,6 +11,7 @@ public enum WrappedColumn {
     UP_KEY("links", "number", "up_key", "up key of link "),
     DOWN_KEY("links", "number", "down_key", "down key of link "),
     MESSAGE_KEY("message_keys", "id", "material", "key "),
+    TRAIL_KEY("earlier_trail_keys", "last_event", "material", "trail key up to event "),
     OSCORE_SECRET("oscore_contexts", "number", "master_secret", "master secret of OSCORE context ");
 
     final String table;
@@ -29,11 +30,18 @@ public enum WrappedColumn {
         return MESSAGE_KEY.placeOf(id, writer + " on " + channel, suite);
     }
 
+    public static String placeOfTrailKey(long lastEvent) {
+        return TRAIL_KEY.opening + lastEvent;
+    }
+
     public String placeOf(long number, String device, Suite suite) {
         return opening + number + " of " + device + " in suite " + suite.id();
     }
 
     String placeOf(Row row) {
+        if (this == TRAIL_KEY) {
+            return placeOfTrailKey(row.number(id));
+        }
         return this == MESSAGE_KEY
                 ? placeOfMessageKey(row.number(id), row.text("writer"), row.text("channel"), row.suite("suite"))
                 : placeOf(row.number(id), row.text("device"), row.suite("suite"));

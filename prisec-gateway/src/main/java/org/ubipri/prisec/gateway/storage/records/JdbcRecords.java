@@ -7,9 +7,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.storage.engine.Engine;
 import org.ubipri.prisec.gateway.storage.masterkey.MasterKey;
-import org.ubipri.prisec.gateway.storage.rollback.ChangeLog;
 import org.ubipri.prisec.gateway.storage.sql.Counters;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
+import org.ubipri.prisec.gateway.storage.trail.TrailWriter;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.OscoreRecords;
@@ -27,18 +27,24 @@ public final class JdbcRecords extends JdbcReaderships implements Sql.SqlTransac
     private @Nullable AgeClockState ageClock;
 
     private final Engine engine;
+    private final TrailWriter trail;
     private final List<Event> changes;
 
     /** The changes to the site that it records are added to {@code changes}. */
-    public JdbcRecords(Sql sql, MasterKey masterKey, Engine engine, List<Event> changes) {
+    public JdbcRecords(Sql sql, MasterKey masterKey, Engine engine, TrailWriter trail, List<Event> changes) {
         super(sql, masterKey);
         this.engine = engine;
+        this.trail = trail;
         this.changes = changes;
     }
 
     @Override
     public Sql sql() {
         return sql;
+    }
+
+    public TrailWriter trail() {
+        return trail;
     }
 
     @Override
@@ -63,18 +69,7 @@ public final class JdbcRecords extends JdbcReaderships implements Sql.SqlTransac
 
     @Override
     public void record(Event event) {
-        sql.update(
-                "INSERT INTO events (happened_at, type, code, actor, device, channel, key_id, suite, detail)"
-                        + " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                System.currentTimeMillis(),
-                event.type(),
-                event.code(),
-                event.actor(),
-                event.device(),
-                event.channel(),
-                event.keyId(),
-                event.suite(),
-                ChangeLog.shortened(event.detail()));
+        trail.append(event);
         if (event.type() == Event.Type.CHANGE) {
             changes.add(event);
         }

@@ -1,9 +1,9 @@
 package org.ubipri.prisec.gateway.storage.rollback;
-import org.ubipri.prisec.gateway.storage.masterkey.MasterKeySource;
 
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.files.Shell;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeySource;
 
 /** What a data directory knows of its database, kept outside it, and the errors for a database that is older. */
 public final class HighWaterMark {

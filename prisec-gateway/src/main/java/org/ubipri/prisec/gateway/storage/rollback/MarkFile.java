@@ -16,9 +16,13 @@ import org.ubipri.prisec.gateway.storage.DataDirectory;
  * different disk blocks are used alternately, so a write that a power cut tears leaves the mark before it. Not thread-safe.
  */
 public final class MarkFile {
-    /** A slot is the count of saves, the five numbers of the mark, and a CRC-32 of those, each in 8 bytes. */
+    /**
+     * A slot is the count of saves, five numbers of the mark, a CRC-32, and the two numbers of the last event, each in 8
+     * bytes. The CRC-32 covers the last event only if there is one, as there was none in earlier releases.
+     */
     private static final int CHECKED_BYTES = 6 * Long.BYTES;
 
+    private static final int LAST_EVENT_AT = CHECKED_BYTES + Long.BYTES;
     private static final int SLOT_BYTES = 4096;
 
     private final Path file;
@@ -84,20 +88,34 @@ public final class MarkFile {
                 .putLong(mark.commit().number())
                 .putLong(mark.epoch())
                 .putLong(mark.lastKeyId())
-                .putLong(mark.lastDeviceNumber());
+                .putLong(mark.lastDeviceNumber())
+                .putLong(LAST_EVENT_AT, mark.lastEvent().id())
+                .putLong(LAST_EVENT_AT + Long.BYTES, mark.lastEvent().tag());
         return slot.putLong(checksum(slot)).clear();
     }
 
     private void takeIfNewer(ByteBuffer slot) {
         if (slot.getLong(CHECKED_BYTES) == checksum(slot) && slot.getLong(0) > saves) {
             saves = slot.getLong();
-            mark = new Mark(new Commit(slot.getLong(), slot.getLong()), slot.getLong(), slot.getLong(), slot.getLong());
+            mark = new Mark(
+                    new Commit(slot.getLong(), slot.getLong()),
+                    slot.getLong(),
+                    slot.getLong(),
+                    slot.getLong(),
+                    lastEventIn(slot));
         }
+    }
+
+    private static Mark.LastEvent lastEventIn(ByteBuffer slot) {
+        return new Mark.LastEvent(slot.getLong(LAST_EVENT_AT), slot.getLong(LAST_EVENT_AT + Long.BYTES));
     }
 
     private static long checksum(ByteBuffer slot) {
         CRC32 crc = new CRC32();
         crc.update(slot.slice(0, CHECKED_BYTES));
+        if (!lastEventIn(slot).equals(Mark.LastEvent.NONE)) {
+            crc.update(slot.slice(LAST_EVENT_AT, 2 * Long.BYTES));
+        }
         return crc.getValue();
     }
 }

@@ -75,7 +75,8 @@ public final class RollbackGuard {
     }
 
     /** Returns once the batch and the mark are both durable. {@code changes} are those that it made to the site. */
-    public void commit(boolean wrote, long lastKeyId, List<Event> changes) throws SQLException {
+    public void commit(boolean wrote, long lastKeyId, Mark.LastEvent lastEvent, List<Event> changes)
+            throws SQLException {
         if (wrote) {
             latest = new Commit(session, latest.number() + 1);
             sql.upsert(
@@ -91,7 +92,7 @@ public final class RollbackGuard {
         if (!changes.isEmpty()) {
             highWater.changes.append(latest, changes);
         }
-        highWater.file.save(new Mark(latest, epoch, lastKeyId, lastDeviceNumber));
+        highWater.file.save(new Mark(latest, epoch, lastKeyId, lastDeviceNumber, lastEvent));
     }
 
     /** Returns whether the database holds the mark's commit. */

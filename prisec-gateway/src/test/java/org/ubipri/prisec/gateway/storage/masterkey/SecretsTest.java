@@ -120,6 +120,9 @@ class SecretsTest {
     void rotationKnowsEveryColumnOfBytesThatIsWrapped(@TempDir Path directory) throws Exception {
         List<String> inTheClear = List.of(
                 "master_key.check_value",
+                "events.chain_tag",
+                "trail_head.state",
+                "trail_head.mac",
                 "links.password_hash",
                 "tokens.hash",
                 "unpublished_reports.envelope",
