@@ -22,6 +22,8 @@ import org.ubipri.prisec.gateway.storage.trail.TrailWriter;
  */
 @Component
 final class AuditPruner {
+    private static final long LONGEST_PAUSE_MILLIS = 60_000;
+
     private final Database database;
     private final AuditLimits limits;
 
@@ -61,7 +63,9 @@ final class AuditPruner {
             }
             return step;
         });
-        oldestTime = kept.map(event -> event.row().time()).orElse(Long.MIN_VALUE);
+        // An event from a clock that ran ahead must not put the next look off for as long.
+        oldestTime = kept.map(event -> Math.min(event.row().time(), time + LONGEST_PAUSE_MILLIS))
+                .orElse(Long.MIN_VALUE);
     }
 
     /** It reads past the other categories' rows, which spares the table an index that every grant would pay for. */

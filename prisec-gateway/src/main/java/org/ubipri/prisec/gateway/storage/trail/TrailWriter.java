@@ -162,15 +162,19 @@ public final class TrailWriter {
 
     /** Only the master key can make a check value, so stripping the tags does not pass for an upgrade. */
     private boolean hasNeverBeenChained() {
-        return Engine.checkValueIn(sql)
-                .map(masterKey::isFromBeforeChains)
-                .orElseGet(() -> !sql.exists("SELECT id FROM events FETCH FIRST 1 ROWS ONLY"));
+        return Engine.checkValueIn(sql).map(masterKey::isFromBeforeChains).orElseGet(() -> !hasEvents());
+    }
+
+    private boolean hasEvents() {
+        return sql.exists("SELECT id FROM events FETCH FIRST 1 ROWS ONLY");
     }
 
     private void begin() {
-        head = TrailScan.tagAll(sql, keys);
         sql.update("UPDATE master_key SET check_value = ?", (Object) masterKey.checkValue());
-        if (head.lastId() > 0) {
+        head = TrailHead.EMPTY;
+        if (hasEvents()) {
+            LOG.info("Tagging the events of the audit trail, once. A long trail takes minutes");
+            head = TrailScan.tagAll(sql, keys);
             String detail = "the events up to " + head.lastId() + " are older than their tags";
             append(Event.change("TRAIL_CHAINED", ACTOR, null, null, detail));
         }
