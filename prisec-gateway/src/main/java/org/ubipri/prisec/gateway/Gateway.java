@@ -20,6 +20,7 @@ import org.ubipri.prisec.gateway.files.PrivateFiles;
 import org.ubipri.prisec.gateway.reports.ReportService;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
 import org.ubipri.prisec.gateway.storage.database.Database;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeySource;
 import org.ubipri.prisec.gateway.telemetry.HealthChecks;
 import org.ubipri.prisec.gateway.telemetry.KeyMeters;
 import org.ubipri.prisec.gateway.tokens.FirstToken;
@@ -49,7 +50,7 @@ public final class Gateway implements AutoCloseable {
         DataDirectory data = own(DataDirectory.claim(settings.data));
         Ports.checkFree(settings);
         data.closeToOthers();
-        settings.masterKey.ifPresent(PrivateFiles::closeToOthers);
+        settings.masterKey.flatMap(MasterKeySource::file).ifPresent(PrivateFiles::closeToOthers);
         Database database =
                 own(Database.open(data, settings.database.orElse(null), settings.masterKey.orElse(null), meters));
         firstToken = settings.adminToken.orElseGet(() -> FirstToken.keptIn(data));

@@ -29,6 +29,9 @@ import org.ubipri.prisec.gateway.broker.client.BrokerClient;
 import org.ubipri.prisec.gateway.broker.queues.Quotas;
 import org.ubipri.prisec.gateway.files.InputFiles;
 import org.ubipri.prisec.gateway.files.PemFiles;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyCommand;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyFile;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeySource;
 import org.ubipri.prisec.gateway.tokens.FirstToken;
 import org.ubipri.prisec.gateway.web.limits.WebLimits;
 import org.ubipri.prisec.keys.spi.link.DeviceLimits;
@@ -59,7 +62,7 @@ final class Settings {
     final Optional<BrokerClient.Target> broker;
     final Optional<Login> brokerLogin;
     final Optional<String> database;
-    final Optional<Path> masterKey;
+    final Optional<MasterKeySource> masterKey;
     final Optional<FirstToken> adminToken;
     final DeviceLimits keyLimits;
     final WebLimits webLimits;
@@ -89,7 +92,7 @@ final class Settings {
         broker = readBroker();
         brokerLogin = readLogin();
         database = read("database", url -> url);
-        masterKey = read("master-key", Path::of);
+        masterKey = readMasterKey();
         adminToken = verbatim("admin-token").map(token -> new FirstToken(Text.trim(token), originOf("admin-token")));
         keyLimits = new DeviceLimits(
                 positive("limits.writes-per-second", DeviceLimits.DEFAULT.writesPerSecond()),
@@ -115,6 +118,18 @@ final class Settings {
                             + " in the clear; add --tls-cert FILE --tls-key FILE, or --allow-no-tls if the network is trusted");
         }
         exposesPlainBroker = guarded && identity.isEmpty() && broker.isEmpty();
+    }
+
+    private Optional<MasterKeySource> readMasterKey() {
+        Optional<MasterKeySource> file = read("master-key", path -> new MasterKeyFile(Path.of(path)));
+        Optional<MasterKeySource> command =
+                read("master-key-command", text -> new MasterKeyCommand("--master-key-command", text));
+        if (file.isPresent() && command.isPresent()) {
+            throw new InvalidInputException(
+                    originOf("master-key-command"),
+                    "the key is also given by " + originOf("master-key") + "; keep one");
+        }
+        return file.or(() -> command);
     }
 
     private Quotas readQuotas() {

@@ -47,6 +47,7 @@ class KillIT {
                 ledger.checkLatest();
             }
             ledger.checkAll();
+            assertThat(gateway.get("events/verify").at("intact")).isEqualTo(true);
             System.out.printf("Kills, seed %d: %d kills; %s%n", Victim.SEED, KILLS, ledger);
         }
     }

@@ -1047,6 +1047,28 @@ paths:
             application/json: {schema: {$ref: "#/components/schemas/EventPage"}}
             text/csv: {schema: {type: string}}
         default: *problem
+  /api/v1/events/verify:
+    get:
+      operationId: verifyEvents
+      tags: [audit]
+      summary: Check that no event has been changed, inserted, removed or cut off the end
+      security: *read
+      parameters:
+        - {name: from, in: query, description: Passes over faults at lower ids, schema: {type: integer, minimum: 0}}
+      responses:
+        "200":
+          description: The verdict. If the trail is not intact, the other fields describe its first fault.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [intact]
+                properties:
+                  intact: {type: boolean}
+                  event: {type: integer, description: The event's id}
+                  problem: {type: string, enum: [CHANGED, INSERTED, REMOVED, RECORDED]}
+                  detail: {type: string}
+        default: *problem
 
   /api/v1/me:
     get:

@@ -107,6 +107,7 @@ class StoredDataTest {
         String expected =
                 site.contains("proveWriter") ? site : site.replace("\"kind\"", "\"proveWriter\": false, \"kind\"");
         assertThat((Object) gateway.call("GET", "site", null, token).json()).isEqualTo(Json.parse(expected));
+        assertThat(gateway.get("events/verify").json()).isEqualTo(Map.of("intact", true));
     }
 
     private TestGateway serve(String data) {

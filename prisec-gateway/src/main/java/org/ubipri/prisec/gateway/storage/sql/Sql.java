@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.storage.StoreException;
 import org.ubipri.prisec.keys.spi.store.Store;
@@ -101,6 +102,18 @@ public final class Sql {
             int changed = bind(statement, values).executeUpdate();
             writes += changed;
             return changed;
+        } catch (SQLException e) {
+            throw StoreException.of(e);
+        }
+    }
+
+    /** Runs one statement for each list of values, without waiting for each. */
+    public void updateEach(String statement, List<Object[]> rows) {
+        try {
+            for (Object[] values : rows) {
+                bind(statement, values).addBatch();
+            }
+            writes += IntStream.of(prepare(statement).executeBatch()).sum();
         } catch (SQLException e) {
             throw StoreException.of(e);
         }
