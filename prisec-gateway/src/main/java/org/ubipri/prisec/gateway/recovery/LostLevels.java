@@ -1,7 +1,8 @@
 package org.ubipri.prisec.gateway.recovery;
-
+import org.jspecify.annotations.Nullable;
+import java.util.Locale;
+import org.ubipri.prisec.keys.spi.site.Hours;
 import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -18,8 +19,8 @@ import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 
 /**
- * Repeats the lost changes of level that took access away. It raises no level, because another gateway may know of a
- * later change that this one does not.
+ * Repeats the lost changes of level that took access away. It raises no level at any hour, because another gateway may
+ * know of a later change that this one does not.
  */
 final class LostLevels {
     private record LevelId(Subject subject, String environment) {}
@@ -28,17 +29,18 @@ final class LostLevels {
 
     /** Returns a line for each level that it has lowered or removed. */
     static List<String> lowerAgain(List<ChangeLog.Entry> lost, Site site) {
-        Map<LevelId, Optional<AccessLevel>> lasting = new LinkedHashMap<>();
+        Map<LevelId, Optional<Presence>> lasting = new LinkedHashMap<>();
         for (ChangeLog.Entry change : lost) {
             Matcher detail = ChangeLog.LEVEL_DETAIL.matcher(change.detail());
             if (change.code().startsWith("LEVEL_") && detail.matches()) {
-                String id = requireNonNull(detail.group("id"));
-                Subject subject = "user".equals(detail.group("kind")) ? Subject.user(id) : Subject.device(id);
-                lasting.put(new LevelId(subject, requireNonNull(detail.group("environment"))), lastingLevel(detail));
+                Presence.Kind kind = Presence.Kind.valueOf(requireNonNull(detail.group("kind")).toUpperCase(Locale.ROOT));
+                LevelId target = new LevelId(
+                        new Subject(kind, requireNonNull(detail.group("id"))), requireNonNull(detail.group("environment")));
+                lasting.put(target, lastingLevel(target, detail));
             }
         }
         List<String> done = new ArrayList<>();
-        // Users first, since a device is compared with its owner.
+        // Groups first and devices last, since each is compared with the levels that it hides.
         lasting.keySet().stream()
                 .sorted(Comparator.comparing(target -> target.subject().kind()))
                 .filter(target -> exists(target, site))
@@ -48,51 +50,60 @@ final class LostLevels {
     }
 
     /** A timed level may or may not have ended by now, so the lower of it and what follows counts. */
-    private static Optional<AccessLevel> lastingLevel(Matcher detail) {
-        Optional<AccessLevel> level = Optional.ofNullable(detail.group("level")).map(AccessLevel::valueOf);
-        if (detail.group("timed") == null || level.equals(Optional.of(AccessLevel.BLOCKED))) {
+    private static Optional<Presence> lastingLevel(LevelId target, Matcher detail) {
+        Optional<Presence> level = levelIn(target, detail.group("level"), detail.group("hours"));
+        if (detail.group("timed") == null) {
             return level;
         }
-        return Optional.ofNullable(detail.group("below"))
-                .map(AccessLevel::valueOf)
-                .map(below -> below.isAtLeast(level.orElseThrow()) ? level.orElseThrow() : below);
+        Presence timed = level.orElseThrow();
+        Optional<Presence> below = levelIn(target, detail.group("below"), detail.group("hoursBelow"));
+        if (timed.level() == AccessLevel.BLOCKED && below.isEmpty()) {
+            return level;
+        }
+        return below.map(standing -> standing.level().isAtLeast(timed.level())
+                ? Presence.standing(
+                        target.environment(),
+                        target.subject(),
+                        timed.level(),
+                        timed.level() == AccessLevel.BLOCKED ? Hours.ALWAYS : standing.hours())
+                : standing);
     }
 
-    private static Optional<String> lower(LevelId target, Optional<AccessLevel> wanted, Site site) {
-        AccessLevel inherited = ownerOf(target, site)
-                .flatMap(owner -> highestLevel(new LevelId(owner, target.environment()), site))
-                .orElse(AccessLevel.BLOCKED);
-        if (wanted.orElse(inherited).isAtLeast(highestLevel(target, site).orElse(inherited))) {
+    private static Optional<Presence> levelIn(LevelId target, @Nullable String level, @Nullable String hours) {
+        return Optional.ofNullable(level)
+                .map(name -> Presence.standing(
+                        target.environment(),
+                        target.subject(),
+                        AccessLevel.valueOf(name),
+                        hours == null ? Hours.ALWAYS : Hours.parse(hours)));
+    }
+
+    private static Optional<String> lower(LevelId target, Optional<Presence> wanted, Site site) {
+        Optional<Presence> now = site.presence(target.environment(), target.subject());
+        LevelOrder order = new LevelOrder(target.subject(), site.levels().hiddenBy(target.environment(), target.subject()));
+        if (order.isNeverHigher(now, wanted)) {
             return Optional.empty();
         }
-        if (wanted.isPresent()) {
-            site.levels().put(target.environment(), target.subject(), wanted.get(), null);
+        Optional<Presence> next = order.isNeverHigher(wanted, now)
+                ? wanted
+                : order.lowestOf(wanted, now)
+                        .map(level -> Presence.standing(target.environment(), target.subject(), level, Hours.ALWAYS));
+        if (next.isPresent()) {
+            site.levels().put(next.get(), null);
         } else {
             site.levels().delete(target.environment(), target.subject());
         }
         return Optional.of("the level of " + target.subject() + " in " + target.environment()
-                + wanted.map(level -> ", down to " + level).orElse(""));
-    }
-
-    private static Optional<AccessLevel> highestLevel(LevelId target, Site site) {
-        return site.presence(target.environment(), target.subject()).stream()
-                .flatMap(presence -> Stream.concat(Stream.of(presence), presence.standing().stream()))
-                .map(Presence::level)
-                .max(Comparator.naturalOrder());
-    }
-
-    private static Optional<Subject> ownerOf(LevelId target, Site site) {
-        return target.subject().kind() == Presence.Kind.USER
-                ? Optional.empty()
-                : site.records()
-                        .device(target.subject().id())
-                        .map(Device::owner)
-                        .map(Subject::user);
+                + next.map(level -> ", down to " + level.levelInWords()).orElse(""));
     }
 
     private static boolean exists(LevelId target, Site site) {
-        return site.records().environment(target.environment()).isPresent()
-                && (target.subject().kind() == Presence.Kind.USER
-                        || site.records().device(target.subject().id()).isPresent());
+        String id = target.subject().id();
+        return site.environment(target.environment()).isPresent()
+                && switch (target.subject().kind()) {
+                    case GROUP -> site.records().groups().exists(id);
+                    case USER -> true;
+                    case DEVICE -> site.device(id).isPresent();
+                };
     }
 }

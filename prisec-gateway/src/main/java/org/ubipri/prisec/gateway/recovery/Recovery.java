@@ -87,7 +87,10 @@ public record Recovery(
         // An earlier deletion has been dealt with before, and what it names may have been made anew since.
         revoked.addAll(LostRestrictions.restrictAgain(
                 lost.stream().filter(change -> !change.time().isBefore(savedAt)).toList(), site));
+        LostMemberships memberships = new LostMemberships(lost, site);
+        revoked.addAll(memberships.removeAgain());
         revoked.addAll(LostLevels.lowerAgain(lost, site));
+        revoked.addAll(memberships.blockAgain());
         return new Recovery(keysRetired, oscoreDevices, revoked, others);
     }
 

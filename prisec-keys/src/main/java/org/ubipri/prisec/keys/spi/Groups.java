@@ -72,6 +72,12 @@ public final class Groups {
         return true;
     }
 
+    /** For one who is a member. */
+    public void removeMember(String group, String user) {
+        remove(group, user);
+        rekeying.applyUnlessBatching();
+    }
+
     /** A misspelt group would admit nobody, and nothing would say why. */
     void requireThoseListedBy(Channel channel) {
         for (String id : channel.groups()) {

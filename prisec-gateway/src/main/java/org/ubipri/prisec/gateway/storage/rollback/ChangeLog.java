@@ -46,8 +46,9 @@ public final class ChangeLog {
 
     /** The details of LEVEL_SET and LEVEL_REMOVED. */
     public static final Pattern LEVEL_DETAIL =
-            Pattern.compile("(?<kind>user|device) (?<id>\\S+) (has no level|is (?<level>[A-Z]+))"
-                    + " in (?<environment>\\S+)(?<timed> for \\d+ s)?(, then (?<below>[A-Z]+))?");
+            Pattern.compile("(?<kind>group|user|device) (?<id>\\S+) (has no level|is (?<level>[A-Z]+))"
+                    + " in (?<environment>\\S+)( during (?<hours>[^,]+?))?(?<timed> for \\d+ s)?"
+                    + "(, then (?<below>[A-Z]+)( during (?<hoursBelow>.+))?)?");
 
     public static final Comparator<Entry> OLDEST_FIRST = Comparator.comparing(Entry::time)
             .thenComparingLong(entry -> entry.commit().number());
@@ -64,7 +65,7 @@ public final class ChangeLog {
 
     /** Nobody would make these again. */
     private static final Set<String> LEFT_OUT =
-            Set.of("BACKUP_TAKEN", "LEVEL_EXPIRED", "OSCORE_REVOKED", RESTORED, OLDER_DATABASE_ACCEPTED, CHANGE_LOST);
+            Set.of("BACKUP_TAKEN", "LEVEL_EXPIRED", "HOURS_BEGAN", "HOURS_ENDED", "OSCORE_REVOKED", RESTORED, OLDER_DATABASE_ACCEPTED, CHANGE_LOST);
 
     private final Path directory;
 

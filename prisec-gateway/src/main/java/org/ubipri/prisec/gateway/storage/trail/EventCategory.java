@@ -10,7 +10,7 @@ import org.ubipri.prisec.keys.spi.store.Event;
 public enum EventCategory {
     ROUTINE,
     CHANGES,
-    /** A presence service keeps renewing them. */
+    /** A presence service keeps renewing them, and hours begin and end every day. */
     TIMED_LEVELS,
     /** Revoking one device revokes each of its keys, so these could displace the very change that caused them. */
     REVOCATIONS,
@@ -27,7 +27,7 @@ public enum EventCategory {
         return switch (event.code()) {
             case TRAIL_BROKEN -> BREAKS;
             case Event.LOGIN_FAILED -> FAILED_LOGINS;
-            case "LEVEL_EXPIRED" -> TIMED_LEVELS;
+            case "LEVEL_EXPIRED", "HOURS_BEGAN", "HOURS_ENDED" -> TIMED_LEVELS;
             case "LEVEL_SET" -> TIMED.matcher(event.detail()).find() ? TIMED_LEVELS : CHANGES;
             case "BY_HAND" -> CHANGES;
             default ->
