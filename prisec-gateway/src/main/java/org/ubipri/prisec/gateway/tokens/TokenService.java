@@ -1,13 +1,16 @@
 package org.ubipri.prisec.gateway.tokens;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.storage.rollback.ChangeLog;
+import org.ubipri.prisec.gateway.web.Problem;
+import org.ubipri.prisec.gateway.web.security.Caller;
 import org.ubipri.prisec.keys.spi.Site;
-import org.ubipri.prisec.spi.crypto.KeyMaterial;
 import org.ubipri.prisec.spi.text.Text;
 
 /** Creates, narrows and revokes tokens, each within a site's transaction and with a line in the audit trail. */
@@ -16,15 +19,64 @@ public final class TokenService {
 
     private TokenService() {}
 
-    static Token create(Site site, String secret, String creator, String name, Set<String> scopes, Set<String> owners) {
-        String id = KeyMaterial.random(64).exposeHex();
-        Instant now = Instant.ofEpochMilli(System.currentTimeMillis());
-        Token token = new Token(id, name, List.copyOf(scopes), owners, now, creator);
+    /** What a caller asks for. Without {@code ttlSeconds}, the token lasts as long as its maker allows. */
+    record Request(String name, Set<String> scopes, Set<String> owners, Optional<Long> ttlSeconds) {}
+
+    static Token create(Site site, String secret, Caller maker, Request asked) {
+        Instant now = Instant.ofEpochMilli(site.now());
+        Instant expiresAt = expiryOf(asked, maker, now);
+        Token token = new Token(
+                Token.newId(),
+                asked.name(),
+                List.copyOf(asked.scopes()),
+                asked.owners(),
+                now,
+                maker.actor(),
+                expiresAt,
+                null,
+                null);
         TokenStore.insert(site, token, secret);
-        String rights =
-                String.join(" ", scopes) + (owners.isEmpty() ? "" : ", with the owners " + String.join(" ", owners));
-        site.audit("TOKEN_CREATED", null, null, id + " " + Text.quote(name) + " for " + rights);
+        site.audit("TOKEN_CREATED", null, null, summaryOf(token));
         return token;
+    }
+
+    /** No token outlives the one that made it. A person is not held to their session, since they can sign on again. */
+    private static @Nullable Instant expiryOf(Request asked, Caller maker, Instant now) {
+        Instant latest = maker.sessionId() == null ? maker.expiresAt() : null;
+        Instant wanted = asked.ttlSeconds().map(now::plusSeconds).orElse(latest);
+        if (latest != null && wanted != null && wanted.isAfter(latest)) {
+            throw new Problem(
+                            Problem.Code.FORBIDDEN,
+                            "your token expires at " + latest + ", and cannot make one that lasts longer;"
+                                    + " lower ttlSeconds, or leave it out to have both expire together")
+                    .at("ttlSeconds");
+        }
+        return wanted;
+    }
+
+    /** Returns the secret of a token that acts as {@code person}. */
+    public static String startSession(Site site, Caller person, String name, Duration length, SessionRules rules) {
+        Instant now = Instant.ofEpochMilli(site.now());
+        Token token = new Token(
+                Token.newId(),
+                name,
+                person.scopes().stream().sorted().toList(),
+                person.owners(),
+                now,
+                person.actor(),
+                now.plus(length),
+                null,
+                new Token.Session(person.tokenId(), rules));
+        String secret = Token.newSecret();
+        TokenStore.insert(site, token, secret);
+        site.audit("SIGNED_IN", null, null, summaryOf(token));
+        return secret;
+    }
+
+    private static String summaryOf(Token token) {
+        return token.id() + " " + Text.quote(token.name()) + " for " + String.join(" ", token.scopes())
+                + (token.owners().isEmpty() ? "" : ", with the owners " + String.join(" ", token.owners()))
+                + (token.expiresAt() == null ? "" : ", until " + token.expiresAt());
     }
 
     /** Returns whether there was such a token. */

@@ -1,11 +1,13 @@
 package org.ubipri.prisec.gateway.tokens;
 
+import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -21,6 +23,7 @@ import org.ubipri.prisec.gateway.web.request.Page;
 import org.ubipri.prisec.gateway.web.security.AnyToken;
 import org.ubipri.prisec.gateway.web.security.Caller;
 import org.ubipri.prisec.gateway.web.security.Scope;
+import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.site.Saved;
 import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.spi.text.Fields;
@@ -35,16 +38,19 @@ final class TokensController {
     private static final int LONGEST_NAME = 64;
     private static final int MOST_SCOPES = 1000;
     private static final int MOST_OWNERS = 1000;
+    private static final long LONGEST_TTL_SECONDS = Integer.MAX_VALUE;
 
     private final TokenStore store;
+    private final TokenUses uses;
 
-    TokensController(TokenStore store) {
+    TokensController(TokenStore store, TokenUses uses) {
         this.store = store;
+        this.uses = uses;
     }
 
     @PostMapping("/tokens")
     ResponseEntity<byte[]> create(Call call) {
-        Fields body = call.fields().only("name", "scopes", "owners");
+        Fields body = call.fields().only("name", "scopes", "owners", "ttlSeconds");
         String name = body.parsed("name", TokensController::checkName);
         Set<String> scopes = new LinkedHashSet<>(body.list("scopes", TokensController::parseScope));
         if (scopes.isEmpty() || scopes.size() > MOST_SCOPES) {
@@ -55,22 +61,30 @@ final class TokensController {
             throw new InvalidInputException(
                     "owners", "they count only for the scope enrol; add that, or leave them out");
         }
+        TokenService.Request asked = new TokenService.Request(
+                name, scopes, owners, body.optionalNumber("ttlSeconds", 1, LONGEST_TTL_SECONDS));
         String secret = Token.newSecret();
-        Token token = call.administer(
-                site -> TokenService.create(site, secret, call.caller().actor(), name, scopes, owners));
-        return Responses.saved(Saved.CREATED, describe(token).with("token", secret));
+        Token token = call.administer(site -> TokenService.create(site, secret, call.caller(), asked));
+        Resource document = describe(token, null, token.createdAt().toEpochMilli());
+        return Responses.saved(Saved.CREATED, document.with("token", secret));
     }
 
     @GetMapping("/tokens")
     ResponseEntity<byte[]> list(Call call) {
         Page page = call.page();
-        return Responses.ok(page.of(store.list(page.after(), page.toFetch()), Token::id, TokensController::describe));
+        Function<Token, @Nullable Instant> lastUse = uses.snapshot();
+        long now = call.administer(Site::now);
+        List<Token> tokens = store.list(page.after(), page.toFetch());
+        return Responses.ok(page.of(tokens, Token::id, token -> describe(token, lastUse.apply(token), now)));
     }
 
     @GetMapping("/tokens/{id}")
     ResponseEntity<byte[]> get(@PathVariable String id, Call call) {
-        Optional<Token> token = call.administer(site -> TokenStore.find(site, id));
-        return Responses.ok(describe(token.orElseThrow(() -> SiteException.notFound("token", id))));
+        Function<Token, @Nullable Instant> lastUse = uses.snapshot();
+        return Responses.ok(call.administer(site -> {
+            Token token = TokenStore.find(site, id).orElseThrow(() -> SiteException.notFound("token", id));
+            return describe(token, lastUse.apply(token), site.now());
+        }));
     }
 
     @DeleteMapping("/tokens/{id}")
@@ -91,17 +105,38 @@ final class TokensController {
         Caller caller = call.caller();
         List<String> scopes = caller.scopes().stream().sorted().toList();
         Resource document = new Resource().with("actor", caller.actor()).with("scopes", scopes);
+        Instant expiresAt = caller.expiresAt();
+        if (expiresAt != null) {
+            addExpiry(document, expiresAt, call.administer(Site::now));
+        }
+        if (caller.sessionId() != null) {
+            document.put("session", true);
+        }
         return Responses.ok(withOwners(document, caller.owners()));
     }
 
-    private static Resource describe(Token token) {
+    private static Resource describe(Token token, @Nullable Instant lastUsedAt, long now) {
         Resource document = new Resource()
                 .with("id", token.id())
                 .with("name", token.name())
                 .with("scopes", token.scopes())
                 .with("createdAt", token.createdAt())
-                .with("createdBy", token.createdBy());
+                .with("createdBy", token.createdBy())
+                .with("lastUsedAt", lastUsedAt);
+        Instant expiresAt = token.expiresAt();
+        if (expiresAt != null) {
+            addExpiry(document, expiresAt, now);
+        }
+        if (token.session() != null) {
+            document.put("session", true);
+        }
         return withOwners(document, token.owners());
+    }
+
+    /** What is left is rounded up, so it is 0 only once the token has expired. */
+    private static void addExpiry(Resource document, Instant expiresAt, long now) {
+        document.put("expiresAt", expiresAt);
+        document.put("ttlSeconds", Math.max(0, (expiresAt.toEpochMilli() - now + 999) / 1000));
     }
 
     private static Resource withOwners(Resource document, Set<String> owners) {

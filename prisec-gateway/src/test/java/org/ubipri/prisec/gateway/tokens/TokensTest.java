@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -32,7 +34,7 @@ class TokensTest extends OnGateway {
         String secret = made.text("token");
         call("PUT", "environments/home/users/ana", "{\"level\": 5}", secret).expect(201);
 
-        assertThat(get("events?limit=1").text("items.0.actor"))
+        assertThat(get("events?code=LEVEL_SET&limit=1").text("items.0.actor"))
                 .isEqualTo("token " + made.text("id") + " UbiPri <küche>");
         assertThat(get("tokens").body() + get("events").body())
                 .contains(made.text("id"))
@@ -101,6 +103,73 @@ class TokensTest extends OnGateway {
                 .expect(400);
         call("POST", "tokens", "{'name': 'app', 'scopes': ['enrol'], 'owners': 'guest'}")
                 .expect(400);
+    }
+
+    @Test
+    void anExpiredTokenIsToldSoHoweverOftenItTries() {
+        Answer made = post("tokens", "{'name': 'brief', 'scopes': ['read'], 'ttlSeconds': 1}");
+        Instant expiresAt = Instant.parse(made.text("expiresAt"));
+        assertThat(expiresAt).isEqualTo(Instant.parse(made.text("createdAt")).plusSeconds(1));
+
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> call("GET", "me", null, made.text("token")).status() != 200);
+
+        String lastUse = get("tokens/" + made.text("id")).text("lastUsedAt");
+        for (int attempt = 0; attempt < 15; attempt++) {
+            assertThat(call("GET", "me", null, made.text("token")).expect(401).text("detail"))
+                    .startsWith("the token expired at " + expiresAt);
+        }
+        Answer listed = get("tokens/" + made.text("id"));
+        assertThat(listed.text("ttlSeconds")).isEqualTo("0");
+        assertThat(listed.text("lastUsedAt")).isEqualTo(lastUse);
+        assertThat(get("events?code=TOKEN_CREATED&limit=1").text("items.0.detail"))
+                .endsWith("until " + expiresAt);
+    }
+
+    @Test
+    void noTokenOutlivesTheOneThatMadeIt() {
+        Answer parent = post("tokens", "{'name': 'parent', 'scopes': ['admin'], 'ttlSeconds': 3600}");
+        String secret = parent.text("token");
+        String child = "{\"name\": \"child\", \"scopes\": [\"admin\"]%s}";
+
+        assertThat(call("GET", "me", null, secret).text("expiresAt")).isEqualTo(parent.text("expiresAt"));
+        assertThat(call("POST", "tokens", child.formatted(""), secret).text("expiresAt"))
+                .isEqualTo(parent.text("expiresAt"));
+        assertThat(call("POST", "tokens", child.formatted(", \"ttlSeconds\": 60"), secret)
+                        .text("ttlSeconds"))
+                .isEqualTo("60");
+        assertThat(call("POST", "tokens", child.formatted(", \"ttlSeconds\": 3601"), secret)
+                        .expect(403)
+                        .text("field"))
+                .isEqualTo("ttlSeconds");
+        assertThat(post("tokens", child.formatted("")).json()).doesNotContainKeys("expiresAt", "ttlSeconds");
+        for (String wrong : List.of("0", "-1", "1.5", "1e30", "\"soon\"")) {
+            call("POST", "tokens", child.formatted(", \"ttlSeconds\": " + wrong))
+                    .expect(400);
+        }
+    }
+
+    @Test
+    void theLastUseShowsAtOnceAndSurvivesARestartWithoutAWriteForEachCall() {
+        Answer made = post("tokens", "{'name': 'busy', 'scopes': ['read'], 'ttlSeconds': 3600}");
+        String route = "tokens/" + made.text("id");
+        assertThat(get(route).json()).containsEntry("lastUsedAt", null);
+        double commits = metrics("prisec_store_commit_seconds_count").sum();
+
+        for (int call = 0; call < 100; call++) {
+            call("GET", "me", null, made.text("token")).expect(200);
+        }
+        Instant beforeTheLast = Instant.now().truncatedTo(ChronoUnit.MILLIS);
+        call("GET", "me", null, made.text("token")).expect(200);
+
+        assertThat(metrics("prisec_store_commit_seconds_count").sum()).isBetween(commits, commits + 20);
+        String lastUse = get(route).text("lastUsedAt");
+        assertThat(Instant.parse(lastUse)).isBetween(beforeTheLast, Instant.now());
+        assertThat(get("tokens").each("lastUsedAt")).contains(lastUse);
+        gateway.restart();
+        assertThat(get(route).json())
+                .containsEntry("lastUsedAt", lastUse)
+                .containsEntry("expiresAt", made.text("expiresAt"));
     }
 
     @Test

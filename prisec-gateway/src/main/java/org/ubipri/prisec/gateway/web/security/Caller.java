@@ -1,8 +1,10 @@
 package org.ubipri.prisec.gateway.web.security;
 
+import java.time.Instant;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.springframework.security.core.Authentication;
 import org.springframework.security.core.authority.AuthorityUtils;
 import org.springframework.security.core.context.SecurityContextHolder;
@@ -11,12 +13,26 @@ import org.springframework.security.web.authentication.preauth.PreAuthenticatedA
 /**
  * The holder of a valid token, which is the principal of Spring Security's {@link Authentication}.
  *
+ * @param tokenId what limits and enrolments are counted under. A person has one id, whichever token they hold
  * @param actor its name in the audit trail
  * @param owners those that it may name for a device that it enrols, or {@link #ANY_OWNER}
  * @param guessable whether a person chose the token; one that the gateway made is too random to guess
+ * @param sessionId the stored token's id, if a person has signed on to the console
  */
-public record Caller(String tokenId, String actor, Set<String> scopes, Set<String> owners, boolean guessable) {
+public record Caller(
+        String tokenId,
+        String actor,
+        Set<String> scopes,
+        Set<String> owners,
+        boolean guessable,
+        @Nullable Instant expiresAt,
+        @Nullable String sessionId) {
     public static final Set<String> ANY_OWNER = Set.of("*");
+
+    /** One that never expires. */
+    public Caller(String tokenId, String actor, Set<String> scopes, Set<String> owners, boolean guessable) {
+        this(tokenId, actor, scopes, owners, guessable, null, null);
+    }
 
     /** The caller of the request that this thread serves. Empty on a route that needs no token. */
     public static Optional<Caller> current() {

@@ -11,6 +11,7 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.security.authentication.AuthenticationManager;
 import org.springframework.security.authentication.AuthenticationProvider;
 import org.springframework.security.authentication.ProviderManager;
+import org.springframework.security.oauth2.server.resource.InvalidBearerTokenException;
 import org.springframework.security.oauth2.server.resource.web.authentication.BearerTokenAuthenticationConverter;
 import org.springframework.security.oauth2.server.resource.web.authentication.BearerTokenAuthenticationFilter;
 import org.springframework.security.web.DefaultSecurityFilterChain;
@@ -97,7 +98,10 @@ class SecurityConfiguration {
         });
         BearerTokenAuthenticationFilter filter = new BearerTokenAuthenticationFilter(manager, converter);
         filter.setAuthenticationEntryPoint((request, response, failure) -> {
-            throw Problem.unauthorized("the token is wrong or has been revoked");
+            throw Problem.unauthorized(
+                    failure instanceof InvalidBearerTokenException
+                            ? String.valueOf(failure.getMessage())
+                            : "the token is wrong or has been revoked");
         });
         return filter;
     }

@@ -39,12 +39,16 @@ final class ThrottledAuthentication implements AuthenticationManager {
                     && caller.guessable()
                     && !throttle.mayLearnOutcome(address, true)) {
                 // It takes as long as a wrong token does, or the time would give the outcome away.
-                recordFailure(address);
+                recordFailure(address, "");
                 throw tooManyFailures();
             }
             return accepted;
+        } catch (CallerRefusedException refused) {
+            // This is no guess, and a 429 would hide the reason from a program that keeps trying.
+            recordFailure(address, " as " + refused.actor());
+            throw refused.problem();
         } catch (AuthenticationException wrong) {
-            recordFailure(address);
+            recordFailure(address, "");
             throw throttle.mayLearnOutcome(address, false) ? wrong : tooManyFailures();
         }
     }
@@ -56,10 +60,11 @@ final class ThrottledAuthentication implements AuthenticationManager {
                 .retryShortly();
     }
 
-    private void recordFailure(String address) {
+    /** The caller goes in the detail, since each actor has an allowance of lines in the trail. */
+    private void recordFailure(String address, String caller) {
         failures.increment();
         try {
-            audit.loginFailed("REST", null, Networks.shortened(address));
+            audit.loginFailed("REST", null, Networks.shortened(address) + caller);
         } catch (StoreException e) {
             // The guess must still count against its address, or an outage would let anyone guess at any rate.
         }
