@@ -8,7 +8,7 @@ declare global {
     type Strength = { keyBits: number; tagBits: number };
 
     type Owners = string[] | "*";
-    type Caller = { actor: string; scopes: string[]; owners?: Owners };
+    type Caller = { actor: string; scopes: string[]; owners?: Owners; ttlSeconds?: number; session?: boolean };
     type Health = { status: string; components: Record<string, { status: string }> };
     type Summary = Record<"environments" | "channels" | "devices" | "devicesWithCredentials" | "activeKeys", number>;
     type Token = {

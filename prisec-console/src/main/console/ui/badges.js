@@ -89,5 +89,5 @@ export function verbatim(name) {
 
 /** @param {string} actor a token is shown by its name, with its id on hover */
 export function actorOf(actor) {
-  return h("span", { title: actor }, actor.replace(/^token [0-9a-f]{16} /, "token "));
+  return h("span", { title: actor }, actor.replace(/^(token|person) [0-9a-f]{16} /, "$1 "));
 }

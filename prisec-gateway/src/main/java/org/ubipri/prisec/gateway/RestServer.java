@@ -84,6 +84,7 @@ final class RestServer extends AnnotationConfigServletWebServerApplicationContex
         parts.forEach(part ->
                 context.getBeanFactory().registerSingleton(part.getClass().getName(), part));
         settings.identity.ifPresent(context::secure);
+        settings.oidc.ifPresent(oidc -> context.getBeanFactory().registerSingleton("oidc", oidc));
         context.register(Components.class);
         try {
             context.refresh();

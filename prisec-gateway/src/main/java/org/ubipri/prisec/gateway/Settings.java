@@ -32,6 +32,7 @@ import org.ubipri.prisec.gateway.files.PemFiles;
 import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyCommand;
 import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyFile;
 import org.ubipri.prisec.gateway.storage.masterkey.MasterKeySource;
+import org.ubipri.prisec.gateway.signon.OidcSettings;
 import org.ubipri.prisec.gateway.tokens.FirstToken;
 import org.ubipri.prisec.gateway.web.limits.WebLimits;
 import org.ubipri.prisec.keys.spi.link.DeviceLimits;
@@ -46,7 +47,7 @@ import org.ubipri.prisec.spi.text.Names;
 import org.ubipri.prisec.spi.text.Text;
 
 /** The properties under {@code prisec}, all checked before anything is opened. An empty one counts as absent. */
-final class Settings {
+final class Settings implements OidcSettings.Source {
     private static final String PREFIX = "prisec.";
     private static final String VARIABLE_PREFIX = "PRISEC_";
     private static final int LAST_PORT = 65_535;
@@ -64,6 +65,7 @@ final class Settings {
     final Optional<String> database;
     final Optional<MasterKeySource> masterKey;
     final Optional<FirstToken> adminToken;
+    final Optional<OidcSettings> oidc;
     final DeviceLimits keyLimits;
     final WebLimits webLimits;
     final AuditLimits auditLimits;
@@ -94,6 +96,7 @@ final class Settings {
         database = read("database", url -> url);
         masterKey = readMasterKey();
         adminToken = verbatim("admin-token").map(token -> new FirstToken(Text.trim(token), originOf("admin-token")));
+        oidc = OidcSettings.read(this);
         keyLimits = new DeviceLimits(
                 positive("limits.writes-per-second", DeviceLimits.DEFAULT.writesPerSecond()),
                 positive("limits.write-burst", DeviceLimits.DEFAULT.writeBurst()),
@@ -112,6 +115,7 @@ final class Settings {
         quotas = readQuotas();
         boolean guarded = !read("allow-no-tls", Settings::parseSwitch).orElse(false) && !bind.isLoopbackAddress();
         refuseUnknown();
+        oidc.ifPresent(given -> given.requireComplete(this));
         if (!servesHttps() && guarded) {
             throw new InvalidInputException(
                     "on " + bind.getHostAddress() + " tokens and passwords would cross the network"
@@ -221,7 +225,8 @@ final class Settings {
         return user.map(name -> at(originOf("broker-user"), () -> new Login(name, secret.orElse(""))));
     }
 
-    private <T> Optional<T> read(String name, Function<String, T> parser) {
+    @Override
+    public <T> Optional<T> read(String name, Function<String, T> parser) {
         return find(name).map(String::strip).map(text -> {
             origins.add("--" + name, text, originOf(name));
             return at(originOf(name), () -> parser.apply(text));
@@ -229,7 +234,8 @@ final class Settings {
     }
 
     /** For a login, in which every character counts. */
-    private Optional<String> verbatim(String name) {
+    @Override
+    public Optional<String> verbatim(String name) {
         if (sources.isNotText(PREFIX + name)) {
             throw new InvalidInputException(
                     originOf(name),
@@ -243,7 +249,13 @@ final class Settings {
         return Optional.ofNullable(properties.getProperty(PREFIX + name)).filter(text -> !text.isBlank());
     }
 
-    private String originOf(String name) {
+    @Override
+    public boolean has(String name) {
+        return properties.containsProperty(PREFIX + name);
+    }
+
+    @Override
+    public String originOf(String name) {
         return sources.originOf(PREFIX + name);
     }
 

@@ -28,7 +28,7 @@ class PackagingIT {
         assertThat(librariesOf("prisec-client.jar"))
                 .isNotEmpty()
                 .allSatisfy(name -> assertThat(Path.of("target/lib", name)).exists())
-                .noneMatch(name -> name.matches("(spring|tomcat|artemis|netty|h2|postgresql|flyway).*"));
+                .noneMatch(name -> name.matches("(spring|tomcat|artemis|netty|h2|postgresql|flyway|nimbus|oauth2).*"));
     }
 
     @Test

@@ -1,5 +1,6 @@
 package org.ubipri.prisec.gateway.audit;
 
+import java.util.Objects;
 import java.math.BigInteger;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
@@ -24,8 +25,8 @@ import org.ubipri.prisec.spi.topics.Ids;
 @Component
 public final class AuditTrail {
     private static final String EVENTS = "SELECT * FROM events";
-    private static final Pattern TOKEN_ID = Pattern.compile("(?:token )?([0-9a-f]{16})");
-    private static final Pattern TOKEN_NAME = Pattern.compile("token (?![0-9a-f]{16} )(.+)");
+    private static final Pattern ACTOR_ID = Pattern.compile("(?:(token|person) )?([0-9a-f]{16})");
+    private static final Pattern ACTOR_NAME = Pattern.compile("(token|person) (?![0-9a-f]{16} )(.+)");
 
     private final Database database;
 
@@ -65,15 +66,15 @@ public final class AuditTrail {
         return database.browse(sql -> select.first(most, fixed + "id DESC", sql, AuditTrail::describe));
     }
 
-    /** A token acts as "token ID NAME", and is found by either part too. */
+    /** A token acts as "token ID NAME" and a person as "person ID NAME". Each is found by either part too. */
     private static String actorPattern(String actor) {
         String literal = actor.replaceAll("[!%_]", "!$0");
-        Matcher id = TOKEN_ID.matcher(literal);
+        Matcher id = ACTOR_ID.matcher(literal);
         if (id.matches()) {
-            return "token " + id.group(1) + " %";
+            return Objects.requireNonNullElse(id.group(1), "token") + " " + id.group(2) + " %";
         }
-        Matcher name = TOKEN_NAME.matcher(literal);
-        return name.matches() ? "token " + "_".repeat(16) + " " + name.group(1) : literal;
+        Matcher name = ACTOR_NAME.matcher(literal);
+        return name.matches() ? name.group(1) + " " + "_".repeat(16) + " " + name.group(2) : literal;
     }
 
     private static long parseTime(String text) {

@@ -1088,6 +1088,9 @@ paths:
                   actor: {type: string}
                   scopes: {$ref: "#/components/schemas/Scopes"}
                   owners: &owners {$ref: "#/components/schemas/Owners"}
+                  expiresAt: &expiresAt {type: string, format: date-time, description: Absent if the token never expires}
+                  ttlSeconds: &secondsLeft {type: integer, description: "What is left, which is 0 once it has expired"}
+                  session: &consoleSession {type: boolean, description: True if a person got it by signing on to the console}
         default: *problem
   /api/v1/tokens:
     get:
@@ -1115,6 +1118,13 @@ paths:
                 name: {type: string, minLength: 1, maxLength: 64}
                 scopes: {$ref: "#/components/schemas/Scopes"}
                 owners: *owners
+                ttlSeconds:
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                  description: >-
+                    Without it the token never expires, or expires with the token that makes it. Asking for longer than
+                    that token lasts gives 403.
             example: {name: ubipri, scopes: [presence]}
       responses:
         "201":
@@ -1252,7 +1262,7 @@ paths:
 
 components:
   securitySchemes:
-    token: {type: http, scheme: bearer}
+    token: {type: http, scheme: bearer, description: "One of the gateway's tokens, or a JWT from its sign-on provider"}
 
   parameters:
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
@@ -1975,7 +1985,7 @@ components:
         time: *time
         type: {$ref: "#/components/schemas/EventType"}
         code: {type: string, description: "What changed, the request granted, the reason refused, or why a key ended"}
-        actor: {type: string, examples: [token 5f3a9c0d1e2b4a67 ubipri, device phone, time]}
+        actor: {type: string, examples: [token 5f3a9c0d1e2b4a67 ubipri, person 9b1c4e7a20d35f68 ana, device phone, time]}
         device: *text
         channel: *text
         keyId: {type: [integer, "null"]}
@@ -1991,6 +2001,13 @@ components:
         owners: *owners
         createdAt: *time
         createdBy: {type: string}
+        expiresAt: *expiresAt
+        ttlSeconds: *secondsLeft
+        lastUsedAt:
+          type: [string, "null"]
+          format: date-time
+          description: A use at another gateway can take a minute to show.
+        session: *consoleSession
         token: {type: string, description: The secret. Only the answer that creates the token has it.}
     Site:
       type: object

@@ -65,7 +65,7 @@ public final class ChangeLog {
 
     /** Nobody would make these again. */
     private static final Set<String> LEFT_OUT =
-            Set.of("BACKUP_TAKEN", "LEVEL_EXPIRED", "HOURS_BEGAN", "HOURS_ENDED", "OSCORE_REVOKED", RESTORED, OLDER_DATABASE_ACCEPTED, CHANGE_LOST);
+            Set.of("BACKUP_TAKEN", "LEVEL_EXPIRED", "HOURS_BEGAN", "HOURS_ENDED", "SIGNED_IN", "OSCORE_REVOKED", RESTORED, OLDER_DATABASE_ACCEPTED, CHANGE_LOST);
 
     private final Path directory;
 
