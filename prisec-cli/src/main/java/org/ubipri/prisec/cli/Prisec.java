@@ -11,6 +11,7 @@ import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
 import org.ubipri.prisec.cli.demo.DemoCommand;
+import org.ubipri.prisec.cli.device.EnrolCommand;
 import org.ubipri.prisec.cli.device.PublishCommand;
 import org.ubipri.prisec.cli.device.SubscribeCommand;
 import org.ubipri.prisec.cli.doctor.DoctorCommand;
@@ -55,6 +56,7 @@ public final class Prisec {
             RestoreCommand.class,
             AcceptCommand.class,
             RotateCommand.class,
+            EnrolCommand.class,
             PublishCommand.class,
             SubscribeCommand.class,
             RelayCommand.class,
@@ -73,7 +75,9 @@ public final class Prisec {
         private DeviceMain() {}
 
         public static void main(String[] arguments) {
-            run(List.of(PublishCommand.class, SubscribeCommand.class, RelayCommand.class), arguments);
+            run(
+                    List.of(EnrolCommand.class, PublishCommand.class, SubscribeCommand.class, RelayCommand.class),
+                    arguments);
         }
     }
 

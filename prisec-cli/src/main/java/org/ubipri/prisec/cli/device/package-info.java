@@ -1,2 +1,2 @@
-/** The commands that act as one device: publish and subscribe. */
+/** The commands that act as one device: enrol, publish and subscribe. */
 package org.ubipri.prisec.cli.device;

@@ -8,6 +8,7 @@ import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Map;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.cli.options.OldFiles;
 import org.ubipri.prisec.gateway.devices.CHeader;
 import org.ubipri.prisec.gateway.files.InputFiles;
 import org.ubipri.prisec.gateway.files.PrivateFiles;
@@ -123,19 +124,10 @@ final class CredentialFiles {
         put(fileOf(directory, device), Json.writeIndented(document));
     }
 
-    private static void put(Path file, String text) throws IOException {
-        setAside(file);
-        PrivateFiles.writeSecret(file, text);
-    }
-
     /** A file of that name may be another gateway's, and cannot be had again. */
-    private static void setAside(Path file) throws IOException {
-        for (int number = 1; Files.exists(file); number++) {
-            Path aside = file.resolveSibling(file.getFileName() + ".old" + number);
-            if (!Files.exists(aside)) {
-                Files.move(file, aside);
-            }
-        }
+    private static void put(Path file, String text) throws IOException {
+        OldFiles.setAside(file);
+        PrivateFiles.writeSecret(file, text);
     }
 
     private static String deviceOf(Object document) {

@@ -15,6 +15,7 @@ import org.ubipri.prisec.gateway.web.Responses;
 import org.ubipri.prisec.gateway.web.request.Call;
 import org.ubipri.prisec.gateway.web.security.AllowedScopes;
 import org.ubipri.prisec.gateway.web.security.Scope;
+import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.access.AccessReport;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Obstacle;
@@ -25,7 +26,12 @@ import org.ubipri.prisec.selection.Selection;
 /** Answers "why can't this device read?". */
 @RestController
 final class AccessController {
+    private static final String UNCONFIRMED = " It has never used the credentials from its enrolment. If they did not"
+            + " reach it, issue another enrolment code.";
+
     private final AuditTrail trail;
+
+    private record Explanation(AccessReport report, boolean unconfirmed) {}
 
     AccessController(AuditTrail trail) {
         this.trail = trail;
@@ -35,7 +41,8 @@ final class AccessController {
     @GetMapping("/api/v1/devices/{id}/access")
     ResponseEntity<byte[]> explain(@PathVariable String id, Call call) {
         String topic = call.query("topic").text("topic");
-        AccessReport report = call.administer(site -> site.explain(id, topic));
+        Explanation explanation = call.administer(site -> explain(site, id, topic));
+        AccessReport report = explanation.report();
         Optional<String> channel = Optional.ofNullable(report.channel()).map(Channel::id);
         Selection selection = report.selection();
         ProofPlan proof = report.proof();
@@ -46,11 +53,24 @@ final class AccessController {
                 .with("read", report.readObstacle() == null)
                 .with("suite", selection == null ? null : selection.suite())
                 .with("proof", proof == null ? null : ProofField.of(proof))
-                .with("why", why(report))
+                .with("why", why(report) + (explanation.unconfirmed() ? UNCONFIRMED : ""))
                 .with("levelSource", describe(report.source()))
                 .with("writeObstacle", describe(report.writeObstacle()))
                 .with("readObstacle", describe(report.readObstacle()))
                 .with("lastRefusal", trail.lastRefusal(id, channel).orElse(null)));
+    }
+
+    /** The key service knows that a device lacks credentials, but not that an enrolment is to bring them. */
+    private static Explanation explain(Site site, String id, String topic) {
+        AccessReport report = site.explain(id, topic);
+        Obstacle first = report.readObstacle();
+        if (first == null || first.check() != Obstacle.Check.CREDENTIALS) {
+            return new Explanation(report, EnrolmentService.isUnconfirmed(site, id));
+        }
+        return new Explanation(
+                report.stoppedBy(
+                        EnrolmentService.obstacle(site, site.requireDevice(id)).orElse(first)),
+                false);
     }
 
     private static String why(AccessReport report) {

@@ -10,9 +10,9 @@ import org.springframework.http.ResponseEntity;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Responses;
-import org.ubipri.prisec.gateway.web.request.Call;
 import org.ubipri.prisec.keys.spi.site.Saved;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Names;
 
 /** How new credentials are shown. They are shown once, so a caller that offers a choice asks for both forms. */
@@ -23,9 +23,8 @@ enum CredentialsFormat {
 
     private static final MediaType C_SOURCE = new MediaType("text", "x-c", UTF_8);
 
-    static CredentialsFormat askedIn(Call call) {
-        return call.query("format")
-                .optionalParsed("format", name -> Names.find("format", name, List.of(values()), Map.of()))
+    static CredentialsFormat askedIn(Fields query) {
+        return query.optionalParsed("format", name -> Names.find("format", name, List.of(values()), Map.of()))
                 .orElse(JSON);
     }
 

@@ -36,6 +36,9 @@ public record DeviceDeletion(List<Resource> removals, List<String> warnings) {
     public static DeviceDeletion preview(Site site, String id) {
         DeviceDeletion deletion = new DeviceDeletion(new ArrayList<>(), new ArrayList<>());
         deletion.noteItsOwn(site.records(), id);
+        if (EnrolmentService.hasOpenCode(site, id)) {
+            deletion.note("CREDENTIALS", id, "its enrolment code");
+        }
         deletion.noteLists(site.records(), id);
         for (Token token : TokenService.actingAs(site, id)) {
             String name = "the token " + Text.quote(token.name());

@@ -10,6 +10,7 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
+import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Responses;
@@ -22,6 +23,7 @@ import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.site.Saved;
+import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.topics.Ids;
 
 /** Devices and their credentials. */
@@ -48,10 +50,10 @@ final class DevicesController {
     ResponseEntity<byte[]> put(@PathVariable String id, Call call) {
         Device device = Device.read(id, call.fields());
         return call.administer(site -> {
-            Enrolment.beforeSaving(site, call.caller(), device);
+            EnrolScope.beforeSaving(site, call.caller(), device);
             requireMatch(call, site, id);
             Saved saved = call.createdIfAsked(site.putDevice(device), "device " + id);
-            Enrolment.afterSaving(site, call.caller(), id, saved);
+            EnrolScope.afterSaving(site, call.caller(), id, saved);
             return ETags.saved(saved, site.requireDevice(id).toDocument());
         });
     }
@@ -68,25 +70,37 @@ final class DevicesController {
     @AllowedScopes(Scope.ENROL)
     @PostMapping("/{id}/credentials")
     ResponseEntity<byte[]> issueCredentials(@PathVariable String id, Call call) {
-        CredentialsFormat format = CredentialsFormat.askedIn(call);
+        Fields query = call.query("format", "rotate");
+        CredentialsFormat format = CredentialsFormat.askedIn(query);
+        boolean rotate = query.optional("rotate", query::flag).orElse(false);
+        if (!query.has("rotate") && query.names().stream().anyMatch("rotate"::equalsIgnoreCase)) {
+            // Taken for absent, a bare ?rotate would revoke the keys that its sender meant to keep.
+            throw new InvalidInputException("rotate", "it has no value; write rotate=true");
+        }
         return call.administer(site -> {
-            Enrolment.beforeIssuing(site, call.caller(), site.requireDevice(id).id());
-            return format.show(site.issueCredentials(id));
+            EnrolScope.beforeIssuing(site, call.caller(), site.requireDevice(id).id());
+            return format.show(rotate ? site.credentials().rotate(id) : site.issueCredentials(id));
         });
     }
 
     @AllowedScopes(Scope.READ)
     @GetMapping("/{id}/credentials")
     ResponseEntity<byte[]> describeCredentials(@PathVariable String id, Call call) {
-        LinkState link = call.administer(
-                        site -> site.linkOf(site.requireDevice(id).id()))
-                .orElseThrow(() -> new Problem(
-                        Problem.Code.NOT_FOUND, "device " + id + " has no credentials; POST here to issue some"));
-        return Responses.ok(new Resource()
-                .with("device", id)
-                .with("number", link.number())
-                .with("suite", link.suite())
-                .with("lowBattery", link.lowBattery()));
+        return Responses.ok(call.administer(site -> {
+            LinkState link = site.linkOf(site.requireDevice(id).id())
+                    .orElseThrow(() -> new Problem(
+                            Problem.Code.NOT_FOUND, "device " + id + " has no credentials; POST here to issue some"));
+            Optional<Resource> next = site.credentials()
+                    .next(id)
+                    .map(unused ->
+                            new Resource().with("number", unused.number()).with("suite", unused.suite()));
+            return new Resource()
+                    .with("device", id)
+                    .with("number", link.number())
+                    .with("suite", link.suite())
+                    .with("lowBattery", link.lowBattery())
+                    .with("next", next.orElse(null));
+        }));
     }
 
     /** A misspelt device is refused, or the caller would believe that it had been shut out. */

@@ -1,2 +1,2 @@
-/** Devices, their credentials, and why they can or cannot use a topic. */
+/** Devices, their enrolment and credentials, and why they can or cannot use a topic. */
 package org.ubipri.prisec.gateway.devices;

@@ -1,5 +1,7 @@
 package org.ubipri.prisec.gateway.storage.records;
 
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +17,9 @@ import org.ubipri.prisec.spi.util.LruMap;
 
 /** The part of {@link JdbcRecords} that holds links. Every request needs one, so the recent ones stay unwrapped. */
 final class JdbcLinks {
+    private static final String CURRENT_OF_DEVICE =
+            "SELECT * FROM links WHERE device = ? AND stage IN ('CURRENT', 'UNCONFIRMED')";
+
     private final Sql sql;
     private final MasterKey masterKey;
     private final Map<Long, Stored> byNumber = new LruMap<>(HeapPlan.OF_THIS_PROCESS.rows());
@@ -33,7 +38,8 @@ final class JdbcLinks {
                     row.number("number"),
                     row.suite("suite"),
                     row.flag("low_battery"),
-                    row.orNull("abilities", column -> Abilities.ofBits((int) row.number(column))));
+                    row.orNull("abilities", column -> Abilities.ofBits((int) row.number(column))),
+                    LinkState.Stage.valueOf(row.text("stage")));
             upKey = row.bytes("up_key");
             downKey = row.bytes("down_key");
             passwordHash = row.bytes("password_hash");
@@ -57,8 +63,13 @@ final class JdbcLinks {
 
     Optional<LinkState> of(String device) {
         Long number = numbers.get(device);
-        return (number == null ? load("SELECT * FROM links WHERE device = ?", device) : stored(number))
-                .map(stored -> stored.link);
+        return (number == null ? load(CURRENT_OF_DEVICE, device) : stored(number)).map(stored -> stored.link);
+    }
+
+    List<LinkState> allOf(String device) {
+        List<LinkState> all = sql.list("SELECT * FROM links WHERE device = ?", row -> new Stored(row).link, device);
+        all.sort(Comparator.comparingLong(LinkState::number).reversed());
+        return all;
     }
 
     Optional<LinkState> numbered(long number) {
@@ -71,12 +82,13 @@ final class JdbcLinks {
 
     void add(LinkState link, LinkSecrets secrets) {
         sql.update(
-                "INSERT INTO links (number, device, suite, low_battery, up_key, down_key, password_hash)"
-                        + " VALUES (?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO links (number, device, suite, low_battery, stage, up_key, down_key, password_hash)"
+                        + " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                 link.number(),
                 link.device(),
                 link.suite(),
                 link.lowBattery(),
+                link.stage(),
                 masterKey.wrap(secrets.upKey(), placeOf(WrappedColumn.UP_KEY, link)),
                 masterKey.wrap(secrets.downKey(), placeOf(WrappedColumn.DOWN_KEY, link)),
                 secrets.passwordHash());
@@ -85,11 +97,13 @@ final class JdbcLinks {
     void update(LinkState link) {
         Abilities abilities = link.abilities();
         sql.update(
-                "UPDATE links SET low_battery = ?, abilities = ? WHERE number = ?",
+                "UPDATE links SET low_battery = ?, abilities = ?, stage = ? WHERE number = ?",
                 link.lowBattery(),
                 abilities == null ? null : abilities.bits(),
+                link.stage(),
                 link.number());
         byNumber.remove(link.number());
+        numbers.remove(link.device());
     }
 
     void delete(LinkState link) {
@@ -108,7 +122,9 @@ final class JdbcLinks {
         Optional<Stored> found = sql.one(query, Stored::new, value);
         found.ifPresent(stored -> {
             byNumber.put(stored.link.number(), stored);
-            numbers.put(stored.link.device(), stored.link.number());
+            if (stored.link.isCurrent()) {
+                numbers.put(stored.link.device(), stored.link.number());
+            }
         });
         return found;
     }

@@ -76,27 +76,42 @@ public final class LinkAuthenticator {
         return Callback.start(callback -> screen(frame, callback));
     }
 
-    /** Empty unless the frame is authentic under the credentials that the store has now. */
+    /** Empty unless the frame is authentic under credentials that count now. It is then a use of them. */
     public Optional<AuthenticRequest> confirm(KeyTransaction tx, Screened request) {
         RequestHeader header = request.header();
         long number = header.deviceNumber();
         LinkState link = tx.records().linkNumbered(number).orElse(null);
-        if (link == null) {
+        if (link == null || link.stage() == LinkState.Stage.FORMER) {
             links.remove(number);
             if (number <= tx.records().lastDeviceNumber()) {
                 tx.notices().afterCommit(() -> deadNumbers.put(number, true));
             }
             return Optional.empty();
         }
-        LinkSecrets secrets = tx.records().secretsOf(link);
-        LinkKeys keys = new LinkKeys(number, link.suite(), secrets.upKey(), secrets.downKey());
+        LinkKeys keys = keysOf(tx, link);
         Opened opened = request.opened();
+        Optional<byte[]> body;
         if (opened != null && opened.keys().equals(keys)) {
-            return Optional.of(new AuthenticRequest(link, keys, header, opened.body(), ciphers));
+            body = Optional.of(opened.body());
+        } else {
+            tx.notices().afterCommit(() -> links.put(number, keys));
+            body = ciphers.openRequest(keys, header, request.frame());
         }
-        tx.notices().afterCommit(() -> links.put(number, keys));
-        return ciphers.openRequest(keys, header, request.frame())
-                .map(body -> new AuthenticRequest(link, keys, header, body, ciphers));
+        return body.map(authentic -> new AuthenticRequest(FirstUse.note(tx, link), keys, header, authentic, ciphers));
+    }
+
+    /** Opens a stored report again. Its link may have been rotated since, but not revoked. */
+    public Optional<AuthenticRequest> reopen(KeyTransaction tx, RequestHeader header, byte[] frame) {
+        return tx.records().linkNumbered(header.deviceNumber()).flatMap(link -> {
+            LinkKeys keys = keysOf(tx, link);
+            return ciphers.openRequest(keys, header, frame)
+                    .map(body -> new AuthenticRequest(link, keys, header, body, ciphers));
+        });
+    }
+
+    private static LinkKeys keysOf(KeyTransaction tx, LinkState link) {
+        LinkSecrets secrets = tx.records().secretsOf(link);
+        return new LinkKeys(link.number(), link.suite(), secrets.upKey(), secrets.downKey());
     }
 
     /** For when the database may have been replaced by another. */

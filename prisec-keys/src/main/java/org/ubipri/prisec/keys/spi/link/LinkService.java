@@ -75,7 +75,7 @@ public interface LinkService {
      */
     void verifies(String topic, byte[] envelope, Callback<Boolean> callback);
 
-    /** Whether this is the MQTT password of the device's current credentials. */
+    /** Whether this is the MQTT password of the device's current credentials, or of the next, which it makes current. */
     boolean admits(String device, String mqttPassword);
 
     /** Notes a wrong MQTT login or REST token in the audit trail. {@code user} is written only if a device has that name. */

@@ -6,7 +6,7 @@ import org.ubipri.prisec.spi.util.BatteryThresholds;
 import org.ubipri.prisec.suite.Suite;
 
 /**
- * What is known of a device's current credentials, their secrets aside. Each issue of credentials gets a new number.
+ * What is known of one issue of a device's credentials, their secrets aside. Each issue gets a new number.
  *
  * @param lowBattery what the device's reports on this link add up to
  * @param abilities what its last WRITE, READ or LISTEN said; null before the first
@@ -16,17 +16,41 @@ public record LinkState(
         long number,
         Suite suite,
         boolean lowBattery,
-        @Nullable Abilities abilities) {
+        @Nullable Abilities abilities,
+        Stage stage) {
+
+    /** A device with any link has exactly one that is current, and at most one that is next. The names are stored. */
+    public enum Stage {
+        CURRENT,
+        /** Current, but sent in answer to an enrolment code and not used since, so the device may never have got it. */
+        UNCONFIRMED,
+        /** Issued by a rotation. Its first use makes it current. */
+        NEXT,
+        /** Replaced by a rotation. It admits nobody, and is kept while reports that came on it wait for the broker. */
+        FORMER
+    }
+
+    public LinkState(String device, long number, Suite suite, boolean lowBattery, @Nullable Abilities abilities) {
+        this(device, number, suite, lowBattery, abilities, Stage.CURRENT);
+    }
+
+    public boolean isCurrent() {
+        return stage == Stage.CURRENT || stage == Stage.UNCONFIRMED;
+    }
+
+    public LinkState at(Stage next) {
+        return new LinkState(device, number, suite, lowBattery, abilities, next);
+    }
 
     public LinkState afterReporting(int batteryPercent) {
         if (batteryPercent > 100) {
             return this;
         }
         boolean low = BatteryThresholds.isLow(batteryPercent, lowBattery);
-        return new LinkState(device, number, suite, low, abilities);
+        return new LinkState(device, number, suite, low, abilities, stage);
     }
 
     public LinkState with(Abilities stated) {
-        return new LinkState(device, number, suite, lowBattery, stated);
+        return new LinkState(device, number, suite, lowBattery, stated, stage);
     }
 }

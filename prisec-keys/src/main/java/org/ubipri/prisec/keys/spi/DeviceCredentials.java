@@ -1,0 +1,170 @@
+package org.ubipri.prisec.keys.spi;
+
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
+import org.ubipri.prisec.keys.internal.lifecycle.Rekeying;
+import org.ubipri.prisec.keys.internal.link.FirstUse;
+import org.ubipri.prisec.keys.spi.link.Passwords;
+import org.ubipri.prisec.keys.spi.site.LinkState;
+import org.ubipri.prisec.keys.spi.site.LinkState.Stage;
+import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.store.OscoreRecords;
+import org.ubipri.prisec.keys.spi.store.SiteRecords.LinkSecrets;
+import org.ubipri.prisec.keys.spi.store.Store;
+import org.ubipri.prisec.selection.spi.LinkSuite;
+import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.suite.Suite;
+
+/** The part of {@link Site} that issues and ends credentials. No password is kept, so what it returns cannot be had again. */
+public final class DeviceCredentials {
+    private final KeyTransaction tx;
+    private final Store.Transaction records;
+    private final Rekeying rekeying;
+
+    DeviceCredentials(KeyTransaction tx, Rekeying rekeying) {
+        this.tx = tx;
+        this.records = tx.records();
+        this.rekeying = rekeying;
+    }
+
+    /** Whether the device has a link or an OSCORE context. */
+    public boolean exist(String device) {
+        return records.linkOf(device).isPresent() || records.oscore().of(device).isPresent();
+    }
+
+    /** Those that a rotation has issued, and that have yet to be used. */
+    public Optional<LinkState> next(String device) {
+        return records.linksOf(device).stream()
+                .filter(link -> link.stage() == Stage.NEXT)
+                .findFirst();
+    }
+
+    /** Revokes the device's links, with the keys that it wrote with, and cancels its enrolment code. */
+    public DeviceSecrets issue(String device) {
+        return replace(device, Stage.CURRENT);
+    }
+
+    /** As {@link #issue}, for credentials that may not reach the device. Their first use goes into the audit trail. */
+    public DeviceSecrets issueUnconfirmed(String device) {
+        return replace(device, Stage.UNCONFIRMED);
+    }
+
+    /** The current credentials work until these are first used. Those of an earlier, unfinished rotation end now. */
+    public DeviceSecrets rotate(String device) {
+        if (records.linkOf(device).isEmpty()) {
+            return issue(device);
+        }
+        Suite suite = suiteFor(device);
+        next(device).ifPresent(this::withdraw);
+        return add(device, suite, Stage.NEXT);
+    }
+
+    /** Shuts the device out: ends its links, its OSCORE context and its enrolment code. */
+    public boolean revoke(String device) {
+        boolean hadCode = cancelEnrolment(device);
+        boolean hadContext = revokeOscore(device);
+        return revokeLinks(device) || hadContext || hadCode;
+    }
+
+    /**
+     * Ends credentials that a restore has brought back, and never later ones. Returns whether there were any.
+     *
+     * @param label the detail of the event that revoked them
+     */
+    public boolean revokeAgain(String device, String label) {
+        Optional<LinkState> next = next(device);
+        Predicate<LinkState> named = link -> label.equals(FirstUse.label(link.number()));
+        if (next.filter(named).isPresent()) {
+            withdraw(next.get());
+            return true;
+        }
+        if (records.linkOf(device).filter(named).isEmpty()) {
+            return false;
+        }
+        // A revocation names the next link first. So if that is still there, its first use is what ended this one.
+        next.ifPresentOrElse(link -> FirstUse.completeRotation(tx, link), () -> revoke(device));
+        return true;
+    }
+
+    /** Returns whether the device had a code that could still be used. */
+    public boolean cancelEnrolment(String device) {
+        boolean wasOpen = records.deleteEnrolment(device, tx.now());
+        if (wasOpen) {
+            tx.audit("ENROLMENT_CANCELLED", device, null, "its code can no longer be used");
+        }
+        return wasOpen;
+    }
+
+    OscoreRecords.Keyed issueOscore(String device, Suite suite) {
+        tx.site().requireDevice(device);
+        revokeOscore(device);
+        OscoreRecords.Keyed keyed = OscoreRecords.Keyed.random(device, records.takeDeviceNumber(), suite);
+        tx.audit("OSCORE_ISSUED", device, null, FirstUse.label(keyed.context().number()) + " in " + suite);
+        rekeying.beforeChanging(Subject.device(device));
+        records.oscore().add(keyed);
+        rekeying.apply();
+        return keyed;
+    }
+
+    boolean revokeOscore(String device) {
+        Optional<OscoreRecords.Context> context = records.oscore().of(device);
+        context.ifPresent(ended -> revoke(
+                "OSCORE_REVOKED", device, ended.number(), () -> records.oscore().delete(ended)));
+        return context.isPresent();
+    }
+
+    private DeviceSecrets replace(String device, Stage stage) {
+        Suite suite = suiteFor(device);
+        cancelEnrolment(device);
+        revokeLinks(device);
+        rekeying.beforeChanging(Subject.device(device));
+        DeviceSecrets secrets = add(device, suite, stage);
+        rekeying.apply();
+        return secrets;
+    }
+
+    private Suite suiteFor(String device) {
+        return LinkSuite.choose(
+                tx.site().selector().policy(), tx.site().requireDevice(device).knownProfile());
+    }
+
+    private DeviceSecrets add(String device, Suite suite, Stage stage) {
+        LinkState link = new LinkState(device, records.takeDeviceNumber(), suite, false, null, stage);
+        KeyMaterial upKey = KeyMaterial.random(suite.keyBits());
+        KeyMaterial downKey = KeyMaterial.random(suite.keyBits());
+        String password = Passwords.random();
+        String code = stage == Stage.NEXT ? "CREDENTIALS_ROTATED" : "CREDENTIALS_ISSUED";
+        tx.audit(code, device, null, FirstUse.label(link.number()) + " in " + suite);
+        records.addLink(link, new LinkSecrets(upKey, downKey, Passwords.hash(password)));
+        return new DeviceSecrets(device, link.number(), suite, upKey, downKey, password);
+    }
+
+    private boolean revokeLinks(String device) {
+        Optional<LinkState> current = records.linkOf(device);
+        current.ifPresent(ended -> {
+            next(device).ifPresent(this::withdraw);
+            revoke(
+                    "CREDENTIALS_REVOKED",
+                    device,
+                    ended.number(),
+                    () -> records.linksOf(device).forEach(records::deleteLink));
+            tx.notices().loggedOut(device);
+        });
+        return current.isPresent();
+    }
+
+    /** A link that has never been used has fetched no key and opened no connection. */
+    private void withdraw(LinkState next) {
+        tx.audit("CREDENTIALS_REVOKED", next.device(), null, FirstUse.label(next.number()));
+        records.deleteLink(next);
+    }
+
+    private void revoke(String code, String device, long number, Runnable delete) {
+        tx.audit(code, device, null, FirstUse.label(number));
+        rekeying.beforeRevoking(device);
+        delete.run();
+        rekeying.apply();
+    }
+}
