@@ -36,7 +36,7 @@ public record DeviceDeletion(List<Resource> removals, List<String> warnings) {
     public static DeviceDeletion preview(Site site, String id) {
         DeviceDeletion deletion = new DeviceDeletion(new ArrayList<>(), new ArrayList<>());
         deletion.noteItsOwn(site.records(), id);
-        if (EnrolmentService.hasOpenCode(site, id)) {
+        if (site.credentials().hasOpenCode(id)) {
             deletion.note("CREDENTIALS", id, "its enrolment code");
         }
         deletion.noteLists(site.records(), id);

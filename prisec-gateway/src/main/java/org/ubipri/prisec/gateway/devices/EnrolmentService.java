@@ -16,19 +16,8 @@ import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 
 /** Issues enrolment codes, and exchanges them for credentials. Each method runs within its caller's transaction. */
-public final class EnrolmentService {
+final class EnrolmentService {
     private EnrolmentService() {}
-
-    /** Whether the device is meant to fetch its credentials itself, so that nothing should issue them in passing. */
-    public static boolean isAwaited(Site site, Device device) {
-        return device.awaitsProfile() || hasOpenCode(site, device.id());
-    }
-
-    static boolean hasOpenCode(Site site, String device) {
-        return codeOf(site, device)
-                .filter(code -> code.state() == Enrolments.State.OPEN)
-                .isPresent();
-    }
 
     /** It takes the place of any earlier code. The device's credentials stay until this one is used. */
     static void issue(Site site, Caller caller, String device, String code, Duration life) {
@@ -54,7 +43,7 @@ public final class EnrolmentService {
         Enrolments enrolments = Enrolments.of(site);
         return enrolments.openWith(request.codeHash(), site.now()).map(code -> {
             Device device = site.requireDevice(code.device());
-            enrolments.delete(device.id(), site.now());
+            enrolments.delete(device.id());
             site.audit("ENROLMENT_CODE_USED", device.id(), null, "from " + address);
             if (device.profileSource() != Device.ProfileSource.GIVEN) {
                 site.putDevice(device.reporting(request.requireProfile()));

@@ -18,9 +18,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -33,6 +35,7 @@ import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
 import org.ubipri.prisec.spi.text.Json;
 
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class EnrolmentTest extends OnGateway {
     private static final String TIMES = "suite,bytes,sealNanos,openNanos\nAES-128-GCM,16,100,100\n";
     private static final int FAILED_LOGINS = 100;
@@ -274,7 +277,8 @@ class EnrolmentTest extends OnGateway {
     }
 
     /** Last, since it spends this address's share of failures. */
-    @AfterAll
+    @Test
+    @Order(Integer.MAX_VALUE)
     void wrongCodesShareTheThrottleOfWrongTokensAndARightOneStillPasses() {
         String code = invite("patient", "esp32").text("code");
         redeem("wrong").expect(401);

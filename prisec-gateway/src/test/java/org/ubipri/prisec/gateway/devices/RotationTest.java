@@ -123,6 +123,32 @@ class RotationTest extends OnGateway {
     }
 
     @Test
+    void aLoginThatTakesOverASessionAsItEndsTheOldPasswordKeepsTheSubscriptions() throws IOException {
+        int port = URI.create(gateway.mqttUrl()).getPort();
+        String credentials = enrol("stock", "esp32", "home", "GUEST");
+        RawMqtt old = new RawMqtt(port);
+        old.logIn(4, "same", "stock", Fields.parse(credentials).text("mqttPassword"));
+        old.subscribe("event/stock");
+        for (int round = 0; round < 10; round++) {
+            RawMqtt next = new RawMqtt(port);
+            try (RawMqtt replaced = old) {
+                assertThat(next.logIn(
+                                4,
+                                "same",
+                                "stock",
+                                Fields.parse(rotate("stock")).text("mqttPassword")))
+                        .as("a session is present, and the login is accepted")
+                        .containsExactly(1, 0);
+                assertThat(replaced.isHungUpOn()).isTrue();
+            }
+            next.send(RawMqtt.packet(RawMqtt.PUBLISH, RawMqtt.string("event/stock"), bytes("hello")));
+            assertThat(next.next()).endsWith(bytes("hello"));
+            old = next;
+        }
+        old.close();
+    }
+
+    @Test
     void aSecondRotationReplacesOnlyTheUnusedCredentials() {
         String old = enrol("twice", "esp32", "home", "GUEST");
         String lost = rotate("twice");

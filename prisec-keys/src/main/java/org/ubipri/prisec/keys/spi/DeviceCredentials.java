@@ -88,9 +88,19 @@ public final class DeviceCredentials {
         return true;
     }
 
+    public boolean hasOpenCode(String device) {
+        return records.hasOpenEnrolment(device, tx.now());
+    }
+
+    /** Whether the device is meant to fetch its credentials itself, so that nothing should issue them in passing. */
+    public boolean awaitEnrolment(String device) {
+        return tx.site().requireDevice(device).awaitsProfile() || hasOpenCode(device);
+    }
+
     /** Returns whether the device had a code that could still be used. */
     public boolean cancelEnrolment(String device) {
-        boolean wasOpen = records.deleteEnrolment(device, tx.now());
+        boolean wasOpen = hasOpenCode(device);
+        records.deleteEnrolment(device);
         if (wasOpen) {
             tx.audit("ENROLMENT_CANCELLED", device, null, "its code can no longer be used");
         }

@@ -79,14 +79,14 @@ public record Enrolments(Sql sql) {
                 number);
     }
 
-    /** Returns whether it was open. */
-    public boolean delete(String device, long now) {
-        if (!sql.exists("SELECT device FROM enrolments WHERE device = ?", device)) {
-            return false;
-        }
-        boolean wasOpen = ofDevice(device, now).orElseThrow().state() == State.OPEN;
+    public void delete(String device) {
         sql.update("DELETE FROM enrolments WHERE device = ?", device);
-        return wasOpen;
+    }
+
+    /** A site file asks this of thousands of devices that have no row, so the cheap question comes first. */
+    boolean isOpen(String device, long now) {
+        return sql.exists("SELECT device FROM enrolments WHERE device = ?", device)
+                && ofDevice(device, now).orElseThrow().state() == State.OPEN;
     }
 
     private Optional<Code> one(String condition, Object value, long now) {
