@@ -7,11 +7,11 @@ import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.files.InputFiles;
 
 /** An argument that is either the name of something built in, or a file. */
-final class NameOrFile {
+public final class NameOrFile {
     private NameOrFile() {}
 
     /** A built-in name wins, so that a stray file cannot change what it means; {@code ./name} is the file. */
-    static <T> T read(String argument, Function<String, T> byName, Function<String, T> parser) {
+    public static <T> T read(String argument, Function<String, T> byName, Function<String, T> parser) {
         try {
             return byName.apply(argument);
         } catch (InvalidInputException unknownName) {

@@ -74,6 +74,13 @@ class ExamplesIT {
     }
 
     @Test
+    void anEnrolment() throws Exception {
+        gateway.put("devices/tablet", "{'profile': 'auto'}");
+        String invitation = gateway.post("devices/tablet/enrolment", null).text("invitation");
+        assertThat(run("Enrol", invitation, gateway.mqttUrl())).isEqualTo("connected as tablet");
+    }
+
+    @Test
     void aDirectRequest() throws Exception {
         assertThat(run("DirectRequest", gateway.coapUrl(), ".")).isEqualTo("2.05 locked, as told to phone");
     }

@@ -96,7 +96,8 @@ final class ChannelClients {
     /** This and {@link #admits} add the values of their parameters to the list. */
     private String admitted(List<Object> values) {
         values.addAll(PresentDevices.valuesFor(channel.environment()));
-        return " FROM " + PresentDevices.TABLE + " LEFT JOIN links l ON l.device = present.id WHERE ("
+        return " FROM " + PresentDevices.TABLE + " LEFT JOIN links l ON l.device = present.id"
+                + " AND l.stage IN ('CURRENT', 'UNCONFIRMED') WHERE ("
                 + admits(Role.WRITER, values) + " OR " + admits(Role.READER, values) + ")";
     }
 

@@ -27,7 +27,6 @@ import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.SiteException;
-import org.ubipri.prisec.selection.spi.ProfileFormat;
 import org.ubipri.prisec.spi.topics.Ids;
 import org.ubipri.prisec.suite.Suite;
 
@@ -101,7 +100,7 @@ final class DeviceAccessController {
                         .toList();
         return new Resource()
                 .with("id", device.id())
-                .with("profile", ProfileFormat.write(device.device().profile()))
+                .with("profile", device.device().profileDocument())
                 .with("owner", device.device().owner())
                 .with("hasCredentials", device.hasCredentials())
                 .with("levels", levels);

@@ -31,7 +31,7 @@ final class OscoreController {
                 ? Optional.empty()
                 : call.fields().only("algorithm").optionalParsed("algorithm", Algorithm::parse);
         OscoreRecords.Keyed keyed = call.administer(site -> {
-            DeviceProfile profile = site.requireDevice(id).narrowedProfile();
+            DeviceProfile profile = site.requireDevice(id).knownProfile();
             Policy policy = site.selector().policy();
             Algorithm algorithm = wanted.orElseGet(() -> Algorithm.strongestFor(profile, policy));
             if (!policy.allows(algorithm.suite)) {

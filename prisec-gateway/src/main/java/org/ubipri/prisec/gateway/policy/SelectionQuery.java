@@ -34,7 +34,7 @@ record SelectionQuery(
             throw new InvalidInputException("device", "a device brings its own profile; name only one of the two");
         }
         DeviceProfile profile = device.map(
-                        id -> call.administer(site -> site.requireDevice(id)).narrowedProfile())
+                        id -> call.administer(site -> site.requireDevice(id)).knownProfile())
                 .orElseGet(() -> body.value("profile", ProfileFormat::read));
         SelectionRequest request = SelectionFormat.readRequest(profile, body);
         return call.administer(site -> withEvidence(site, request, Calibrated.layersOf(profile, device)));

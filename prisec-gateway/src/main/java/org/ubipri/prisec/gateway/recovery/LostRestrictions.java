@@ -70,7 +70,7 @@ final class LostRestrictions {
         if (owner == null || owner.equals(wanted.owner())) {
             return Optional.empty();
         }
-        site.putDevice(new Device(now.id(), now.profile(), null, now.suites(), now.reportTopic()));
+        site.putDevice(now.withoutOwner());
         return Optional.of("the owner " + owner + " of device " + now.id());
     }
 

@@ -98,11 +98,7 @@ public record Recovery(
     private static Optional<String> revokeAgain(ChangeLog.Entry change, Site site) {
         String device = change.device();
         if (change.code().equals(ChangeLog.CREDENTIALS_REVOKED) && device != null) {
-            boolean revived = site.records()
-                    .linkOf(device)
-                    .filter(link -> change.detail().equals("number " + link.number()))
-                    .isPresent();
-            return revived && site.revokeCredentials(device)
+            return site.credentials().revokeAgain(device, change.detail())
                     ? Optional.of("the credentials of " + device)
                     : Optional.empty();
         }

@@ -36,6 +36,7 @@ final class SiteUpdate {
     private final List<Map<String, Object>> credentials = new ArrayList<>();
     private final List<String> withoutCredentials = new ArrayList<>();
     private final List<String> hadCredentials = new ArrayList<>();
+    private final List<String> enrolling = new ArrayList<>();
     private final List<String> warnings = new ArrayList<>();
     private int unchanged;
 
@@ -63,6 +64,10 @@ final class SiteUpdate {
             } else if (records.oscore().of(id).isEmpty()) {
                 provideFor(entry, issueCredentials);
             }
+        }
+        if (issueCredentials && !enrolling.isEmpty()) {
+            warnings.add("devices that wait for their enrolment, such as " + enrolling.get(0)
+                    + ", get their credentials with a code, and got none now");
         }
     }
 
@@ -108,7 +113,9 @@ final class SiteUpdate {
 
     private void provideFor(Entry<Device> entry, boolean issueCredentials) {
         String id = entry.value().id();
-        if (issueCredentials) {
+        if (site.credentials().awaitEnrolment(id)) {
+            enrolling.add(id);
+        } else if (issueCredentials) {
             credentials.add(at(entry, device -> site.issueCredentials(id)).exposeAsDocument());
             changes.add(change(Saved.CREATED, "credentials", id));
         } else {

@@ -346,6 +346,12 @@ paths:
             `c` gives a header for prisec-c, or 422 and no change if that lacks the link's suite. `both` adds the header
             to the JSON as `cHeader`; there, such a header is only an `#error` that says why.
           schema: {type: string, enum: [json, c, both], default: json}
+        - name: rotate
+          in: query
+          description: >-
+            With `true` the present credentials work until the new ones are first used, and no key is revoked. Otherwise
+            all earlier credentials end at once, with the keys that the device wrote with and its enrolment code.
+          schema: {type: boolean, default: false}
       responses:
         "201":
           description: The credentials. They are shown only this once.
@@ -356,8 +362,72 @@ paths:
     delete:
       operationId: revokeCredentials
       tags: [devices]
-      summary: Revoke a device's credentials, and its OSCORE context
+      summary: Revoke a device's credentials, its OSCORE context and its enrolment code
       responses: *gone
+  /api/v1/devices/{device}/enrolment:
+    parameters: [*device]
+    get:
+      operationId: describeEnrolment
+      tags: [devices]
+      summary: Say what has become of a device's latest enrolment code
+      description: The scope enrol sees only the codes that the same token issued or could issue.
+      security: [{token: [admin]}, {token: [read]}, {token: [enrol]}]
+      responses:
+        "200":
+          description: Its state, without the code
+          content: {application/json: {schema: {$ref: "#/components/schemas/Enrolment"}}}
+        default: *problem
+    post:
+      operationId: issueEnrolmentCode
+      tags: [devices]
+      summary: Issue an enrolment code, in place of any earlier one
+      description: The scope enrol gets codes only for a device that the same token created, until it has credentials.
+      security: *enrol
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                ttlSeconds: {type: integer, minimum: 1, maximum: 86400, default: 600}
+                url: {type: string, description: The gateway's address as the device reaches it. By default that of this call}
+                fingerprint: {type: string, description: The SHA-256 of the certificate at that address. By default the gateway's own}
+            example: {ttlSeconds: 300}
+      responses:
+        "201":
+          description: The code. It is shown only this once.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Enrolment"}}}
+        default: *problem
+    delete:
+      operationId: cancelEnrolmentCode
+      tags: [devices]
+      summary: Cancel a device's unused enrolment code, and leave its credentials
+      security: *enrol
+      responses: *gone
+  /api/v1/enrol:
+    post:
+      operationId: enrol
+      tags: [devices]
+      summary: Exchange an enrolment code for the device's credentials, in place of any earlier ones
+      description: A wrong, used or expired code is 401, and is throttled like a wrong token. No refusal uses up a code.
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [code]
+              properties:
+                code: {type: string}
+                profile: {$ref: "#/components/schemas/Profile"}
+                calibration: {type: string, description: The CSV that `prisec bench` writes}
+            example: {code: 7K2M-9QXD-4HTB-W0RN-5CJE-8VZA-3GPF, profile: redmi-note-3}
+      responses:
+        "201":
+          description: The credentials. They are shown only this once.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Credentials"}}}
+        default: *problem
   /api/v1/devices/{device}/oscore:
     parameters: [*device]
     get:
@@ -1453,7 +1523,8 @@ components:
       required: [profile]
       properties:
         id: *id
-        profile: {$ref: "#/components/schemas/Profile"}
+        profile: {$ref: "#/components/schemas/Profile", description: With `auto` the device reports it when it enrols}
+        profileReported: {type: boolean, default: false, description: The profile was `auto`. The next enrolment replaces it}
         owner: *id
         suites: {type: array, items: *suite, description: Narrows the profile's}
         reportTopic: {type: string, description: Where the gateway publishes its reports}
@@ -1521,8 +1592,36 @@ components:
         masterSalt: *hex
     Link:
       type: object
-      required: [device, number, suite, lowBattery]
-      properties: {device: *id, number: {type: integer}, suite: *suite, lowBattery: {type: boolean}}
+      required: [device, number, suite, lowBattery, next]
+      properties:
+        device: *id
+        number: {type: integer}
+        suite: *suite
+        lowBattery: {type: boolean}
+        next:
+          type: [object, "null"]
+          description: The credentials that a rotation has issued, until they are first used
+          required: [number, suite]
+          properties: {number: {type: integer}, suite: *suite}
+    Enrolment:
+      type: object
+      required: [device, state, issuedBy, issuedAt, expiresAt, usedAt, usedFrom, number]
+      properties:
+        device: *id
+        state:
+          type: string
+          enum: [OPEN, EXPIRED, CANCELLED, UNCONFIRMED, COMPLETE]
+          description: UNCONFIRMED means that the code is used but its credentials never were, as when the answer was lost
+        issuedBy: {type: string}
+        issuedAt: {type: string, format: date-time}
+        expiresAt: {type: string, format: date-time}
+        usedAt: {type: [string, "null"], format: date-time}
+        usedFrom: {type: [string, "null"], description: The address that the code came from}
+        number: {type: [integer, "null"], description: That of the credentials that it was exchanged for}
+        code: {type: string, description: This and the next three are only in the answer to POST}
+        url: {type: string}
+        fingerprint: {type: [string, "null"], description: The SHA-256 of the certificate. Null if none is pinned}
+        invitation: {type: string, description: "The url, the code and the fingerprint as one text, for a QR code"}
     Channel:
       type: object
       required: [environment, topic, kind, write, read]

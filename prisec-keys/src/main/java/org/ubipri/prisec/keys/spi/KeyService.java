@@ -14,6 +14,7 @@ import org.ubipri.prisec.keys.internal.lifecycle.HoursSweep;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyIssuer;
 import org.ubipri.prisec.keys.internal.lifecycle.PendingNotices;
 import org.ubipri.prisec.keys.internal.lifecycle.TransactionRunner;
+import org.ubipri.prisec.keys.internal.link.BrokerLogins;
 import org.ubipri.prisec.keys.internal.link.CipherPool;
 import org.ubipri.prisec.keys.internal.link.EnvelopeVerifier;
 import org.ubipri.prisec.keys.internal.link.LinkAuthenticator;
@@ -29,7 +30,6 @@ import org.ubipri.prisec.keys.spi.link.LinkService;
 import org.ubipri.prisec.keys.spi.link.LinkService.Answer;
 import org.ubipri.prisec.keys.spi.link.LinkService.Registration;
 import org.ubipri.prisec.keys.spi.link.LinkService.Watcher;
-import org.ubipri.prisec.keys.spi.link.Passwords;
 import org.ubipri.prisec.keys.spi.site.TopicRights;
 import org.ubipri.prisec.keys.spi.store.Callback;
 import org.ubipri.prisec.keys.spi.store.Event;
@@ -148,10 +148,7 @@ public final class KeyService implements LinkService {
 
     @Override
     public boolean admits(String device, String mqttPassword) {
-        return Ids.isValid(device)
-                && store.transact(records -> records.linkOf(device).map(records::secretsOf))
-                        .filter(secrets -> Passwords.matches(mqttPassword, secrets.passwordHash()))
-                        .isPresent();
+        return Ids.isValid(device) && BrokerLogins.admit(store, transactions, device, mqttPassword);
     }
 
     @Override
@@ -221,6 +218,11 @@ public final class KeyService implements LinkService {
             public void loggedOut(String device) {
                 rights.forget(List.of(device));
                 transactions.tellWatchers(watcher -> watcher.loggedOut(device));
+            }
+
+            @Override
+            public void rotated(String device, byte[] oldPasswordHash) {
+                transactions.tellWatchers(watcher -> watcher.rotated(device, oldPasswordHash));
             }
         };
     }

@@ -13,7 +13,6 @@ import org.ubipri.prisec.keys.spi.access.AccessReport;
 import org.ubipri.prisec.keys.spi.access.Outlook;
 import org.ubipri.prisec.keys.spi.access.PolicyEffect;
 import org.ubipri.prisec.keys.spi.access.Rights;
-import org.ubipri.prisec.keys.spi.link.Passwords;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.keys.spi.site.Environment;
@@ -27,14 +26,11 @@ import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.Orphans;
 import org.ubipri.prisec.keys.spi.store.OscoreRecords;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
-import org.ubipri.prisec.keys.spi.store.SiteRecords.LinkSecrets;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.VersionedPolicy;
 import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.selection.Calibration;
 import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.selection.Selector;
-import org.ubipri.prisec.selection.spi.LinkSuite;
-import org.ubipri.prisec.spi.crypto.KeyMaterial;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Json;
@@ -51,6 +47,7 @@ public final class Site {
     private final Rekeying rekeying;
     private final Levels levels;
     private final Groups groups;
+    private final DeviceCredentials credentials;
 
     Site(KeyTransaction tx) {
         this.tx = tx;
@@ -58,6 +55,7 @@ public final class Site {
         this.rekeying = new Rekeying(tx);
         this.levels = new Levels(tx, rekeying);
         this.groups = new Groups(tx, rekeying, levels, this::putChannel);
+        this.credentials = new DeviceCredentials(tx, rekeying);
     }
 
     /** For services and stores. A write to the site made here would bypass the rules. */
@@ -201,8 +199,11 @@ public final class Site {
         return records.device(id);
     }
 
-    public Saved putDevice(Device device) {
-        Optional<Device> before = records.device(device.id());
+    public Saved putDevice(Device given) {
+        Optional<Device> before = records.device(given.id());
+        Device device = given.awaitsProfile() && before.isPresent()
+                ? given.replacing(before.get(), credentials.exist(given.id()))
+                : given;
         Saved saved = Saved.of(before, device);
         if (saved != Saved.UNCHANGED) {
             if (before.isPresent() && before.get().reportTopic() == null && device.reportTopic() != null) {
@@ -244,26 +245,16 @@ public final class Site {
         return records.linkOf(device);
     }
 
-    /** Earlier credentials are revoked. The password is not kept, so the result cannot be had again. */
-    public DeviceSecrets issueCredentials(String id) {
-        Device device = requireDevice(id);
-        Suite suite = LinkSuite.choose(selector().policy(), device.narrowedProfile());
-        revokeLink(id);
-        LinkState link = new LinkState(id, records.takeDeviceNumber(), suite, false, null);
-        KeyMaterial upKey = KeyMaterial.random(suite.keyBits());
-        KeyMaterial downKey = KeyMaterial.random(suite.keyBits());
-        String password = Passwords.random();
-        audit("CREDENTIALS_ISSUED", id, null, "number " + link.number() + " in " + suite);
-        rekeying.beforeChanging(Subject.device(id));
-        records.addLink(link, new LinkSecrets(upKey, downKey, Passwords.hash(password)));
-        rekeying.apply();
-        return new DeviceSecrets(id, link.number(), suite, upKey, downKey, password);
+    public DeviceCredentials credentials() {
+        return credentials;
     }
 
-    /** Revokes its link and its OSCORE context, so that the device is shut out. */
+    public DeviceSecrets issueCredentials(String id) {
+        return credentials.issue(id);
+    }
+
     public boolean revokeCredentials(String id) {
-        boolean hadContext = revokeOscore(id);
-        return revokeLink(id) || hadContext;
+        return credentials.revoke(id);
     }
 
     public Optional<OscoreRecords.Context> oscoreOf(String device) {
@@ -272,21 +263,11 @@ public final class Site {
 
     /** Issues a context in place of any earlier one. It gives rights as a link does. */
     public OscoreRecords.Keyed issueOscore(String id, Suite suite) {
-        requireDevice(id);
-        revokeOscore(id);
-        OscoreRecords.Keyed keyed = OscoreRecords.Keyed.random(id, records.takeDeviceNumber(), suite);
-        audit("OSCORE_ISSUED", id, null, "number " + keyed.context().number() + " in " + suite);
-        rekeying.beforeChanging(Subject.device(id));
-        records.oscore().add(keyed);
-        rekeying.apply();
-        return keyed;
+        return credentials.issueOscore(id, suite);
     }
 
     public boolean revokeOscore(String id) {
-        Optional<OscoreRecords.Context> context = records.oscore().of(id);
-        context.ifPresent(ended -> revoke(
-                "OSCORE_REVOKED", id, ended.number(), () -> records.oscore().delete(ended)));
-        return context.isPresent();
+        return credentials.revokeOscore(id);
     }
 
     public Collection<Channel> channels() {
@@ -351,22 +332,6 @@ public final class Site {
     /** Adds a change to the audit trail, as every change made here is. */
     public void audit(String code, @Nullable String device, @Nullable String channel, String detail) {
         tx.audit(code, device, channel, detail);
-    }
-
-    private boolean revokeLink(String id) {
-        Optional<LinkState> link = records.linkOf(id);
-        link.ifPresent(ended -> {
-            revoke("CREDENTIALS_REVOKED", id, ended.number(), () -> records.deleteLink(ended));
-            tx.notices().loggedOut(id);
-        });
-        return link.isPresent();
-    }
-
-    private void revoke(String code, String device, long number, Runnable delete) {
-        audit(code, device, null, "number " + number);
-        rekeying.beforeRevoking(device);
-        delete.run();
-        rekeying.apply();
     }
 
     private void followCalibration(String code, Calibrated subject) {

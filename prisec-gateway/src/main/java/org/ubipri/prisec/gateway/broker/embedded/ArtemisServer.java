@@ -130,6 +130,12 @@ final class ArtemisServer {
         return active;
     }
 
+    void disconnect(byte[] passwordHash) {
+        if (server.isActive()) {
+            sessions.disconnect(passwordHash);
+        }
+    }
+
     /** What it cannot clear now, the next start does. */
     void clear(Orphans orphans) {
         if (!server.isActive()) {

@@ -220,6 +220,11 @@ public final class EmbeddedBroker implements Broker, LinkService.Watcher {
         }
     }
 
+    @Override
+    public void rotated(String device, byte[] oldPasswordHash) {
+        artemis().disconnect(oldPasswordHash);
+    }
+
     /** It waits for a restart to end, which may have begun before the deletion. */
     @Override
     public synchronized void deleted(Orphans orphans) {

@@ -31,6 +31,7 @@ import io.netty.handler.codec.mqtt.MqttVersion;
 import io.netty.util.AttributeKey;
 import io.netty.util.ReferenceCountUtil;
 import java.net.InetSocketAddress;
+import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Predicate;
@@ -42,6 +43,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.gateway.broker.artemis.ArtemisNames;
 import org.ubipri.prisec.gateway.broker.artemis.Publication;
+import org.ubipri.prisec.keys.spi.link.Passwords;
 import org.ubipri.prisec.mqtt.spi.options.BrokerSession;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.topics.Ids;
@@ -66,6 +68,7 @@ public final class ClientConnection extends ChannelDuplexHandler {
     private final PayloadSplicer splicer = new PayloadSplicer();
     private volatile @Nullable ChannelHandlerContext context;
     private volatile String user = "";
+    private volatile byte[] passwordHash = {};
     private volatile boolean loggedOut;
     private volatile @Nullable String session;
     private volatile @Nullable Publication will;
@@ -149,6 +152,15 @@ public final class ClientConnection extends ChannelDuplexHandler {
         return admitted && !loggedOut && channel.isActive() && !user.equals(ArtemisNames.GATEWAY)
                 ? OptionalLong.of(lastReadAt)
                 : OptionalLong.empty();
+    }
+
+    /** Call it before the password is checked, so that no rotation can fall between the two. */
+    public void notePassword(String password) {
+        passwordHash = Passwords.hash(password);
+    }
+
+    public boolean hasPassword(byte[] hash) {
+        return Arrays.equals(passwordHash, hash);
     }
 
     public boolean isLoggedOut() {

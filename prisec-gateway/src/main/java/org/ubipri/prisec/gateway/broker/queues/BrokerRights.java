@@ -60,6 +60,7 @@ public final class BrokerRights implements ActiveMQSecurityManager3 {
             client.closeConnection();
             return null;
         }
+        client.notePassword(String.valueOf(password));
         try {
             if (user != null && password != null && admits(user, password)) {
                 connection.setClientID(clientId);

@@ -98,6 +98,16 @@ public final class BrokerSessions implements ActiveMQServerQueuePlugin {
         server.getThreadPool().execute(() -> clientIds.forEach(clientId -> quietly(() -> end(clientId))));
     }
 
+    /** Ends the connections that were made with a password. Their sessions stay, with what is queued. */
+    public void disconnect(byte[] passwordHash) {
+        for (RemotingConnection connection : server.getRemotingService().getConnections()) {
+            ClientConnection client = ClientConnection.of(connection);
+            if (client != null && client.hasPassword(passwordHash)) {
+                client.closeConnection();
+            }
+        }
+    }
+
     /**
      * Ends the sessions that nobody has come back to. Artemis's own expiry cannot be over 24 days, and leaves the queues
      * of a session that has not connected since the start.

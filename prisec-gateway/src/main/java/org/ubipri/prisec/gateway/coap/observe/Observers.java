@@ -134,6 +134,12 @@ public final class Observers implements LinkService.Watcher {
         });
     }
 
+    /** Each must register again, which only the new credentials can. */
+    @Override
+    public void rotated(String device, byte[] oldPasswordHash) {
+        bridge.node().execute(() -> of(device).forEach(each -> endObservation(each, SERVICE_UNAVAILABLE)));
+    }
+
     public void sweep() {
         loggedOutAt.values().removeIf(at -> CoapLimits.hasPassed(LOGOUT_MEMORY, at));
         Duration away = bridge.limits().away();

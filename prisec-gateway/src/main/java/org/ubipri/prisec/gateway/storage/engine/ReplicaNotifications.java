@@ -8,7 +8,8 @@ import org.ubipri.prisec.keys.spi.link.LinkService.Watcher;
 
 /**
  * The hints and logouts of one transaction, as PostgreSQL notifications, which the other gateways get if it commits.
- * A notification is its sender's id, then a line for each: a device, and for a hint its frame in hex.
+ * A notification is its sender's id, then a line for each: a device, and for a hint its frame in hex. For a
+ * rotation, the word "rotated" and the hash of the password that has ended follow the device.
  */
 final class ReplicaNotifications implements Watcher {
     static final String CHANNEL = "'prisec_' || " + PostgresLocks.SITE_OID;
@@ -28,9 +29,11 @@ final class ReplicaNotifications implements Watcher {
         if (notification.startsWith(self)) {
             return;
         }
-        notification.lines().skip(1).map(line -> line.split(" ", 2)).forEach(words -> {
+        notification.lines().skip(1).map(line -> line.split(" ", 3)).forEach(words -> {
             if (words.length == 1) {
                 watcher.loggedOut(words[0]);
+            } else if (words.length == 3) {
+                watcher.rotated(words[0], HexFormat.of().parseHex(words[2]));
             } else {
                 watcher.hint(words[0], HexFormat.of().parseHex(words[1]));
             }
@@ -45,6 +48,11 @@ final class ReplicaNotifications implements Watcher {
     @Override
     public void loggedOut(String device) {
         add(device);
+    }
+
+    @Override
+    public void rotated(String device, byte[] oldPasswordHash) {
+        add(device + " rotated " + HexFormat.of().formatHex(oldPasswordHash));
     }
 
     void send(Sql sql) {

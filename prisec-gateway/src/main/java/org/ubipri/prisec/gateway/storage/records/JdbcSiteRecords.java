@@ -35,7 +35,6 @@ import org.ubipri.prisec.keys.spi.store.SiteRecords.VersionedPolicy;
 import org.ubipri.prisec.selection.Calibration;
 import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.Policy;
-import org.ubipri.prisec.selection.spi.ProfileFormat;
 import org.ubipri.prisec.spi.text.Json;
 import org.ubipri.prisec.spi.util.LruMap;
 import org.ubipri.prisec.suite.Suite;
@@ -193,12 +192,13 @@ abstract class JdbcSiteRecords implements SiteRecords {
     public void putDevice(Device device) {
         Set<Suite> suites = device.suites();
         sql.upsert(
-                "UPDATE devices SET owner = ?, profile = ?, suites = ?, report_topic = ? WHERE id = ?",
-                "INSERT INTO devices (owner, profile, suites, report_topic, id) VALUES (?, ?, ?, ?, ?)",
+                "UPDATE devices SET owner = ?, profile = ?, suites = ?, report_topic = ?, profile_source = ? WHERE id = ?",
+                "INSERT INTO devices (owner, profile, suites, report_topic, profile_source, id) VALUES (?, ?, ?, ?, ?, ?)",
                 device.owner(),
-                Json.write(ProfileFormat.write(device.profile())),
+                Json.write(device.profileDocument()),
                 suites == null ? null : Sql.numbersOf(suites),
                 device.reportTopic(),
+                device.profileSource(),
                 device.id());
         devices.remove(device.id());
     }
@@ -277,6 +277,21 @@ abstract class JdbcSiteRecords implements SiteRecords {
     }
 
     @Override
+    public List<LinkState> linksOf(String device) {
+        return links.allOf(device);
+    }
+
+    @Override
+    public boolean hasOpenEnrolment(String device, long now) {
+        return new Enrolments(sql).isOpen(device, now);
+    }
+
+    @Override
+    public void deleteEnrolment(String device) {
+        new Enrolments(sql).delete(device);
+    }
+
+    @Override
     public Optional<LinkState> linkNumbered(long number) {
         return links.numbered(number);
     }
@@ -309,10 +324,11 @@ abstract class JdbcSiteRecords implements SiteRecords {
         return new Device(
                 row.text("id"),
                 profiles.computeIfAbsent(
-                        row.text("profile"), json -> ProfileFormat.read(requireNonNull(Json.parse(json)))),
+                        row.text("profile"), json -> Device.readProfile(requireNonNull(Json.parse(json)))),
                 row.orNull("owner", row::text),
                 row.orNull("suites", row::suites),
-                row.orNull("report_topic", row::text));
+                row.orNull("report_topic", row::text),
+                Device.ProfileSource.valueOf(row.text("profile_source")));
     }
 
     private static Environment readEnvironment(Row row) {

@@ -125,6 +125,7 @@ class SecretsTest {
                 "trail_head.mac",
                 "links.password_hash",
                 "tokens.hash",
+                "enrolments.code_hash",
                 "unpublished_reports.envelope",
                 "unpublished_reports.frame",
                 "runs.missing",

@@ -74,6 +74,7 @@ class OpenApiTest extends OnGateway {
         phone.publishRetained("home/phone/temperature", new byte[1]);
         // Its session for this run is the one to list.
         phone.subscribe("home/phone/temperature", message -> {});
+        post("devices/phone/enrolment", null);
         String token = post("tokens", "{'name': 'spare', 'scopes': ['read']}").text("id");
         List<Operation> deletions = new ArrayList<>(each("DELETE").toList());
         Collections.reverse(deletions);
@@ -172,6 +173,10 @@ class OpenApiTest extends OnGateway {
                 .findFirst()
                 .map(example -> example.isTextual() ? example.asText() : example.toString())
                 .orElse(null);
+        if (url.equals("/api/v1/enrol")) {
+            body = body.replaceFirst(
+                    "(\\w{4}-){6}\\w{4}", post("devices/phone/enrolment", null).text("code"));
+        }
         return call(operation.method(), url, body, token);
     }
 

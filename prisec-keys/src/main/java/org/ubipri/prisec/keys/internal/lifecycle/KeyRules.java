@@ -40,7 +40,7 @@ public final class KeyRules {
             return key.state() == State.REVOKED ? key : key.with(State.REVOKED, Math.min(key.retiresAt(), now), cause);
         }
         return switch (cause) {
-            case READER_LEFT, READER_JOINED, PROOF_CHANGED ->
+            case READER_LEFT, READER_JOINED, PROOF_CHANGED, CREDENTIALS_ROTATED ->
                 retireAt(Math.max(now, key.createdAt() + key.channel().rekeySeconds() * 1000L), cause, key, now);
             default -> retireAt(now, cause, key, now);
         };

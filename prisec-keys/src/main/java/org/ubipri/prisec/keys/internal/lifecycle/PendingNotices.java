@@ -25,6 +25,7 @@ public final class PendingNotices {
     private final Map<String, Set<Long>> hintedKeys = new LinkedHashMap<>();
     private final Set<String> changedRights = new LinkedHashSet<>();
     private final Set<String> loggedOut = new LinkedHashSet<>();
+    private final List<Map.Entry<String, byte[]>> rotations = new ArrayList<>();
     private final List<Orphans> orphans = new ArrayList<>();
     private final List<Runnable> afterCommit = new ArrayList<>();
     private final Map<String, Integer> batteriesOfSeen = new LinkedHashMap<>();
@@ -66,6 +67,10 @@ public final class PendingNotices {
         loggedOut.add(device);
     }
 
+    public void rotated(String device, byte[] oldPasswordHash) {
+        rotations.add(Map.entry(device, oldPasswordHash));
+    }
+
     public void deleted(Orphans left) {
         orphans.add(left);
     }
@@ -92,6 +97,7 @@ public final class PendingNotices {
     }
 
     void tellReplica(Store.Replica replica) {
+        rotations.forEach(rotation -> replica.rotated(rotation.getKey(), rotation.getValue()));
         tellHints(replica::hint);
         loggedOut.forEach(replica::loggedOut);
     }

@@ -205,6 +205,11 @@ abstract class MemorySiteRecords implements SiteRecords {
     }
 
     @Override
+    public List<LinkState> linksOf(String device) {
+        return links.where(link -> link.device().equals(device), comparing(link -> -link.number()));
+    }
+
+    @Override
     public Optional<LinkState> linkNumbered(long number) {
         return links.get(number);
     }
@@ -216,19 +221,23 @@ abstract class MemorySiteRecords implements SiteRecords {
 
     @Override
     public void addLink(LinkState link, LinkSecrets linkSecrets) {
-        numbers.put(link.device(), link.number());
-        links.put(link.number(), link);
+        updateLink(link);
         secrets.put(link.number(), linkSecrets);
     }
 
     @Override
     public void updateLink(LinkState link) {
+        if (link.isCurrent()) {
+            numbers.put(link.device(), link.number());
+        }
         links.put(link.number(), link);
     }
 
     @Override
     public void deleteLink(LinkState link) {
-        numbers.remove(link.device());
+        if (link.isCurrent()) {
+            numbers.remove(link.device());
+        }
         links.remove(link.number());
         secrets.remove(link.number());
     }

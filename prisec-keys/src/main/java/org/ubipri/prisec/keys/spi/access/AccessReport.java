@@ -32,6 +32,10 @@ public record AccessReport(
         @Nullable Obstacle writeObstacle,
         @Nullable Obstacle readObstacle,
         @Nullable AccessLevel unreadableFrom) {
+    public AccessReport stoppedBy(Obstacle both) {
+        return new AccessReport(channel, level, source, null, null, both, both, null);
+    }
+
     public static AccessReport of(SiteView site, DeviceAccess device, String topic) {
         TopicFilter exact = TopicFilter.parse(Fields.at("topic", () -> TopicFilter.checkTopic(topic)));
         Channel channel = site.channelOf(topic).orElse(null);

@@ -18,8 +18,8 @@ import org.ubipri.prisec.keys.internal.lifecycle.TransactionRunner;
 import org.ubipri.prisec.keys.internal.link.AuthenticRequest;
 import org.ubipri.prisec.keys.internal.link.CipherPool;
 import org.ubipri.prisec.keys.internal.link.CipherPool.MessageKey;
+import org.ubipri.prisec.keys.internal.link.FirstUse;
 import org.ubipri.prisec.keys.internal.link.LinkAuthenticator;
-import org.ubipri.prisec.keys.internal.link.LinkAuthenticator.Screened;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Key;
@@ -111,6 +111,7 @@ public final class ReportQueue {
                 RequestHeader last = node.get(node.size() - 1).report();
                 if (confirmed.contains(last)) {
                     records.release(last.deviceNumber(), self);
+                    FirstUse.dropIfDrained(tx.records(), last.deviceNumber());
                 } else {
                     pause(tx, last);
                 }
@@ -191,7 +192,7 @@ public final class ReportQueue {
 
     private byte[] sealAgain(KeyTransaction tx, Stored stored) {
         AuthenticRequest report = Optional.ofNullable(stored.frame())
-                .flatMap(frame -> authenticator.confirm(tx, new Screened(stored.report(), frame, null)))
+                .flatMap(frame -> authenticator.reopen(tx, stored.report(), frame))
                 .orElseThrow(() -> new PrisecException(Reason.REVOKED, "its credentials have been revoked"));
         byte[] envelope = new SealingKeys(DelegatedTransaction.as(stored.device(), tx), writeKeys, "REPORT")
                 .prepare(stored.topic(), report.reading(), MessageType.LIVE)
@@ -209,6 +210,7 @@ public final class ReportQueue {
     private static void drop(KeyTransaction tx, List<Stored> reports, String why) {
         reports.forEach(stored -> tx.records().reports().remove(stored.report()));
         Stored last = reports.get(reports.size() - 1);
+        FirstUse.dropIfDrained(tx.records(), last.report().deviceNumber());
         String what = reports.size() == 1 ? "the stored report of " : reports.size() + " stored reports up to ";
         String detail = what + ReportIntake.describe(last.report()) + ", for " + Text.quote(last.topic()) + ": " + why;
         String channel = tx.site().channelOf(last.topic()).map(Channel::id).orElse(null);

@@ -54,6 +54,7 @@ public record Key(
         BECAME_PROVEN,
         READER_DELETED,
         OVERTAKEN,
+        CREDENTIALS_ROTATED,
         RESTORED;
 
         /** The others only retire a key. */

@@ -100,19 +100,29 @@ public interface SiteRecords {
     /** The highest that it has given, or 0. */
     long lastDeviceNumber();
 
+    /** Its current one. */
     Optional<LinkState> linkOf(String device);
+
+    /** At every stage, the newest first. */
+    List<LinkState> linksOf(String device);
 
     Optional<LinkState> linkNumbered(long number);
 
     /** Of a link that exists. */
     LinkSecrets secretsOf(LinkState link);
 
-    /** For a device that has none. */
     void addLink(LinkState link, LinkSecrets secrets);
 
-    /** Saves its battery state and its abilities. */
+    /** Saves its battery state, its abilities and its stage. */
     void updateLink(LinkState link);
 
     /** With its secrets, its runs and what is kept of its reports. */
     void deleteLink(LinkState link);
+
+    /** Whether the device has an enrolment code that can still be used. Only a gateway's store has codes. */
+    default boolean hasOpenEnrolment(String device, long now) {
+        return false;
+    }
+
+    default void deleteEnrolment(String device) {}
 }

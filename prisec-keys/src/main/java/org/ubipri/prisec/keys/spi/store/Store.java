@@ -23,6 +23,9 @@ public interface Store {
 
         /** The device's credentials no longer count, so connections made with them must end. */
         void loggedOut(String device);
+
+        /** The device's next credentials are in use. Connections made with the old must end, and their queues stay. */
+        default void rotated(String device, byte[] oldPasswordHash) {}
     }
 
     /** Plain records, with no rules and no cascades beyond those stated. */
