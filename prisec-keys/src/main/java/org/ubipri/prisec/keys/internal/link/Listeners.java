@@ -51,8 +51,7 @@ final class Listeners {
 
     private static void retireEarlierKeys(
             KeyTransaction tx, Channel channel, TopicFilter filter, DeviceAccess reader, long run) {
-        Readership readership =
-                tx.records().readership(channel.id(), reader.id()).orElseThrow();
+        Readership readership = tx.readershipOf(channel, reader);
         for (Key key : tx.keysToCheckOnListening(reader, channel, filter)) {
             boolean heldInAnotherRun = tx.records()
                     .holdingRun(key.id(), reader.id())

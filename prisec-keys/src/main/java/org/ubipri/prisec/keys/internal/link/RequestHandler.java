@@ -79,6 +79,7 @@ final class RequestHandler {
             return Optional.empty();
         }
         if (verdict == RequestHistory.Verdict.NEWEST) {
+            tx.notices().seen(link.device(), RequestHistory.batteryOf(request));
             noteBattery(RequestHistory.batteryOf(request));
         }
         if (request instanceof LinkRequest.Fresh fresh) {
@@ -194,6 +195,10 @@ final class RequestHandler {
         Key key = tx.key(request.keyId()).orElse(null);
         if (key == null) {
             return refuse(Reason.UNKNOWN_KEY, null, request.keyId(), "RENEW");
+        }
+        if (key.isActive()) {
+            // A replay cannot be told from it, so it counts only for as long as the key lasts.
+            tx.notices().seen(link.device());
         }
         Optional<Reason> refusal = refusalToRenew(key);
         return refusal.isPresent()
