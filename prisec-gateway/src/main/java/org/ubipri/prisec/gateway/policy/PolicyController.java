@@ -2,7 +2,7 @@ package org.ubipri.prisec.gateway.policy;
 
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -46,20 +46,20 @@ final class PolicyController {
     @PutMapping
     ResponseEntity<byte[]> put(Call call) {
         Policy policy = PolicyFormat.read(call.fields());
-        return answer(save(call, site -> policy));
+        return answer(save(call, site -> site.putPolicy(policy)));
     }
 
     @DeleteMapping
     ResponseEntity<byte[]> reset(Call call) {
         return ResponseEntity.noContent()
-                .eTag(tagOf(save(call, site -> Policy.defaults())))
+                .eTag(tagOf(save(call, site -> site.putPolicy(Policy.defaults()))))
                 .build();
     }
 
     @PostMapping("/rollback")
     ResponseEntity<byte[]> rollBack(Call call) {
         long version = call.fields().only("version").number("version", 0, Long.MAX_VALUE);
-        return answer(save(call, site -> PolicyStore.numbered(site, version).policy()));
+        return answer(save(call, site -> PolicyStore.rollBack(site, version)));
     }
 
     @AllowedScopes(Scope.READ)
@@ -96,7 +96,7 @@ final class PolicyController {
                         .with("devicesLockedOut", countDevices(effects, PolicyEffect::lockedOut)));
     }
 
-    private static VersionedPolicy save(Call call, Function<Site, Policy> next) {
+    private static VersionedPolicy save(Call call, Consumer<Site> change) {
         return call.administer(site -> {
             VersionedPolicy current = site.policy();
             if (!call.matches(tagOf(current))) {
@@ -104,7 +104,7 @@ final class PolicyController {
                         Problem.Code.VERSION_MISMATCH,
                         "the policy is now at version " + current.version() + "; get it again and repeat your change");
             }
-            site.putPolicy(next.apply(site));
+            change.accept(site);
             return site.policy();
         });
     }

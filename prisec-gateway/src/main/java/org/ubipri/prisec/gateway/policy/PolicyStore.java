@@ -12,14 +12,15 @@ import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.request.Page;
 import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.site.Saved;
 import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.selection.spi.PolicyFormat;
 
-/** Reads the policy's history and the list of uploaded evidence. Version 0 is the default, which nobody saved. */
+/** Keeps the policy's history, and reads the list of uploaded evidence. Version 0 is the default. */
 @Component
 final class PolicyStore {
-    private static final Version DEFAULT = new Version(0, null, null, Policy.defaults());
+    private static final Version DEFAULT = new Version(0, null, null, null, Policy.defaults());
 
     private final Database database;
 
@@ -27,12 +28,14 @@ final class PolicyStore {
             long number,
             @Nullable Instant savedAt,
             @Nullable String actor,
+            @Nullable Long rollbackOf,
             Policy policy) {
         Resource describe() {
             return new Resource()
                     .with("version", number)
                     .with("savedAt", savedAt)
                     .with("actor", actor)
+                    .with("rollbackOf", rollbackOf)
                     .with("policy", PolicyFormat.write(policy));
         }
     }
@@ -47,6 +50,17 @@ final class PolicyStore {
                 : Sql.of(site.records())
                         .one("SELECT * FROM policies WHERE version = ?", PolicyStore::read, number)
                         .orElseThrow(() -> SiteException.notFound("policy version", Long.toString(number)));
+    }
+
+    /** Saves an earlier version's policy as the newest, unless it is in force already. */
+    static void rollBack(Site site, long number) {
+        if (site.putPolicy(numbered(site, number).policy()) != Saved.UNCHANGED) {
+            Sql.of(site.records())
+                    .update(
+                            "UPDATE policies SET rollback_of = ? WHERE version = ?",
+                            number,
+                            site.policy().version());
+        }
     }
 
     List<Version> newestFirst(Page page) {
@@ -73,6 +87,10 @@ final class PolicyStore {
 
     private static Version read(Row row) {
         return new Version(
-                row.number("version"), row.time("saved_at"), row.text("actor"), Policy.parse(row.text("document")));
+                row.number("version"),
+                row.time("saved_at"),
+                row.text("actor"),
+                row.orNull("rollback_of", row::number),
+                Policy.parse(row.text("document")));
     }
 }

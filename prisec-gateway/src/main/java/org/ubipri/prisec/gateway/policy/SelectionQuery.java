@@ -9,6 +9,7 @@ import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
 import org.ubipri.prisec.selection.Calibration;
 import org.ubipri.prisec.selection.DeviceProfile;
+import org.ubipri.prisec.selection.Selection;
 import org.ubipri.prisec.selection.SelectionRequest;
 import org.ubipri.prisec.selection.Selector;
 import org.ubipri.prisec.selection.spi.ProfileFormat;
@@ -20,11 +21,13 @@ import org.ubipri.prisec.spi.topics.Ids;
  * A request for a selection, with the policy in force and the uploaded evidence that counts for it.
  *
  * @param calibrated whose evidence that is; null if the published evidence stands alone
+ * @param beneath the same query without that evidence
  */
 record SelectionQuery(
         Selector selector,
         SelectionRequest request,
-        @Nullable Calibrated calibrated) {
+        @Nullable Calibrated calibrated,
+        @Nullable SelectionQuery beneath) {
     /** The body names a profile, or an enrolled device. */
     static SelectionQuery read(Call call) {
         Fields body = call.fields()
@@ -41,14 +44,23 @@ record SelectionQuery(
     }
 
     private static SelectionQuery withEvidence(Site site, SelectionRequest request, List<Calibrated> layers) {
-        SelectionQuery query = new SelectionQuery(site.selector(), request, null);
+        SelectionQuery query = new SelectionQuery(site.selector(), request, null, null);
         for (Calibrated subject : layers) {
             Optional<Calibration> calibration = site.records().calibration(subject);
             if (calibration.isPresent()) {
                 query = new SelectionQuery(
-                        site.selector(), query.request().withCalibration(calibration.get()), subject);
+                        site.selector(), query.request().withCalibration(calibration.get()), subject, query);
             }
         }
         return query;
+    }
+
+    /** Whether the uploaded evidence places any suite here. Each suite's reason cites the figures that placed it. */
+    boolean isRankedByUpload() {
+        return beneath != null && !candidates().equals(beneath.candidates());
+    }
+
+    private List<Selection.Candidate> candidates() {
+        return selector.select(request).candidates();
     }
 }

@@ -1,6 +1,8 @@
 package org.ubipri.prisec.gateway.policy;
 
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.MediaType;
@@ -48,7 +50,8 @@ final class SelectionsController {
     @PostMapping("/selections/costs")
     ResponseEntity<byte[]> costs(Call call) {
         SelectionQuery query = SelectionQuery.read(call);
-        Resource document = new Resource().with("calibration", describe(query.calibrated()));
+        Resource document =
+                new Resource().with("calibration", describe(query.calibrated())).with("calibrations", uploadsOf(query));
         document.putAll(CostTable.write(query.selector(), query.request()));
         return Responses.ok(document);
     }
@@ -80,6 +83,18 @@ final class SelectionsController {
             site.calibration(new Calibrated(true, id)).ifPresent(found -> byProfile.put(id, found));
         }
         return byProfile;
+    }
+
+    /** A device's own comes before its profile's. */
+    private static List<Resource> uploadsOf(SelectionQuery query) {
+        List<Resource> uploads = new ArrayList<>();
+        for (SelectionQuery layer = query; layer != null; layer = layer.beneath()) {
+            Resource upload = describe(layer.calibrated());
+            if (upload != null) {
+                uploads.add(upload.with("ranks", layer.isRankedByUpload()));
+            }
+        }
+        return uploads;
     }
 
     private static @Nullable Resource describe(@Nullable Calibrated subject) {

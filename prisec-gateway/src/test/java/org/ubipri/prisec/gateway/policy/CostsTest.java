@@ -38,6 +38,24 @@ class CostsTest extends OnGateway {
     }
 
     @Test
+    void saysWhichUploadsRankTheSuites() {
+        String columns = "suite,bytes,sealNanos,openNanos\n";
+        put("devices/node", "{'profile': 'wemos-d1'}");
+        put("devices/node/evidence", columns + "AES-128-GCM,64,1,1\nLEA-128-GCM,64,9,9\n");
+        put("profiles/wemos-d1/evidence", columns + "AES-256-GCM,64,1,1\nLEA-256-GCM,64,9,9\n");
+        String question = "{'device': 'node', 'bytes': 64, " + BASIC_AT_HOME;
+
+        assertThat(post("selections/costs", question).text("calibrations"))
+                .isEqualTo("[{kind=DEVICE, id=node, ranks=true}, {kind=PROFILE, id=wemos-d1, ranks=true}]");
+        assertThat(post("selections/costs", question.replace("BASIC", "ADMIN")).text("calibrations"))
+                .isEqualTo("[{kind=DEVICE, id=node, ranks=false}, {kind=PROFILE, id=wemos-d1, ranks=true}]");
+
+        put("profiles/wemos-d1/evidence", columns + "AES-256-GCM,64,1,1\n");
+        assertThat(post("selections/costs", question).at("calibrations.1.ranks"))
+                .isEqualTo(false);
+    }
+
+    @Test
     void energyFromAGuessedPowerIsAnEstimateAndSizesStopAtWhatFits() {
         Answer costs = post(
                 "selections/costs",

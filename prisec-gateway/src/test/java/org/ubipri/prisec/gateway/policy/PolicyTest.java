@@ -81,9 +81,20 @@ class PolicyTest extends OnGateway {
         assertThat(history.each("version"))
                 .startsWith("" + (version + 2), "" + (version + 1))
                 .endsWith("0");
+        assertThat(history.text("items.0.rollbackOf")).isEqualTo("" + version);
+        assertThat(history.at("items.1.rollbackOf")).isNull();
         assertThat(history.text("items.0.actor")).isEqualTo("first token");
         assertThat(get("policy/versions/" + version).at("policy")).isEqualTo(first.json());
         call("POST", "policy/rollback", "{'version': 9999}").expect(404);
+    }
+
+    @Test
+    void aRollbackThatChangesNothingMarksNoVersion() {
+        put("policy", "{'deny': ['ACORN-128']}");
+
+        post("policy/rollback", "{'version': " + get("policy/versions").text("items.0.version") + "}");
+
+        assertThat(get("policy/versions").at("items.0.rollbackOf")).isNull();
     }
 
     @Test
