@@ -26,7 +26,7 @@ test("a token is shown once, and revoking it signs its holder out", async ({ sit
   await operator.expectAccessible();
   await operator.press("Create");
   const secret = await page.getByLabel("Secret").inputValue();
-  await operator.press("Done");
+  await operator.leaveSecret();
   await expect(page.getByLabel("Secret")).toHaveCount(0);
 
   await operator.press("Sign out");

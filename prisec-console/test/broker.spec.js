@@ -1,5 +1,6 @@
 import { test as base, expect } from "./support/fixtures.js";
 import { Gateway } from "./support/gateway.js";
+import { shiftGatewayClock } from "./support/network.js";
 import { enrol, MOSQUITTO, startMosquitto } from "./support/mqtt.js";
 
 /** @typedef {Awaited<ReturnType<typeof enrol>>} Device */
@@ -83,7 +84,7 @@ test("clearing by a filter and a writer counts every page, and spares the rest",
 
 test("the keyboard clears a last page's only topic, and the page before is shown", async ({ home, operator, page }) => {
   await home.meter.retain(...numbered(11));
-  await page.clock.setFixedTime(Date.now() + 3.5 * 86_400_000);
+  await shiftGatewayClock(page, 3.5 * 86_400_000);
   await operator.signIn(home.gateway, "broker");
   await page.getByRole("button", { name: "Next" }).press("Enter");
   await page.getByRole("button", { name: "Clear home/0010/power" }).press("Enter");
@@ -133,7 +134,6 @@ test("sessions show what waits for them, and end one at a time", async ({ home, 
   await expect(page.getByText("home/e", { exact: true })).toBeVisible();
 
   await home.meter.retain(...numbered(3));
-  await operator.press("Refresh");
   await expect(operator.row(MARKUP)).toContainText(/Awaysince \d.*home\/\+\/powerhome\/door3 messages[\d.]+ (Ki)?B/);
   await expect(page.locator("main img")).toHaveCount(0);
   await operator.expectAccessible();
@@ -161,7 +161,7 @@ test("a token that only reads sees both lists, and no button that clears", async
   await operator.signIn(home.gateway, "broker", await home.gateway.tokenFor("read"));
 
   await expect(operator.row("home/")).toHaveText([/home\/meter\/power/, /home\/lamp\/set/]);
-  await expect(page.getByRole("main").getByRole("button")).toHaveText(["Refresh"]);
+  await expect(page.getByRole("main").getByRole("button")).toHaveCount(0);
   await expect(page.getByText(/This token cannot .*clear what the broker keeps/)).toBeVisible();
 });
 

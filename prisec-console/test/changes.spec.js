@@ -10,13 +10,13 @@ test("a stale edit of a channel keeps the other tab's change and what was typed"
   await operator.dialog.waitFor();
   await operator.fill({ "Least level to write": "Basic" });
   await site.call("PUT", "channels/vault", { ...VAULT, readers: ["ana"] });
-  await operator.press("Save");
+  await operator.reviewAndSave();
 
   await expect(page.getByRole("alert")).toContainText("They set readers to ana.");
   await expect(page.getByRole("dialog")).toHaveCount(1);
   await operator.expectAccessible();
   expect((await site.call("GET", "channels/vault")).write).toBe("ADMIN");
-  await operator.press("Save");
+  await operator.reviewAndSave();
 
   await expect(page.getByText("Channel vault is saved.")).toBeVisible();
   expect(await site.call("GET", "channels/vault")).toMatchObject({ write: "BASIC", readers: ["ana"] });
@@ -31,16 +31,18 @@ test("a stale tab neither deletes a changed channel nor brings a deleted one bac
   await operator.press("Delete");
   await site.call("PUT", "channels/vault", { ...VAULT, read: "BASIC" });
   await operator.press("Delete");
-  await expect(operator.dialog).toContainText("Someone has changed or deleted it");
+  await expect(operator.dialog).toContainText("Someone has changed it meanwhile");
   await operator.press("Cancel");
+  await expect(operator.page.getByText("Basic", { exact: true }).first()).toBeVisible();
 
   await operator.press("Edit");
   await operator.dialog.waitFor();
   await operator.fill({ Topic: "safe/#" });
   await site.call("DELETE", "channels/vault");
-  await operator.press("Save");
+  await operator.reviewAndSave();
 
   await expect(operator.dialog).toContainText("Someone has deleted it");
+  await operator.press("Back");
   await expect(operator.dialog.getByLabel("Topic")).toHaveValue("safe/#");
   await expect(site.call("GET", "channels/vault")).rejects.toThrow("NOT_FOUND");
 });
@@ -54,11 +56,9 @@ test("stale edits of a device and an environment are explained too", async ({ si
   await operator.dialog.waitFor();
   await operator.fill({ Profile: "wemos-d1" });
   await site.call("PUT", "devices/meter", { profile: "esp32", owner: "bo" });
-  await operator.press("Review");
-  await operator.press("Save");
+  await operator.reviewAndSave();
   await expect(page.getByRole("alert")).toContainText("They set owner to bo.");
-  await operator.press("Review");
-  await operator.press("Save");
+  await operator.reviewAndSave();
   await expect(page.getByText("meter is saved.")).toBeVisible();
   expect(await site.call("GET", "devices/meter")).toMatchObject({ profile: "wemos-d1", owner: "bo" });
 
@@ -90,6 +90,7 @@ test("a timed level says what follows it", async ({ site, operator, page }) => {
 });
 
 test("deleting a device says what goes, and its empty list opens only when asked", async ({ site, operator, page }) => {
+  operator.expectFailure(404);
   await site.call("PUT", "devices/safe", { profile: "esp32" });
   await site.call("PUT", "channels/vault", { ...VAULT, readers: ["safe"] });
   await site.tokenFor("device:safe");
@@ -107,7 +108,7 @@ test("deleting a device says what goes, and its empty list opens only when asked
   await operator.press("Edit");
   await page.getByText("Restrictions").click();
   await page.getByLabel("Admit no readers while the list is blank").uncheck();
-  await operator.press("Save");
+  await operator.reviewAndSave();
   await expect(page.getByText("Channel vault is saved.")).toBeVisible();
   expect(await site.call("GET", "channels/vault")).not.toHaveProperty("readers");
   await operator.leave();
@@ -122,7 +123,7 @@ test("a token enrols devices only for the owners that it was made with", async (
   await page.getByRole("checkbox", { name: "enrol" }).check();
   await operator.press("Create");
   const secret = await page.getByLabel("Secret").inputValue();
-  await operator.press("Done");
+  await operator.leaveSecret();
   await expect(operator.row("front desk")).toContainText("Owners: bo");
 
   await operator.press("Sign out");

@@ -1,6 +1,8 @@
 import { expect, test } from "./support/fixtures.js";
 
 test("a device is enrolled, let in, blocked and revoked", async ({ site, operator, page }) => {
+  // The page may be asking for the device just as it is deleted.
+  operator.expectFailure(404);
   await operator.signIn(site, "devices");
   await operator.press("Enrol a device");
   await operator.dialog.waitFor();
@@ -71,7 +73,7 @@ test("credentials are not lost to Escape, to going back or to reloading", async 
   await operator.press("Enrol");
   await page.getByRole("heading", { name: "Credentials for hasty" }).waitFor();
 
-  await page.keyboard.press("Escape");
+  await operator.escape();
   await expect(operator.dialog).toContainText("You have downloaded neither file");
   await page.goBack();
   await expect(page).toHaveTitle(/^Channels/);
@@ -132,7 +134,7 @@ test("changing a visitor's level keeps the end of their stay", async ({ site, op
   await operator.fill({ Level: "Advanced" });
   await operator.press("Set level");
 
-  await expect(operator.row("Advanced")).toContainText(/In (59|60) min/);
+  await expect(operator.row("Advanced")).toContainText(/Ends in (59|60) min/);
 });
 
 test("editing a channel keeps what its form does not show", async ({ site, operator, page }) => {
@@ -142,7 +144,7 @@ test("editing a channel keeps what its form does not show", async ({ site, opera
   await operator.press("Edit");
   await operator.dialog.waitFor();
   await operator.fill({ "Least level to write": "Basic" });
-  await operator.press("Save");
+  await operator.reviewAndSave();
 
   await expect(page.getByText("Channel vault is saved.")).toBeVisible();
   expect(await site.call("GET", "channels/vault")).toEqual({

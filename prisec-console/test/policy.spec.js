@@ -27,6 +27,8 @@ test("a policy is drafted, previewed, saved and rolled back", async ({ site, ope
   await operator.press("Roll back to version 0");
   await operator.press("Roll back");
   await expect(operator.row("In force")).toContainText("Allows ACORN-128.");
+  await expect(operator.row("In force")).toContainText("Rollback to version 0");
+  await expect(operator.row("Denies ACORN-128.").first()).not.toContainText("Rollback");
   expect((await site.call("GET", "policy")).pins).toEqual({});
 });
 
@@ -44,6 +46,26 @@ test("a rollback asks before it discards a draft", async ({ site, operator, page
   await rollBack.click();
   await operator.press("Discard the draft and roll back");
   await expect(page.getByLabel("ACORN-128", { exact: true })).toBeChecked();
+});
+
+test("undoing an edit undoes all that followed from it", async ({ site, operator, page }) => {
+  await site.call("PUT", "policy", { deny: ["RC6-128-GCM"] });
+  await operator.signIn(site, "policy");
+  const denied = page.getByLabel("RC6-128-GCM", { exact: true });
+
+  await operator.fill({ Preset: "Standards only", "Guest in a private place": "256/128" });
+  await expect(page.getByLabel("Basic in a public place")).toHaveValue("256/128");
+  await operator.fill({ Preset: "Every suite", "Guest in a private place": "128/64" });
+  await expect(denied).not.toBeChecked();
+  await expect(page.getByLabel("Basic in a private place")).toHaveValue("128/64");
+  await expect(page.getByLabel("Basic in a public place")).toHaveValue("192/128");
+  await expect(page.getByText("unsaved change")).toHaveCount(0);
+
+  await site.call("PUT", "policy", { preset: "standards" });
+  await expect(denied).toBeDisabled();
+  await operator.fill({ Preset: "Every suite" });
+  await expect(page.getByLabel("LEA-128-GCM", { exact: true })).toBeChecked();
+  await expect(denied).not.toBeChecked();
 });
 
 test("a long preview is paged", async ({ site, operator }) => {

@@ -34,10 +34,10 @@ test("an unproven channel is named, and turning proofs on shows its cost first",
   });
 
   await test.step("the preview saves nothing until it is confirmed", async () => {
-    for (const answer of ["Cancel", "Turn proofs on"]) {
-      await operator.press("Edit");
-      await page.getByLabel("Prove each message’s writer").check();
-      await operator.press("Save");
+    await operator.press("Edit");
+    await page.getByLabel("Prove each message’s writer").check();
+    for (const answer of ["Back", "Save"]) {
+      await operator.press("Review");
       await expect(operator.dialog).toContainText("revokes 1 plain key of channel lamps");
       await expect(operator.dialog).toContainText(/NEEDS_PROOF.*: lamp, phone\./);
       await operator.expectAccessible();
@@ -62,9 +62,9 @@ test("a new channel has proofs, and turning them off asks first", async ({ site,
 
   await operator.press("Edit");
   await page.getByLabel("Prove each message’s writer").uncheck();
-  await operator.press("Save");
+  await operator.press("Review");
   await expect(operator.dialog).toContainText("any reader of channel lamps can seal in a writer's name");
-  await operator.press("Turn proofs off");
+  await operator.press("Save");
   await expect(page.getByText("Any reader can seal in a writer’s name.", { exact: true })).toBeVisible();
   expect(await site.call("GET", "channels/lamps")).toMatchObject({ proveWriter: false });
   await operator.leave();

@@ -95,9 +95,32 @@ test("an uploaded calibration decides, and a faulty one is named by line", async
   await upload("LEA-256-GCM");
   await expect(page.getByRole("heading", { name: "LEA-256-GCM" })).toBeVisible();
 
-  await operator.press("Remove it");
+  await operator.press("Remove the device’s");
   await operator.press("Remove");
   await expect(page.getByRole("heading", { name: "AES-256-GCM" })).toBeVisible();
+});
+
+test("the calibration card says whether an upload counts for this question", async ({ site, operator, page }) => {
+  const upload = (/** @type {string} */ rows) =>
+    site.call("PUT", "profiles/esp32/evidence", `suite,bytes,sealNanos,openNanos\n${rows}`);
+  await upload("AES-128-GCM,64,1,1");
+  await operator.signIn(site, "why?profile=esp32&level=ADMIN&bytes=64");
+  await expect(page.getByText("The ranking does not use the figures uploaded for profile esp32.")).toBeVisible();
+
+  await upload("AES-256-GCM,64,900,900\nLEA-256-GCM,64,300,300");
+  await expect(page.getByText("The ranking uses the figures uploaded for profile esp32.")).toBeVisible();
+  await site.call("DELETE", "profiles/esp32/evidence");
+});
+
+test("a battery's voltage can be entered, and counts", async ({ site, operator, page }) => {
+  await operator.signIn(site, "why?profile=arduino-uno&radio=lora&batteryMah=2000");
+  await expect(page.getByText("set “Battery, mV” in the profile")).toBeVisible();
+  const usual = await page.locator(".estimate").innerText();
+
+  await operator.fill({ "Battery, mV": "1500" });
+
+  await expect(page.locator(".estimate")).not.toHaveText(usual);
+  await expect(page.getByText("set “Battery, mV” in the profile")).toHaveCount(0);
 });
 
 /** @param {HTMLCanvasElement} canvas */

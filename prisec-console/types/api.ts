@@ -77,7 +77,11 @@ declare global {
       total: number;
       byState: Record<string, number>;
     };
-    type ChannelPreview = { keysRetired: number; warnings: string[]; proofs: ChannelProof[] };
+    type ChannelPreview = Record<"keysRetired" | "keysRevoked", number> & {
+      rights: Omit<RightsPreview, "keysRetired" | "keysRevoked">;
+      warnings: string[];
+      proofs: ChannelProof[];
+    };
     type Right = {
       device: string;
       channel: string;
@@ -113,7 +117,13 @@ declare global {
       deny: string[];
       pins: Record<string, string>;
     };
-    type PolicyVersion = { version: number; savedAt: string | null; actor: string | null; policy: Policy };
+    type PolicyVersion = {
+      version: number;
+      savedAt: string | null;
+      actor: string | null;
+      rollbackOf: number | null;
+      policy: Policy;
+    };
     type PolicyRow = { profile: string; environment: string; level: string; suite?: string; why: string };
     type PolicyEffect = {
       device: string;
@@ -154,8 +164,9 @@ declare global {
       platform: string;
       suites: Cost[];
     };
+    type Calibration = { kind: string; id: string; ranks: boolean };
     type Costs = {
-      calibration: { kind: string; id: string } | null;
+      calibrations: Calibration[];
       bytes: number;
       choices: { bytes: number; suite: string }[];
       series: Series[];

@@ -50,16 +50,17 @@ export class Gateway {
    * Calls the REST API as admin, and fails unless that succeeds.
    * @param {string} method
    * @param {string} route
-   * @param {object} [body]
+   * @param {object | string} [body] text is sent as it is
    */
   async call(method, route, body) {
     const headers = { Authorization: `Bearer ${this.token}` };
-    const response = await fetch(`${this.url}/api/v1/${route}`, { method, headers, body: JSON.stringify(body) });
+    const sent = typeof body === "string" ? body : JSON.stringify(body);
+    const response = await fetch(`${this.url}/api/v1/${route}`, { method, headers, body: sent });
     const text = await response.text();
     if (!response.ok) {
       throw new Error(`${method} ${route} gave ${text}`);
     }
-    return text && JSON.parse(text);
+    return response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : text;
   }
 
   /** @param {string[]} scopes */

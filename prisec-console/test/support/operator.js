@@ -56,7 +56,10 @@ export class Operator {
 
   /** Before a test deletes what the page shows: the page may still be fetching it, and would get a 404. */
   async leave() {
-    await this.page.close();
+    if (!this.page.isClosed()) {
+      await this.page.unrouteAll({ behavior: "ignoreErrors" });
+      await this.page.close();
+    }
   }
 
   async settled() {
@@ -70,6 +73,25 @@ export class Operator {
       .locator("dialog:last-of-type, body:not(:has(dialog))")
       .getByRole("button", { name, exact: true })
       .click();
+  }
+
+  async reviewAndSave() {
+    await this.press("Review");
+    await this.press("Save");
+  }
+
+  /** Three times, since a browser lets a page refuse only the first. */
+  async escape() {
+    for (let presses = 0; presses < 3; presses++) {
+      await this.page.keyboard.press("Escape");
+      await this.page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))));
+    }
+  }
+
+  /** Closes the dialog of a secret that has been neither copied nor downloaded. */
+  async leaveSecret() {
+    await this.press("Done");
+    await this.press("Done");
   }
 
   /** @param {Record<string, string>} values by their labels, in the open dialog or else in the page */

@@ -1,4 +1,7 @@
+import { hasCode } from "./lib/api.js";
 import { fill, h } from "./lib/dom.js";
+import { Follower, startFollowing } from "./lib/follow.js";
+import { patch } from "./lib/patch.js";
 import { addressOf, currentRoute } from "./lib/routes.js";
 import { caller, may, signOut } from "./lib/session.js";
 import { toggleTheme } from "./lib/theme.js";
@@ -15,10 +18,11 @@ import { policyPage } from "./pages/policy/page.js";
 import { tokensPage } from "./pages/tokens.js";
 import { whyPage } from "./pages/why/page.js";
 import { actorOf } from "./ui/badges.js";
-import { closeDialogs } from "./ui/dialog.js";
-import { failure, skeleton, toasts } from "./ui/feedback.js";
+import { closeDialogs, secretsClosed } from "./ui/dialog.js";
+import { skeleton, toasts } from "./ui/feedback.js";
 import { icon } from "./ui/icons.js";
 import { pageHeader } from "./ui/layout.js";
+import { outageBanner, pageFailure, showOutage } from "./ui/live.js";
 
 /** @typedef {import("./lib/dom.js").Content} Content */
 /** @typedef {(visit: import("./lib/routes.js").Visit) => Content | Promise<Content>} Page */
@@ -26,7 +30,7 @@ import { pageHeader } from "./ui/layout.js";
 
 /** @type {[route: string, section: Section][]} */
 const SECTIONS = [
-  ["", { title: "Overview", sign: "overview", page: (visit) => (may("read") ? overviewPage(visit) : limitedHome()) }],
+  ["", { title: "Overview", sign: "overview", page: () => (may("read") ? overviewPage() : limitedHome()) }],
   ["policy", { title: "Policy", sign: "policy", needs: "read", page: policyPage }],
   ["why", { title: "Why this cipher?", sign: "why", needs: "read", page: whyPage }],
   ["devices", { title: "Devices", sign: "devices", needs: "read", page: devicesPage, item: devicePage }],
@@ -41,12 +45,28 @@ const ENVIRONMENTS = { title: "Overview", sign: "overview", needs: "read", page:
 
 const menu = h("nav", { "aria-label": "Pages" });
 const main = h("main", { tabindex: -1 });
+const pageArea = h("div", { class: "view" });
 let visit = new AbortController();
+
+/** @type {Follower<Content>} It tries until the page has loaded. The page's parts then follow by themselves. */
+const pageLoader = new Follower({
+  load: () => contentOf(visit.signal),
+  show: (content) => show(fill, content),
+  fail(error) {
+    const title = hasCode(error, "NOT_FOUND") ? "Not found" : "This page did not load";
+    show(main.ariaBusy === "true" ? fill : patch, [pageHeader({ title }), pageFailure(error)]);
+  },
+  paused: () => main.ariaBusy === "true" || pageLoader.currentAt !== undefined,
+});
 
 export function showShell() {
   const skip = h("button", { class: "skip", onclick: () => main.focus() }, "Skip to the page");
   const brand = h("div", { class: "brand" }, h("img", { src: "console/logo.svg", alt: "" }), "PRISEC");
   document.body.replaceChildren(h("header", { class: "sidebar" }, skip, brand, menu, account()), main, toasts);
+  main.append(outageBanner, pageArea);
+  pageLoader.attach(main);
+  startFollowing(showOutage);
+  addEventListener("tokenrefused", () => secretsClosed().then(() => signOut({ expired: true })));
   addEventListener("hashchange", () => {
     closeDialogs();
     arrive();
@@ -72,7 +92,7 @@ function arrive() {
     h("a", { href: addressOf(route), "aria-current": each.title === title && "page" }, icon(each.sign), each.title),
   );
   fill(menu, links);
-  fill(main, skeleton());
+  fill(pageArea, skeleton());
   draw();
 }
 
@@ -81,20 +101,21 @@ function currentSection() {
   return section === "environments" ? ENVIRONMENTS : new Map(SECTIONS).get(section);
 }
 
-async function draw() {
+function draw() {
   visit.abort();
   visit = new AbortController();
-  const left = visit.signal;
   main.ariaBusy = "true";
-  const content = await contentOf(left).catch((error) => [
-    pageHeader({ title: error.code === "NOT_FOUND" ? "Not found" : "This page did not load" }),
-    failure(error, draw),
-  ]);
-  if (!left.aborted) {
-    fill(main, scopeNotice(), content);
-    main.ariaBusy = "false";
-    document.title = `${main.querySelector("h1")?.textContent} · PRISEC`;
-  }
+  pageLoader.restart();
+}
+
+/**
+ * @param {(element: HTMLElement, ...content: Content[]) => void} put
+ * @param {Content} content
+ */
+function show(put, content) {
+  put(pageArea, scopeNotice(), content);
+  main.ariaBusy = "false";
+  document.title = `${main.querySelector("h1")?.textContent} · PRISEC`;
 }
 
 /**

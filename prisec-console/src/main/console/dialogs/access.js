@@ -1,29 +1,33 @@
 import { get, path } from "../lib/api.js";
-import { fill, h } from "../lib/dom.js";
+import { h } from "../lib/dom.js";
 import { sentence, words } from "../lib/format.js";
 import { timeOf } from "../ui/badges.js";
 import { openDialog } from "../ui/dialog.js";
 import { field, form, input } from "../ui/forms.js";
 import { muted, notice, stack } from "../ui/layout.js";
+import { region } from "../ui/live.js";
 
 /**
  * A form that asks what a device can do on a topic.
  * @param {string} device
  */
 export function accessCheck(device) {
-  const answer = h("div", { class: "stack", role: "status" });
+  let asked = "";
+  const answer = region(async () => {
+    const access = asked ? await accessOf(device, asked) : null;
+    return access && stack(verdict(access, "read"), verdict(access, "write"), lastRefusal(access));
+  });
 
   /** @param {import("../ui/forms.js").Values} values */
-  async function submit({ topic = "" }) {
-    fill(answer);
-    const access = await accessOf(device, topic);
-    fill(answer, verdict(access, "read"), verdict(access, "write"), lastRefusal(access));
+  function submit({ topic = "" }) {
+    asked = topic;
+    return answer.reload();
   }
 
   const topic = field("Topic", input("topic", { required: true, placeholder: "home/sensor/temperature" }));
   const question = form(submit, topic, h("button", {}, "Check"));
   question.className = "inline-form";
-  return stack(question, answer);
+  return stack(question, h("div", { role: "status" }, answer));
 }
 
 /**

@@ -1,4 +1,4 @@
-import { pagesOf, send } from "../lib/api.js";
+import { change, pagesOf } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count, size, whole } from "../lib/format.js";
 import { ageOf, verbatim } from "../ui/badges.js";
@@ -10,17 +10,14 @@ import { bullets, facts, notice } from "../ui/layout.js";
 
 const TOPICS_NAMED = 5;
 
-/**
- * @param {Api.Retained} value
- * @param {() => unknown} done
- */
-export function clearTopic({ topic, writer, bytes, storedAt }, done) {
+/** @param {Api.Retained} value */
+export function clearTopic({ topic, writer, bytes, storedAt }) {
   openDialog(
     {
       title: "Clear this retained topic?",
       confirm: "Clear",
       danger: true,
-      submit: () => clear({ filter: topic }, done),
+      submit: () => clear({ filter: topic }),
     },
     h("p", {}, verbatim(topic)),
     facts({ Writer: writer ?? "Unknown", Size: size(bytes), Age: ageOf(storedAt) }),
@@ -30,10 +27,9 @@ export function clearTopic({ topic, writer, bytes, storedAt }, done) {
 
 /**
  * @param {Search} search
- * @param {() => unknown} done
  * @param {AbortSignal} left
  */
-export async function clearMatching({ filter, writer }, done, left) {
+export async function clearMatching({ filter, writer }, left) {
   const search = { filter: filter || "#", writer };
   const { topics, bytes, first } = await tally(search, left);
   if (left.aborted) {
@@ -41,12 +37,11 @@ export async function clearMatching({ filter, writer }, done, left) {
   }
   if (topics === 0) {
     toast("Nothing is left to clear.");
-    done();
     return;
   }
   const title = `Clear ${count(topics, "retained topic")}?`;
   openDialog(
-    { title, confirm: "Clear", danger: true, submit: () => clear(search, done) },
+    { title, confirm: "Clear", danger: true, submit: () => clear(search) },
     facts({ "Topic filter": verbatim(search.filter), Writer: writer ?? "Any", Size: size(bytes) }),
     bullets([...first.map(verbatim), ...(topics > first.length ? [`and ${whole(topics - first.length)} more`] : [])]),
     h("p", {}, "Whatever matches when you confirm is cleared, even if it was retained after this count."),
@@ -82,25 +77,17 @@ function clearingNotice() {
   );
 }
 
-/**
- * @param {Search} query
- * @param {() => unknown} done
- */
-async function clear(query, done) {
-  const { cleared } = await (await send("DELETE", "broker/retained", { query })).json();
+/** @param {Search} query */
+async function clear(query) {
+  const { cleared } = await change("DELETE", "broker/retained", { query });
   toast(cleared > 0 ? `Cleared ${count(cleared, "retained topic")}.` : "Nothing was left to clear.");
-  done();
 }
 
-/**
- * @param {Api.Session} session
- * @param {() => unknown} done
- */
-export function endSession({ device, clientId, connected, filters, queuedMessages, queuedBytes }, done) {
+/** @param {Api.Session} session */
+export function endSession({ device, clientId, connected, filters, queuedMessages, queuedBytes }) {
   async function submit() {
-    await send("DELETE", "broker/sessions", { query: { device, clientId } });
+    await change("DELETE", "broker/sessions", { query: { device, clientId } });
     toast(`The session of ${device} has ended.`);
-    done();
   }
 
   openDialog(

@@ -1,13 +1,15 @@
-import { getAll, path, post } from "../lib/api.js";
+import { ask, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { LEVELS, count, sentence } from "../lib/format.js";
+import { LEVELS, sentence } from "../lib/format.js";
 import { go } from "../lib/routes.js";
-import { put, remove, replace } from "../lib/versions.js";
+import { changes, create, remove, replace } from "../lib/versions.js";
 import { openDialog } from "../ui/dialog.js";
 import { toast } from "../ui/feedback.js";
-import { byId, choice, field, inWords, input, listOf, select, sideBySide } from "../ui/forms.js";
+import { choice, field, inWords, input, listOf, select, sideBySide } from "../ui/forms.js";
 import { bullets, disclosure, notice, stack } from "../ui/layout.js";
-import { conflictNotice } from "./conflict.js";
+import { environmentChoice } from "../ui/pickers.js";
+import { conflictNotice, shownValue } from "./conflict.js";
+import { RIGHTS_SHOWN, rightsAndKeys } from "./consequences.js";
 
 /** @typedef {import("../lib/versions.js").Version<Partial<Api.Channel>>} Version */
 
@@ -18,10 +20,24 @@ const KINDS = [
   ["commands", "Commands: never replayed"],
 ];
 
+/** @type {Record<string, [label: string, whenBlank?: string]>} */
+const FIELDS = {
+  topic: ["Topic"],
+  environment: ["Environment"],
+  kind: ["Kind"],
+  write: ["Least level to write"],
+  read: ["Least level to read"],
+  proveWriter: ["Prove each message’s writer"],
+  writers: ["Only these writers", "any"],
+  readers: ["Only these readers", "any"],
+  suites: ["Only these suites", "any"],
+  protectAs: ["Protect as"],
+};
+
 /** @param {string} [environment] */
 export function addChannel(environment) {
   return openForm({ environment }, async (id, body) => {
-    await put(path`channels/${id}`, body);
+    await create(path`channels/${id}`, body);
     toast(`Channel ${id} is saved.`);
     go(`channels/${id}`);
   });
@@ -29,57 +45,66 @@ export function addChannel(environment) {
 
 /**
  * @param {Version} version
- * @param {() => void} done
  * @param {import("../lib/versions.js").Conflict<Partial<Api.Channel>>} [conflict] that the last try met
  * @returns {Promise<void>}
  */
-export function editChannel(version, done, conflict) {
-  /** @type {(id: string, body: Partial<Api.Channel>) => Promise<void>} */
-  async function save(id, body) {
-    const met = await replace(version, body);
-    if (met) {
-      return editChannel(met.latest, done, met);
-    }
-    toast(`Channel ${id} is saved.`);
-    done();
+export function editChannel(version, conflict) {
+  const channel = conflict?.draft ?? version.value;
+  return openForm(channel, (id, edited) => review(id, version, edited), conflict && conflictNotice(conflict));
+}
+
+/**
+ * Shows what an edit would do, as the gateway finds by rehearsing it.
+ * @param {string} id
+ * @param {Version} version
+ * @param {Partial<Api.Channel>} edited
+ */
+async function review(id, version, edited) {
+  const edits = changes(version.value, edited);
+  if (edits.length === 0) {
+    throw new Error("nothing has changed yet");
   }
 
-  return openForm(
-    conflict?.draft ?? version.value,
-    (id, body) => (body.proveWriter === version.value.proveWriter ? save(id, body) : reviewProofs(id, body, save)),
-    conflict && conflictNotice(conflict),
+  async function submit() {
+    const conflict = await replace(version, edited);
+    if (conflict) {
+      return editChannel(conflict.latest, conflict);
+    }
+    toast(`Channel ${id} is saved.`);
+  }
+
+  /** @type {Api.ChannelPreview} */
+  const preview = await ask(path`channels/${id}/preview`, edited, { limit: RIGHTS_SHOWN });
+  const { rights, warnings, proofs, keysRetired, keysRevoked } = preview;
+  const danger = warnings.length + keysRevoked + rights.rightsLost > 0;
+  const [next] = proofs;
+  return openDialog(
+    { title: `Change ${id}?`, confirm: "Save", cancel: "Back", danger, submit },
+    bullets(edits.map(([name, value]) => editInWords(name, Object(version.value)[name], value))),
+    warnings.length > 0 && notice("warning", bullets(warnings.map(sentence))),
+    rightsAndKeys({ ...rights, keysRetired, keysRevoked }),
+    edited.proveWriter && next && h("p", {}, h("strong", {}, `The next key of ${next.writer}. `), next.why),
   );
 }
 
 /**
- * Shows what turning proofs on or off would do, as the gateway finds by rehearsing it.
- * @param {string} id
- * @param {Partial<Api.Channel>} body
- * @param {(id: string, body: Partial<Api.Channel>) => Promise<void>} save
+ * @param {string} name
+ * @param {unknown} before
+ * @param {unknown} after
  */
-async function reviewProofs(id, body, save) {
-  /** @type {Api.ChannelPreview} */
-  const { warnings, proofs, keysRetired } = await post(path`channels/${id}/preview`, body, { limit: 1 });
-  const confirm = body.proveWriter ? "Turn proofs on" : "Turn proofs off";
-  const [next] = proofs;
-  openDialog(
-    { title: `${confirm} for ${id}?`, confirm, danger: warnings.length > 0, submit: () => save(id, body) },
-    warnings.length > 0
-      ? notice("warning", bullets(warnings.map(sentence)))
-      : notice("good", "There is no plain key to revoke, and no device with an old client."),
-    keysRetired > 0 && h("p", {}, `${count(keysRetired, "key")} will be retired. Writers take new ones by themselves.`),
-    body.proveWriter && next && h("p", {}, h("strong", {}, `The next key of ${next.writer}. `), next.why),
-  );
+function editInWords(name, before, after) {
+  const [label, whenBlank] = FIELDS[name] ?? [name];
+  return `${label}: ${shownValue(after ?? whenBlank)}, not ${shownValue(before ?? whenBlank)}.`;
 }
 
 /**
  * @param {Partial<Api.Channel>} channel
- * @param {(id: string, body: Partial<Api.Channel>) => Promise<void>} save
+ * @param {(id: string, body: Partial<Api.Channel>) => Promise<unknown>} save
  * @param {HTMLElement} [news]
  */
 async function openForm(channel, save, news) {
-  const environments = await getAll("environments");
-  if (environments.length === 0) {
+  const environments = await environmentChoice(channel.environment);
+  if (environments instanceof HTMLSelectElement && environments.length === 0) {
     throw new Error("a channel belongs to an environment; add one on the overview first");
   }
 
@@ -91,11 +116,11 @@ async function openForm(channel, save, news) {
       suites: listOf(suites),
     };
     // What the form does not show, such as the length of a lease, is kept.
-    return save(id, { ...channel, ...others, ...lists, protectAs, proveWriter: "proveWriter" in others });
+    return save(id, { ...channel, ...others, ...lists, id, protectAs, proveWriter: "proveWriter" in others });
   }
 
   openDialog(
-    { title: channel.id ? `Edit ${channel.id}` : "Add a channel", confirm: "Save", submit },
+    { title: channel.id ? `Edit ${channel.id}` : "Add a channel", confirm: channel.id ? "Review" : "Save", submit },
     news,
     !channel.id && field("Id", input("id", { required: true, maxlength: 64 })),
     field(
@@ -104,7 +129,7 @@ async function openForm(channel, save, news) {
       "An MQTT filter. A segment {writer} or {reader} must be that device’s id.",
     ),
     sideBySide(
-      field("Environment", select("environment", byId(environments), channel.environment)),
+      field("Environment", environments),
       field("Kind", select("kind", KINDS, channel.kind)),
       field("Least level to write", select("write", inWords(LEVELS), channel.write ?? "BASIC")),
       field("Least level to read", select("read", inWords(LEVELS), channel.read ?? "BASIC")),
@@ -115,11 +140,6 @@ async function openForm(channel, save, news) {
       "Without proofs, messages are shorter and old clients work, but any reader can seal in a writer’s name.",
     ),
     disclosure("Restrictions", restrictions(channel)),
-    channel.id &&
-      notice(
-        "warning",
-        "Saving a change retires the channel’s active keys. A writer that loses its right has its keys revoked for good, as have all if the kind becomes commands or proofs are turned on.",
-      ),
   );
 }
 

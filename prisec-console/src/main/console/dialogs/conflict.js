@@ -12,14 +12,17 @@ export function conflictNotice({ theirs }) {
     notice(
       "warning",
       h("strong", {}, "Nothing was saved, because someone else has changed it meanwhile."),
-      bullets(theirs.map(([name, value]) => `They set ${name} to ${shown(value)}.`)),
+      bullets(theirs.map(([name, value]) => `They set ${name} to ${shownValue(value)}.`)),
       h("p", {}, "The form now has their changes with yours on top. Check it, and save again."),
     ),
   );
 }
 
 /** @param {unknown} value */
-function shown(value) {
+export function shownValue(value) {
+  if (typeof value === "boolean") {
+    return value ? "on" : "off";
+  }
   if (Array.isArray(value)) {
     return value.join(", ") || "nobody";
   }

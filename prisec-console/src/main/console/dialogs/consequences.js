@@ -1,9 +1,9 @@
-import { post } from "../lib/api.js";
+import { ask } from "../lib/api.js";
 import { count, nextLevel } from "../lib/format.js";
 import { may } from "../lib/session.js";
 import { bullets, notice, stack } from "../ui/layout.js";
 
-const RIGHTS_SHOWN = 16;
+export const RIGHTS_SHOWN = 16;
 const together = new Intl.ListFormat("en-GB");
 
 /**
@@ -15,7 +15,7 @@ export async function consequencesOf(change) {
     return notice("info", "Keys follow the change at once. To see its effect beforehand you need the scope admin.");
   }
   /** @type {Api.RightsPreview} */
-  const preview = await post("rights/preview", change, { limit: RIGHTS_SHOWN });
+  const preview = await ask("rights/preview", change, { limit: RIGHTS_SHOWN });
   const { afterwards, removals = [], warnings = [] } = preview;
   return stack(
     removals.length > 0 && notice("warning", "These go with it:", bullets(removals.map(({ detail }) => detail))),
@@ -26,7 +26,7 @@ export async function consequencesOf(change) {
 }
 
 /** @param {Api.RightsPreview} preview */
-function rightsAndKeys(preview) {
+export function rightsAndKeys(preview) {
   const { items, rightsLost, rightsGained, keysRetired, keysRevoked } = preview;
   const unlisted = rightsLost + rightsGained - items.length;
   const lines = [

@@ -1,56 +1,36 @@
-import { path, post, send } from "../lib/api.js";
+import { change, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { download } from "../lib/download.js";
 import { button } from "../ui/buttons.js";
-import { openDialog } from "../ui/dialog.js";
+import { openDialog, openSecret } from "../ui/dialog.js";
 import { toast } from "../ui/feedback.js";
 import { muted, notice } from "../ui/layout.js";
 import { consequencesOf } from "./consequences.js";
 
 /**
- * Issues credentials and offers them. They stay in memory only until the dialog is closed.
+ * Offers new credentials. They stay in memory only until the dialog is closed.
  * @param {string} id
- * @param {() => void} done
+ * @param {{ cHeader: string }} issued
  */
-export async function handOver(id, done) {
-  /** @type {{ cHeader: string }} */
-  const { cHeader, ...credentials } = await post(path`devices/${id}/credentials`, undefined, { format: "both" });
+export function handOver(id, { cHeader, ...credentials }) {
   const [, whyNoHeader] = /^#error "(.*)"/.exec(cHeader) ?? [];
-  let mayClose = false;
-
-  /** @type {(extension: string, text: string) => () => void} */
-  const saver = (extension, text) => () => {
-    download(`${id}.${extension}`, text);
-    dialog.toggleAttribute("data-kept", true);
-    mayClose = true;
-  };
-
-  function close() {
-    if (!mayClose) {
-      mayClose = true;
-      throw new Error("you have downloaded neither file; press Done to go without");
-    }
-  }
-
-  const dialog = openDialog(
-    { title: `Credentials for ${id}`, confirm: "Done", submit: close, cancellable: false, shownOnce: true },
-    notice("warning", "Download them now; they cannot be shown again. Whoever has them can act as the device."),
-    offer(
-      button("Download JSON", saver("json", `${JSON.stringify(credentials)}\n`)),
-      "For the Java library and the prisec command.",
-    ),
-    whyNoHeader
-      ? muted(`There is no C header: ${whyNoHeader}.`)
-      : offer(button("Download C header", saver("h", cHeader)), "For firmware that uses the C library."),
-  );
-  // A browser lets a page refuse only the first Escape, so that one has to give the warning.
-  dialog.addEventListener("cancel", (event) => {
-    if (!mayClose) {
-      event.preventDefault();
-      dialog.querySelector("form")?.requestSubmit();
-    }
+  return openSecret(`Credentials for ${id}`, "You have downloaded neither file.", (keep) => {
+    /** @type {(extension: string, text: string) => () => void} */
+    const saver = (extension, text) => () => {
+      download(`${id}.${extension}`, text);
+      keep();
+    };
+    return [
+      notice("warning", "Download them now; they cannot be shown again. Whoever has them can act as the device."),
+      offer(
+        button("Download JSON", saver("json", `${JSON.stringify(credentials)}\n`)),
+        "For the Java library and the prisec command.",
+      ),
+      whyNoHeader
+        ? muted(`There is no C header: ${whyNoHeader}.`)
+        : offer(button("Download C header", saver("h", cHeader)), "For firmware that uses the C library."),
+    ];
   });
-  dialog.addEventListener("close", done);
 }
 
 /**
@@ -61,19 +41,16 @@ function offer(action, purpose) {
   return h("div", { class: "offer" }, action, muted(purpose));
 }
 
-/**
- * @param {Api.Standing} device
- * @param {() => void} done
- */
-export async function issueCredentials({ id, hasCredentials }, done) {
+/** @param {Api.Standing} device */
+export async function issueCredentials({ id, hasCredentials }) {
+  async function submit() {
+    const ifLost = "If it was, nobody has the new credentials, and any earlier ones have stopped working. Try again.";
+    handOver(id, await change("POST", path`devices/${id}/credentials`, { query: { format: "both" }, ifLost }));
+  }
+
   const verb = hasCredentials ? "Replace" : "Issue";
   openDialog(
-    {
-      title: `${verb} the credentials of ${id}`,
-      confirm: verb,
-      danger: hasCredentials,
-      submit: () => handOver(id, done),
-    },
+    { title: `${verb} the credentials of ${id}`, confirm: verb, danger: hasCredentials, submit },
     hasCredentials
       ? [
           h(
@@ -87,15 +64,11 @@ export async function issueCredentials({ id, hasCredentials }, done) {
   );
 }
 
-/**
- * @param {string} id
- * @param {() => void} done
- */
-export async function revokeCredentials(id, done) {
+/** @param {string} id */
+export async function revokeCredentials(id) {
   async function submit() {
-    await send("DELETE", path`devices/${id}/credentials`);
+    await change("DELETE", path`devices/${id}/credentials`);
     toast(`The credentials of ${id} are revoked.`);
-    done();
   }
 
   openDialog(

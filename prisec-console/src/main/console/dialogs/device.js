@@ -16,10 +16,9 @@ import { profileOptions } from "./enrol.js";
 /**
  * Asks for a device's new owner, profile and suites, and saves them only after showing the consequences.
  * @param {string} id
- * @param {() => void} done
  * @param {import("../lib/versions.js").Conflict<Api.Device>} [conflict] that the last try met
  */
-export async function editDevice(id, done, conflict) {
+export async function editDevice(id, conflict) {
   /** @type {[Version, import("../ui/forms.js").Option[]]} */
   const [version, profiles] = await Promise.all([
     conflict?.latest ?? readVersion(path`devices/${id}`),
@@ -34,7 +33,7 @@ export async function editDevice(id, done, conflict) {
   /** @param {import("../ui/forms.js").Values} values */
   function submit({ owner, profile, suites }) {
     // What the form does not show, such as a report topic or a profile of its own, is kept.
-    return review(version, { ...device, owner, profile: profile ?? device.profile, suites: listOf(suites) }, done);
+    return review(version, { ...device, owner, profile: profile ?? device.profile, suites: listOf(suites) });
   }
 
   openDialog(
@@ -57,9 +56,8 @@ export async function editDevice(id, done, conflict) {
 /**
  * @param {Version} before
  * @param {Api.Device} after
- * @param {() => void} done
  */
-async function review(before, after, done) {
+async function review(before, after) {
   const { id } = after;
   const lines = differences(before.value, after);
   if (lines.length === 0) {
@@ -69,14 +67,13 @@ async function review(before, after, done) {
   async function submit() {
     const conflict = await replace(before, after);
     if (conflict) {
-      return editDevice(id, done, conflict);
+      return editDevice(id, conflict);
     }
     toast(`${id} is saved.`);
-    done();
   }
 
-  openDialog(
-    { title: `Change ${id}?`, confirm: "Save", submit },
+  return openDialog(
+    { title: `Change ${id}?`, confirm: "Save", cancel: "Back", submit },
     bullets(lines),
     await consequencesOf({ action: "CHANGE_DEVICE", device: id, to: after }).catch(asFormError),
     h("p", {}, "Any credentials stay valid. If the hardware has changed hands or been swapped, replace them too."),

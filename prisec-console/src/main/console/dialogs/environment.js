@@ -2,7 +2,7 @@ import { path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { ENVIRONMENT_TYPES } from "../lib/format.js";
 import { go } from "../lib/routes.js";
-import { put, remove, replace } from "../lib/versions.js";
+import { create, remove, replace } from "../lib/versions.js";
 import { openDialog } from "../ui/dialog.js";
 import { toast } from "../ui/feedback.js";
 import { field, inWords, input, select } from "../ui/forms.js";
@@ -13,10 +13,9 @@ import { conflictNotice } from "./conflict.js";
 
 /**
  * @param {Version} [version] without one, it adds one
- * @param {() => void} [done]
  * @param {import("../lib/versions.js").Conflict<Api.Environment>} [conflict] that the last try met
  */
-export function editEnvironment(version, done, conflict) {
+export function editEnvironment(version, conflict) {
   const environment = conflict?.draft ?? version?.value;
 
   /** @param {import("../ui/forms.js").Values} values */
@@ -24,13 +23,13 @@ export function editEnvironment(version, done, conflict) {
     if (version) {
       const met = await replace(version, { id, type });
       if (met) {
-        return editEnvironment(met.latest, done, met);
+        return editEnvironment(met.latest, met);
       }
     } else {
-      await put(path`environments/${id}`, { type });
+      await create(path`environments/${id}`, { id, type });
+      go(`environments/${id}`);
     }
     toast(`Environment ${id} is saved.`);
-    return done ? done() : go(`environments/${id}`);
   }
 
   const types = select("type", inWords(ENVIRONMENT_TYPES), environment?.type);

@@ -1,12 +1,13 @@
-import { getAll, path, send } from "../lib/api.js";
+import { change, get, hasCode, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { LEVELS, nextLevel, words } from "../lib/format.js";
-import { may } from "../lib/session.js";
 import { afterTyping } from "../lib/timing.js";
 import { openDialog } from "../ui/dialog.js";
-import { region, toast } from "../ui/feedback.js";
-import { byId, field, inWords, input, select, sideBySide } from "../ui/forms.js";
+import { toast } from "../ui/feedback.js";
+import { field, inWords, input, select, sideBySide } from "../ui/forms.js";
 import { muted } from "../ui/layout.js";
+import { region } from "../ui/live.js";
+import { environmentChoice } from "../ui/pickers.js";
 import { consequencesOf } from "./consequences.js";
 
 /** @typedef {{ kind: "user" | "device", id: string, environment: string }} Subject */
@@ -26,28 +27,25 @@ const AS_BEFORE = ["unchanged", "Until its present end"];
 
 /**
  * Asks for whatever is not given, and shows the consequences as the form is filled in.
- * @param {Partial<Subject> & { kind: Subject["kind"], level?: string, endsAt?: number }} given
- * @param {() => void} [done]
+ * @param {Partial<Subject> & { kind: Subject["kind"], level?: string, timed?: Subject }} given
+ *   `timed` is whose timed level counts now, which for a device may be its owner
  */
-export async function setLevel({ kind, id, environment, level = "GUEST", endsAt }, done) {
+export async function setLevel({ kind, id, environment, level = "GUEST", timed }) {
   const idControl = input(kind, { value: id, required: true });
-  const placeControl = await environmentControl(environment);
+  const placeControl = environment ? input("environment", { value: environment }) : await environmentChoice();
   const levelControl = select("level", inWords(["BLOCKED", ...LEVELS]), level);
-  const stayControl = select("ttlSeconds", endsAt ? [AS_BEFORE, ...STAYS] : STAYS);
-  const ttlSeconds = () =>
-    stayControl.value === AS_BEFORE[0]
-      ? Math.max(1, Math.round(((endsAt ?? 0) - Date.now()) / 1000))
-      : Number(stayControl.value) || undefined;
+  const stayControl = select("ttlSeconds", timed ? [AS_BEFORE, ...STAYS] : STAYS);
+  const ttlSeconds = async () =>
+    timed && stayControl.value === AS_BEFORE[0] ? secondsLeftOf(timed) : Number(stayControl.value) || undefined;
   const subject = () => ({ kind, id: idControl.value.trim(), environment: placeControl.value.trim() });
   const effect = region(async () =>
     subject().id && subject().environment
-      ? consequencesOf({ ...change("SET_LEVEL", subject(), levelControl.value), ttlSeconds: ttlSeconds() })
+      ? consequencesOf({ ...action("SET_LEVEL", subject(), levelControl.value), ttlSeconds: await ttlSeconds() })
       : muted("What this changes will appear here."),
   );
 
   async function submit() {
-    await putLevel(subject(), levelControl.value, ttlSeconds());
-    done?.();
+    await putLevel(subject(), levelControl.value, await ttlSeconds());
   }
 
   const title = `Set ${id ? `the level of ${id}` : `a ${kind}’s level`}${environment ? ` in ${environment}` : ""}`;
@@ -64,12 +62,9 @@ export async function setLevel({ kind, id, environment, level = "GUEST", endsAt 
   ).addEventListener("input", afterTyping(effect.reload));
 }
 
-/**
- * @param {Subject} subject
- * @param {() => void} done
- */
-export async function block(subject, done) {
-  const submit = () => putLevel(subject, "BLOCKED").then(done);
+/** @param {Subject} subject */
+export async function block(subject) {
+  const submit = () => putLevel(subject, "BLOCKED");
   openDialog(
     { title: `Block ${subject.id} in ${subject.environment}?`, confirm: "Block", danger: true, submit },
     h(
@@ -77,19 +72,15 @@ export async function block(subject, done) {
       {},
       "It stays blocked there, whatever its owner’s level, until you change that. Its credentials stay valid elsewhere.",
     ),
-    await consequencesOf(change("SET_LEVEL", subject, "BLOCKED")),
+    await consequencesOf(action("SET_LEVEL", subject, "BLOCKED")),
   );
 }
 
-/**
- * @param {Subject} subject
- * @param {() => void} done
- */
-export async function removeLevel(subject, done) {
+/** @param {Subject} subject */
+export async function removeLevel(subject) {
   async function submit() {
-    await send("DELETE", routeOf(subject));
+    await change("DELETE", routeOf(subject));
     toast(`The level of ${subject.id} in ${subject.environment} is removed.`);
-    done();
   }
 
   const outcome =
@@ -99,16 +90,23 @@ export async function removeLevel(subject, done) {
   openDialog(
     { title: `Remove the level of ${subject.id} in ${subject.environment}?`, confirm: "Remove", danger: true, submit },
     h("p", {}, "Both a timed and a standing level are removed. ", outcome),
-    await consequencesOf(change("REMOVE_LEVEL", subject)),
+    await consequencesOf(action("REMOVE_LEVEL", subject)),
   );
 }
 
-/** @param {string | undefined} value */
-async function environmentControl(value) {
-  const control =
-    !value && may("read") ? select("environment", byId(await getAll("environments"))) : input("environment", { value });
-  control.required = true;
-  return control;
+/**
+ * Asks the gateway, since the level may have ended or been renewed while the dialog was open.
+ * @param {Subject} subject
+ */
+async function secondsLeftOf(subject) {
+  /** @type {Partial<Api.Stay>} */
+  const { ttlSeconds } = await get(routeOf(subject)).catch((error) =>
+    hasCode(error, "NOT_FOUND") ? {} : Promise.reject(error),
+  );
+  if (!ttlSeconds) {
+    throw new Error(`the timed level of ${subject.id} has ended; choose how long the new one is to last`);
+  }
+  return ttlSeconds;
 }
 
 /**
@@ -117,9 +115,8 @@ async function environmentControl(value) {
  * @param {number} [ttlSeconds]
  */
 async function putLevel(subject, level, ttlSeconds) {
-  const response = await send("PUT", routeOf(subject), { body: { level, ttlSeconds } });
   /** @type {Api.Stay} */
-  const { afterwards } = await response.json();
+  const { afterwards } = await change("PUT", routeOf(subject), { body: { level, ttlSeconds } });
   const end = afterwards ? `Afterwards: ${nextLevel(afterwards)}.` : "This level has no end.";
   toast(`${subject.id} is now ${words(level)} in ${subject.environment}. ${end}`);
 }
@@ -130,10 +127,10 @@ function routeOf({ kind, id, environment }) {
 }
 
 /**
- * @param {string} action
+ * @param {string} name
  * @param {Subject} subject
  * @param {string} [level]
  */
-function change(action, { kind, id, environment }, level) {
-  return { action, [kind]: id, environment, level };
+function action(name, { kind, id, environment }, level) {
+  return { action: name, [kind]: id, environment, level };
 }

@@ -2,6 +2,9 @@
 /** @typedef {Leaf | readonly (Leaf | readonly Leaf[])[]} Content */
 /** @typedef {Record<string, string | number | boolean | null | undefined | ((event: Event) => unknown)>} Attributes */
 
+/** @type {WeakMap<Element, Attributes>} The listeners are looked up here, so that an element can take over another's. */
+const attributesOf = new WeakMap();
+
 /**
  * Makes an element. Strings among its children stay text, and a function under `onclick` and the like is a listener.
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -13,7 +16,8 @@ export function h(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") {
-      element.addEventListener(name.slice("on".length), value);
+      attributesOf.set(element, attributes);
+      element.addEventListener(name.slice("on".length), callListener);
     } else if (isPresent(value)) {
       element.setAttribute(name, value === true ? "" : name === "title" ? withoutTurns(String(value)) : String(value));
     }
@@ -23,16 +27,45 @@ export function h(tag, attributes = {}, ...children) {
 }
 
 /**
- * Replaces an element's content. If the focus was inside, it moves to the control that looks the same, so that a
- * refresh does not throw a keyboard user back to the top.
+ * @param {Element} element
+ * @param {Element} model
+ */
+export function takeListeners(element, model) {
+  const attributes = attributesOf.get(model) ?? {};
+  attributesOf.set(element, attributes);
+  for (const name of Object.keys(attributes).filter((each) => each.startsWith("on"))) {
+    element.addEventListener(name.slice("on".length), callListener);
+  }
+}
+
+/** @param {Event} event */
+function callListener(event) {
+  const listener = attributesOf.get(/** @type {Element} */ (event.currentTarget))?.[`on${event.type}`];
+  if (typeof listener === "function") {
+    listener(event);
+  }
+}
+
+/**
+ * Replaces an element's content.
  * @param {HTMLElement} element
  * @param {Content[]} children
  */
 export function fill(element, ...children) {
+  keepingFocus(element, () => element.replaceChildren(...nodesOf(children)));
+}
+
+/**
+ * If a change removes the focused control, the focus moves to the one that looks the same, so that a keyboard user is
+ * not thrown back to the top.
+ * @param {HTMLElement} element
+ * @param {() => void} changeContent
+ */
+export function keepingFocus(element, changeContent) {
   const focused = document.activeElement;
   const key = focused && focused !== element && element.contains(focused) ? keyOf(focused) : null;
-  element.replaceChildren(...nodesOf(children));
-  if (key !== null) {
+  changeContent();
+  if (key !== null && document.activeElement !== focused) {
     const controls = [...element.querySelectorAll("a, button, input, select, summary")];
     const twin = controls.find((control) => keyOf(control) === key) ?? element;
     if (twin === element) {
@@ -49,7 +82,7 @@ function keyOf(control) {
 }
 
 /** @param {Content[]} children */
-function nodesOf(children) {
+export function nodesOf(children) {
   return children
     .flat(2)
     .filter(isPresent)

@@ -13,8 +13,8 @@ export function download(name, ...parts) {
 /**
  * Without the byte order mark, Excel takes UTF-8 for its own code page.
  * @param {string} name
- * @param {Response} response
+ * @param {Blob} csv
  */
-export async function downloadCsv(name, response) {
-  download(name, "\uFEFF", await response.blob());
+export function downloadCsv(name, csv) {
+  download(name, "\uFEFF", csv);
 }

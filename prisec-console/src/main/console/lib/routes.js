@@ -6,7 +6,7 @@
  * @property {string} id the second segment of the address, or ""
  * @property {Record<string, string>} query
  * @property {AbortSignal} left aborted once the page has been left
- * @property {() => void} reload draws the page again with fresh data
+ * @property {() => void} reload draws the whole page afresh
  */
 
 /** @param {Query} query empty values are left out */

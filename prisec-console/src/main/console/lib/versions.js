@@ -1,8 +1,8 @@
-// Changes that are made only to the version that the operator saw.
-import { ApiError, ONLY_NEW, send } from "./api.js";
+// Changes that are made only to the version that the operator saw, and that can be repeated if their answer is lost.
+import { change, get, getAnswer, hasCode } from "./api.js";
 
 /**
- * A channel, device or environment as it was read.
+ * A channel, device, environment or policy as it was read.
  * @template T
  * @typedef {{ route: string, value: T, etag: string }} Version
  */
@@ -13,35 +13,48 @@ import { ApiError, ONLY_NEW, send } from "./api.js";
  * @typedef {{ latest: Version<T>, draft: T, theirs: [field: string, value: unknown][] }} Conflict
  */
 
+/** @type {Map<string, object[]>} by route, what this tab has tried to save there without getting an answer */
+const unanswered = new Map();
+
 /**
  * @param {string} route
  * @returns {Promise<Version<any>>}
  */
 export async function readVersion(route) {
-  const response = await send("GET", route);
-  return { route, value: await response.json(), etag: response.headers.get("ETag") ?? "" };
+  const { json, headers } = await getAnswer(route);
+  return { route, value: json, etag: headers.get("ETag") ?? "" };
 }
 
 /**
+ * Never replaces what someone else has made.
  * @param {string} route
- * @param {object} body
- * @param {string} [etag] that of the version to replace; without it, it only creates
- * @returns {Promise<string>} the new ETag
+ * @param {object} value with all its fields, as it would be read
  */
-export async function put(route, body, etag) {
-  const response = await send("PUT", route, { body, headers: etag === undefined ? ONLY_NEW : { "If-Match": etag } });
-  return response.headers.get("ETag") ?? "";
+export async function create(route, value) {
+  try {
+    await attempt(route, value, () => change("PUT", route, { body: value, headers: { "If-None-Match": "*" } }));
+  } catch (error) {
+    const latest = hasCode(error, "ALREADY_EXISTS") && unanswered.has(route) && (await readVersion(route));
+    if (!latest || !isOwn(latest) || (await replace(latest, value))) {
+      throw error;
+    }
+  }
 }
 
 /**
  * @template {object} T
  * @param {Version<T>} version
  * @param {T} edited
+ * @param {(headers: Record<string, string>) => Promise<unknown>} save a request that makes it so, if not a PUT
  * @returns {Promise<Conflict<T> | undefined>} nothing if it is saved; else the same edits, made to the latest version
  */
-export async function replace({ route, value, etag }, edited) {
+export async function replace(
+  { route, value, etag },
+  edited,
+  save = (headers) => change("PUT", route, { body: edited, headers }),
+) {
   try {
-    await put(route, edited, etag);
+    await attempt(route, edited, () => save({ "If-Match": etag }));
     return undefined;
   } catch (error) {
     if (!hasCode(error, "VERSION_MISMATCH")) {
@@ -53,17 +66,76 @@ export async function replace({ route, value, etag }, edited) {
       ? new Error("someone has deleted it since you opened it, so nothing was saved")
       : error;
   });
+  if (isSame(latest.value, edited)) {
+    unanswered.delete(route);
+    return undefined;
+  }
+  if (latest.etag !== etag && isOwn(latest)) {
+    return replace(latest, edited, save);
+  }
   const draft = { ...latest.value, ...Object.fromEntries(changes(value, edited)) };
   return { latest, draft, theirs: changes(value, latest.value) };
 }
 
-/** @param {Version<unknown>} version */
+/** @param {Version<unknown>} version succeeds if it is gone already */
 export async function remove({ route, etag }) {
-  await send("DELETE", route, { headers: { "If-Match": etag } }).catch((error) => {
-    throw hasCode(error, "VERSION_MISMATCH")
-      ? new Error("someone has changed or deleted it since this page was loaded; reload the page to see it as it is")
-      : error;
-  });
+  try {
+    await change("DELETE", route, { headers: { "If-Match": etag } });
+  } catch (error) {
+    if (!hasCode(error, "VERSION_MISMATCH")) {
+      throw error;
+    }
+    if (await get(route).catch((absent) => (hasCode(absent, "NOT_FOUND") ? null : Promise.reject(absent)))) {
+      throw new Error("someone has changed it meanwhile, so it was not deleted; cancel to see it as it is", {
+        cause: error,
+      });
+    }
+  }
+}
+
+/**
+ * Whether the gateway would store two documents alike. It sorts lists, and spells suites in its own way.
+ * @param {unknown} one
+ * @param {unknown} other
+ */
+export function isSame(one, other) {
+  return JSON.stringify(one, normalised) === JSON.stringify(other, normalised);
+}
+
+/**
+ * @param {string} name
+ * @param {unknown} value
+ */
+function normalised(name, value) {
+  if (Array.isArray(value)) {
+    const items = name === "suites" ? value.map((suite) => suite.toUpperCase().replace(/[-_]/g, "")) : value;
+    return [...new Set(items)].sort();
+  }
+  return value instanceof Object
+    ? Object.fromEntries(Object.entries(value).sort(([one], [other]) => (one < other ? -1 : 1)))
+    : value;
+}
+
+/**
+ * @param {string} route
+ * @param {object} value
+ * @param {() => Promise<unknown>} save
+ */
+async function attempt(route, value, save) {
+  try {
+    await save();
+    unanswered.delete(route);
+  } catch (error) {
+    if (hasCode(error, "OUTCOME_UNKNOWN")) {
+      unanswered.set(route, [...(unanswered.get(route) ?? []), value]);
+    }
+    throw error;
+  }
+}
+
+/** @param {Version<unknown>} version true if a save of this tab made it, though its answer was lost */
+export function isOwn({ route, value }) {
+  return (unanswered.get(route) ?? []).some((sent) => isSame(sent, value));
 }
 
 /**
@@ -71,18 +143,10 @@ export async function remove({ route, etag }) {
  * @param {object} after
  * @returns {[field: string, value: unknown][]} the fields that differ, as they are after
  */
-function changes(before, after) {
+export function changes(before, after) {
   const was = new Map(Object.entries(before));
   const is = new Map(Object.entries(after));
   return [...new Set([...was.keys(), ...is.keys()])]
-    .filter((name) => JSON.stringify(was.get(name)) !== JSON.stringify(is.get(name)))
+    .filter((name) => !isSame({ [name]: was.get(name) }, { [name]: is.get(name) }))
     .map((name) => [name, is.get(name)]);
-}
-
-/**
- * @param {unknown} error
- * @param {string} code
- */
-function hasCode(error, code) {
-  return error instanceof ApiError && error.code === code;
 }

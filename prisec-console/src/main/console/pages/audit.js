@@ -1,4 +1,4 @@
-import { get, send } from "../lib/api.js";
+import { get, getCsv } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { downloadCsv } from "../lib/download.js";
 import { remember } from "../lib/routes.js";
@@ -7,6 +7,7 @@ import { button } from "../ui/buttons.js";
 import { EVENT_TYPES, eventSign, eventTitle } from "../ui/events.js";
 import { field, input, liveForm, select, valuesOf } from "../ui/forms.js";
 import { emptyState, pageHeader, panel } from "../ui/layout.js";
+import { pauseControl } from "../ui/live.js";
 import { paged, table } from "../ui/table.js";
 
 /** @param {import("../lib/routes.js").Visit} visit */
@@ -33,17 +34,19 @@ export function auditPage({ query }) {
   }
 
   async function exportCsv() {
-    await downloadCsv("prisec-audit.csv", await send("GET", "events", { query: { ...search(), format: "csv" } }));
+    downloadCsv("prisec-audit.csv", await getCsv("events", search()));
   }
 
+  const { controls, paused } = pauseControl();
   const list = paged(
     25,
     (paging) => get("events", { ...search(), ...paging }),
     eventsTable,
     () =>
       emptyState("No events match", "Ids must be given whole. Old events are dropped as the trail reaches its limits."),
+    { paused },
   );
-  const actions = [button("Refresh", list.restart), button("Export as CSV", exportCsv, { look: "primary" })];
+  const actions = [...controls, button("Export as CSV", exportCsv, { look: "primary" })];
   return [
     pageHeader({
       title: "Audit",

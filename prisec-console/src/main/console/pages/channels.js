@@ -23,17 +23,20 @@ export function channelsPage() {
 export function channelList(environment) {
   return paged(
     25,
-    (paging) => get("channels", { environment, ...paging }),
-    (/** @type {Api.Page<Api.Channel>} */ { items }) =>
-      table(items, {
-        Channel: ({ id }) => linkTo("channels", id),
-        Topic: ({ topic }) => h("code", {}, topic),
-        ...(environment ? {} : { Environment: (channel) => linkTo("environments", channel.environment) }),
-        Kind: ({ kind }) => words(kind),
-        "To write": ({ write, writers }) => [levelBadge(write), listNote(writers)],
-        "To read": ({ read, readers }) => [levelBadge(read), listNote(readers)],
-        Proof: proofCell,
-      }),
+    (paging) => get("proofs", { environment, ...paging }),
+    (/** @type {Api.Page<{ channel: Api.Channel, proofs: Api.ChannelProof[] }>} */ { items }) =>
+      table(
+        items.map(({ channel, proofs }) => ({ ...channel, proofs })),
+        {
+          Channel: ({ id }) => linkTo("channels", id),
+          Topic: ({ topic }) => h("code", {}, topic),
+          ...(environment ? {} : { Environment: (channel) => linkTo("environments", channel.environment) }),
+          Kind: ({ kind }) => words(kind),
+          "To write": ({ write, writers }) => [levelBadge(write), listNote(writers)],
+          "To read": ({ read, readers }) => [levelBadge(read), listNote(readers)],
+          Proof: proofCell,
+        },
+      ),
     () => emptyState("No channels yet", "Nothing can be sealed on a topic until a channel covers it."),
   );
 }

@@ -1,12 +1,14 @@
 import { enrolDevice } from "../dialogs/enrol.js";
-import { get, getAll } from "../lib/api.js";
+import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count, profileName } from "../lib/format.js";
+import { patch } from "../lib/patch.js";
 import { remember } from "../lib/routes.js";
 import { badge, levelBadge, linkTo } from "../ui/badges.js";
 import { button } from "../ui/buttons.js";
-import { byId, field, input, liveForm, select } from "../ui/forms.js";
+import { field, input, liveForm } from "../ui/forms.js";
 import { emptyState, muted, pageHeader, panel } from "../ui/layout.js";
+import { environmentChoice } from "../ui/pickers.js";
 import { paged, table } from "../ui/table.js";
 
 const LEVELS_SHOWN = 3;
@@ -14,7 +16,7 @@ const LEVELS_SHOWN = 3;
 /** @param {import("../lib/routes.js").Visit} visit */
 export async function devicesPage({ query }) {
   let { search, environment } = query;
-  const environments = byId(await getAll("environments"));
+  const environments = await environmentChoice(environment, "Any");
   const found = h("p", { class: "muted found", role: "status" });
   const list = paged(25, fetchPage, devicesTable, () =>
     search || environment
@@ -32,7 +34,7 @@ export async function devicesPage({ query }) {
     /** @type {Api.Standings} */
     const page = await get("standings", { ...asked, ...paging });
     if (asked.search === search && asked.environment === environment) {
-      found.textContent = count(page.total, "device");
+      patch(found, count(page.total, "device"));
     }
     return page;
   }
@@ -41,6 +43,7 @@ export async function devicesPage({ query }) {
   function filter(values) {
     ({ search, environment } = values);
     remember("devices", values);
+    patch(found);
     list.restart();
   }
 
@@ -52,7 +55,7 @@ export async function devicesPage({ query }) {
       "Search",
       input("search", { type: "search", value: search, maxlength: 200, placeholder: "Id, owner or profile" }),
     ),
-    field("Environment", select("environment", [["", "Any"], ...environments], environment)),
+    field("Environment", environments),
     found,
   );
   return [

@@ -2,8 +2,8 @@ import { get, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count, whole, words } from "../lib/format.js";
 import { badge, linkTo, proofBadge, suiteBadge } from "../ui/badges.js";
-import { region } from "../ui/feedback.js";
-import { card, disclosure, muted, notice, row, stack } from "../ui/layout.js";
+import { card, disclosure, muted, notice, row } from "../ui/layout.js";
+import { region } from "../ui/live.js";
 import { paged, table } from "../ui/table.js";
 
 const AT_RISK = ["OLD_CLIENT", "NOT_ASKED"];
@@ -19,43 +19,32 @@ const STATES = {
 };
 
 /**
- * @param {string} id
- * @returns {Promise<Api.ChannelProof[]>}
- */
-async function proofsOf(id) {
-  return (await get(path`channels/${id}/proofs`)).proofs;
-}
-
-/**
  * For a list of channels: the commonest proof, with the reason on hover.
- * @param {Api.Channel} channel
+ * @param {Api.Channel & { proofs: Api.ChannelProof[] }} channel
  */
-export function proofCell({ id, proveWriter }) {
+export function proofCell({ proveWriter, proofs: [proof, ...others] }) {
   if (!proveWriter) {
     return [badge("Not proven", "amber"), h("small", {}, "A reader can forge")];
   }
-  return region(async () => {
-    const [proof, ...others] = await proofsOf(id);
-    if (!proof) {
-      return [badge("Proven", "green"), h("small", {}, "No writer yet")];
-    }
-    const note = `${count(proof.bytes, "byte")}${others.length > 0 ? " on most keys" : ""}`;
-    return h("div", { title: proof.why }, proofBadge(proof), h("small", {}, note));
-  });
+  if (!proof) {
+    return [badge("Proven", "green"), h("small", {}, "No writer yet")];
+  }
+  const note = `${count(proof.bytes, "byte")}${others.length > 0 ? " on most keys" : ""}`;
+  return h("div", { title: proof.why }, proofBadge(proof), h("small", {}, note));
 }
 
-/** @param {Api.Channel} channel */
-export function proofCard({ id, proveWriter }) {
-  const title = "Proof of the writer";
-  if (!proveWriter) {
-    const advice = "Once its devices are ready, edit the channel and turn proofs on. You see the effects first.";
-    return card({ title }, notice("warning", h("strong", {}, "Any reader can seal in a writer’s name. "), advice));
-  }
-  const proofs = region(async () => {
-    const found = await proofsOf(id);
-    return found.length === 0
+/** @param {string} id of a channel */
+export function proofCard(id) {
+  const content = region(async () => {
+    /** @type {{ proveWriter: boolean, proofs: Api.ChannelProof[] }} */
+    const { proveWriter, proofs } = await get(path`channels/${id}/proofs`);
+    if (!proveWriter) {
+      const advice = "Once its devices are ready, edit the channel and turn proofs on. You see the effects first.";
+      return notice("warning", h("strong", {}, "Any reader can seal in a writer’s name. "), advice);
+    }
+    return proofs.length === 0
       ? muted("No device can write it yet. The gateway chooses a proof for each key.")
-      : table(found, {
+      : table(proofs, {
           Proof: proofBadge,
           Bytes: ({ bytes }) => whole(bytes),
           "In suite": ({ suite }) => suiteBadge(suite),
@@ -66,46 +55,43 @@ export function proofCard({ id, proveWriter }) {
           Why: ({ why }) => why,
         });
   });
-  return card({ title, note: "What each message carries, so that no reader can seal in a writer’s name." }, proofs);
-}
-
-/** @param {Api.Channel} channel */
-export function clientsCard({ id, proveWriter }) {
-  const note = proveWriter
-    ? "A device with an old client is refused with NEEDS_PROOF."
-    : "Once proofs are on, a device with an old client is refused with NEEDS_PROOF.";
-  const content = region(async () => {
-    /** @type {Api.Clients} */
-    const { byState } = await get(path`channels/${id}/clients`, { state: "READY", limit: 1 });
-    const total = (/** @type {string[]} */ states) => states.reduce((sum, state) => sum + (byState[state] ?? 0), 0);
-    const ready = `Known to be ready: ${count(total(["READY"]), "device")}.`;
-    return stack(
-      total(AT_RISK) > 0 ? [muted(ready), clientList(id, AT_RISK)] : notice("good", `None. ${ready}`),
-      total(EXEMPT) > 0 && disclosure(`Need not ask: ${count(total(EXEMPT), "device")}`, clientList(id, EXEMPT)),
-    );
-  });
-  return card({ title: "Devices that may not be ready for proofs", note }, content);
+  const note = "A proof in each message keeps readers from sealing in a writer’s name.";
+  return card({ title: "Proof of the writer", note }, content);
 }
 
 /**
- * @param {string} id
- * @param {string[]} states
+ * @param {string} id of a channel
+ * @param {import("../lib/dom.js").Content} note
  */
-function clientList(id, states) {
-  return paged(
-    10,
-    (paging) => get(path`channels/${id}/clients`, { state: states.join(), ...paging }),
-    (/** @type {Api.Clients} */ { items }) =>
-      table(items, {
-        Device: ({ device }) => linkTo("devices", device),
-        Roles: ({ roles }) => words(roles.join(", ")),
-        Client({ state }) {
-          const [name, colour, meaning] = STATES[state] ?? [words(state), "grey", ""];
-          return [badge(name, colour), h("small", {}, meaning)];
-        },
-      }),
-    () => muted("None."),
+export function clientsCard(id, note) {
+  /** @type {(states: string[]) => (paging: import("../lib/routes.js").Query) => Promise<Api.Clients>} */
+  const clientsIn = (states) => (paging) => get(path`channels/${id}/clients`, { state: states.join(), ...paging });
+  const ready = (/** @type {Api.Clients} */ { byState }) =>
+    `Known to be ready: ${count(byState.READY ?? 0, "device")}.`;
+  return card(
+    { title: "Devices that may not be ready for proofs", note },
+    paged(
+      10,
+      clientsIn(AT_RISK),
+      (page) => [muted(ready(page)), clientsTable(page)],
+      (page) => notice("good", `None. ${ready(page)}`),
+    ),
+    paged(10, clientsIn(EXEMPT), clientsTable, () => null, {
+      frame: ({ total }, list) => disclosure(`Need not ask: ${count(total, "device")}`, list),
+    }),
   );
+}
+
+/** @param {Api.Clients} page */
+function clientsTable({ items }) {
+  return table(items, {
+    Device: ({ device }) => linkTo("devices", device),
+    Roles: ({ roles }) => words(roles.join(", ")),
+    Client({ state }) {
+      const [name, colour, meaning] = STATES[state] ?? [words(state), "grey", ""];
+      return [badge(name, colour), h("small", {}, meaning)];
+    },
+  });
 }
 
 /** Names the channels whose proveWriter is false, and is empty if there are none. */

@@ -1,10 +1,10 @@
-import { get, path, post, send } from "../lib/api.js";
+import { change, get, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { addressOf } from "../lib/routes.js";
 import { caller } from "../lib/session.js";
 import { actorOf, badge, timeOf } from "../ui/badges.js";
 import { button, copyButton } from "../ui/buttons.js";
-import { openDialog } from "../ui/dialog.js";
+import { openDialog, openSecret } from "../ui/dialog.js";
 import { toast } from "../ui/feedback.js";
 import { choice, field, group, input, listOf } from "../ui/forms.js";
 import { emptyState, muted, notice, pageHeader, panel, row } from "../ui/layout.js";
@@ -20,7 +20,6 @@ const SCOPES = {
 };
 
 export function tokensPage() {
-  /** @type {ReturnType<typeof paged>} */
   const list = paged(
     25,
     (paging) => get("tokens", paging),
@@ -35,14 +34,12 @@ export function tokensPage() {
         Created: ({ createdAt }) => timeOf(createdAt),
         By: ({ createdBy }) => actorOf(createdBy),
         Actions: (token) =>
-          row(
-            button("Revoke", () => revoke(token, list.reload), { look: "small danger", label: `Revoke ${token.name}` }),
-          ),
+          row(button("Revoke", () => revoke(token), { look: "small danger", label: `Revoke ${token.name}` })),
       }),
     () =>
       emptyState("No tokens yet", "Give each person and program its own, so that the audit trail tells them apart."),
   );
-  const actions = button("Create a token", () => create(list.restart), { look: "primary" });
+  const actions = button("Create a token", create, { look: "primary" });
   return [
     pageHeader({ title: "Tokens", lead: "What people and programs sign in with.", actions }),
     panel(list),
@@ -50,13 +47,13 @@ export function tokensPage() {
   ];
 }
 
-/** @param {() => unknown} done */
-function create(done) {
+function create() {
   /** @param {import("../ui/forms.js").Values} values */
   async function submit({ name, devices, owners, ...ticked }) {
     const scopes = [...Object.keys(ticked), ...(listOf(devices) ?? []).map((id) => `device:${id}`)];
-    showSecret(await post("tokens", { name, scopes, owners: owners === "*" ? owners : listOf(owners) }));
-    done();
+    const body = { name, scopes, owners: owners === "*" ? owners : listOf(owners) };
+    const ifLost = "If the list now has this token, revoke it, since nobody has its secret.";
+    showSecret(await change("POST", "tokens", { body, ifLost }));
   }
 
   openDialog(
@@ -85,24 +82,26 @@ function create(done) {
 
 /** @param {Api.Token} token */
 function showSecret({ name, token = "" }) {
-  const secret = input("secret", { value: token, readonly: true, class: "secret", onfocus: () => secret.select() });
-  openDialog(
-    { title: `Token ${name} is ready`, confirm: "Done", shownOnce: true },
-    notice("warning", "Copy it now. The gateway keeps only its hash, so it cannot be shown again."),
-    field("Secret", secret),
-    row(copyButton("Copy", () => token)),
-  );
+  openSecret(`Token ${name} is ready`, "You have not copied it.", (keep) => {
+    const secret = input("secret", { value: token, readonly: true, class: "secret", onfocus: () => secret.select() });
+    secret.addEventListener("copy", () => {
+      if (secret.selectionStart === 0 && secret.selectionEnd === token.length) {
+        keep();
+      }
+    });
+    return [
+      notice("warning", "Copy it now. The gateway keeps only its hash, so it cannot be shown again."),
+      field("Secret", secret),
+      row(copyButton("Copy", () => token, keep)),
+    ];
+  });
 }
 
-/**
- * @param {Api.Token} token
- * @param {() => unknown} done
- */
-function revoke({ id, name }, done) {
+/** @param {Api.Token} token */
+function revoke({ id, name }) {
   async function submit() {
-    await send("DELETE", path`tokens/${id}`);
+    await change("DELETE", path`tokens/${id}`);
     toast(`Token ${name} is revoked.`);
-    done();
   }
 
   openDialog(

@@ -1,5 +1,6 @@
+import { now } from "../lib/clock.js";
 import { h } from "../lib/dom.js";
-import { age, count, LEVELS, nextLevel, timeLeft, words } from "../lib/format.js";
+import { age, count, LEVELS, words } from "../lib/format.js";
 import { addressOf } from "../lib/routes.js";
 import { icon } from "./icons.js";
 
@@ -53,14 +54,6 @@ export function levelBadge(level) {
   return h("span", { class: rank < 0 ? "level blocked" : "level" }, sign, words(level));
 }
 
-/** @param {Api.Level} level */
-export function levelOrigin({ setFor, endsAt, afterwards }) {
-  const origin = setFor === "USER" ? "Its owner’s" : "Its own";
-  return endsAt && afterwards
-    ? `${origin}, for another ${timeLeft((Date.parse(endsAt) - Date.now()) / 1000)}, then ${nextLevel(afterwards)}`
-    : origin;
-}
-
 /**
  * @param {"devices" | "channels" | "environments"} section
  * @param {string} id
@@ -69,17 +62,18 @@ export function linkTo(section, id) {
   return h("a", { href: addressOf(`${section}/${id}`) }, id);
 }
 
-/** @param {string} time shown in the browser's zone, with its day unless that is today */
+/** @param {string | number} time shown in the browser's zone, with its day unless that is today */
 export function timeOf(time) {
   const date = new Date(time);
   const isToday = date.toDateString() === new Date().toDateString();
   const text = date.toLocaleString("en-GB", { timeStyle: "medium", dateStyle: isToday ? undefined : "medium" });
-  return h("time", { datetime: time, title: time }, text);
+  const exact = typeof time === "string" ? time : date.toISOString();
+  return h("time", { datetime: exact, title: exact }, text);
 }
 
 /** @param {string} time shown as how long ago it was, and itself on hover */
 export function ageOf(time) {
-  return h("time", { datetime: time, title: time }, age((Date.now() - Date.parse(time)) / 1000));
+  return h("time", { datetime: time, title: time }, age((now() - Date.parse(time)) / 1000));
 }
 
 /** @param {string} name such as a topic, in which every space counts */

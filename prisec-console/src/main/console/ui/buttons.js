@@ -10,13 +10,13 @@ import { messageOf, toast } from "./feedback.js";
  */
 export function button(text, act, { look = "", needs, label } = {}) {
   const lack = needs && !may(needs) && `This needs a token with the scope ${needs}.`;
-  const element = h(
+  const onclick = (/** @type {Event} */ { currentTarget }) =>
+    lack ? toast(lack) : whileBusy(/** @type {HTMLElement} */ (currentTarget), act).catch(report);
+  return h(
     "button",
-    { type: "button", class: look, title: lack, "aria-label": label, "aria-disabled": lack && "true" },
+    { type: "button", class: look, title: lack, "aria-label": label, "aria-disabled": lack && "true", onclick },
     text,
   );
-  element.addEventListener("click", () => (lack ? toast(lack) : whileBusy(element, act).catch(report)));
-  return element;
 }
 
 /**
@@ -38,14 +38,16 @@ export async function whileBusy(control, act) {
 /**
  * @param {string} text
  * @param {() => string} value
+ * @param {() => void} [copied]
  */
-export function copyButton(text, value) {
+export function copyButton(text, value, copied) {
   return button(text, async () => {
     if (!isSecureContext) {
       throw new Error("a browser lets a page copy only over HTTPS; select the text and copy it yourself");
     }
     await navigator.clipboard.writeText(value());
     toast("Copied.");
+    copied?.();
   });
 }
 

@@ -63,7 +63,7 @@ function entry(event) {
   ];
   return h(
     "li",
-    {},
+    { "data-key": event.id },
     eventSign(event),
     h("div", {}, h("strong", {}, eventTitle(event)), h("p", {}, about), extra && h("p", { class: "muted" }, extra)),
     timeOf(event.time),

@@ -26,7 +26,9 @@ export function pageHeader({ title, lead, actions, parent }) {
  */
 export function card({ title, note, actions }, ...content) {
   const heading = h("div", {}, h("h2", {}, title), note && h("p", { class: "muted" }, note));
-  return panel(h("header", {}, heading, actions && row(actions)), ...content);
+  const element = panel(h("header", {}, heading, actions && row(actions)), ...content);
+  element.dataset.key = heading.firstChild?.textContent ?? "";
+  return element;
 }
 
 /** @param {Content[]} content */

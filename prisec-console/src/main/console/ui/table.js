@@ -1,10 +1,13 @@
 import { h } from "../lib/dom.js";
 import { whole } from "../lib/format.js";
 import { button } from "./buttons.js";
-import { region } from "./feedback.js";
 import { row, stack } from "./layout.js";
+import { region } from "./live.js";
 
 /** @typedef {import("../lib/dom.js").Content} Content */
+
+/** Such as a long id, which is broken anywhere so that its table stays inside its card. */
+const LONG_WORD = /[^\s-]{20}/;
 
 /**
  * On a narrow screen each row becomes a block, headed by its first cell. A column named Actions shows no heading.
@@ -16,18 +19,17 @@ export function table(items, columns) {
   const headings = Object.keys(columns).map((name) =>
     h("th", { scope: "col" }, name === "Actions" ? h("span", { class: "unseen" }, name) : name),
   );
-  const cellsOf = (/** @type {T} */ item) =>
-    Object.entries(columns).map(([name, cell]) => h("td", { "data-column": name }, h("div", {}, cell(item))));
-  return h(
-    "table",
-    { class: "list" },
-    h("thead", {}, h("tr", {}, headings)),
-    h(
-      "tbody",
-      {},
-      items.map((item) => h("tr", {}, cellsOf(item))),
-    ),
-  );
+  /** @param {T} item its id, or else its first cell, tells its row from the others when the table is refreshed */
+  function rowOf(item) {
+    const cells = Object.entries(columns).map(([name, cell]) => {
+      const content = h("div", {}, cell(item));
+      content.classList.toggle("long-word", LONG_WORD.test(content.textContent));
+      return h("td", { "data-column": name }, content);
+    });
+    return h("tr", { "data-key": Object(item).id ?? cells[0]?.textContent }, cells);
+  }
+
+  return h("table", { class: "list" }, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, items.map(rowOf)));
 }
 
 /**
@@ -36,12 +38,15 @@ export function table(items, columns) {
  * @param {number} limit
  * @param {(paging: { limit: number, after?: string }) => Promise<P>} fetchPage
  * @param {(page: P) => Content | Promise<Content>} show
- * @param {() => Content} whenEmpty
+ * @param {(page: P) => Content} whenEmpty
+ * @param {{ paused?: () => boolean, frame?: (page: P, list: HTMLElement) => Content }} options
  */
-export function paged(limit, fetchPage, show, whenEmpty) {
+export function paged(limit, fetchPage, show, whenEmpty, { paused, frame = (_, content) => content } = {}) {
   /** @type {string[]} */
   let cursors = [];
-  const list = region(async () => {
+  const list = region(load, { paused });
+
+  async function load() {
     const asked = cursors;
     let trail = asked;
     let page = await fetchPage({ limit, after: trail.at(-1) });
@@ -54,10 +59,10 @@ export function paged(limit, fetchPage, show, whenEmpty) {
       cursors = trail;
     }
     if (page.items.length === 0) {
-      return whenEmpty();
+      return whenEmpty(page);
     }
-    return stack(await show(page), pager(page, trail));
-  });
+    return frame(page, stack(await show(page), pager(page, trail)));
+  }
 
   /** @param {string[]} trail */
   function turnTo(trail) {

@@ -1,7 +1,6 @@
 import { get } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { remember } from "../../lib/routes.js";
-import { button } from "../../ui/buttons.js";
 import { emptyState, pageHeader, panel } from "../../ui/layout.js";
 import { retainedCard } from "./retained.js";
 import { sessionsCard } from "./sessions.js";
@@ -19,14 +18,13 @@ export async function brokerPage({ query, left }) {
 
   /** @param {import("../../lib/routes.js").Query} filters of one of the lists */
   const filtered = (filters) => remember("broker", Object.assign(query, filters));
-  const cards = [retainedCard(query, filtered, left), sessionsCard(query, filtered)];
   return [
     pageHeader({
       title: "Broker",
       lead: "What the embedded broker keeps for devices. Payloads are never shown.",
-      actions: button("Refresh", () => Promise.all(cards.map((each) => each.reload()))),
     }),
-    ...cards,
+    retainedCard(query, filtered, left),
+    sessionsCard(query, filtered),
   ];
 }
 

@@ -41,27 +41,23 @@ export function retainedCard({ filter, writer }, filtered, left) {
   /** @param {Api.Page<Api.Retained> & { asked: Search }} page whose button clears by its own search, not a newer one */
   function show({ items, asked }) {
     const text = asked.filter || asked.writer ? "Clear matching topics" : "Clear all topics";
-    const clear = button(text, () => clearMatching(asked, list.restart, left), { look: "small danger" });
-    return stack(may("admin") && row(clear), retainedTable(items, list.reload));
+    const clear = button(text, () => clearMatching(asked, left), { look: "small danger" });
+    return stack(may("admin") && row(clear), retainedTable(items));
   }
 
-  /** @type {ReturnType<typeof paged>} */
   const list = paged(10, fetchPage, show, () =>
     search.filter || search.writer
       ? emptyState("No retained topic matches", "A filter matches whole segments: + is any one, and a last # the rest.")
       : emptyState("No retained topics", "A topic is listed once a device has retained a message on it."),
   );
   const note = "The last value of each topic, which a new subscriber gets first.";
-  return Object.assign(card({ title: "Retained topics", note }, filters, list), { reload: list.reload });
+  return card({ title: "Retained topics", note }, filters, list);
 }
 
-/**
- * @param {Api.Retained[]} values
- * @param {() => unknown} changed
- */
-function retainedTable(values, changed) {
+/** @param {Api.Retained[]} values */
+function retainedTable(values) {
   const clear = (/** @type {Api.Retained} */ value) =>
-    row(button("Clear", () => clearTopic(value, changed), { look: "small danger", label: `Clear ${value.topic}` }));
+    row(button("Clear", () => clearTopic(value), { look: "small danger", label: `Clear ${value.topic}` }));
   return table(values, {
     Topic: ({ topic }) => verbatim(topic),
     Writer: ({ writer }) => (writer ? linkTo("devices", writer) : muted("Unknown")),

@@ -16,11 +16,10 @@ const FILTERS_SHOWN = 4;
  * @param {(search: { device?: string }) => void} filtered
  */
 export function sessionsCard({ device }, filtered) {
-  /** @type {ReturnType<typeof paged>} */
   const list = paged(
     10,
     (paging) => get("broker/sessions", { device, ...paging }),
-    (/** @type {Api.Page<Api.Session>} */ { items }) => sessionsTable(items, list.reload),
+    (/** @type {Api.Page<Api.Session>} */ { items }) => sessionsTable(items),
     () =>
       device
         ? emptyState("No session matches", "A device’s id must be given whole.")
@@ -36,19 +35,17 @@ export function sessionsCard({ device }, filtered) {
     field("Device", input("device", { value: device, placeholder: "Whole id" })),
   );
   const note = "Subscriptions that outlive their connection, and the messages that wait for them.";
-  return Object.assign(card({ title: "Stored sessions", note }, filters, list), { reload: list.reload });
+  return card({ title: "Stored sessions", note }, filters, list);
 }
 
-/**
- * @param {Api.Session[]} sessions
- * @param {() => unknown} changed
- */
-function sessionsTable(sessions, changed) {
+/** @param {Api.Session[]} sessions */
+function sessionsTable(sessions) {
   const end = (/** @type {Api.Session} */ session) => {
     const label = `End ${session.clientId} of ${session.device}`;
-    return row(button("End", () => endSession(session, changed), { look: "small danger", label }));
+    return row(button("End", () => endSession(session), { look: "small danger", label }));
   };
-  return table(sessions, {
+  const rows = sessions.map((session) => ({ ...session, id: `${session.device} ${session.clientId}` }));
+  return table(rows, {
     Device: ({ device }) => linkTo("devices", device),
     "Client id": ({ clientId }) => verbatim(clientId),
     State: ({ awaySince }) =>

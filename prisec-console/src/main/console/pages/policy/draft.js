@@ -1,4 +1,5 @@
-// Edits to a policy. Each gives a new policy and leaves the old one as it was.
+// A draft has the shape of a policy, but holds only what the operator chose. What follows from that, such as a preset's
+// denials, is left to policyOf, so that undoing an edit undoes all of it. Each edit gives a new draft.
 import { ENVIRONMENT_TYPES, LEVELS, words } from "../../lib/format.js";
 
 /** @typedef {{ type: string, level: string }} Cell */
@@ -31,49 +32,62 @@ export function floorOf(policy, { type, level }) {
 }
 
 /**
- * Sets one minimum, and raises those that may not be weaker than it.
- * @param {Api.Policy} policy
+ * A saved policy with the preset standards denies every other suite, and so hides which ones the operator denied.
+ * @param {Api.Policy} saved
+ * @param {Api.Policy | undefined} beforeStandards the last policy that had another preset
+ * @param {Api.Suite[]} suites
+ * @returns {Api.Policy}
+ */
+export function draftOf(saved, beforeStandards, suites) {
+  const source = (/** @type {Api.Suite} */ { standard }) =>
+    standard || saved.preset !== "standards" ? saved : beforeStandards;
+  return { ...saved, deny: suites.filter((suite) => source(suite)?.deny.includes(suite.id)).map(({ id }) => id) };
+}
+
+/**
+ * Adds the preset's denials, and raises each minimum that may not be weaker than another.
+ * @param {Api.Policy} draft
+ * @param {Api.Suite[]} suites
+ * @returns {Api.Policy}
+ */
+export function policyOf(draft, suites) {
+  const denied = suites.filter(
+    ({ id, standard }) => draft.deny.includes(id) || (draft.preset === "standards" && !standard),
+  );
+  const raised = CELLS.reduce(
+    (policy, cell) => withMinimum(policy, cell, stronger(minimumOf(draft, cell), floorOf(draft, cell))),
+    draft,
+  );
+  return { ...raised, deny: denied.map(({ id }) => id) };
+}
+
+/**
+ * @param {Api.Policy} draft
  * @param {Cell} cell
  * @param {Api.Strength} strength
+ * @returns {Api.Policy}
  */
-export function withMinimum(policy, cell, strength) {
-  const next = structuredClone(policy);
-  const set = (/** @type {Cell} */ { type, level }, /** @type {Api.Strength} */ value) => {
-    next.minimum[type] = { ...next.minimum[type], [level]: value };
-  };
-  set(cell, strength);
-  CELLS.forEach((each) => set(each, stronger(minimumOf(next, each), floorOf(next, each))));
-  return next;
+export function withMinimum(draft, { type, level }, strength) {
+  return { ...draft, minimum: { ...draft.minimum, [type]: { ...draft.minimum[type], [level]: strength } } };
 }
 
 /**
- * Leaving the preset standards lifts the denials that came with it.
- * @param {Api.Policy} policy
- * @param {string} preset
- * @param {Api.Suite[]} suites
- */
-export function withPreset(policy, preset, suites) {
-  const denied = suites.filter(({ id, standard }) => (standard ? policy.deny.includes(id) : preset === "standards"));
-  return { ...policy, preset, deny: denied.map(({ id }) => id) };
-}
-
-/**
- * @param {Api.Policy} policy
+ * @param {Api.Policy} draft
  * @param {string} suite
  * @param {boolean} allowed
  */
-export function withSuite(policy, suite, allowed) {
-  return { ...policy, deny: allowed ? policy.deny.filter((each) => each !== suite) : [...policy.deny, suite] };
+export function withSuite(draft, suite, allowed) {
+  return { ...draft, deny: allowed ? draft.deny.filter((each) => each !== suite) : [...draft.deny, suite] };
 }
 
 /**
- * @param {Api.Policy} policy
+ * @param {Api.Policy} draft
  * @param {string} profile
  * @param {string} suite "" for no pin
  */
-export function withPin(policy, profile, suite) {
-  const pins = Object.entries({ ...policy.pins, [profile]: suite }).filter(([, pinned]) => pinned !== "");
-  return { ...policy, pins: Object.fromEntries(pins) };
+export function withPin(draft, profile, suite) {
+  const pins = Object.entries({ ...draft.pins, [profile]: suite }).filter(([, pinned]) => pinned !== "");
+  return { ...draft, pins: Object.fromEntries(pins) };
 }
 
 /**

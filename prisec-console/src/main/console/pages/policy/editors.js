@@ -2,9 +2,9 @@ import { h } from "../../lib/dom.js";
 import { ENVIRONMENT_TYPES, LEVELS, words } from "../../lib/format.js";
 import { byId, choice, field, select } from "../../ui/forms.js";
 import { card } from "../../ui/layout.js";
-import { bits, floorOf, minimumOf, withMinimum, withPin, withPreset, withSuite } from "./draft.js";
+import { bits, floorOf, minimumOf, withMinimum, withPin, withSuite } from "./draft.js";
 
-/** @typedef {(policy: Api.Policy) => void} Edit */
+/** @typedef {(change: (draft: Api.Policy) => Api.Policy) => void} Edit */
 
 const STRENGTHS = [128, 192, 256].flatMap((keyBits) => [64, 128].map((tagBits) => ({ keyBits, tagBits })));
 
@@ -45,7 +45,7 @@ function minimumControl(policy, cell, edit) {
   );
   control.ariaLabel = `${words(cell.level)} in a ${cell.type.toLowerCase()} place`;
   control.addEventListener("change", () =>
-    edit(withMinimum(policy, cell, possible[control.selectedIndex] ?? minimumOf(policy, cell))),
+    edit((draft) => withMinimum(draft, cell, possible[control.selectedIndex] ?? minimumOf(policy, cell))),
   );
   return control;
 }
@@ -65,11 +65,16 @@ export function suitesEditor(policy, suites, edit) {
     policy.preset,
   );
   preset.ariaLabel = "Preset";
-  preset.addEventListener("change", () => edit(withPreset(policy, preset.value, suites)));
+  preset.addEventListener("change", () => edit((draft) => ({ ...draft, preset: preset.value })));
   const boxes = suites.map(({ id, standard }) => {
     const allowed = !policy.deny.includes(id);
     const disabled = policy.preset === "standards" && !standard;
-    return choice(id, { name: id, checked: allowed, disabled, onchange: () => edit(withSuite(policy, id, !allowed)) });
+    return choice(id, {
+      name: id,
+      checked: allowed,
+      disabled,
+      onchange: () => edit((draft) => withSuite(draft, id, !allowed)),
+    });
   });
   return card(
     { title: "Allowed suites", note: "Untick a suite to deny it to every device.", actions: preset },
@@ -87,7 +92,7 @@ export function pinsEditor(policy, profiles, suites, edit) {
   const allowed = byId(suites.filter(({ id }) => !policy.deny.includes(id)));
   const fields = profiles.map((profile) => {
     const control = select(profile, [["", "No pin"], ...allowed], policy.pins[profile]);
-    control.addEventListener("change", () => edit(withPin(policy, profile, control.value)));
+    control.addEventListener("change", () => edit((draft) => withPin(draft, profile, control.value)));
     return field(profile, control);
   });
   return card(

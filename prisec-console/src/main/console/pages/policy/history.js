@@ -6,18 +6,24 @@ import { muted, row } from "../../ui/layout.js";
 import { paged, table } from "../../ui/table.js";
 import { differences } from "./draft.js";
 
-/**
- * @param {number} inForce
- * @param {(version: Api.PolicyVersion) => unknown} rollBack
- */
-export function policyHistory(inForce, rollBack) {
-  /** @param {Api.Page<Api.PolicyVersion>} page */
-  async function versionsTable({ items, next }) {
+/** @param {(version: Api.PolicyVersion) => unknown} rollBack */
+export function policyHistory(rollBack) {
+  /** @param {{ limit: number, after?: string }} paging */
+  async function fetchPage(paging) {
+    return { ...(await get("policy/versions", paging)), isNewest: paging.after === undefined };
+  }
+
+  /** @param {Api.Page<Api.PolicyVersion> & { isNewest: boolean }} page */
+  async function versionsTable({ items, next, isNewest }) {
     /** @type {Api.PolicyVersion[]} */
     const older = next === null ? [] : (await get("policy/versions", { after: next, limit: 1 })).items;
     const versions = items.map((version, index) => ({ ...version, earlier: (items[index + 1] ?? older[0])?.policy }));
+    const inForce = isNewest ? items[0]?.version : undefined;
     return table(versions, {
-      Version: ({ version }) => `Version ${version}`,
+      Version: ({ version, rollbackOf }) => [
+        `Version ${version}`,
+        rollbackOf !== null && h("small", {}, `Rollback to version ${rollbackOf}`),
+      ],
       Changes: ({ earlier, policy }) =>
         earlier ? differences(earlier, policy).map((line) => h("p", {}, line)) : muted("The default policy."),
       Saved: ({ savedAt, actor }) => savedAt && actor && [timeOf(savedAt), h("small", {}, actorOf(actor))],
@@ -30,10 +36,5 @@ export function policyHistory(inForce, rollBack) {
     });
   }
 
-  return paged(
-    5,
-    (paging) => get("policy/versions", paging),
-    versionsTable,
-    () => null,
-  );
+  return paged(5, fetchPage, versionsTable, () => null);
 }

@@ -1,4 +1,4 @@
-import { post } from "../../lib/api.js";
+import { ask } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { count } from "../../lib/format.js";
 import { badge, suiteBadge } from "../../ui/badges.js";
@@ -21,14 +21,14 @@ const EFFECTS_FETCHED = 1000;
  */
 export async function review(dialog, before, after, warning) {
   /** @type {Api.PolicyPreview} */
-  let fetched = await post("policy/preview", after, { limit: EFFECTS_FETCHED });
+  let fetched = await ask("policy/preview", after, { limit: EFFECTS_FETCHED });
   const effects = [...fetched.items];
 
   /** @param {{ limit: number, after?: string }} paging */
   async function fetchPage({ limit, after: position = "0" }) {
     const end = Number(position) + limit;
     if (end > effects.length && fetched.next !== null) {
-      fetched = await post("policy/preview", after, { limit: EFFECTS_FETCHED, after: fetched.next });
+      fetched = await ask("policy/preview", after, { limit: EFFECTS_FETCHED, after: fetched.next });
       effects.push(...fetched.items);
     }
     return { items: effects.slice(end - limit, end), next: end < effects.length || fetched.next ? String(end) : null };

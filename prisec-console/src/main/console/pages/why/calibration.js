@@ -1,4 +1,4 @@
-import { path, send } from "../../lib/api.js";
+import { change, path } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { button } from "../../ui/buttons.js";
 import { openDialog } from "../../ui/dialog.js";
@@ -6,14 +6,13 @@ import { toast } from "../../ui/feedback.js";
 import { field, input } from "../../ui/forms.js";
 import { card, notice, row } from "../../ui/layout.js";
 
-/** @typedef {NonNullable<Api.Costs["calibration"]>} Subject */
+/** @typedef {{ kind: string, id: string }} Subject */
 
 /**
  * @param {Subject | null} subject what an upload would be for; null for a device that is only described
- * @param {Subject | null} inUse
- * @param {() => unknown} done
+ * @param {Api.Calibration[]} uploads
  */
-export function calibrationCard(subject, inUse, done) {
+export function calibrationCard(subject, uploads) {
   const advice = [
     "Figures from the device itself decide among the suites that they time. Make them with ",
     h("code", {}, "prisec bench --csv times.csv"),
@@ -21,27 +20,36 @@ export function calibrationCard(subject, inUse, done) {
   ];
   return card(
     { title: "Calibration" },
-    inUse ? notice("good", `This answer uses the figures uploaded for ${nameOf(inUse)}.`) : h("p", {}, advice),
+    uploads.length > 0 ? uploads.map(use) : h("p", {}, advice),
     subject
       ? row(
-          button("Upload a calibration", () => upload(subject, done), { needs: "admin" }),
-          inUse && button("Remove it", () => remove(inUse, done), { needs: "admin", look: "danger" }),
+          button("Upload a calibration", () => upload(subject), { needs: "admin" }),
+          uploads.map((each) =>
+            button(`Remove the ${each.kind.toLowerCase()}’s`, () => remove(each), { needs: "admin", look: "danger" }),
+          ),
         )
       : h("p", { class: "muted" }, "To upload them, choose a built-in profile or an enrolled device."),
   );
 }
 
-/**
- * @param {Subject} subject
- * @param {() => unknown} done
- */
-function upload(subject, done) {
+/** @param {Api.Calibration} calibration */
+function use(calibration) {
+  const figures = `the figures uploaded for ${nameOf(calibration)}`;
+  return calibration.ranks
+    ? notice("good", `The ranking uses ${figures}.`)
+    : notice(
+        "warning",
+        `The ranking does not use ${figures}. They count only where they set apart two suites that are possible here.`,
+      );
+}
+
+/** @param {Subject} subject */
+function upload(subject) {
   const file = input("file", { type: "file", accept: ".csv,.tsv,.txt,text/csv", required: true });
 
   async function submit() {
-    await send("PUT", routeOf(subject), { body: file.files?.[0] });
-    toast(`The calibration for ${nameOf(subject)} is in force.`);
-    done();
+    await change("PUT", routeOf(subject), { body: file.files?.[0] });
+    toast(`The calibration for ${nameOf(subject)} is saved.`);
   }
 
   openDialog(
@@ -55,12 +63,9 @@ function upload(subject, done) {
   );
 }
 
-/**
- * @param {Subject} subject
- * @param {() => unknown} done
- */
-function remove(subject, done) {
-  const submit = () => send("DELETE", routeOf(subject)).then(done);
+/** @param {Subject} subject */
+function remove(subject) {
+  const submit = () => change("DELETE", routeOf(subject));
   openDialog(
     { title: `Remove the calibration of ${nameOf(subject)}?`, confirm: "Remove", danger: true, submit },
     consequence(subject),

@@ -1,10 +1,11 @@
 import { profileOptions } from "../../dialogs/enrol.js";
-import { ApiError, post } from "../../lib/api.js";
+import { ApiError, ask, get, path } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { addressOf, remember } from "../../lib/routes.js";
 import { copyButton } from "../../ui/buttons.js";
-import { failure, messageOf, region } from "../../ui/feedback.js";
-import { emptyState, pageHeader, panel, stack } from "../../ui/layout.js";
+import { failure, messageOf } from "../../ui/feedback.js";
+import { emptyState, pageHeader, panel } from "../../ui/layout.js";
+import { region } from "../../ui/live.js";
 import { calibrationCard } from "./calibration.js";
 import { costCards } from "./costs.js";
 import { CUSTOM, ENROLLED, questionForm, requestOf } from "./question.js";
@@ -19,18 +20,39 @@ export async function whyPage({ query }) {
     answer.reload();
   });
   let asked = 0;
+  /** @type {{ basis: string, element: HTMLElement } | undefined} */
+  let shown;
   const answer = region(load);
 
-  /** @returns {Promise<HTMLElement>} */
   async function load() {
     const turn = ++asked;
-    markFault(null);
     try {
-      return await answerTo(values(), { reload: () => answer.reload(), askForBattery });
+      const content = await answerTo(values());
+      markFault(null);
+      return content;
     } catch (error) {
       const fault = turn === asked && error instanceof ApiError && markFault(error);
       return fault ? failure(fault) : refusal(error);
     }
+  }
+
+  /**
+   * Only a new answer is drawn, since the charts have controls of their own, and the gateway counts each selection.
+   * @param {import("../../ui/forms.js").Values} question
+   */
+  async function answerTo(question) {
+    if (question.profile === ENROLLED && !question.device) {
+      return panel(emptyState("Which device?", "Type its id above. Its own suites and calibration then count."));
+    }
+    const request = requestOf(question);
+    /** @type {Api.Costs} */
+    const costs = await ask("selections/costs", request);
+    const others = await Promise.all([get("policy"), question.device && get(path`devices/${question.device}`)]);
+    const basis = JSON.stringify([request, costs, others]);
+    if (shown?.basis !== basis) {
+      shown = { basis, element: explanation(question, await ask("selections", request), costs, askForBattery) };
+    }
+    return shown.element;
   }
 
   const example = h("a", { href: addressOf("why", EXAMPLE) }, "an Arduino UNO on LoRa with 2,000 mAh");
@@ -53,18 +75,14 @@ export async function whyPage({ query }) {
 
 /**
  * @param {import("../../ui/forms.js").Values} values
- * @param {{ reload: () => unknown, askForBattery: () => void }} actions
+ * @param {Api.Selection} selection
+ * @param {Api.Costs} costs
+ * @param {() => void} askForBattery
  */
-async function answerTo(values, { reload, askForBattery }) {
-  if (values.profile === ENROLLED && !values.device) {
-    return panel(emptyState("Which device?", "Type its id above. Its own suites and calibration then count."));
-  }
-  const request = requestOf(values);
-  /** @type {Api.Selection} */
-  const selection = await post("selections", request);
-  /** @type {Api.Costs} */
-  const costs = await post("selections/costs", request);
-  return stack(
+function explanation(values, selection, costs, askForBattery) {
+  return h(
+    "div",
+    { class: "stack", "data-stateful": true },
     verdict(selection),
     costCards(selection, costs),
     losers(selection),
@@ -72,7 +90,7 @@ async function answerTo(values, { reload, askForBattery }) {
       "div",
       { class: "halves" },
       battery(selection, values.device ? undefined : askForBattery),
-      calibrationCard(subjectOf(values), costs.calibration, reload),
+      calibrationCard(subjectOf(values), costs.calibrations),
     ),
     grounds(selection),
   );

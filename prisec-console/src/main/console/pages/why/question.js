@@ -36,6 +36,7 @@ const YES_OR_NO = options({ false: "No", true: "Yes" });
 /** The numbers that adjust a profile, with their labels. */
 const HARDWARE = {
   batteryMah: "Battery, mAh",
+  batteryMillivolts: "Battery, mV",
   sleepMicrowatts: "Asleep, µW",
   activeMilliwatts: "At work, mW",
   clockMhz: "Clock, MHz",
@@ -119,15 +120,22 @@ export function questionForm(given, profiles, changed) {
  * @returns {string | null} the problem under the control's label, if there is such a control
  */
 function markFault(form, error) {
-  form.querySelector("[aria-invalid]")?.removeAttribute("aria-invalid");
-  const name = error?.code === "NOT_FOUND" ? "device" : error?.field?.replace(/^profile\./, "");
-  const control = form.elements.namedItem(name === "base" ? "profile" : (name ?? ""));
+  const marked = form.querySelector("[aria-invalid]");
+  marked?.removeAttribute("aria-invalid");
+  const control = error && form.elements.namedItem(controlNameOf(error));
   if (!error || !(control instanceof HTMLInputElement || control instanceof HTMLSelectElement)) {
     return null;
   }
   control.ariaInvalid = "true";
-  control.closest("details")?.toggleAttribute("open", true);
+  if (control !== marked) {
+    control.closest("details")?.toggleAttribute("open", true);
+  }
   return `${control.labels?.[0]?.textContent}: ${withLabels(error.message.replace(`${error.field}: `, ""))}`;
+}
+
+/** @param {import("../../lib/api.js").ApiError} error */
+function controlNameOf({ code, field: name = "" }) {
+  return code === "NOT_FOUND" ? "device" : name.replace(/^profile\./, "").replace(/^base$/, "profile");
 }
 
 /**
