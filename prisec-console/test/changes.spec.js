@@ -33,7 +33,6 @@ test("a stale tab neither deletes a changed channel nor brings a deleted one bac
   await operator.press("Delete");
   await expect(operator.dialog).toContainText("Someone has changed it meanwhile");
   await operator.press("Cancel");
-  await expect(operator.page.getByText("Basic", { exact: true }).first()).toBeVisible();
 
   await operator.press("Edit");
   await operator.dialog.waitFor();

@@ -49,7 +49,8 @@ test("ids of 64 letters stay inside their boxes, at every width", async ({ site,
   /** @param {string} place */
   async function expectContained(place) {
     await operator.settled();
-    for (const width of [360, 720, 1060, 1280]) {
+    // The narrowest of each layout.
+    for (const width of [360, 704, 1216]) {
       await page.setViewportSize({ width, height: 800 });
       // A chart takes its new size in the next frame.
       await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));

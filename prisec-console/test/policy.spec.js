@@ -3,6 +3,7 @@ import { expect, test } from "./support/fixtures.js";
 test.afterEach(({ site }) => site.call("DELETE", "policy"));
 
 test("a policy is drafted, previewed, saved and rolled back", async ({ site, operator, page }) => {
+  const [{ version }] = (await site.call("GET", "policy/versions")).items;
   await operator.signIn(site, "policy");
   await operator.fill({ "Guest in a private place": "192/128", "redmi-note-3": "CHACHA20-POLY1305" });
   await expect(page.getByLabel("Basic in a private place")).toHaveValue("192/128");
@@ -24,10 +25,10 @@ test("a policy is drafted, previewed, saved and rolled back", async ({ site, ope
     pins: { "redmi-note-3": "CHACHA20-POLY1305" },
   });
 
-  await operator.press("Roll back to version 0");
+  await operator.press(`Roll back to version ${version}`);
   await operator.press("Roll back");
   await expect(operator.row("In force")).toContainText("Allows ACORN-128.");
-  await expect(operator.row("In force")).toContainText("Rollback to version 0");
+  await expect(operator.row("In force")).toContainText(`Rollback to version ${version}`);
   await expect(operator.row("Denies ACORN-128.").first()).not.toContainText("Rollback");
   expect((await site.call("GET", "policy")).pins).toEqual({});
 });

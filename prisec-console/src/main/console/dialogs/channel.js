@@ -9,9 +9,11 @@ import { choice, field, inWords, input, listOf, select, sideBySide } from "../ui
 import { bullets, disclosure, notice, stack } from "../ui/layout.js";
 import { environmentChoice } from "../ui/pickers.js";
 import { conflictNotice, shownValue } from "./conflict.js";
-import { RIGHTS_SHOWN, rightsAndKeys } from "./consequences.js";
+import { rightsAndKeys } from "./consequences.js";
 
 /** @typedef {import("../lib/versions.js").Version<Partial<Api.Channel>>} Version */
+
+const RIGHTS_SHOWN = 8;
 
 /** @type {import("../ui/forms.js").Option[]} */
 const KINDS = [

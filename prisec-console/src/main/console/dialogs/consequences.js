@@ -1,9 +1,9 @@
 import { ask } from "../lib/api.js";
-import { count, nextLevel } from "../lib/format.js";
+import { count, nextLevel, whole } from "../lib/format.js";
 import { may } from "../lib/session.js";
 import { bullets, notice, stack } from "../ui/layout.js";
 
-export const RIGHTS_SHOWN = 16;
+const RIGHTS_SHOWN = 16;
 const together = new Intl.ListFormat("en-GB");
 
 /**
@@ -32,7 +32,7 @@ export function rightsAndKeys(preview) {
   const lines = [
     ...rightsInWords(items),
     unlisted > 0 &&
-      `${count(unlisted, "more right")} will change: ${rightsLost} lost and ${rightsGained} gained in all.`,
+      `${count(unlisted, "more right")} will change: ${whole(rightsLost)} lost and ${whole(rightsGained)} gained in all.`,
     keysRetired > 0 && `${count(keysRetired, "key")} will be retired. Writers take new ones by themselves.`,
     keysRevoked > 0 &&
       `${count(keysRevoked, "key")} will be revoked for good. Readers then refuse its messages, queued and retained ones too.`,
