@@ -1,5 +1,5 @@
-import { post } from "../lib/api.js";
-import { count, nextLevel } from "../lib/format.js";
+import { ask } from "../lib/api.js";
+import { count, nextLevel, whole } from "../lib/format.js";
 import { may } from "../lib/session.js";
 import { bullets, notice, stack } from "../ui/layout.js";
 
@@ -15,7 +15,7 @@ export async function consequencesOf(change) {
     return notice("info", "Keys follow the change at once. To see its effect beforehand you need the scope admin.");
   }
   /** @type {Api.RightsPreview} */
-  const preview = await post("rights/preview", change, { limit: RIGHTS_SHOWN });
+  const preview = await ask("rights/preview", change, { limit: RIGHTS_SHOWN });
   const { afterwards, removals = [], warnings = [] } = preview;
   return stack(
     removals.length > 0 && notice("warning", "These go with it:", bullets(removals.map(({ detail }) => detail))),
@@ -26,13 +26,13 @@ export async function consequencesOf(change) {
 }
 
 /** @param {Api.RightsPreview} preview */
-function rightsAndKeys(preview) {
+export function rightsAndKeys(preview) {
   const { items, rightsLost, rightsGained, keysRetired, keysRevoked } = preview;
   const unlisted = rightsLost + rightsGained - items.length;
   const lines = [
     ...rightsInWords(items),
     unlisted > 0 &&
-      `${count(unlisted, "more right")} will change: ${rightsLost} lost and ${rightsGained} gained in all.`,
+      `${count(unlisted, "more right")} will change: ${whole(rightsLost)} lost and ${whole(rightsGained)} gained in all.`,
     keysRetired > 0 && `${count(keysRetired, "key")} will be retired. Writers take new ones by themselves.`,
     keysRevoked > 0 &&
       `${count(keysRevoked, "key")} will be revoked for good. Readers then refuse its messages, queued and retained ones too.`,
