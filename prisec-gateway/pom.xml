@@ -15,7 +15,7 @@
 
   <properties>
     <!-- These tests mostly wait for sockets and start processes, so two JVMs with the quick compiler end far sooner. -->
-    <forkCount>2</forkCount>
+    <forkCount>4</forkCount>
     <argLine>--add-opens=${fast.path.package}=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
   </properties>
 

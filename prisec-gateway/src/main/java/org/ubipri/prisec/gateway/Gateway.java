@@ -1,6 +1,4 @@
 package org.ubipri.prisec.gateway;
-import org.ubipri.prisec.gateway.status.Sightings;
-import org.ubipri.prisec.gateway.status.Connections;
 
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -18,6 +16,8 @@ import org.ubipri.prisec.gateway.channels.UnprovenChannels;
 import org.ubipri.prisec.gateway.coap.RetainedPublisher;
 import org.ubipri.prisec.gateway.files.PrivateFiles;
 import org.ubipri.prisec.gateway.reports.ReportService;
+import org.ubipri.prisec.gateway.status.Connections;
+import org.ubipri.prisec.gateway.status.Sightings;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
 import org.ubipri.prisec.gateway.storage.database.Database;
 import org.ubipri.prisec.gateway.storage.masterkey.MasterKeySource;

@@ -1,5 +1,4 @@
 package org.ubipri.prisec.gateway;
-import org.ubipri.prisec.gateway.status.Connections;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.InetSocketAddress;
@@ -16,6 +15,7 @@ import org.ubipri.prisec.gateway.coap.exchange.CoapLimits;
 import org.ubipri.prisec.gateway.oscore.OscoreVerifier;
 import org.ubipri.prisec.gateway.peers.Hosts;
 import org.ubipri.prisec.gateway.reports.ReportService;
+import org.ubipri.prisec.gateway.status.Connections;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
 import org.ubipri.prisec.gateway.storage.engine.Engines;
 import org.ubipri.prisec.keys.spi.KeyService;

@@ -1,6 +1,4 @@
 package org.ubipri.prisec.gateway.access;
-import java.util.stream.Collectors;
-import org.ubipri.prisec.gateway.status.StatusService;
 
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -9,11 +7,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.gateway.storage.database.Database;
+import org.ubipri.prisec.gateway.storage.sql.Select;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.request.Page;
@@ -41,12 +41,17 @@ final class AccessStore {
      * @param level only within an environment
      * @param words each must be somewhere in a device's id, owner or profile, in any letter case
      */
-    Found search(Optional<String> environment, Optional<AccessLevel> level, List<String> words, List<StatusService.Filter> byStatus, Page page) {
+    Found search(
+            Optional<String> environment,
+            Optional<AccessLevel> level,
+            List<String> words,
+            List<Select.Condition> byStatus,
+            Page page) {
         String rows = (environment.isPresent() ? IN_ENVIRONMENT : "devices WHERE TRUE")
                 + " AND POSITION(? IN LOWER(id || ' ' || COALESCE(owner, '') || ' ' || profile)) > 0"
                         .repeat(words.size())
                 + (level.isPresent() ? " AND level = ?" : "")
- + byStatus.stream().map(filter -> " AND " + filter.condition()).collect(Collectors.joining());
+                + byStatus.stream().map(filter -> " AND " + filter.text()).collect(Collectors.joining());
         List<Object> values = new ArrayList<>();
         environment.ifPresent(id -> values.addAll(PresentDevices.valuesFor(id)));
         words.forEach(word -> values.add(word.toLowerCase(Locale.ROOT)));

@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.ubipri.prisec.gateway.access.RightsChange.Right;
-import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.request.Page;
 import org.ubipri.prisec.keys.spi.Site;
@@ -44,9 +43,7 @@ record ChannelRightsChange(Set<Right> before, Set<Right> after) {
     private static Set<Right> rightsOn(Channel channel, Site site) {
         Rights rights = site.rights();
         Set<Right> held = new HashSet<>();
-        String environment = channel.environment();
-        for (String id :
-                Sql.of(site.records()).texts("SELECT id FROM " + PresentDevices.TABLE, environment, environment)) {
+        for (String id : rights.devicesAround(channel)) {
             rights.accessOf(id)
                     .ifPresent(device -> Stream.of(Role.values())
                             .filter(role -> rights.can(role, device, channel))

@@ -1,10 +1,9 @@
 package org.ubipri.prisec.gateway.access;
-import org.ubipri.prisec.gateway.status.StatusService;
-import java.util.Map;
 
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.springframework.http.ResponseEntity;
@@ -15,6 +14,7 @@ import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.gateway.environments.AfterwardsField;
+import org.ubipri.prisec.gateway.status.StatusService;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Responses;
 import org.ubipri.prisec.gateway.web.request.Call;
@@ -80,7 +80,8 @@ final class DeviceAccessController {
             Rights rights = site.rights();
             return describe(rights.accessOf(id).orElseThrow(() -> SiteException.notFound("device", id)), rights, site);
         });
-        return Responses.ok(standing.with("status", statuses.describe(List.of(id)).get(id)));
+        return Responses.ok(
+                standing.with("status", statuses.describe(List.of(id)).get(id)));
     }
 
     private static List<String> wordsOf(String search) {

@@ -58,12 +58,13 @@ final class ProofsController {
         Channel given = Channel.read(id, call.fields());
         return Responses.ok(call.dryRun(site -> {
             Optional<ProofChange> change = ProofChange.ofSaving(given, site);
-            site.putChannel(given);
+            ChannelRightsChange rights = ChannelRightsChange.ofSaving(given, site);
             Channel saved = site.requireChannel(id);
             Set<ClientState> refused = saved.proveWriter() ? ClientState.AT_RISK : Set.of();
             return new Resource()
                     .with("keysRetired", site.count(Event.Type.RETIREMENT))
                     .with("keysRevoked", site.count(Event.Type.REVOCATION))
+                    .with("rights", rights.describe(page))
                     .with("warnings", change.map(ProofChange::warnings).orElse(List.of()))
                     .with("proofs", ChannelProofs.within(site, saved))
                     .with("clients", describe(ChannelClients.within(site, saved), refused, page));

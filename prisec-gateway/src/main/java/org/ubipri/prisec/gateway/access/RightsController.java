@@ -1,5 +1,4 @@
 package org.ubipri.prisec.gateway.access;
-import org.ubipri.prisec.gateway.status.StatusService;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -11,6 +10,7 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.gateway.environments.TimeField;
+import org.ubipri.prisec.gateway.status.StatusService;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Responses;
 import org.ubipri.prisec.gateway.web.request.Call;
@@ -88,7 +88,9 @@ final class RightsController {
     @AllowedScopes(Scope.READ)
     @GetMapping("/summary")
     ResponseEntity<byte[]> summarise() {
-        return Responses.ok(store.summary().with("devicesConnected", statuses.connectedCount()).with("attention", statuses.counts()));
+        return Responses.ok(store.summary()
+                .with("devicesConnected", statuses.connectedCount())
+                .with("attention", statuses.counts()));
     }
 
     private static Resource describe(DeviceAccess device, Channel channel, Rights rights) {

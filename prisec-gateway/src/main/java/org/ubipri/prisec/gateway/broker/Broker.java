@@ -1,6 +1,6 @@
 package org.ubipri.prisec.gateway.broker;
-import java.util.Map;
 
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;

@@ -1,6 +1,5 @@
 package org.ubipri.prisec.gateway.devices;
 
-import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +8,8 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.gateway.audit.AuditTrail;
+import org.ubipri.prisec.gateway.environments.LevelFields;
+import org.ubipri.prisec.gateway.environments.TimeField;
 import org.ubipri.prisec.gateway.keys.ProofField;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Responses;
@@ -19,9 +20,9 @@ import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.access.AccessReport;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Obstacle;
-import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.ProofPlan;
 import org.ubipri.prisec.selection.Selection;
+import org.ubipri.prisec.spi.text.Fields;
 
 /** Answers "why can't this device read?". */
 @RestController
@@ -40,8 +41,10 @@ final class AccessController {
     @AllowedScopes({Scope.READ, Scope.DEVICE})
     @GetMapping("/api/v1/devices/{id}/access")
     ResponseEntity<byte[]> explain(@PathVariable String id, Call call) {
-        String topic = call.query("topic").text("topic");
-        Explanation explanation = call.administer(site -> explain(site, id, topic));
+        Fields query = call.query("topic", "at");
+        String topic = query.text("topic");
+        Optional<TimeField> at = TimeField.in(query);
+        Explanation explanation = call.administer(site -> explain(site, id, topic, at));
         AccessReport report = explanation.report();
         Optional<String> channel = Optional.ofNullable(report.channel()).map(Channel::id);
         Selection selection = report.selection();
@@ -54,15 +57,23 @@ final class AccessController {
                 .with("suite", selection == null ? null : selection.suite())
                 .with("proof", proof == null ? null : ProofField.of(proof))
                 .with("why", why(report) + (explanation.unconfirmed() ? UNCONFIRMED : ""))
-                .with("levelSource", describe(report.source()))
+                .with(
+                        "levelSource",
+                        Optional.ofNullable(report.source())
+                                .map(LevelFields::of)
+                                .orElse(null))
                 .with("writeObstacle", describe(report.writeObstacle()))
                 .with("readObstacle", describe(report.readObstacle()))
                 .with("lastRefusal", trail.lastRefusal(id, channel).orElse(null)));
     }
 
     /** The key service knows that a device lacks credentials, but not that an enrolment is to bring them. */
-    private static Explanation explain(Site site, String id, String topic) {
-        AccessReport report = site.explain(id, topic);
+    private static Explanation explain(Site site, String id, String topic, Optional<TimeField> at) {
+        AccessReport now = site.explain(id, topic);
+        AccessReport report = Optional.ofNullable(now.channel())
+                .flatMap(channel -> at.map(time -> time.in(site.requireEnvironment(channel.environment()))))
+                .map(time -> site.outlook().explainAt(time, id, topic))
+                .orElse(now);
         Obstacle first = report.readObstacle();
         if (first == null || first.check() != Obstacle.Check.CREDENTIALS) {
             return new Explanation(report, EnrolmentService.isUnconfirmed(site, id));
@@ -99,15 +110,5 @@ final class AccessController {
                         .with("check", obstacle.check())
                         .with("problem", obstacle.problem())
                         .with("mend", obstacle.remedy());
-    }
-
-    private static @Nullable Resource describe(@Nullable Presence source) {
-        return source == null
-                ? null
-                : new Resource()
-                        .with("environment", source.environment())
-                        .with("kind", source.subject().kind())
-                        .with("id", source.subject().id())
-                        .with("endsAt", source.isTimed() ? Instant.ofEpochMilli(source.endsAt()) : null);
     }
 }

@@ -12,9 +12,10 @@ import org.ubipri.prisec.keys.spi.site.Device;
 final class DeviceStore {
     private DeviceStore() {}
 
-    static List<Device> list(Site site, Optional<String> owner, Page page) {
+    static List<Device> list(Site site, Optional<String> owner, List<Select.Condition> more, Page page) {
         return new Select("SELECT id FROM devices")
                 .where("owner = ?", owner)
+                .and(more)
                 .and("id > ?", page.after())
                 .first(
                         page.toFetch(),

@@ -11,6 +11,8 @@ import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.gateway.status.StatusService;
+import org.ubipri.prisec.gateway.storage.sql.Select;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Responses;
@@ -30,12 +32,19 @@ import org.ubipri.prisec.spi.topics.Ids;
 @RestController
 @RequestMapping("/api/v1/devices")
 final class DevicesController {
+    private final StatusService statuses;
+
+    DevicesController(StatusService statuses) {
+        this.statuses = statuses;
+    }
+
     @AllowedScopes(Scope.READ)
     @GetMapping
     ResponseEntity<byte[]> list(Call call) {
-        Page page = call.page("owner");
+        Page page = call.page("owner", "attention", "connected");
         Optional<String> owner = page.filters().optionalParsed("owner", Ids::check);
-        List<Device> devices = call.administer(site -> DeviceStore.list(site, owner, page));
+        List<Select.Condition> byStatus = statuses.filtersIn(page.filters());
+        List<Device> devices = call.administer(site -> DeviceStore.list(site, owner, byStatus, page));
         return Responses.ok(page.of(devices, Device::id, Device::toDocument));
     }
 

@@ -18,11 +18,11 @@ final class NewDeviceController {
     @AllowedScopes(Scope.ENROL)
     @PostMapping("/api/v1/devices")
     ResponseEntity<byte[]> create(Call call) {
-        CredentialsFormat format = CredentialsFormat.askedIn(call);
+        CredentialsFormat format = CredentialsFormat.askedIn(call.query("format"));
         Fields body = call.fields().only("id", "profile", "owner", "suites", "reportTopic");
         Device device = Device.read(body.parsed("id", Ids::check), body);
         return call.administer(site -> {
-            Enrolment.beforeSaving(site, call.caller(), device);
+            EnrolScope.beforeSaving(site, call.caller(), device);
             if (site.putDevice(device) != Saved.CREATED) {
                 throw new Problem(
                         Problem.Code.ALREADY_EXISTS, "device " + device.id() + " exists already; choose another id");

@@ -1,12 +1,13 @@
 package org.ubipri.prisec.gateway.recovery;
-import java.util.stream.Stream;
-import java.util.Optional;
-import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.keys.spi.site.Presence.Subject;
-import java.util.List;
-import org.ubipri.prisec.keys.spi.site.Presence;
 
 import java.util.IntSummaryStatistics;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+
 /** Compares two levels that one subject could have in one environment, at all hours. Empty stands for no level. */
 final class LevelOrder {
     /** A group with no level gives nothing, but unlike a BLOCKED one it takes nothing from its users' other groups. */
@@ -35,7 +36,9 @@ final class LevelOrder {
     /** A level for all hours that is never higher than either. */
     Optional<AccessLevel> lowestOf(Optional<Presence> one, Optional<Presence> other) {
         int lowest = Math.min(ranksOf(one).getMin(), ranksOf(other).getMin());
-        return Stream.of(AccessLevel.values()).filter(level -> rankOf(level) == lowest).findFirst();
+        return Stream.of(AccessLevel.values())
+                .filter(level -> rankOf(level) == lowest)
+                .findFirst();
     }
 
     /** Fewer hours give less if the level raises the subject, and more hours do if it restricts. */
@@ -48,8 +51,10 @@ final class LevelOrder {
     }
 
     private IntSummaryStatistics ranksOf(Optional<Presence> level) {
-        IntSummaryStatistics ranks =
-                level.stream().flatMap(Presence::layers).mapToInt(LevelOrder::rankOf).summaryStatistics();
+        IntSummaryStatistics ranks = level.stream()
+                .flatMap(Presence::layers)
+                .mapToInt(LevelOrder::rankOf)
+                .summaryStatistics();
         if (level.flatMap(Presence::standing).map(Presence::hasHours).orElse(true)) {
             ranks.combine(otherwise);
         }

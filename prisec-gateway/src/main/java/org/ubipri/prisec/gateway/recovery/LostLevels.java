@@ -1,20 +1,20 @@
 package org.ubipri.prisec.gateway.recovery;
-import org.jspecify.annotations.Nullable;
-import java.util.Locale;
-import org.ubipri.prisec.keys.spi.site.Hours;
+
 import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.gateway.storage.rollback.ChangeLog;
 import org.ubipri.prisec.keys.spi.Site;
-import org.ubipri.prisec.keys.spi.site.Device;
+import org.ubipri.prisec.keys.spi.site.Hours;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 
@@ -33,9 +33,11 @@ final class LostLevels {
         for (ChangeLog.Entry change : lost) {
             Matcher detail = ChangeLog.LEVEL_DETAIL.matcher(change.detail());
             if (change.code().startsWith("LEVEL_") && detail.matches()) {
-                Presence.Kind kind = Presence.Kind.valueOf(requireNonNull(detail.group("kind")).toUpperCase(Locale.ROOT));
+                Presence.Kind kind = Presence.Kind.valueOf(
+                        requireNonNull(detail.group("kind")).toUpperCase(Locale.ROOT));
                 LevelId target = new LevelId(
-                        new Subject(kind, requireNonNull(detail.group("id"))), requireNonNull(detail.group("environment")));
+                        new Subject(kind, requireNonNull(detail.group("id"))),
+                        requireNonNull(detail.group("environment")));
                 lasting.put(target, lastingLevel(target, detail));
             }
         }
@@ -80,7 +82,8 @@ final class LostLevels {
 
     private static Optional<String> lower(LevelId target, Optional<Presence> wanted, Site site) {
         Optional<Presence> now = site.presence(target.environment(), target.subject());
-        LevelOrder order = new LevelOrder(target.subject(), site.levels().hiddenBy(target.environment(), target.subject()));
+        LevelOrder order =
+                new LevelOrder(target.subject(), site.levels().hiddenBy(target.environment(), target.subject()));
         if (order.isNeverHigher(now, wanted)) {
             return Optional.empty();
         }

@@ -1,22 +1,24 @@
 package org.ubipri.prisec.gateway.recovery;
-import java.util.regex.Matcher;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
-import org.ubipri.prisec.gateway.storage.rollback.ChangeLog;
-import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.keys.spi.Site;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.LinkedHashMap;
-import java.util.stream.Stream;
-import org.ubipri.prisec.keys.spi.site.Presence;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.gateway.storage.rollback.ChangeLog;
+import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.site.Group;
 import org.ubipri.prisec.keys.spi.site.Hours;
+import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
-import java.util.Map;
-import java.util.ArrayList;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Repeats what the lost changes to groups took away. A group can both give access and block it, so where a user must
@@ -58,7 +60,8 @@ final class LostMemberships {
                 .forEach(id -> site.groups().put(new Group(id, Set.of())));
         List<String> done = new ArrayList<>();
         wanted.forEach((membership, added) -> {
-            boolean isMember = site.records().groups().groupsOf(membership.user()).contains(membership.group());
+            boolean isMember =
+                    site.records().groups().groupsOf(membership.user()).contains(membership.group());
             if (added && !isMember) {
                 missing.add(membership);
             } else if (!added && isMember && givesAccess(membership.group())) {
@@ -76,7 +79,8 @@ final class LostMemberships {
         for (Membership membership : missing) {
             levelsOf(membership.group())
                     .filter(level -> level.level() == AccessLevel.BLOCKED)
-                    .forEach(block -> impose(block, Subject.user(membership.user())).ifPresent(done::add));
+                    .forEach(block ->
+                            impose(block, Subject.user(membership.user())).ifPresent(done::add));
         }
         return done;
     }

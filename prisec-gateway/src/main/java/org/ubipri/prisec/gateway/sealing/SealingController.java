@@ -1,5 +1,4 @@
 package org.ubipri.prisec.gateway.sealing;
-import org.ubipri.prisec.gateway.status.Sightings;
 
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -17,6 +16,7 @@ import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.gateway.coap.RetainedPublisher;
 import org.ubipri.prisec.gateway.documents.Base64Text;
+import org.ubipri.prisec.gateway.status.Sightings;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Responses;

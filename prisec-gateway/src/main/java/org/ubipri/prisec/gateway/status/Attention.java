@@ -1,4 +1,5 @@
 package org.ubipri.prisec.gateway.status;
+
 import java.util.List;
 
 /** The reasons for which a device needs an operator's attention, each with the SQL that finds such devices. */
@@ -7,7 +8,7 @@ public enum Attention {
     NEVER_SEEN("(SELECT id AS device FROM devices) d WHERE " + hasCredentials()
             + " AND NOT EXISTS (SELECT 1 FROM device_status s WHERE s.device = d.device AND last_seen > 0)"),
     FAILING_LOGINS("device_status WHERE last_failed_login > GREATEST(last_seen, ?)"),
-    LOW_BATTERY("links WHERE low_battery");
+    LOW_BATTERY("links WHERE low_battery AND stage IN ('CURRENT', 'UNCONFIRMED')");
 
     private final String rows;
 

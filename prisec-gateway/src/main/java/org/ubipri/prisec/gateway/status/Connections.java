@@ -1,9 +1,10 @@
 package org.ubipri.prisec.gateway.status;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The devices that are connected to this gateway at one moment.

@@ -1,14 +1,15 @@
 package org.ubipri.prisec.gateway.status;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Predicate;
-import org.ubipri.prisec.gateway.storage.database.Database;
-import org.ubipri.prisec.keys.spi.link.LinkService;
-import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.spi.protocol.LinkRequest;
+
 import java.time.Duration;
-import org.ubipri.prisec.keys.spi.store.Event;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.gateway.storage.database.Database;
+import org.ubipri.prisec.keys.spi.link.LinkService;
+import org.ubipri.prisec.keys.spi.store.Event;
+import org.ubipri.prisec.spi.protocol.LinkRequest;
 
 /**
  * Notes in memory when devices are heard from. What may change a device's need for attention is saved at the next
@@ -23,7 +24,8 @@ public final class Sightings implements LinkService.Watcher, AutoCloseable {
     private final long saveMillis;
 
     /** {@code savedAt} is by {@link System#nanoTime}, and null while the store may be wrong about its attention. */
-    private record Tracked(Sighting latest, Sighting saved, @Nullable Long savedAt) {}
+    private record Tracked(
+            Sighting latest, Sighting saved, @Nullable Long savedAt) {}
 
     /** {@code silence} is how long a device may go unheard. */
     public Sightings(Database database, Duration silence) {

@@ -1,16 +1,18 @@
 package org.ubipri.prisec.gateway.status;
-import org.ubipri.prisec.gateway.audit.AuditTrail;
-import org.ubipri.prisec.gateway.web.Responses;
+
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
+import java.util.Optional;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
-import java.util.Optional;
-import org.ubipri.prisec.gateway.web.security.Scope;
-import org.ubipri.prisec.gateway.web.request.Call;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RestController;
+import org.ubipri.prisec.gateway.audit.AuditTrail;
+import org.ubipri.prisec.gateway.web.Responses;
+import org.ubipri.prisec.gateway.web.request.Call;
 import org.ubipri.prisec.gateway.web.security.AllowedScopes;
-import static java.util.Objects.requireNonNull;
+import org.ubipri.prisec.gateway.web.security.Scope;
 
 /** Answers "is it alive?". */
 @RestController

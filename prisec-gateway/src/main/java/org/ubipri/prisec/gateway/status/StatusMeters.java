@@ -1,10 +1,11 @@
 package org.ubipri.prisec.gateway.status;
-import org.ubipri.prisec.gateway.storage.StoreException;
-import org.springframework.stereotype.Component;
+
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.springframework.stereotype.Component;
+import org.ubipri.prisec.gateway.storage.StoreException;
 
 /** Counts the devices that need attention. A scrape reads one gauge after another, so they share one count. */
 @Component

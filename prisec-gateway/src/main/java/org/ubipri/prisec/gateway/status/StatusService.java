@@ -1,18 +1,20 @@
 package org.ubipri.prisec.gateway.status;
-import org.jspecify.annotations.Nullable;
-import org.ubipri.prisec.spi.text.Names;
-import java.util.Map;
-import java.util.List;
-import java.util.HashMap;
-import java.util.concurrent.TimeUnit;
-import org.springframework.stereotype.Component;
+
 import java.time.Instant;
-import org.springframework.scheduling.annotation.Scheduled;
-import org.ubipri.prisec.spi.text.Fields;
-import org.ubipri.prisec.gateway.web.Problem;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
+import org.ubipri.prisec.gateway.storage.sql.Select.Condition;
+import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
+import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.text.Names;
 
 /** Answers for one device, for lists and for the metrics whether devices are alive. */
 @Component
@@ -20,9 +22,6 @@ public final class StatusService {
     private final Sightings sightings;
     private final StatusStore store;
     private final Connections.Source connections;
-
-    /** A condition in SQL on the column {@code id} of a device. */
-    public record Filter(String condition, List<Object> values) {}
 
     StatusService(Sightings sightings, Connections.Source connections) {
         this.sightings = sightings;
@@ -61,13 +60,13 @@ public final class StatusService {
         return statuses;
     }
 
-    /** For the parameters {@code attention} and {@code connected} of a list. */
-    public List<Filter> filtersIn(Fields query) {
-        List<Filter> filters = new ArrayList<>();
+    /** For the parameters {@code attention} and {@code connected} of a list, as SQL on the column {@code id}. */
+    public List<Condition> filtersIn(Fields query) {
+        List<Condition> filters = new ArrayList<>();
         query.optionalParsed("attention", name -> Names.find("reason", name, List.of(Attention.values()), Map.of()))
                 .ifPresent(reason -> {
                     catchUp();
-                    filters.add(new Filter(
+                    filters.add(new Condition(
                             "id IN (SELECT device FROM " + reason.rows() + ")", reason.values(silentBefore())));
                 });
         query.optional("connected", query::flag).ifPresent(wanted -> filters.add(byConnection(wanted)));
@@ -85,7 +84,7 @@ public final class StatusService {
         return connected.overMqtt().isPresent() ? connected.all().size() : null;
     }
 
-    private Filter byConnection(boolean wanted) {
+    private Condition byConnection(boolean wanted) {
         Connections connected = connections.get();
         if (connected.overMqtt().isEmpty()) {
             throw new Problem(
@@ -93,7 +92,7 @@ public final class StatusService {
                     "an outside broker does not tell the gateway who is connected; filter by attention=SILENT instead");
         }
         Object devices = connected.all().toArray(String[]::new);
-        return new Filter(wanted ? "id = ANY(?)" : "NOT (id = ANY(?))", List.of(devices));
+        return new Condition(wanted ? "id = ANY(?)" : "NOT (id = ANY(?))", List.of(devices));
     }
 
     private Connections catchUp() {

@@ -1,14 +1,16 @@
 package org.ubipri.prisec.gateway.status;
-import java.util.stream.Stream;
+
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
-import org.ubipri.prisec.gateway.storage.database.Database;
+import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.List;
-import java.util.EnumMap;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.ubipri.prisec.gateway.storage.database.Database;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
-import static java.util.Objects.requireNonNull;
 
 /** The devices' saved sightings. It reads on a connection that holds up no key request. */
 final class StatusStore {
@@ -44,7 +46,8 @@ final class StatusStore {
         return database.browse(sql -> sql.map(
                 "SELECT * FROM device_status WHERE device = ANY(?)",
                 row -> row.text("device"),
-                row -> new Sighting(row.number("last_seen"), row.number("last_failed_login"), (int) row.number("battery")),
+                row -> new Sighting(
+                        row.number("last_seen"), row.number("last_failed_login"), (int) row.number("battery")),
                 (Object) devices.toArray(String[]::new)));
     }
 
@@ -53,13 +56,15 @@ final class StatusStore {
         return forEachReason((sql, reason) -> {
             List<Object> values = new ArrayList<>(reason.values(silentBefore));
             values.add(devices.toArray(String[]::new));
-            return Set.copyOf(sql.texts("SELECT device FROM " + reason.rows() + " AND device = ANY(?)", values.toArray()));
+            return Set.copyOf(
+                    sql.texts("SELECT device FROM " + reason.rows() + " AND device = ANY(?)", values.toArray()));
         });
     }
 
     Map<Attention, Long> counts(long silentBefore) {
-        return forEachReason((sql, reason) ->
-                sql.number("SELECT COUNT(*) FROM " + reason.rows(), reason.values(silentBefore).toArray()));
+        return forEachReason((sql, reason) -> sql.number(
+                "SELECT COUNT(*) FROM " + reason.rows(),
+                reason.values(silentBefore).toArray()));
     }
 
     private <T> Map<Attention, T> forEachReason(BiFunction<Sql, Attention, T> query) {
@@ -78,7 +83,10 @@ final class StatusStore {
             sql.update(
                     "INSERT INTO device_status (device, last_seen, last_failed_login, battery)"
                             + " SELECT id, CAST(? AS BIGINT), CAST(? AS BIGINT), CAST(? AS SMALLINT) FROM devices WHERE id = ?",
-                    seen, failed, sighting.battery(), device);
+                    seen,
+                    failed,
+                    sighting.battery(),
+                    device);
         }
     }
 }

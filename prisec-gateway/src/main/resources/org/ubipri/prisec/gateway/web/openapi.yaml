@@ -279,11 +279,37 @@ paths:
       tags: [devices]
       summary: List devices
       security: *read
-      parameters: [*limit, *after, {name: owner, in: query, schema: *id}]
+      parameters:
+        - *limit
+        - *after
+        - {name: owner, in: query, schema: *id}
+        - {$ref: "#/components/parameters/attention"}
+        - {$ref: "#/components/parameters/connected"}
       responses:
         "200":
           description: A page, by id
           content: {application/json: {schema: {$ref: "#/components/schemas/DevicePage"}}}
+        default: *problem
+    post:
+      operationId: createDevice
+      tags: [devices]
+      summary: Create a device and issue its credentials, or do neither
+      description: The body needs an `id`. One that is taken gets 412. The scope enrol names only its token's `owners`.
+      security: [{token: [admin]}, {token: [enrol]}]
+      parameters:
+        - {name: format, in: query, description: As for issueCredentials, schema: {type: string, enum: [json, c, both], default: json}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Device"}
+            example: {id: doorbell, profile: esp32}
+      responses:
+        "201":
+          description: The credentials. They are shown only this once.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Credentials"}}
+            text/x-c: {schema: {type: string}}
         default: *problem
   /api/v1/devices/{device}:
     parameters: [*device]
@@ -472,7 +498,9 @@ paths:
       tags: [devices]
       summary: Say whether a device can write and read a topic, and what would fix it
       security: [{token: [admin]}, {token: [read]}, {token: ["device:ID"]}]
-      parameters: [{name: topic, in: query, required: true, schema: {type: string}, example: home/phone/temperature}]
+      parameters:
+        - {name: topic, in: query, required: true, schema: {type: string}, example: home/phone/temperature}
+        - {$ref: "#/components/parameters/at"}
       responses:
         "200":
           description: The report
@@ -630,7 +658,7 @@ paths:
     post:
       operationId: previewChannel
       tags: [channels]
-      summary: Tell what the PUT of this body would do to keys, proofs and old clients, and save nothing
+      summary: Tell what the PUT of this body would do to rights, keys, proofs and old clients, and save nothing
       parameters: *paging
       requestBody: *channelBody
       responses:
@@ -656,6 +684,30 @@ paths:
                 properties:
                   proveWriter: {type: boolean}
                   proofs: &proofs {$ref: "#/components/schemas/ChannelProofs"}
+        default: *problem
+  /api/v1/proofs:
+    get:
+      operationId: listProofs
+      tags: [channels]
+      summary: List channels, each with its proofs
+      security: *read
+      parameters: [*limit, *after, {name: environment, in: query, schema: *id}]
+      responses:
+        "200":
+          description: A page, by the channel's id
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      required: [channel, proofs]
+                      properties: {channel: {$ref: "#/components/schemas/Channel"}, proofs: *proofs}
+                  next: {type: [string, "null"]}
         default: *problem
   /api/v1/channels/{channel}/clients:
     parameters: [*channel]
@@ -1703,8 +1755,16 @@ components:
     ChannelPreview:
       type: object
       description: "`clients` lists those that would get NEEDS_PROOF (OLD_CLIENT) or might (NOT_ASKED)."
-      required: [keysRetired, keysRevoked, warnings, proofs, clients]
+      required: [keysRetired, keysRevoked, rights, warnings, proofs, clients]
       properties:
+        rights:
+          type: object
+          required: [items, next, rightsLost, rightsGained]
+          properties:
+            items: {$ref: "#/components/schemas/RightsPreview/properties/items"}
+            next: {type: [string, "null"]}
+            rightsLost: {type: integer}
+            rightsGained: {type: integer}
         keysRetired: {type: integer}
         keysRevoked: {type: integer}
         warnings: {type: array, items: {type: string}, description: "What a change of `proveWriter` costs, as `apply` says it"}
@@ -1721,16 +1781,7 @@ components:
         suite: {type: [string, "null"], description: That of the device's next key on the topic}
         proof: {description: That of the same key, oneOf: [{type: "null"}, {$ref: "#/components/schemas/Proof"}]}
         why: {type: string}
-        levelSource:
-          type: [object, "null"]
-          required: [environment, kind, id, endsAt]
-          properties:
-            environment: *id
-            kind: *holder
-            id: *id
-            level: *level
-            during: *during
-            endsAt: *maybeTime
+        levelSource: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/PlacedLevel"}]}
         writeObstacle: {$ref: "#/components/schemas/Obstacle"}
         readObstacle: {$ref: "#/components/schemas/Obstacle"}
         lastRefusal: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Event"}]}
@@ -1779,11 +1830,12 @@ components:
         pins: {type: object, description: A suite by built-in profile, additionalProperties: *suite}
     PolicyVersion:
       type: object
-      required: [version, savedAt, actor, policy]
+      required: [version, savedAt, actor, rollbackOf, policy]
       properties:
         version: {type: integer, description: "0 is the default, which nobody saved"}
         savedAt: *maybeTime
         actor: *text
+        rollbackOf: {type: [integer, "null"], description: The version that a rollback saved again}
         policy: {$ref: "#/components/schemas/Policy"}
     Preview:
       type: object
@@ -1874,6 +1926,16 @@ components:
         calibration:
           description: The uploaded evidence that counts, if any
           oneOf: [{type: "null"}, {$ref: "#/components/schemas/Evidence"}]
+        calibrations:
+          type: array
+          description: Every upload for this device or profile, the device's own first
+          items:
+            type: object
+            required: [kind, id, ranks]
+            properties:
+              kind: {type: string, enum: [DEVICE, PROFILE]}
+              id: *id
+              ranks: {type: boolean, description: Whether its times place any of the suites that are possible here}
         bytes: {type: integer}
         choices:
           type: array

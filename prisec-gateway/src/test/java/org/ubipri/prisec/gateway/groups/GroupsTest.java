@@ -1,12 +1,11 @@
 package org.ubipri.prisec.gateway.groups;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import org.ubipri.prisec.gateway.testing.TestGateway;
 
-import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalTime;
@@ -27,6 +26,7 @@ import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.gateway.documents.Documents;
 import org.ubipri.prisec.gateway.testing.Answer;
 import org.ubipri.prisec.gateway.testing.OnGateway;
+import org.ubipri.prisec.gateway.testing.TestGateway;
 
 class GroupsTest extends OnGateway {
     private static final String SITE = """
@@ -83,6 +83,16 @@ class GroupsTest extends OnGateway {
         assertThat(readersAt("2037-01-06T09:00")).isEmpty();
         assertThat(readersAt("2037-07-06T07:30")).isEmpty();
         assertThat(readersAt("2037-07-06T07:30Z")).containsExactly("ana-phone");
+    }
+
+    @Test
+    void saysWhyNotAtAnotherTime() {
+        String why = "devices/ana-phone/access?topic=office/door&at=";
+
+        assertThat(get(why + "2037-01-05T09:00").text("levelSource.id")).isEqualTo("staff");
+        assertThat(get(why + "2037-01-05T19:00").text("readObstacle.problem"))
+                .contains("group staff is BASIC there only during mon tue wed thu fri 08:00-18:00 (Europe/Lisbon");
+        call("GET", why + "sunday", null).expect(400);
     }
 
     @Test
@@ -159,7 +169,9 @@ class GroupsTest extends OnGateway {
     void theExampleOfficeFollowsItsWorkingWeek() throws IOException {
         try (TestGateway other = TestGateway.start()) {
             String office = Files.readString(Path.of("..", "examples", "office.yaml"));
-            assertThat(other.call("POST", "site?credentials=true", office, other.adminToken()).at("warnings")).isEqualTo(List.of());
+            assertThat(other.call("POST", "site?credentials=true", office, other.adminToken())
+                            .at("warnings"))
+                    .isEqualTo(List.of());
 
             String writers = "channels/office-doors/rights?role=writer&at=";
             assertThat(other.get(writers + "2027-01-04T09:00").each("owner")).containsExactly("clerk", "manager");

@@ -1,32 +1,33 @@
 package org.ubipri.prisec.gateway.recovery;
-import org.ubipri.prisec.gateway.storage.rollback.ChangeLog;
-import java.util.function.Consumer;
-import org.ubipri.prisec.access.AccessLevel;
-import org.ubipri.prisec.keys.spi.Site;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.ubipri.prisec.access.AccessLevel.BASIC;
+import static org.ubipri.prisec.access.AccessLevel.BLOCKED;
+
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
-import org.ubipri.prisec.keys.spi.site.Environment;
-import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.keys.spi.KeyService;
-import org.ubipri.prisec.keys.spi.site.Presence;
-import org.ubipri.prisec.keys.spi.site.Group;
-import java.time.Instant;
-import org.ubipri.prisec.keys.spi.site.Hours;
-import org.junit.jupiter.api.Test;
-import org.ubipri.prisec.keys.spi.site.Presence.Subject;
-import org.ubipri.prisec.keys.spi.link.LinkService;
-import org.ubipri.prisec.keys.internal.store.MemoryStore;
-import org.ubipri.prisec.selection.DeviceProfile;
-import org.ubipri.prisec.gateway.storage.rollback.Commit;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.access.EnvironmentType;
+import org.ubipri.prisec.gateway.storage.rollback.ChangeLog;
+import org.ubipri.prisec.gateway.storage.rollback.Commit;
+import org.ubipri.prisec.keys.internal.store.MemoryStore;
+import org.ubipri.prisec.keys.spi.KeyService;
+import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.link.LinkService;
 import org.ubipri.prisec.keys.spi.site.Device;
-import java.util.ArrayList;
+import org.ubipri.prisec.keys.spi.site.Environment;
+import org.ubipri.prisec.keys.spi.site.Group;
+import org.ubipri.prisec.keys.spi.site.Hours;
+import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.keys.spi.store.Event;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static org.ubipri.prisec.access.AccessLevel.BASIC;
-import static org.ubipri.prisec.access.AccessLevel.BLOCKED;
+import org.ubipri.prisec.selection.DeviceProfile;
 
 /** The changes are made and undone, and then repeated from what the trail said of them. */
 class LostGroupsTest {
@@ -84,7 +85,11 @@ class LostGroupsTest {
             List<AccessLevel> wanted = levelsThroughADay(later);
             for (int hour = 0; hour < now.size(); hour++) {
                 assertThat(now.get(hour))
-                        .as("seed %d, hour %d, after %s", seed, hour, lost.stream().map(ChangeLog.Entry::detail).toList())
+                        .as(
+                                "seed %d, hour %d, after %s",
+                                seed,
+                                hour,
+                                lost.stream().map(ChangeLog.Entry::detail).toList())
                         .isLessThanOrEqualTo(old.get(hour))
                         .isLessThanOrEqualTo(wanted.get(hour));
             }
@@ -101,19 +106,27 @@ class LostGroupsTest {
             switch (random.nextInt(5)) {
                 case 0 -> site.levels().delete("hall", subject);
                 case 1, 2 ->
-                    site.groups().put(new Group(groups.get(random.nextInt(2)), random.nextInt(3) == 0 ? Set.of() : Set.of("ana")));
+                    site.groups()
+                            .put(new Group(
+                                    groups.get(random.nextInt(2)), random.nextInt(3) == 0 ? Set.of() : Set.of("ana")));
                 default ->
-                    level(site, subject, AccessLevel.values()[random.nextInt(4)],
-                            List.of("", "08:00-18:00", "10:00-12:00", "16:00-02:00").get(random.nextInt(4)));
+                    level(
+                            site,
+                            subject,
+                            AccessLevel.values()[random.nextInt(4)],
+                            List.of("", "08:00-18:00", "10:00-12:00", "16:00-02:00")
+                                    .get(random.nextInt(4)));
             }
         }
     }
 
     private static List<AccessLevel> levelsThroughADay(KeyService service) {
-        return service.administer("test", site -> IntStream.range(0, 24)
-                .mapToObj(hour -> site.outlook().rightsAt(MONDAY.plusSeconds(3600L * hour)))
-                .map(rights -> rights.accessOf("phone").orElseThrow().levelIn("hall"))
-                .toList());
+        return service.administer(
+                "test",
+                site -> IntStream.range(0, 24)
+                        .mapToObj(hour -> site.outlook().rightsAt(MONDAY.plusSeconds(3600L * hour)))
+                        .map(rights -> rights.accessOf("phone").orElseThrow().levelIn("hall"))
+                        .toList());
     }
 
     private static KeyService siteWith(Consumer<Site> changes) {
@@ -145,7 +158,8 @@ class LostGroupsTest {
     }
 
     private static List<String> recover(KeyService service, List<ChangeLog.Entry> lost) {
-        return service.administer("test", site -> new Recovery(0, List.of(), List.of(), List.of()).repeating(lost, MONDAY, site))
+        return service.administer(
+                        "test", site -> new Recovery(0, List.of(), List.of(), List.of()).repeating(lost, MONDAY, site))
                 .revokedAgain();
     }
 

@@ -161,7 +161,8 @@ class SignOnTest extends OnGateway {
                 .containsEntry("actor", signedIn.text("items.0.actor"))
                 .containsEntry("session", true);
         for (String part : List.of("ana", signedIn.text("items.0.actor").split(" ")[1])) {
-            assertThat(get("events?code=SIGNED_IN&actor=person+" + part).at("items.0")).isEqualTo(signedIn.at("items.0"));
+            assertThat(get("events?code=SIGNED_IN&actor=person+" + part).at("items.0"))
+                    .isEqualTo(signedIn.at("items.0"));
         }
         assertThat(stored.json()).containsEntry("name", "ana").containsEntry("session", true);
         assertThat(Duration.between(Instant.parse(stored.text("createdAt")), Instant.parse(stored.text("expiresAt"))))

@@ -1,23 +1,24 @@
 package org.ubipri.prisec.gateway.status;
-import java.util.Map;
-import org.ubipri.prisec.client.PrisecClient;
-import org.ubipri.prisec.gateway.testing.OnGateway;
-import org.junit.jupiter.api.Test;
-import org.ubipri.prisec.spi.protocol.LinkReply;
-import org.ubipri.prisec.PrisecException;
-import org.ubipri.prisec.spi.protocol.LinkRequest;
-import org.ubipri.prisec.gateway.testing.Mosquitto;
-import java.time.Instant;
-import java.util.List;
-import org.junit.jupiter.api.BeforeAll;
-import org.ubipri.prisec.gateway.testing.TestGateway;
-import org.ubipri.prisec.gateway.testing.Answer;
-import org.ubipri.prisec.gateway.testing.RawLink;
-import org.ubipri.prisec.spi.protocol.Abilities;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import static org.awaitility.Awaitility.await;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.client.PrisecClient;
+import org.ubipri.prisec.gateway.testing.Answer;
+import org.ubipri.prisec.gateway.testing.Mosquitto;
+import org.ubipri.prisec.gateway.testing.OnGateway;
+import org.ubipri.prisec.gateway.testing.RawLink;
+import org.ubipri.prisec.gateway.testing.TestGateway;
+import org.ubipri.prisec.spi.protocol.Abilities;
+import org.ubipri.prisec.spi.protocol.LinkReply;
+import org.ubipri.prisec.spi.protocol.LinkRequest;
 
 class StatusTest extends OnGateway {
     @BeforeAll
@@ -40,6 +41,7 @@ class StatusTest extends OnGateway {
             assertThat(status("lamp").json()).containsEntry("connected", true).containsEntry("attention", List.of());
             assertThat(status("lamp").text("lastRefusal.code")).isEqualTo("NO_CHANNEL");
             assertThat(get("standings?connected=true").each("id")).containsExactly("lamp");
+            assertThat(get("devices?connected=true").each("id")).containsExactly("lamp");
             assertThat(get("standings?connected=false").each("id")).doesNotContain("lamp");
         }
         await().until(() -> status("lamp").at("connected").equals(false));
@@ -59,6 +61,8 @@ class StatusTest extends OnGateway {
         assertThat(status("lock").text("lastFailedLogin")).isNotNull();
         assertThat(get("standings?attention=failing_logins").each("id")).containsExactly("lock");
 
+        assertThat(get("devices?attention=failing_logins").each("id")).containsExactly("lock");
+
         connect(current);
         assertThat(status("lock").at("attention")).isEqualTo(List.of());
     }
@@ -76,7 +80,9 @@ class StatusTest extends OnGateway {
                 status("sensor");
             }
 
-            assertThat(commits() - commits).as("the clock of ages saves itself now and then").isLessThan(10);
+            assertThat(commits() - commits)
+                    .as("the clock of ages saves itself now and then")
+                    .isLessThan(10);
             assertThat(lastSeen("sensor")).isAfter(first);
         }
         Answer before = status("sensor");
@@ -90,7 +96,8 @@ class StatusTest extends OnGateway {
     @Test
     void aRenewalOfARetiredKeyAndAnAdministratorsSealAreNoSignOfLife() {
         try (RawLink valve = new RawLink(gateway.coapUrl(), enrol("valve", "esp32", "home", "BASIC"))) {
-            long keyId = ((LinkReply.Grant) valve.ask(new LinkRequest.Write("readings/valve", 8, 90, Abilities.TAGS))).keyId();
+            long keyId = ((LinkReply.Grant) valve.ask(new LinkRequest.Write("readings/valve", 8, 90, Abilities.TAGS)))
+                    .keyId();
             post("keys/" + keyId + "/retire", null);
             Instant seen = lastSeen("valve");
             String message = "{\"topic\": \"readings/valve\", \"payload\": \"AA==\"}";
@@ -107,8 +114,8 @@ class StatusTest extends OnGateway {
     @Test
     void withAnOutsideBrokerConnectionsAreUnknownAndSilenceIsStillNoticed() throws Exception {
         try (Mosquitto broker = Mosquitto.start();
-                TestGateway other = TestGateway.start(
-                        Map.of("prisec.broker", broker.url(), "prisec.limits.silent-seconds", "1"))) {
+                TestGateway other =
+                        TestGateway.start(Map.of("prisec.broker", broker.url(), "prisec.limits.silent-seconds", "1"))) {
             try (RawLink bell = new RawLink(other.coapUrl(), other.enrol("bell", "esp32"))) {
                 bell.ask(new LinkRequest.Listen("nothing", Abilities.TAGS));
             }

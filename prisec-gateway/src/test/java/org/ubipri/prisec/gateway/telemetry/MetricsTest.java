@@ -85,12 +85,16 @@ class MetricsTest extends OnGateway {
         List<String> series = scrape();
         String rules = Files.readString(Path.of("..", "deploy", "prometheus-alerts.yaml"));
 
-        assertThat(METRIC.matcher(rules).results().filter(metric -> !metric.group(1).equals("up")))
+        assertThat(METRIC.matcher(rules)
+                        .results()
+                        .filter(metric -> !metric.group(1).equals("up")))
                 .isNotEmpty()
                 .allSatisfy(metric -> assertThat(series)
                         .as(metric.group())
                         .anyMatch(line -> line.matches(metric.group(1) + "[{ ].*")
-                                && LABEL.matcher(metric.group(2)).results().allMatch(label -> line.contains(label.group()))));
+                                && LABEL.matcher(metric.group(2))
+                                        .results()
+                                        .allMatch(label -> line.contains(label.group()))));
     }
 
     private List<String> scrape() {

@@ -1,5 +1,4 @@
 package org.ubipri.prisec.gateway.broker.embedded;
-import java.util.Map;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -11,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;

@@ -1,5 +1,4 @@
 package org.ubipri.prisec.gateway.broker.network;
-import java.util.OptionalLong;
 
 import static java.util.Objects.requireNonNull;
 
@@ -33,6 +32,7 @@ import io.netty.util.ReferenceCountUtil;
 import java.net.InetSocketAddress;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.function.Predicate;
 import org.apache.activemq.artemis.core.io.IOCriticalErrorListener;

@@ -1,10 +1,10 @@
 package org.ubipri.prisec.gateway.broker.queues;
-import java.util.HashMap;
-import java.util.Map;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.apache.activemq.artemis.api.core.ActiveMQDisconnectedException;

@@ -1,6 +1,4 @@
 package org.ubipri.prisec.gateway.coap.observe;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 import static java.util.Comparator.comparingLong;
 import static org.eclipse.californium.core.coap.CoAP.ResponseCode.SERVICE_UNAVAILABLE;
@@ -13,7 +11,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import org.eclipse.californium.core.coap.CoAP.ResponseCode;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.coap.spi.QueueState;

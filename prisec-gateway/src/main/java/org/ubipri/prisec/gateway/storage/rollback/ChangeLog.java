@@ -64,8 +64,16 @@ public final class ChangeLog {
     private static final int LONGEST_DETAIL = 2000;
 
     /** Nobody would make these again. */
-    private static final Set<String> LEFT_OUT =
-            Set.of("BACKUP_TAKEN", "LEVEL_EXPIRED", "HOURS_BEGAN", "HOURS_ENDED", "SIGNED_IN", "OSCORE_REVOKED", RESTORED, OLDER_DATABASE_ACCEPTED, CHANGE_LOST);
+    private static final Set<String> LEFT_OUT = Set.of(
+            "BACKUP_TAKEN",
+            "LEVEL_EXPIRED",
+            "HOURS_BEGAN",
+            "HOURS_ENDED",
+            "SIGNED_IN",
+            "OSCORE_REVOKED",
+            RESTORED,
+            OLDER_DATABASE_ACCEPTED,
+            CHANGE_LOST);
 
     private final Path directory;
 

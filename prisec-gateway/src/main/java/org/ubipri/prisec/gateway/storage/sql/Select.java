@@ -13,6 +13,9 @@ public final class Select {
     private final StringJoiner conditions = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
     private final List<Object> values = new ArrayList<>();
 
+    /** It has a {@code ?} for each of its values. */
+    public record Condition(String text, List<Object> values) {}
+
     public Select(String head) {
         this.head = head;
     }
@@ -24,7 +27,15 @@ public final class Select {
         return this;
     }
 
-    /** As {@link #and}, if there is a value. */
+    public Select and(List<Condition> more) {
+        for (Condition condition : more) {
+            conditions.add(condition.text());
+            values.addAll(condition.values());
+        }
+        return this;
+    }
+
+    /** As {@link #and(String, Object)}, if there is a value. */
     public Select where(String condition, Optional<?> value) {
         return value.isPresent() ? and(condition, value.get()) : this;
     }

@@ -1,5 +1,4 @@
 package org.ubipri.prisec.keys.internal.lifecycle;
-import org.ubipri.prisec.spi.protocol.LinkRequest;
 
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -15,6 +14,7 @@ import org.ubipri.prisec.keys.spi.store.KeyRecords;
 import org.ubipri.prisec.keys.spi.store.Orphans;
 import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.spi.protocol.Hint;
+import org.ubipri.prisec.spi.protocol.LinkRequest;
 
 /** What a transaction has to tell watchers and replicas, held back until it is committed. */
 public final class PendingNotices {

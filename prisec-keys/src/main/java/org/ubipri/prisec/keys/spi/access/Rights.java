@@ -209,8 +209,8 @@ public final class Rights {
         return namedWriter(channel, topics).isPresent() ? Optional.empty() : choice.levelBeyond(channel, reader);
     }
 
-    /** Everyone with a level in the channel's environment. */
-    List<String> devicesAround(Channel channel) {
+    /** Everyone whom a level in the channel's environment can apply to. */
+    public List<String> devicesAround(Channel channel) {
         return devicesByEnvironment.computeIfAbsent(channel.environment(), place -> List.copyOf(site.devicesIn(place)));
     }
 
