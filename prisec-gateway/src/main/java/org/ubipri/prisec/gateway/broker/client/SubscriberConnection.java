@@ -2,6 +2,7 @@ package org.ubipri.prisec.gateway.broker.client;
 
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -15,7 +16,9 @@ import org.ubipri.prisec.mqtt.spi.connection.BrokerProbe;
 import org.ubipri.prisec.mqtt.spi.connection.BurstDetector;
 import org.ubipri.prisec.mqtt.spi.connection.Connection;
 import org.ubipri.prisec.mqtt.spi.connection.Connection.Arrival;
+import org.ubipri.prisec.mqtt.spi.connection.DropDetector;
 import org.ubipri.prisec.mqtt.spi.connection.ReconnectingConnection;
+import org.ubipri.prisec.mqtt.spi.connection.WatchedReceiver;
 import org.ubipri.prisec.mqtt.spi.options.BrokerSession;
 import org.ubipri.prisec.spi.topics.LinkTopics;
 import org.ubipri.prisec.spi.topics.TopicFilter;
@@ -32,6 +35,7 @@ final class SubscriberConnection {
     private final String session;
     private final ReconnectingConnection mqtt;
     private final BurstDetector bursts = new BurstDetector(this::probeForDrops);
+    private final DropDetector drops = new DropDetector(this::reportDrops);
     private final Map<String, List<LocalSubscriber>> subscribers = new ConcurrentHashMap<>();
     /** Reasons to think that the session has a filter that no subscriber has, which a new filter might overlap. */
     private final AtomicInteger possibleStaleFilters = new AtomicInteger();
@@ -141,11 +145,13 @@ final class SubscriberConnection {
 
     void close() {
         mqtt.close();
+        drops.close();
     }
 
     private Connection connect() {
         forEachSubscriber(LocalSubscriber::forget);
-        return connector.connect(session, this::receive);
+        return connector.connect(
+                session, connector.mayDrop() ? new WatchedReceiver(this::receive, drops) : this::receive);
     }
 
     private void resubscribe(Connection connection) {
@@ -187,12 +193,6 @@ final class SubscriberConnection {
         if (connector.echoes()) {
             bursts.onDelivery();
         }
-        if (connector.mayDrop() && arrival.skipped() > 0) {
-            LOG.warn(
-                    "The broker dropped {} messages for CoAP observers; raise its limit on queued messages",
-                    arrival.skipped());
-            forEachSubscriber(LocalSubscriber::missed);
-        }
         for (List<LocalSubscriber> sharing : subscribers.values()) {
             for (LocalSubscriber subscriber : sharing) {
                 if (!subscriber.filter().matches(arrival.topic())) {
@@ -205,6 +205,13 @@ final class SubscriberConnection {
             throw new InterruptedException();
         }
         arrival.acknowledge().run();
+    }
+
+    private void reportDrops(OptionalLong count) {
+        LOG.warn(
+                "The broker dropped {} messages for CoAP observers; raise its limit on queued messages",
+                count.isPresent() ? count.getAsLong() : "some");
+        forEachSubscriber(LocalSubscriber::missed);
     }
 
     /**

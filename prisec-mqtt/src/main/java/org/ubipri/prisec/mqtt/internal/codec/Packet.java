@@ -75,6 +75,11 @@ public record Packet(int first, ByteBuffer body, boolean tooLarge) {
         return (first >> 1) & 3;
     }
 
+    /** MQTT's DUP flag. */
+    public boolean redelivered() {
+        return (first & 8) != 0;
+    }
+
     public boolean retained() {
         return (first & 1) != 0;
     }

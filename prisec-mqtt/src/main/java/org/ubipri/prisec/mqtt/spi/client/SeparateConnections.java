@@ -10,8 +10,10 @@ import org.ubipri.prisec.mqtt.spi.connection.BurstDetector;
 import org.ubipri.prisec.mqtt.spi.connection.ConnectFailures;
 import org.ubipri.prisec.mqtt.spi.connection.Connection;
 import org.ubipri.prisec.mqtt.spi.connection.Connection.Arrival;
+import org.ubipri.prisec.mqtt.spi.connection.DropDetector;
 import org.ubipri.prisec.mqtt.spi.connection.ReconnectingConnection;
 import org.ubipri.prisec.mqtt.spi.connection.TakeoverDetector;
+import org.ubipri.prisec.mqtt.spi.connection.WatchedReceiver;
 import org.ubipri.prisec.mqtt.spi.options.BrokerSession;
 import org.ubipri.prisec.mqtt.spi.options.ConnectOptions;
 import org.ubipri.prisec.mqtt.spi.options.Will;
@@ -30,6 +32,7 @@ final class SeparateConnections implements ConnectionLayout {
     private final ReconnectingConnection linkConnection;
     private final ReconnectingConnection subscriber;
     private final BurstDetector bursts;
+    private final DropDetector drops = new DropDetector(this::reportDrops);
     private volatile @Nullable BrokerSession run;
     private volatile @Nullable WillConnection will;
     private volatile DeliveryWindow window = new DeliveryWindow(0);
@@ -86,6 +89,7 @@ final class SeparateConnections implements ConnectionLayout {
             keeper.close();
         }
         window.close();
+        drops.close();
         subscriptions.endProbe(link.replies);
         subscriber.close(name == null ? this::endRun : Connection::close);
         linkConnection.close();
@@ -118,8 +122,8 @@ final class SeparateConnections implements ConnectionLayout {
         }
         try {
             Connection earlier = link.isEmbedded() ? null : linkConnection.current();
-            Connection opened =
-                    Connection.openSession(link.endpoint, session(), null, arrival -> receive(arrival, fresh));
+            Connection.Receiver receiver = new WatchedReceiver(arrival -> receive(arrival, fresh), drops);
+            Connection opened = Connection.openSession(link.endpoint, session(), null, receiver);
             checkExpiry(opened);
             return TakeoverDetector.checkCoexists(earlier, opened, link.endpoint);
         } catch (PrisecException e) {
@@ -171,12 +175,16 @@ final class SeparateConnections implements ConnectionLayout {
         subscriptions.connected(fresh, fresh.resumed());
     }
 
+    /** The embedded broker skips the ids of what a device may not read. */
+    private void reportDrops(OptionalLong count) {
+        if (!link.isEmbedded()) {
+            subscriptions.reportOverflow(count);
+        }
+    }
+
     private void receive(Arrival arrival, DeliveryWindow deliveries) throws InterruptedException {
         if (!link.isEmbedded()) {
             bursts.onDelivery();
-            if (arrival.skipped() > 0) {
-                subscriptions.reportOverflow(OptionalLong.of(arrival.skipped()));
-            }
         }
         if (!arrival.topic().startsWith(link.prefix)) {
             arrival.acknowledge().run();

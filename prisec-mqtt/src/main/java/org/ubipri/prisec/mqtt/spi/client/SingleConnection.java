@@ -7,9 +7,11 @@ import org.ubipri.prisec.mqtt.internal.ReceiveBuffer;
 import org.ubipri.prisec.mqtt.spi.connection.BurstDetector;
 import org.ubipri.prisec.mqtt.spi.connection.Connection;
 import org.ubipri.prisec.mqtt.spi.connection.Connection.Arrival;
+import org.ubipri.prisec.mqtt.spi.connection.DropDetector;
 import org.ubipri.prisec.mqtt.spi.connection.RabbitMqTopics;
 import org.ubipri.prisec.mqtt.spi.connection.ReconnectingConnection;
 import org.ubipri.prisec.mqtt.spi.connection.Threads;
+import org.ubipri.prisec.mqtt.spi.connection.WatchedReceiver;
 import org.ubipri.prisec.mqtt.spi.options.BrokerSession;
 import org.ubipri.prisec.mqtt.spi.options.Will;
 
@@ -24,6 +26,7 @@ final class SingleConnection implements ConnectionLayout {
     private final ReceiveBuffer buffer;
     private final Thread feeder;
     private final BurstDetector bursts;
+    private final DropDetector drops = new DropDetector(count -> reportDrops());
 
     /** One client id, so that the will of a lost connection fires before the next begins. */
     private final BrokerSession session;
@@ -69,6 +72,7 @@ final class SingleConnection implements ConnectionLayout {
         if (kept != null) {
             kept.close();
         }
+        drops.close();
         feeder.interrupt();
         reconnecting.close();
     }
@@ -85,9 +89,10 @@ final class SingleConnection implements ConnectionLayout {
             last.close();
         }
         SingleConnectionWill kept = will;
+        Connection.Receiver receiver = new WatchedReceiver(this::receive, drops);
         return kept == null
-                ? link.connect(session, null, this::receive)
-                : kept.connect(current -> link.connect(session, current, this::receive));
+                ? link.connect(session, null, receiver)
+                : kept.connect(current -> link.connect(session, current, receiver));
     }
 
     private void connected(Connection fresh) {
@@ -103,11 +108,6 @@ final class SingleConnection implements ConnectionLayout {
         arrival.acknowledge().run();
         if (!link.isEmbedded()) {
             bursts.onDelivery();
-            if (arrival.skipped() > 0) {
-                // Replies and hints share the queue.
-                subscriptions.reportOverflow(OptionalLong.empty());
-                link.inbox().reconnected();
-            }
         }
         if (link.isReply(arrival.topic())) {
             if (!subscriptions.takeNotice(arrival.payload())) {
@@ -116,6 +116,14 @@ final class SingleConnection implements ConnectionLayout {
             }
         } else if (arrival.topic().startsWith(link.prefix)) {
             buffer.add(arrival.topic().substring(link.prefix.length()), arrival.payload());
+        }
+    }
+
+    /** Replies and hints share the queue. The embedded broker skips the ids of what a device may not read. */
+    private void reportDrops() {
+        if (!link.isEmbedded()) {
+            subscriptions.reportOverflow(OptionalLong.empty());
+            link.inbox().reconnected();
         }
     }
 

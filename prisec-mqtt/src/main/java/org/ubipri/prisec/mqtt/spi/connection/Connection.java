@@ -9,6 +9,7 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
+import java.util.function.IntSupplier;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -34,11 +35,8 @@ public final class Connection {
      * A message from the broker, which sends only so many before it wants them acknowledged.
      *
      * @param stored whether it may be one that the broker had kept from before the subscription
-     * @param skipped how many messages the broker seems to have dropped before it; see {@link PacketIdGaps}. The embedded
-     *     broker also numbers what it keeps from a device that may not read it
      */
-    public record Arrival(
-            String topic, byte[] payload, boolean retained, boolean stored, int skipped, Runnable acknowledge) {}
+    public record Arrival(String topic, byte[] payload, boolean retained, boolean stored, Runnable acknowledge) {}
 
     /** Called in order. While it blocks, nothing else arrives or completes on the connection. */
     @FunctionalInterface
@@ -57,6 +55,10 @@ public final class Connection {
         default boolean skipsLargePayloads() {
             return false;
         }
+
+        default @Nullable DropDetector drops() {
+            return null;
+        }
     }
 
     private static final Logger LOG = Logger.getLogger(Connection.class.getName());
@@ -73,7 +75,7 @@ public final class Connection {
     private final Thread reader;
     private final Thread writer;
     private final OverlappingFilters overlaps = new OverlappingFilters();
-    private final PacketIdGaps deliveries;
+    private final DropDetector.@Nullable Deliveries deliveries;
     private final Semaphore pongs = new Semaphore(0);
     private @Nullable Future<?> keepAlive;
     private @Nullable Runnable whenEnded;
@@ -97,7 +99,9 @@ public final class Connection {
         this.capabilities = capabilities;
         this.outbox = new Outbox(capabilities.receiveMaximum());
         this.inFlight = new InFlight(endpoint, capabilities, outbox, overlaps);
-        this.deliveries = new PacketIdGaps(endpoint.address().mqtt5() ? () -> 0 : overlaps::spareIds);
+        DropDetector drops = receiver.drops();
+        IntSupplier spare = endpoint.address().mqtt5() ? () -> 0 : overlaps::spareIds;
+        this.deliveries = drops == null ? null : drops.connected(capabilities.resumed(), outbox::ping, spare);
         this.reader = Threads.daemon("prisec-mqtt-read " + id, () -> read(receiver));
         this.writer = Threads.daemon("prisec-mqtt-write " + id, this::write);
     }
@@ -197,7 +201,7 @@ public final class Connection {
     /** Blocks. False if the connection ends or the time passes first. For one thread at a time. */
     public boolean answersPing(Duration timeout) {
         pongs.drainPermits();
-        outbox.ping();
+        outbox.ping(pongs::release);
         try {
             return !ended && pongs.tryAcquire(timeout.toMillis(), MILLISECONDS) && !ended;
         } catch (InterruptedException e) {
@@ -294,7 +298,7 @@ public final class Connection {
             switch (packet.type()) {
                 case Packet.PUBLISH -> deliver(packet, whole, receiver);
                 case Packet.PUBACK, Packet.SUBACK, Packet.UNSUBACK -> inFlight.onAnswer(packet);
-                case Packet.PINGRESP -> pongs.release();
+                case Packet.PINGRESP -> outbox.pingAnswered().run();
                 case Packet.DISCONNECT -> disconnect = Refusal.ofDisconnect(packet);
                 default -> throw new ProtocolException("the broker ended it with packet " + packet.type());
             }
@@ -311,9 +315,11 @@ public final class Connection {
         if (!closing) {
             boolean retained = packet.retained();
             byte[] payload = whole ? packet.rest() : new byte[0];
-            int skipped = deliveries.skippedBefore(id);
+            if (deliveries != null && id != 0) {
+                acknowledge = deliveries.add(id, packet.redelivered(), acknowledge);
+            }
             overlaps.delivered(topic);
-            receiver.receive(new Arrival(topic, payload, retained, retained && !live, skipped, acknowledge));
+            receiver.receive(new Arrival(topic, payload, retained, retained && !live, acknowledge));
         }
     }
 

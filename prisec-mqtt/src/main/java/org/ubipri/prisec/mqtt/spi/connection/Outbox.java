@@ -19,6 +19,7 @@ final class Outbox {
 
     private final Deque<Encoded> control = new ArrayDeque<>();
     private final Deque<Encoded> publications = new ArrayDeque<>();
+    private final Deque<Runnable> pings = new ArrayDeque<>();
     private volatile Encoded disconnect = DISCONNECT;
     private long quota;
     private boolean closed;
@@ -40,7 +41,19 @@ final class Outbox {
     }
 
     void ping() {
-        add(PING);
+        ping(() -> {});
+    }
+
+    /** {@code answered} is what {@link #pingAnswered} returns at this ping's answer. */
+    synchronized void ping(Runnable answered) {
+        if (!closed) {
+            pings.add(answered);
+            add(PING);
+        }
+    }
+
+    synchronized Runnable pingAnswered() {
+        return pings.isEmpty() ? () -> {} : pings.remove();
     }
 
     synchronized void publicationAnswered() {
