@@ -163,6 +163,30 @@ class NoSilentLossTest {
     }
 
     @Test
+    void anOverflowThatIsStillBeingCheckedIsReportedAtClose() {
+        start(MqttHome.Kind.MOSQUITTO);
+        try (PrisecClient reader = phone(persistent)) {
+            subscribe(reader, "kitchen/#");
+        }
+        publish("kitchen/temp", 1200);
+        CompletableFuture<Void> closed = new CompletableFuture<>();
+        PrisecClient reader = phone(persistent);
+        reader.subscribe("kitchen/#", message -> {
+            if (Arrays.equals(message.payload(), Mailbox.bytes("999"))) {
+                sensor.publish("kitchen/temp", bytes("after the gap"));
+                // Its reply comes behind that message, which is never handled.
+                subscribe(reader, "door/#");
+                reader.close();
+                closed.complete(null);
+            }
+        });
+        closed.orTimeout(1, TimeUnit.MINUTES).join();
+
+        eventually().until(() -> rejections.size() == 2);
+        assertThat(rejections).extracting(Rejection::reason).containsOnly(Reason.MISSED);
+    }
+
+    @Test
     void anOverflowIsReportedToTheRunThatGetsTheEndOfTheBacklog() {
         start(MqttHome.Kind.MOSQUITTO);
         try (PrisecClient reader = phone(persistent)) {
