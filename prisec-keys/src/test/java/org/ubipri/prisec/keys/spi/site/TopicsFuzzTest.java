@@ -18,6 +18,7 @@ class TopicsFuzzTest {
         return Stream.of(
                 "home/+/t|home/#|home/a/t",
                 "a/{writer}/{reader}/#|a/+/b|a/w/r",
+                "a/{writer}/{path}/set/#|a/#|a/w/b/c/set",
                 "+|/|küche",
                 "a/#|a|a",
                 "#|$a|prisec/a");
@@ -39,13 +40,14 @@ class TopicsFuzzTest {
         } catch (InvalidInputException refusal) {
             return;
         }
-        assertThat(pattern.filter().overlaps(LinkTopics.ALL)).isFalse();
-        assertThat(pattern.filter().covers(pattern.topicsOf(Role.READER, "r"))).isTrue();
-        if (TopicFilter.isTopic(parts[2]) && pattern.topicsOf(Role.WRITER, "w").matches(parts[2])) {
+        assertThat(pattern.all().overlaps(LinkTopics.ALL)).isFalse();
+        assertThat(pattern.all().filter().covers(pattern.topicsOf(Role.READER, "r")))
+                .isTrue();
+        if (TopicFilter.isTopic(parts[2]) && pattern.allOf(Role.WRITER, "w").matches(parts[2])) {
             TopicFilter topic = TopicFilter.parse(parts[2]);
             if (pattern.addressee(topic).map(Ids::isValid).orElse(true)) {
                 assertThat(pattern.scope("w", topic).matches(parts[2])).isTrue();
-                assertThat(pattern.filter().covers(pattern.scope("w", topic))).isTrue();
+                assertThat(pattern.all().covers(pattern.scope("w", topic))).isTrue();
             }
         }
     }
