@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -16,8 +17,10 @@ import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.mqtt.spi.connection.AwaitedCompletion;
 import org.ubipri.prisec.mqtt.spi.connection.Connection;
 import org.ubipri.prisec.mqtt.spi.connection.Connection.Arrival;
+import org.ubipri.prisec.mqtt.spi.connection.DropDetector;
 import org.ubipri.prisec.mqtt.spi.connection.Endpoint;
 import org.ubipri.prisec.mqtt.spi.connection.ReconnectingConnection;
+import org.ubipri.prisec.mqtt.spi.connection.WatchedReceiver;
 import org.ubipri.prisec.mqtt.spi.options.BrokerSession;
 import org.ubipri.prisec.mqtt.spi.options.SubscribeMode;
 import org.ubipri.prisec.mqtt.spi.options.Will;
@@ -39,6 +42,9 @@ final class PlainBroker {
     private final Consumer<String> report;
     private final @Nullable Will will;
 
+    /** What stands in for a program's status while this broker is away. */
+    private final @Nullable Will statusWhileAway;
+
     /** One client id, so that the will of a lost connection fires before the next begins. */
     private final BrokerSession session;
 
@@ -51,9 +57,10 @@ final class PlainBroker {
     /** A connection, and the echoes that are due on it. */
     private record Connected(Connection connection, Echoes echoes) {}
 
-    PlainBroker(Endpoint endpoint, Filters filters, @Nullable Will will, Consumer<String> report) {
+    PlainBroker(Endpoint endpoint, Filters filters, @Nullable Availability availability, Consumer<String> report) {
         this.session = endpoint.options().main();
-        this.will = will;
+        this.will = availability == null || availability.isCopied() ? null : availability.will();
+        this.statusWhileAway = availability != null && availability.isCopied() ? availability.will() : null;
         this.endpoint = endpoint;
         this.filters = filters;
         this.report = report;
@@ -149,10 +156,12 @@ final class PlainBroker {
     }
 
     private Connection connect() {
+        noteLoss();
         Echoes echoes = new Echoes();
         CompletableFuture<Boolean> keepsFlags = new CompletableFuture<>();
-        Connection connection =
-                Connection.openSession(endpoint, session, will, arrival -> receive(arrival, keepsFlags.join(), echoes));
+        Connection.Receiver receiver = new WatchedReceiver(
+                arrival -> receive(arrival, keepsFlags.join(), echoes), new DropDetector(this::reportDrops));
+        Connection connection = Connection.openSession(endpoint, session, will, receiver);
         keepsFlags.complete(connection.keepsRetainFlags());
         try {
             for (TopicFilter filter : filters.each()) {
@@ -167,6 +176,33 @@ final class PlainBroker {
             notifyAll();
         }
         return connection;
+    }
+
+    /** The status takes its turn among the messages, so that the program's own replaces it once the broker is back. */
+    private void noteLoss() {
+        synchronized (this) {
+            if (current == null) {
+                return;
+            }
+            current = null;
+        }
+        try {
+            if (statusWhileAway != null) {
+                waiting.put(new PlainMessage(
+                        statusWhileAway.topic(),
+                        statusWhileAway.payload(),
+                        PlainMessage.Kind.STORED,
+                        System.nanoTime()));
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void reportDrops(OptionalLong count) {
+        report.accept(
+                "not relayed: " + endpoint.address() + " dropped " + (count.isPresent() ? count.getAsLong() : "some")
+                        + " messages from a full queue; lengthen it (Mosquitto: max_queued_messages)");
     }
 
     private static void subscribe(Connection connection, String filter) {

@@ -87,6 +87,11 @@ final class PlainToSealed {
         values.topics().stream().filter(topic -> !plan.opened().match(topic)).forEach(unsent::add);
     }
 
+    /** For a value that a will may have replaced. Any thread may call it. */
+    void restore(String topic) {
+        unsent.add(topic);
+    }
+
     private boolean isTimeToAskAgain() {
         roundsWhileDenied = denied.isEmpty() ? 0 : roundsWhileDenied + 1;
         return Long.bitCount(roundsWhileDenied) == 1 || roundsWhileDenied % MOST_ROUNDS_BETWEEN_DENIALS == 0;
@@ -94,9 +99,7 @@ final class PlainToSealed {
 
     private void relay(PlainMessage message) {
         String topic = message.topic();
-        if (plan.isAvailability(topic)
-                || (message.kind() == Kind.STORED && plan.opened().match(topic))) {
-            // It may be the relay's own copy, and out of date.
+        if (!plan.seals(message)) {
             return;
         }
         try {

@@ -53,13 +53,9 @@ final class Relay implements AutoCloseable {
     static Relay start(RelayPlan plan, Credentials credentials, Consumer<String> report) {
         Endpoint endpoint = negotiate(plan);
         ClientSetup device = plan.device();
-        Availability availability = plan.availability();
         ClientSetup.Connected sealed = device.with(device.client().withRejections(Rejections.reportingTo(report)))
                 .connect(credentials);
-        Relay relay = new Relay(
-                sealed,
-                new PlainBroker(endpoint, plan.sealed(), availability == null ? null : availability.will(), report),
-                report);
+        Relay relay = new Relay(sealed, new PlainBroker(endpoint, plan.sealed(), plan.availability(), report), report);
         try {
             relay.checkApart(plan, endpoint, credentials.device());
             relay.run(plan, endpoint, credentials.device());
@@ -159,7 +155,7 @@ final class Relay implements AutoCloseable {
 
             @Override
             public void willRegistered() {
-                announceSealed();
+                announceSealed(sealer);
             }
         });
         Availability availability = plan.availability();
@@ -180,18 +176,24 @@ final class Relay implements AutoCloseable {
         }
     }
 
-    private void announceSealed() {
+    private void announceSealed(PlainToSealed sealer) {
         Availability availability = announced.get();
-        if (availability != null) {
+        if (availability == null) {
+            return;
+        }
+        byte[] online = availability.online();
+        if (online == null) {
+            sealer.restore(availability.topic());
+        } else {
             sealed.client()
-                    .publishRetainedAsync(availability.topic(), availability.online())
+                    .publishRetainedAsync(availability.topic(), online)
                     .whenDone(() -> {}, failure -> report.accept("not announced: " + failure.getMessage()));
         }
     }
 
     private void announcePlain() {
         Availability availability = announced.get();
-        if (availability != null) {
+        if (availability != null && availability.online() != null) {
             plain.announce(availability.topic(), availability.online());
         }
     }
@@ -237,7 +239,9 @@ final class Relay implements AutoCloseable {
             sealed.client()
                     .publishRetainedAsync(
                             availability.topic(), availability.will().payload());
-            plain.announce(availability.topic(), availability.will().payload());
+            if (!availability.isCopied()) {
+                plain.announce(availability.topic(), availability.will().payload());
+            }
         }
         sealed.client().close();
         plain.close();

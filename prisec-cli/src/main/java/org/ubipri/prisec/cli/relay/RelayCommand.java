@@ -64,6 +64,12 @@ public final class RelayCommand implements Callable<Integer> {
             description = "The status while the relay runs. Default: online.")
     private @Nullable String onlineMessage;
 
+    @Option(
+            names = "--online-from-plain",
+            description = "Takes --will-topic for the status of a program on --plain, and copies it while that broker"
+                    + " is reachable.")
+    private boolean onlineFromPlain;
+
     @Option(names = "--plain", required = true, paramLabel = "URL", description = "The trusted local broker.")
     private String plainUrl;
 
@@ -119,14 +125,15 @@ public final class RelayCommand implements Callable<Integer> {
                 plainClientId,
                 false,
                 plainKeepAlive);
+        Filters toSeal = Fields.at("--seal", () -> Filters.parse(sealed));
         RelayPlan plan = new RelayPlan(
                 Fields.at("--topic", () -> Filters.parse(opened)),
-                Fields.at("--seal", () -> Filters.parse(sealed)),
+                toSeal,
                 device.mqtt(rejection -> {}, session),
                 plain.applyTo(Fields.at("--plain", () -> BrokerAddress.parse(plainUrl)), true),
                 plain.login(),
                 plain.connectOptions(),
-                availability());
+                availability(toSeal));
         PrintWriter err = spec.commandLine().getErr();
         try (Relay relay = Relay.start(plan, device.credentials(), err::println)) {
             Runtime.getRuntime().addShutdownHook(new Thread(relay::close, "prisec-stop"));
@@ -135,10 +142,15 @@ public final class RelayCommand implements Callable<Integer> {
         return ExitStatus.SUCCESS;
     }
 
-    private @Nullable Availability availability() {
+    private @Nullable Availability availability(Filters toSeal) {
         String topic = willTopic;
         if (topic == null && (willMessage != null || onlineMessage != null)) {
             throw new InvalidInputException("--will-message and --online-message need a topic; add --will-topic TOPIC");
+        }
+        if (onlineFromPlain && (topic == null || !toSeal.match(topic) || onlineMessage != null)) {
+            throw new InvalidInputException(
+                    "--online-from-plain",
+                    "it needs a --will-topic that a --seal filter matches, and no --online-message");
         }
         return topic == null
                 ? null
@@ -147,6 +159,6 @@ public final class RelayCommand implements Callable<Integer> {
                         () -> Availability.of(
                                 topic,
                                 requireNonNullElse(willMessage, "offline"),
-                                requireNonNullElse(onlineMessage, "online")));
+                                onlineFromPlain ? null : requireNonNullElse(onlineMessage, "online")));
     }
 }

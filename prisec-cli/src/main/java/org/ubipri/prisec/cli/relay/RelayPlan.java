@@ -15,8 +15,17 @@ record RelayPlan(
         @Nullable Login plainLogin,
         ConnectOptions plainOptions,
         @Nullable Availability availability) {
-    /** The relay writes this topic itself on each side, and does not relay it. */
+    /** The relay's will is on this topic, so it never comes from the sealed side. */
     boolean isAvailability(String topic) {
         return availability != null && availability.topic().equals(topic);
+    }
+
+    /** Whether a message from the plain side is to be sealed. */
+    boolean seals(PlainMessage message) {
+        if (availability != null && isAvailability(message.topic())) {
+            return availability.isCopied();
+        }
+        // A stored value may be the relay's own copy, and out of date.
+        return message.kind() != PlainMessage.Kind.STORED || !opened.match(message.topic());
     }
 }

@@ -33,6 +33,9 @@ final class SealedToPlain {
             }
             return;
         }
+        if (!plan.opened().match(topic)) {
+            return;
+        }
         MessageValidity validity = MessageValidity.of(message);
         if (message.retained()) {
             values.put(topic, Side.SEALED, message.payload(), validity);
@@ -42,7 +45,7 @@ final class SealedToPlain {
 
     /** Nothing vouches for an empty payload, so it can do no more than take away a value that was relayed. */
     synchronized void clear(String topic) {
-        if (!ownClearings.take(topic, new byte[0]) && values.remove(topic)) {
+        if (plan.opened().match(topic) && !ownClearings.take(topic, new byte[0]) && values.remove(topic)) {
             plain.publish(topic, new byte[0], true, Optional::empty);
         }
     }
