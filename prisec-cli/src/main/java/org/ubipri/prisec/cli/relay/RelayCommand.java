@@ -150,7 +150,7 @@ public final class RelayCommand implements Callable<Integer> {
         if (onlineFromPlain && (topic == null || !toSeal.match(topic) || onlineMessage != null)) {
             throw new InvalidInputException(
                     "--online-from-plain",
-                    "it needs a --will-topic that a --seal filter matches, and no --online-message");
+                    "it copies a status; give a --will-topic that a --seal filter matches, and no --online-message");
         }
         return topic == null
                 ? null
