@@ -133,7 +133,7 @@
             <configuration>
               <includeScope>runtime</includeScope>
               <includeGroupIds>org.ubipri.prisec,org.bouncycastle,com.google.code.gson,org.yaml,org.eclipse.paho,org.eclipse.californium,info.picocli,org.slf4j,ch.qos.logback</includeGroupIds>
-              <excludeArtifactIds>prisec-keys,cf-oscore,scandium,jul-to-slf4j</excludeArtifactIds>
+              <excludeArtifactIds>cf-oscore,scandium,jul-to-slf4j</excludeArtifactIds>
               <prefix>lib</prefix>
               <fileSeparator>/</fileSeparator>
               <!-- A manifest wants a space, and Maven drops a value that is nothing else. -->

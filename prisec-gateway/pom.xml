@@ -14,7 +14,7 @@
   <description>The gateway: REST, storage, the embedded broker and the CoAP bridge.</description>
 
   <properties>
-    <!-- These tests mostly wait for sockets and start processes, so two JVMs with the quick compiler end far sooner. -->
+    <!-- These tests mostly wait for sockets and start processes, so several JVMs with the quick compiler end far sooner. -->
     <forkCount>4</forkCount>
     <argLine>--add-opens=${fast.path.package}=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
   </properties>

@@ -40,6 +40,7 @@
         <include>examples/office.yaml</include>
         <include>examples/devices.csv</include>
         <include>examples/mosquitto.acl</include>
+        <include>examples/zigbee2mqtt/**</include>
         <include>examples/src/**</include>
         <include>device-profiles/**</include>
         <include>prisec-c/**</include>

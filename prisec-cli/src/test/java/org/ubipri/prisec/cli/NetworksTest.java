@@ -168,6 +168,7 @@ class NetworksTest {
     @CsvSource(delimiter = '|', textBlock = """
             --plain mqtt://LOCAL                                | add --topic FILTER
             --plain mqtt://LOCAL --seal a/# --seal +/b          | overlaps
+            --plain mqtt://LOCAL --seal a/# --will-topic b --online-from-plain | that a --seal filter matches
             --topic # --plain mqtts://BROKER PLAIN              | name a separate broker
             """)
     void relayRefusesAPlanThatCannotWork(String options, String words) {

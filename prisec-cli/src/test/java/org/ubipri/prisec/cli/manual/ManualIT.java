@@ -115,7 +115,7 @@ class ManualIT {
                 List.of("prisec", "LICENSE", "examples/site.yaml", "examples/devices.csv", "examples/mosquitto.acl")) {
             Files.copy(ROOT.resolve(file), directory.resolve(file));
         }
-        for (String folder : List.of("examples/src", "examples/target")) {
+        for (String folder : List.of("examples/src", "examples/zigbee2mqtt", "examples/target")) {
             Files.createSymbolicLink(directory.resolve(folder), ROOT.resolve(folder));
         }
         for (String built : List.of("prisec.jar", "prisec-client.jar", "lib")) {
@@ -127,7 +127,7 @@ class ManualIT {
 
     private static Map<String, String> freePorts() throws IOException {
         Map<String, String> free = new HashMap<>();
-        for (String port : List.of("8080", "8081", "1883", "1884", "5683", "5684", "5433")) {
+        for (String port : List.of("8080", "8081", "1883", "1884", "1885", "5683", "5684", "5433")) {
             free.put(port, Integer.toString(Mosquitto.freePort()));
         }
         free.put("8443", free.get("8080"));

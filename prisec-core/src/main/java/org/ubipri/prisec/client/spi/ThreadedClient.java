@@ -17,6 +17,7 @@ import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.Delivery;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.PrisecClient;
+import org.ubipri.prisec.client.Rejection;
 import org.ubipri.prisec.client.Subscription;
 import org.ubipri.prisec.client.internal.ClientSession;
 import org.ubipri.prisec.client.internal.MessageBudget;
@@ -246,7 +247,11 @@ public final class ThreadedClient implements PrisecClient {
 
         @Override
         public void missed(String filter, OptionalLong count) {
-            thread.execute(() -> session.dispatcher.reportGap(RejectionEvent.gap(filter, count)));
+            Rejection gap = RejectionEvent.gap(filter, count);
+            if (!thread.offer(() -> session.dispatcher.reportGap(gap))) {
+                // The transport found it while closing.
+                session.dispatcher.report(gap);
+            }
         }
 
         @Override

@@ -80,7 +80,7 @@ final class LostRestrictions {
                 .map(now -> new Channel(
                         now.id(),
                         now.environment(),
-                        now.topic(),
+                        now.topic().withExceptionsOf(wanted.topic()),
                         now.kind(),
                         Collections.max(List.of(now.write(), wanted.write())),
                         Collections.max(List.of(now.read(), wanted.read())),

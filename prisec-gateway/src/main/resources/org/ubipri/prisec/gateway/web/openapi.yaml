@@ -1680,7 +1680,11 @@ components:
       properties:
         id: *id
         environment: *id
-        topic: {type: string, description: "An MQTT filter, in which a segment may be {writer} or {reader}"}
+        topic: {type: string, description: "An MQTT filter, in which a segment may be {writer}, {reader} or {path}"}
+        except:
+          type: array
+          items: {type: string}
+          description: "Filters for topics that are left out of the channel. A segment may be {path}"
         kind: {type: string, enum: [state, events, commands]}
         write: *level
         read: *level

@@ -17,8 +17,9 @@ import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.coap.CoapOptions;
 import org.ubipri.prisec.coap.PrisecCoap;
+import org.ubipri.prisec.gateway.recovery.MasterKeyRotation;
 import org.ubipri.prisec.gateway.recovery.Restore;
-import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyRotation;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyFile;
 import org.ubipri.prisec.gateway.testing.Answer;
 import org.ubipri.prisec.gateway.testing.Mailbox;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
@@ -117,7 +118,7 @@ class StoredEnrolmentTest {
             first.stop();
             Restore.run(backup, data, first.directory().resolve("master-key"), null, List.of());
         }
-        MasterKeyRotation.run(data, null, null, nextKey);
+        MasterKeyRotation.run(data, null, null, new MasterKeyFile(nextKey));
 
         try (TestGateway restored =
                 TestGateway.start(Map.of("prisec.data", data.toString(), "prisec.master-key", nextKey.toString()))) {

@@ -16,6 +16,7 @@ import org.ubipri.prisec.keys.spi.link.LinkService;
 import org.ubipri.prisec.keys.spi.link.LinkService.Registration;
 import org.ubipri.prisec.keys.spi.link.LinkService.Watcher;
 import org.ubipri.prisec.keys.spi.site.TopicRights;
+import org.ubipri.prisec.keys.spi.site.TopicSet;
 import org.ubipri.prisec.keys.spi.store.Callback;
 import org.ubipri.prisec.keys.spi.store.Orphans;
 import org.ubipri.prisec.spi.topics.TopicFilter;
@@ -40,7 +41,10 @@ public final class ScriptedService implements LinkService {
 
     /** Enrols the device if it is new. */
     public void allow(String device, String write, String read) {
-        devices.put(device, new TopicRights(List.of(TopicFilter.parse(write)), List.of(TopicFilter.parse(read))));
+        devices.put(
+                device,
+                new TopicRights(
+                        List.of(TopicSet.of(TopicFilter.parse(write))), List.of(TopicSet.of(TopicFilter.parse(read)))));
     }
 
     public void block(String device) {

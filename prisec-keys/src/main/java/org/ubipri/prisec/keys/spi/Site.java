@@ -293,7 +293,7 @@ public final class Site {
             records.putChannel(channel);
             audit("CHANNEL_SAVED", null, channel.id(), Json.write(channel.toDocument()));
             rekeying.channelSaved(channel.id(), before);
-            before.filter(old -> !old.topic().filter().equals(channel.topic().filter()))
+            before.filter(old -> !old.topic().equals(channel.topic()))
                     .ifPresent(old -> tx.notices().deleted(Orphans.ofChange(old, channel)));
             rekeying.applyUnlessBatching();
         }
@@ -350,7 +350,7 @@ public final class Site {
             throw new SiteException(
                     SiteException.Code.OVERLAP,
                     "topic: " + channel.topic() + " overlaps " + other.topic() + " of channel " + other.id()
-                            + "; a topic can be in one channel only, so narrow one of them");
+                            + "; a topic can be in one channel only, so narrow one of them, or list the shared topics in its except");
         }
     }
 

@@ -213,7 +213,7 @@ class CachesTest {
                 id,
                 NEWS,
                 writer,
-                NEWS.topic().filter(),
+                NEWS.topic().all().filter(),
                 Suite.AES_128_GCM,
                 16,
                 Proof.PLAIN,

@@ -17,6 +17,7 @@ import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.keys.spi.site.TopicRights;
+import org.ubipri.prisec.keys.spi.site.TopicSet;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.selection.Policy;
@@ -119,17 +120,17 @@ public final class SiteView {
                 .orElse(TopicRights.NONE);
     }
 
-    private List<TopicFilter> topicsOf(DeviceAccess device, Role role) {
+    private List<TopicSet> topicsOf(DeviceAccess device, Role role) {
         return records.channels().stream()
                 .filter(channel -> device.is(role, channel))
-                .map(channel -> channel.topic().topicsOf(role, device.id()))
+                .map(channel -> channel.topic().allOf(role, device.id()))
                 .collect(Collectors.toList());
     }
 
     /** Channels never overlap, so a topic has at most one. */
     public Optional<Channel> channelOf(String topic) {
         return records.channels().stream()
-                .filter(channel -> channel.topic().filter().matches(topic))
+                .filter(channel -> channel.topic().all().matches(topic))
                 .findFirst();
     }
 

@@ -116,10 +116,10 @@ public final class OpeningKeys {
         for (Channel channel : tx.records().channels()) {
             if (channel.kind() != ChannelKind.COMMANDS
                     && reader.is(Role.READER, channel)
-                    && channel.topic().topicsOf(Role.READER, reader.id()).overlaps(filter)) {
+                    && channel.topic().allOf(Role.READER, reader.id()).overlaps(filter)) {
                 allowed = true;
                 tx.keysToCheckOnListening(reader, channel, filter).forEach(key -> tx.refusalToRead(key, reader, false));
-            } else if (channel.topic().filter().overlaps(filter)) {
+            } else if (channel.topic().all().overlaps(filter)) {
                 refused = channel;
             }
         }

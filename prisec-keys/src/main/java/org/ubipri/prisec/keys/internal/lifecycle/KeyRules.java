@@ -48,8 +48,10 @@ public final class KeyRules {
 
     /** What the saving of its channel means for a key. */
     static Cause afterChannelChange(Key key, Channel channelNow, Optional<DeviceAccess> writer) {
-        if (writer.filter(device -> device.is(Role.WRITER, channelNow, key.scope()))
-                .isEmpty()) {
+        // Clients go by a key's scope alone, so one that now reaches outside its channel must be revoked.
+        if (!channelNow.topic().all().covers(key.scope())
+                || writer.filter(device -> device.is(Role.WRITER, channelNow, key.scope()))
+                        .isEmpty()) {
             return Cause.WRITER_LEFT;
         }
         if (channelNow.proveWriter() && !key.proof().isProven()) {

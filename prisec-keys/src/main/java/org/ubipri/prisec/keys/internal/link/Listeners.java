@@ -32,7 +32,7 @@ final class Listeners {
             Abilities abilities,
             long run) {
         if (!reader.is(Role.READER, channel)
-                || !channel.topic().topicsOf(Role.READER, reader.id()).overlaps(filter)) {
+                || !channel.topic().allOf(Role.READER, reader.id()).overlaps(filter)) {
             return Optional.of(Reason.DENIED);
         }
         if (channel.proveWriter() && !abilities.hasProofs()) {

@@ -232,7 +232,7 @@ final class RequestHandler {
         Map<Reason, String> refusingChannels = new EnumMap<>(Reason.class);
         boolean allowed = false;
         for (Channel channel : records.channels()) {
-            if (channel.topic().filter().overlaps(filter)) {
+            if (channel.topic().all().overlaps(filter)) {
                 Optional<Reason> refusal = Listeners.admit(tx, channel, filter, reader, abilities, header.run());
                 refusal.ifPresent(reason -> refusingChannels.putIfAbsent(reason, channel.id()));
                 allowed |= refusal.isEmpty();

@@ -150,7 +150,9 @@ public final class Rights {
     Writing writing(Channel channel, DeviceAccess device, TopicFilter topics) {
         LinkState link = device.link();
         String reportTopic = device.device().reportTopic();
-        boolean reports = reportTopic != null && topics.matches(reportTopic);
+        boolean reports = reportTopic != null
+                && topics.matches(reportTopic)
+                && channel.topic().all().matches(reportTopic);
         // A device that has not asked yet is taken for one that cannot sign.
         SealedBy sealedBy = link == null || reports
                 ? SealedBy.GATEWAY

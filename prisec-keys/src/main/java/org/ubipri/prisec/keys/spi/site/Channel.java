@@ -49,6 +49,7 @@ public record Channel(
                 "id",
                 "environment",
                 "topic",
+                "except",
                 "kind",
                 "write",
                 "read",
@@ -61,7 +62,7 @@ public record Channel(
                 "rekeySeconds",
                 "retentionSeconds");
         String environment = fields.parsed("environment", Ids::check);
-        ChannelPattern topic = fields.parsed("topic", ChannelPattern::parse);
+        ChannelPattern topic = ChannelPattern.read(fields);
         ChannelKind kind = fields.parsed("kind", ChannelKind::parse);
         return new Channel(
                 Ids.ofDocument(id, fields),
@@ -105,7 +106,7 @@ public record Channel(
 
     /** Whether {@code other} is another channel that shares a topic with this one. */
     public boolean overlaps(Channel other) {
-        return !id.equals(other.id) && topic.filter().overlaps(other.topic.filter());
+        return !id.equals(other.id) && topic.all().overlaps(other.topic.all());
     }
 
     public AccessLevel leastLevel(Role role) {
@@ -161,7 +162,7 @@ public record Channel(
         Map<String, Object> document = new LinkedHashMap<>();
         document.put("id", id);
         document.put("environment", environment);
-        document.put("topic", topic.toString());
+        document.putAll(topic.toDocument());
         document.put("kind", kind.toString());
         document.put("write", write.name());
         document.put("read", read.name());

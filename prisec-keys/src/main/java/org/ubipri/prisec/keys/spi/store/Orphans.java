@@ -7,14 +7,14 @@ import java.util.List;
 import java.util.Set;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Role;
-import org.ubipri.prisec.spi.topics.TopicFilter;
+import org.ubipri.prisec.keys.spi.site.TopicSet;
 
 /** Tells which retained values belong to a device or a channel that has been deleted. It needs no transaction. */
 public interface Orphans {
     boolean include(String topic, String writer);
 
     static Orphans of(Channel channel) {
-        return (topic, writer) -> channel.topic().filter().matches(topic);
+        return (topic, writer) -> channel.topic().all().matches(topic);
     }
 
     /** What is on the topics that a channel has given up. */
@@ -25,12 +25,11 @@ public interface Orphans {
 
     /** What the device wrote, and what is on topics that have its id as their writer or reader. */
     static Orphans ofDevice(String id, Collection<Channel> channels) {
-        List<TopicFilter> own = new ArrayList<>();
+        List<TopicSet> own = new ArrayList<>();
         for (Channel channel : channels) {
             for (Role role : Role.values()) {
-                TopicFilter topics = channel.topic().topicsOf(role, id);
-                if (!topics.equals(channel.topic().filter())) {
-                    own.add(topics);
+                if (channel.topic().names(role)) {
+                    own.add(channel.topic().allOf(role, id));
                 }
             }
         }
@@ -48,13 +47,13 @@ public interface Orphans {
                 deleted.add(writer);
             }
         }
-        List<TopicFilter> channels = new ArrayList<>();
-        records.channels().forEach(channel -> channels.add(channel.topic().filter()));
+        List<TopicSet> channels = new ArrayList<>();
+        records.channels().forEach(channel -> channels.add(channel.topic().all()));
         return (topic, writer) ->
                 deleted.contains(writer) || (present.contains(writer) && !matchesAny(channels, topic));
     }
 
-    private static boolean matchesAny(List<TopicFilter> filters, String topic) {
+    private static boolean matchesAny(List<TopicSet> filters, String topic) {
         return filters.stream().anyMatch(filter -> filter.matches(topic));
     }
 }
