@@ -132,6 +132,11 @@
       <artifactId>artemis-mqtt-protocol</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.nayuki</groupId>
+      <artifactId>qrcodegen</artifactId>
+      <version>1.8.0</version>
+    </dependency>
+    <dependency>
       <groupId>org.webjars.npm</groupId>
       <artifactId>chart.js</artifactId>
       <!-- prisec-console/package.json takes its types from the same version. -->

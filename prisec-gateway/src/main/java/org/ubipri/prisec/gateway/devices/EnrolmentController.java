@@ -1,11 +1,15 @@
 package org.ubipri.prisec.gateway.devices;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
+import io.nayuki.qrcodegen.QrCode;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.tomcat.util.net.SSLSupport;
 import org.springframework.http.ResponseEntity;
 import org.springframework.security.authentication.AuthenticationManager;
@@ -69,7 +73,8 @@ final class EnrolmentController {
                 state.with("code", invitation.code())
                         .with("url", invitation.url())
                         .with("fingerprint", invitation.fingerprint())
-                        .with("invitation", invitation.expose()));
+                        .with("invitation", invitation.expose())
+                        .with("qrCode", qrCodeOf(invitation)));
     }
 
     @AllowedScopes({Scope.READ, Scope.ENROL})
@@ -128,6 +133,16 @@ final class EnrolmentController {
                 .or(() -> url.startsWith("https:") ? ownFingerprint(request) : Optional.empty())
                 .orElse(null);
         return Fields.at("fingerprint", () -> new Invitation(url, fingerprint, EnrolmentCodes.random()));
+    }
+
+    /** One string for each row, in which 1 is a dark module. */
+    private static List<String> qrCodeOf(Invitation invitation) {
+        QrCode code = QrCode.encodeText(invitation.expose(), QrCode.Ecc.MEDIUM);
+        return IntStream.range(0, code.size)
+                .mapToObj(y -> IntStream.range(0, code.size)
+                        .mapToObj(x -> code.getModule(x, y) ? "1" : "0")
+                        .collect(joining()))
+                .toList();
     }
 
     /** Empty when a proxy has ended the TLS. */

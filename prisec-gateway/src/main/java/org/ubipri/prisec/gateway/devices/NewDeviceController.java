@@ -19,7 +19,7 @@ final class NewDeviceController {
     @PostMapping("/api/v1/devices")
     ResponseEntity<byte[]> create(Call call) {
         CredentialsFormat format = CredentialsFormat.askedIn(call.query("format"));
-        Fields body = call.fields().only("id", "profile", "owner", "suites", "reportTopic");
+        Fields body = call.fields().only("id", "profile", "profileReported", "owner", "suites", "reportTopic");
         Device device = Device.read(body.parsed("id", Ids::check), body);
         return call.administer(site -> {
             EnrolScope.beforeSaving(site, call.caller(), device);

@@ -1670,10 +1670,14 @@ components:
         usedAt: {type: [string, "null"], format: date-time}
         usedFrom: {type: [string, "null"], description: The address that the code came from}
         number: {type: [integer, "null"], description: That of the credentials that it was exchanged for}
-        code: {type: string, description: This and the next three are only in the answer to POST}
+        code: {type: string, description: This and the next four are only in the answer to POST}
         url: {type: string}
         fingerprint: {type: [string, "null"], description: The SHA-256 of the certificate. Null if none is pinned}
-        invitation: {type: string, description: "The url, the code and the fingerprint as one text, for a QR code"}
+        invitation: {type: string, description: "The url, the code and the fingerprint as one text"}
+        qrCode:
+          type: array
+          description: The rows of the invitation's QR code, in which 1 is a dark module. Draw four light modules around it
+          items: {type: string, pattern: "^[01]+$"}
     Channel:
       type: object
       required: [environment, topic, kind, write, read]

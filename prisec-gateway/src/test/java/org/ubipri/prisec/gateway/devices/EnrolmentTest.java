@@ -72,7 +72,7 @@ class EnrolmentTest extends OnGateway {
                 .containsEntry("state", "UNCONFIRMED")
                 .containsEntry("usedFrom", "127.0.0.1")
                 .containsEntry("number", credentials.at("number"))
-                .doesNotContainKeys("code", "invitation");
+                .doesNotContainKeys("code", "invitation", "qrCode");
         redeem(code).expect(401);
 
         PrisecClient phone = connect(credentials.body());
