@@ -19,7 +19,6 @@ import org.ubipri.prisec.gateway.web.security.AllowedScopes;
 import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.site.Group;
-import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.keys.spi.site.Saved;
 import org.ubipri.prisec.spi.topics.Ids;
 
@@ -78,8 +77,6 @@ final class GroupsController {
     }
 
     private static List<Resource> levelsOf(String id, Site site) {
-        return site.records().presencesOf(Subject.group(id)).stream()
-                .map(LevelFields::of)
-                .toList();
+        return site.groups().levelsOf(id).stream().map(LevelFields::of).toList();
     }
 }

@@ -1,5 +1,6 @@
 package org.ubipri.prisec.keys.spi;
 
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -9,6 +10,7 @@ import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.internal.lifecycle.Rekeying;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Group;
+import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.keys.spi.site.Saved;
@@ -39,6 +41,10 @@ public final class Groups {
         return find(id).orElseThrow(() -> SiteException.notFound("group", id));
     }
 
+    public List<Presence> levelsOf(String id) {
+        return tx.records().presencesOf(Subject.group(id));
+    }
+
     public Saved put(Group group) {
         Optional<Group> before = find(group.id());
         Saved saved = Saved.of(before, group);
@@ -60,7 +66,7 @@ public final class Groups {
         }
         rekeying.batch(() -> {
             records.membersOf(id).forEach(user -> remove(id, user));
-            tx.records().presencesOf(Subject.group(id)).forEach(levels::remove);
+            levelsOf(id).forEach(levels::remove);
             for (Channel channel : tx.records().channels()) {
                 if (channel.groups().contains(id)) {
                     saveChannel.accept(channel.without(Group.listEntry(id)));
