@@ -1495,7 +1495,7 @@ components:
     PlacedLevel:
       type: object
       required: [environment, kind, id, level, endsAt]
-      properties:
+      properties: &placedLevel
         environment: *id
         kind: &holder {type: string, enum: [GROUP, USER, DEVICE]}
         id: *id
@@ -1789,7 +1789,7 @@ components:
         suite: {type: [string, "null"], description: That of the device's next key on the topic}
         proof: {description: That of the same key, oneOf: [{type: "null"}, {$ref: "#/components/schemas/Proof"}]}
         why: {type: string}
-        levelSource: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/PlacedLevel"}]}
+        levelSource: {type: [object, "null"], required: [environment, kind, id, level, endsAt], properties: *placedLevel}
         writeObstacle: {$ref: "#/components/schemas/Obstacle"}
         readObstacle: {$ref: "#/components/schemas/Obstacle"}
         lastRefusal: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Event"}]}
