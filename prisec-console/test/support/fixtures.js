@@ -40,6 +40,13 @@ const fixtures = {
   },
   operator: async ({ page }, use) => {
     const operator = new Operator(page);
+    page.on("console", (message) => {
+      // A 404 is how the gateway says that a device has no enrolment code, and a browser logs it as an error.
+      const saysNoCode = message.location().url.endsWith("/enrolment") && message.text().includes("status of 404");
+      if (saysNoCode && operator.faults.at(-1) === message.text()) {
+        operator.faults.pop();
+      }
+    });
     await use(operator);
     await operator.leave();
     expect(operator.faults).toEqual([]);

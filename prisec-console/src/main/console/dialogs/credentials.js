@@ -1,10 +1,12 @@
 import { change, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { download } from "../lib/download.js";
+import { AUTO, credentialsOf } from "../lib/enrolment.js";
 import { button } from "../ui/buttons.js";
 import { openDialog, openSecret } from "../ui/dialog.js";
 import { toast } from "../ui/feedback.js";
-import { muted, notice } from "../ui/layout.js";
+import { bullets, muted, notice } from "../ui/layout.js";
+import { issueCode } from "./code.js";
 import { consequencesOf } from "./consequences.js";
 
 /**
@@ -37,12 +39,17 @@ export function handOver(id, { cHeader, ...credentials }) {
  * @param {HTMLElement} action
  * @param {string} purpose
  */
-function offer(action, purpose) {
+export function offer(action, purpose) {
   return h("div", { class: "offer" }, action, muted(purpose));
 }
 
 /** @param {Api.Standing} device */
-export async function issueCredentials({ id, hasCredentials }) {
+export async function issueCredentials({ id, hasCredentials, profile }) {
+  if (profile === AUTO) {
+    issueCode({ id });
+    return;
+  }
+
   async function submit() {
     const ifLost = "If it was, nobody has the new credentials, and any earlier ones have stopped working. Try again.";
     handOver(id, await change("POST", path`devices/${id}/credentials`, { query: { format: "both" }, ifLost }));
@@ -53,6 +60,7 @@ export async function issueCredentials({ id, hasCredentials }) {
     { title: `${verb} the credentials of ${id}`, confirm: verb, danger: hasCredentials, submit },
     hasCredentials
       ? [
+          h("p", {}, "Do this after a theft, or if anyone may have a copy. As a routine, rotate them instead."),
           h(
             "p",
             {},
@@ -61,6 +69,31 @@ export async function issueCredentials({ id, hasCredentials }) {
           await revocation(id),
         ]
       : h("p", {}, "You can download them once. The device can then do whatever its levels allow."),
+  );
+}
+
+/** @param {string} id */
+export async function rotateCredentials(id) {
+  async function submit() {
+    const ifLost = "The old credentials still work either way. Try again.";
+    const query = { format: "both", rotate: "true" };
+    handOver(id, await change("POST", path`devices/${id}/credentials`, { query, ifLost }));
+  }
+
+  const pending = (await credentialsOf(id))?.next;
+  openDialog(
+    { title: `Rotate the credentials of ${id}`, confirm: "Rotate", submit },
+    bullets([
+      "You download the new credentials once, and copy them onto the device.",
+      "The old ones work until the new ones are first used, so no message is lost.",
+      "If an outside broker knows the device by its password, change that there when the device changes over.",
+    ]),
+    pending && notice("info", `The unused credentials of the last rotation, number ${pending.number}, will end.`),
+    notice(
+      "warning",
+      "This is no answer to a theft. Whoever has a copy of the old credentials can go on using it, and can later still " +
+        "read and forge messages under the earlier keys. In that case, replace them at once instead.",
+    ),
   );
 }
 
