@@ -1,22 +1,23 @@
-import { ApiError, path } from "../lib/api.js";
+import { ApiError, get, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { AUTO } from "../lib/enrolment.js";
 import { profileName } from "../lib/format.js";
 import { go } from "../lib/routes.js";
-import { readVersion, remove, replace } from "../lib/versions.js";
+import { isSame, readVersion, remove, replace } from "../lib/versions.js";
 import { openDialog } from "../ui/dialog.js";
 import { toast } from "../ui/feedback.js";
 import { field, input, listOf, select } from "../ui/forms.js";
 import { bullets } from "../ui/layout.js";
 import { conflictNotice } from "./conflict.js";
 import { consequencesOf } from "./consequences.js";
-import { profileOptions } from "./enrol.js";
+import { AUTO_OPTION, profileOptions } from "./enrol.js";
 
-/** @typedef {import("../lib/versions.js").Version<Api.Device>} Version */
+/** @typedef {import("../lib/versions.js").Version<Api.EditedDevice>} Version */
 
 /**
  * Asks for a device's new owner, profile and suites, and saves them only after showing the consequences.
  * @param {string} id
- * @param {import("../lib/versions.js").Conflict<Api.Device>} [conflict] that the last try met
+ * @param {import("../lib/versions.js").Conflict<Api.EditedDevice>} [conflict] that the last try met
  */
 export async function editDevice(id, conflict) {
   /** @type {[Version, import("../ui/forms.js").Option[]]} */
@@ -25,15 +26,20 @@ export async function editDevice(id, conflict) {
     profileOptions(),
   ]);
   const device = conflict?.draft ?? version.value;
+  // A profile that was chosen in the last try stays chosen, even if the device has reported one meanwhile.
+  const isReported = device.profileReported && isSame(device.profile, version.value.profile);
   const builtIn = typeof device.profile === "string" ? device.profile : "";
   if (!builtIn) {
-    profiles.unshift(["", `As it is: ${profileName(device.profile)}`]);
+    profiles.unshift(["", `${isReported ? "Always" : "As it is"}: ${profileName(device.profile)}`]);
   }
+  profiles.unshift(isReported ? [AUTO, `Auto: it has reported ${profileName(device.profile)}`] : AUTO_OPTION);
 
   /** @param {import("../ui/forms.js").Values} values */
-  function submit({ owner, profile, suites }) {
+  async function submit({ owner, profile, suites }) {
     // What the form does not show, such as a report topic or a profile of its own, is kept.
-    return review(version, { ...device, owner, profile: profile ?? device.profile, suites: listOf(suites) });
+    const named = { profile: profile ?? device.profile, profileReported: undefined };
+    const hardware = profile === AUTO ? await autoProfile(version.value) : named;
+    return review(version, { ...device, owner, ...hardware, suites: listOf(suites) });
   }
 
   openDialog(
@@ -44,7 +50,11 @@ export async function editDevice(id, conflict) {
       input("owner", { value: device.owner, maxlength: 64 }),
       "The user whose levels it gets, wherever it has none of its own.",
     ),
-    field("Profile", select("profile", profiles, builtIn), "The hardware most like it, which decides its suites."),
+    field(
+      "Profile",
+      select("profile", profiles, isReported ? AUTO : builtIn),
+      "The hardware most like it, which decides its suites.",
+    ),
     field(
       "Suites (optional)",
       input("suites", { value: device.suites?.join(", ") }),
@@ -54,8 +64,17 @@ export async function editDevice(id, conflict) {
 }
 
 /**
+ * What the gateway makes of `auto`: a profile that is in use stays until the next enrolment.
+ * @param {Api.EditedDevice} stored
+ */
+async function autoProfile({ id, profile, profileReported }) {
+  const inUse = profileReported || (await get(path`standings/${id}`)).hasCredentials;
+  return inUse ? { profile, profileReported: true } : { profile: AUTO, profileReported: undefined };
+}
+
+/**
  * @param {Version} before
- * @param {Api.Device} after
+ * @param {Api.EditedDevice} after
  */
 async function review(before, after) {
   const { id } = after;
@@ -81,8 +100,8 @@ async function review(before, after) {
 }
 
 /**
- * @param {Api.Device} before
- * @param {Api.Device} after
+ * @param {Api.EditedDevice} before
+ * @param {Api.EditedDevice} after
  */
 function differences(before, after) {
   /** @type {Record<string, (device: Api.Device) => string>} */
@@ -91,9 +110,17 @@ function differences(before, after) {
     profile: ({ profile }) => profileName(profile),
     suites: ({ suites }) => suites?.join(", ") ?? "all of its profile’s",
   };
-  return Object.entries(parts)
+  const lines = Object.entries(parts)
     .filter(([, text]) => text(before) !== text(after))
     .map(([name, text]) => `Its ${name} will be ${text(after)}, not ${text(before)}.`);
+  if (Boolean(before.profileReported) !== Boolean(after.profileReported)) {
+    lines.push(
+      after.profileReported
+        ? "It keeps its profile until it next enrols with a code, and then takes the one that it reports."
+        : "Enrolling will no longer change its profile.",
+    );
+  }
+  return lines;
 }
 
 /**

@@ -9,6 +9,7 @@ import { field, input, liveForm, select, valuesOf } from "../ui/forms.js";
 import { emptyState, pageHeader, panel } from "../ui/layout.js";
 import { pauseControl } from "../ui/live.js";
 import { paged, table } from "../ui/table.js";
+import { verification } from "./verification.js";
 
 /** @param {import("../lib/routes.js").Visit} visit */
 export function auditPage({ query }) {
@@ -46,13 +47,15 @@ export function auditPage({ query }) {
       emptyState("No events match", "Ids must be given whole. Old events are dropped as the trail reaches its limits."),
     { paused },
   );
-  const actions = [...controls, button("Export as CSV", exportCsv, { look: "primary" })];
+  const { control, verdict } = verification();
+  const actions = [...controls, control, button("Export as CSV", exportCsv, { look: "primary" })];
   return [
     pageHeader({
       title: "Audit",
       lead: "Who did what and when, newest first. It never holds a key or a payload.",
       actions,
     }),
+    verdict,
     panel(filters, list),
   ];
 }

@@ -1,5 +1,6 @@
 // What a token without the scope admin is told.
 import { accessCheck } from "../dialogs/access.js";
+import { issueCode } from "../dialogs/code.js";
 import { enrolDevice } from "../dialogs/enrol.js";
 import { setLevel } from "../dialogs/levels.js";
 import { caller, may } from "../lib/session.js";
@@ -37,6 +38,7 @@ export function limitedHome() {
     .map((scope) => scope.split(":")[1] ?? "");
   const actions = [
     may("enrol") && button("Enrol a device", () => enrolDevice()),
+    may("enrol") && button("Issue an enrolment code", () => issueCode({})),
     may("presence") && button("Set a user’s level", () => setLevel({ kind: "user" })),
     may("presence") && button("Set a device’s level", () => setLevel({ kind: "device" })),
   ].filter((action) => action !== false);

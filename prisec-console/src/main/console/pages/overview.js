@@ -9,6 +9,7 @@ import { feed } from "../ui/events.js";
 import { card, emptyState, muted, pageHeader, panel, stack } from "../ui/layout.js";
 import { pauseControl, region } from "../ui/live.js";
 import { paged } from "../ui/table.js";
+import { needsAttention } from "./attention.js";
 import { membersTable } from "./members.js";
 import { unprovenChannels } from "./proofs.js";
 
@@ -52,9 +53,9 @@ async function summary() {
   const parts = Object.entries(health.components).map(([name, { status }]) => ({ name: PARTS[name] ?? name, status }));
   const down = parts.filter(({ status }) => status !== "UP");
   const names = (down.length > 0 ? down : parts).map(({ name }) => name).join(", ");
-  /** @type {Api.Summary | null} A failing part is shown even when the database cannot count. */
+  /** @type {Api.StatusSummary | null} A failing part is shown even when the database cannot count. */
   const site = health.components.database?.status === "UP" ? await get("summary") : null;
-  return h(
+  const tiles = h(
     "dl",
     { class: "tiles" },
     down.length > 0
@@ -67,6 +68,7 @@ async function summary() {
       tile("Active keys", whole(site.activeKeys), "held by writers"),
     ],
   );
+  return [tiles, site && needsAttention(site)];
 }
 
 /**

@@ -1,13 +1,15 @@
 import { change, get, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { age } from "../lib/format.js";
 import { addressOf } from "../lib/routes.js";
 import { caller } from "../lib/session.js";
 import { actorOf, badge, timeOf } from "../ui/badges.js";
 import { button, copyButton } from "../ui/buttons.js";
 import { openDialog, openSecret } from "../ui/dialog.js";
 import { toast } from "../ui/feedback.js";
-import { choice, field, group, input, listOf } from "../ui/forms.js";
+import { choice, field, group, input, listOf, select } from "../ui/forms.js";
 import { emptyState, muted, notice, pageHeader, panel, row } from "../ui/layout.js";
+import { ago } from "../ui/status.js";
 import { paged, table } from "../ui/table.js";
 
 const SCOPES = {
@@ -19,20 +21,35 @@ const SCOPES = {
   admin: "Do everything. For an operator.",
 };
 
+/** @type {import("../ui/forms.js").Option[]} */
+const LIFETIMES = [
+  ["3600", "1 hour"],
+  ["28800", "8 hours"],
+  ["86400", "1 day"],
+  ["604800", "7 days"],
+  ["2592000", "30 days"],
+  ["7776000", "90 days"],
+  ["31536000", "365 days"],
+];
+
 export function tokensPage() {
   const list = paged(
     25,
     (paging) => get("tokens", paging),
-    (/** @type {Api.Page<Api.Token>} */ { items }) =>
+    (/** @type {Api.Page<Api.ListedToken>} */ { items }) =>
       table(items, {
-        Name: ({ name, id }) => [h("a", { href: addressOf("audit", { actor: id }) }, name), h("small", {}, id)],
+        Name: ({ name, id, session }) => [
+          row(h("a", { href: addressOf("audit", { actor: id }) }, name), session && badge("Sign-on session", "blue")),
+          h("small", {}, id),
+        ],
         Scopes: ({ scopes, owners = [] }) => [
           row(scopes.map((scope) => badge(scope, scope === "admin" ? "amber" : "grey"))),
           scopes.includes("enrol") &&
             h("small", {}, owners === "*" ? "Any owner" : `Owners: ${owners.join(", ") || "none"}`),
         ],
-        Created: ({ createdAt }) => timeOf(createdAt),
-        By: ({ createdBy }) => actorOf(createdBy),
+        Created: ({ createdAt, createdBy }) => [timeOf(createdAt), h("small", {}, "by ", actorOf(createdBy))],
+        Expires: expiry,
+        "Last used": ({ lastUsedAt }) => (lastUsedAt ? ago(lastUsedAt) : muted("No use known")),
         Actions: (token) =>
           row(button("Revoke", () => revoke(token), { look: "small danger", label: `Revoke ${token.name}` })),
       }),
@@ -47,11 +64,33 @@ export function tokensPage() {
   ];
 }
 
+/** @param {Api.ListedToken} token */
+function expiry({ expiresAt, ttlSeconds }) {
+  if (!expiresAt) {
+    return muted("Never");
+  }
+  return [ttlSeconds ? `In ${age(ttlSeconds)}` : badge("Expired", "red"), h("small", {}, timeOf(expiresAt))];
+}
+
+/** Only a sign-on session can create a token that outlives it. */
+function lifetimeChoice() {
+  const most = caller.session ? Infinity : (caller.ttlSeconds ?? Infinity);
+  return select("ttlSeconds", [
+    ["", most === Infinity ? "Until it is revoked" : "As long as the token that you signed in with"],
+    ...LIFETIMES.filter(([seconds]) => Number(seconds) < most),
+  ]);
+}
+
 function create() {
   /** @param {import("../ui/forms.js").Values} values */
-  async function submit({ name, devices, owners, ...ticked }) {
+  async function submit({ name, devices, owners, ttlSeconds, ...ticked }) {
     const scopes = [...Object.keys(ticked), ...(listOf(devices) ?? []).map((id) => `device:${id}`)];
-    const body = { name, scopes, owners: owners === "*" ? owners : listOf(owners) };
+    const body = {
+      name,
+      scopes,
+      owners: owners === "*" ? owners : listOf(owners),
+      ttlSeconds: ttlSeconds && Number(ttlSeconds),
+    };
     const ifLost = "If the list now has this token, revoke it, since nobody has its secret.";
     showSecret(await change("POST", "tokens", { body, ifLost }));
   }
@@ -63,6 +102,7 @@ function create() {
       input("name", { required: true, maxlength: 64 }),
       "The audit trail shows it beside all that the token does.",
     ),
+    field("Lasts for", lifetimeChoice()),
     group(
       "Scopes",
       Object.entries(SCOPES).map(([scope, hint]) => choice(scope, { name: scope }, hint)),
