@@ -8,7 +8,7 @@ test("hostile names stay text in pages and in the CSV", async ({ site, operator,
   const channel = { environment: "home", kind: "events", write: "GUEST", read: "GUEST" };
   await site.call("POST", "tokens", { name: MARKUP, scopes: ["read"] });
   await site.call("PUT", "devices/odd", { profile: { name: MARKUP, architecture: "avr", aesInstructions: false } });
-  await site.call("PUT", "channels/markup", { ...channel, topic: MARKUP });
+  await site.call("PUT", "channels/markup", { ...channel, topic: `${MARKUP}/#`, except: [`${MARKUP}/${MARKUP}`] });
   await site.call("PUT", "channels/formula", { ...channel, topic: FORMULA });
   await site.call("DELETE", "channels/formula");
   await operator.signIn(site, "policy");

@@ -1,13 +1,18 @@
 import { connectAsync } from "mqtt";
 import { expect, test } from "./support/fixtures.js";
 
-const [PLACE = "", USER = "", DEVICE = "", CHANNEL = ""] = [..."EUDC"].map((letter) => letter.padEnd(64, "W"));
+const [PLACE = "", USER = "", DEVICE = "", CHANNEL = "", GROUP = ""] = [..."EUDCG"].map((letter) =>
+  letter.padEnd(64, "W"),
+);
 const TOPIC = `${PLACE}/{writer}`;
 
 const PAGES = [
   "",
   "devices",
   `devices/${DEVICE}`,
+  "groups",
+  `groups/${GROUP}`,
+  `users/${USER}`,
   "channels",
   `channels/${CHANNEL}`,
   `environments/${PLACE}`,
@@ -22,14 +27,20 @@ const PAGES = [
 const DIALOGS = {
   [`devices/${DEVICE}`]: [`Change in ${PLACE}`, "Delete"],
   [`channels/${CHANNEL}`]: ["Edit"],
+  [`groups/${GROUP}`]: [`Change in ${PLACE}`, "Edit members"],
+  [`environments/${PLACE}`]: ["Edit time zone and holidays"],
   tokens: [`Revoke ${USER}`],
 };
 
 test("ids of 64 letters stay inside their boxes, at every width", async ({ site, operator, page }) => {
-  const channel = { environment: PLACE, topic: TOPIC, kind: "state", write: "BASIC", read: "BASIC", readers: [USER] };
+  const readers = [USER, `group:${GROUP}`];
+  const during = [{ from: "22:00", to: "06:00" }];
+  const channel = { environment: PLACE, topic: TOPIC, kind: "state", write: "BASIC", read: "BASIC", readers };
   await site.call("PUT", `environments/${PLACE}`, { type: "PRIVATE" });
   await site.call("PUT", `environments/${PLACE}/users/${USER}`, { level: "ADMIN", ttlSeconds: 3600 });
-  await site.call("PUT", `channels/${CHANNEL}`, { ...channel, proveWriter: false });
+  await site.call("PUT", `groups/${GROUP}`, { users: [USER] });
+  await site.call("PUT", `environments/${PLACE}/groups/${GROUP}`, { level: "BASIC", during });
+  await site.call("PUT", `channels/${CHANNEL}`, { ...channel, except: [`${PLACE}/${GROUP}`], proveWriter: false });
   const { mqttPassword } = await site.call("POST", "devices", { id: DEVICE, profile: "esp32", owner: USER });
   await site.call("PUT", `devices/${DEVICE}/evidence`, "suite,bytes,sealNanos,openNanos\nAES-128-GCM,64,1,1");
   await site.call("POST", `devices/${DEVICE}/seal`, { topic: `${PLACE}/${DEVICE}`, payload: "b24=" });
@@ -70,7 +81,13 @@ test("ids of 64 letters stay inside their boxes, at every width", async ({ site,
   }
 
   await operator.leave();
-  for (const route of [`tokens/${id}`, `devices/${DEVICE}`, `channels/${CHANNEL}`, `environments/${PLACE}`]) {
+  for (const route of [
+    `tokens/${id}`,
+    `devices/${DEVICE}`,
+    `channels/${CHANNEL}`,
+    `groups/${GROUP}`,
+    `environments/${PLACE}`,
+  ]) {
     await site.call("DELETE", route);
   }
 });

@@ -44,13 +44,31 @@ declare global {
       queuedBytes: number;
     };
 
-    type Environment = { id: string; type: string };
-    type Afterwards = { level: string; source: "STANDING" | "OWNER" | "NONE" };
-    type Stay = { id: string; level: string; ttlSeconds?: number; afterwards?: Afterwards };
+    type Environment = { id: string; type: string; timeZone?: string; holidays?: string[] };
+    type Kind = "group" | "user" | "device";
+    type Holder = Uppercase<Kind>;
+    type Window = { days?: string[]; from: string; to: string };
+    type Afterwards = { level: string; source: "STANDING" | "OWNER" | "GROUP" | "NONE" };
+    type Stay = { id: string; level: string; during?: Window[]; ttlSeconds?: number; afterwards?: Afterwards };
+    type PlacedLevel = {
+      environment: string;
+      kind: Holder;
+      id: string;
+      level: string;
+      during?: Window[];
+      endsAt: string | null;
+    };
+    type Group = { id: string; users: string[] };
+    type GroupSummary = { id: string; userCount: number; levels: PlacedLevel[] };
+    type Period = { from: string; to: string; level: string; kind: Holder; id: string };
+    type Day = { date: string; day: string; periods: Period[] };
+    type Week = { environment: string; timeZone: string; levels: PlacedLevel[]; days: Day[] };
     type Level = {
       environment: string;
       level: string;
-      setFor: string;
+      during: Window[] | null;
+      setFor: Holder;
+      setForId: string;
       endsAt: string | null;
       afterwards: Afterwards | null;
       suites: string[];
@@ -62,6 +80,7 @@ declare global {
       id: string;
       environment: string;
       topic: string;
+      except?: string[];
       kind: string;
       write: string;
       read: string;
@@ -104,6 +123,7 @@ declare global {
       suite: string | null;
       proof: Proof | null;
       why: string;
+      levelSource: PlacedLevel | null;
       writeObstacle: Obstacle | null;
       readObstacle: Obstacle | null;
       lastRefusal: Event | null;

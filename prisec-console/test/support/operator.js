@@ -98,7 +98,7 @@ export class Operator {
   async fill(values) {
     for (const [label, value] of Object.entries(values)) {
       const place = this.page.locator("dialog:last-of-type, body:not(:has(dialog))");
-      const control = place.getByLabel(label, { exact: true }).and(this.page.locator("input, select"));
+      const control = place.getByLabel(label, { exact: true }).and(this.page.locator("input, select, textarea"));
       const isList = await control.evaluate((element) => element instanceof HTMLSelectElement);
       await (isList ? control.selectOption(value) : control.fill(value));
     }

@@ -12,10 +12,13 @@ import { channelsPage } from "./pages/channels.js";
 import { devicePage } from "./pages/device.js";
 import { devicesPage } from "./pages/devices.js";
 import { environmentPage } from "./pages/environment.js";
+import { groupPage } from "./pages/group.js";
+import { groupsPage } from "./pages/groups.js";
 import { forbiddenPage, limitedHome, scopeNotice } from "./pages/limited.js";
 import { overviewPage } from "./pages/overview.js";
 import { policyPage } from "./pages/policy/page.js";
 import { tokensPage } from "./pages/tokens.js";
+import { userPage } from "./pages/user.js";
 import { whyPage } from "./pages/why/page.js";
 import { actorOf } from "./ui/badges.js";
 import { closeDialogs, secretsClosed } from "./ui/dialog.js";
@@ -34,14 +37,18 @@ const SECTIONS = [
   ["policy", { title: "Policy", sign: "policy", needs: "read", page: policyPage }],
   ["why", { title: "Why this cipher?", sign: "why", needs: "read", page: whyPage }],
   ["devices", { title: "Devices", sign: "devices", needs: "read", page: devicesPage, item: devicePage }],
+  ["groups", { title: "Groups", sign: "groups", needs: "read", page: groupsPage, item: groupPage }],
   ["channels", { title: "Channels", sign: "channels", needs: "read", page: channelsPage, item: channelPage }],
   ["broker", { title: "Broker", sign: "broker", needs: "read", page: brokerPage }],
   ["audit", { title: "Audit", sign: "audit", needs: "read", page: auditPage }],
   ["tokens", { title: "Tokens", sign: "tokens", needs: "admin", page: tokensPage }],
 ];
 
-/** @type {Section} It is reached from the overview, and has no place in the menu. */
-const ENVIRONMENTS = { title: "Overview", sign: "overview", needs: "read", page: overviewPage, item: environmentPage };
+/** @type {[route: string, section: Section][]} These have no place in the menu, and mark the one with their title. */
+const INNER_SECTIONS = [
+  ["environments", { title: "Overview", sign: "overview", needs: "read", page: overviewPage, item: environmentPage }],
+  ["users", { title: "Groups", sign: "groups", needs: "read", page: groupsPage, item: userPage }],
+];
 
 const menu = h("nav", { "aria-label": "Pages" });
 const main = h("main", { tabindex: -1 });
@@ -98,7 +105,7 @@ function arrive() {
 
 function currentSection() {
   const { section } = currentRoute();
-  return section === "environments" ? ENVIRONMENTS : new Map(SECTIONS).get(section);
+  return new Map([...SECTIONS, ...INNER_SECTIONS]).get(section);
 }
 
 function draw() {

@@ -5,7 +5,7 @@ import { go } from "../lib/routes.js";
 import { changes, create, remove, replace } from "../lib/versions.js";
 import { openDialog } from "../ui/dialog.js";
 import { toast } from "../ui/feedback.js";
-import { choice, field, inWords, input, listOf, select, sideBySide } from "../ui/forms.js";
+import { choice, field, inWords, input, listOf, select, sideBySide, textArea } from "../ui/forms.js";
 import { bullets, disclosure, notice, stack } from "../ui/layout.js";
 import { environmentChoice } from "../ui/pickers.js";
 import { conflictNotice, shownValue } from "./conflict.js";
@@ -25,6 +25,7 @@ const KINDS = [
 /** @type {Record<string, [label: string, whenBlank?: string]>} */
 const FIELDS = {
   topic: ["Topic"],
+  except: ["Exceptions", "none"],
   environment: ["Environment"],
   kind: ["Kind"],
   write: ["Least level to write"],
@@ -96,7 +97,7 @@ async function review(id, version, edited) {
  */
 function editInWords(name, before, after) {
   const [label, whenBlank] = FIELDS[name] ?? [name];
-  return `${label}: ${shownValue(after ?? whenBlank)}, not ${shownValue(before ?? whenBlank)}.`;
+  return `${label}: ${shownValue(after ?? whenBlank, name)}, not ${shownValue(before ?? whenBlank, name)}.`;
 }
 
 /**
@@ -111,8 +112,19 @@ async function openForm(channel, save, news) {
   }
 
   /** @param {import("../ui/forms.js").Values} values */
-  function submit({ id = channel.id ?? "", protectAs, writers, readers, noWriters, noReaders, suites, ...others }) {
+  function submit({
+    id = channel.id ?? "",
+    protectAs,
+    except,
+    writers,
+    readers,
+    noWriters,
+    noReaders,
+    suites,
+    ...others
+  }) {
     const lists = {
+      except: exceptionsFrom(except, channel.except),
       writers: listFrom(writers, noWriters),
       readers: listFrom(readers, noReaders),
       suites: listOf(suites),
@@ -128,7 +140,12 @@ async function openForm(channel, save, news) {
     field(
       "Topic",
       input("topic", { required: true, value: channel.topic, placeholder: "home/{writer}/temperature" }),
-      "An MQTT filter. A segment {writer} or {reader} must be that device’s id.",
+      "An MQTT filter. A segment {writer} or {reader} must be that device’s id, and {path} stands for one or more segments.",
+    ),
+    field(
+      "Exceptions",
+      textArea("except", channel.except ?? [], { rows: 2 }),
+      "Filters for topics that are left out of the channel, one on each line.",
     ),
     sideBySide(
       field("Environment", environments),
@@ -170,7 +187,7 @@ function restrictions({ writers, readers, suites, protectAs }) {
  */
 function listField(name, nobody, ids) {
   const isEmpty = ids?.length === 0;
-  const hint = `Devices or owners, parted by commas.${isEmpty ? "" : " Blank for any."}`;
+  const hint = `Devices, owners or groups such as group:staff, parted by commas.${isEmpty ? "" : " Blank for any."}`;
   return [
     field(`Only these ${name}`, input(name, { value: ids?.join(", ") }), hint),
     isEmpty && choice(`Admit no ${name} while the list is blank`, { name: nobody, checked: true }),
@@ -183,6 +200,24 @@ function listField(name, nobody, ids) {
  */
 function listFrom(text, nobody) {
   return listOf(text) ?? (nobody ? [] : undefined);
+}
+
+/**
+ * A filter may contain commas and spaces, even at its ends, so a line that has not changed is kept exactly.
+ * @param {string | undefined} text
+ * @param {string[]} before
+ */
+function exceptionsFrom(text, before = []) {
+  if (text === before.join("\n").trim()) {
+    return before;
+  }
+  return text
+    ?.split(/[\r\n]+/)
+    .filter((line) => line.trim())
+    .map(
+      (line) =>
+        before.find((filter) => filter === line) ?? before.find((filter) => filter.trim() === line) ?? line.trim(),
+    );
 }
 
 /** @param {Version} version */

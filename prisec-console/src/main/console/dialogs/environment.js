@@ -7,6 +7,7 @@ import { openDialog } from "../ui/dialog.js";
 import { toast } from "../ui/feedback.js";
 import { field, inWords, input, select } from "../ui/forms.js";
 import { notice } from "../ui/layout.js";
+import { timeZoneField } from "../ui/pickers.js";
 import { conflictNotice } from "./conflict.js";
 
 /** @typedef {import("../lib/versions.js").Version<Api.Environment>} Version */
@@ -19,14 +20,14 @@ export function editEnvironment(version, conflict) {
   const environment = conflict?.draft ?? version?.value;
 
   /** @param {import("../ui/forms.js").Values} values */
-  async function submit({ id = environment?.id ?? "", type = "" }) {
+  async function submit({ id = environment?.id ?? "", type = "", timeZone }) {
     if (version) {
-      const met = await replace(version, { id, type });
+      const met = await replace(version, { ...version.value, type });
       if (met) {
         return editEnvironment(met.latest, met);
       }
     } else {
-      await create(path`environments/${id}`, { id, type });
+      await create(path`environments/${id}`, { id, type, timeZone: timeZone === "UTC" ? undefined : timeZone });
       go(`environments/${id}`);
     }
     toast(`Environment ${id} is saved.`);
@@ -39,6 +40,7 @@ export function editEnvironment(version, conflict) {
     !environment &&
       field("Id", input("id", { required: true, maxlength: 64 }), "As UbiPri names it, such as home or lab-2."),
     field("Type", types, "The policy sets the least strength for each type and level."),
+    !environment && timeZoneField(),
     environment &&
       notice(
         "warning",

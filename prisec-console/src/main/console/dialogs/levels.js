@@ -1,16 +1,27 @@
 import { change, get, hasCode, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { LEVELS, nextLevel, words } from "../lib/format.js";
+import { hoursInWords } from "../lib/hours.js";
+import { possibleLevels } from "../lib/levels.js";
+import { may } from "../lib/session.js";
 import { afterTyping } from "../lib/timing.js";
 import { openDialog } from "../ui/dialog.js";
 import { toast } from "../ui/feedback.js";
 import { field, inWords, input, select, sideBySide } from "../ui/forms.js";
-import { muted } from "../ui/layout.js";
+import { hoursEditor } from "../ui/hours-editor.js";
+import { muted, notice, stack } from "../ui/layout.js";
 import { region } from "../ui/live.js";
-import { environmentChoice } from "../ui/pickers.js";
+import { environmentChoice, groupChoice } from "../ui/pickers.js";
 import { consequencesOf } from "./consequences.js";
 
-/** @typedef {{ kind: "user" | "device", id: string, environment: string }} Subject */
+/** @typedef {{ kind: Api.Kind, id: string, environment: string }} Subject */
+/** @typedef {{ level: string, during?: Api.Window[], ttlSeconds?: number }} Setting */
+
+const AFTER_REMOVAL = {
+  group: "Its members then have their own level there or another group’s, or are blocked if there is none.",
+  user: "Their devices are then blocked there, except where a group or the device itself has a level.",
+  device: "It then has its owner’s level there or a group’s, or is blocked if there is none.",
+};
 
 /** @type {import("../ui/forms.js").Option[]} */
 const STAYS = [
@@ -27,25 +38,27 @@ const AS_BEFORE = ["unchanged", "Until its present end"];
 
 /**
  * Asks for whatever is not given, and shows the consequences as the form is filled in.
- * @param {Partial<Subject> & { kind: Subject["kind"], level?: string, timed?: Subject }} given
- *   `timed` is whose timed level counts now, which for a device may be its owner
+ * @param {Partial<Subject> & { kind: Subject["kind"], level?: string, during?: Api.Window[], timed?: Subject }} given
+ *   `timed` is whose timed level counts now, which for a device may be its owner or a group
  */
-export async function setLevel({ kind, id, environment, level = "GUEST", timed }) {
-  const idControl = input(kind, { value: id, required: true });
+export async function setLevel({ kind, id, environment, level = "GUEST", during = [], timed }) {
+  const idControl = kind === "group" && !id ? await groupChoice() : input(kind, { value: id, required: true });
   const placeControl = environment ? input("environment", { value: environment }) : await environmentChoice();
   const levelControl = select("level", inWords(["BLOCKED", ...LEVELS]), level);
   const stayControl = select("ttlSeconds", timed ? [AS_BEFORE, ...STAYS] : STAYS);
   const ttlSeconds = async () =>
     timed && stayControl.value === AS_BEFORE[0] ? secondsLeftOf(timed) : Number(stayControl.value) || undefined;
   const subject = () => ({ kind, id: idControl.value.trim(), environment: placeControl.value.trim() });
+  const hours = hoursEditor(during);
+  const setting = async () => ({ level: levelControl.value, during: hours.during(), ttlSeconds: await ttlSeconds() });
   const effect = region(async () =>
-    subject().id && subject().environment
-      ? consequencesOf({ ...action("SET_LEVEL", subject(), levelControl.value), ttlSeconds: await ttlSeconds() })
+    subject().id && subject().environment && hours.isComplete()
+      ? effectOf(subject(), await setting())
       : muted("What this changes will appear here."),
   );
 
   async function submit() {
-    await putLevel(subject(), levelControl.value, await ttlSeconds());
+    await putLevel(subject(), await setting());
   }
 
   const title = `Set ${id ? `the level of ${id}` : `a ${kind}’s level`}${environment ? ` in ${environment}` : ""}`;
@@ -54,9 +67,10 @@ export async function setLevel({ kind, id, environment, level = "GUEST", timed }
     !id && field(words(kind), idControl),
     !environment && field("Environment", placeControl),
     sideBySide(field("Level", levelControl), field("For how long", stayControl)),
+    hours,
     muted(
       kind === "device" && "This becomes the device’s own level. It stays when its owner leaves or is blocked. ",
-      "A level with an end lies over the standing one, which counts again afterwards. If it is the same level, the standing one gets that end, unless it is Blocked.",
+      "A level with an end lies over the standing one, which counts again afterwards. If level and hours are the same, the standing one gets that end, unless it is Blocked.",
     ),
     h("div", { "aria-live": "polite" }, effect),
   ).addEventListener("input", afterTyping(effect.reload));
@@ -64,13 +78,13 @@ export async function setLevel({ kind, id, environment, level = "GUEST", timed }
 
 /** @param {Subject} subject */
 export async function block(subject) {
-  const submit = () => putLevel(subject, "BLOCKED");
+  const submit = () => putLevel(subject, { level: "BLOCKED" });
   openDialog(
     { title: `Block ${subject.id} in ${subject.environment}?`, confirm: "Block", danger: true, submit },
     h(
       "p",
       {},
-      "It stays blocked there, whatever its owner’s level, until you change that. Its credentials stay valid elsewhere.",
+      "It stays blocked there at all hours, whatever its owner’s level, until you change that. Its credentials stay valid elsewhere.",
     ),
     await consequencesOf(action("SET_LEVEL", subject, "BLOCKED")),
   );
@@ -83,15 +97,39 @@ export async function removeLevel(subject) {
     toast(`The level of ${subject.id} in ${subject.environment} is removed.`);
   }
 
-  const outcome =
-    subject.kind === "user"
-      ? "Their devices are then blocked there, except those with a level of their own."
-      : "It then has its owner’s level there, or is blocked if there is none.";
   openDialog(
     { title: `Remove the level of ${subject.id} in ${subject.environment}?`, confirm: "Remove", danger: true, submit },
-    h("p", {}, "Both a timed and a standing level are removed. ", outcome),
+    h("p", {}, "Both a timed and a standing level are removed. ", AFTER_REMOVAL[subject.kind]),
     await consequencesOf(action("REMOVE_LEVEL", subject)),
   );
+}
+
+/**
+ * @param {Subject} subject
+ * @param {Setting} setting
+ */
+async function effectOf(subject, setting) {
+  const consequences = await consequencesOf({ ...action("SET_LEVEL", subject), ...setting });
+  return stack(
+    (await hoursReplaced(subject, setting)).map(({ level, during = [] }) =>
+      notice("warning", `This replaces ${words(level)} with the hours ${hoursInWords(during)}.`),
+    ),
+    consequences,
+    setting.during && may("admin") && muted("That is the effect now. Rights and keys then follow the hours."),
+  );
+}
+
+/**
+ * The subject's levels whose hours would be lost. The form may have been opened without them, or before they were set.
+ * @param {Subject} subject
+ * @param {Setting} setting
+ */
+async function hoursReplaced({ kind, id, environment }, { during = [], ttlSeconds }) {
+  const levels = may("read") ? await possibleLevels(kind, id) : [];
+  return levels
+    .filter((level) => level.environment === environment && level.kind === kind.toUpperCase())
+    .filter((level) => level.endsAt || !ttlSeconds)
+    .filter((level) => level.during && hoursInWords(level.during) !== hoursInWords(during));
 }
 
 /**
@@ -111,14 +149,14 @@ async function secondsLeftOf(subject) {
 
 /**
  * @param {Subject} subject
- * @param {string} level
- * @param {number} [ttlSeconds]
+ * @param {Setting} setting
  */
-async function putLevel(subject, level, ttlSeconds) {
+async function putLevel(subject, setting) {
   /** @type {Api.Stay} */
-  const { afterwards } = await change("PUT", routeOf(subject), { body: { level, ttlSeconds } });
+  const { level, during, afterwards } = await change("PUT", routeOf(subject), { body: setting });
   const end = afterwards ? `Afterwards: ${nextLevel(afterwards)}.` : "This level has no end.";
-  toast(`${subject.id} is now ${words(level)} in ${subject.environment}. ${end}`);
+  const place = `${words(level)} in ${subject.environment}`;
+  toast(`${subject.id} is ${during ? `${place} during ${hoursInWords(during)}` : `now ${place}`}. ${end}`);
 }
 
 /** @param {Subject} subject */

@@ -41,7 +41,12 @@ export function profileName(profile) {
 
 /** @param {Api.Afterwards} afterwards what follows a timed level */
 export function nextLevel({ level, source }) {
-  const origin = { STANDING: "the standing level", OWNER: "the owner’s level", NONE: "no level" }[source];
+  const origin = {
+    STANDING: "the standing level",
+    OWNER: "the owner’s level",
+    GROUP: "a group’s level",
+    NONE: "no level",
+  }[source];
   return `${words(level)} (${origin})`;
 }
 

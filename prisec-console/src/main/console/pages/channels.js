@@ -1,7 +1,7 @@
 import { addChannel } from "../dialogs/channel.js";
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { words } from "../lib/format.js";
+import { count, words } from "../lib/format.js";
 import { levelBadge, linkTo } from "../ui/badges.js";
 import { button } from "../ui/buttons.js";
 import { emptyState, pageHeader, panel } from "../ui/layout.js";
@@ -29,7 +29,10 @@ export function channelList(environment) {
         items.map(({ channel, proofs }) => ({ ...channel, proofs })),
         {
           Channel: ({ id }) => linkTo("channels", id),
-          Topic: ({ topic }) => h("code", {}, topic),
+          Topic: ({ topic, except }) => [
+            h("code", {}, topic),
+            except && h("small", {}, `with ${count(except.length, "exception")}`),
+          ],
           ...(environment ? {} : { Environment: (channel) => linkTo("environments", channel.environment) }),
           Kind: ({ kind }) => words(kind),
           "To write": ({ write, writers }) => [levelBadge(write), listNote(writers)],

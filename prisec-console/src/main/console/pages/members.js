@@ -1,6 +1,7 @@
 import { h } from "../lib/dom.js";
 import { profileName } from "../lib/format.js";
-import { levelBadge, linkTo, suiteBadge } from "../ui/badges.js";
+import { hoursInWords } from "../lib/hours.js";
+import { groupLink, levelBadge, linkTo, suiteBadge } from "../ui/badges.js";
 import { muted, row } from "../ui/layout.js";
 import { table } from "../ui/table.js";
 
@@ -15,8 +16,12 @@ export function membersTable(devices, environment) {
   );
   const element = table(members, {
     Device: ({ id, profile }) => [linkTo("devices", id), h("small", {}, profileName(profile))],
-    Owner: ({ owner }) => owner ?? muted("None"),
-    Level: ({ level }) => levelBadge(level),
+    Owner: ({ owner }) => (owner ? linkTo("users", owner) : muted("None")),
+    Level: ({ level, setFor, setForId, during }) => [
+      levelBadge(level),
+      setFor === "GROUP" && h("small", {}, groupLink(setForId)),
+      during && h("small", {}, hoursInWords(during)),
+    ],
     "Writes in": suitesOf,
   });
   element.classList.add("members");

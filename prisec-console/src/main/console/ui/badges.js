@@ -55,11 +55,16 @@ export function levelBadge(level) {
 }
 
 /**
- * @param {"devices" | "channels" | "environments"} section
+ * @param {"devices" | "channels" | "environments" | "groups" | "users"} section
  * @param {string} id
  */
 export function linkTo(section, id) {
   return h("a", { href: addressOf(`${section}/${id}`) }, id);
+}
+
+/** @param {string} id of a group, where it could be taken for a device's or a user's */
+export function groupLink(id) {
+  return h("span", {}, "Group ", linkTo("groups", id));
 }
 
 /** @param {string | number} time shown in the browser's zone, with its day unless that is today */

@@ -15,11 +15,11 @@ setInterval(() => {
 /**
  * When a timed level ends, and what follows it.
  * @param {number} endsAt by the gateway's clock
- * @param {Api.Afterwards} afterwards
+ * @param {Api.Afterwards} [afterwards]
  */
 export function levelEnd(endsAt, afterwards) {
   const time = h("time", { datetime: new Date(endsAt).toISOString(), "data-counts-down": true }, textFor(endsAt));
-  return h("span", {}, time, `, then ${nextLevel(afterwards)}`);
+  return h("span", {}, time, afterwards && `, then ${nextLevel(afterwards)}`);
 }
 
 /** @param {number} endsAt */

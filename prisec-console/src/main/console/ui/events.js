@@ -1,6 +1,7 @@
 import { h } from "../lib/dom.js";
 import { words } from "../lib/format.js";
 import { linkTo, timeOf } from "./badges.js";
+import { select } from "./forms.js";
 import { icon } from "./icons.js";
 
 /** @typedef {{ name: string, colour: string, sign: import("./icons.js").IconName }} Look */
@@ -27,7 +28,70 @@ const TITLES = {
   RETAINED_QUOTA: "Over its quota of retained values",
   QUEUED_QUOTA: "Over its quota of queued messages",
   SUBSCRIPTIONS_QUOTA: "Over its quota of subscriptions",
+  MEMBER_ADDED: "Added to a group",
+  MEMBER_REMOVED: "Removed from a group",
+  HOURS_BEGAN: "A level’s hours began",
+  HOURS_ENDED: "A level’s hours ended",
+  ENROLMENT_OPENED: "Enrolment code issued",
+  ENROLMENT_CANCELLED: "Enrolment code cancelled",
+  CREDENTIALS_CONFIRMED: "New credentials first used",
+  TOKEN_NARROWED: "Token lost a scope",
+  LOGIN_FAILED: "Login failed",
+  TRAIL_CHAINED: "Older events added to the trail’s chain",
+  TRAIL_BROKEN: "Tampering found in the trail",
+  CHANGE_LOST: "Change lost in a restore",
 };
+
+/** The codes that can be filtered by, under their headings. */
+const CODES = {
+  "Levels and hours": ["LEVEL_SET", "LEVEL_REMOVED", "LEVEL_EXPIRED", "HOURS_BEGAN", "HOURS_ENDED"],
+  Groups: ["GROUP_CREATED", "GROUP_DELETED", "MEMBER_ADDED", "MEMBER_REMOVED"],
+  Enrolment: ["ENROLMENT_OPENED", "ENROLMENT_CODE_USED", "ENROLMENT_CANCELLED"],
+  Credentials: [
+    "CREDENTIALS_ISSUED",
+    "CREDENTIALS_ROTATED",
+    "CREDENTIALS_CONFIRMED",
+    "CREDENTIALS_REVOKED",
+    "OSCORE_ISSUED",
+    "OSCORE_REVOKED",
+  ],
+  "Sign-on and tokens": ["SIGNED_IN", "LOGIN_FAILED", "TOKEN_CREATED", "TOKEN_NARROWED", "TOKEN_REVOKED"],
+  Site: [
+    "DEVICE_SAVED",
+    "DEVICE_DELETED",
+    "CHANNEL_SAVED",
+    "CHANNEL_DELETED",
+    "ENVIRONMENT_SAVED",
+    "ENVIRONMENT_DELETED",
+    "POLICY_SAVED",
+  ],
+  Gateway: [
+    "RETAINED_CLEARED",
+    "SESSION_ENDED",
+    "BACKUP_TAKEN",
+    "MASTER_KEY_ROTATED",
+    "OLDER_DATABASE_ACCEPTED",
+    "CHANGE_LOST",
+    "TRAIL_CHAINED",
+    "TRAIL_BROKEN",
+  ],
+};
+
+/**
+ * The control that filters the trail by `code`.
+ * @param {string} [value] any other code is added to the options
+ */
+export function codeChoice(value) {
+  const isListed = Object.values(CODES).some((codes) => codes.includes(value ?? ""));
+  const control = select("code", [["", "Any"]], isListed ? undefined : value);
+  for (const [label, codes] of Object.entries(CODES)) {
+    const options = codes.map((code) =>
+      h("option", { value: code, selected: code === value }, TITLES[code] ?? words(code)),
+    );
+    control.append(h("optgroup", { label }, options));
+  }
+  return control;
+}
 
 /** @param {Api.Event} event */
 export function eventTitle({ type, code }) {

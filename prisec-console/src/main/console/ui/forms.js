@@ -35,6 +35,27 @@ export function input(name, attributes = {}) {
 }
 
 /**
+ * A date with a time of day, and no zone.
+ * @param {string} name
+ * @param {string} [value]
+ */
+export function timeInput(name, value) {
+  return input(name, { type: "datetime-local", value, max: "9999-12-31T23:59" });
+}
+
+/**
+ * @param {string} name
+ * @param {string[]} lines
+ * @param {Attributes} attributes
+ */
+export function textArea(name, lines, attributes = {}) {
+  const element = h("textarea", { name, rows: 4, autocapitalize: "off", spellcheck: "false", ...attributes });
+  // As a child, the text would have some characters spelt out, and be saved so.
+  element.value = lines.join("\n");
+  return element;
+}
+
+/**
  * A value that is not among the options is added to them, so that the form never shows other than what is in force.
  * @param {string} name
  * @param {Option[]} options

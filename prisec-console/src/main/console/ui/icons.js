@@ -5,6 +5,8 @@ const PATHS = {
   policy: "M4 5h16v14H4zM4 10h16M4 14.5h16M10 5v14",
   why: "M4 4v16M4 7h7M4 12h11M4 17h16",
   devices: "M7 7h10v10H7zM10 3v4M14 3v4M10 17v4M14 17v4M3 10h4M3 14h4M17 10h4M17 14h4",
+  groups:
+    "M12.5 8a3.5 3.5 0 1 1-7 0 3.5 3.5 0 0 1 7 0M3 20a6 5.5 0 0 1 12 0M16 4.8a3.5 3.5 0 0 1 0 6.4M18 15a6 5.5 0 0 1 3 5",
   channels: "M4 8h15M15 4l4 4-4 4M20 16H5M9 12l-4 4 4 4",
   broker: "M4 4h16v7H4zM4 13h16v7H4zM8 7.5v.01M8 16.5v.01",
   audit: "M6 3h9l4 4v14H6zM9.5 11h6M9.5 15h6",

@@ -1,0 +1,60 @@
+// The hours of a level, which the REST API calls `during`.
+import { addDays, latestTimeIn } from "./calendar.js";
+import { capitalised } from "./format.js";
+
+export const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
+export const DAYS = [...WEEKDAYS, "holiday"];
+
+/** @param {Api.Window[]} during */
+export function hoursInWords(during) {
+  return during.map(windowInWords).join("; ");
+}
+
+/** @param {Api.Window} window which gives "Mon–Fri, holidays 22:00–06:00 the next day" */
+export function windowInWords(window) {
+  const { days = DAYS, from, to } = window;
+  return `${daysInWords(days)} ${from}–${to}${passesMidnight(window) ? " the next day" : ""}`;
+}
+
+/** @param {Api.Window} window */
+export function passesMidnight({ from, to }) {
+  return minutesOf(to) > 0 && minutesOf(to) < minutesOf(from);
+}
+
+/** @param {string} time of day, up to 24:00 */
+export function minutesOf(time) {
+  const [hours, minutes] = time.split(":");
+  return Number(hours) * 60 + Number(minutes);
+}
+
+/**
+ * The gateway lists a level whether or not it is within its hours, so this repeats its rule.
+ * @param {Api.Window[]} during
+ * @param {Api.Environment} environment
+ * @returns {boolean | undefined} nothing if the browser cannot tell the time there
+ */
+export function isWithinHours(during, { timeZone = "UTC", holidays = [] }) {
+  const [today, time] = latestTimeIn(timeZone)?.split("T") ?? [];
+  if (!today || !time) {
+    return undefined;
+  }
+  const dayOf = (/** @type {string} */ date) =>
+    holidays.includes(date) ? "holiday" : String(WEEKDAYS.at(new Date(date).getUTCDay() - 1));
+  return during.some(({ days = DAYS, from, to }) => {
+    const opensToday = days.includes(dayOf(today)) && from <= time;
+    return from < to ? opensToday && time < to : opensToday || (days.includes(dayOf(addDays(today, -1))) && time < to);
+  });
+}
+
+/** @param {string[]} days */
+function daysInWords(days) {
+  if (DAYS.every((day) => days.includes(day))) {
+    return "Every day";
+  }
+  const has = (/** @type {number} */ index) => days.includes(WEEKDAYS[index] ?? "");
+  const names = WEEKDAYS.flatMap((day, index) =>
+    has(index) ? (has(index - 1) && has(index + 1) ? "–" : capitalised(day)) : [],
+  );
+  const text = [...names, ...(days.includes("holiday") ? ["holidays"] : [])].join(", ");
+  return capitalised(text.replace(/(, –)+, /g, "–"));
+}
