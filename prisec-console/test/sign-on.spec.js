@@ -54,6 +54,8 @@ test("a person signs on, acts in their own name, and signs out for good", async 
   const policy = (await page.reload())?.headers()["content-security-policy"];
   expect(policy).toMatch(/connect-src 'self';.*form-action 'none'/);
   await expect(page).toHaveTitle("Audit · PRISEC");
+  await page.getByRole("link", { name: "Tokens" }).click();
+  await expect(operator.row("Sign-on session")).toContainText(/ana.*In (59|60) min/);
 
   const headers = { Authorization: `Bearer ${await page.evaluate(() => sessionStorage.getItem("prisec.token"))}` };
   expect((await fetch(`${gateway.url}/api/v1/me`, { headers })).status).toBe(200);

@@ -1,5 +1,5 @@
 // Shows an enrolment code once, and follows what becomes of it.
-import { h } from "../lib/dom.js";
+import { h, keepingFocus } from "../lib/dom.js";
 import { addressWarnings, enrolmentOf } from "../lib/enrolment.js";
 import { Follower } from "../lib/follow.js";
 import { patch } from "../lib/patch.js";
@@ -41,9 +41,9 @@ export function showInvitation(issued, { cancel, another }) {
     const own = latest?.issuedAt === issued.issuedAt ? latest : null;
     const isOpen = own?.state === "OPEN";
     const used = Boolean(latest?.usedAt);
-    if (!isOpen) {
+    if (!isOpen && secret.isConnected) {
       keep();
-      secret.remove();
+      keepingFocus(dialog, () => secret.remove());
     }
     patch(
       progress,

@@ -22,7 +22,9 @@ export function statusCard(id) {
 
 /** @param {Api.Status} status */
 function statusFacts({ lastSeen, connected, lastFailedLogin, battery, lastRefusal, attention }) {
-  return stack(
+  return h(
+    "div",
+    { class: "stack status" },
     attention
       .map(attentionOf)
       .map(({ name, colour, meaning }) =>

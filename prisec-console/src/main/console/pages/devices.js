@@ -98,8 +98,8 @@ function devicesTable({ items }) {
     Device: ({ id }) => linkTo("devices", id),
     Status: ({ status }) => briefStatus(status),
     Profile: ({ profile }) => profileName(profile),
-    Owner: ({ owner }) => owner ?? muted("None"),
-    Levels: ({ levels }) => (levels.length > 0 ? levelList(levels) : muted("None")),
+    Owner: ({ owner }) => (owner ? linkTo("users", owner) : muted("None")),
+    "Levels now": ({ levels }) => (levels.length > 0 ? levelList(levels) : muted("None")),
     Credentials: ({ hasCredentials }) => (hasCredentials ? badge("Issued", "green") : badge("None")),
   });
 }
