@@ -25,7 +25,7 @@ export default [
   },
   { files: ["src/**"], languageOptions: { globals: globals.browser }, rules: { "no-console": "error" } },
   {
-    files: ["test/**", "*.js"],
+    files: ["bench/**", "test/**", "*.js"],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
     // Playwright reads the needs of a fixture from its first parameter.
     rules: { "no-empty-pattern": ["error", { allowObjectPatternsAsParameters: true }] },

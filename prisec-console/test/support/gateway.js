@@ -19,10 +19,13 @@ export class Gateway {
   #process;
   #directory = mkdtempSync(join(tmpdir(), "prisec-console-"));
 
+  /** For Java. A gateway that lives for a few tests starts sooner with these. */
+  static tuning = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"];
+
   /** @param {string[]} command */
   constructor(...command) {
     const java = process.env.JAVA_HOME ? join(process.env.JAVA_HOME, "bin", "java") : "java";
-    const options = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dsun.misc.unsafe.memory.access=allow"];
+    const options = [...Gateway.tuning, "-Dsun.misc.unsafe.memory.access=allow"];
     const program = ["-cp", CLASS_PATH.join(delimiter), "org.ubipri.prisec.cli.Prisec"];
     this.#process = spawn(java, [...options, ...program, ...command], {
       cwd: this.#directory,
