@@ -32,7 +32,7 @@ export function deviceLevels({ id, levels }, possible) {
     : table(places, {
         Environment: ({ environment }) => linkTo("environments", environment),
         Level: ({ counting }) => levelBadge(counting?.level ?? "BLOCKED"),
-        "Set as": (place) => [origin(place.counting), atOtherHours(place).map(otherLevel)],
+        "Set as": (place) => [origin(place.counting), otherLevels(atOtherHours(place))],
         Cipher: ({ counting }) => counting && counting.level !== "BLOCKED" && whyButton(id, counting),
         Actions: (place) => actions(id, place),
       });
@@ -68,15 +68,18 @@ function atOtherHours({ counting, possible }) {
   return possible.filter((level) => level.during && !counts(level));
 }
 
-/** @param {Api.PlacedLevel} other */
-function otherLevel({ kind, id, level, during = [], endsAt }) {
-  return h(
-    "div",
-    { class: "other-level" },
-    notCounting(),
-    h("small", {}, holder(kind, id), `: ${words(level)}, ${hoursInWords(during)}`),
-    endsAt && h("small", {}, levelEnd(Date.parse(endsAt))),
+/** @param {Api.PlacedLevel[]} others */
+function otherLevels(others) {
+  const lines = others.map(({ kind, id, level, during = [], endsAt }) =>
+    h(
+      "small",
+      {},
+      holder(kind, id),
+      `: ${words(level)}, ${hoursInWords(during)}`,
+      endsAt && [". ", levelEnd(Date.parse(endsAt))],
+    ),
   );
+  return lines.length > 0 && h("div", { class: "other-levels" }, notCounting(), lines);
 }
 
 /**

@@ -20,7 +20,7 @@ export function membersTable(devices, environment) {
     Level: ({ level, setFor, setForId, during }) => [
       levelBadge(level),
       setFor === "GROUP" && h("small", {}, groupLink(setForId)),
-      during && h("small", {}, hoursInWords(during)),
+      during && h("small", { title: hoursInWords(during) }, "At certain hours"),
     ],
     "Writes in": suitesOf,
   });
