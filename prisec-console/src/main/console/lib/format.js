@@ -34,7 +34,7 @@ export function sentence(clause) {
 /** @param {Api.Profile} profile */
 export function profileName(profile) {
   if (typeof profile === "string") {
-    return profile;
+    return profile === "auto" ? "auto (not yet reported)" : profile;
   }
   return profile.base ? `${profile.base}, adjusted` : (profile.name ?? `custom ${profile.architecture}`);
 }

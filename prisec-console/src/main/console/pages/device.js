@@ -72,11 +72,12 @@ export async function devicePage(visit) {
  */
 function header(version, device) {
   const { id, owner, hasCredentials } = device;
+  const reported = /** @type {Api.EditedDevice} */ (version.value).profileReported ? " (reported by the device)" : "";
   const dangerous = { needs: "admin", look: "danger" };
   return pageHeader({
     parent: ["Devices", "devices"],
     title: id,
-    lead: [`${profileName(device.profile)} · `, owner ? ["owned by ", linkTo("users", owner)] : "no owner"],
+    lead: [`${profileName(device.profile)}${reported} · `, owner ? ["owned by ", linkTo("users", owner)] : "no owner"],
     actions: [
       button("Edit", () => editDevice(id), { needs: "admin" }),
       button(`${hasCredentials ? "Replace" : "Issue"} credentials`, () => issueCredentials(device), { needs: "admin" }),

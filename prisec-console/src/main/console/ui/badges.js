@@ -64,7 +64,7 @@ export function linkTo(section, id) {
 
 /** @param {string} id of a group, where it could be taken for a device's or a user's */
 export function groupLink(id) {
-  return h("span", {}, "Group ", linkTo("groups", id));
+  return h("span", { class: "group-link" }, "Group ", linkTo("groups", id));
 }
 
 /** @param {string | number} time shown in the browser's zone, with its day unless that is today */
