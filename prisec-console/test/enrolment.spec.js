@@ -61,7 +61,7 @@ test("a device enrols with the QR code on the screen, and keeps its profile auto
   await operator.press("Issue");
   await expect(operator.dialog).toContainText("expires in 10 min");
   await operator.escape();
-  await expect(operator.dialog).toContainText("No device has used the code yet.");
+  await expect(operator.dialog).toContainText("You have not copied it.");
   await operator.expectAccessible();
 
   const invitation = await scan(page);

@@ -27,7 +27,7 @@ export function showInvitation(issued, { cancel, another }) {
   const buttons = row();
   let keep = () => {};
   const secret = secretOf(issued, () => keep());
-  const dialog = openSecret(`Enrolment code for ${issued.device}`, "No device has used the code yet.", (release) => {
+  const dialog = openSecret(`Enrolment code for ${issued.device}`, "You have not copied it.", (release) => {
     keep = release;
     return [progress, secret, buttons];
   });
