@@ -34,14 +34,19 @@ export function sentence(clause) {
 /** @param {Api.Profile} profile */
 export function profileName(profile) {
   if (typeof profile === "string") {
-    return profile;
+    return profile === "auto" ? "auto (not yet reported)" : profile;
   }
   return profile.base ? `${profile.base}, adjusted` : (profile.name ?? `custom ${profile.architecture}`);
 }
 
 /** @param {Api.Afterwards} afterwards what follows a timed level */
 export function nextLevel({ level, source }) {
-  const origin = { STANDING: "the standing level", OWNER: "the owner’s level", NONE: "no level" }[source];
+  const origin = {
+    STANDING: "the standing level",
+    OWNER: "the owner’s level",
+    GROUP: "a group’s level",
+    NONE: "no level",
+  }[source];
   return `${words(level)} (${origin})`;
 }
 
