@@ -1,9 +1,12 @@
 # The ids are those of the examples in the OpenAPI description.
 policy: prisec
+groups:
+  staff: [resident]
 environments:
   home:
     type: PRIVATE
     users: {resident: ADMIN}
+    groups: {staff: BASIC}
     devices: {phone: ADMIN, lock: BASIC}
 devices:
   phone: {profile: redmi-note-3, owner: resident}
