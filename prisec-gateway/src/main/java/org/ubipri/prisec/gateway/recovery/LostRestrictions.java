@@ -18,6 +18,7 @@ import org.ubipri.prisec.gateway.storage.rollback.ChangeLog;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Device;
+import org.ubipri.prisec.keys.spi.site.Group;
 import org.ubipri.prisec.keys.spi.site.Saved;
 import org.ubipri.prisec.spi.text.Fields;
 
@@ -90,8 +91,20 @@ final class LostRestrictions {
                         now.suites(),
                         now.proveWriter() || Boolean.TRUE.equals(wanted.givenProveWriter()),
                         now.givenSeconds()))
+                .map(narrowed -> withoutLostGroups(narrowed, site))
                 .filter(narrowed -> site.putChannel(narrowed) != Saved.UNCHANGED)
                 .map(narrowed -> "the access that channel " + narrowed.id() + " no longer gave");
+    }
+
+    /** A group that was made after the backup gets no members back, so its entry would admit nobody. */
+    private static Channel withoutLostGroups(Channel channel, Site site) {
+        Channel kept = channel;
+        for (String group : channel.groups()) {
+            if (!site.records().groups().exists(group)) {
+                kept = kept.without(Group.listEntry(group));
+            }
+        }
+        return kept;
     }
 
     /** Null admits anyone. */

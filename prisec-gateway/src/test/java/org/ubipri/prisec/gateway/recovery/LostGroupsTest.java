@@ -20,6 +20,7 @@ import org.ubipri.prisec.keys.internal.store.MemoryStore;
 import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.link.LinkService;
+import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.keys.spi.site.Environment;
 import org.ubipri.prisec.keys.spi.site.Group;
@@ -28,6 +29,7 @@ import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.selection.DeviceProfile;
+import org.ubipri.prisec.spi.text.Fields;
 
 /** The changes are made and undone, and then repeated from what the trail said of them. */
 class LostGroupsTest {
@@ -67,6 +69,22 @@ class LostGroupsTest {
 
         assertThat(recover(siteWith(before), lost))
                 .contains("the level of user ana in hall, down to BLOCKED as in group suspended");
+    }
+
+    @Test
+    void aChannelThatWasKeptForALostGroupAdmitsOnlyTheOthersOnItsList() {
+        Consumer<Site> before = site -> site.putChannel(door(""));
+        List<ChangeLog.Entry> lost = changesOf(siteWith(before), site -> {
+            site.groups().put(new Group("staff", Set.of("ana")));
+            site.putChannel(door(", 'readers': ['group:staff', 'bo'], 'writers': ['group:staff']"));
+        });
+        KeyService recovered = siteWith(before);
+
+        recover(recovered, lost);
+
+        Channel door = recovered.administer("test", site -> site.requireChannel("door"));
+        assertThat(door.readers()).containsExactly("bo");
+        assertThat(door.writers()).isEmpty();
     }
 
     @Test
@@ -161,6 +179,11 @@ class LostGroupsTest {
         return service.administer(
                         "test", site -> new Recovery(0, List.of(), List.of(), List.of()).repeating(lost, MONDAY, site))
                 .revokedAgain();
+    }
+
+    private static Channel door(String lists) {
+        String fields = "'environment': 'hall', 'topic': 'door', 'kind': 'state', 'read': 'GUEST', 'write': 'GUEST'";
+        return Channel.read("door", Fields.parse(("{" + fields + lists + "}").replace('\'', '"')));
     }
 
     private static void level(Site site, Subject subject, AccessLevel level, String hours) {
