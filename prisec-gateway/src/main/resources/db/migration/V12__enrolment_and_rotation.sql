@@ -6,14 +6,14 @@ CREATE INDEX IF NOT EXISTS links_of_device ON links (device);
 -- profile_source is GIVEN, AWAITED or REPORTED. While it is AWAITED, the profile is "auto".
 ALTER TABLE devices ADD COLUMN IF NOT EXISTS profile_source VARCHAR(16) DEFAULT 'GIVEN' NOT NULL;
 
--- Each device's latest enrolment code. Only its SHA-256 is kept, and only until it is used. It counts only in the epoch
--- that it was issued in, and only while token, the stored token that issued it if one did, exists.
+-- Each device's latest enrolment code. Only its SHA-256 is kept, and only until it is used or its token is revoked.
+-- It counts only in the epoch that it was issued in. token is the id of the token or the person that issued it.
 -- link is the number of the credentials that it was exchanged for.
 CREATE TABLE IF NOT EXISTS enrolments (
     device     VARCHAR(64) PRIMARY KEY,
     code_hash  BYTEA,
     epoch      BIGINT NOT NULL,
-    token      VARCHAR(64),
+    token      VARCHAR(64) NOT NULL,
     issued_by  VARCHAR NOT NULL,
     issued_at  BIGINT NOT NULL,
     expires_at BIGINT NOT NULL,

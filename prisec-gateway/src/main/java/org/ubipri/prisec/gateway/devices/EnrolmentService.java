@@ -22,7 +22,9 @@ final class EnrolmentService {
     /** It takes the place of any earlier code. The device's credentials stay until this one is used. */
     static void issue(Site site, Caller caller, String device, String code, Duration life) {
         site.credentials().cancelEnrolment(device);
-        long expiresAt = site.now() + life.toMillis();
+        Instant latest = caller.grantsEndAt();
+        long expiresAt =
+                Math.min(site.now() + life.toMillis(), latest == null ? Long.MAX_VALUE : latest.toEpochMilli());
         Enrolments.of(site)
                 .add(device, EnrolmentCodes.hash(code), caller.tokenId(), caller.actor(), site.now(), expiresAt);
         site.audit("ENROLMENT_OPENED", device, null, "a code that expires at " + Instant.ofEpochMilli(expiresAt));

@@ -81,7 +81,7 @@ final class SignOnController {
         if (id == null) {
             throw new Problem(Problem.Code.NOT_FOUND, "this token is not a console session, so it was not revoked");
         }
-        call.administer(site -> TokenService.revoke(site, id));
+        call.administer(site -> TokenService.signOut(site, id));
         return Responses.noContent();
     }
 

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.gateway.storage.records.Enrolments;
 import org.ubipri.prisec.gateway.storage.rollback.ChangeLog;
 import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.security.Caller;
@@ -40,9 +41,8 @@ public final class TokenService {
         return token;
     }
 
-    /** No token outlives the one that made it. A person is not held to their session, since they can sign on again. */
     private static @Nullable Instant expiryOf(Request asked, Caller maker, Instant now) {
-        Instant latest = maker.sessionId() == null ? maker.expiresAt() : null;
+        Instant latest = maker.grantsEndAt();
         Instant wanted = asked.ttlSeconds().map(now::plusSeconds).orElse(latest);
         if (latest != null && wanted != null && wanted.isAfter(latest)) {
             throw new Problem(
@@ -79,18 +79,26 @@ public final class TokenService {
                 + (token.expiresAt() == null ? "" : ", until " + token.expiresAt());
     }
 
-    /** Returns whether there was such a token. */
+    /** Ends its open enrolment codes too, and for a session all of its person's. Returns whether there was such a token. */
     public static boolean revoke(Site site, String id) {
         Optional<Token> token = TokenStore.find(site, id);
-        if (token.isPresent()) {
-            TokenStore.delete(site, id);
-            site.audit(
-                    ChangeLog.TOKEN_REVOKED,
-                    null,
-                    null,
-                    id + " " + Text.quote(token.get().name()));
-        }
+        token.ifPresent(revoked -> {
+            Enrolments.of(site).cancelIssuedBy(revoked.toCaller().tokenId());
+            delete(site, revoked);
+        });
         return token.isPresent();
+    }
+
+    /** The person's enrolment codes stay, since an installer may still need them. */
+    public static boolean signOut(Site site, String sessionId) {
+        Optional<Token> session = TokenStore.find(site, sessionId);
+        session.ifPresent(ended -> delete(site, ended));
+        return session.isPresent();
+    }
+
+    private static void delete(Site site, Token token) {
+        TokenStore.delete(site, token.id());
+        site.audit(ChangeLog.TOKEN_REVOKED, null, null, token.id() + " " + Text.quote(token.name()));
     }
 
     public static List<Token> actingAs(Site site, String device) {

@@ -254,6 +254,29 @@ class EnrolmentTest extends OnGateway {
     }
 
     @Test
+    void aCodeExpiresNoLaterThanItsToken() {
+        Answer token = post("tokens", "{'name': 'installer', 'scopes': ['admin'], 'ttlSeconds': 300}");
+        put("devices/late", "{'profile': 'esp32'}");
+        assertThat(call("POST", "devices/late/enrolment", null, token.text("token"))
+                        .text("expiresAt"))
+                .isEqualTo(token.text("expiresAt"));
+    }
+
+    @Test
+    void aCodeEndsWhenAnOscoreContextIsTheFirstCredentials() {
+        String code = invite("valve", "esp32").text("code");
+        post("devices/valve/oscore", null);
+        redeem(code).expect(401);
+    }
+
+    @Test
+    void aLostAnswerDoesNotReadAsCompleteAfterARotation() {
+        redeem(invite("fan", "esp32").text("code")).expect(201);
+        connect(post("devices/fan/credentials?rotate=true", null).body());
+        call("GET", "devices/fan/enrolment", null).expect(404);
+    }
+
+    @Test
     void theInvitationNamesTheAddressAndCertificateOfAProxy() {
         put("devices/far", "{'profile': 'esp32'}");
         String shown = "sha256 Fingerprint=" + "AB:".repeat(31) + "AB";

@@ -78,7 +78,7 @@ final class ScriptedProvider implements AutoCloseable {
                 "prisec.oidc.groups-claim", "realm_access.roles",
                 "prisec.oidc.groups.admin", "operators",
                 "prisec.oidc.groups.read", "staff, front desk",
-                "prisec.oidc.groups.enrol", "front desk"));
+                "prisec.oidc.groups.enrol", "front desk, installers"));
     }
 
     /** Those of a valid token for an operator, changed by names and values in turn. A null removes a claim. */

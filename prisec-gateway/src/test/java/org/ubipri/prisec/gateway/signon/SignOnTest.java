@@ -151,6 +151,32 @@ class SignOnTest extends OnGateway {
     }
 
     @Test
+    void aPersonFollowsTheirEnrolmentCodeToItsEnd() {
+        String clerk = provider.signOn(gateway, "sub", "1004", "realm_access", roles("installers"));
+        call("PUT", "devices/badge", "{\"profile\": \"esp32\"}", clerk).expect(201);
+        redeem(call("POST", "devices/badge/enrolment", null, clerk)).expect(201);
+
+        assertThat(call("GET", "devices/badge/enrolment", null, clerk).text("state"))
+                .isEqualTo("UNCONFIRMED");
+    }
+
+    @Test
+    void aPersonsCodesOutlastTheirSigningOutButNotTheRevocationOfASession() {
+        put("devices/door", "{'profile': 'esp32'}");
+        String first = provider.signOn(gateway, "sub", "1005");
+        Answer invitation = call("POST", "devices/door/enrolment", null, first);
+        gateway.call("DELETE", "/console/session", null, first).expect(204);
+        assertThat(get("devices/door/enrolment").text("state")).isEqualTo("OPEN");
+
+        provider.signOn(gateway, "sub", "1005");
+        delete("tokens/"
+                + get("events?code=SIGNED_IN&limit=1").text("items.0.detail").split(" ")[0]);
+
+        redeem(invitation).expect(401);
+        assertThat(get("devices/door/enrolment").text("state")).isEqualTo("CANCELLED");
+    }
+
+    @Test
     void aSessionLastsAnHourOrUntilItIsSignedOut() {
         String session = provider.signOn(gateway);
         Answer signedIn = get("events?code=SIGNED_IN&limit=1");
@@ -246,6 +272,10 @@ class SignOnTest extends OnGateway {
                     .text("url");
             assertThat(url).startsWith(provider.issuer() + "/auth?").doesNotContain("&b=", "#");
         }
+    }
+
+    private Answer redeem(Answer invitation) {
+        return call("POST", "enrol", "{\"code\": \"" + invitation.text("code") + "\"}", null);
     }
 
     private Answer me(String token) {

@@ -109,6 +109,10 @@ public final class DeviceCredentials {
 
     OscoreRecords.Keyed issueOscore(String device, Suite suite) {
         tx.site().requireDevice(device);
+        if (!exist(device)) {
+            // The scope enrol may have issued the code, and its right ends with the first credentials.
+            cancelEnrolment(device);
+        }
         revokeOscore(device);
         OscoreRecords.Keyed keyed = OscoreRecords.Keyed.random(device, records.takeDeviceNumber(), suite);
         tx.audit("OSCORE_ISSUED", device, null, FirstUse.label(keyed.context().number()) + " in " + suite);

@@ -1,7 +1,6 @@
 package org.ubipri.prisec.gateway.storage.records;
 
 import java.time.Instant;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.storage.sql.Counters;
@@ -15,18 +14,18 @@ public record Enrolments(Sql sql) {
     public enum State {
         OPEN,
         EXPIRED,
-        /** The database has been restored since it was issued, or the token that issued it is gone. */
+        /** The database has been restored since it was issued, or the token that issued it was revoked. */
         CANCELLED,
         /** It was exchanged for credentials that have never been used, so the answer may have been lost. */
         UNCONFIRMED,
         COMPLETE
     }
 
-    /** {@code token} is the stored token that issued it, if one did. The last three are null until it is used. */
+    /** {@code token} is the id of the token or the person that issued it. The last three are null until it is used. */
     public record Code(
             String device,
             State state,
-            @Nullable String token,
+            String token,
             String issuedBy,
             Instant issuedAt,
             Instant expiresAt,
@@ -34,8 +33,8 @@ public record Enrolments(Sql sql) {
             @Nullable String usedFrom,
             @Nullable Long number) {}
 
-    private static final String SELECT = "SELECT e.*, l.stage, t.id AS live_token FROM enrolments e"
-            + " LEFT JOIN links l ON l.number = e.link LEFT JOIN tokens t ON t.id = e.token WHERE ";
+    private static final String SELECT =
+            "SELECT e.*, l.stage FROM enrolments e LEFT JOIN links l ON l.number = e.link WHERE ";
 
     public static Enrolments of(Site site) {
         return new Enrolments(Sql.of(site.records()));
@@ -53,7 +52,7 @@ public record Enrolments(Sql sql) {
     public void add(String device, byte[] codeHash, String tokenId, String actor, long now, long expiresAt) {
         sql.update(
                 "INSERT INTO enrolments (device, code_hash, epoch, token, issued_by, issued_at, expires_at)"
-                        + " VALUES (?, ?, ?, (SELECT id FROM tokens WHERE id = ?), ?, ?, ?)",
+                        + " VALUES (?, ?, ?, ?, ?, ?, ?)",
                 device,
                 codeHash,
                 Counters.EPOCH.get(sql),
@@ -79,6 +78,10 @@ public record Enrolments(Sql sql) {
                 number);
     }
 
+    public void cancelIssuedBy(String tokenId) {
+        sql.update("UPDATE enrolments SET code_hash = NULL WHERE token = ?", tokenId);
+    }
+
     public void delete(String device) {
         sql.update("DELETE FROM enrolments WHERE device = ?", device);
     }
@@ -96,7 +99,7 @@ public record Enrolments(Sql sql) {
                 row -> new Code(
                         row.text("device"),
                         stateOf(row, epoch, now),
-                        row.orNull("token", row::text),
+                        row.text("token"),
                         row.text("issued_by"),
                         row.time("issued_at"),
                         row.time("expires_at"),
@@ -115,7 +118,7 @@ public record Enrolments(Sql sql) {
         if (now >= row.number("expires_at")) {
             return State.EXPIRED;
         }
-        boolean tokenStands = Objects.equals(row.orNull("token", row::text), row.orNull("live_token", row::text));
-        return tokenStands && row.number("epoch") == epoch ? State.OPEN : State.CANCELLED;
+        boolean hasCode = row.orNull("code_hash", row::bytes) != null;
+        return hasCode && row.number("epoch") == epoch ? State.OPEN : State.CANCELLED;
     }
 }

@@ -46,6 +46,11 @@ public record Caller(
                 this, null, AuthorityUtils.createAuthorityList(authoritiesOf(scopes)));
     }
 
+    /** No token or code outlives the token that made it. A person can sign on again, so a session sets no limit. */
+    public @Nullable Instant grantsEndAt() {
+        return sessionId == null ? expiresAt : null;
+    }
+
     public boolean mayEnrolFor(String owner) {
         return isAdmin() || owners.equals(ANY_OWNER) || owners.contains(owner);
     }

@@ -37,6 +37,10 @@ public final class FirstUse {
         rekeying.beforeChanging(Subject.device(device));
         tx.audit("CREDENTIALS_REVOKED", device, null, label(old.number()));
         tx.notices().rotated(device, records.secretsOf(old).passwordHash());
+        if (old.stage() == Stage.UNCONFIRMED && !records.hasOpenEnrolment(device, tx.now())) {
+            // Without its link, the enrolment would read as complete.
+            records.deleteEnrolment(device);
+        }
         if (records.reports().unpublishedCount(old.number()) > 0) {
             records.updateLink(old.at(Stage.FORMER));
         } else {
