@@ -126,12 +126,12 @@ public final class EmbeddedKeyService implements AutoCloseable {
 
     /** Returns new credentials as JSON, secrets and all, for {@code Credentials.parse}. Earlier ones are revoked. */
     public String issueCredentials(String device) {
-        return Json.write(administer(site -> site.issueCredentials(device)).exposeAsDocument());
+        return Json.write(administer(site -> site.credentials().issue(device)).exposeAsDocument());
     }
 
     /** Ends a device's link, and the keys that it wrote or holds. */
     public void revokeCredentials(String device) {
-        administer(site -> site.revokeCredentials(site.requireDevice(device).id()));
+        administer(site -> site.credentials().revoke(site.requireDevice(device).id()));
     }
 
     /** A user has entered or changed level, and their devices with them. */

@@ -43,7 +43,7 @@ class KeyFromCommandTest {
                 OutputStream out = Files.newOutputStream(backup)) {
             new KeyService(database).administer("test", site -> {
                 site.putDevice(new Device("lamp", DeviceProfile.builtIn("esp32"), null, null, null));
-                return site.issueCredentials("lamp");
+                return site.credentials().issue("lamp");
             });
             database.backUp(out);
         }

@@ -8,6 +8,11 @@ import org.ubipri.prisec.Reason;
 public sealed interface LinkRequest {
     int UNKNOWN_BATTERY = 255;
 
+    /** Any byte above 100 stands for an unknown battery. */
+    static boolean isBatteryKnown(int percent) {
+        return percent <= 100;
+    }
+
     byte[] encode();
 
     /** The simple requests that it is made of: itself, unless it is a BATCH or FRESH. */

@@ -48,7 +48,7 @@ record PreviewedChange(Function<Site, List<Subject>> subjects, Function<Site, Re
             case REMOVE_LEVEL -> removeLevel(body.only("action", "device", "user", "group", "environment", "at"));
             case REVOKE_CREDENTIALS -> {
                 String id = body.only("action", "device").parsed("device", Ids::check);
-                yield of(Subject.device(id), site -> site.revokeCredentials(id));
+                yield of(Subject.device(id), site -> site.credentials().revoke(id));
             }
             case CHANGE_DEVICE -> {
                 String id = body.only("action", "device", "to").parsed("device", Ids::check);

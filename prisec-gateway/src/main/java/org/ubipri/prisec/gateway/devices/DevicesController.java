@@ -88,7 +88,8 @@ final class DevicesController {
         }
         return call.administer(site -> {
             EnrolScope.beforeIssuing(site, call.caller(), site.requireDevice(id).id());
-            return format.show(rotate ? site.credentials().rotate(id) : site.issueCredentials(id));
+            return format.show(
+                    rotate ? site.credentials().rotate(id) : site.credentials().issue(id));
         });
     }
 
@@ -115,7 +116,7 @@ final class DevicesController {
     /** A misspelt device is refused, or the caller would believe that it had been shut out. */
     @DeleteMapping("/{id}/credentials")
     ResponseEntity<byte[]> revokeCredentials(@PathVariable String id, Call call) {
-        call.administer(site -> site.revokeCredentials(site.requireDevice(id).id()));
+        call.administer(site -> site.credentials().revoke(site.requireDevice(id).id()));
         return Responses.noContent();
     }
 

@@ -27,7 +27,7 @@ final class NewDeviceController {
                 throw new Problem(
                         Problem.Code.ALREADY_EXISTS, "device " + device.id() + " exists already; choose another id");
             }
-            return format.show(site.issueCredentials(device.id()));
+            return format.show(site.credentials().issue(device.id()));
         });
     }
 }

@@ -50,11 +50,6 @@ public record Restore(Instant takenAt, Recovery recovery, boolean masterKeyInDat
         SINCE_BACKUP
     }
 
-    /** With the master key in a file. */
-    public static Restore run(Path file, Path directory, Path masterKey, @Nullable String url, List<Path> oldData) {
-        return run(file, directory, new MasterKeyFile(masterKey), url, oldData);
-    }
-
     /**
      * Nothing is written before the backup and the master key have been checked, and then all rows or none.
      *

@@ -116,7 +116,7 @@ final class SiteUpdate {
         if (site.credentials().awaitEnrolment(id)) {
             enrolling.add(id);
         } else if (issueCredentials) {
-            credentials.add(at(entry, device -> site.issueCredentials(id)).exposeAsDocument());
+            credentials.add(at(entry, device -> site.credentials().issue(id)).exposeAsDocument());
             changes.add(change(Saved.CREATED, "credentials", id));
         } else {
             withoutCredentials.add(id);

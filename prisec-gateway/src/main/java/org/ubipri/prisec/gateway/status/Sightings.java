@@ -36,7 +36,7 @@ public final class Sightings implements LinkService.Watcher, AutoCloseable {
 
     @Override
     public void seen(String device, int batteryPercent) {
-        int battery = batteryPercent > 100 ? Sighting.NO_BATTERY : batteryPercent;
+        int battery = LinkRequest.isBatteryKnown(batteryPercent) ? batteryPercent : Sighting.NO_BATTERY;
         note(device, new Sighting(System.currentTimeMillis(), 0, battery));
     }
 

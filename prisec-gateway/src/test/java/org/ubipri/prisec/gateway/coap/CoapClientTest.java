@@ -226,7 +226,7 @@ class CoapClientTest extends OnCoapHome {
     @Test
     void replacedCredentialsAreNamedAsTheCause() {
         DeviceSecrets old = home.enrol(AccessLevel.GUEST);
-        home.keys.administer("test", site -> site.issueCredentials(old.device()));
+        home.keys.administer("test", site -> site.credentials().issue(old.device()));
         PrisecClient client = home.closeLater(
                 PrisecCoap.connect(" COAP://127.0.0.1:" + home.port() + "/", CoapHome.credentialsOf(old)));
 

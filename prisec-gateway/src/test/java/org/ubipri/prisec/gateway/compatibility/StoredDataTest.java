@@ -23,6 +23,7 @@ import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.gateway.recovery.Restore;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyFile;
 import org.ubipri.prisec.gateway.testing.Answer;
 import org.ubipri.prisec.gateway.testing.TestGateway;
 import org.ubipri.prisec.mqtt.MqttOptions;
@@ -58,7 +59,7 @@ class StoredDataTest {
             Restore done = Restore.run(
                     directory.resolve("backup"),
                     directory.resolve("restored"),
-                    directory.resolve("data/master-key"),
+                    new MasterKeyFile(directory.resolve("data/master-key")),
                     null,
                     List.of());
             assertThat(done.knownChanges()).isEqualTo(Restore.KnownChanges.SINCE_UPGRADE);

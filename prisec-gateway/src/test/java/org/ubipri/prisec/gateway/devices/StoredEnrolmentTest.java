@@ -116,7 +116,7 @@ class StoredEnrolmentTest {
             assertThat(works(first, sets.get("stolen-later").get(1))).isTrue();
             first.delete("devices/stolen-later/credentials");
             first.stop();
-            Restore.run(backup, data, first.directory().resolve("master-key"), null, List.of());
+            Restore.run(backup, data, new MasterKeyFile(first.directory().resolve("master-key")), null, List.of());
         }
         MasterKeyRotation.run(data, null, null, new MasterKeyFile(nextKey));
 

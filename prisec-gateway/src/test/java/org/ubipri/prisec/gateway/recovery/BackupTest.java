@@ -90,7 +90,7 @@ class BackupTest {
     void aRestoredGatewayHasEverythingAndWritesUnderNoOldKey(String engine) throws Exception {
         String url = engine.equals("H2") ? null : PostgresServer.shared().newSite();
         Path data = directory.resolve("data");
-        Restore done = Restore.run(backup, data, masterKey, url, List.of());
+        Restore done = Restore.run(backup, data, new MasterKeyFile(masterKey), url, List.of());
         assertThat(done.recovery().keysRetired()).isEqualTo(1);
         assertThat(done.recovery().oscoreDevices()).containsExactly("meter");
 
@@ -130,7 +130,12 @@ class BackupTest {
                     .doesNotExist();
 
             // A backup of either database loads into H2.
-            assertThat(Restore.run(backUp(gateway, directory), directory.resolve("again"), next, null, List.of())
+            assertThat(Restore.run(
+                                    backUp(gateway, directory),
+                                    directory.resolve("again"),
+                                    new MasterKeyFile(next),
+                                    null,
+                                    List.of())
                             .masterKeyInData())
                     .isFalse();
         }
@@ -142,7 +147,7 @@ class BackupTest {
         Path busy = directory.resolve("busy");
         Path again = directory.resolve("again");
         Path file = directory.resolve("backup");
-        Restore.run(backup, busy, masterKey, null, List.of());
+        Restore.run(backup, busy, new MasterKeyFile(masterKey), null, List.of());
         try (DataDirectory data = DataDirectory.claim(busy);
                 Database database = Database.open(data, null, null, new SimpleMeterRegistry());
                 OutputStream out = Files.newOutputStream(file)) {
@@ -150,7 +155,7 @@ class BackupTest {
             database.backUp(out);
         }
 
-        Restore.run(file, again, masterKey, null, List.of());
+        Restore.run(file, again, new MasterKeyFile(masterKey), null, List.of());
 
         try (DataDirectory data = DataDirectory.claim(again);
                 Database database = Database.open(data, null, null, new SimpleMeterRegistry())) {
@@ -176,7 +181,7 @@ class BackupTest {
         String url = elsewhere ? "jdbc:h2:file:" + directory.resolve("prisec") : null;
         Path database = (elsewhere ? directory : data).resolve("prisec.mv.db");
         Path next = directory.resolve("next-key");
-        Restore.run(backup, data, masterKey, url, List.of());
+        Restore.run(backup, data, new MasterKeyFile(masterKey), url, List.of());
         assertThat(Files.getPosixFilePermissions(database)).isEqualTo(PosixFilePermissions.fromString("rw-------"));
         if (System.getProperty("user.name").equals("root")) {
             Files.setAttribute(database, "unix:uid", 61_000);
@@ -199,7 +204,7 @@ class BackupTest {
         String url = PostgresServer.shared().newSite();
         Path data = directory.resolve("data");
         Path next = directory.resolve("next-key");
-        Restore.run(backup, data, masterKey, url, List.of());
+        Restore.run(backup, data, new MasterKeyFile(masterKey), url, List.of());
         try (Connection reader = DriverManager.getConnection(url)) {
             // The server takes a moment to notice that the restore's connections have gone.
             Sql sql = new Sql(reader);
@@ -222,7 +227,12 @@ class BackupTest {
     @Test
     void aDatabaseThatIsLostOrNoLongerNamedIsNotBegunAgain() {
         Path restored = directory.resolve("restored");
-        Restore.run(backup, restored, masterKey, "jdbc:h2:file:" + directory.resolve("elsewhere"), List.of());
+        Restore.run(
+                backup,
+                restored,
+                new MasterKeyFile(masterKey),
+                "jdbc:h2:file:" + directory.resolve("elsewhere"),
+                List.of());
 
         assertThatThrownBy(() -> openAndClose(restored)).hasMessageContainingAll("empty or missing", "--database");
     }
@@ -263,14 +273,14 @@ class BackupTest {
                         directory.resolve("missing"),
                         "no such file")
                 .forEach((file, complaint) -> assertThatThrownBy(
-                                () -> Restore.run(file, data, masterKey, null, List.of()))
+                                () -> Restore.run(file, data, new MasterKeyFile(masterKey), null, List.of()))
                         .isInstanceOf(InvalidInputException.class)
                         .hasMessageContaining(complaint));
         Path otherKey = Files.writeString(directory.resolve("other"), "11".repeat(32));
-        assertThatThrownBy(() -> Restore.run(backup, data, otherKey, null, List.of()))
+        assertThatThrownBy(() -> Restore.run(backup, data, new MasterKeyFile(otherKey), null, List.of()))
                 .hasMessageContaining("name the right one");
         assertThat(data).doesNotExist();
-        assertThatThrownBy(() -> Restore.run(backup, directory, masterKey, null, List.of()))
+        assertThatThrownBy(() -> Restore.run(backup, directory, new MasterKeyFile(masterKey), null, List.of()))
                 .hasMessageContaining("is not empty");
     }
 

@@ -66,7 +66,7 @@ class FailoverTest {
         void enrol(String id) {
             administer(site -> {
                 site.putDevice(new Device(id, DeviceProfile.builtIn("esp32"), null, null, null));
-                return site.issueCredentials(id);
+                return site.credentials().issue(id);
             });
         }
 
@@ -109,7 +109,7 @@ class FailoverTest {
                 revoker.enrol("lamp");
                 assertThat(unaware.serves("lamp")).isTrue();
                 letTheStandbyFallBehind();
-                revoker.administer(site -> site.revokeCredentials("lamp"));
+                revoker.administer(site -> site.credentials().revoke("lamp"));
                 assertThat(witness.serves("lamp")).isFalse();
                 failOver();
 
@@ -149,7 +149,7 @@ class FailoverTest {
         try (Replica gateway = new Replica("one")) {
             gateway.enrol("lamp");
             letTheStandbyFallBehind();
-            gateway.administer(site -> site.revokeCredentials("lamp"));
+            gateway.administer(site -> site.credentials().revoke("lamp"));
         }
         failOver();
 

@@ -62,7 +62,7 @@ class HighWaterMarkTest {
         mark = data.resolve(DataDirectory.HIGH_WATER_MARK);
         administer(data, site -> {
             site.putDevice(new Device("lamp", DeviceProfile.builtIn("esp32"), null, null, null));
-            return site.issueCredentials("lamp");
+            return site.credentials().issue("lamp");
         });
     }
 
@@ -133,7 +133,7 @@ class HighWaterMarkTest {
             Files.copy(data.resolve(name), copy.resolve(name));
         }
         Files.copy(data.resolve(DataDirectory.MASTER_KEY), stranger.resolve(DataDirectory.MASTER_KEY));
-        administer(data, site -> site.revokeCredentials("lamp"));
+        administer(data, site -> site.credentials().revoke("lamp"));
 
         for (Path other : List.of(copy, stranger)) {
             for (String id : List.of("a", "b", "c", "d", "e")) {
@@ -190,7 +190,7 @@ class HighWaterMarkTest {
     @Test
     void theSameCopyPutBackTwiceRevivesNothingAndRepeatsNoNumber() throws IOException {
         byte[] older = Files.readAllBytes(database);
-        administer(data, site -> site.revokeCredentials("lamp"));
+        administer(data, site -> site.credentials().revoke("lamp"));
         // As a crash leaves it.
         Files.writeString(data.resolve("changes.log"), "\n{\"code\":\"LEV", StandardOpenOption.APPEND);
         assertThatThrownBy(() -> administer(data, site -> {
@@ -202,7 +202,7 @@ class HighWaterMarkTest {
 
         Files.write(database, older);
         Recovery first = accept();
-        long number = administer(data, site -> site.issueCredentials("lamp").number());
+        long number = administer(data, site -> site.credentials().issue("lamp").number());
         Files.write(database, older);
         Recovery second = accept();
 
@@ -223,8 +223,9 @@ class HighWaterMarkTest {
         Path restored = shelf.resolve("restored");
 
         Restore done = keyElsewhere
-                ? Restore.run(backup, restored, Files.move(key, shelf.resolve("key")), null, List.of(data))
-                : Restore.run(backup, restored, key, null, List.of());
+                ? Restore.run(
+                        backup, restored, new MasterKeyFile(Files.move(key, shelf.resolve("key"))), null, List.of(data))
+                : Restore.run(backup, restored, new MasterKeyFile(key), null, List.of());
 
         assertThat(done.recovery().lostChanges()).singleElement().asString().contains("DEVICE_DELETED lamp");
         assertThat(done.knownChanges()).isEqualTo(Restore.KnownChanges.SINCE_BACKUP);

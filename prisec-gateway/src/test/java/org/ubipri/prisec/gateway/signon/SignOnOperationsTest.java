@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.gateway.recovery.Restore;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyFile;
 import org.ubipri.prisec.gateway.testing.Answer;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.gateway.testing.PostgresServer;
@@ -157,7 +158,7 @@ class SignOnOperationsTest {
             gateway.call("DELETE", "/console/session", null, leaves).expect(204);
             gateway.stop();
             Path key = Files.copy(gateway.directory().resolve("master-key"), directory.resolve("key"));
-            Restore.run(backup, data, key, null, List.of(gateway.directory()));
+            Restore.run(backup, data, new MasterKeyFile(key), null, List.of(gateway.directory()));
             settings.putAll(Map.of("prisec.data", data.toString(), "prisec.master-key", key.toString()));
         }
         try (TestGateway gateway = TestGateway.start(settings)) {

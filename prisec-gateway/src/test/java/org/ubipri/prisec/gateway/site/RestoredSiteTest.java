@@ -10,6 +10,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.gateway.recovery.Restore;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyFile;
 import org.ubipri.prisec.gateway.testing.TestGateway;
 
 class RestoredSiteTest {
@@ -32,7 +33,7 @@ class RestoredSiteTest {
             Files.copy(gateway.directory().resolve("master-key"), key);
         }
 
-        Restore.run(backup, data, key, null, List.of());
+        Restore.run(backup, data, new MasterKeyFile(key), null, List.of());
 
         try (TestGateway gateway =
                 TestGateway.start(Map.of("prisec.data", data.toString(), "prisec.master-key", key.toString()))) {

@@ -139,7 +139,8 @@ public final class CoapHome implements AutoCloseable {
         String id = "device-" + ++devices;
         keys.administer(
                 "test", site -> site.putDevice(Device.read(id, Fields.parse("{\"profile\": \"x86-64-server\"}"))));
-        DeviceSecrets device = keys.administer("test", site -> site.issueCredentials(id));
+        DeviceSecrets device =
+                keys.administer("test", site -> site.credentials().issue(id));
         setLevel(device, level);
         return device;
     }

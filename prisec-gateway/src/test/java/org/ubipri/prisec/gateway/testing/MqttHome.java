@@ -111,7 +111,7 @@ public final class MqttHome implements AutoCloseable {
         return keys.administer("test", site -> {
             site.putDevice(Device.read(device, Fields.parse("{\"profile\": \"raspberry-pi-4\"}")));
             site.levels().put("home", Subject.device(device), AccessLevel.BASIC, null);
-            return Credentials.parse(Json.write(site.issueCredentials(device).exposeAsDocument()));
+            return Credentials.parse(Json.write(site.credentials().issue(device).exposeAsDocument()));
         });
     }
 

@@ -31,7 +31,6 @@ import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.selection.Calibration;
 import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.selection.Selector;
-import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Json;
 import org.ubipri.prisec.spi.topics.Ids;
@@ -226,7 +225,7 @@ public final class Site {
         if (records.device(id).isEmpty()) {
             return false;
         }
-        revokeCredentials(id);
+        credentials.revoke(id);
         records.presencesOf(Subject.device(id)).forEach(levels::remove);
         tx.apply(Key.Cause.READER_DELETED, DeviceRemoval.keysAddressedTo(id, records));
         if (!DeviceRemoval.isUser(id, records)) {
@@ -247,14 +246,6 @@ public final class Site {
 
     public DeviceCredentials credentials() {
         return credentials;
-    }
-
-    public DeviceSecrets issueCredentials(String id) {
-        return credentials.issue(id);
-    }
-
-    public boolean revokeCredentials(String id) {
-        return credentials.revoke(id);
     }
 
     public Optional<OscoreRecords.Context> oscoreOf(String device) {

@@ -170,7 +170,7 @@ class KeysFollowAccessTest {
 
     @Test
     void replacingCredentialsRevokesKeysAndKillsTheLink() {
-        assertRevokesTheSensorsKeys(site -> site.issueCredentials("sensor"));
+        assertRevokesTheSensorsKeys(site -> site.credentials().issue("sensor"));
         assertThat(home.restart(sensor).send(READING, "with the old credentials"))
                 .isEqualTo(Reason.UNREACHABLE);
     }

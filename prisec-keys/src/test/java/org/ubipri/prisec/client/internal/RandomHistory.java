@@ -221,7 +221,7 @@ final class RandomHistory {
     private void replaceCredentials(String device) {
         home.peers.removeIf(peer -> peer.device().equals(device));
         home.change(site -> {
-            home.secrets.put(device, site.issueCredentials(device));
+            home.secrets.put(device, site.credentials().issue(device));
             oracle.credentials.put(device, home.secrets.get(device));
             oracle.noteWhoLeft();
         });

@@ -140,7 +140,7 @@ final class Simulation {
     }
 
     void issueCredentials(String id) {
-        change(site -> secrets.put(id, site.issueCredentials(id)));
+        change(site -> secrets.put(id, site.credentials().issue(id)));
     }
 
     void level(String device, AccessLevel level) {

@@ -48,7 +48,7 @@ class DeviceCredentialsTest {
                     """)));
             site.putDevice(new Device("node", DeviceProfile.builtIn("esp32"), null, null, "home/node"));
             site.levels().put("home", Presence.Subject.device("node"), AccessLevel.BASIC, null);
-            return site.issueCredentials("node");
+            return site.credentials().issue("node");
         });
         next = service.administer("test", site -> site.credentials().rotate("node"));
     }
@@ -96,7 +96,7 @@ class DeviceCredentialsTest {
         report(old, 1);
         report(next, 1);
         assertThat(links()).containsExactly(next.number(), old.number());
-        service.administer("test", site -> site.revokeCredentials("node"));
+        service.administer("test", site -> site.credentials().revoke("node"));
         assertThat(links()).isEmpty();
         assertThat(publishAll()).isEmpty();
     }

@@ -256,7 +256,7 @@ class ObserveTest extends OnCoapHome {
         CoapPeer peer = home.peer(device);
         peer.listen("home/revoked");
 
-        home.keys.administer("test", site -> site.revokeCredentials(device.device()));
+        home.keys.administer("test", site -> site.credentials().revoke(device.device()));
 
         Response last = peer.next();
         while (last.isSuccess()) {

@@ -20,6 +20,7 @@ import org.ubipri.prisec.access.EnvironmentType;
 import org.ubipri.prisec.gateway.recovery.Restore;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
 import org.ubipri.prisec.gateway.storage.database.Database;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyFile;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.gateway.testing.PostgresServer;
@@ -103,7 +104,7 @@ class PostgresTest {
             }
             sql.update("DROP SCHEMA \"" + schema + "\" CASCADE; CREATE SCHEMA \"" + schema + "\"");
 
-            Restore.run(backup, second, first.resolve(DataDirectory.MASTER_KEY), site, List.of());
+            Restore.run(backup, second, new MasterKeyFile(first.resolve(DataDirectory.MASTER_KEY)), site, List.of());
 
             assertThat(sql.list("SELECT id FROM \"" + schema + "\".environments", row -> row.text("id")))
                     .containsExactly("home");

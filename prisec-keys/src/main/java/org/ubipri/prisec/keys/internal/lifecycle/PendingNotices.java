@@ -56,7 +56,8 @@ public final class PendingNotices {
 
     /** Not for a request that is known to be a replay, which would make a dead device look alive. */
     public void seen(String device, int batteryPercent) {
-        batteriesOfSeen.merge(device, batteryPercent, (earlier, later) -> later > 100 ? earlier : later);
+        batteriesOfSeen.merge(
+                device, batteryPercent, (earlier, later) -> LinkRequest.isBatteryKnown(later) ? later : earlier);
     }
 
     public void seen(String device) {

@@ -2,6 +2,7 @@ package org.ubipri.prisec.keys.spi.site;
 
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.spi.protocol.Abilities;
+import org.ubipri.prisec.spi.protocol.LinkRequest;
 import org.ubipri.prisec.spi.util.BatteryThresholds;
 import org.ubipri.prisec.suite.Suite;
 
@@ -43,7 +44,7 @@ public record LinkState(
     }
 
     public LinkState afterReporting(int batteryPercent) {
-        if (batteryPercent > 100) {
+        if (!LinkRequest.isBatteryKnown(batteryPercent)) {
             return this;
         }
         boolean low = BatteryThresholds.isLow(batteryPercent, lowBattery);

@@ -45,7 +45,7 @@ class EnvelopeVerifierTest {
                 """)));
         site.putDevice(new Device("node", DeviceProfile.builtIn("esp32"), null, null, null));
         site.levels().put("home", Presence.Subject.device("node"), AccessLevel.BASIC, null);
-        return site.issueCredentials("node");
+        return site.credentials().issue("node");
     });
     private long sequence;
 

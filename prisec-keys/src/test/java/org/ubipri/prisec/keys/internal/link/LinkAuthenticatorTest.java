@@ -55,7 +55,7 @@ class LinkAuthenticatorTest {
                 """)));
         site.putDevice(new Device("node", DeviceProfile.builtIn("esp32"), null, null, "home/t"));
         site.levels().put("home", Presence.Subject.device("node"), AccessLevel.BASIC, null);
-        return site.issueCredentials("node");
+        return site.credentials().issue("node");
     });
     private long sequence;
 
@@ -217,7 +217,7 @@ class LinkAuthenticatorTest {
     }
 
     private DeviceSecrets reissue() {
-        return replica.administer("test", site -> site.issueCredentials("node"));
+        return replica.administer("test", site -> site.credentials().issue("node"));
     }
 
     private byte[] request(DeviceSecrets from, Way way) {

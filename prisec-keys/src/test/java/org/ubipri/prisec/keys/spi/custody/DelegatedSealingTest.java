@@ -71,7 +71,7 @@ class DelegatedSealingTest {
                         "GUEST"))));
         site.putDevice(new Device("node", DeviceProfile.builtIn("esp32"), null, null, TOPIC));
         site.levels().put("home", Presence.Subject.device("node"), AccessLevel.BASIC, null);
-        return site.issueCredentials("node");
+        return site.credentials().issue("node");
     });
 
     @Test

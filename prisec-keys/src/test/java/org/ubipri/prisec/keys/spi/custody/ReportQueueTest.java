@@ -128,7 +128,7 @@ class ReportQueueTest {
     @Test
     void whatADeviceLeftBehindWithItsCredentialsIsInTheTrailThoughItsKeyIsGone() {
         store(node, 1);
-        service.administer("test", site -> site.issueCredentials("node"));
+        service.administer("test", site -> site.credentials().issue("node"));
         now += Duration.ofDays(40).toMillis();
 
         assertThat(publishAll()).isEmpty();
@@ -240,7 +240,7 @@ class ReportQueueTest {
                 "test",
                 site -> site.putDevice(new Device(id, DeviceProfile.builtIn("esp32"), null, null, "home/" + id)));
         setLevel(id, AccessLevel.BASIC);
-        return service.administer("test", site -> site.issueCredentials(id));
+        return service.administer("test", site -> site.credentials().issue(id));
     }
 
     private void setLevel(String id, AccessLevel level) {
