@@ -81,7 +81,7 @@ test("hours are kept, edited and shown as not counting", async ({ site, operator
   await operator.press("Change in depot");
   await operator.fill({ Level: "Advanced" });
   await operator.press("Set level");
-  await expect(page.getByText("kit-phone is Advanced in depot during")).toBeVisible();
+  await expect(page.getByText(/^kit-phone is Advanced in depot during/)).toBeVisible();
   expect(await level()).toMatchObject({ level: "ADVANCED", during: CLOSED });
 
   await operator.press("Change in depot");
