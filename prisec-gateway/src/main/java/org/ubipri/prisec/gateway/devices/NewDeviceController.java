@@ -9,8 +9,6 @@ import org.ubipri.prisec.gateway.web.security.AllowedScopes;
 import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.keys.spi.site.Saved;
-import org.ubipri.prisec.spi.text.Fields;
-import org.ubipri.prisec.spi.topics.Ids;
 
 /** Creates a device and its credentials in one transaction. An enrol token could not delete half a device. */
 @RestController
@@ -19,8 +17,7 @@ final class NewDeviceController {
     @PostMapping("/api/v1/devices")
     ResponseEntity<byte[]> create(Call call) {
         CredentialsFormat format = CredentialsFormat.askedIn(call.query("format"));
-        Fields body = call.fields().only("id", "profile", "profileReported", "owner", "suites", "reportTopic");
-        Device device = Device.read(body.parsed("id", Ids::check), body);
+        Device device = Device.read(call.fields());
         return call.administer(site -> {
             EnrolScope.beforeSaving(site, call.caller(), device);
             if (site.putDevice(device) != Saved.CREATED) {

@@ -103,6 +103,6 @@ final class LostMemberships {
     }
 
     private Stream<Presence> levelsOf(String group) {
-        return site.records().presencesOf(Subject.group(group)).stream().flatMap(Presence::layers);
+        return site.groups().levelsOf(group).stream().flatMap(Presence::layers);
     }
 }

@@ -1494,7 +1494,7 @@ components:
           to: *timeOfDay
     PlacedLevel:
       type: object
-      required: [environment, kind, id, level, endsAt]
+      required: &placedLevelNames [environment, kind, id, level, endsAt]
       properties: &placedLevel
         environment: *id
         kind: &holder {type: string, enum: [GROUP, USER, DEVICE]}
@@ -1789,7 +1789,7 @@ components:
         suite: {type: [string, "null"], description: That of the device's next key on the topic}
         proof: {description: That of the same key, oneOf: [{type: "null"}, {$ref: "#/components/schemas/Proof"}]}
         why: {type: string}
-        levelSource: {type: [object, "null"], required: [environment, kind, id, level, endsAt], properties: *placedLevel}
+        levelSource: {type: [object, "null"], required: *placedLevelNames, properties: *placedLevel}
         writeObstacle: {$ref: "#/components/schemas/Obstacle"}
         readObstacle: {$ref: "#/components/schemas/Obstacle"}
         lastRefusal: {oneOf: [{type: "null"}, {$ref: "#/components/schemas/Event"}]}

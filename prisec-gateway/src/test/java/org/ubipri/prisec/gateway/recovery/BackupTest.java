@@ -90,7 +90,7 @@ class BackupTest {
     void aRestoredGatewayHasEverythingAndWritesUnderNoOldKey(String engine) throws Exception {
         String url = engine.equals("H2") ? null : PostgresServer.shared().newSite();
         Path data = directory.resolve("data");
-        Restore done = Restore.run(backup, data, new MasterKeyFile(masterKey), url, List.of());
+        Restore done = restore(backup, data, url);
         assertThat(done.recovery().keysRetired()).isEqualTo(1);
         assertThat(done.recovery().oscoreDevices()).containsExactly("meter");
 
@@ -147,7 +147,7 @@ class BackupTest {
         Path busy = directory.resolve("busy");
         Path again = directory.resolve("again");
         Path file = directory.resolve("backup");
-        Restore.run(backup, busy, new MasterKeyFile(masterKey), null, List.of());
+        restore(backup, busy, null);
         try (DataDirectory data = DataDirectory.claim(busy);
                 Database database = Database.open(data, null, null, new SimpleMeterRegistry());
                 OutputStream out = Files.newOutputStream(file)) {
@@ -155,7 +155,7 @@ class BackupTest {
             database.backUp(out);
         }
 
-        Restore.run(file, again, new MasterKeyFile(masterKey), null, List.of());
+        restore(file, again, null);
 
         try (DataDirectory data = DataDirectory.claim(again);
                 Database database = Database.open(data, null, null, new SimpleMeterRegistry())) {
@@ -181,7 +181,7 @@ class BackupTest {
         String url = elsewhere ? "jdbc:h2:file:" + directory.resolve("prisec") : null;
         Path database = (elsewhere ? directory : data).resolve("prisec.mv.db");
         Path next = directory.resolve("next-key");
-        Restore.run(backup, data, new MasterKeyFile(masterKey), url, List.of());
+        restore(backup, data, url);
         assertThat(Files.getPosixFilePermissions(database)).isEqualTo(PosixFilePermissions.fromString("rw-------"));
         if (System.getProperty("user.name").equals("root")) {
             Files.setAttribute(database, "unix:uid", 61_000);
@@ -204,7 +204,7 @@ class BackupTest {
         String url = PostgresServer.shared().newSite();
         Path data = directory.resolve("data");
         Path next = directory.resolve("next-key");
-        Restore.run(backup, data, new MasterKeyFile(masterKey), url, List.of());
+        restore(backup, data, url);
         try (Connection reader = DriverManager.getConnection(url)) {
             // The server takes a moment to notice that the restore's connections have gone.
             Sql sql = new Sql(reader);
@@ -227,12 +227,7 @@ class BackupTest {
     @Test
     void aDatabaseThatIsLostOrNoLongerNamedIsNotBegunAgain() {
         Path restored = directory.resolve("restored");
-        Restore.run(
-                backup,
-                restored,
-                new MasterKeyFile(masterKey),
-                "jdbc:h2:file:" + directory.resolve("elsewhere"),
-                List.of());
+        restore(backup, restored, "jdbc:h2:file:" + directory.resolve("elsewhere"));
 
         assertThatThrownBy(() -> openAndClose(restored)).hasMessageContainingAll("empty or missing", "--database");
     }
@@ -272,16 +267,14 @@ class BackupTest {
                         "not a PRISEC backup",
                         directory.resolve("missing"),
                         "no such file")
-                .forEach((file, complaint) -> assertThatThrownBy(
-                                () -> Restore.run(file, data, new MasterKeyFile(masterKey), null, List.of()))
+                .forEach((file, complaint) -> assertThatThrownBy(() -> restore(file, data, null))
                         .isInstanceOf(InvalidInputException.class)
                         .hasMessageContaining(complaint));
         Path otherKey = Files.writeString(directory.resolve("other"), "11".repeat(32));
         assertThatThrownBy(() -> Restore.run(backup, data, new MasterKeyFile(otherKey), null, List.of()))
                 .hasMessageContaining("name the right one");
         assertThat(data).doesNotExist();
-        assertThatThrownBy(() -> Restore.run(backup, directory, new MasterKeyFile(masterKey), null, List.of()))
-                .hasMessageContaining("is not empty");
+        assertThatThrownBy(() -> restore(backup, directory, null)).hasMessageContaining("is not empty");
     }
 
     private static void openAndClose(Path directory) {
@@ -303,5 +296,9 @@ class BackupTest {
             settings.put("prisec.database", url);
         }
         return TestGateway.start(settings);
+    }
+
+    private static Restore restore(Path file, Path data, String url) {
+        return Restore.run(file, data, new MasterKeyFile(masterKey), url, List.of());
     }
 }

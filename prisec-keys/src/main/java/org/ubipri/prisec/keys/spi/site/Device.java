@@ -57,7 +57,7 @@ public record Device(
 
     /** Reads what {@link #toDocument} gives. */
     public static Device read(String id, Fields fields) {
-        fields.only("id", "profile", "profileReported", "owner", "suites", "reportTopic");
+        onlyKnown(fields);
         boolean reported = fields.optional("profileReported", fields::flag).orElse(false);
         ProfileSource named = reported ? ProfileSource.REPORTED : ProfileSource.GIVEN;
         Device device = new Device(
@@ -69,6 +69,15 @@ public record Device(
                 fields.value("profile", Device::isAuto) ? ProfileSource.AWAITED : named);
         SuiteLists.requireAnyOf(device.profile.suites(), device.suites);
         return device;
+    }
+
+    /** For a document that must name its own id. */
+    public static Device read(Fields fields) {
+        return read(onlyKnown(fields).parsed("id", Ids::check), fields);
+    }
+
+    private static Fields onlyKnown(Fields fields) {
+        return fields.only("id", "profile", "profileReported", "owner", "suites", "reportTopic");
     }
 
     /** Reads what {@link #profileDocument} gives. */
