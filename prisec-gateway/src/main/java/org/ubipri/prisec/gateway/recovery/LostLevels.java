@@ -3,6 +3,7 @@ package org.ubipri.prisec.gateway.recovery;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,13 +24,17 @@ import org.ubipri.prisec.keys.spi.site.Presence.Subject;
  * know of a later change that this one does not.
  */
 final class LostLevels {
-    private record LevelId(Subject subject, String environment) {}
+    private record LevelId(Subject subject, String environment) {
+        Presence at(AccessLevel level, Hours hours) {
+            return Presence.standing(environment, subject, level, hours);
+        }
+    }
 
     private LostLevels() {}
 
     /** Returns a line for each level that it has lowered or removed. */
-    static List<String> lowerAgain(List<ChangeLog.Entry> lost, Site site) {
-        Map<LevelId, Optional<Presence>> lasting = new LinkedHashMap<>();
+    static List<String> lowerAgain(List<ChangeLog.Entry> lost, LostMemberships memberships, Site site) {
+        Map<LevelId, List<Optional<Presence>>> limits = new LinkedHashMap<>();
         for (ChangeLog.Entry change : lost) {
             Matcher detail = ChangeLog.LEVEL_DETAIL.matcher(change.detail());
             if (change.code().startsWith("LEVEL_") && detail.matches()) {
@@ -38,59 +43,56 @@ final class LostLevels {
                 LevelId target = new LevelId(
                         new Subject(kind, requireNonNull(detail.group("id"))),
                         requireNonNull(detail.group("environment")));
-                lasting.put(target, lastingLevel(target, detail));
+                limits.put(target, limitsIn(detail, target));
             }
         }
         List<String> done = new ArrayList<>();
         // Groups first and devices last, since each is compared with the levels that it hides.
-        lasting.keySet().stream()
+        limits.keySet().stream()
                 .sorted(Comparator.comparing(target -> target.subject().kind()))
                 .filter(target -> exists(target, site))
-                .forEach(target ->
-                        lower(target, requireNonNull(lasting.get(target)), site).ifPresent(done::add));
+                .forEach(target -> lower(target, requireNonNull(limits.get(target)), memberships, site)
+                        .ifPresent(done::add));
         return done;
     }
 
-    /** A timed level may or may not have ended by now, so the lower of it and what follows counts. */
-    private static Optional<Presence> lastingLevel(LevelId target, Matcher detail) {
+    /** What the subject must stay under. A timed level may or may not have ended, so both it and what follows count. */
+    private static List<Optional<Presence>> limitsIn(Matcher detail, LevelId target) {
         Optional<Presence> level = levelIn(target, detail.group("level"), detail.group("hours"));
         if (detail.group("timed") == null) {
-            return level;
+            return List.of(level);
         }
-        Presence timed = level.orElseThrow();
         Optional<Presence> below = levelIn(target, detail.group("below"), detail.group("hoursBelow"));
-        if (timed.level() == AccessLevel.BLOCKED && below.isEmpty()) {
-            return level;
+        if (below.isEmpty()) {
+            return List.of(below, level);
         }
-        return below.map(standing -> standing.level().isAtLeast(timed.level())
-                ? Presence.standing(
-                        target.environment(),
-                        target.subject(),
-                        timed.level(),
-                        timed.level() == AccessLevel.BLOCKED ? Hours.ALWAYS : standing.hours())
-                : standing);
+        AccessLevel timed = level.orElseThrow().level();
+        AccessLevel lower = Collections.min(List.of(timed, below.get().level()));
+        return List.of(Optional.of(target.at(lower, below.get().hours())), Optional.of(target.at(timed, Hours.ALWAYS)));
     }
 
     private static Optional<Presence> levelIn(LevelId target, @Nullable String level, @Nullable String hours) {
         return Optional.ofNullable(level)
-                .map(name -> Presence.standing(
-                        target.environment(),
-                        target.subject(),
-                        AccessLevel.valueOf(name),
-                        hours == null ? Hours.ALWAYS : Hours.parse(hours)));
+                .map(name -> target.at(AccessLevel.valueOf(name), hours == null ? Hours.ALWAYS : Hours.parse(hours)));
     }
 
-    private static Optional<String> lower(LevelId target, Optional<Presence> wanted, Site site) {
+    private static Optional<String> lower(
+            LevelId target, List<Optional<Presence>> limits, LostMemberships memberships, Site site) {
         Optional<Presence> now = site.presence(target.environment(), target.subject());
-        LevelOrder order =
-                new LevelOrder(target.subject(), site.levels().hiddenBy(target.environment(), target.subject()));
-        if (order.isNeverHigher(now, wanted)) {
+        List<Presence> hidden = new ArrayList<>(site.levels().hiddenBy(target.environment(), target.subject()));
+        hidden.addAll(memberships.missingBlocks(target.environment(), target.subject()));
+        LevelOrder order = new LevelOrder(target.subject(), hidden);
+        Optional<Presence> next = now;
+        for (Optional<Presence> limit : limits) {
+            if (!order.isNeverHigher(next, limit)) {
+                next = order.isNeverHigher(limit, next)
+                        ? limit
+                        : order.lowestOf(limit, next).map(level -> target.at(level, Hours.ALWAYS));
+            }
+        }
+        if (next.equals(now)) {
             return Optional.empty();
         }
-        Optional<Presence> next = order.isNeverHigher(wanted, now)
-                ? wanted
-                : order.lowestOf(wanted, now)
-                        .map(level -> Presence.standing(target.environment(), target.subject(), level, Hours.ALWAYS));
         if (next.isPresent()) {
             site.levels().put(next.get(), null);
         } else {

@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.gateway.storage.rollback.ChangeLog;
 import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.keys.spi.site.Group;
 import org.ubipri.prisec.keys.spi.site.Hours;
 import org.ubipri.prisec.keys.spi.site.Presence;
@@ -64,7 +65,7 @@ final class LostMemberships {
                     site.records().groups().groupsOf(membership.user()).contains(membership.group());
             if (added && !isMember) {
                 missing.add(membership);
-            } else if (!added && isMember && givesAccess(membership.group())) {
+            } else if (!added && isMember && !onlyBlocks(membership.group())) {
                 site.groups().removeMember(membership.group(), membership.user());
                 missing.add(membership);
                 done.add("the place of user " + membership.user() + " in group " + membership.group());
@@ -73,12 +74,25 @@ final class LostMemberships {
         return done;
     }
 
+    /** The blocks that a user or device would fall back on there, if the user were in the groups that it is missing from. */
+    List<Presence> missingBlocks(String environment, Subject subject) {
+        Optional<String> user = switch (subject.kind()) {
+            case GROUP -> Optional.empty();
+            case USER -> Optional.of(subject.id());
+            case DEVICE -> site.device(subject.id()).map(Device::owner);
+        };
+        return missing.stream()
+                .filter(membership -> user.filter(membership.user()::equals).isPresent())
+                .flatMap(membership -> blocksOf(membership.group()))
+                .filter(block -> block.environment().equals(environment))
+                .toList();
+    }
+
     /** Comes after the levels are lowered. */
     List<String> blockAgain() {
         List<String> done = new ArrayList<>();
         for (Membership membership : missing) {
-            levelsOf(membership.group())
-                    .filter(level -> level.level() == AccessLevel.BLOCKED)
+            blocksOf(membership.group())
                     .forEach(block ->
                             impose(block, Subject.user(membership.user())).ifPresent(done::add));
         }
@@ -94,12 +108,17 @@ final class LostMemberships {
                 block.environment(), user, AccessLevel.BLOCKED, own.isEmpty() ? block.hours() : Hours.ALWAYS);
         site.levels().put(blocked, null);
         return Optional.of("the level of " + user + " in " + block.environment() + ", down to " + blocked.levelInWords()
-                + " as in " + block.subject());
+                + "; undo that once " + block.subject() + " has the right users");
     }
 
-    private boolean givesAccess(String group) {
-        return levelsOf(group).anyMatch(level -> level.level() != AccessLevel.BLOCKED)
-                || site.channels().stream().anyMatch(channel -> channel.groups().contains(group));
+    private boolean onlyBlocks(String group) {
+        return levelsOf(group).map(Presence::level).distinct().toList().equals(List.of(AccessLevel.BLOCKED))
+                && site.channels().stream()
+                        .noneMatch(channel -> channel.groups().contains(group));
+    }
+
+    private Stream<Presence> blocksOf(String group) {
+        return levelsOf(group).filter(level -> level.level() == AccessLevel.BLOCKED);
     }
 
     private Stream<Presence> levelsOf(String group) {

@@ -89,7 +89,7 @@ public record Recovery(
                 lost.stream().filter(change -> !change.time().isBefore(savedAt)).toList(), site));
         LostMemberships memberships = new LostMemberships(lost, site);
         revoked.addAll(memberships.removeAgain());
-        revoked.addAll(LostLevels.lowerAgain(lost, site));
+        revoked.addAll(LostLevels.lowerAgain(lost, memberships, site));
         revoked.addAll(memberships.blockAgain());
         return new Recovery(keysRetired, oscoreDevices, revoked, others);
     }

@@ -88,16 +88,19 @@ final class SiteDocument {
     /** Only permanent levels are written. A timed one, applied again later, would let a past visitor back in. */
     private static Map<String, Object> write(Environment place, SiteRecords records) {
         Map<String, Map<String, Object>> levels = new LinkedHashMap<>();
-        records.presencesIn(place.id()).stream()
+        List<Presence> standing = records.presencesIn(place.id()).stream()
                 .flatMap(presence -> presence.standing().stream())
-                .forEach(presence -> levels.computeIfAbsent(
-                                presence.subject().kind().plural(), any -> new TreeMap<>())
+                .toList();
+        standing.forEach(
+                presence -> levels.computeIfAbsent(presence.subject().kind().plural(), any -> new TreeMap<>())
                         .put(
                                 presence.subject().id(),
                                 presence.hasHours()
                                         ? presence.toDocument()
                                         : presence.level().name()));
-        Map<String, Object> document = place.toDocument();
+        // A file that left the defaults out would not undo a later time zone, which moves the hours.
+        Map<String, Object> document =
+                (standing.stream().anyMatch(Presence::hasHours) ? place.withDefaults() : place).toDocument();
         document.remove("id");
         document.putAll(levels);
         return document;

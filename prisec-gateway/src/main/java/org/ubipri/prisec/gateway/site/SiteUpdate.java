@@ -54,7 +54,7 @@ final class SiteUpdate {
         missing.afterSaving();
         changes.addAll(missing.changes());
         warnings.addAll(missing.warnings());
-        warnings.addAll(CaseMismatches.in(file, records));
+        warnings.addAll(MistakenNames.in(file, records));
         warnings.addAll(unsetTimeZones(file));
         proofChanges.forEach(change -> warnings.addAll(change.warnings()));
         for (Entry<Device> entry : file.devices) {
@@ -101,12 +101,17 @@ final class SiteUpdate {
     }
 
     private List<String> unsetTimeZones(SiteFile file) {
+        List<String> given = file.environments.stream()
+                .map(Entry::value)
+                .filter(place -> place.givenTimeZone() != null)
+                .map(Environment::id)
+                .toList();
         return file.levels.stream()
                 .map(Entry::value)
                 .filter(Presence::hasHours)
                 .map(Presence::environment)
                 .distinct()
-                .filter(id -> site.requireEnvironment(id).givenTimeZone() == null)
+                .filter(id -> site.requireEnvironment(id).givenTimeZone() == null && !given.contains(id))
                 .map(id -> "environment " + id + " has no timeZone, so the hours of its levels are in UTC")
                 .toList();
     }
@@ -141,11 +146,14 @@ final class SiteUpdate {
 
     private void putEnvironment(Entry<Environment> entry) {
         String id = entry.value().id();
+        boolean addsNothing = records.environment(id)
+                .filter(stored -> entry.value().over(stored).withDefaults().equals(stored.withDefaults()))
+                .isPresent();
         note(
                 "environment",
                 id,
                 () -> records.environment(id).map(Environment::toDocument),
-                () -> at(entry, site::putEnvironment));
+                () -> addsNothing ? Saved.UNCHANGED : at(entry, site::putEnvironment));
     }
 
     private void putDevice(Entry<Device> entry) {

@@ -77,6 +77,43 @@ class GroupsTest extends OnGateway {
     }
 
     @Test
+    void anExportUndoesALaterTimeZoneAndHoliday() {
+        put("environments/yard", "{'type': 'public'}");
+        put("environments/yard/users/ana", "{'level': 'guest', 'during': [{'from': '09:00', 'to': '10:00'}]}");
+        String export = get("site").body();
+        Answer again = call("POST", "site", export, adminToken());
+        assertThat(again.at("changes")).isEqualTo(List.of());
+        assertThat(again.at("warnings")).isEqualTo(List.of());
+
+        put("environments/yard", "{'type': 'public', 'timeZone': 'Asia/Tokyo', 'holidays': ['2037-01-06']}");
+        call("POST", "site", export, adminToken()).expect(200);
+
+        assertThat(get("environments/yard").text("timeZone")).isEqualTo("UTC");
+        assertThat(get("environments/yard").at("holidays")).isEqualTo(List.of());
+        delete("environments/yard");
+    }
+
+    @Test
+    void aDeviceOrAGroupThatIsNamedAsAUserGetsAWarning() {
+        String slips = SITE.replace("[cy]", "[cy-phone]").replace("group:staff", "staff");
+
+        assertThat(post("site?dryRun=true", slips).at("warnings"))
+                .isEqualTo(List.of(
+                        "cy-phone is a device, but is named as a user; name its owner instead",
+                        "staff is a group, but is named as a user; a channel's lists name it as group:staff"));
+    }
+
+    @Test
+    void aGroupsBlockIsMendedByLeavingTheGroup() {
+        put("groups/suspended", "{'users': ['ana']}");
+        put("environments/office/groups/suspended", "{'level': 'blocked'}");
+
+        assertThat(get("devices/ana-phone/access?topic=office/door").text("readObstacle.mend"))
+                .isEqualTo("take user ana out of group suspended");
+        delete("groups/suspended");
+    }
+
+    @Test
     void saysWhoCanReadAtAnotherTime() {
         assertThat(readersAt("2037-01-04T03:00")).containsExactly("cy-phone");
         assertThat(readersAt("2037-01-05T08:00")).containsExactly("ana-phone");
@@ -137,6 +174,7 @@ class GroupsTest extends OnGateway {
         assertThat(refusalOf(SITE.replace("group:staff", "group:staf")))
                 .contains("channels.doors.readers", "no group staf");
         assertThat(refusalOf(SITE.replace("Lisbon", "Lisboa"))).contains("did you mean Europe/Lisbon?");
+        assertThat(refusalOf(SITE.replace("Europe/Lisbon", "EST"))).contains("name a region and a city");
         assertThat(refusalOf(SITE.replace("2037-01-06", "06/01/2037"))).contains("holidays[0]", "not a date");
         assertThat(refusalOf(SITE.replaceFirst("- \\{days.*", ""))).contains("'during' is blank");
     }

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
@@ -69,10 +70,21 @@ class HighWaterMarkTest {
     @Test
     @DisabledOnOs(value = OS.WINDOWS, disabledReason = "a locked file cannot be read")
     void aFileCutAtAnyBlockEitherHasEveryCommitOrIsRefused() throws IOException {
+        List<String> refusals = new ArrayList<>();
+        Predicate<String> isOlder = message -> message.startsWith("the database is older");
+        // Where H2 puts its chunks depends on timing, and in some layouts every cut leaves a file that it cannot open.
+        for (int rooms = 4; rooms <= 40 && refusals.stream().noneMatch(isOlder); rooms += 4) {
+            refusals.addAll(refusalsOfCutsWith(rooms));
+        }
+
+        assertThat(refusals).anyMatch(isOlder);
+    }
+
+    private List<String> refusalsOfCutsWith(int rooms) throws IOException {
         byte[] whole;
         try (DataDirectory claimed = DataDirectory.claim(data);
                 Database open = Database.open(claimed, null, null, new SimpleMeterRegistry())) {
-            for (int n = 0; n < 4; n++) {
+            for (int n = rooms - 4; n < rooms; n++) {
                 String id = "room-" + n;
                 new KeyService(open).administer("test", site -> site.putEnvironment(room(id)));
             }
@@ -85,13 +97,14 @@ class HighWaterMarkTest {
             Files.write(database, Arrays.copyOf(whole, length));
             Files.write(mark, marked);
             try {
-                assertThat(environments()).hasSize(4);
+                assertThat(environments()).hasSize(rooms);
             } catch (StoreException refused) {
                 refusals.add(refused.getMessage());
             }
         }
-
-        assertThat(refusals).anyMatch(message -> message.startsWith("the database is older"));
+        Files.write(database, whole);
+        Files.write(mark, marked);
+        return refusals;
     }
 
     @ParameterizedTest

@@ -3,14 +3,18 @@ package org.ubipri.prisec.gateway.recovery;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.ubipri.prisec.access.AccessLevel.BASIC;
 import static org.ubipri.prisec.access.AccessLevel.BLOCKED;
+import static org.ubipri.prisec.access.AccessLevel.GUEST;
 
+import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
@@ -35,7 +39,9 @@ import org.ubipri.prisec.spi.text.Fields;
 class LostGroupsTest {
     private static final Subject STAFF = Subject.group("staff");
     private static final Subject ANA = Subject.user("ana");
-    private static final Instant MONDAY = Instant.parse("2027-01-04T00:00:00Z");
+    private static final Duration TIMED = Duration.ofDays(3);
+    private static final Instant TOMORROW =
+            Instant.now().truncatedTo(ChronoUnit.DAYS).plus(Duration.ofDays(1));
 
     @Test
     void narrowedHoursAndARemovalAreRepeatedExactlyAndWiderHoursAreNot() {
@@ -68,7 +74,29 @@ class LostGroupsTest {
         });
 
         assertThat(recover(siteWith(before), lost))
-                .contains("the level of user ana in hall, down to BLOCKED as in group suspended");
+                .contains(
+                        "the level of user ana in hall, down to BLOCKED; undo that once group suspended has the right users");
+    }
+
+    @Test
+    void aTimedDemotionBelowAGroupsLevelIsRepeated() {
+        Consumer<Site> before = site -> {
+            site.groups().put(new Group("staff", Set.of("ana")));
+            level(site, STAFF, BASIC, "");
+        };
+        List<ChangeLog.Entry> lost =
+                changesOf(siteWith(before), site -> site.levels().put("hall", ANA, GUEST, 600L));
+
+        assertThat(recover(siteWith(before), lost)).containsExactly("the level of user ana in hall, down to GUEST");
+    }
+
+    @Test
+    void aRemovalFromAGroupWithNoLevelYetIsRepeated() {
+        Consumer<Site> before = site -> site.groups().put(new Group("staff", Set.of("ana")));
+        List<ChangeLog.Entry> lost =
+                changesOf(siteWith(before), site -> site.groups().put(new Group("staff", Set.of())));
+
+        assertThat(recover(siteWith(before), lost)).containsExactly("the place of user ana in group staff");
     }
 
     @Test
@@ -89,18 +117,18 @@ class LostGroupsTest {
 
     @Test
     void atNoHourIsAUserHigherThanInTheOldStateOrInTheLostOne() {
-        for (int seed = 0; seed < 400; seed++) {
+        for (int seed = 0; seed < 6000; seed++) {
             long own = seed;
             Consumer<Site> before = site -> changeAtRandom(site, new Random(own), 8);
             KeyService later = siteWith(before);
             List<ChangeLog.Entry> lost = changesOf(later, site -> changeAtRandom(site, new Random(-own - 1), 3));
             KeyService recovered = siteWith(before);
-            List<AccessLevel> old = levelsThroughADay(recovered);
+            List<AccessLevel> old = levelsByHour(recovered);
 
             recover(recovered, lost);
 
-            List<AccessLevel> now = levelsThroughADay(recovered);
-            List<AccessLevel> wanted = levelsThroughADay(later);
+            List<AccessLevel> now = levelsByHour(recovered);
+            List<AccessLevel> wanted = levelsByHour(later);
             for (int hour = 0; hour < now.size(); hour++) {
                 assertThat(now.get(hour))
                         .as(
@@ -120,29 +148,32 @@ class LostGroupsTest {
                 .filter(id -> site.groups().find(id).isEmpty())
                 .forEach(id -> site.groups().put(new Group(id, Set.of())));
         for (int i = 0; i < changes; i++) {
-            Subject subject = List.of(STAFF, Subject.group("night"), ANA).get(random.nextInt(3));
+            Subject subject = List.of(STAFF, Subject.group("night"), ANA, Subject.device("phone"))
+                    .get(random.nextInt(4));
             switch (random.nextInt(5)) {
                 case 0 -> site.levels().delete("hall", subject);
                 case 1, 2 ->
                     site.groups()
                             .put(new Group(
                                     groups.get(random.nextInt(2)), random.nextInt(3) == 0 ? Set.of() : Set.of("ana")));
-                default ->
-                    level(
-                            site,
-                            subject,
-                            AccessLevel.values()[random.nextInt(4)],
-                            List.of("", "08:00-18:00", "10:00-12:00", "16:00-02:00")
-                                    .get(random.nextInt(4)));
+                default -> {
+                    AccessLevel level = AccessLevel.values()[random.nextInt(4)];
+                    String hours = List.of("", "08:00-18:00", "10:00-12:00", "16:00-02:00")
+                            .get(random.nextInt(4));
+                    Long ttl = random.nextInt(3) == 0 ? TIMED.toSeconds() : null;
+                    site.levels().put(Presence.standing("hall", subject, level, Hours.parse(hours)), ttl);
+                }
             }
         }
     }
 
-    private static List<AccessLevel> levelsThroughADay(KeyService service) {
+    /** Through one day before the timed levels end, and one after. */
+    private static List<AccessLevel> levelsByHour(KeyService service) {
         return service.administer(
                 "test",
-                site -> IntStream.range(0, 24)
-                        .mapToObj(hour -> site.outlook().rightsAt(MONDAY.plusSeconds(3600L * hour)))
+                site -> Stream.of(TOMORROW, TOMORROW.plus(TIMED))
+                        .flatMap(day -> IntStream.range(0, 24).mapToObj(hour -> day.plusSeconds(3600L * hour)))
+                        .map(time -> site.outlook().rightsAt(time))
                         .map(rights -> rights.accessOf("phone").orElseThrow().levelIn("hall"))
                         .toList());
     }
@@ -171,13 +202,14 @@ class LostGroupsTest {
         });
         return events.stream()
                 .map(event -> new ChangeLog.Entry(
-                        new Commit(1, 1), MONDAY, event.code(), event.device(), event.channel(), event.detail()))
+                        new Commit(1, 1), TOMORROW, event.code(), event.device(), event.channel(), event.detail()))
                 .toList();
     }
 
     private static List<String> recover(KeyService service, List<ChangeLog.Entry> lost) {
         return service.administer(
-                        "test", site -> new Recovery(0, List.of(), List.of(), List.of()).repeating(lost, MONDAY, site))
+                        "test",
+                        site -> new Recovery(0, List.of(), List.of(), List.of()).repeating(lost, TOMORROW, site))
                 .revokedAgain();
     }
 

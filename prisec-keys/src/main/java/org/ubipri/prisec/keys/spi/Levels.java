@@ -72,7 +72,7 @@ public final class Levels {
                 new Next(next.level(), next.subject().equals(presence.subject()) ? Source.STANDING : inherited));
     }
 
-    /** The levels of its owner and of groups that would count there, at some hour, if the subject had none of its own. */
+    /** The levels of its owner and of groups that would count there, at some time, if the subject had none of its own. */
     public List<Presence> hiddenBy(String environment, Subject subject) {
         List<Presence> others = site.levels().entriesFor(subject);
         others.removeIf(

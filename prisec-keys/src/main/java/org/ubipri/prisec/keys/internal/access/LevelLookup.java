@@ -9,7 +9,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.keys.spi.site.Device;
@@ -64,13 +63,14 @@ public final class LevelLookup {
         return entries;
     }
 
-    /** Of one subject's entries in one environment, the layers that nothing hides at all hours. */
+    /** Of one subject's entries in one environment, the layers that nothing hides at all hours and for good. */
     public static List<Presence> possibleAmong(List<Presence> entries) {
-        Optional<Presence> constant =
-                entries.stream().filter(entry -> !entry.hasHours()).max(PRECEDENCE);
+        Optional<Presence> constant = entries.stream()
+                .filter(entry -> !entry.hasHours() && !entry.isTimed())
+                .max(PRECEDENCE);
         return entries.stream()
-                .filter(entry -> constant.isEmpty() || PRECEDENCE.compare(entry, constant.get()) >= 0)
-                .flatMap(entry -> entry.hasHours() ? entry.layers() : Stream.of(entry))
+                .flatMap(Presence::layers)
+                .filter(layer -> constant.isEmpty() || PRECEDENCE.compare(layer, constant.get()) >= 0)
                 .collect(Collectors.toList());
     }
 

@@ -3,6 +3,7 @@ package org.ubipri.prisec.keys.internal.access;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
@@ -114,14 +115,23 @@ public final class ObstacleMessages {
                     has + ", since no level is set there for it" + (owner == null ? "" : " or for " + owner) + needs,
                     raise(owner == null ? Subject.device(device.id()) : Subject.user(owner), needed, place));
         }
-        // A device's own level hides its owner's, so raising the owner's would not always help. Raising a group's would
-        // let in all its members.
-        Subject toRaise =
-                source.subject().kind() == Presence.Kind.GROUP ? Subject.user(requireNonNull(owner)) : source.subject();
         return new Obstacle(
                 Check.LEVEL,
                 has + ", as set for " + source.subject() + source.hoursInWords() + needs,
-                raise(toRaise, needed, place));
+                mend(source, owner, needed));
+    }
+
+    /** A device's own level hides its owner's, so raising the owner's would not always help. */
+    private static String mend(Presence source, @Nullable String owner, AccessLevel needed) {
+        if (source.subject().kind() != Presence.Kind.GROUP) {
+            return raise(source.subject(), needed, source.environment());
+        }
+        // Raising the group would let in all its users, and a level of the user's own would outlast a block.
+        Subject user = Subject.user(requireNonNull(owner));
+        return source.level() == AccessLevel.BLOCKED
+                ? (source.hasHours() ? "wait for other hours, or " : "") + "take " + user + " out of "
+                        + source.subject()
+                : raise(user, needed, source.environment());
     }
 
     private static String raise(Subject subject, AccessLevel needed, String place) {

@@ -8,6 +8,7 @@ import java.time.format.DateTimeParseException;
 import java.time.zone.ZoneOffsetTransition;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -71,6 +72,11 @@ public record Environment(
                 givenHolidays == null ? stored.givenHolidays : givenHolidays);
     }
 
+    /** With the time zone and holidays given, also where they are the defaults. */
+    public Environment withDefaults() {
+        return new Environment(id, type, timeZone(), holidays());
+    }
+
     public ZoneId timeZone() {
         return givenTimeZone == null ? UTC : givenTimeZone;
     }
@@ -119,12 +125,14 @@ public record Environment(
     /** Offsets such as +01:00 are left out, since they ignore daylight saving. */
     private static ZoneId zoneNamed(String name) {
         Set<String> known = new TreeSet<>(ZoneId.getAvailableZoneIds());
+        // An abbreviation that is one letter off is another part of the world.
+        List<String> cities = known.stream().filter(zone -> zone.contains("/")).collect(Collectors.toList());
         return known.stream()
                 .filter(name.replace(' ', '_')::equalsIgnoreCase)
                 .findFirst()
                 .map(ZoneId::of)
                 .orElseThrow(() -> new InvalidInputException("unknown time zone " + Text.quote(name) + "; "
-                        + Names.nearest(Names.fold(name), known)
+                        + Names.nearest(Names.fold(name), cities)
                                 .map(near -> "did you mean " + near + "?")
                                 .orElse("name a region and a city, such as Europe/Lisbon")));
     }
