@@ -6,6 +6,7 @@ tests:
     input_series:
       - {series: 'up{job="prisec", instance="a"}', values: 1x60 0x70}
       - {series: 'prisec_up{job="prisec", instance="b", component="database"}', values: 1x60 0x70}
+      - {series: 'prisec_trail_intact{job="prisec", instance="a"}', values: NaN 1x59 0x70}
       - {series: 'prisec_logins_failed_total{job="prisec"}', values: 0+1x60 70+10x70}
       - {series: 'prisec_broker_over_quota_total{job="prisec", quota="queued"}', values: 0x60 1+1x70}
       - {series: 'prisec_devices_attention{job="prisec", instance="a", reason="SILENT"}', values: 0x60 2x70}
@@ -21,6 +22,7 @@ tests:
         exp_samples:
           - {labels: '{alertname="PrisecUnreachable"}', value: 1}
           - {labels: '{alertname="PrisecComponentDown"}', value: 1}
+          - {labels: '{alertname="PrisecTrailBroken"}', value: 1}
           - {labels: '{alertname="PrisecWrongTokens"}', value: 1}
           - {labels: '{alertname="PrisecOverQuota"}', value: 1}
           - {labels: '{alertname="PrisecSilentDevices"}', value: 1}

@@ -15,6 +15,11 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "The {{ $labels.component }} of the gateway {{ $labels.instance }} has failed. Its log says why."
+      - alert: PrisecTrailBroken
+        expr: prisec_trail_intact{job="prisec"} == 0
+        labels: {severity: critical}
+        annotations:
+          summary: "The audit trail has been tampered with. GET /api/v1/events/verify on {{ $labels.instance }} names the event."
       - alert: PrisecWrongTokens
         expr: increase(prisec_logins_failed_total{job="prisec"}[10m]) > 20
         labels: {severity: warning}

@@ -51,7 +51,7 @@ final class RestServer extends AnnotationConfigServletWebServerApplicationContex
         ThreadPoolTaskScheduler taskScheduler() {
             ThreadPoolTaskScheduler scheduler = new ThreadPoolTaskScheduler();
             scheduler.setThreadNamePrefix("prisec-scheduler-");
-            scheduler.setPoolSize(2);
+            scheduler.setPoolSize(3);
             scheduler.setWaitForTasksToCompleteOnShutdown(true);
             scheduler.setAwaitTerminationSeconds(10);
             scheduler.setErrorHandler(failure -> {

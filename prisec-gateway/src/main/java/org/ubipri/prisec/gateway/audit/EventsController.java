@@ -54,8 +54,11 @@ final class EventsController {
     @AllowedScopes(Scope.READ)
     @GetMapping("/api/v1/events/verify")
     ResponseEntity<byte[]> verify(Call call) {
-        Optional<Tampering> first = verifier.verify(
-                call.query("from").optionalNumber("from", 0, Long.MAX_VALUE).orElse(Long.MIN_VALUE));
+        // From beyond its end, any trail would pass for intact.
+        long from = call.query("from")
+                .optionalNumber("from", 0, verifier.lastId() + 1)
+                .orElse(Long.MIN_VALUE);
+        Optional<Tampering> first = verifier.verify(from);
         Resource answer = new Resource().with("intact", first.isEmpty());
         first.ifPresent(found -> answer.with("event", found.event())
                 .with("problem", found.kind().name())

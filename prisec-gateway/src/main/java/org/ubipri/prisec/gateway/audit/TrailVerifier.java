@@ -15,6 +15,10 @@ final class TrailVerifier {
         this.database = database;
     }
 
+    long lastId() {
+        return database.onTrail(TrailWriter::head).lastId();
+    }
+
     /** The fault with the lowest id from {@code from} on. Callers take turns, so together they use one core at most. */
     synchronized Optional<Tampering> verify(long from) {
         ChainCheck check = database.onTrail(trail -> new ChainCheck(trail.copyOfKeys(), trail.head(), from));

@@ -1,6 +1,7 @@
 package org.ubipri.prisec.gateway.audit;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -24,7 +25,19 @@ class VerifyRouteTest extends OnGateway {
         assertThat(broken.body()).startsWith("{\"intact\":false,\"event\":1,\"problem\":\"CHANGED\"");
         assertThat(later.json()).isEqualTo(Map.of("intact", true));
         call("GET", "events/verify?from=x", null).expect(400);
+        call("GET", "events/verify?from=9999", null).expect(400);
         call("GET", "events/verify", null, token("presence")).expect(403);
+    }
+
+    @Test
+    void theMetricsShowTamperingThoughNobodyAsks() throws SQLException {
+        await().until(() -> get("/actuator/prometheus").body().contains("prisec_trail_intact 1.0"));
+
+        shiftTheFirstEvent(1);
+        gateway.restart();
+
+        await().until(() -> get("/actuator/prometheus").body().contains("prisec_trail_intact 0.0"));
+        shiftTheFirstEvent(-1);
     }
 
     @Override

@@ -178,10 +178,13 @@ class RotationTest extends OnGateway {
     @Test
     void aHeaderIsRotatedAlikeAndARefusalChangesNothing() {
         String old = enrol("board", "arduino-uno", "home", "GUEST");
-        Answer both = post("devices/board/credentials?rotate=true&format=both", null);
+        Answer both = post("devices/board/credentials?rotate=true&format=both", "{}");
         assertThat(both.text("cHeader")).contains(both.text("mqttPassword"));
         call("POST", "devices/board/credentials?rotate", null).expect(400);
         call("POST", "devices/board/credentials?rotate=", null).expect(400);
+        call("POST", "devices/board/credentials", "{'rotate': true}").expect(400);
+        call("POST", "devices/board/credentials", "rotate=true").expect(400);
+        call("DELETE", "devices/board/credentials", "{'dryRun': true}").expect(400);
         put("devices/board", "{'profile': 'arduino-uno', 'suites': ['TWOFISH-256-GCM']}");
         call("POST", "devices/board/credentials?rotate=true&format=c", null).expect(422);
         put("devices/board", "{'profile': 'arduino-uno'}");

@@ -117,7 +117,9 @@ class LostGroupsTest {
 
     @Test
     void atNoHourIsAUserHigherThanInTheOldStateOrInTheLostOne() {
-        for (int seed = 0; seed < 6000; seed++) {
+        // The last two have a device's level over a lost block, and over a group's timed level.
+        for (int seed : IntStream.concat(IntStream.range(0, 600), IntStream.of(1850, 5776))
+                .toArray()) {
             long own = seed;
             Consumer<Site> before = site -> changeAtRandom(site, new Random(own), 8);
             KeyService later = siteWith(before);

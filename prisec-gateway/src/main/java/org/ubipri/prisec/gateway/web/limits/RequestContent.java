@@ -48,6 +48,11 @@ public final class RequestContent {
                 && Text.decode(start(SMALL_BYTES)).isBlank();
     }
 
+    /** Blank, or what a JSON library sends for nothing. */
+    public boolean isEmptyDocument() {
+        return Text.decode(start(SMALL_BYTES)).matches("\\s*+(\\{\\s*}|null)?\\s*");
+    }
+
     /**
      * A JSON object.
      *

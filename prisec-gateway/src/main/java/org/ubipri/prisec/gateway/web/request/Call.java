@@ -36,6 +36,7 @@ public final class Call {
     private final RequestContent body;
     private final LargeResponse largeResponse;
     private boolean queryRead;
+    private boolean bodyRead;
 
     Call(
             HttpServletRequest request,
@@ -56,9 +57,8 @@ public final class Call {
 
     /** Runs {@code work} all or nothing, in the caller's name. */
     public <T> T administer(Function<Site, T> work) {
-        if (!queryRead && !request.getMethod().equals("GET")) {
-            // A caller who adds an unknown parameter, such as ?dryRun=true, must not find the change made.
-            query();
+        if (!request.getMethod().equals("GET")) {
+            refuseUnreadInput();
         }
         return service.administer(caller.actor(), work);
     }
@@ -101,10 +101,11 @@ public final class Call {
 
     /** The body as a JSON object, whatever its Content-Type says. */
     public Fields fields() {
-        return body.fields();
+        return body().fields();
     }
 
     public RequestContent body() {
+        bodyRead = true;
         return body;
     }
 
@@ -147,6 +148,16 @@ public final class Call {
     public Page page(String... filters) {
         return Page.read(query(
                 Stream.concat(Stream.of("limit", "after"), Stream.of(filters)).toArray(String[]::new)));
+    }
+
+    /** A caller who gives an option that would be ignored, such as dryRun, must not find the change made without it. */
+    private void refuseUnreadInput() {
+        if (!queryRead) {
+            query();
+        }
+        if (!bodyRead && !body().isEmptyDocument()) {
+            throw new InvalidInputException("this call takes no body; remove it, and give any options in the query");
+        }
     }
 
     private static String decode(String encoded) {
