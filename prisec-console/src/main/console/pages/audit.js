@@ -5,7 +5,7 @@ import { remember } from "../lib/routes.js";
 import { actorOf, linkTo, timeOf } from "../ui/badges.js";
 import { button } from "../ui/buttons.js";
 import { EVENT_TYPES, eventSign, eventTitle } from "../ui/events.js";
-import { field, input, liveForm, select, valuesOf } from "../ui/forms.js";
+import { completeValuesOf, dateInput, field, input, liveForm, select } from "../ui/forms.js";
 import { emptyState, pageHeader, panel } from "../ui/layout.js";
 import { pauseControl } from "../ui/live.js";
 import { paged, table } from "../ui/table.js";
@@ -25,12 +25,12 @@ export function auditPage({ query }) {
     field("Device", input("device", { value: query.device, placeholder: "Whole id" })),
     field("Channel", input("channel", { value: query.channel, placeholder: "Whole id" })),
     field("By", input("actor", { value: query.actor, placeholder: "token NAME" })),
-    field("From", input("from", { type: "date", value: query.from, max: "9999-12-31" })),
-    field("To", input("to", { type: "date", value: query.to, max: "9999-12-31" })),
+    field("From", dateInput("from", query.from)),
+    field("To", dateInput("to", query.to)),
   );
 
   function search() {
-    const { from, to, ...others } = valuesOf(filters);
+    const { from, to, ...others } = completeValuesOf(filters);
     return { ...others, since: from && midnight(from, 0), until: to && midnight(to, 1) };
   }
 

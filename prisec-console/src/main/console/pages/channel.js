@@ -6,7 +6,7 @@ import { addressOf, remember } from "../lib/routes.js";
 import { readVersion } from "../lib/versions.js";
 import { groupLink, levelBadge, linkTo, suiteBadge, verbatim } from "../ui/badges.js";
 import { button } from "../ui/buttons.js";
-import { field, liveForm, select, timeInput, valuesOf } from "../ui/forms.js";
+import { completeValuesOf, field, liveForm, select, timeInput } from "../ui/forms.js";
 import { card, facts, pageHeader, panel, row } from "../ui/layout.js";
 import { live } from "../ui/live.js";
 import { clientsCard, proofCard } from "./proofs.js";
@@ -42,7 +42,7 @@ export async function channelPage(visit) {
       state.view(({ timeZone }) => `In ${timeZone} time. Blank for now.`),
     ),
   );
-  const rights = rightsList("channels", id, () => valuesOf(question));
+  const rights = rightsList("channels", id, () => completeValuesOf(question));
   const trail = h("a", { href: addressOf("audit", { channel: id }) }, "Open its audit trail");
   return [
     state.view(({ version, channel }) => [header(version), summary(channel)]),

@@ -1,4 +1,4 @@
-import { ApiError } from "../lib/api.js";
+import { ApiError, hasCode } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { words } from "../lib/format.js";
 import { afterTyping } from "../lib/timing.js";
@@ -40,7 +40,32 @@ export function input(name, attributes = {}) {
  * @param {string} [value]
  */
 export function timeInput(name, value) {
-  return input(name, { type: "datetime-local", value, max: "9999-12-31T23:59" });
+  return partedInput(name, { type: "datetime-local", value, max: "9999-12-31T23:59" });
+}
+
+/**
+ * @param {string} name
+ * @param {string} [value]
+ */
+export function dateInput(name, value) {
+  return partedInput(name, { type: "date", value, max: "9999-12-31" });
+}
+
+/**
+ * Half a date has the same value as none, so a browser sends no input event between the two.
+ * @param {string} name
+ * @param {Attributes} attributes
+ */
+function partedInput(name, attributes) {
+  const control = input(name, attributes);
+  let wasIncomplete = false;
+  control.addEventListener("keyup", () => {
+    if (control.validity.badInput !== wasIncomplete) {
+      wasIncomplete = control.validity.badInput;
+      control.dispatchEvent(new Event("input", { bubbles: true }));
+    }
+  });
+  return control;
 }
 
 /**
@@ -119,6 +144,20 @@ export function valuesOf(element) {
   return Object.fromEntries(pairs.filter(([, value]) => value !== ""));
 }
 
+/**
+ * For a form that is never submitted, and so never checked by the browser. Half a date must not pass for none.
+ * @param {HTMLFormElement} element
+ */
+export function completeValuesOf(element) {
+  const faulty = [...element.querySelectorAll("input")].find(({ validity }) => validity.badInput);
+  if (faulty) {
+    throw new Error(
+      `the date in “${faulty.labels?.[0]?.textContent}” is incomplete or does not exist; correct it or clear it`,
+    );
+  }
+  return valuesOf(element);
+}
+
 /** @param {string | undefined} text names parted by commas or spaces */
 export function listOf(text) {
   return text?.split(/[\s,;]+/).filter(Boolean);
@@ -133,11 +172,20 @@ export function listOf(text) {
 export function form(submit, fields, buttons) {
   const problem = h("div");
   const element = h("form", { class: "stack" }, fields, problem, h("footer", { class: "row" }, buttons));
-  element.addEventListener("submit", (event) => {
-    event.preventDefault();
+  let isOutcomeUnknown = false;
+
+  function clearProblem() {
     fill(problem);
     element.querySelector("[aria-invalid]")?.removeAttribute("aria-invalid");
+  }
+
+  // A refusal is about what was typed then, but a lost answer stays lost.
+  element.addEventListener("input", () => isOutcomeUnknown || clearProblem());
+  element.addEventListener("submit", (event) => {
+    event.preventDefault();
+    clearProblem();
     whileBusy(element, () => submit(valuesOf(element))).catch((error) => {
+      isOutcomeUnknown = hasCode(error, "OUTCOME_UNKNOWN");
       fill(problem, failure(error));
       const faulty = error instanceof ApiError && element.elements.namedItem(error.field?.split(/\W/)[0] ?? "");
       if (faulty instanceof HTMLElement) {
