@@ -160,6 +160,7 @@ test("a rotation is pending until its first use, and a replacement is not", asyn
   await logIn(site, rotated);
   await expect(page.getByText("A rotation is pending")).toHaveCount(0);
 
+  await expect(page.getByRole("button", { name: /^Replace/ })).toHaveCount(1);
   await operator.press("Replace at once");
   await expect(operator.dialog).toContainText("Do this after a theft");
   await operator.press("Replace");

@@ -95,7 +95,7 @@ test("an uploaded calibration decides, and a faulty one is named by line", async
   await upload("LEA-256-GCM");
   await expect(page.getByRole("heading", { name: "LEA-256-GCM" })).toBeVisible();
 
-  await operator.press("Remove the device’s");
+  await operator.press("Remove the device’s calibration");
   await operator.press("Remove");
   await expect(page.getByRole("heading", { name: "AES-256-GCM" })).toBeVisible();
 });

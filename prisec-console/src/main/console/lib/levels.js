@@ -1,4 +1,5 @@
 import { get, pagesOf, path } from "./api.js";
+import { latestTimeIn } from "./calendar.js";
 
 /**
  * Every level that can count for a group, a user or a device, within its hours or not. A timed level comes before the
@@ -8,11 +9,32 @@ import { get, pagesOf, path } from "./api.js";
  * @returns {Promise<Api.PlacedLevel[]>}
  */
 export async function possibleLevels(kind, id) {
-  const levels = [];
-  for await (const weeks of pagesOf(path`${kind}s/${id}/week`)) {
-    levels.push(...weeks.flatMap((/** @type {Api.Week} */ week) => week.levels));
+  return (await weeksOf(kind, id)).flatMap((week) => week.levels);
+}
+
+/**
+ * The level that counts now for a group or a user, whichever it comes from.
+ * @param {Api.Kind} kind
+ * @param {string} id
+ * @param {string} environment
+ */
+export async function countingLevel(kind, id, environment) {
+  const week = (await weeksOf(kind, id)).find((each) => each.environment === environment);
+  const [today, time = ""] = (week && latestTimeIn(week.timeZone)?.split("T")) ?? [];
+  return week?.days.find(({ date }) => date === today)?.periods.find(({ from, to }) => from <= time && time < to);
+}
+
+/**
+ * @param {Api.Kind} kind
+ * @param {string} id
+ * @returns {Promise<Api.Week[]>}
+ */
+async function weeksOf(kind, id) {
+  const weeks = [];
+  for await (const items of pagesOf(path`${kind}s/${id}/week`)) {
+    weeks.push(...items);
   }
-  return levels;
+  return weeks;
 }
 
 /**

@@ -2,9 +2,9 @@ import { block, removeLevel, setLevel } from "../dialogs/levels.js";
 import { get, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { words } from "../lib/format.js";
-import { hoursInWords } from "../lib/hours.js";
+import { hoursInWords, isWithinHours } from "../lib/hours.js";
 import { go } from "../lib/routes.js";
-import { groupLink, levelBadge, linkTo } from "../ui/badges.js";
+import { badge, groupLink, levelBadge, linkTo } from "../ui/badges.js";
 import { button } from "../ui/buttons.js";
 import { levelEnd } from "../ui/countdown.js";
 import { notCounting } from "../ui/hours.js";
@@ -18,8 +18,9 @@ import { ENROLLED } from "./why/question.js";
  * A device's level in each environment, with the levels that count there at other hours.
  * @param {Api.Standing} device
  * @param {Api.PlacedLevel[]} possible
+ * @param {Map<string, Api.Environment>} calendars the environments of those that have hours
  */
-export function deviceLevels({ id, levels }, possible) {
+export function deviceLevels({ id, levels }, possible, calendars) {
   const environments = new Set([...levels, ...possible].map(({ environment }) => environment));
   /** @type {Place[]} */
   const places = [...environments].sort().map((environment) => ({
@@ -32,7 +33,10 @@ export function deviceLevels({ id, levels }, possible) {
     : table(places, {
         Environment: ({ environment }) => linkTo("environments", environment),
         Level: ({ counting }) => levelBadge(counting?.level ?? "BLOCKED"),
-        "Set as": (place) => [origin(place.counting), otherLevels(atOtherHours(place))],
+        "Set as": (place) => [
+          origin(place.counting),
+          otherLevels(atOtherHours(place), calendars.get(place.environment)),
+        ],
         Cipher: ({ counting }) => counting && counting.level !== "BLOCKED" && whyButton(id, counting),
         Actions: (place) => actions(id, place),
       });
@@ -68,9 +72,22 @@ function atOtherHours({ counting, possible }) {
   return possible.filter((level) => level.during && !counts(level));
 }
 
-/** @param {Api.PlacedLevel[]} others */
-function otherLevels(others) {
-  const lines = others.map(({ kind, id, level, during = [], endsAt }) =>
+/**
+ * @param {Api.PlacedLevel[]} others
+ * @param {Api.Environment | undefined} calendar
+ */
+function otherLevels(others, calendar) {
+  const overridden = others.filter(({ during }) => during && calendar && isWithinHours(during, calendar));
+  const closed = others.filter((level) => !overridden.includes(level));
+  return h("div", {}, marked(badge("Overridden now"), overridden), marked(notCounting(), closed));
+}
+
+/**
+ * @param {HTMLElement} mark
+ * @param {Api.PlacedLevel[]} levels
+ */
+function marked(mark, levels) {
+  const lines = levels.map(({ kind, id, level, during = [], endsAt }) =>
     h(
       "small",
       {},
@@ -79,7 +96,7 @@ function otherLevels(others) {
       endsAt && [". ", levelEnd(Date.parse(endsAt))],
     ),
   );
-  return lines.length > 0 && h("div", { class: "other-levels" }, notCounting(), lines);
+  return lines.length > 0 && h("div", { class: "other-levels" }, mark, lines);
 }
 
 /**

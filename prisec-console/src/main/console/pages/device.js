@@ -5,7 +5,7 @@ import { setLevel } from "../dialogs/levels.js";
 import { get, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { profileName } from "../lib/format.js";
-import { possibleLevels } from "../lib/levels.js";
+import { environmentsOf, possibleLevels } from "../lib/levels.js";
 import { addressOf } from "../lib/routes.js";
 import { readVersion } from "../lib/versions.js";
 import { linkTo } from "../ui/badges.js";
@@ -26,7 +26,7 @@ export async function devicePage(visit) {
     const version = await readVersion(path`devices/${id}`);
     /** @type {[Api.Standing, Api.PlacedLevel[]]} */
     const [device, possible] = await Promise.all([get(path`standings/${id}`), possibleLevels("device", id)]);
-    return { version, device, possible };
+    return { version, device, possible, calendars: await environmentsOf(possible) };
   });
   const newLevel = button("Set a level", () => setLevel({ kind: "device", id }), { needs: "presence" });
   const activity = region(async () => {
@@ -44,7 +44,7 @@ export async function devicePage(visit) {
       stack(
         card(
           { title: "Levels", actions: newLevel },
-          state.view(({ device, possible }) => deviceLevels(device, possible)),
+          state.view(({ device, possible, calendars }) => deviceLevels(device, possible, calendars)),
         ),
         card({ title: "Channels", note: "In the environments where it has a level now." }, rightsList("devices", id)),
         card(
@@ -80,7 +80,7 @@ function header(version, device) {
     lead: [`${profileName(device.profile)}${reported} · `, owner ? ["owned by ", linkTo("users", owner)] : "no owner"],
     actions: [
       button("Edit", () => editDevice(id), { needs: "admin" }),
-      button(`${hasCredentials ? "Replace" : "Issue"} credentials`, () => issueCredentials(device), { needs: "admin" }),
+      !hasCredentials && button("Issue credentials", () => issueCredentials(device), { needs: "admin" }),
       hasCredentials && button("Revoke credentials", () => revokeCredentials(id), dangerous),
       button("Delete", () => deleteDevice(version), dangerous),
     ],

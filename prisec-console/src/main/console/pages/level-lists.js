@@ -3,8 +3,9 @@ import { removeLevel, setLevel } from "../dialogs/levels.js";
 import { get, path } from "../lib/api.js";
 import { now } from "../lib/clock.js";
 import { h } from "../lib/dom.js";
-import { words } from "../lib/format.js";
-import { environmentsOf, possibleLevels } from "../lib/levels.js";
+import { nextLevel, words } from "../lib/format.js";
+import { isWithinHours } from "../lib/hours.js";
+import { countingLevel, environmentsOf, possibleLevels } from "../lib/levels.js";
 import { groupLink, levelBadge, linkTo } from "../ui/badges.js";
 import { button } from "../ui/buttons.js";
 import { levelEnd } from "../ui/countdown.js";
@@ -22,9 +23,16 @@ export function levelsIn(kind, environment) {
   /** @param {Api.Page<Api.Stay>} page */
   async function show({ items }) {
     const place = items.some(({ during }) => during) ? await get(path`environments/${environment}`) : undefined;
-    return table(items, {
+    // The list gives only the timed level, and outside its hours another counts.
+    const rows = await Promise.all(
+      items.map(async (stay) => {
+        const isPassedOver = stay.ttlSeconds && stay.during && isWithinHours(stay.during, place) === false;
+        return { ...stay, instead: isPassedOver ? await countingLevel(kind, stay.id, environment) : undefined };
+      }),
+    );
+    return table(rows, {
       [words(kind)]: ({ id }) => linkTo(`${kind}s`, id),
-      Level: ({ level }) => levelBadge(level),
+      Level: ({ level, instead }) => [levelBadge(level), instead && insteadNote(kind, instead)],
       Hours: ({ during }) => hoursCell(during, place),
       End: ({ ttlSeconds, afterwards }) =>
         ttlSeconds && afterwards
@@ -46,6 +54,15 @@ export function levelsIn(kind, environment) {
         ? emptyState("No users here", "UbiPri reports each entry and exit. You can also set a level by hand.")
         : emptyState("No groups here", "A group gives one level to many users."),
   );
+}
+
+/**
+ * @param {"user" | "group"} kind whose row it is
+ * @param {Api.Period} counting
+ */
+function insteadNote(kind, { level, kind: holder }) {
+  const source = holder === kind.toUpperCase() ? "STANDING" : "GROUP";
+  return h("small", {}, `${nextLevel({ level, source })} counts now`);
 }
 
 /**

@@ -25,7 +25,10 @@ export function calibrationCard(subject, uploads) {
       ? row(
           button("Upload a calibration", () => upload(subject), { needs: "admin" }),
           uploads.map((each) =>
-            button(`Remove the ${each.kind.toLowerCase()}’s`, () => remove(each), { needs: "admin", look: "danger" }),
+            button(`Remove the ${each.kind.toLowerCase()}’s calibration`, () => remove(each), {
+              needs: "admin",
+              look: "danger",
+            }),
           ),
         )
       : h("p", { class: "muted" }, "To upload them, choose a built-in profile or an enrolled device."),
