@@ -26,6 +26,7 @@ test("a group is made, given a level, edited beside someone else, and deleted", 
   await operator.signIn(site, "groups");
   await operator.press("Add a group");
   await operator.fill({ Id: "guards", Members: "kit, lou" });
+  await expect(operator.dialog).toContainText("No device is owned by lou.");
   await operator.press("Save");
   await expect(page).toHaveTitle("guards · PRISEC");
 
@@ -74,7 +75,10 @@ test("hours are kept, edited and shown as not counting", async ({ site, operator
   await expect(operator.row("When they leave")).toContainText("08:00–12:00Not counting now");
   await operator.press("Set a user’s level");
   await operator.fill({ User: "kit" });
-  await expect(operator.dialog).toContainText("This replaces Admin with the hours");
+  await expect(operator.dialog).toContainText(/Set at present: Admin \(\w+ 08:00–12:00\)\./);
+  await expect(operator.dialog).toContainText(
+    /The old hours, \w+ 08:00–12:00, are dropped. The new level counts at all hours/,
+  );
 
   await operator.visit("devices/kit-phone");
   await expect(operator.row("Group guards")).toContainText(/Guest.*Not counting nowIts own: Basic/);
@@ -99,11 +103,42 @@ test("hours are kept, edited and shown as not counting", async ({ site, operator
   await second.getByLabel("To", { exact: true }).fill("24:00");
   await operator.expectAccessible();
   await operator.press("Set level");
-  await expect(page.getByText("during Mon–Fri 22:00–06:00 the next day; Holidays 08:00–24:00.")).toBeVisible();
+  await expect(page.getByText("in depot during Mon–Fri 22:00–06:00 the next day; Holidays 08:00–24:00.")).toBeVisible();
   expect((await level()).during).toEqual([
     { days: ["mon", "tue", "wed", "thu", "fri"], from: "22:00", to: "06:00" },
     { days: ["holiday"], from: "08:00", to: "24:00" },
   ]);
+});
+
+test("a level outside its hours says what counts, and what a change will not do", async ({ site, operator, page }) => {
+  await site.call("PUT", "groups/guards", { users: ["kit"] });
+  await site.call("PUT", "environments/depot/groups/guards", {
+    level: "BASIC",
+    during: [{ from: "00:00", to: "24:00" }],
+  });
+  await site.call("PUT", "environments/depot/users/kit", { level: "ADMIN" });
+  await site.call("PUT", "environments/depot/users/kit", { level: "GUEST", during: CLOSED, ttlSeconds: 3600 });
+  await site.call("PUT", "environments/depot/devices/kit-phone", { level: "BASIC", during: CLOSED });
+  await operator.signIn(site, "environments/depot");
+  await expect(operator.row("Not counting now")).toContainText("Admin (the standing level) counts now");
+
+  await operator.visit("devices/kit-phone");
+  await expect(operator.row("Its owner’s")).toContainText(/Overridden nowGroup guards: Basic.*Not counting nowIts own/);
+  await operator.press("Change in depot");
+  await expect(operator.dialog.getByText("The times are in Asia/Tokyo, the time zone of depot.")).toBeVisible();
+  await operator.fill({ "For how long": "1 hour" });
+  await expect(operator.dialog).toContainText("This level will never count");
+  await operator.expectAccessible();
+  await operator.fill({ "For how long": "1 week" });
+  await expect(operator.dialog).toContainText("This level will not count until its hours begin.");
+  await operator.press("Remove window 1");
+  await expect(operator.dialog).not.toContainText("remove its windows");
+  await expect(page.getByText("The times are in")).toBeHidden();
+
+  await site.call("PUT", "environments/depot/groups/guards", { level: "BASIC", during: CLOSED });
+  await operator.visit("groups/guards");
+  await operator.press("Delete");
+  await expect(operator.dialog).toContainText("only of this moment. Rights at other hours may change.");
 });
 
 test("a week and a question about another time follow the holidays", async ({ site, operator, page }) => {
@@ -159,7 +194,7 @@ test("a channel's exceptions are kept and edited, and its lists name groups", as
   await operator.signIn(site, "channels/door");
   await operator.press("Edit");
   await page.getByText("Restrictions").click();
-  await operator.fill({ "Only these readers": "kit, group:guards" });
+  await operator.fill({ "Only these readers": "kit, group: guards" });
   await operator.reviewAndSave();
   await expect(page.getByRole("link", { name: "guards" })).toHaveAttribute("href", "#/groups/guards");
   expect((await site.call("GET", "channels/door")).except).toEqual(["depot/a, b/#"]);

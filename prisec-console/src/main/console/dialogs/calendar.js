@@ -1,12 +1,11 @@
-import { h } from "../lib/dom.js";
 import { afterTyping } from "../lib/timing.js";
 import { replace } from "../lib/versions.js";
 import { openDialog } from "../ui/dialog.js";
 import { toast } from "../ui/feedback.js";
 import { field, listOf, textArea } from "../ui/forms.js";
 import { muted } from "../ui/layout.js";
-import { region } from "../ui/live.js";
 import { timeZoneField } from "../ui/pickers.js";
+import { formPreview } from "../ui/preview.js";
 import { conflictNotice, mergedList } from "./conflict.js";
 import { consequencesOf } from "./consequences.js";
 
@@ -42,9 +41,9 @@ export function editCalendar(version, conflict) {
     toast(`Environment ${before.id} is saved.`);
   }
 
-  const effect = region(async () =>
-    edited().timeZone !== "" && (edited().holidays ?? []).every((date) => /^\d{4}-\d\d-\d\d$/.test(date))
-      ? consequencesOf({ action: "CHANGE_ENVIRONMENT", environment: before.id, to: edited() })
+  const effect = formPreview(edited, async (to) =>
+    to.timeZone !== "" && (to.holidays ?? []).every((date) => /^\d{4}-\d\d-\d\d$/.test(date))
+      ? consequencesOf({ action: "CHANGE_ENVIRONMENT", environment: before.id, to })
       : muted("What this changes will appear here once the time zone and the dates are complete."),
   );
   openDialog(
@@ -52,6 +51,6 @@ export function editCalendar(version, conflict) {
     conflict && conflictNotice(conflict),
     zone,
     field("Holidays", dates, "One date on each line. On a holiday, only windows for holidays or for every day open."),
-    h("div", { "aria-live": "polite" }, effect),
+    effect,
   ).addEventListener("input", afterTyping(effect.reload));
 }

@@ -1,6 +1,6 @@
 import { ask, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { LEVELS, sentence } from "../lib/format.js";
+import { LEVELS } from "../lib/format.js";
 import { go } from "../lib/routes.js";
 import { changes, create, remove, replace } from "../lib/versions.js";
 import { openDialog } from "../ui/dialog.js";
@@ -8,8 +8,9 @@ import { toast } from "../ui/feedback.js";
 import { choice, field, inWords, input, listOf, select, sideBySide, textArea } from "../ui/forms.js";
 import { bullets, disclosure, notice, stack } from "../ui/layout.js";
 import { environmentChoice } from "../ui/pickers.js";
+import { preview } from "../ui/preview.js";
 import { conflictNotice, shownValue } from "./conflict.js";
-import { rightsAndKeys } from "./consequences.js";
+import { channelConsequences } from "./consequences.js";
 
 /** @typedef {import("../lib/versions.js").Version<Partial<Api.Channel>>} Version */
 
@@ -76,17 +77,17 @@ async function review(id, version, edited) {
     toast(`Channel ${id} is saved.`);
   }
 
-  /** @type {Api.ChannelPreview} */
-  const preview = await ask(path`channels/${id}/preview`, edited, { limit: RIGHTS_SHOWN });
-  const { rights, warnings, proofs, keysRetired, keysRevoked } = preview;
-  const danger = warnings.length + keysRevoked + rights.rightsLost > 0;
-  const [next] = proofs;
+  let danger = false;
+  const effect = await preview(async () => {
+    /** @type {Api.ChannelPreview} */
+    const found = await ask(path`channels/${id}/preview`, edited, { limit: RIGHTS_SHOWN });
+    danger = found.warnings.length + found.keysRevoked + found.rights.rightsLost > 0;
+    return channelConsequences(found, edited.proveWriter);
+  });
   return openDialog(
     { title: `Change ${id}?`, confirm: "Save", cancel: "Back", danger, submit },
     bullets(edits.map(([name, value]) => editInWords(name, Object(version.value)[name], value))),
-    warnings.length > 0 && notice("warning", bullets(warnings.map(sentence))),
-    rightsAndKeys({ ...rights, keysRetired, keysRevoked }),
-    edited.proveWriter && next && h("p", {}, h("strong", {}, `The next key of ${next.writer}. `), next.why),
+    effect,
   );
 }
 
@@ -199,7 +200,8 @@ function listField(name, nobody, ids) {
  * @param {string | undefined} nobody
  */
 function listFrom(text, nobody) {
-  return listOf(text) ?? (nobody ? [] : undefined);
+  // A space would part a group's id from its prefix.
+  return listOf(text?.replace(/\bgroup:\s*/gi, "group:")) ?? (nobody ? [] : undefined);
 }
 
 /**

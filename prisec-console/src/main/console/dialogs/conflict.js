@@ -57,17 +57,20 @@ export function mergedList(before = [], mine = [], theirs = []) {
 export function listChanges(before, after) {
   return Object.entries({ added: without(after, before), removed: without(before, after) })
     .filter(([, names]) => names.length > 0)
-    .map(([verb, names]) => {
-      const more = names.length > NAMES_SHOWN ? ` and ${whole(names.length - NAMES_SHOWN)} more` : "";
-      return [verb, names.slice(0, NAMES_SHOWN).join(", ") + more];
-    });
+    .map(([verb, names]) => [verb, someOf(names)]);
+}
+
+/** @param {string[]} names of which there may be thousands */
+export function someOf(names) {
+  const more = names.length > NAMES_SHOWN ? ` and ${whole(names.length - NAMES_SHOWN)} more` : "";
+  return names.slice(0, NAMES_SHOWN).join(", ") + more;
 }
 
 /**
  * @param {string[]} names
  * @param {string[]} others
  */
-function without(names, others) {
+export function without(names, others) {
   const unwanted = new Set(others);
   return names.filter((name) => !unwanted.has(name));
 }

@@ -6,6 +6,7 @@ import { button } from "../ui/buttons.js";
 import { openDialog, openSecret } from "../ui/dialog.js";
 import { toast } from "../ui/feedback.js";
 import { bullets, muted, notice } from "../ui/layout.js";
+import { preview } from "../ui/preview.js";
 import { issueCode } from "./code.js";
 import { consequencesOf } from "./consequences.js";
 
@@ -117,5 +118,5 @@ export async function revokeCredentials(id) {
 
 /** @param {string} device */
 function revocation(device) {
-  return consequencesOf({ action: "REVOKE_CREDENTIALS", device });
+  return preview(() => consequencesOf({ action: "REVOKE_CREDENTIALS", device }));
 }

@@ -8,6 +8,7 @@ import { openDialog } from "../ui/dialog.js";
 import { toast } from "../ui/feedback.js";
 import { field, input, listOf, select } from "../ui/forms.js";
 import { bullets } from "../ui/layout.js";
+import { preview } from "../ui/preview.js";
 import { conflictNotice } from "./conflict.js";
 import { consequencesOf } from "./consequences.js";
 import { AUTO_OPTION, profileOptions } from "./enrol.js";
@@ -94,7 +95,7 @@ async function review(before, after) {
   return openDialog(
     { title: `Change ${id}?`, confirm: "Save", cancel: "Back", submit },
     bullets(lines),
-    await consequencesOf({ action: "CHANGE_DEVICE", device: id, to: after }).catch(asFormError),
+    await preview(() => consequencesOf({ action: "CHANGE_DEVICE", device: id, to: after })).catch(asFormError),
     h("p", {}, "Any credentials stay valid. If the hardware has changed hands or been swapped, replace them too."),
   );
 }
@@ -148,6 +149,6 @@ export async function deleteDevice(version) {
   openDialog(
     { title: `Delete ${id}?`, confirm: "Delete", danger: true, submit },
     h("p", {}, "On the embedded broker, its retained values and its sessions go too. The audit trail keeps its past."),
-    await consequencesOf({ action: "DELETE_DEVICE", device: id }),
+    await preview(() => consequencesOf({ action: "DELETE_DEVICE", device: id })),
   );
 }

@@ -1,7 +1,7 @@
 import { change, get, hasCode, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { LEVELS, nextLevel, words } from "../lib/format.js";
-import { hoursInWords } from "../lib/hours.js";
+import { hoursInWords, isWithinHours, opensWithin } from "../lib/hours.js";
 import { possibleLevels } from "../lib/levels.js";
 import { may } from "../lib/session.js";
 import { afterTyping } from "../lib/timing.js";
@@ -9,9 +9,10 @@ import { openDialog } from "../ui/dialog.js";
 import { toast } from "../ui/feedback.js";
 import { field, inWords, input, select, sideBySide } from "../ui/forms.js";
 import { hoursEditor } from "../ui/hours-editor.js";
-import { muted, notice, stack } from "../ui/layout.js";
+import { muted, notice } from "../ui/layout.js";
 import { region } from "../ui/live.js";
 import { environmentChoice, groupChoice } from "../ui/pickers.js";
+import { formPreview, preview } from "../ui/preview.js";
 import { consequencesOf } from "./consequences.js";
 
 /** @typedef {{ kind: Api.Kind, id: string, environment: string }} Subject */
@@ -46,19 +47,30 @@ export async function setLevel({ kind, id, environment, level = "GUEST", during 
   const placeControl = environment ? input("environment", { value: environment }) : await environmentChoice();
   const levelControl = select("level", inWords(["BLOCKED", ...LEVELS]), level);
   const stayControl = select("ttlSeconds", timed ? [AS_BEFORE, ...STAYS] : STAYS);
-  const ttlSeconds = async () =>
-    timed && stayControl.value === AS_BEFORE[0] ? secondsLeftOf(timed) : Number(stayControl.value) || undefined;
   const subject = () => ({ kind, id: idControl.value.trim(), environment: placeControl.value.trim() });
-  const hours = hoursEditor(during);
-  const setting = async () => ({ level: levelControl.value, during: hours.during(), ttlSeconds: await ttlSeconds() });
-  const effect = region(async () =>
-    subject().id && subject().environment && hours.isComplete()
-      ? effectOf(subject(), await setting())
-      : muted("What this changes will appear here."),
+  const zone = region(() => zoneNote(subject().environment));
+  placeControl.addEventListener("input", afterTyping(zone.reload));
+  const hours = hoursEditor(during, zone);
+  const entered = () => ({
+    subject: subject(),
+    level: levelControl.value,
+    during: hours.during(),
+    stay: stayControl.value,
+    isComplete: subject().id && subject().environment && hours.isComplete(),
+  });
+  const effect = formPreview(entered, async (form) =>
+    form.isComplete ? effectOf(form.subject, await settingOf(form)) : muted("What this changes will appear here."),
   );
 
+  /** @param {ReturnType<typeof entered>} form */
+  async function settingOf(form) {
+    const ttlSeconds =
+      timed && form.stay === AS_BEFORE[0] ? await secondsLeftOf(timed) : Number(form.stay) || undefined;
+    return { level: form.level, during: form.during, ttlSeconds };
+  }
+
   async function submit() {
-    await putLevel(subject(), await setting());
+    await putLevel(subject(), await settingOf(entered()));
   }
 
   const title = `Set ${id ? `the level of ${id}` : `a ${kind}’s level`}${environment ? ` in ${environment}` : ""}`;
@@ -72,7 +84,7 @@ export async function setLevel({ kind, id, environment, level = "GUEST", during 
       kind === "device" && "This becomes the device’s own level. It stays when its owner leaves or is blocked. ",
       "A level with an end lies over the standing one, which counts again afterwards. If level and hours are the same, the standing one gets that end, unless it is Blocked.",
     ),
-    h("div", { "aria-live": "polite" }, effect),
+    effect,
   ).addEventListener("input", afterTyping(effect.reload));
 }
 
@@ -86,7 +98,7 @@ export async function block(subject) {
       {},
       "It stays blocked there at all hours, whatever its owner’s level, until you change that. Its credentials stay valid elsewhere.",
     ),
-    await consequencesOf(action("SET_LEVEL", subject, "BLOCKED")),
+    await preview(() => effectOf(subject, { level: "BLOCKED" })),
   );
 }
 
@@ -100,7 +112,10 @@ export async function removeLevel(subject) {
   openDialog(
     { title: `Remove the level of ${subject.id} in ${subject.environment}?`, confirm: "Remove", danger: true, submit },
     h("p", {}, "Both a timed and a standing level are removed. ", AFTER_REMOVAL[subject.kind]),
-    await consequencesOf(action("REMOVE_LEVEL", subject)),
+    await preview(async () => [
+      presentNote(await levelsOf(subject)),
+      await consequencesOf(action("REMOVE_LEVEL", subject)),
+    ]),
   );
 }
 
@@ -110,26 +125,71 @@ export async function removeLevel(subject) {
  */
 async function effectOf(subject, setting) {
   const consequences = await consequencesOf({ ...action("SET_LEVEL", subject), ...setting });
-  return stack(
-    (await hoursReplaced(subject, setting)).map(({ level, during = [] }) =>
-      notice("warning", `This replaces ${words(level)} with the hours ${hoursInWords(during)}.`),
-    ),
+  const present = await levelsOf(subject);
+  const liftsBlock = setting.level !== "BLOCKED" && present?.some(({ level }) => level === "BLOCKED");
+  return [
+    presentNote(present),
+    liftsBlock && notice("warning", `${subject.id} has a block here, which this level overrides.`),
+    hoursLost(present ?? [], setting),
+    await closedWarning(subject, setting),
     consequences,
-    setting.during && may("admin") && muted("That is the effect now. Rights and keys then follow the hours."),
-  );
+  ];
 }
 
 /**
- * The subject's levels whose hours would be lost. The form may have been opened without them, or before they were set.
+ * The subject's own levels there, the timed one first. The form may have been opened without them, or before they were set.
+ * @param {Subject} subject
+ */
+async function levelsOf({ kind, id, environment }) {
+  const levels = may("read") ? await possibleLevels(kind, id) : undefined;
+  return levels?.filter((level) => level.environment === environment && level.kind === kind.toUpperCase());
+}
+
+/** @param {Api.PlacedLevel[] | undefined} present */
+function presentNote(present) {
+  const levels = present?.map(
+    ({ level, during, endsAt }) =>
+      `${words(level)}${endsAt ? " with an end" : ""}${during ? ` (${hoursInWords(during)})` : ""}`,
+  );
+  return levels && h("p", {}, `Set at present: ${levels.join(", over ") || "no level"}.`);
+}
+
+/**
+ * @param {Api.PlacedLevel[]} present
+ * @param {Setting} setting
+ */
+function hoursLost(present, { during = [], ttlSeconds }) {
+  const next = during.length > 0 ? `during ${hoursInWords(during)}` : "at all hours";
+  return present
+    .filter((level) => level.endsAt || !ttlSeconds)
+    .flatMap((level) => (level.during ? hoursInWords(level.during) : []))
+    .filter((hours) => hours !== hoursInWords(during))
+    .map((hours) => notice("warning", `The old hours, ${hours}, are dropped. The new level counts ${next}.`));
+}
+
+/**
+ * A change keeps a level's hours, which whoever lets someone in for a while may overlook.
  * @param {Subject} subject
  * @param {Setting} setting
  */
-async function hoursReplaced({ kind, id, environment }, { during = [], ttlSeconds }) {
-  const levels = may("read") ? await possibleLevels(kind, id) : [];
-  return levels
-    .filter((level) => level.environment === environment && level.kind === kind.toUpperCase())
-    .filter((level) => level.endsAt || !ttlSeconds)
-    .filter((level) => level.during && hoursInWords(level.during) !== hoursInWords(during));
+async function closedWarning({ environment }, { during, ttlSeconds }) {
+  const place = during && may("read") && (await get(path`environments/${environment}`));
+  if (!place || isWithinHours(during, place) !== false) {
+    return null;
+  }
+  const fault =
+    ttlSeconds && !opensWithin(ttlSeconds, during, place)
+      ? "This level will never count, because it ends before its hours begin. "
+      : "This level will not count until its hours begin. ";
+  return notice("warning", h("strong", {}, fault), "To have it count now, remove its windows.");
+}
+
+/** @param {string} environment which may be half typed */
+async function zoneNote(environment) {
+  /** @type {Api.Environment | false} */
+  const place = environment && may("read") && (await get(path`environments/${environment}`).catch(() => false));
+  const zone = place ? `${place.timeZone ?? "UTC"}, the time zone of ${place.id}` : "the environment’s time zone";
+  return h("small", {}, `The times are in ${zone}.`);
 }
 
 /**
@@ -167,8 +227,7 @@ function routeOf({ kind, id, environment }) {
 /**
  * @param {string} name
  * @param {Subject} subject
- * @param {string} [level]
  */
-function action(name, { kind, id, environment }, level) {
-  return { action: name, [kind]: id, environment, level };
+function action(name, { kind, id, environment }) {
+  return { action: name, [kind]: id, environment };
 }

@@ -30,9 +30,10 @@ export function timeInWords(time) {
 /**
  * The latest time that a zone's clocks have shown, which hours go by. It stands still while an hour is repeated.
  * @param {string} timeZone
+ * @param {number} at in milliseconds
  * @returns {string | undefined} nothing for a zone that the gateway knows and the browser does not
  */
-export function latestTimeIn(timeZone) {
+export function latestTimeIn(timeZone, at = now()) {
   let clock;
   try {
     // Swedish writes dates and times as ISO 8601 does.
@@ -40,6 +41,6 @@ export function latestTimeIn(timeZone) {
   } catch {
     return undefined;
   }
-  const times = Array.from({ length: LONGEST_REPEAT_MINUTES }, (_, ago) => clock.format(now() - ago * 60_000));
+  const times = Array.from({ length: LONGEST_REPEAT_MINUTES }, (_, ago) => clock.format(at - ago * 60_000));
   return times.sort().at(-1)?.replace(" ", "T");
 }

@@ -1,5 +1,6 @@
 // The hours of a level, which the REST API calls `during`.
 import { addDays, latestTimeIn } from "./calendar.js";
+import { now } from "./clock.js";
 import { capitalised } from "./format.js";
 
 export const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
@@ -38,12 +39,37 @@ export function isWithinHours(during, { timeZone = "UTC", holidays = [] }) {
   if (!today || !time) {
     return undefined;
   }
-  const dayOf = (/** @type {string} */ date) =>
-    holidays.includes(date) ? "holiday" : String(WEEKDAYS.at(new Date(date).getUTCDay() - 1));
   return during.some(({ days = DAYS, from, to }) => {
-    const opensToday = days.includes(dayOf(today)) && from <= time;
-    return from < to ? opensToday && time < to : opensToday || (days.includes(dayOf(addDays(today, -1))) && time < to);
+    const opensToday = days.includes(dayOf(today, holidays)) && from <= time;
+    return from < to
+      ? opensToday && time < to
+      : opensToday || (days.includes(dayOf(addDays(today, -1), holidays)) && time < to);
   });
+}
+
+/**
+ * Whether a window opens in the time to come.
+ * @param {number} seconds
+ * @param {Api.Window[]} during
+ * @param {Api.Environment} environment
+ */
+export function opensWithin(seconds, during, { timeZone = "UTC", holidays = [] }) {
+  const [start = "", end = ""] = [0, seconds].map((ahead) => latestTimeIn(timeZone, now() + ahead * 1000));
+  for (let date = start.slice(0, 10); date < end; date = addDays(date, 1)) {
+    const openings = during.filter(({ days = DAYS }) => days.includes(dayOf(date, holidays)));
+    if (openings.some(({ from }) => start < `${date}T${from}` && `${date}T${from}` <= end)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/**
+ * @param {string} date
+ * @param {string[]} holidays
+ */
+function dayOf(date, holidays) {
+  return holidays.includes(date) ? "holiday" : String(WEEKDAYS.at(new Date(date).getUTCDay() - 1));
 }
 
 /** @param {string[]} days */

@@ -4,6 +4,7 @@ import { refreshPage } from "../lib/follow.js";
 import { askBeforeUnload } from "../lib/session.js";
 import { form } from "./forms.js";
 import { notice, stack } from "./layout.js";
+import { requireCurrentPreview } from "./preview.js";
 
 /** @typedef {import("../lib/dom.js").Content} Content */
 /** @typedef {import("./forms.js").Values} Values */
@@ -34,7 +35,7 @@ askBeforeUnload(() => held.size > 0);
 export function openDialog({ title, confirm, submit, cancel = submit && "Cancel", danger, wide }, ...content) {
   const dialog = modal(title, wide);
   const waiting = h("div", { role: "status" });
-  const sayWaiting = () => fill(waiting, notice("info", "It has been sent, and is waiting for the gateway’s answer."));
+  const sayWaiting = () => fill(waiting, notice("info", "The console is still waiting for the gateway’s answer."));
 
   /** @param {Values} values */
   async function submitAndClose(values) {
@@ -42,6 +43,7 @@ export function openDialog({ title, confirm, submit, cancel = submit && "Cancel"
     held.set(dialog, sayWaiting);
     let next;
     try {
+      await requireCurrentPreview(dialog);
       next = await submit?.(values);
     } finally {
       held.delete(dialog);

@@ -14,13 +14,14 @@ const WORKING_HOURS = { days: WEEKDAYS.slice(0, 5), from: "08:00", to: "18:00" }
 /**
  * The part of a form that edits a level's hours. Each change sends an input event.
  * @param {Api.Window[]} during
+ * @param {HTMLElement} zone says which time zone they are in
  */
-export function hoursEditor(during) {
+export function hoursEditor(during, zone) {
   let editors = during.map((window) => windowEditor(window, remove));
   const list = h("div", { class: "windows" }, editors);
   const hint = h("small");
   const adder = button("Add a window", add, { look: "small" });
-  const element = group("Hours", hint, list, row(adder));
+  const element = group("Hours", hint, zone, list, row(adder));
 
   function add() {
     const editor = windowEditor(WORKING_HOURS, remove);
@@ -41,10 +42,11 @@ export function hoursEditor(during) {
   function changed() {
     editors.forEach((editor, index) => editor.number(index + 1));
     adder.disabled = editors.length >= MOST_WINDOWS;
+    zone.hidden = editors.length === 0;
     hint.textContent =
       editors.length === 0
         ? "It counts at all hours. Add a window to limit it to certain days and times."
-        : "It counts while a window is open, in the environment’s time zone. A holiday is not a weekday, and a whole day is 00:00 to 24:00.";
+        : "It counts while a window is open. A holiday is not a weekday, and a whole day is 00:00 to 24:00.";
     element.dispatchEvent(new Event("input", { bubbles: true }));
   }
 

@@ -1,9 +1,11 @@
+import { momentNote } from "../../dialogs/consequences.js";
 import { ask } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { count } from "../../lib/format.js";
 import { badge, suiteBadge } from "../../ui/badges.js";
 import { openDialog } from "../../ui/dialog.js";
 import { bullets, notice } from "../../ui/layout.js";
+import { preview } from "../../ui/preview.js";
 import { paged, table } from "../../ui/table.js";
 import { differences } from "./draft.js";
 
@@ -20,8 +22,27 @@ const EFFECTS_FETCHED = 1000;
  * @param {import("../../lib/dom.js").Content} [warning]
  */
 export async function review(dialog, before, after, warning) {
-  /** @type {Api.PolicyPreview} */
-  let fetched = await ask("policy/preview", after, { limit: EFFECTS_FETCHED });
+  let danger = false;
+  const effect = await preview(async () => {
+    /** @type {Api.PolicyPreview} */
+    const first = await ask("policy/preview", after, { limit: EFFECTS_FETCHED });
+    danger = first.devicesLockedOut > 0;
+    return effectsOf(after, first);
+  });
+  const lines = differences(before, after);
+  openDialog(
+    { ...dialog, wide: true, danger },
+    warning,
+    lines.length > 0 ? bullets(lines) : h("p", {}, "It is the same as the policy in force."),
+    effect,
+  );
+}
+
+/**
+ * @param {Api.Policy} after
+ * @param {Api.PolicyPreview} fetched the first of its effects
+ */
+function effectsOf(after, fetched) {
   const effects = [...fetched.items];
 
   /** @param {{ limit: number, after?: string }} paging */
@@ -35,11 +56,12 @@ export async function review(dialog, before, after, warning) {
   }
 
   const { devicesChanged, devicesLockedOut } = fetched;
-  const lines = differences(before, after);
-  openDialog(
-    { ...dialog, wide: true, danger: devicesLockedOut > 0 },
-    warning,
-    lines.length > 0 ? bullets(lines) : h("p", {}, "It is the same as the policy in force."),
+  const list = paged(EFFECTS_SHOWN, fetchPage, effectsTable, () =>
+    notice("good", "No device would change suite or be locked out."),
+  );
+  // The list draws its rows later, and the preview is stale if they change.
+  list.dataset.effects = JSON.stringify(effects);
+  return [
     devicesLockedOut > 0 &&
       notice(
         "bad",
@@ -52,10 +74,9 @@ export async function review(dialog, before, after, warning) {
         h("strong", {}, `${count(devicesChanged, "device")} would change suite.`),
         " Their keys are retired at once, and they take new ones by themselves.",
       ),
-    paged(EFFECTS_SHOWN, fetchPage, effectsTable, () =>
-      notice("good", "No device would change suite or be locked out."),
-    ),
-  );
+    list,
+    momentNote(),
+  ];
 }
 
 /** @param {Api.Page<Api.PolicyEffect>} page */
