@@ -184,6 +184,8 @@ class RotationTest extends OnGateway {
         call("POST", "devices/board/credentials?rotate=", null).expect(400);
         call("POST", "devices/board/credentials", "{'rotate': true}").expect(400);
         call("POST", "devices/board/credentials", "rotate=true").expect(400);
+        call("POST", "devices/board/credentials", " ".repeat(20_000) + "rotate=true")
+                .expect(400);
         call("DELETE", "devices/board/credentials", "{'dryRun': true}").expect(400);
         put("devices/board", "{'profile': 'arduino-uno', 'suites': ['TWOFISH-256-GCM']}");
         call("POST", "devices/board/credentials?rotate=true&format=c", null).expect(422);

@@ -64,30 +64,22 @@ class LostGroupsTest {
 
     @Test
     void aLostSuspensionStillBlocks() {
-        Consumer<Site> before = site -> {
-            site.groups().put(new Group("staff", Set.of("ana")));
-            level(site, STAFF, BASIC, "");
-        };
-        List<ChangeLog.Entry> lost = changesOf(siteWith(before), site -> {
+        List<ChangeLog.Entry> lost = changesOf(siteWithAnaOnStaff(), site -> {
             site.groups().put(new Group("suspended", Set.of("ana")));
             level(site, Subject.group("suspended"), BLOCKED, "");
         });
 
-        assertThat(recover(siteWith(before), lost))
+        assertThat(recover(siteWithAnaOnStaff(), lost))
                 .contains(
                         "the level of user ana in hall, down to BLOCKED; undo that once group suspended has the right users");
     }
 
     @Test
     void aTimedDemotionBelowAGroupsLevelIsRepeated() {
-        Consumer<Site> before = site -> {
-            site.groups().put(new Group("staff", Set.of("ana")));
-            level(site, STAFF, BASIC, "");
-        };
         List<ChangeLog.Entry> lost =
-                changesOf(siteWith(before), site -> site.levels().put("hall", ANA, GUEST, 600L));
+                changesOf(siteWithAnaOnStaff(), site -> site.levels().put("hall", ANA, GUEST, 600L));
 
-        assertThat(recover(siteWith(before), lost)).containsExactly("the level of user ana in hall, down to GUEST");
+        assertThat(recover(siteWithAnaOnStaff(), lost)).containsExactly("the level of user ana in hall, down to GUEST");
     }
 
     @Test
@@ -178,6 +170,13 @@ class LostGroupsTest {
                         .map(time -> site.outlook().rightsAt(time))
                         .map(rights -> rights.accessOf("phone").orElseThrow().levelIn("hall"))
                         .toList());
+    }
+
+    private static KeyService siteWithAnaOnStaff() {
+        return siteWith(site -> {
+            site.groups().put(new Group("staff", Set.of("ana")));
+            level(site, STAFF, BASIC, "");
+        });
     }
 
     private static KeyService siteWith(Consumer<Site> changes) {

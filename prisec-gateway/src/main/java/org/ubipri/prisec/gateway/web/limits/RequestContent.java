@@ -6,6 +6,7 @@ import java.io.InputStream;
 import java.io.Reader;
 import java.util.Set;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.documents.DocumentLimits;
@@ -44,13 +45,12 @@ public final class RequestContent {
     }
 
     public boolean isBlank() {
-        return whole().length() <= SMALL_BYTES
-                && Text.decode(start(SMALL_BYTES)).isBlank();
+        return isSmallAnd(String::isBlank);
     }
 
     /** Blank, or what a JSON library sends for nothing. */
     public boolean isEmptyDocument() {
-        return Text.decode(start(SMALL_BYTES)).matches("\\s*+(\\{\\s*}|null)?\\s*");
+        return isSmallAnd(text -> text.matches("\\s*+(\\{\\s*}|null)?\\s*"));
     }
 
     /**
@@ -91,6 +91,10 @@ public final class RequestContent {
         if (entries > most) {
             throw DocumentLimits.tooMany(entries + " entries, more than the limit of " + most);
         }
+    }
+
+    private boolean isSmallAnd(Predicate<String> test) {
+        return whole().length() <= SMALL_BYTES && test.test(Text.decode(start(SMALL_BYTES)));
     }
 
     private String file() {

@@ -125,15 +125,19 @@ public record Environment(
     /** Offsets such as +01:00 are left out, since they ignore daylight saving. */
     private static ZoneId zoneNamed(String name) {
         Set<String> known = new TreeSet<>(ZoneId.getAvailableZoneIds());
-        // An abbreviation that is one letter off is another part of the world.
-        List<String> cities = known.stream().filter(zone -> zone.contains("/")).collect(Collectors.toList());
         return known.stream()
                 .filter(name.replace(' ', '_')::equalsIgnoreCase)
                 .findFirst()
                 .map(ZoneId::of)
-                .orElseThrow(() -> new InvalidInputException("unknown time zone " + Text.quote(name) + "; "
-                        + Names.nearest(Names.fold(name), cities)
-                                .map(near -> "did you mean " + near + "?")
-                                .orElse("name a region and a city, such as Europe/Lisbon")));
+                .orElseThrow(() -> unknownZone(name, known));
+    }
+
+    private static InvalidInputException unknownZone(String name, Set<String> known) {
+        // An abbreviation that is one letter off is another part of the world.
+        List<String> cities = known.stream().filter(zone -> zone.contains("/")).collect(Collectors.toList());
+        return new InvalidInputException("unknown time zone " + Text.quote(name) + "; "
+                + Names.nearest(Names.fold(name), cities)
+                        .map(near -> "did you mean " + near + "?")
+                        .orElse("name a region and a city, such as Europe/Lisbon"));
     }
 }
