@@ -234,6 +234,29 @@ class SelectorTest {
                 .hasMessageContaining("no suite that the policy allows");
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "galaxy-core-prime, CHACHA20-POLY1305, CHACHA20-POLY1305",
+        "redmi-note-3, AES-256-GCM, AES-256-GCM",
+        "armv8-no-aes, CHACHA20-POLY1305, CHACHA20-POLY1305",
+        "raspberry-pi-4, CHACHA20-POLY1305, CHACHA20-POLY1305",
+        "x86-64-server, AES-256-GCM, AES-256-GCM",
+        "wemos-d1, CHACHA20-POLY1305, CHACHA20-POLY1305",
+        "esp32, CHACHA20-POLY1305, CHACHA20-POLY1305",
+        "arduino-uno, SPECK128-256-GCM, AES-256-GCM"
+    })
+    void onlyAMicrocontrollersLinkGetsASuiteThatSomeClientsLack(String id, String byDefault, String byStandards) {
+        assertThat(LinkSuite.choose(Policy.defaults(), profile(id))).hasToString(byDefault);
+        assertThat(LinkSuite.choose(Policy.preset("standards"), profile(id))).hasToString(byStandards);
+    }
+
+    @Test
+    void aCommonSuiteNeverMakesALinkWeaker() {
+        DeviceProfile device = profile("armv8-no-aes").withSuites(Set.of(Suite.AES_128_GCM, Suite.LEA_256_GCM));
+
+        assertThat(LinkSuite.choose(Policy.defaults(), device)).isEqualTo(Suite.LEA_256_GCM);
+    }
+
     @Test
     void batteryLifeIsAnEstimateWithItsAssumptions() {
         String node =

@@ -3,7 +3,9 @@ package org.ubipri.prisec.selection.spi;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.AccessLevel;
@@ -22,11 +24,15 @@ public final class LinkSuite {
     private static final Comparator<Suite> BY_STRENGTH =
             Comparator.comparingInt(Suite::keyBits).thenComparingInt(Suite::tagBits);
 
+    /** Every common cryptographic library has these, so a client in any language can use them. */
+    private static final Set<Suite> COMMON =
+            EnumSet.of(Suite.AES_128_GCM, Suite.AES_192_GCM, Suite.AES_256_GCM, Suite.CHACHA20_POLY1305);
+
     private LinkSuite() {}
 
     /**
      * The longest key, then the longest tag, that the device implements and the policy allows, and the cheapest among
-     * equals.
+     * equals. A link carries little, so a common suite comes before a cheaper one, except on a microcontroller.
      *
      * @throws PrisecException with the reason NO_SUITE if there is none
      */
@@ -41,6 +47,9 @@ public final class LinkSuite {
         }
         Suite strongest = Collections.max(usable, BY_STRENGTH);
         usable.removeIf(suite -> BY_STRENGTH.compare(suite, strongest) < 0);
+        if (!device.architecture().isMicrocontroller() && !Collections.disjoint(usable, COMMON)) {
+            usable.retainAll(COMMON);
+        }
         SelectionInput usual = SelectionInput.usual(device, AccessLevel.ADMIN, EnvironmentType.PRIVATE, List.of());
         return new Ranking(new SelectionContext(usual)).order(usable).get(0);
     }

@@ -20,7 +20,7 @@ public enum Abilities {
         return (bits & 2) == 0 ? TAGS : TAGS_AND_SIGNATURES;
     }
 
-    /** The last field of a request, which may be missing. */
+    /** A request may end before this field. */
     static Abilities read(WireReader in) throws BadFrameException {
         return in.remaining() == 0 ? PLAIN_ONLY : ofBits(in.u8());
     }

@@ -7,7 +7,7 @@ public final class TokenBucket {
     private double tokens;
     private long filledAt;
 
-    public TokenBucket(int perSecond, int burst, long nowMillis) {
+    public TokenBucket(double perSecond, int burst, long nowMillis) {
         this.perMilli = perSecond / 1000.0;
         this.burst = burst;
         this.tokens = burst;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.HexFormat;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -52,6 +53,23 @@ class WireTest {
         assertThat(LinkReply.parse(
                         new LinkRequest.Read(1, Abilities.TAGS), HexFormat.of().parseHex(hex)))
                 .isEqualTo(new LinkReply.Refused(Reason.UNSUPPORTED_VERSION));
+    }
+
+    @Test
+    void suitesFollowTheAbilitiesAndMayBeMissing() throws BadFrameException {
+        long aesGcmAndChaCha = 0x8007;
+        Map<String, LinkRequest> known = Map.of(
+                "010161045001878002", new LinkRequest.Write("a", 4, 80, Abilities.TAGS, aesGcmAndChaCha),
+                "02ac0201878002", new LinkRequest.Read(300, Abilities.TAGS, aesGcmAndChaCha),
+                "04012301878002", new LinkRequest.Listen("#", Abilities.TAGS, aesGcmAndChaCha),
+                "04012301", new LinkRequest.Listen("#", Abilities.TAGS));
+
+        for (Map.Entry<String, LinkRequest> request : known.entrySet()) {
+            byte[] bytes = HexFormat.of().parseHex(request.getKey());
+            assertThat(request.getValue().encode()).isEqualTo(bytes);
+            assertThat(LinkRequest.parse(bytes)).isEqualTo(request.getValue());
+        }
+        assertThat(LinkRequest.parse(HexFormat.of().parseHex("0401230100ffff"))).isEqualTo(known.get("04012301"));
     }
 
     @Test

@@ -108,6 +108,7 @@ final class DevicesController {
                     .with("device", id)
                     .with("number", link.number())
                     .with("suite", link.suite())
+                    .with("declaredSuites", link.declaredSuites())
                     .with("lowBattery", link.lowBattery())
                     .with("next", next.orElse(null));
         }));

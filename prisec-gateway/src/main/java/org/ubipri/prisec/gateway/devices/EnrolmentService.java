@@ -51,7 +51,7 @@ final class EnrolmentService {
                 site.putDevice(device.reporting(request.requireProfile()));
             }
             request.calibration().ifPresent(times -> site.putCalibration(new Calibrated(false, device.id()), times));
-            DeviceSecrets secrets = site.credentials().issueUnconfirmed(device.id());
+            DeviceSecrets secrets = site.credentials().issueUnconfirmed(device.id(), request.suites());
             enrolments.addUsed(code, site.now(), address, secrets.number());
             return secrets;
         });

@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.web.request.Call;
 import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
 import org.ubipri.prisec.selection.Calibration;
 import org.ubipri.prisec.selection.DeviceProfile;
@@ -36,11 +37,18 @@ record SelectionQuery(
         if (device.isPresent() && body.has("profile")) {
             throw new InvalidInputException("device", "a device brings its own profile; name only one of the two");
         }
-        DeviceProfile profile = device.map(
-                        id -> call.administer(site -> site.requireDevice(id)).knownProfile())
+        DeviceProfile profile = device.map(id -> call.administer(site -> profileOf(site, id)))
                 .orElseGet(() -> body.value("profile", ProfileFormat::read));
         SelectionRequest request = SelectionFormat.readRequest(profile, body);
         return call.administer(site -> withEvidence(site, request, Calibrated.layersOf(profile, device)));
+    }
+
+    private static DeviceProfile profileOf(Site site, String device) {
+        DeviceProfile described = site.requireDevice(device).knownProfile();
+        return site.linkOf(device)
+                .map(LinkState::declaredSuites)
+                .map(described::withSuites)
+                .orElse(described);
     }
 
     private static SelectionQuery withEvidence(Site site, SelectionRequest request, List<Calibrated> layers) {

@@ -435,7 +435,9 @@ paths:
       operationId: enrol
       tags: [devices]
       summary: Exchange an enrolment code for the device's credentials, in place of any earlier ones
-      description: A wrong, used or expired code is 401, and is throttled like a wrong token. No refusal uses up a code.
+      description: >-
+        A wrong, used or expired code is 401, and is throttled like a wrong token. No refusal uses up a code. `profile` is
+        needed only if the device's profile is `auto`.
       security: []
       requestBody:
         required: true
@@ -447,6 +449,12 @@ paths:
               properties:
                 code: {type: string}
                 profile: {$ref: "#/components/schemas/Profile"}
+                suites:
+                  type: array
+                  items: {type: string}
+                  description: >-
+                    The suites that the client has, one of which becomes the link's. Unknown names are ignored. If none
+                    can be used, the answer is 422 `NO_SUITE`.
                 calibration: {type: string, description: The CSV that `prisec bench` writes}
             example: {code: 7K2M-9QXD-4HTB-W0RN-5CJE-8VZA-3GPF, profile: redmi-note-3}
       responses:
@@ -1644,11 +1652,15 @@ components:
         masterSalt: *hex
     Link:
       type: object
-      required: [device, number, suite, lowBattery, next]
+      required: [device, number, suite, declaredSuites, lowBattery, next]
       properties:
         device: *id
         number: {type: integer}
         suite: *suite
+        declaredSuites:
+          type: [array, "null"]
+          items: *suite
+          description: The suites that the device's client says it has, which narrow the device's. Null if it has not said
         lowBattery: {type: boolean}
         next:
           type: [object, "null"]

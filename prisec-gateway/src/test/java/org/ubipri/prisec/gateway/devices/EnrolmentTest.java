@@ -196,6 +196,38 @@ class EnrolmentTest extends OnGateway {
     }
 
     @Test
+    void theLinkGetsASuiteThatTheClientHasOrTheCodeStaysOpen() {
+        String code = invite("script", "arduino-uno").text("code");
+
+        for (List<String> useless : List.of(List.<String>of(), List.of("ROT-13"))) {
+            assertThat(redeem(Map.of("code", code, "suites", useless))
+                            .expect(422)
+                            .body())
+                    .contains("NO_SUITE", "no known suite", "such as SPECK128-256-GCM");
+        }
+        assertThat(redeem(Map.of("code", code, "suites", List.of(Map.of())))
+                        .expect(400)
+                        .text("field"))
+                .startsWith("suites");
+
+        Map<String, ?> body = Map.of("code", code, "suites", List.of("ROT-13", "aes_192_gcm", "AES-128-GCM"));
+        assertThat(redeem(body).expect(201).text("suite")).isEqualTo("AES-192-GCM");
+    }
+
+    @Test
+    void aClientCannotEnrolInASuiteThatItsDeviceDoesNotList() {
+        put("devices/listed", "{'profile': 'auto', 'suites': ['AES-256-GCM']}");
+        String code = post("devices/listed/enrolment", null).text("code");
+        Map<String, ?> profile = Map.of("architecture", "aarch64", "aesInstructions", false);
+
+        redeem(Map.of("code", code, "profile", profile, "suites", List.of("CHACHA20-POLY1305")))
+                .expect(422);
+        assertThat(get("devices/listed").text("profile")).isEqualTo("auto");
+        redeem(Map.of("code", code, "profile", profile, "suites", List.of("CHACHA20-POLY1305", "AES-256-GCM")))
+                .expect(201);
+    }
+
+    @Test
     void aNamedProfileStays() {
         redeem(invite("named", "arduino-uno").text("code")).expect(201);
         assertThat(get("devices/named").json()).isEqualTo(Map.of("id", "named", "profile", "arduino-uno"));

@@ -1,7 +1,11 @@
 package org.ubipri.prisec.keys.spi;
 
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.keys.internal.access.ObstacleMessages;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.internal.lifecycle.Rekeying;
 import org.ubipri.prisec.keys.internal.link.FirstUse;
@@ -12,6 +16,8 @@ import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.keys.spi.store.OscoreRecords;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.LinkSecrets;
 import org.ubipri.prisec.keys.spi.store.Store;
+import org.ubipri.prisec.selection.DeviceProfile;
+import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.selection.spi.LinkSuite;
 import org.ubipri.prisec.spi.crypto.KeyMaterial;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
@@ -43,12 +49,18 @@ public final class DeviceCredentials {
 
     /** Revokes the device's links, with the keys that it wrote with, and cancels its enrolment code. */
     public DeviceSecrets issue(String device) {
-        return replace(device, Stage.CURRENT);
+        return replace(device, suiteFor(device), Stage.CURRENT);
     }
 
-    /** As {@link #issue}, for credentials that may not reach the device. Their first use goes into the audit trail. */
-    public DeviceSecrets issueUnconfirmed(String device) {
-        return replace(device, Stage.UNCONFIRMED);
+    /**
+     * As {@link #issue}, for credentials that may not reach the device. Their first use goes into the audit trail.
+     *
+     * @param offered the suites that its client has, if it has said
+     */
+    public DeviceSecrets issueUnconfirmed(String device, Optional<Set<Suite>> offered) {
+        Suite suite = offered.map(suites -> suiteAmong(device, suites).orElseThrow(() -> noneUsable(device, suites)))
+                .orElseGet(() -> suiteFor(device));
+        return replace(device, suite, Stage.UNCONFIRMED);
     }
 
     /** The current credentials work until these are first used. Those of an earlier, unfinished rotation end now. */
@@ -56,7 +68,11 @@ public final class DeviceCredentials {
         if (records.linkOf(device).isEmpty()) {
             return issue(device);
         }
-        Suite suite = suiteFor(device);
+        // A routine must not bring a suite that the client lacks, unless the policy leaves no other.
+        Suite suite = records.linkOf(device)
+                .map(LinkState::declaredSuites)
+                .flatMap(declared -> suiteAmong(device, declared))
+                .orElseGet(() -> suiteFor(device));
         next(device).ifPresent(this::withdraw);
         return add(device, suite, Stage.NEXT);
     }
@@ -129,8 +145,7 @@ public final class DeviceCredentials {
         return context.isPresent();
     }
 
-    private DeviceSecrets replace(String device, Stage stage) {
-        Suite suite = suiteFor(device);
+    private DeviceSecrets replace(String device, Suite suite, Stage stage) {
         cancelEnrolment(device);
         revokeLinks(device);
         rekeying.beforeChanging(Subject.device(device));
@@ -144,8 +159,24 @@ public final class DeviceCredentials {
                 tx.site().selector().policy(), tx.site().requireDevice(device).knownProfile());
     }
 
+    private Optional<Suite> suiteAmong(String device, Set<Suite> offered) {
+        Policy policy = tx.site().selector().policy();
+        DeviceProfile profile = tx.site().requireDevice(device).knownProfile();
+        return profile.suites().stream().anyMatch(suite -> offered.contains(suite) && policy.allows(suite))
+                ? Optional.of(LinkSuite.choose(policy, profile.withSuites(offered)))
+                : Optional.empty();
+    }
+
+    private PrisecException noneUsable(String device, Set<Suite> offered) {
+        return new PrisecException(
+                Reason.NO_SUITE,
+                "the client has " + ObstacleMessages.inWords(offered) + ", and so none that both the policy and the"
+                        + " suites of " + device + " allow; give the client one that they do, such as "
+                        + suiteFor(device) + ", or change them");
+    }
+
     private DeviceSecrets add(String device, Suite suite, Stage stage) {
-        LinkState link = new LinkState(device, records.takeDeviceNumber(), suite, false, null, stage);
+        LinkState link = new LinkState(device, records.takeDeviceNumber(), suite, false, null, null, stage);
         KeyMaterial upKey = KeyMaterial.random(suite.keyBits());
         KeyMaterial downKey = KeyMaterial.random(suite.keyBits());
         String password = Passwords.random();

@@ -61,6 +61,9 @@ class LinkFuzzTest {
                         step(2, FRESH.wrap(read).encode())),
                 steps(step(0, new LinkRequest.Read(1, Abilities.PLAIN_ONLY).encode())),
                 steps(
+                        step(0, new LinkRequest.Listen("#", Abilities.TAGS, 0x8004).encode()),
+                        step(0, new LinkRequest.Read(1, Abilities.TAGS, 1L << 63).encode())),
+                steps(
                         step(0, write),
                         step(1, new LinkRequest.Read(2, Abilities.TAGS).encode()),
                         step(0, new LinkRequest.Renew(2, 5).encode())),

@@ -15,8 +15,11 @@ import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.Rejection;
 import org.ubipri.prisec.client.internal.Simulation.Sent;
+import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.protocol.LinkRequest;
 import org.ubipri.prisec.spi.protocol.MessageType;
+import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.spi.transport.Transport;
 import org.ubipri.prisec.spi.transport.Transport.Outcome;
@@ -37,6 +40,9 @@ final class Peer implements Transport {
 
     /** As over CoAP: no hints, one message at a time, and the gateway checks each. */
     boolean bridged;
+
+    /** The suites that its requests declare, as a client in another language would. */
+    long declares = LinkRequest.NO_SUITES_DECLARED;
 
     int battery = -1;
     long clockError;
@@ -151,8 +157,36 @@ final class Peer implements Transport {
 
     @Override
     public void request(byte[] frame) {
-        simulation.requests.add(frame);
-        simulation.up(frame);
+        byte[] sent = declares == LinkRequest.NO_SUITES_DECLARED ? frame : declaring(frame);
+        simulation.requests.add(sent);
+        simulation.up(sent);
+    }
+
+    private byte[] declaring(byte[] frame) {
+        try {
+            RequestHeader header = RequestHeader.parse(frame);
+            LinkRequest request = LinkRequest.parse(secrets.linkCipher().openRequest(header, frame));
+            return secrets.linkCipher().sealRequest(header, declaring(request).encode());
+        } catch (BadFrameException e) {
+            throw new AssertionError("the client made a frame that cannot be read", e);
+        }
+    }
+
+    private LinkRequest declaring(LinkRequest request) {
+        if (request instanceof LinkRequest.Write write) {
+            return new LinkRequest.Write(
+                    write.topic(), write.usualBytes(), write.batteryPercent(), write.abilities(), declares);
+        } else if (request instanceof LinkRequest.Read read) {
+            return new LinkRequest.Read(read.keyId(), read.abilities(), declares);
+        } else if (request instanceof LinkRequest.Listen listen) {
+            return new LinkRequest.Listen(listen.filter(), listen.abilities(), declares);
+        } else if (request instanceof LinkRequest.Fresh fresh) {
+            return new LinkRequest.Fresh(fresh.publicKey(), declaring(fresh.request()));
+        } else if (request instanceof LinkRequest.Batch batch) {
+            return new LinkRequest.Batch(
+                    batch.parts().stream().map(this::declaring).toList());
+        }
+        return request;
     }
 
     @Override

@@ -154,6 +154,7 @@ class PreviewsAgreeTest {
             switch (random.nextInt(5)) {
                 case 0 -> node("d" + n, level, having(someSuites(random, 3)));
                 case 1 -> oscore("d" + n, level, SUITES.get(random.nextInt(2)));
+                case 2 -> declaring("d" + n, level, someSuites(random, SUITES.size()));
                 default -> client("d" + n, level, having(someSuites(random, SUITES.size())));
             }
         }
@@ -260,6 +261,12 @@ class PreviewsAgreeTest {
     private void client(String id, AccessLevel level, String fields) {
         clients.put(id, home.enter(id, level, "{" + fields + "}"));
         devices.add(id);
+    }
+
+    /** The device lists no suites, and its client's every request declares these. */
+    private void declaring(String id, AccessLevel level, List<Suite> suites) {
+        client(id, level, "'profile': 'redmi-note-3'");
+        clients.get(id).declares = RawClient.bitsOf(suites);
     }
 
     private void node(String id, AccessLevel level, String fields) {

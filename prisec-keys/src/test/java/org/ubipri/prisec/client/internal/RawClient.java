@@ -1,5 +1,6 @@
 package org.ubipri.prisec.client.internal;
 
+import java.util.List;
 import org.ubipri.prisec.keys.spi.link.LinkService;
 import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
@@ -10,22 +11,35 @@ import org.ubipri.prisec.spi.protocol.MessageCipher;
 import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.protocol.ProofKeys;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
+import org.ubipri.prisec.suite.Suite;
 
 /** A device that speaks the link by hand, so that it can be old, small or dishonest. */
 final class RawClient {
     private final Simulation simulation;
     private final DeviceSecrets secrets;
     private final Abilities abilities;
+    private final long suites;
+    private final long run;
     private long sequence;
 
     RawClient(Simulation simulation, String device, Abilities abilities) {
+        this(simulation, device, abilities, LinkRequest.NO_SUITES_DECLARED, 7);
+    }
+
+    RawClient(Simulation simulation, String device, Abilities abilities, long suites, long run) {
         this.simulation = simulation;
         this.secrets = simulation.secrets.get(device);
         this.abilities = abilities;
+        this.suites = suites;
+        this.run = run;
+    }
+
+    static long bitsOf(List<Suite> suites) {
+        return suites.stream().mapToLong(suite -> 1L << (suite.id() - 1)).sum();
     }
 
     byte[] frameOf(LinkRequest request) {
-        return secrets.linkCipher().sealRequest(new RequestHeader(secrets.number(), 7, sequence++), request.encode());
+        return secrets.linkCipher().sealRequest(new RequestHeader(secrets.number(), run, sequence++), request.encode());
     }
 
     LinkReply ask(LinkRequest request) {
@@ -38,15 +52,15 @@ final class RawClient {
     }
 
     LinkReply write(String topic) {
-        return ask(new LinkRequest.Write(topic, 4, LinkRequest.UNKNOWN_BATTERY, abilities));
+        return ask(new LinkRequest.Write(topic, 4, LinkRequest.UNKNOWN_BATTERY, abilities, suites));
     }
 
     LinkReply listen(String filter) {
-        return ask(new LinkRequest.Listen(filter, abilities));
+        return ask(new LinkRequest.Listen(filter, abilities, suites));
     }
 
     LinkReply read(long keyId) {
-        return ask(new LinkRequest.Read(keyId, abilities));
+        return ask(new LinkRequest.Read(keyId, abilities, suites));
     }
 
     ProofKeys proofKeysOf(long keyId) {

@@ -46,6 +46,10 @@ public enum Architecture {
         return aliases;
     }
 
+    public boolean isMicrocontroller() {
+        return this == CORTEX_M || this == XTENSA || this == AVR;
+    }
+
     public static Optional<Architecture> find(String name) {
         return Optional.ofNullable(aliases().get(name));
     }

@@ -10,6 +10,7 @@ import org.ubipri.prisec.gateway.storage.masterkey.WrappedColumn;
 import org.ubipri.prisec.gateway.storage.sql.Row;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.keys.spi.link.HeapPlan;
+import org.ubipri.prisec.keys.spi.site.DeclaredSuites;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.LinkSecrets;
 import org.ubipri.prisec.spi.protocol.Abilities;
@@ -39,6 +40,10 @@ final class JdbcLinks {
                     row.suite("suite"),
                     row.flag("low_battery"),
                     row.orNull("abilities", column -> Abilities.ofBits((int) row.number(column))),
+                    row.orNull(
+                            "declared_suites",
+                            column -> new DeclaredSuites(
+                                    row.suites(column), row.number("declared_run"), row.flag("declared_shared"))),
                     LinkState.Stage.valueOf(row.text("stage")));
             upKey = row.bytes("up_key");
             downKey = row.bytes("down_key");
@@ -96,10 +101,15 @@ final class JdbcLinks {
 
     void update(LinkState link) {
         Abilities abilities = link.abilities();
+        DeclaredSuites declared = link.declared();
         sql.update(
-                "UPDATE links SET low_battery = ?, abilities = ?, stage = ? WHERE number = ?",
+                "UPDATE links SET low_battery = ?, abilities = ?, declared_suites = ?, declared_run = ?,"
+                        + " declared_shared = ?, stage = ? WHERE number = ?",
                 link.lowBattery(),
                 abilities == null ? null : abilities.bits(),
+                declared == null ? null : Sql.numbersOf(declared.suites()),
+                declared == null ? 0 : declared.run(),
+                declared != null && declared.shared(),
                 link.stage(),
                 link.number());
         byNumber.remove(link.number());

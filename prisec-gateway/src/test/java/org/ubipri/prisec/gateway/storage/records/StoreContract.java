@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
 import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.DeclaredSuites;
 import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.keys.spi.site.Environment;
 import org.ubipri.prisec.keys.spi.site.Hours;
@@ -214,7 +215,8 @@ abstract class StoreContract {
 
     @Test
     void deletesALinkWithItsRunsAndAChannelWithItsReaders() {
-        LinkState link = new LinkState("a", 1, Suite.AES_128_GCM, true, null);
+        LinkState link =
+                new LinkState("a", 1, Suite.AES_128_GCM, true, null).declaring(new DeclaredSuites(Set.of(), -1, true));
         Run run = new Run(SeenNumbers.NONE.adding(1L << 31).orElseThrow(), 15);
         Set<Suite> all = EnumSet.allOf(Suite.class);
         write(records -> {

@@ -3,6 +3,7 @@ package org.ubipri.prisec.keys.internal.access;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.keys.spi.site.Channel;
@@ -14,6 +15,7 @@ import org.ubipri.prisec.keys.spi.site.Obstacle.Check;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.keys.spi.site.Role;
+import org.ubipri.prisec.spi.text.Names;
 import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.suite.Suite;
 
@@ -84,6 +86,17 @@ public final class ObstacleMessages {
                 "the credentials of " + link.device() + " are in " + link.suite() + ", and the gateway sends no key"
                         + " longer than that link's " + link.suite().keyBits() + " bits",
                 "issue credentials for " + link.device() + " again");
+    }
+
+    public static Obstacle undeclared(String device, Set<Suite> declared) {
+        return new Obstacle(
+                Check.SUITE,
+                "the client of " + device + " has declared " + inWords(declared) + ", and needs another here",
+                "add a suite to its client or firmware, or change the channel's suites or protectAs, or the policy");
+    }
+
+    public static String inWords(Set<Suite> suites) {
+        return suites.isEmpty() ? "no known suite" : Names.join(suites);
     }
 
     public static Obstacle weakArrival(String verb, Suite suite, String fault) {

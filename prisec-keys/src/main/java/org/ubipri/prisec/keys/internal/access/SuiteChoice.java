@@ -31,17 +31,17 @@ import org.ubipri.prisec.suite.Suite;
 /** Selection on a channel, where the writer's suite must also suit those who read it. Make one after each change. */
 public final class SuiteChoice {
     private final SiteView site;
-    private final @Nullable String reissued;
+    private final Map<String, Set<Suite>> supposed;
     private final Map<String, List<Set<Suite>>> listenersByChannel = new HashMap<>();
 
     public SuiteChoice(SiteView site) {
-        this(site, null);
+        this(site, Map.of());
     }
 
-    /** As if the link of the device {@code reissued} could carry a key of any length. */
-    public SuiteChoice(SiteView site, @Nullable String reissued) {
+    /** As if the devices with these ids could be given keys of these suites. */
+    public SuiteChoice(SiteView site, Map<String, Set<Suite>> supposed) {
         this.site = site;
-        this.reissued = reissued;
+        this.supposed = supposed;
     }
 
     /**
@@ -61,6 +61,16 @@ public final class SuiteChoice {
         }
     }
 
+    /**
+     * Programs that share credentials are given suites that all of them have, so that one choice holds for the device.
+     * Where there is none, the program that asks goes by its {@code own}, which are null if it declares none.
+     */
+    public DeviceAccess asking(
+            Channel channel, DeviceAccess writer, @Nullable Set<Suite> own, TopicFilter scope, int usualBytes) {
+        boolean hasMore = !writer.declaredSuites().equals(Optional.ofNullable(own));
+        return hasMore && suiteFor(channel, writer, scope, usualBytes).isEmpty() ? writer.declaring(own) : writer;
+    }
+
     /** Those of these active keys whose writers would now be given another suite, or a better proof. */
     public List<Key> outdated(List<Key> keys) {
         Map<String, Optional<DeviceAccess>> writers = new HashMap<>();
@@ -68,7 +78,7 @@ public final class SuiteChoice {
         for (Key key : keys) {
             // A changed channel retires its keys, so that of an active key is the current one.
             Optional<Suite> suite = writers.computeIfAbsent(key.writer(), site::accessOf)
-                    .flatMap(writer -> suiteFor(key.channel(), writer, key.scope(), key.usualBytes()));
+                    .flatMap(writer -> suiteFor(key.channel(), programOf(key, writer), key.scope(), key.usualBytes()));
             if (!suite.equals(Optional.of(key.suite())) || hasOutdatedProof(key)) {
                 outdated.add(key);
             }
@@ -131,9 +141,17 @@ public final class SuiteChoice {
         return possible;
     }
 
+    /** A key in a suite that the device has not declared may be that of another program, as {@link #asking} allows. */
+    private DeviceAccess programOf(Key key, DeviceAccess writer) {
+        boolean undeclared = writer.declaredSuites()
+                .filter(declared -> !declared.contains(key.suite()))
+                .isPresent();
+        return undeclared ? asking(key.channel(), writer, null, key.scope(), key.usualBytes()) : writer;
+    }
+
     /** Whether the writer of this key could be given a suite that this reader has, were it the next listener. */
     private boolean couldServe(Key key, DeviceAccess reader) {
-        DeviceAccess writer = site.accessOf(key.writer()).orElseThrow();
+        DeviceAccess writer = programOf(key, site.accessOf(key.writer()).orElseThrow());
         return couldServe(key.channel(), writer, key.scope(), key.usualBytes(), suitesOf(reader));
     }
 
@@ -171,7 +189,8 @@ public final class SuiteChoice {
     }
 
     private SelectionRequest request(Channel channel, DeviceAccess writer) {
-        DeviceProfile profile = writer.device().narrowedProfile();
+        DeviceProfile profile =
+                supposed.containsKey(writer.id()) ? writer.device().narrowedProfile() : writer.declaredProfile();
         SelectionRequest measured = SelectionRequest.of(
                 profile, channel.protection(writer.levelIn(channel.environment())), typeOf(channel));
         for (Calibrated layer : Calibrated.layersOf(profile, Optional.of(writer.id()))) {
@@ -196,7 +215,7 @@ public final class SuiteChoice {
     }
 
     public Set<Suite> suitesOf(DeviceAccess device) {
-        return device.id().equals(reissued) ? device.device().narrowedProfile().suites() : device.suites();
+        return supposed.getOrDefault(device.id(), device.suites());
     }
 
     private static Set<Suite> suitesOf(Channel channel) {

@@ -8,11 +8,11 @@ import org.ubipri.prisec.spi.util.TokenBucket;
 public final class DeviceRateLimit {
     private static final int DEVICES_REMEMBERED = 10_000;
 
-    private final int perSecond;
+    private final double perSecond;
     private final int burst;
     private final Map<String, TokenBucket> buckets = new LruMap<>(DEVICES_REMEMBERED);
 
-    public DeviceRateLimit(int perSecond, int burst) {
+    public DeviceRateLimit(double perSecond, int burst) {
         this.perSecond = perSecond;
         this.burst = burst;
     }

@@ -196,12 +196,22 @@ public final class Rekeying {
         boolean reads = is.is(Role.READER, channel);
         boolean framesChanged = reads && !is.device().equals(was.device()) && followFrames(channel, is);
         if (reads && !is.suites().equals(was.suites())) {
-            Readership readership = records.readership(channel.id(), is.id()).orElseThrow();
-            records.putReadership(readership.withSuites(is.suites()));
+            Readership readership =
+                    records.readership(channel.id(), is.id()).orElseThrow().withSuites(is.suites());
+            if (read && is.declaredSuites().isPresent() && !is.declaredSuites().equals(was.declaredSuites())) {
+                return followDeclaration(channel, readership) || framesChanged;
+            }
+            records.putReadership(readership);
             tx.notices().rightsChanged(is.id());
             return true;
         }
         return framesChanged || (read != reads && was.lacksSomeSuite());
+    }
+
+    /** A listener that declares other suites counts as the newest, so that it cannot crowd out those who came after it. */
+    private boolean followDeclaration(Channel channel, Readership readership) {
+        records.putReadership(readership.isListening() ? readership.listeningFrom(tx.now()) : readership);
+        return readership.isListening() || channel.topic().isAddressed();
     }
 
     /** Returns whether the room that a reader has for proofs may have changed. */

@@ -1,13 +1,16 @@
 package org.ubipri.prisec.keys.internal.link;
 
+import java.util.Set;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.internal.lifecycle.Rekeying;
 import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.DeclaredSuites;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.site.LinkState.Stage;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.Store;
+import org.ubipri.prisec.suite.Suite;
 
 /** What the first use of credentials sets off: it confirms an enrolment, or completes a rotation. */
 public final class FirstUse {
@@ -46,7 +49,10 @@ public final class FirstUse {
         } else {
             records.deleteLink(old);
         }
-        LinkState current = new LinkState(device, next.number(), next.suite(), old.lowBattery(), old.abilities());
+        // Which programs share the new credentials remains to be seen.
+        Set<Suite> declared = old.declaredSuites();
+        LinkState current = new LinkState(device, next.number(), next.suite(), old.lowBattery(), old.abilities())
+                .declaring(declared == null ? null : new DeclaredSuites(declared, 0));
         records.updateLink(current);
         retireKnownKeys(tx, device);
         rekeying.apply();

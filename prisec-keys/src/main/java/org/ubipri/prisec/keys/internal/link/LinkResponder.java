@@ -23,6 +23,7 @@ public final class LinkResponder {
     private final KeyIssuer issuer;
     private final ProofChecks checks;
     private final RequestHistory history = new RequestHistory();
+    private final Declarations declarations = new Declarations();
 
     public LinkResponder(
             TransactionRunner transactions, LinkAuthenticator authenticator, KeyIssuer issuer, CipherPool ciphers) {
@@ -80,7 +81,7 @@ public final class LinkResponder {
     }
 
     private Optional<Supplier<LinkReply>> handle(KeyTransaction tx, AuthenticRequest request, boolean overMqtt) {
-        return new RequestHandler(tx, issuer, checks, request.link(), request.header(), overMqtt)
+        return new RequestHandler(tx, issuer, checks, declarations, request.link(), request.header(), overMqtt)
                 .answer(request, history);
     }
 

@@ -3,6 +3,8 @@ package org.ubipri.prisec.keys.internal.link;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.keys.internal.access.ProofChoice;
 import org.ubipri.prisec.keys.internal.access.SuiteChoice;
@@ -18,18 +20,20 @@ import org.ubipri.prisec.keys.spi.store.ListenerType;
 import org.ubipri.prisec.keys.spi.store.Readership;
 import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.topics.TopicFilter;
+import org.ubipri.prisec.suite.Suite;
 
 /** Has a channel's keys follow a reader that asks for its messages. */
 final class Listeners {
     private Listeners() {}
 
-    /** Empty if the reader may have the channel's messages under this filter. */
+    /** Empty if the reader's program, with the {@code suites} that it declares, may have the messages under this filter. */
     static Optional<Reason> admit(
             KeyTransaction tx,
             Channel channel,
             TopicFilter filter,
             DeviceAccess reader,
             Abilities abilities,
+            @Nullable Set<Suite> suites,
             long run) {
         if (!reader.is(Role.READER, channel)
                 || !channel.topic().allOf(Role.READER, reader.id()).overlaps(filter)) {
@@ -38,7 +42,7 @@ final class Listeners {
         if (channel.proveWriter() && !abilities.hasProofs()) {
             return Optional.of(Reason.NEEDS_PROOF);
         }
-        if (!new Rights(tx.site()).mayListen(channel, reader, filter)) {
+        if (!new Rights(tx.site()).mayListen(channel, reader.declaring(suites), filter)) {
             // It takes its place among the listeners now, so that previews know of it.
             countForSuites(tx, channel.id(), reader);
             return Optional.of(Reason.NO_SUITE);

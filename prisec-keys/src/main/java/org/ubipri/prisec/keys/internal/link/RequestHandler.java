@@ -5,6 +5,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,7 @@ import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.keys.internal.access.ObstacleMessages;
+import org.ubipri.prisec.keys.internal.access.SuiteChoice;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyIssuer;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyRules;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
@@ -33,6 +35,7 @@ import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.spi.topics.LinkTopics;
 import org.ubipri.prisec.spi.topics.TopicFilter;
+import org.ubipri.prisec.suite.Suite;
 
 /** Answers one authentic request. */
 final class RequestHandler {
@@ -40,14 +43,17 @@ final class RequestHandler {
     private final Store.Transaction records;
     private final KeyIssuer issuer;
     private final ProofChecks checks;
+    private final Declarations declarations;
     private final RequestHeader header;
     private final boolean overMqtt;
     private LinkState link;
+    private boolean isNewRun;
 
     RequestHandler(
             KeyTransaction tx,
             KeyIssuer issuer,
             ProofChecks checks,
+            Declarations declarations,
             LinkState link,
             RequestHeader header,
             boolean overMqtt) {
@@ -55,6 +61,7 @@ final class RequestHandler {
         this.records = tx.records();
         this.issuer = issuer;
         this.checks = checks;
+        this.declarations = declarations;
         this.link = link;
         this.header = header;
         this.overMqtt = overMqtt;
@@ -78,7 +85,8 @@ final class RequestHandler {
         if (verdict == RequestHistory.Verdict.IGNORE) {
             return Optional.empty();
         }
-        if (verdict == RequestHistory.Verdict.NEWEST) {
+        isNewRun = verdict == RequestHistory.Verdict.FIRST;
+        if (isNewRun || verdict == RequestHistory.Verdict.NEWEST) {
             tx.notices().seen(link.device(), RequestHistory.batteryOf(request));
             noteBattery(RequestHistory.batteryOf(request));
         }
@@ -94,13 +102,14 @@ final class RequestHandler {
             if (request instanceof LinkRequest.Write write) {
                 return write(write);
             } else if (request instanceof LinkRequest.Read read) {
-                return read(read.keyId(), read.abilities());
+                return read(read.keyId(), read.abilities(), Declarations.suitesIn(read.suites()));
             } else if (request instanceof LinkRequest.Renew renew) {
                 return renew(renew);
             } else if (request instanceof LinkRequest.Check check) {
                 return check(check);
             } else if (request instanceof LinkRequest.Listen listen) {
-                return listen(TopicFilter.parse(listen.filter()), listen.abilities());
+                return listen(
+                        TopicFilter.parse(listen.filter()), listen.abilities(), Declarations.suitesIn(listen.suites()));
             }
             return batch(request.parts());
         } catch (InvalidInputException e) {
@@ -125,7 +134,8 @@ final class RequestHandler {
 
     private LinkReply write(LinkRequest.Write request) {
         Abilities abilities = request.abilities();
-        noteAbilities(abilities);
+        Set<Suite> suites = Declarations.suitesIn(request.suites());
+        noteClient(abilities, suites);
         TopicFilter topic = TopicFilter.parse(TopicFilter.checkTopic(request.topic()));
         String what = "WRITE " + Text.quote(request.topic());
         Channel channel = tx.site().channelOf(request.topic()).orElse(null);
@@ -142,9 +152,10 @@ final class RequestHandler {
             return refuse(Reason.NEEDS_PROOF, channel.id(), null, what);
         }
         TopicFilter scope = channel.topic().scope(writer.id(), topic);
+        DeviceAccess program = new SuiteChoice(tx.site()).asking(channel, writer, suites, scope, request.usualBytes());
         try {
             KeyIssuer.Issued issued =
-                    issuer.issue(tx, channel, writer, scope, request.usualBytes(), SealedBy.of(abilities), header);
+                    issuer.issue(tx, channel, program, scope, request.usualBytes(), SealedBy.of(abilities), header);
             if (overMqtt && channel.kind().isRetainable()) {
                 records.replays().noteAskedOverMqtt(issued.key().id());
             }
@@ -154,8 +165,8 @@ final class RequestHandler {
         }
     }
 
-    private LinkReply read(long keyId, Abilities abilities) {
-        noteAbilities(abilities);
+    private LinkReply read(long keyId, Abilities abilities, @Nullable Set<Suite> suites) {
+        noteClient(abilities, suites);
         Key key = tx.key(keyId).orElse(null);
         if (key == null) {
             tx.recordRefusal(Reason.UNKNOWN_KEY, link.device(), null, keyId, "READ");
@@ -175,9 +186,10 @@ final class RequestHandler {
         if (refusal.isPresent()) {
             return refuse(refusal.get(), key.channel().id(), keyId, "READ " + key.scope());
         }
-        if (!reader.suites().contains(key.suite())) {
+        if (!reader.declaring(suites).suites().contains(key.suite())) {
             Listeners.countForSuites(tx, key.channel().id(), reader);
-            return refuse(Reason.NO_SUITE, key.channel().id(), keyId, "READ " + key.scope() + " in " + key.suite());
+            String what = "READ " + key.scope() + " in " + key.suite();
+            return refuse(Reason.NO_SUITE, key.channel().id(), keyId, what + declaredInWords(suites));
         }
         Event granted = Event.about(key, Event.Type.GRANT, "READ", tx.actor(), reader.id());
         if (heldInRun.isEmpty()) {
@@ -221,8 +233,8 @@ final class RequestHandler {
                 .orElseGet(LinkReply.Ok::new);
     }
 
-    private LinkReply listen(TopicFilter filter, Abilities abilities) {
-        noteAbilities(abilities);
+    private LinkReply listen(TopicFilter filter, Abilities abilities, @Nullable Set<Suite> suites) {
+        noteClient(abilities, suites);
         if (filter.toString().equals(LinkTopics.UNUSED)) {
             // A relay tests its link with this, so the audit trail must not show it as a refusal.
             return new LinkReply.Refused(Reason.NO_CHANNEL);
@@ -233,7 +245,8 @@ final class RequestHandler {
         boolean allowed = false;
         for (Channel channel : records.channels()) {
             if (channel.topic().all().overlaps(filter)) {
-                Optional<Reason> refusal = Listeners.admit(tx, channel, filter, reader, abilities, header.run());
+                Optional<Reason> refusal =
+                        Listeners.admit(tx, channel, filter, reader, abilities, suites, header.run());
                 refusal.ifPresent(reason -> refusingChannels.putIfAbsent(reason, channel.id()));
                 allowed |= refusal.isEmpty();
             }
@@ -247,7 +260,10 @@ final class RequestHandler {
                 .filter(refusingChannels::containsKey)
                 .findFirst()
                 .orElse(Reason.NO_CHANNEL);
-        return allowed ? new LinkReply.Ok() : refuse(nearest, refusingChannels.get(nearest), null, what);
+        String detail = nearest == Reason.NO_SUITE
+                ? what + ": the channel's writers can be given none of its suites" + declaredInWords(suites)
+                : what;
+        return allowed ? new LinkReply.Ok() : refuse(nearest, refusingChannels.get(nearest), null, detail);
     }
 
     /** A writer that has lost its right finds its keys revoked, so the key's state is all that it must pass. */
@@ -271,11 +287,19 @@ final class RequestHandler {
         }
     }
 
-    private void noteAbilities(Abilities stated) {
-        if (stated != link.abilities()) {
-            link = link.with(stated);
+    /** A request that declares no suites changes none, since a program that has fewer may share the credentials. */
+    private void noteClient(Abilities abilities, @Nullable Set<Suite> suites) {
+        if (abilities != link.abilities()) {
+            link = link.with(abilities);
             records.updateLink(link);
         }
+        if (suites != null) {
+            link = declarations.note(tx, link, suites, header.run(), isNewRun);
+        }
+    }
+
+    private static String declaredInWords(@Nullable Set<Suite> suites) {
+        return suites == null ? "" : "; its client has " + ObstacleMessages.inWords(suites);
     }
 
     private DeviceAccess sender() {

@@ -23,6 +23,8 @@ final class RequestHistory {
     private static final int MOST_PARTS_REPEATED = 8;
 
     enum Verdict {
+        /** As NEWEST, and its run has not been seen before. */
+        FIRST,
         /** It is the latest of its run, so what it says of the battery is current. */
         NEWEST,
         /** It may be answered, but its battery level is old or known. */
@@ -61,6 +63,9 @@ final class RequestHistory {
         }
         int reported = newest && battery != LinkRequest.UNKNOWN_BATTERY ? battery : run.batteryPercent();
         records.putRun(link.number(), header.run(), new Run(sequences.get(), reported));
+        if (known.isEmpty()) {
+            return Verdict.FIRST;
+        }
         return newest ? Verdict.NEWEST : Verdict.ANSWER;
     }
 

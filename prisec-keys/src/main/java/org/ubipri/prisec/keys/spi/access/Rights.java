@@ -131,11 +131,11 @@ public final class Rights {
         } catch (PrisecException noSuite) {
             Predicate<SuiteChoice> works =
                     other -> other.suiteFor(channel, writer, scope, usualBytes).isPresent();
-            Obstacle obstacle = shortLink(writer, works)
+            Obstacle obstacle = obstacleInClient(writer, works)
                     .or(() -> channel.topic()
                             .addressee(scope)
                             .flatMap(site::accessOf)
-                            .flatMap(reader -> shortLink(reader, works)))
+                            .flatMap(reader -> obstacleInClient(reader, works)))
                     .orElseGet(() -> ObstacleMessages.noSuite(String.valueOf(noSuite.getMessage())));
             return new Writing(obstacle);
         }
@@ -184,7 +184,7 @@ public final class Rights {
             String writers = namedWriter(channel, topics)
                     .map(writer -> "the writer " + writer.id())
                     .orElse("the channel's writers");
-            return shortLink(reader, works)
+            return obstacleInClient(reader, works)
                     .or(() -> Optional.of(
                             ObstacleMessages.noSuite("it has none of the suites that " + writers + " can be given")));
         });
@@ -261,10 +261,15 @@ public final class Rights {
                 .filter(named -> named.is(Role.WRITER, channel));
     }
 
-    /** Blames a device's link, if that alone is in the way. */
-    private Optional<Obstacle> shortLink(DeviceAccess device, Predicate<SuiteChoice> works) {
+    /** Blames a device's link, or else the suites that its client has declared, if nothing more is in the way. */
+    private Optional<Obstacle> obstacleInClient(DeviceAccess device, Predicate<SuiteChoice> works) {
+        Predicate<Set<Suite>> worksWith = suites -> works.test(new SuiteChoice(site, Map.of(device.id(), suites)));
         return Optional.ofNullable(device.link())
-                .filter(link -> works.test(new SuiteChoice(site, device.id())))
-                .map(ObstacleMessages::shortLink);
+                .filter(link -> worksWith.test(device.declaredProfile().suites()))
+                .map(ObstacleMessages::shortLink)
+                .or(() -> device.declaredSuites()
+                        .filter(declared ->
+                                worksWith.test(device.device().narrowedProfile().suites()))
+                        .map(declared -> ObstacleMessages.undeclared(device.id(), declared)));
     }
 }

@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.suite.Suite;
@@ -80,12 +81,25 @@ public record DeviceAccess(
     /** The suites that it implements and whose keys may travel on its link, which needs a key no shorter. */
     public Set<Suite> suites() {
         Set<Suite> suites = EnumSet.noneOf(Suite.class);
-        for (Suite suite : device.narrowedProfile().suites()) {
-            if (link == null || suite.keyBits() <= link.suite().keyBits()) {
-                suites.add(suite);
-            }
-        }
+        suites.addAll(declaredProfile().suites());
+        suites.removeIf(suite -> link != null && suite.keyBits() > link.suite().keyBits());
         return suites;
+    }
+
+    /** Its profile with only those of the device's suites that its client has. */
+    public DeviceProfile declaredProfile() {
+        DeviceProfile described = device.narrowedProfile();
+        return declaredSuites().map(described::withSuites).orElse(described);
+    }
+
+    public Optional<Set<Suite>> declaredSuites() {
+        return Optional.ofNullable(link).map(LinkState::declaredSuites);
+    }
+
+    /** The device as one of its programs sees it, which has these suites, or for null all. */
+    public DeviceAccess declaring(@Nullable Set<Suite> suites) {
+        LinkState own = link == null ? null : link.declaring(suites == null ? null : new DeclaredSuites(suites, 0));
+        return new DeviceAccess(device, own, hasCredentials, groups, presences);
     }
 
     /** Whether its client's last request showed that this channel will answer it with NEEDS_PROOF. */

@@ -1,5 +1,6 @@
 package org.ubipri.prisec.keys.spi.site;
 
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
@@ -11,6 +12,7 @@ import org.ubipri.prisec.suite.Suite;
  *
  * @param lowBattery what the device's reports on this link add up to
  * @param abilities what its last WRITE, READ or LISTEN said; null before the first
+ * @param declared null until a request has declared suites
  */
 public record LinkState(
         String device,
@@ -18,6 +20,7 @@ public record LinkState(
         Suite suite,
         boolean lowBattery,
         @Nullable Abilities abilities,
+        @Nullable DeclaredSuites declared,
         Stage stage) {
 
     /** A device with any link has exactly one that is current, and at most one that is next. The names are stored. */
@@ -32,7 +35,7 @@ public record LinkState(
     }
 
     public LinkState(String device, long number, Suite suite, boolean lowBattery, @Nullable Abilities abilities) {
-        this(device, number, suite, lowBattery, abilities, Stage.CURRENT);
+        this(device, number, suite, lowBattery, abilities, null, Stage.CURRENT);
     }
 
     public boolean isCurrent() {
@@ -40,7 +43,7 @@ public record LinkState(
     }
 
     public LinkState at(Stage next) {
-        return new LinkState(device, number, suite, lowBattery, abilities, next);
+        return new LinkState(device, number, suite, lowBattery, abilities, declared, next);
     }
 
     public LinkState afterReporting(int batteryPercent) {
@@ -48,10 +51,19 @@ public record LinkState(
             return this;
         }
         boolean low = BatteryThresholds.isLow(batteryPercent, lowBattery);
-        return new LinkState(device, number, suite, low, abilities, stage);
+        return new LinkState(device, number, suite, low, abilities, declared, stage);
     }
 
     public LinkState with(Abilities stated) {
-        return new LinkState(device, number, suite, lowBattery, stated, stage);
+        return new LinkState(device, number, suite, lowBattery, stated, declared, stage);
+    }
+
+    public LinkState declaring(@Nullable DeclaredSuites stated) {
+        return new LinkState(device, number, suite, lowBattery, abilities, stated, stage);
+    }
+
+    /** Null if its client has said nothing, and is taken to have all that the device has. */
+    public @Nullable Set<Suite> declaredSuites() {
+        return declared == null ? null : declared.suites();
     }
 }

@@ -113,7 +113,7 @@ public interface SiteRecords {
 
     void addLink(LinkState link, LinkSecrets secrets);
 
-    /** Saves its battery state, its abilities and its stage. */
+    /** Saves its battery state, its abilities, its declared suites and its stage. */
     void updateLink(LinkState link);
 
     /** With its secrets, its runs and what is kept of its reports. */
