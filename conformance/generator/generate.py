@@ -22,7 +22,9 @@ def main() -> None:
     parser.add_argument("--check", action="store_true")
     check = parser.parse_args().check
     wanted = {
-        f"{module.__name__}.jsonl": "".join(json.dumps(step) + "\n" for step in module.cases.steps).encode()
+        f"{module.__name__}.jsonl": "".join(
+            json.dumps(step, ensure_ascii=False) + "\n" for step in module.cases.steps
+        ).encode()
         for module in (ages, hints, leases, link, proofs, reading, replay, writing)
     }
     if not check:

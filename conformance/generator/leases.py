@@ -147,25 +147,26 @@ def unmeasured_sleep(s: Script) -> None:
     reader_waits_for_renewal(s)
 
 
-def does_not_renew(s: Script, reply: Reply | Status, forge: str | None = None) -> None:
+@cases.add
+def busy_renewal(s: Script) -> None:
+    """BUSY does not extend a lease."""
     s.reader(KEY)
     s.delivers(s.message(KEY, 0))
     s.silence(READ)
-    s.answer(renew(KEY), reply, forge=forge)
+    s.busy(renew(KEY))
     s.sleep(KEY.lease)
     reader_waits_for_renewal(s)
 
 
 @cases.add
-def busy_renewal(s: Script) -> None:
-    """BUSY does not extend a lease."""
-    does_not_renew(s, Status.BUSY)
-
-
-@cases.add
 def forged_renewal(s: Script) -> None:
     """A forged reply does not extend a lease."""
-    does_not_renew(s, renewal(KEY), forge="tag")
+    s.reader(KEY)
+    s.delivers(s.message(KEY, 0))
+    s.silence(READ)
+    s.answer(renew(KEY), renewal(KEY), forge="tag")
+    s.sleep(KEY.lease)
+    reader_waits_for_renewal(s)
 
 
 @cases.add

@@ -43,7 +43,7 @@ def unanswered_read(s: Script) -> None:
 def busy_read(s: Script) -> None:
     """A message waits while READ is BUSY."""
     s.reader()
-    s.answer(READ, Status.BUSY)
+    s.busy(READ)
     message_waits(s)
 
 

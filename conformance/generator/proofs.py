@@ -198,7 +198,7 @@ def check_unanswered(s: Script) -> None:
 def check_busy(s: Script) -> None:
     """Messages wait unacknowledged while a CHECK is BUSY."""
     s.reader(SLOTLESS)
-    s.answer(CHECK, Status.BUSY)
+    s.busy(CHECK)
     waits_for_check(s)
 
 

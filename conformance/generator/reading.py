@@ -4,7 +4,21 @@ from dataclasses import replace
 
 from script import Cases, Script, delivered, read
 from wire import (
-    AES_128_CCM, AES_128_GCM, CHACHA20, EVENTS, COMMANDS, PLAIN, PROVEN, READ, STATE, Key, Reply, Status, flip, grant, var,
+    AES_128_CCM,
+    AES_128_GCM,
+    CHACHA20,
+    COMMANDS,
+    EVENTS,
+    PLAIN,
+    PROVEN,
+    READ,
+    STATE,
+    Key,
+    Reply,
+    Status,
+    flip,
+    grant,
+    var,
 )
 
 cases = Cases()
@@ -193,7 +207,9 @@ def altered_message(s: Script) -> None:
 @cases.add
 def retained_needs_state(s: Script) -> None:
     """A retained message or a will is accepted only under a key of the kind state."""
-    keys = [Key(id=300 + 3 * kind + form, kind=kind, form=form) for kind in (COMMANDS, EVENTS) for form in (PLAIN, PROVEN)]
+    keys = [
+        Key(id=300 + 3 * kind + form, kind=kind, form=form) for kind in (COMMANDS, EVENTS) for form in (PLAIN, PROVEN)
+    ]
     s.reader(*keys)
     for key in keys:
         s.rejects(s.message(key, 0, "retained"), "NOT_RETAINABLE")

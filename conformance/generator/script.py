@@ -58,6 +58,10 @@ class Script:
             note=f"{REQUEST_NAMES[request[0]]}: {reply.note}",
         )
 
+    def busy(self, request: bytes) -> None:
+        """The delay keeps a client that asks again at once from doing so without end."""
+        self.answer(request, Status.BUSY, delay=1)
+
     def silence(self, *requests: bytes) -> None:
         for request in requests:
             self.step("answer", request=request, note=f"{REQUEST_NAMES[request[0]]}: silence")

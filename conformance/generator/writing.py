@@ -56,7 +56,7 @@ def refused_write(s: Script) -> None:
 def busy_write(s: Script) -> None:
     """Publications wait, in order, while WRITE is BUSY."""
     s.start()
-    s.answer(WRITE, Status.BUSY)
+    s.busy(WRITE)
     s.publish(s.message(KEY, 0))
     s.publish(s.message(KEY, 1))
     s.expect("nothing")
