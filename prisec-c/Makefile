@@ -27,13 +27,14 @@ objects = $(patsubst %,$(BUILD)/$(1)/%.o,$(2))
 SUPPORT := test/support.c test/jsonl.c test/peer.c
 TESTS := $(patsubst test/%_test.c,%,$(wildcard test/*_test.c))
 
+KIT := ../conformance
 CORE := ../prisec-core/src
 INPUT_suites := $(CORE)/test/resources/known-answers.jsonl $(VECTORS:=/aead.jsonl)
 INPUT_frames := $(CORE)/test/resources/frames.jsonl $(VECTORS:=/envelopes.jsonl)
 INPUT_proofs := $(CORE)/test/resources/proofs.jsonl $(VECTORS:=/proofs.jsonl)
 INPUTS := $(INPUT_suites) $(INPUT_frames) $(INPUT_proofs)
 
-.PHONY: all test test-avr without-sha256 fuzz measure check-measurements cortex packages lint clean
+.PHONY: all test test-avr without-sha256 conformance fuzz measure check-measurements cortex packages lint clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -60,7 +61,7 @@ cortex: $(BUILD)/m0plus/libprisec.a $(BUILD)/m4/libprisec.a
 # ---- Tests ----
 
 $(BUILD)/checked/%.run: $(call objects,checked,%.c $(SUPPORT)) $(BUILD)/checked/libprisec.a
-	@$(CC) $(CHECKED) $^ -o $@
+	@$(CC) $(CHECKED) $(filter %.o,$^) $(filter %.a,$^) -o $@
 
 $(BUILD)/avr/%.elf: $(call objects,avr,%.c $(SUPPORT)) $(BUILD)/avr/libprisec.a
 	@$(AVR) $^ -o $@
@@ -77,7 +78,13 @@ $(BUILD)/checked/without-sha256.run: test/without_sha256.c src/protocol/proof.c 
 without-sha256: $(BUILD)/checked/without-sha256.run
 	@! nm $< | grep prisec_sha256 && result=$$($<) && echo "host, without SHA-256: $$result"
 
-test: $(TESTS:%=host-%) without-sha256 fuzz
+$(BUILD)/checked/test/conformance.run: $(call objects,checked,test/conformance_gateway.c test/conformance_step.c)
+
+conformance: $(BUILD)/checked/test/conformance.run
+	@result=$$(cat $(sort $(wildcard $(KIT)/cases/*.jsonl)) | $<); status=$$?; \
+	echo "host, conformance: $$result"; exit $$status
+
+test: $(TESTS:%=host-%) without-sha256 conformance fuzz
 test-avr: $(TESTS:%=avr-%)
 
 host-%: $(BUILD)/checked/test/%_test.run $(INPUTS)
