@@ -79,11 +79,13 @@ def reply_to_another_sequence(s: Script) -> None:
 
 @cases.add
 def replayed_grant(s: Script) -> None:
-    """A client takes one reply for each request, so a repeated grant does not start the counter again."""
-    s.writer(KEY)
-    s.seals(s.message(KEY, 0))
+    """A client takes one reply for each request, so a repeated grant changes neither the counter nor the key's age."""
+    key = Key()
+    s.writer(key)
+    s.seals(s.message(key, 0))
+    s.wait(3)
     s.step("replay")
-    s.seals(s.message(KEY, 1))
+    s.seals(s.message(key, 1))
 
 
 @cases.add
