@@ -1,6 +1,6 @@
 # make          the static library, for this machine
-# make test     the tests, under the address and undefined-behaviour sanitisers
-# make test-avr the same on a simulated ATmega328P            (gcc-avr, avr-libc, libsimavr-dev)
+# make test     the tests and the conformance kit, under the address and undefined-behaviour sanitisers
+# make test-avr the tests on a simulated ATmega328P           (gcc-avr, avr-libc, libsimavr-dev)
 # make measure  cycles, flash and RAM there, as evidence rows (the same)
 # make cortex   compiles for the Cortex-M0+ and M4            (gcc-arm-none-eabi, libnewlib-dev)
 # make packages tries the CMake and Arduino packages         (cmake, arduino-builder, arduino-core-avr)
@@ -28,10 +28,9 @@ SUPPORT := test/support.c test/jsonl.c test/peer.c
 TESTS := $(patsubst test/%_test.c,%,$(wildcard test/*_test.c))
 
 KIT := ../conformance
-CORE := ../prisec-core/src
-INPUT_suites := $(CORE)/test/resources/known-answers.jsonl $(VECTORS:=/aead.jsonl)
-INPUT_frames := $(CORE)/test/resources/frames.jsonl $(VECTORS:=/envelopes.jsonl)
-INPUT_proofs := $(CORE)/test/resources/proofs.jsonl $(VECTORS:=/proofs.jsonl)
+INPUT_suites := $(KIT)/vectors/known-answers.jsonl $(VECTORS:=/aead.jsonl)
+INPUT_frames := $(KIT)/vectors/frames.jsonl $(VECTORS:=/envelopes.jsonl)
+INPUT_proofs := $(KIT)/vectors/proofs.jsonl $(VECTORS:=/proofs.jsonl)
 INPUTS := $(INPUT_suites) $(INPUT_frames) $(INPUT_proofs)
 
 .PHONY: all test test-avr without-sha256 conformance fuzz measure check-measurements cortex packages lint clean

@@ -76,7 +76,7 @@
       </resource>
       <resource>
         <!-- For selftest. In core's jar they would burden every app. -->
-        <directory>../prisec-core/src/test/resources</directory>
+        <directory>../conformance/vectors</directory>
         <includes>
           <include>known-answers.jsonl</include>
         </includes>

@@ -40,6 +40,14 @@
   </dependencies>
 
   <build>
+    <testResources>
+      <testResource>
+        <directory>src/test/resources</directory>
+      </testResource>
+      <testResource>
+        <directory>../conformance/vectors</directory>
+      </testResource>
+    </testResources>
     <plugins>
       <plugin>
         <!-- A smaller jar for apps, and a quicker first call. Stack traces keep their line numbers. -->

@@ -44,13 +44,12 @@
         <include>examples/src/**</include>
         <include>device-profiles/**</include>
         <include>prisec-c/**</include>
-        <include>prisec-core/src/**/frames.jsonl</include>
-        <include>prisec-core/src/**/proofs.jsonl</include>
-        <include>prisec-core/src/**/known-answers.jsonl</include>
+        <include>conformance/**</include>
       </includes>
       <excludes>
         <exclude>**/target/**</exclude>
         <exclude>**/pom.xml</exclude>
+        <exclude>conformance/generator/*cache*/**</exclude>
         <exclude>prisec-c/build/**</exclude>
         <exclude>prisec-c/test/**</exclude>
         <exclude>prisec-c/tools/**</exclude>
