@@ -1,0 +1,1 @@
+"""Carries a client's bytes over MQTT. Everything here runs on the network thread."""

@@ -1,0 +1,122 @@
+import re
+import ssl
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from math import inf
+from typing import TypedDict
+
+from prisec._address import Address
+from prisec._credentials import Credentials
+from prisec._errors import InvalidInputError
+from prisec._events import Message, Rejection
+from prisec._protocol.envelope import MAX_OVERHEAD_BYTES
+from prisec._topics import check_topic
+
+Payload = bytes | bytearray | memoryview | str
+
+_MAX_WILL_BYTES = 65_535 - MAX_OVERHEAD_BYTES  # MQTT gives a will's length in 16 bits.
+_ONLY_FOR_MQTT = ("will", "session", "tls", "username", "password", "mqtt5", "topic_prefix")
+
+
+def to_bytes(payload: Payload) -> bytes:
+    if isinstance(payload, bytes | bytearray | memoryview):
+        return bytes(payload)
+    if isinstance(payload, str):
+        return payload.encode()
+    raise TypeError(f"a payload is bytes or a str, not {type(payload).__name__}; encode it first, as with json.dumps")
+
+
+@dataclass(frozen=True)
+class Will:
+    """What the broker publishes, sealed and retained, if the client vanishes without `close`."""
+
+    topic: str
+    payload: Payload = field(repr=False)
+
+    def __post_init__(self) -> None:
+        check_topic(self.topic)
+        if (size := len(to_bytes(self.payload))) > _MAX_WILL_BYTES:
+            raise InvalidInputError(f"will: it has {size} bytes, and MQTT leaves room for {_MAX_WILL_BYTES}")
+
+
+class Options(TypedDict, total=False):
+    """The keyword arguments of `connect`."""
+
+    timeout: float
+    """How many seconds to wait for a connection or a key. The default is 8. A moving transfer may take longer."""
+    on_rejection: Callable[[Rejection], object] | None
+    """Is told of each rejected message, gap and refused subscription, in turn with the handlers. None logs them."""
+    on_handler_error: Callable[[Message, BaseException], object] | None
+    """Is given what a handler raises. The log never has the exception's text, which may quote the payload."""
+    battery: Callable[[], int | None] | None
+    """Returns the battery's charge from 0 to 100, without blocking. A low one selects suites for energy."""
+    will: Will | None
+    session: str | None
+    """The name of a persistent session, which keeps subscriptions and their messages between runs."""
+    tls: ssl.SSLContext | None
+    """For a private CA or a client certificate. None trusts the platform's authorities."""
+    username: str | None
+    """The login at an outside broker. None uses the device's id and its mqttPassword."""
+    password: str | None
+    mqtt5: bool
+    keep_alive: int
+    """MQTT's keep-alive in seconds. The default is 30."""
+    topic_prefix: str
+    """What a bridge puts before every topic."""
+    block_size: int
+    """CoAP's message bytes in each datagram: a power of two from 16 to 1,024, which is the default."""
+
+
+@dataclass(frozen=True, repr=False)
+class Settings:
+    """The arguments of `connect`, checked and with their defaults."""
+
+    address: Address
+    credentials: Credentials
+    timeout: float = 8
+    on_rejection: Callable[[Rejection], object] | None = None
+    on_handler_error: Callable[[Message, BaseException], object] | None = None
+    battery: Callable[[], int | None] | None = None
+    will: Will | None = None
+    session: str | None = None
+    tls: ssl.SSLContext | None = None
+    username: str | None = None
+    password: str | None = None
+    mqtt5: bool = False
+    keep_alive: int = 30
+    topic_prefix: str = ""
+    block_size: int = 1024
+
+    @classmethod
+    def of(cls, url: str, credentials: Credentials, options: Options) -> "Settings":
+        if unknown := options.keys() - Options.__optional_keys__:
+            raise TypeError(f"connect() has no option {min(unknown)!r}; it has {', '.join(Options.__annotations__)}")
+        if not isinstance(credentials, Credentials):
+            raise TypeError("credentials: expected what prisec.Credentials.load(path) returns")
+        return cls(Address.parse(url, "mqtt", "mqtts", "ws", "wss", "coap"), credentials, **options)
+
+    def __post_init__(self) -> None:
+        _require(0 < self.timeout < inf, "timeout: expected a number of seconds above 0")
+        _require(self.keep_alive in range(1, 65_536), "keep_alive: expected whole seconds from 1 to 65,535")
+        _require(self.block_size in [16 << n for n in range(7)], "block_size: expected a power of two from 16 to 1,024")
+        _require(self.will is None or isinstance(self.will, Will), "will: expected prisec.Will(topic, payload)")
+        _require(self.password is None or self.username is not None, "password: it needs a username")
+        _require(
+            self.session is None or re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}", self.session) is not None,
+            "session: use 1 to 64 letters, digits, dots, dashes and underscores, starting with a letter or digit",
+        )
+        if self.topic_prefix:
+            check_topic(self.topic_prefix)
+        if self.address.scheme == "coap":
+            for name in _ONLY_FOR_MQTT:
+                _require(not getattr(self, name), f"{name}: CoAP has no such thing; leave it out, or use MQTT")
+        _require(not self.tls or self.address.is_tls, f"tls: {self.address} is not TLS; write mqtts:// or wss://")
+        _require(
+            self.tls is None or isinstance(self.tls, ssl.SSLContext),
+            'tls: expected an SSLContext, such as ssl.create_default_context(cafile="ca.crt")',
+        )
+
+
+def _require(condition: bool, fault: str) -> None:
+    if not condition:
+        raise InvalidInputError(fault)

@@ -1,0 +1,149 @@
+"""PRISEC's client for asyncio. Handlers run on the application's loop, and all sealing and I/O on another thread."""
+
+import asyncio
+import inspect
+from collections.abc import Callable, Generator
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
+from itertools import count
+from typing import Any, Self, Unpack
+
+from prisec._client_base import ClientBase, Subscription
+from prisec._credentials import Credentials
+from prisec._dispatch import Dispatcher, Steps
+from prisec._driver import Driver
+from prisec._events import Message
+from prisec._fork import this_process
+from prisec._handler_queue import HandlerQueue
+from prisec._settings import Options, Payload, Settings
+
+__all__ = ["Client", "Connecting", "connect"]
+
+_STEPS_BETWEEN_YIELDS = 64
+
+
+def connect(url: str, credentials: Credentials, **options: Unpack[Options]) -> "Connecting":
+    """As `prisec.connect`. Use the result in `async with`, or await it."""
+    return Connecting(Settings.of(url, credentials, options))
+
+
+class Client(ClientBase):
+    """As `prisec.Client`, for one event loop. Handlers and listeners may be coroutine functions."""
+
+    async def publish(self, topic: str, payload: Payload, *, retain: bool = False) -> None:
+        """Seals a payload, and returns once the broker has it. Cancelling withdraws it unless it has been sealed."""
+        await (await self.enqueue(topic, payload, retain=retain))
+
+    async def enqueue(self, topic: str, payload: Payload, *, retain: bool = False) -> asyncio.Future[None]:
+        """As `publish`, but waits only while earlier messages fill the backlog. Messages leave in order."""
+        message = self._outgoing(topic, payload, retain)
+        driver = await self._connected_driver()
+        async with self._turn:
+            while room := driver.try_publish(message):
+                await asyncio.wrap_future(room)
+        return asyncio.wrap_future(message.outcome)
+
+    async def subscribe(self, topic_filter: str, handler: Callable[[Message], object]) -> Subscription:
+        """As `prisec.Client.subscribe`. Each call of a handler is awaited before the next begins."""
+        subscription = Subscription(await self._connected_driver(), topic_filter, handler)
+        try:
+            await asyncio.wrap_future(subscription._subscriber.settled)
+        except BaseException:
+            subscription._abandon()
+            raise
+        return subscription
+
+    async def close(self) -> None:
+        """As `prisec.Client.close`."""
+        driver = self._begin_closing()
+        if driver and asyncio.current_task() is not self._handler_task:
+            await asyncio.wrap_future(driver.ended)
+            if driver.handlers.stopped.done():
+                await asyncio.wait([self._handler_task], timeout=self._settings.timeout)
+            self._handler_task.cancel()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def _connected_driver(self) -> Driver:
+        driver = self._driver_here()
+        if not driver.connected.done():
+            await asyncio.wrap_future(driver.connected)
+        driver.connected.result()
+        return driver
+
+    def _start(self, settings: Settings) -> Driver:
+        loop, woken = asyncio.get_running_loop(), asyncio.Event()
+        driver = Driver(settings, HandlerQueue(partial(_wake, loop, woken)))
+        self._turn = asyncio.Lock()
+        self._handler_task = loop.create_task(_run(Dispatcher(driver, settings).steps(), woken), name="prisec-handlers")
+        self._handler_task.add_done_callback(lambda _: _close_without_handlers(driver))
+        driver.start()
+        return driver
+
+
+class Connecting:
+    """What `connect` returns."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def __await__(self) -> Generator[Any, None, Client]:
+        return self.__aenter__().__await__()
+
+    async def __aenter__(self) -> Client:
+        self._client = Client(self._settings)
+        try:
+            await self._client._connected_driver()
+        except BaseException:
+            self._client._begin_closing()
+            raise
+        return self._client
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._client.close()
+
+
+async def _run(steps: Steps, woken: asyncio.Event) -> None:
+    failure = None
+    with suppress(StopIteration):
+        for number in count():
+            step, failure = steps.send(failure), None
+            if step is None:
+                await woken.wait()
+                woken.clear()
+            elif isinstance(step, Future):
+                await asyncio.gather(asyncio.wrap_future(step), return_exceptions=True)
+            else:
+                failure = await _call(step)
+            if number % _STEPS_BETWEEN_YIELDS == 0:
+                await asyncio.sleep(0)
+
+
+async def _call(function: Callable[[], object]) -> BaseException | None:
+    try:
+        # A task that a handler has started is its own business, so only a coroutine is awaited.
+        if inspect.iscoroutine(result := function()):
+            await result
+    except (Exception, asyncio.CancelledError) as failure:
+        task = asyncio.current_task()
+        if task and task.cancelling() and isinstance(failure, asyncio.CancelledError):
+            raise
+        return failure
+    return None
+
+
+def _wake(loop: asyncio.AbstractEventLoop, woken: asyncio.Event) -> None:
+    with suppress(RuntimeError):  # The loop has closed.
+        loop.call_soon_threadsafe(woken.set)
+
+
+def _close_without_handlers(driver: Driver) -> None:
+    """For a loop that ends with the client still open."""
+    if driver.process is this_process() and not driver.handlers.stopped.done():
+        driver.close()
+        driver.handlers.stopped.set_result(None)
