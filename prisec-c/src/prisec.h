@@ -33,7 +33,7 @@ typedef PRISEC_ENUM{
 
     /* The gateway's refusals. */
     PRISEC_DENIED = 1, PRISEC_NO_CHANNEL = 2,
-    PRISEC_NO_SUITE = 3, /* also: the key is of a suite that this firmware lacks */
+    PRISEC_NO_SUITE = 3, /* no suite of this firmware will do: add one to prisec_device.suites */
     PRISEC_UNKNOWN_KEY = 4, PRISEC_REVOKED = 5, PRISEC_BEFORE_JOIN = 6, PRISEC_BUSY = 7,
     PRISEC_MALFORMED = 8, /* also: a frame that is cut short or wrongly encoded */
     PRISEC_NEEDS_PROOF = 9,
@@ -76,8 +76,11 @@ extern const prisec_suite prisec_chacha20_poly1305, prisec_ascon_aead128, prisec
 
 #define PRISEC_MAX_PAYLOAD 65535U /* but a gateway takes a report only in a frame of up to 4,096 bytes */
 
-/* The most that a report or a plain message adds to its payload, and that WRITE or LISTEN adds to its topic. */
+/* The most that a report or a plain message adds to its payload. */
 #define PRISEC_PLAIN_OVERHEAD 40U
+
+/* The most that WRITE or LISTEN adds to its topic. It also holds any READ or RENEW. */
+#define PRISEC_REQUEST_OVERHEAD 44U
 
 /* The most that any frame adds to its payload or its topic, with 16 proof tags and a signature. It also holds any
  * CHECK. A smaller buffer will do for messages if the device's profile gives its size as maxFrameBytes. */
@@ -217,7 +220,8 @@ typedef struct {
     /* May be NULL, which saves its RAM and makes AES and SPECK slower. */
     prisec_cache *cache;
 
-    /* Suites for messages besides the link's own, with NULL after the last. May be NULL. */
+    /* Suites for messages besides the link's own, with NULL after the last. May be NULL. The library tells the gateway
+     * of them all, and the gateway chooses among them. */
     const prisec_suite *const *suites;
 } prisec_device;
 

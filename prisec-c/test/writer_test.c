@@ -29,8 +29,8 @@ static bool is_wiped(const void *memory, size_t length) {
 static void one_key_serves_its_scope_and_counts_up(void) {
     start_writing(PRISEC_EVENTS);
     CHECK(writes_counter(1) && write_to("a/c") == PRISEC_OK && writes_counter(3) && !next_request());
-    CHECK(write_to("b") == PRISEC_WAIT && next_request() == PRISEC_WRITE && asked_length == 6);
-    CHECK(memcmp(bytes, "\1\1b\4\120\1", 6) == 0);
+    CHECK(write_to("b") == PRISEC_WAIT && next_request() == PRISEC_WRITE && asked_length == 9);
+    CHECK(memcmp(bytes, "\1\1b\4\120\1" BOTH_SUITES, 9) == 0);
 }
 
 static void a_reply_counts_once_and_only_for_its_own_request(void) {
@@ -134,7 +134,7 @@ static void the_longest_ids_and_device_numbers_work(void) {
     enrolled_late.credentials = &late;
     state.session.link = (prisec_link){UINT32_MAX, UINT32_MAX - 1};
     CHECK(prisec_listen(&enrolled_late, &frame, "a") == PRISEC_OK);
-    CHECK(open_request(bytes, frame.length, &late, &asked) == 4 && asked.sequence == UINT32_MAX);
+    CHECK(open_request(bytes, frame.length, &late, &asked) == 7 && asked.sequence == UINT32_MAX);
     bytes[0] = PRISEC_OK;
     CHECK(prisec_receive(&enrolled_late, bytes, seal_reply(bytes, 1, &late, asked.run, asked.sequence), now) ==
           PRISEC_LISTENING);

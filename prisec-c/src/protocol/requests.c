@@ -3,8 +3,11 @@
 
 #define MOST_DOUBLINGS 5U
 
-/* A text's length, and then a size, the battery level and the abilities. */
-#define MOST_AROUND_TEXT 9U
+/* The abilities, and a set of suites whose ids are at most 28. */
+#define MOST_ABOUT_CLIENT 5U
+
+/* A text's length, and then a size, the battery level and the rest. */
+#define MOST_AROUND_TEXT (8U + MOST_ABOUT_CLIENT)
 
 /* A first try waits only for the second to end. Retries follow after 4, 8, 16, 32 and then every 64 seconds. */
 static bool is_due(const prisec_call *call) {
@@ -24,6 +27,16 @@ static uint8_t *put_text(const prisec_frame *frame, const char *text) {
     return (uint8_t *)memcpy(end, text, length) + length;
 }
 
+/* Bit (id - 1) for each suite that the firmware has. */
+static uint32_t suites_of(const prisec_device *device) {
+    uint32_t bits = 0;
+    const prisec_suite *const *next = device->suites;
+    for (const prisec_suite *suite = device->credentials->suite; suite; suite = next ? *next++ : NULL) {
+        bits |= (uint32_t)1 << (suite->id - 1);
+    }
+    return bits;
+}
+
 /* Seals the fields at the frame's start, and notes the sequence that a reply must have. */
 static prisec_status finish(const prisec_device *device, prisec_frame *frame, uint8_t type, uint8_t *end,
                             uint32_t *sequence) {
@@ -32,6 +45,7 @@ static prisec_status finish(const prisec_device *device, prisec_frame *frame, ui
     }
     if (type != PRISEC_RENEW && type != PRISEC_CHECK) {
         *end++ = PRISEC_ABILITIES;
+        end = prisec_put_var(end, suites_of(device));
     }
     prisec_status status = prisec_request(device, frame, type, frame->bytes, (size_t)(end - frame->bytes));
     if (status == PRISEC_OK) {
@@ -66,7 +80,7 @@ static PRISEC_NOINLINE prisec_status send(const prisec_device *device, prisec_fr
         if ((end = put_text(frame, key->names)) != NULL) {
             end = prisec_put_var(end, key->trace.counter);
         }
-    } else if (frame->capacity > sizeof call->id) {
+    } else if (frame->capacity >= sizeof call->id + MOST_ABOUT_CLIENT) {
         end = prisec_copy_id(frame->bytes, call->id);
     }
     if (end && type != PRISEC_READ) {

@@ -3,7 +3,6 @@ package org.ubipri.prisec.cli.commands;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.net.URI;
@@ -94,6 +93,24 @@ class MicrocontrollersIT extends OnGateway {
             assertThat(echo.sealedAt().orElseThrow()).isCloseTo(Instant.now(), within(30, ChronoUnit.SECONDS));
         }
         assertThat(proofOf(readLatestKey(phoneCredentials, device))).isEqualTo(new Proof(Proof.Form.PROVEN, 2));
+    }
+
+    @Test
+    void aProgramInCDeclaresItsOneSuiteSoThatItsDeviceNeedListNone() throws Exception {
+        String credentials = enrol("board", "armv8-no-aes", "home", "GUEST");
+        PrisecClient board = connect(credentials);
+        assertThat(exchange(board, board, "from/board", "before").suite()).isEqualTo(Suite.SPECK128_128_GCM);
+        buildEcho("unlisted", "{'profile': 'x86-64-server'}");
+        phone.subscribe("from/unlisted", arrivals::add);
+
+        runEcho("from/board", "from/unlisted");
+        // A new client asks for a key, where the running one might seal before its hint arrives.
+        connect(credentials).publish("from/board", "after".getBytes(UTF_8));
+
+        Message echo = next();
+        assertThat(echo.payload()).asString(UTF_8).isEqualTo("after");
+        assertThat(echo.suite()).isEqualTo(Suite.AES_256_GCM);
+        assertThat(get("devices/unlisted/credentials").at("declaredSuites")).isEqualTo(List.of("AES-256-GCM"));
     }
 
     @Test
@@ -256,9 +273,9 @@ class MicrocontrollersIT extends OnGateway {
 
     @Test
     void anUnoSends16BytesEvery5SecondsToAJavaSubscriber() throws Exception {
-        requireTool("avr-gcc", "avr/io.h", "-mmcu=atmega328p");
-        requireTool("cc", "simavr/sim_avr.h", "-lsimavr");
-        enrolInC("uno", Suite.SPECK128_128_CCM_8);
+        Compilers.require(directory, "avr-gcc", "avr/io.h", "-mmcu=atmega328p");
+        Compilers.require(directory, "cc", "simavr/sim_avr.h", "-lsimavr");
+        enrolInC("uno", having("uno", Suite.SPECK128_128_CCM_8));
         make("build/simulate", directory.resolve("node.elf").toString());
         phone.subscribe("from/uno", arrivals::add);
 
@@ -310,8 +327,12 @@ class MicrocontrollersIT extends OnGateway {
     }
 
     private void buildEcho(String device, Suite suite) throws Exception {
-        requireTool("cc", "linux/version.h", "-fsanitize=address,undefined");
-        enrolInC(device, suite);
+        buildEcho(device, having(device, suite));
+    }
+
+    private void buildEcho(String device, String description) throws Exception {
+        Compilers.require(directory, "cc", "linux/version.h", "-fsanitize=address,undefined");
+        enrolInC(device, description);
         make(directory.resolve("echo").toString());
     }
 
@@ -352,26 +373,16 @@ class MicrocontrollersIT extends OnGateway {
         }
     }
 
-    private void enrolInC(String device, Suite suite) throws IOException {
-        put(
-                "devices/" + device,
-                "{'profile': 'esp32', 'suites': ['%s'], 'reportTopic': 'from/%s'}".formatted(suite, device));
+    private static String having(String device, Suite suite) {
+        return "{'profile': 'esp32', 'suites': ['%s'], 'reportTopic': 'from/%s'}".formatted(suite, device);
+    }
+
+    private void enrolInC(String device, String description) throws IOException {
+        put("devices/" + device, description);
         setLevel("home", device, "GUEST");
         Files.writeString(
                 directory.resolve("credentials.h"),
                 post("devices/" + device + "/credentials?format=c", null).body());
-    }
-
-    /** Skips the test, except in CI, unless the compiler can build a program with this header and option. */
-    private void requireTool(String compiler, String header, String option) throws Exception {
-        Files.writeString(directory.resolve("probe.c"), "#include <" + header + ">\nint main(void) { return 0; }\n");
-        Process probe = new ProcessBuilder(Mosquitto.program(compiler).toString(), "probe.c", option)
-                .directory(directory.toFile())
-                .redirectError(ProcessBuilder.Redirect.DISCARD)
-                .start();
-        assumeTrue(
-                probe.waitFor() == 0 || "true".equals(System.getenv("CI")),
-                compiler + " cannot build with " + header + " and " + option);
     }
 
     private void make(String... targets) throws Exception {

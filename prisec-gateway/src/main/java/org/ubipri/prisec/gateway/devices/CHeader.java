@@ -23,8 +23,9 @@ public final class CHeader {
     /** Why prisec-c cannot use these credentials, and what to do about it. */
     public static Optional<String> obstacle(DeviceSecrets secrets) {
         if (!SUITES_IN_C.matcher(secrets.suite().toString()).matches()) {
-            return Optional.of("prisec-c lacks " + secrets.suite() + ", which is the suite of this device's link;"
-                    + " set the device's suites to those in its firmware, and issue credentials again");
+            return Optional.of(
+                    "prisec-c lacks " + secrets.suite() + ", which is the suite of this device's link;"
+                            + " set the device's suites to some that prisec-c has, such as CHACHA20-POLY1305, and issue credentials again");
         }
         return secrets.number() > LARGEST_NUMBER
                 ? Optional.of("prisec-c takes device numbers below 2^32, and this gateway has used them all")
