@@ -1,5 +1,6 @@
 import jsQR from "jsqr";
 import mqtt from "mqtt";
+import { createCipheriv } from "node:crypto";
 import { expect, test } from "./support/fixtures.js";
 import { GATEWAY, loseAnswer } from "./support/network.js";
 
@@ -142,6 +143,27 @@ test("an enrol token's codes are lost, cancelled and replaced", async ({ site, o
   await expect(invitation).toHaveCount(0);
   await operator.leave();
   await site.call("DELETE", `devices/${id}`);
+});
+
+test("the credentials show the suites that the device's client declares", async ({ site, operator, page }) => {
+  const { number, upKey, mqttPassword } = await site.call("POST", "devices", { id: "script", profile: "esp32" });
+  await operator.signIn(site, "devices/script");
+  await expect(page.getByText("Suite of its link")).toBeVisible();
+  await expect(page.getByText("Suites of its client")).toHaveCount(0);
+
+  // A LISTEN to "#" with only AES-192-GCM, as the first request of run 0.
+  const listen = Buffer.from("0401230102", "hex");
+  const header = Buffer.from([0xb2, ...(number < 128 ? [number] : [number | 128, number >> 7]), 0, 0]);
+  const cipher = createCipheriv("chacha20-poly1305", Buffer.from(upKey, "hex"), Buffer.alloc(12));
+  cipher.setAAD(header, { plaintextLength: listen.length });
+  const frame = Buffer.concat([header, cipher.update(listen), cipher.final(), cipher.getAuthTag()]);
+  const login = { username: "script", password: mqttPassword, reconnectPeriod: 0 };
+  const client = await mqtt.connectAsync(site.mqttUrl, login);
+  await client.publishAsync("prisec/script/up", frame, { qos: 1 }).finally(() => client.endAsync());
+
+  await expect(page.getByText("Suites of its client").locator("..")).toContainText("AES-192-GCM");
+  await operator.leave();
+  await site.call("DELETE", "devices/script");
 });
 
 test("a rotation is pending until its first use, and a replacement is not", async ({ site, operator, page }) => {

@@ -16,7 +16,12 @@ declare global {
     type StatusSummary = Summary & { devicesConnected: number | null; attention: Partial<Record<Attention, number>> };
 
     type EditedDevice = Device & { profileReported?: boolean };
-    type Link = { number: number; suite: string; next: { number: number; suite: string } | null };
+    type Link = {
+      number: number;
+      suite: string;
+      declaredSuites: string[] | null;
+      next: { number: number; suite: string } | null;
+    };
     type Enrolment = {
       device: string;
       state: "OPEN" | "EXPIRED" | "CANCELLED" | "UNCONFIRMED" | "COMPLETE";

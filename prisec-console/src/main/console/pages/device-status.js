@@ -8,7 +8,7 @@ import { badge, linkTo, suiteBadge } from "../ui/badges.js";
 import { button } from "../ui/buttons.js";
 import { enrolmentNotice, stateNotice } from "../ui/enrolment.js";
 import { eventTitle } from "../ui/events.js";
-import { card, facts, muted, notice, stack } from "../ui/layout.js";
+import { card, facts, muted, notice, row, stack } from "../ui/layout.js";
 import { region } from "../ui/live.js";
 import { ago, attentionOf } from "../ui/status.js";
 
@@ -63,7 +63,12 @@ export function credentialsCard(id) {
     // A code that gave earlier credentials says nothing about these.
     const isCurrent = enrolment && (enrolment.number === null || enrolment.number === link?.number);
     return stack(
-      link && facts({ Number: link.number, "Suite of its link": suiteBadge(link.suite) }),
+      link &&
+        facts({
+          Number: link.number,
+          "Suite of its link": suiteBadge(link.suite),
+          "Suites of its client": link.declaredSuites ? declared(link.declaredSuites) : undefined,
+        }),
       link?.next && pendingRotation(link.next),
       isCurrent && enrolmentNotice(enrolment),
       h("div", { class: "offers" }, offers(device, enrolment?.state === "OPEN")),
@@ -71,6 +76,11 @@ export function credentialsCard(id) {
   }
 
   return card({ title: "Credentials" }, region(load));
+}
+
+/** @param {string[]} suites */
+function declared(suites) {
+  return suites.length > 0 ? row(suites.map(suiteBadge)) : "None that this gateway knows";
 }
 
 /** @param {NonNullable<Api.Link["next"]>} next */
