@@ -1900,7 +1900,7 @@ components:
               why: {type: string}
     SelectionRequest:
       type: object
-      description: It names a profile, or an enrolled device, whose suites and uploaded evidence then count.
+      description: It names a profile, or an enrolled device, whose suites, declared suites and uploaded evidence then count.
       required: [level, environment]
       properties:
         profile: {$ref: "#/components/schemas/Profile"}

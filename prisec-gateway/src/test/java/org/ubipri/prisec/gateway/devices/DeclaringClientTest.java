@@ -47,6 +47,8 @@ class DeclaringClientTest {
                     .containsPattern("^\\{\\s*\"suite\": ?\"AES-256-GCM\"");
 
             gateway.setLevel("home", "writer", "ADMIN");
+            listen(gateway, ONLY_AES_128_GCM);
+            assertThat(suiteOfNextKey(gateway)).isEqualTo(Suite.SPECK128_256_GCM);
             assertThat(listen(gateway, ONLY_AES_128_GCM)).isEqualTo(new LinkReply.Refused(Reason.NO_SUITE));
             assertThat(gateway.get("devices/reader/access?topic=home/writer").text("why"))
                     .contains("It cannot read: the client of reader has declared AES-128-GCM, and needs another here");
