@@ -3,3 +3,7 @@
 ALTER TABLE links ADD COLUMN IF NOT EXISTS declared_suites VARCHAR;
 ALTER TABLE links ADD COLUMN IF NOT EXISTS declared_run BIGINT DEFAULT 0 NOT NULL;
 ALTER TABLE links ADD COLUMN IF NOT EXISTS declared_shared BOOLEAN DEFAULT FALSE NOT NULL;
+
+-- Those of its suites that the client has only for devices with no better.
+ALTER TABLE links ADD COLUMN IF NOT EXISTS slow_suites VARCHAR DEFAULT '' NOT NULL;
+ALTER TABLE readerships ADD COLUMN IF NOT EXISTS slow_suites VARCHAR DEFAULT '' NOT NULL;

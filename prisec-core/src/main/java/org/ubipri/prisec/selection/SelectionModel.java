@@ -32,6 +32,10 @@ public final class SelectionModel {
         return profile.device();
     }
 
+    public static boolean isMicrocontroller(DeviceProfile profile) {
+        return device(profile).architecture().isMicrocontroller();
+    }
+
     public static Study study(Calibration calibration) {
         return calibration.study();
     }

@@ -8,9 +8,6 @@ import org.ubipri.prisec.Reason;
 public sealed interface LinkRequest {
     int UNKNOWN_BATTERY = 255;
 
-    /** In the {@code suites} of any other WRITE, READ or LISTEN, bit (id - 1) says that the client has that suite. */
-    long NO_SUITES_DECLARED = 0;
-
     /** Any byte above 100 stands for an unknown battery. */
     static boolean isBatteryKnown(int percent) {
         return percent <= 100;
@@ -28,10 +25,15 @@ public sealed interface LinkRequest {
         WireReader in = new WireReader(body, 0);
         return switch (in.u8()) {
             case 1 ->
-                new Write(in.str(), in.amount(Envelope.MAX_PAYLOAD_BYTES), in.u8(), Abilities.read(in), readSuites(in));
-            case 2 -> new Read(in.var(), Abilities.read(in), readSuites(in));
+                new Write(
+                        in.str(),
+                        in.amount(Envelope.MAX_PAYLOAD_BYTES),
+                        in.u8(),
+                        Abilities.read(in),
+                        SuiteBits.read(in));
+            case 2 -> new Read(in.var(), Abilities.read(in), SuiteBits.read(in));
             case 3 -> new Renew(in.var(), in.u8());
-            case 4 -> new Listen(in.str(), Abilities.read(in), readSuites(in));
+            case 4 -> new Listen(in.str(), Abilities.read(in), SuiteBits.read(in));
             case 6 -> Check.read(in);
             case 7 -> Batch.read(in);
             case 8 -> Fresh.read(in);
@@ -45,20 +47,16 @@ public sealed interface LinkRequest {
         return parse(body);
     }
 
-    private static long readSuites(WireReader in) throws BadFrameException {
-        return in.remaining() == 0 ? NO_SUITES_DECLARED : in.var();
-    }
-
-    private static byte[] finish(WireWriter out, Abilities abilities, long suites) {
-        out.u8(abilities.bits());
-        return (suites == NO_SUITES_DECLARED ? out : out.var(suites)).toBytes();
+    private static byte[] finish(WireWriter out, Abilities abilities, SuiteBits suites) {
+        suites.write(out.u8(abilities.bits()));
+        return out.toBytes();
     }
 
     /** A new key for a topic; {@code usualBytes} is 0 when unknown. */
-    record Write(String topic, int usualBytes, int batteryPercent, Abilities abilities, long suites)
+    record Write(String topic, int usualBytes, int batteryPercent, Abilities abilities, SuiteBits suites)
             implements LinkRequest {
         public Write(String topic, int usualBytes, int batteryPercent, Abilities abilities) {
-            this(topic, usualBytes, batteryPercent, abilities, NO_SUITES_DECLARED);
+            this(topic, usualBytes, batteryPercent, abilities, SuiteBits.NOT_DECLARED);
         }
 
         @Override
@@ -68,9 +66,9 @@ public sealed interface LinkRequest {
     }
 
     /** The key of a message that arrived. */
-    record Read(long keyId, Abilities abilities, long suites) implements LinkRequest {
+    record Read(long keyId, Abilities abilities, SuiteBits suites) implements LinkRequest {
         public Read(long keyId, Abilities abilities) {
-            this(keyId, abilities, NO_SUITES_DECLARED);
+            this(keyId, abilities, SuiteBits.NOT_DECLARED);
         }
 
         @Override
@@ -88,9 +86,9 @@ public sealed interface LinkRequest {
     }
 
     /** Sent before subscribing, so that writers move to keys that this device may have and can use. */
-    record Listen(String filter, Abilities abilities, long suites) implements LinkRequest {
+    record Listen(String filter, Abilities abilities, SuiteBits suites) implements LinkRequest {
         public Listen(String filter, Abilities abilities) {
-            this(filter, abilities, NO_SUITES_DECLARED);
+            this(filter, abilities, SuiteBits.NOT_DECLARED);
         }
 
         @Override

@@ -57,11 +57,12 @@ class WireTest {
 
     @Test
     void suitesFollowTheAbilitiesAndMayBeMissing() throws BadFrameException {
-        long aesGcmAndChaCha = 0x8007;
+        SuiteBits aesGcmAndChaCha = new SuiteBits(0x8007, 0);
         Map<String, LinkRequest> known = Map.of(
                 "010161045001878002", new LinkRequest.Write("a", 4, 80, Abilities.TAGS, aesGcmAndChaCha),
                 "02ac0201878002", new LinkRequest.Read(300, Abilities.TAGS, aesGcmAndChaCha),
                 "04012301878002", new LinkRequest.Listen("#", Abilities.TAGS, aesGcmAndChaCha),
+                "0401230187800204", new LinkRequest.Listen("#", Abilities.TAGS, new SuiteBits(0x8007, 4)),
                 "04012301", new LinkRequest.Listen("#", Abilities.TAGS));
 
         for (Map.Entry<String, LinkRequest> request : known.entrySet()) {
@@ -69,7 +70,8 @@ class WireTest {
             assertThat(request.getValue().encode()).isEqualTo(bytes);
             assertThat(LinkRequest.parse(bytes)).isEqualTo(request.getValue());
         }
-        assertThat(LinkRequest.parse(HexFormat.of().parseHex("0401230100ffff"))).isEqualTo(known.get("04012301"));
+        assertThat(LinkRequest.parse(HexFormat.of().parseHex("040123010000ffff")))
+                .isEqualTo(known.get("04012301"));
     }
 
     @Test

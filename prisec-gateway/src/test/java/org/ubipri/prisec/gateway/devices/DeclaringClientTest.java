@@ -17,6 +17,7 @@ import org.ubipri.prisec.gateway.testing.TestGateway;
 import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
+import org.ubipri.prisec.spi.protocol.SuiteBits;
 import org.ubipri.prisec.suite.Suite;
 
 /** What a client declares shows over REST, and holds across restarts, restores and replicas. */
@@ -90,7 +91,7 @@ class DeclaringClientTest {
                         "prisec.master-key",
                                 one.directory().resolve("master-key").toString()))) {
             furnish(one);
-            listen(two, LinkRequest.NO_SUITES_DECLARED);
+            listen(two, 0);
             assertThat(suiteOfNextKey(two)).isEqualTo(Suite.SPECK128_128_GCM);
 
             listen(one, ONLY_AES_256_GCM);
@@ -110,7 +111,7 @@ class DeclaringClientTest {
 
     private LinkReply listen(TestGateway gateway, long suites) {
         try (RawLink link = new RawLink(gateway.coapUrl(), reader)) {
-            return link.ask(new LinkRequest.Listen("home/writer", Abilities.TAGS, suites));
+            return link.ask(new LinkRequest.Listen("home/writer", Abilities.TAGS, new SuiteBits(suites, 0)));
         }
     }
 

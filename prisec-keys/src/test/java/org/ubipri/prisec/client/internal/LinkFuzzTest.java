@@ -30,6 +30,7 @@ import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.protocol.Proof;
 import org.ubipri.prisec.spi.protocol.ProofKeys;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
+import org.ubipri.prisec.spi.protocol.SuiteBits;
 import org.ubipri.prisec.suite.Suite;
 
 /**
@@ -61,8 +62,8 @@ class LinkFuzzTest {
                         step(2, FRESH.wrap(read).encode())),
                 steps(step(0, new LinkRequest.Read(1, Abilities.PLAIN_ONLY).encode())),
                 steps(
-                        step(0, new LinkRequest.Listen("#", Abilities.TAGS, 0x8004).encode()),
-                        step(0, new LinkRequest.Read(1, Abilities.TAGS, 1L << 63).encode())),
+                        step(0, new LinkRequest.Listen("#", Abilities.TAGS, new SuiteBits(0x8004, 4)).encode()),
+                        step(0, new LinkRequest.Read(1, Abilities.TAGS, new SuiteBits(1L << 63, 4)).encode())),
                 steps(
                         step(0, write),
                         step(1, new LinkRequest.Read(2, Abilities.TAGS).encode()),

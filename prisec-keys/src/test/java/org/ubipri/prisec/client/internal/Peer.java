@@ -20,6 +20,7 @@ import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
 import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
+import org.ubipri.prisec.spi.protocol.SuiteBits;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.spi.transport.Transport;
 import org.ubipri.prisec.spi.transport.Transport.Outcome;
@@ -42,7 +43,7 @@ final class Peer implements Transport {
     boolean bridged;
 
     /** The suites that its requests declare, as a client in another language would. */
-    long declares = LinkRequest.NO_SUITES_DECLARED;
+    SuiteBits declares = SuiteBits.NOT_DECLARED;
 
     int battery = -1;
     long clockError;
@@ -157,7 +158,7 @@ final class Peer implements Transport {
 
     @Override
     public void request(byte[] frame) {
-        byte[] sent = declares == LinkRequest.NO_SUITES_DECLARED ? frame : declaring(frame);
+        byte[] sent = declares.equals(SuiteBits.NOT_DECLARED) ? frame : declaring(frame);
         simulation.requests.add(sent);
         simulation.up(sent);
     }

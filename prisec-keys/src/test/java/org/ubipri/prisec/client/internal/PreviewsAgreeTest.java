@@ -34,6 +34,7 @@ import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
+import org.ubipri.prisec.spi.protocol.SuiteBits;
 import org.ubipri.prisec.suite.Suite;
 
 /** Previews and explanations, held against what real clients, reports and OSCORE requests then meet. */
@@ -263,10 +264,12 @@ class PreviewsAgreeTest {
         devices.add(id);
     }
 
-    /** The device lists no suites, and its client's every request declares these. */
+    /** The device lists no suites, and its client's every request declares these, and calls the first slow. */
     private void declaring(String id, AccessLevel level, List<Suite> suites) {
         client(id, level, "'profile': 'redmi-note-3'");
-        clients.get(id).declares = RawClient.bitsOf(suites);
+        clients.get(id).declares = new SuiteBits(
+                RawClient.bitsOf(suites),
+                RawClient.bitsOf(suites.stream().limit(1).toList()));
     }
 
     private void node(String id, AccessLevel level, String fields) {

@@ -11,6 +11,7 @@ import org.ubipri.prisec.spi.protocol.MessageCipher;
 import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.protocol.ProofKeys;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
+import org.ubipri.prisec.spi.protocol.SuiteBits;
 import org.ubipri.prisec.suite.Suite;
 
 /** A device that speaks the link by hand, so that it can be old, small or dishonest. */
@@ -18,15 +19,15 @@ final class RawClient {
     private final Simulation simulation;
     private final DeviceSecrets secrets;
     private final Abilities abilities;
-    private final long suites;
+    private final SuiteBits suites;
     private final long run;
     private long sequence;
 
     RawClient(Simulation simulation, String device, Abilities abilities) {
-        this(simulation, device, abilities, LinkRequest.NO_SUITES_DECLARED, 7);
+        this(simulation, device, abilities, SuiteBits.NOT_DECLARED, 7);
     }
 
-    RawClient(Simulation simulation, String device, Abilities abilities, long suites, long run) {
+    RawClient(Simulation simulation, String device, Abilities abilities, SuiteBits suites, long run) {
         this.simulation = simulation;
         this.secrets = simulation.secrets.get(device);
         this.abilities = abilities;

@@ -43,7 +43,10 @@ final class JdbcLinks {
                     row.orNull(
                             "declared_suites",
                             column -> new DeclaredSuites(
-                                    row.suites(column), row.number("declared_run"), row.flag("declared_shared"))),
+                                    row.suites(column),
+                                    row.suites("slow_suites"),
+                                    row.number("declared_run"),
+                                    row.flag("declared_shared"))),
                     LinkState.Stage.valueOf(row.text("stage")));
             upKey = row.bytes("up_key");
             downKey = row.bytes("down_key");
@@ -103,11 +106,12 @@ final class JdbcLinks {
         Abilities abilities = link.abilities();
         DeclaredSuites declared = link.declared();
         sql.update(
-                "UPDATE links SET low_battery = ?, abilities = ?, declared_suites = ?, declared_run = ?,"
-                        + " declared_shared = ?, stage = ? WHERE number = ?",
+                "UPDATE links SET low_battery = ?, abilities = ?, declared_suites = ?, slow_suites = ?,"
+                        + " declared_run = ?, declared_shared = ?, stage = ? WHERE number = ?",
                 link.lowBattery(),
                 abilities == null ? null : abilities.bits(),
                 declared == null ? null : Sql.numbersOf(declared.suites()),
+                declared == null ? "" : Sql.numbersOf(declared.slow()),
                 declared == null ? 0 : declared.run(),
                 declared != null && declared.shared(),
                 link.stage(),

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.ubipri.prisec.gateway.storage.masterkey.MasterKey;
 import org.ubipri.prisec.gateway.storage.sql.Row;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
@@ -24,7 +25,7 @@ abstract class JdbcReaderships extends JdbcKeyRecords {
     private final Map<String, Map<ListenerType, Integer>> typesByChannel = new HashMap<>();
 
     /** The listeners that have the same suites, and when the first of them began. */
-    private record Group(Set<Suite> suites, long since) {}
+    private record Group(Set<Suite> suites, Set<Suite> slowSuites, long since) {}
 
     JdbcReaderships(Sql sql, MasterKey masterKey) {
         super(sql, masterKey);
@@ -49,6 +50,7 @@ abstract class JdbcReaderships extends JdbcKeyRecords {
                         row.number("first_key_id"),
                         row.number("listening_since"),
                         row.suites("suites"),
+                        row.suites("slow_suites"),
                         row.orNull("frame_bytes", column -> typeIn(row))),
                 channel,
                 device);
@@ -59,13 +61,14 @@ abstract class JdbcReaderships extends JdbcKeyRecords {
         ListenerType type = readership.listenerType();
         beforeChangingReadership(readership.channel(), readership.device());
         sql.upsert(
-                "UPDATE readerships SET first_key_id = ?, listening_since = ?, suites = ?, frame_bytes = ?,"
-                        + " verifies_signatures = ? WHERE channel = ? AND device = ?",
-                "INSERT INTO readerships (first_key_id, listening_since, suites, frame_bytes, verifies_signatures,"
-                        + " channel, device) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                "UPDATE readerships SET first_key_id = ?, listening_since = ?, suites = ?, slow_suites = ?,"
+                        + " frame_bytes = ?, verifies_signatures = ? WHERE channel = ? AND device = ?",
+                "INSERT INTO readerships (first_key_id, listening_since, suites, slow_suites, frame_bytes,"
+                        + " verifies_signatures, channel, device) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                 readership.firstKeyId(),
                 readership.listeningSince(),
                 Sql.numbersOf(readership.suites()),
+                Sql.numbersOf(readership.slowSuites()),
                 type == null ? null : type.frameBytes(),
                 type != null && type.verifiesSignatures(),
                 readership.channel(),
@@ -98,15 +101,14 @@ abstract class JdbcReaderships extends JdbcKeyRecords {
 
     @Override
     public List<Set<Suite>> listenerSuites(String channel) {
-        List<Group> groups = groupsByChannel.computeIfAbsent(
-                channel,
-                absent -> sql.list(
-                        "SELECT suites, MIN(listening_since) AS since FROM readerships"
-                                + " WHERE channel = ? AND listening_since <> ? GROUP BY suites ORDER BY since, suites",
-                        row -> new Group(row.suites("suites"), row.number("since")),
-                        channel,
-                        Readership.NOT_LISTENING));
-        return groups.stream().map(Group::suites).toList();
+        return groupsOf(channel).stream().map(Group::suites).distinct().toList();
+    }
+
+    @Override
+    public Set<Suite> slowForListeners(String channel) {
+        return groupsOf(channel).stream()
+                .flatMap(group -> group.slowSuites().stream())
+                .collect(Collectors.toSet());
     }
 
     @Override
@@ -119,6 +121,17 @@ abstract class JdbcReaderships extends JdbcKeyRecords {
                         JdbcReaderships::typeIn,
                         row -> (int) row.number("listeners"),
                         channel))));
+    }
+
+    private List<Group> groupsOf(String channel) {
+        return groupsByChannel.computeIfAbsent(
+                channel,
+                absent -> sql.list(
+                        "SELECT suites, slow_suites, MIN(listening_since) AS since FROM readerships WHERE channel = ?"
+                                + " AND listening_since <> ? GROUP BY suites, slow_suites ORDER BY since, suites",
+                        row -> new Group(row.suites("suites"), row.suites("slow_suites"), row.number("since")),
+                        channel,
+                        Readership.NOT_LISTENING));
     }
 
     private static ListenerType typeIn(Row row) {
@@ -144,8 +157,9 @@ abstract class JdbcReaderships extends JdbcKeyRecords {
     private void forgetGroupsIfLedBy(Readership reader) {
         boolean leads = reader.isListening()
                 && groupsByChannel.getOrDefault(reader.channel(), List.of()).stream()
-                        .noneMatch(group ->
-                                group.suites().equals(reader.suites()) && group.since() < reader.listeningSince());
+                        .noneMatch(group -> group.suites().equals(reader.suites())
+                                && group.slowSuites().equals(reader.slowSuites())
+                                && group.since() < reader.listeningSince());
         if (leads) {
             groupsByChannel.remove(reader.channel());
         }

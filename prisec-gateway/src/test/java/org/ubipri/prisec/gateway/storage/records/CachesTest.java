@@ -176,6 +176,7 @@ class CachesTest {
                     IDS.indexOf(id) + 1,
                     since,
                     Set.of(SUITES.get(random.nextInt(2))),
+                    Set.copyOf(SUITES.subList(0, random.nextInt(3))),
                     random.nextInt(3) == 0 ? null : new ListenerType(random.nextBoolean(), 100 + random.nextInt(2))));
         }
     }
@@ -187,6 +188,7 @@ class CachesTest {
                 records.savedTime(),
                 records.presencesEndedBy(30),
                 records.listenerSuites("news"),
+                records.slowForListeners("news"),
                 Map.copyOf(records.listenerTypes("news")),
                 records.firstKeyForAllReaders("news")));
         for (String id : IDS) {

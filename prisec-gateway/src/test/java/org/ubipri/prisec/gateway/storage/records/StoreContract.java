@@ -142,7 +142,7 @@ abstract class StoreContract {
                     records.putChannel(channel("news", "ADMIN"));
                     records.putDevice(device("a"));
                     records.putPresence(new Presence("home", Subject.device("a"), AccessLevel.GUEST, 50));
-                    records.putReadership(new Readership("news", "a", 1, 5, AES, null));
+                    records.putReadership(new Readership("news", "a", 1, 5, AES, Set.of(), null));
                     records.listenerSuites("news");
                     createKey(records, "a");
                     throw failure;
@@ -215,8 +215,8 @@ abstract class StoreContract {
 
     @Test
     void deletesALinkWithItsRunsAndAChannelWithItsReaders() {
-        LinkState link =
-                new LinkState("a", 1, Suite.AES_128_GCM, true, null).declaring(new DeclaredSuites(Set.of(), -1, true));
+        LinkState link = new LinkState("a", 1, Suite.AES_128_GCM, true, null)
+                .declaring(new DeclaredSuites(Set.of(), AES, -1, true));
         Run run = new Run(SeenNumbers.NONE.adding(1L << 31).orElseThrow(), 15);
         Set<Suite> all = EnumSet.allOf(Suite.class);
         write(records -> {
@@ -226,16 +226,17 @@ abstract class StoreContract {
             records.updateLink(link);
             records.replays().putRun(1, -1, run);
             records.putChannel(NEWS);
-            records.putReadership(new Readership("news", "a", 1, 30, AES, null));
-            records.putReadership(new Readership("news", "b", 1, 20, all, null));
-            records.putReadership(new Readership("news", "c", 1, 40, all, null));
-            records.putReadership(new Readership("news", "d", 1, Readership.NOT_LISTENING, Set.of(), null));
+            records.putReadership(new Readership("news", "a", 1, 30, AES, Set.of(), null));
+            records.putReadership(new Readership("news", "b", 1, 20, all, Set.of(), null));
+            records.putReadership(new Readership("news", "c", 1, 40, all, AES, null));
+            records.putReadership(new Readership("news", "d", 1, Readership.NOT_LISTENING, Set.of(), all, null));
         });
         check(records -> {
             assertThat(records.linkOf("a")).contains(link).isEqualTo(records.linkNumbered(1));
             assertThat(records.secretsOf(link).upKey()).isEqualTo(MATERIAL);
             assertThat(records.replays().run(1, -1)).contains(run);
             assertThat(records.listenerSuites("news")).containsExactly(all, AES);
+            assertThat(records.slowForListeners("news")).isEqualTo(AES);
             assertThat(records.readerSuites("news")).containsExactlyInAnyOrder(all, AES, Set.of());
         });
 

@@ -21,6 +21,7 @@ import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
 import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.selection.Selection;
+import org.ubipri.prisec.selection.SelectionModel;
 import org.ubipri.prisec.selection.SelectionRequest;
 import org.ubipri.prisec.selection.spi.ProofBudget;
 import org.ubipri.prisec.spi.topics.TopicFilter;
@@ -33,6 +34,7 @@ public final class SuiteChoice {
     private final SiteView site;
     private final Map<String, Set<Suite>> supposed;
     private final Map<String, List<Set<Suite>>> listenersByChannel = new HashMap<>();
+    private final Map<String, Set<Suite>> slowByChannel = new HashMap<>();
 
     public SuiteChoice(SiteView site) {
         this(site, Map.of());
@@ -101,7 +103,7 @@ public final class SuiteChoice {
         if (Collections.disjoint(suitesLeft(channel, channel.write()), suitesOf(reader))) {
             return false;
         }
-        List<Key> keys = reader.lacksSomeSuite() ? site.activeKeysFor(reader, channel, topics) : List.of();
+        List<Key> keys = reader.narrowsSuites() ? site.activeKeysFor(reader, channel, topics) : List.of();
         return keys.isEmpty() || keys.stream().anyMatch(key -> couldServe(key, reader));
     }
 
@@ -169,14 +171,29 @@ public final class SuiteChoice {
             Channel channel, DeviceAccess writer, TopicFilter scope, int usualBytes, Set<Suite> newcomer) {
         SelectionRequest request = request(channel, writer).withBytes(usualBytes);
         Set<Suite> possible = both(suitesOf(channel), suitesOf(writer));
-        channel.topic().addressee(scope).flatMap(site::accessOf).ifPresent(to -> possible.retainAll(suitesOf(to)));
+        Optional<DeviceAccess> addressee = channel.topic().addressee(scope).flatMap(site::accessOf);
+        addressee.ifPresent(to -> possible.retainAll(suitesOf(to)));
         Narrowing narrowing = new Narrowing(request, possible);
         if (channel.proveWriter()) {
             narrowing.serveIfPossible(withRoomForProof(channel, writer, usualBytes));
         }
         listenersOf(channel).forEach(narrowing::serveIfPossible);
         narrowing.serveIfPossible(newcomer);
+        // A microcontroller has less to spare than any client that calls a suite slow.
+        if (!SelectionModel.isMicrocontroller(writer.device().profile())) {
+            narrowing.serveIfPossible(slowForNobody(channel, writer, addressee));
+        }
         return narrowing.selection;
+    }
+
+    private Set<Suite> slowForNobody(Channel channel, DeviceAccess writer, Optional<DeviceAccess> addressee) {
+        Set<Suite> suites = EnumSet.allOf(Suite.class);
+        suites.removeAll(writer.slowSuites());
+        suites.removeAll(
+                channel.topic().isAddressed()
+                        ? addressee.map(DeviceAccess::slowSuites).orElse(Set.of())
+                        : slowByChannel.computeIfAbsent(channel.id(), site.records()::slowForListeners));
+        return suites;
     }
 
     /** Where frames are tight, a suite with a shorter tag may be the only one that leaves room. */

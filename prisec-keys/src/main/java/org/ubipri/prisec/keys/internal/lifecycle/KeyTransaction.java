@@ -83,7 +83,13 @@ public record KeyTransaction(
 
     Readership beginReadership(Channel channel, DeviceAccess reader) {
         Readership readership = new Readership(
-                channel.id(), reader.id(), records().nextKeyId(), Readership.NOT_LISTENING, reader.suites(), null);
+                channel.id(),
+                reader.id(),
+                records().nextKeyId(),
+                Readership.NOT_LISTENING,
+                reader.suites(),
+                reader.slowSuites(),
+                null);
         records().putReadership(readership);
         return readership;
     }

@@ -62,7 +62,7 @@ final class Reconciliation {
             tx.beginReadership(channel, device);
         } else if (!reads && readership.isPresent()) {
             tx.endReadership(channel, device);
-            if (readership.get().isListening() && device.lacksSomeSuite()) {
+            if (readership.get().isListening() && device.narrowsSuites()) {
                 toReselect.add(channel.id());
             }
         }

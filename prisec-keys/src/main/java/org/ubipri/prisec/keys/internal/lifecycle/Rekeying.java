@@ -195,9 +195,9 @@ public final class Rekeying {
         boolean read = was.is(Role.READER, channel);
         boolean reads = is.is(Role.READER, channel);
         boolean framesChanged = reads && !is.device().equals(was.device()) && followFrames(channel, is);
-        if (reads && !is.suites().equals(was.suites())) {
+        if (reads && !(is.suites().equals(was.suites()) && is.slowSuites().equals(was.slowSuites()))) {
             Readership readership =
-                    records.readership(channel.id(), is.id()).orElseThrow().withSuites(is.suites());
+                    records.readership(channel.id(), is.id()).orElseThrow().withSuites(is.suites(), is.slowSuites());
             if (read && is.declaredSuites().isPresent() && !is.declaredSuites().equals(was.declaredSuites())) {
                 return followDeclaration(channel, readership) || framesChanged;
             }
@@ -205,7 +205,7 @@ public final class Rekeying {
             tx.notices().rightsChanged(is.id());
             return true;
         }
-        return framesChanged || (read != reads && was.lacksSomeSuite());
+        return framesChanged || (read != reads && was.narrowsSuites());
     }
 
     /** A listener that declares other suites counts as the newest, so that it cannot crowd out those who came after it. */

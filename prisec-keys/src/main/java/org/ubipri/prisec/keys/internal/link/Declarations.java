@@ -11,7 +11,7 @@ import org.ubipri.prisec.keys.internal.lifecycle.Rekeying;
 import org.ubipri.prisec.keys.spi.site.DeclaredSuites;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
-import org.ubipri.prisec.spi.protocol.LinkRequest;
+import org.ubipri.prisec.spi.protocol.SuiteBits;
 import org.ubipri.prisec.suite.Suite;
 
 /** Remembers the suites that clients declare, and has keys follow them. */
@@ -24,21 +24,28 @@ final class Declarations {
     private final DeviceRateLimit widenings = new DeviceRateLimit(WIDENINGS_PER_SECOND, WIDENINGS_IN_A_BURST);
 
     /** Null if the request says nothing. Unknown bits are ignored, so the set may be empty. */
-    static @Nullable Set<Suite> suitesIn(long bits) {
-        if (bits == LinkRequest.NO_SUITES_DECLARED) {
-            return null;
-        }
+    static @Nullable Set<Suite> suitesIn(SuiteBits bits) {
+        return bits.available() == 0 ? null : setOf(bits.available());
+    }
+
+    private static Set<Suite> setOf(long bits) {
         Set<Suite> suites = EnumSet.allOf(Suite.class);
         suites.removeIf(suite -> (bits >>> (suite.id() - 1) & 1) == 0);
         return Collections.unmodifiableSet(suites);
     }
 
     /** Returns the link as it then is. */
-    LinkState note(KeyTransaction tx, LinkState link, Set<Suite> stated, long run, boolean isNewRun) {
+    LinkState note(KeyTransaction tx, LinkState link, SuiteBits bits, long run, boolean isNewRun) {
+        Set<Suite> stated = suitesIn(bits);
+        if (stated == null) {
+            // A program that has fewer suites may share the credentials.
+            return link;
+        }
         DeclaredSuites was = link.declared();
-        DeclaredSuites is = was == null
+        DeclaredSuites narrowed = was == null
                 ? new DeclaredSuites(stated, run)
                 : was.after(stated, run, isNewRun, () -> widenings.tryTake(link.device(), tx.now()));
+        DeclaredSuites is = narrowed.withSlow(setOf(bits.slow()));
         if (is.equals(was)) {
             return link;
         }

@@ -1,6 +1,5 @@
 package org.ubipri.prisec.keys.internal.link;
 
-import java.util.Set;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.internal.lifecycle.Rekeying;
 import org.ubipri.prisec.keys.spi.site.Channel;
@@ -10,7 +9,6 @@ import org.ubipri.prisec.keys.spi.site.LinkState.Stage;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.Store;
-import org.ubipri.prisec.suite.Suite;
 
 /** What the first use of credentials sets off: it confirms an enrolment, or completes a rotation. */
 public final class FirstUse {
@@ -50,9 +48,9 @@ public final class FirstUse {
             records.deleteLink(old);
         }
         // Which programs share the new credentials remains to be seen.
-        Set<Suite> declared = old.declaredSuites();
+        DeclaredSuites declared = old.declared();
         LinkState current = new LinkState(device, next.number(), next.suite(), old.lowBattery(), old.abilities())
-                .declaring(declared == null ? null : new DeclaredSuites(declared, 0));
+                .declaring(declared == null ? null : new DeclaredSuites(declared.suites(), declared.slow(), 0, false));
         records.updateLink(current);
         retireKnownKeys(tx, device);
         rekeying.apply();

@@ -73,8 +73,9 @@ final class Listeners {
                 .filter(known -> !known.isListening())
                 .ifPresent(readership -> {
                     // Writers already allow for a listener that has the suites of an earlier one.
-                    boolean narrows = reader.lacksSomeSuite()
-                            && !records.listenerSuites(channel).contains(readership.suites());
+                    boolean narrows = reader.narrowsSuites()
+                            && !(records.listenerSuites(channel).contains(readership.suites())
+                                    && records.slowForListeners(channel).containsAll(readership.slowSuites()));
                     records.putReadership(readership.listeningFrom(tx.now()));
                     if (narrows) {
                         tx.reviewSuites(records.activeKeysOn(channel));

@@ -32,6 +32,7 @@ import org.ubipri.prisec.spi.protocol.FreshKey;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
+import org.ubipri.prisec.spi.protocol.SuiteBits;
 import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.spi.topics.LinkTopics;
 import org.ubipri.prisec.spi.topics.TopicFilter;
@@ -102,14 +103,13 @@ final class RequestHandler {
             if (request instanceof LinkRequest.Write write) {
                 return write(write);
             } else if (request instanceof LinkRequest.Read read) {
-                return read(read.keyId(), read.abilities(), Declarations.suitesIn(read.suites()));
+                return read(read.keyId(), read.abilities(), read.suites());
             } else if (request instanceof LinkRequest.Renew renew) {
                 return renew(renew);
             } else if (request instanceof LinkRequest.Check check) {
                 return check(check);
             } else if (request instanceof LinkRequest.Listen listen) {
-                return listen(
-                        TopicFilter.parse(listen.filter()), listen.abilities(), Declarations.suitesIn(listen.suites()));
+                return listen(TopicFilter.parse(listen.filter()), listen.abilities(), listen.suites());
             }
             return batch(request.parts());
         } catch (InvalidInputException e) {
@@ -134,8 +134,7 @@ final class RequestHandler {
 
     private LinkReply write(LinkRequest.Write request) {
         Abilities abilities = request.abilities();
-        Set<Suite> suites = Declarations.suitesIn(request.suites());
-        noteClient(abilities, suites);
+        Set<Suite> suites = noteClient(abilities, request.suites());
         TopicFilter topic = TopicFilter.parse(TopicFilter.checkTopic(request.topic()));
         String what = "WRITE " + Text.quote(request.topic());
         Channel channel = tx.site().channelOf(request.topic()).orElse(null);
@@ -165,8 +164,8 @@ final class RequestHandler {
         }
     }
 
-    private LinkReply read(long keyId, Abilities abilities, @Nullable Set<Suite> suites) {
-        noteClient(abilities, suites);
+    private LinkReply read(long keyId, Abilities abilities, SuiteBits bits) {
+        Set<Suite> suites = noteClient(abilities, bits);
         Key key = tx.key(keyId).orElse(null);
         if (key == null) {
             tx.recordRefusal(Reason.UNKNOWN_KEY, link.device(), null, keyId, "READ");
@@ -233,8 +232,8 @@ final class RequestHandler {
                 .orElseGet(LinkReply.Ok::new);
     }
 
-    private LinkReply listen(TopicFilter filter, Abilities abilities, @Nullable Set<Suite> suites) {
-        noteClient(abilities, suites);
+    private LinkReply listen(TopicFilter filter, Abilities abilities, SuiteBits bits) {
+        Set<Suite> suites = noteClient(abilities, bits);
         if (filter.toString().equals(LinkTopics.UNUSED)) {
             // A relay tests its link with this, so the audit trail must not show it as a refusal.
             return new LinkReply.Refused(Reason.NO_CHANNEL);
@@ -287,15 +286,14 @@ final class RequestHandler {
         }
     }
 
-    /** A request that declares no suites changes none, since a program that has fewer may share the credentials. */
-    private void noteClient(Abilities abilities, @Nullable Set<Suite> suites) {
+    /** Returns the suites of the program that asks, or null if it declares none. */
+    private @Nullable Set<Suite> noteClient(Abilities abilities, SuiteBits bits) {
         if (abilities != link.abilities()) {
             link = link.with(abilities);
             records.updateLink(link);
         }
-        if (suites != null) {
-            link = declarations.note(tx, link, suites, header.run(), isNewRun);
-        }
+        link = declarations.note(tx, link, bits, header.run(), isNewRun);
+        return Declarations.suitesIn(bits);
     }
 
     private static String declaredInWords(@Nullable Set<Suite> suites) {

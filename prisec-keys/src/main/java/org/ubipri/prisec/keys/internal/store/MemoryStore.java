@@ -303,6 +303,17 @@ public final class MemoryStore implements Store {
             return listeners.stream().map(Readership::suites).distinct().collect(Collectors.toList());
         }
 
+        @Override
+        public Set<Suite> slowForListeners(String channel) {
+            return readerships
+                    .where(
+                            reader -> reader.isListening() && reader.channel().equals(channel),
+                            comparing(Readership::listeningSince))
+                    .stream()
+                    .flatMap(listener -> listener.slowSuites().stream())
+                    .collect(Collectors.toSet());
+        }
+
         private List<Key> keysWhere(Predicate<Key> wanted) {
             return keys.where(wanted, comparing(Key::id));
         }

@@ -218,7 +218,7 @@ public final class Rights {
 
     private boolean opensSome(SuiteChoice among, Channel channel, DeviceAccess reader, TopicFilter topics) {
         Set<Suite> suites = among.suitesOf(reader);
-        if (reader.lacksSomeSuite()) {
+        if (reader.narrowsSuites()) {
             if (hasWriter(channel, topics, reader, List.of(channel.id(), suites), it -> serves(channel, it, suites))) {
                 return true;
             }

@@ -96,10 +96,18 @@ public record DeviceAccess(
         return Optional.ofNullable(link).map(LinkState::declaredSuites);
     }
 
+    /** Those that its client has only for devices with no better. */
+    public Set<Suite> slowSuites() {
+        return Optional.ofNullable(link)
+                .map(LinkState::declared)
+                .map(DeclaredSuites::slow)
+                .orElse(Set.of());
+    }
+
     /** The device as one of its programs sees it, which has these suites, or for null all. */
     public DeviceAccess declaring(@Nullable Set<Suite> suites) {
-        LinkState own = link == null ? null : link.declaring(suites == null ? null : new DeclaredSuites(suites, 0));
-        return new DeviceAccess(device, own, hasCredentials, groups, presences);
+        DeclaredSuites own = suites == null ? null : new DeclaredSuites(suites, slowSuites(), 0, false);
+        return new DeviceAccess(device, link == null ? null : link.declaring(own), hasCredentials, groups, presences);
     }
 
     /** Whether its client's last request showed that this channel will answer it with NEEDS_PROOF. */
@@ -108,8 +116,8 @@ public record DeviceAccess(
     }
 
     /** Only such a reader can change what writers are given. */
-    public boolean lacksSomeSuite() {
-        return suites().size() < Suite.values().length;
+    public boolean narrowsSuites() {
+        return suites().size() < Suite.values().length || !slowSuites().isEmpty();
     }
 
     private @Nullable Check failedCheck(Role role, Channel channel) {

@@ -85,6 +85,9 @@ public interface KeyRecords {
     /** The distinct sets of suites among a channel's listeners, that of the earliest listener first. */
     List<Set<Suite>> listenerSuites(String channel);
 
+    /** The suites that are slow for any of a channel's listeners. */
+    Set<Suite> slowForListeners(String channel);
+
     /** How many of a channel's readers are listeners of each type. */
     Map<ListenerType, Integer> listenerTypes(String channel);
 }
