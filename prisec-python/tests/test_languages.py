@@ -12,6 +12,7 @@ import pytest
 from support.home import subscribe
 from support.servers import ROOT, java_command, program, until
 
+C_BUILD = ROOT / "prisec-python/target/c"
 PROFILES = {
     "java": "armv8-no-aes",
     "python": "armv8-no-aes",
@@ -80,7 +81,10 @@ class C:
         header = home.gateway.call("POST", f"{route}/credentials?format=c")
         (folder / "credentials.h").write_text(header)
         program("cc")
-        subprocess.run([program("make"), "-sj2", "-C", ROOT / "prisec-c", f"FOR={folder}", folder / "echo"], check=True)
+        subprocess.run(
+            [program("make"), "-sj2", "-C", ROOT / "prisec-c", f"BUILD={C_BUILD}", f"FOR={folder}", folder / "echo"],
+            check=True,
+        )
         home.credentials(f"beside-{device}", level="GUEST")
         self.helper = home.connect(f"beside-{device}")
 
@@ -111,6 +115,22 @@ def test_a_proven_message_crosses(home, tmp_path_factory, writer_type, reader_ty
     writer_type(home, "writer", tmp_path_factory.mktemp("writer")).write(topic, payload)
 
     assert read() == (payload, home.id("writer"), True)
+
+
+def test_python_makes_a_writer_that_would_choose_speck_use_a_suite_of_openssl(home, tmp_path):
+    java, python = Java(home, "java", tmp_path), Python(home, "python", tmp_path)
+    python.write(f"{home.state}/a", b"from Python")
+    java.write(f"{home.events}/a", b"before Python listens")
+    inbox = subscribe(python.client, f"{home.events}/#")
+
+    java.write(f"{home.events}/a", b"after")
+
+    assert inbox.next().suite == "CHACHA20-POLY1305"
+    keys = [home.gateway.call("GET", f"keys?channel={home.name}-{name}")["items"] for name in ("state", "events")]
+    assert [{key["suite"] for key in some} for some in keys] == [
+        {"CHACHA20-POLY1305"},
+        {"CHACHA20-POLY1305", "SPECK128-128-GCM"},
+    ]
 
 
 @pytest.mark.parametrize("suite", ["SPECK128-128-CCM-8", "SPECK128-256-GCM"])

@@ -44,12 +44,18 @@
         <include>examples/src/**</include>
         <include>device-profiles/**</include>
         <include>prisec-c/**</include>
+        <include>prisec-python/**</include>
         <include>conformance/**</include>
       </includes>
       <excludes>
         <exclude>**/target/**</exclude>
         <exclude>**/pom.xml</exclude>
-        <exclude>conformance/generator/*cache*/**</exclude>
+        <exclude>**/__pycache__/**</exclude>
+        <exclude>**/.*_cache/**</exclude>
+        <exclude>prisec-python/tests/**</exclude>
+        <exclude>prisec-python/benchmarks/**</exclude>
+        <exclude>prisec-python/check</exclude>
+        <exclude>prisec-python/requirements-dev.txt</exclude>
         <exclude>prisec-c/build/**</exclude>
         <exclude>prisec-c/test/**</exclude>
         <exclude>prisec-c/tools/**</exclude>

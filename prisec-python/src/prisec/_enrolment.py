@@ -50,8 +50,8 @@ def enrol(
         raise InvalidInputError(f"a certificate is to be checked, but {address} is not TLS; write https:// for it")
     if not code:
         raise InvalidInputError("code: it is empty; give the code that the gateway issued")
-    # The link's suite must be one that runs in constant time here.
-    suites = [suite.name for suite in SUITES.values() if not suite.name.startswith("SPECK")]
+    # The link carries every key, so its suite must be one that runs in constant time here.
+    suites = [suite.name for suite in SUITES.values() if not suite.is_slow]
     body = json.dumps({"code": code, "profile": profile or detect_profile(), "suites": suites}, default=dict)
 
     with ExitStack() as stack:

@@ -7,8 +7,9 @@ WRITE, READ, RENEW, LISTEN, CHECK, BATCH, FRESH = 1, 2, 3, 4, 6, 7, 8
 UNKNOWN_BATTERY = 255
 MAX_BATCH_PARTS = 256
 
-# Proofs and Ed25519, and then the suites that this client has.
-_ABILITIES = b"\x03" + var(sum(1 << suite_id - 1 for suite_id in SUITES))
+_SUITES = sum(1 << suite.id - 1 for suite in SUITES.values())
+_SLOW_SUITES = sum(1 << suite.id - 1 for suite in SUITES.values() if suite.is_slow)
+_ABILITIES = b"\x03" + var(_SUITES) + var(_SLOW_SUITES)  # It has proofs and Ed25519.
 
 
 def write(topic: str, usual_bytes: int, battery: int) -> bytes:

@@ -29,6 +29,11 @@ class Suite:
     tag_bytes: int = 16
     max_payload_bytes: int = MAX_PAYLOAD_BYTES
 
+    @property
+    def is_slow(self) -> bool:
+        """Whether it runs in Python, and not in OpenSSL."""
+        return self.aead in (SpeckGcm, SpeckCcm8)
+
 
 def _sizes(first_id: int, name: str, aead: Callable[[bytes], _Aead], *limits: int) -> list[Suite]:
     return [Suite(first_id + i, name.format(8 * size), size, aead, *limits) for i, size in enumerate((16, 24, 32))]

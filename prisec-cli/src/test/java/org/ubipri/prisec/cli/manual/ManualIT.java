@@ -92,7 +92,7 @@ class ManualIT {
                 // The test's own Python has those packages, so nothing is downloaded here.
                 String text = snippet.text().replaceAll(MAKES_VENV, "");
                 if (!text.equals(snippet.text())) {
-                    Python.require("aiocoap");
+                    Python.require(snippet.text().contains("prisec-python") ? "aiocoap, prisec" : "aiocoap");
                     terminal.run(
                             "ln -sfn \"$(%s -c 'import sys; print(sys.prefix)')\" venv".formatted(Python.INTERPRETER));
                 }
