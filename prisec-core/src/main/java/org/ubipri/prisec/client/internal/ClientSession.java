@@ -1,6 +1,8 @@
 package org.ubipri.prisec.client.internal;
 
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.ClientOptions;
 import org.ubipri.prisec.client.internal.keys.LeasedKey;
 import org.ubipri.prisec.client.internal.keys.LeasedKeyFactory;
@@ -36,6 +38,9 @@ public final class ClientSession {
     public final WillKey will;
     public final KeyRevalidator revalidator;
     public final HandlerDispatcher dispatcher;
+
+    /** Why the key service gives no replies, or null. Any thread may read it. */
+    public volatile @Nullable Reason linkFault;
 
     private final ClientOptions options;
     private final LinkClient link;
@@ -89,6 +94,7 @@ public final class ClientSession {
         }
         // Last, so that all the requests of this step can share a BATCH.
         link.tick();
+        linkFault = link.fault();
         boolean busy = reader.isWaiting() || direct.isWaiting() || revalidator.isWaiting();
         long dueAt = Math.min(link.nextDueAt(), Math.min(writer.nextDueAt(), will.nextDueAt()));
         return Math.min(dueAt, now + (busy ? BUSY_TICK_MILLIS : IDLE_TICK_MILLIS)) - now;

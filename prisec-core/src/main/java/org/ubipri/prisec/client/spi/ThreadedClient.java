@@ -105,6 +105,13 @@ public final class ThreadedClient implements PrisecClient {
         thread.execute(() -> session.writer.forgetRetained(topic));
     }
 
+    /** What keeps the client from the gateway, or null if nothing is known to. It asks nobody, and never blocks. */
+    public @Nullable PrisecException fault() {
+        PrisecException refusal = transport.lastRefusal();
+        Reason ofLink = session.linkFault;
+        return refusal == null && ofLink != null ? new PrisecException(ofLink, ofLink.explanation()) : refusal;
+    }
+
     @Override
     public Subscription subscribe(String filter, Consumer<Message> handler) {
         NonBlockingThread.checkMayBlock();

@@ -57,6 +57,7 @@ public final class LinkClient {
     private long run = random.nextLong();
     private long nextSequence = random.nextInt(Integer.MAX_VALUE);
     private long unansweredSince = NEVER;
+    private boolean unauthorized;
     private @Nullable FreshKey freshKey;
     private long freshKeyEndsAt;
 
@@ -145,6 +146,14 @@ public final class LinkClient {
         return now() >= silentFrom();
     }
 
+    /** Why requests get no reply. Silence counts only while a request is left whose reply could end it. */
+    public @Nullable Reason fault() {
+        if (unauthorized) {
+            return Reason.LOGIN_REFUSED;
+        }
+        return isSilent() && !attemptsBySequence.isEmpty() ? Reason.UNREACHABLE : null;
+    }
+
     public long silentFrom() {
         return unansweredSince == NEVER ? NEVER : unansweredSince + SILENCE_MILLIS;
     }
@@ -202,6 +211,7 @@ public final class LinkClient {
         }
         List<LinkReply> replies = attempt.repliesIn(cipher.openReply(attempt.header(), frame));
         onServiceHeard();
+        unauthorized = false;
         for (int i = 0; i < replies.size(); i++) {
             Call call = attempt.calls().get(i);
             if (attempt.awaiting().contains(call)) {
@@ -221,6 +231,7 @@ public final class LinkClient {
             if (++call.timesUnauthorized < UNAUTHORIZED_LIMIT) {
                 call.dueAt = now();
             } else {
+                unauthorized = true;
                 call.cancel();
                 call.answered.accept(new LinkReply.Refused(Reason.LOGIN_REFUSED), now());
             }
