@@ -26,6 +26,8 @@
     <module>prisec-keys</module>
     <module>examples</module>
     <module>prisec-gateway</module>
+    <module>prisec-spring-boot-starter</module>
+    <module>prisec-test</module>
     <module>prisec-cli</module>
     <module>prisec-bench</module>
   </modules>
@@ -34,6 +36,11 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+    <!-- examples/spring-boot names it too. -->
+    <spring-boot.version>4.2.0</spring-boot.version>
+    <!-- The gateway's pom says why these two are not Spring Boot's. -->
+    <h2.version>2.6.260</h2.version>
+    <artemis.version>2.58.0</artemis.version>
     <!-- Modules that ship inside Android apps switch this off. -->
     <android.check.skip>true</android.check.skip>
     <!-- So do the libraries, which get jars of their sources and their Javadoc. -->
@@ -185,6 +192,10 @@
           </executions>
         </plugin>
         <plugin>
+          <artifactId>maven-checkstyle-plugin</artifactId>
+          <version>3.6.0</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.2.0</version>
         </plugin>
@@ -276,7 +287,6 @@
           </plugin>
           <plugin>
             <artifactId>maven-checkstyle-plugin</artifactId>
-            <version>3.6.0</version>
             <configuration>
               <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
               <includeTestSourceDirectory>true</includeTestSourceDirectory>

@@ -33,6 +33,28 @@
   <build>
     <finalName>examples</finalName>
     <plugins>
+      <!-- The application in spring-boot is a project of its own, and gets its linters from here. -->
+      <plugin>
+        <groupId>com.diffplug.spotless</groupId>
+        <artifactId>spotless-maven-plugin</artifactId>
+        <configuration>
+          <java>
+            <includes>
+              <include>src/**/*.java</include>
+              <include>spring-boot/src/**/*.java</include>
+            </includes>
+          </java>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-checkstyle-plugin</artifactId>
+        <configuration>
+          <sourceDirectories>
+            <directory>src/main/java</directory>
+            <directory>spring-boot/src</directory>
+          </sourceDirectories>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>

@@ -185,6 +185,24 @@
           <type>test-jar</type>
           <scope>test</scope>
         </dependency>
+        <!-- For ArchitectureTest and JavaApiTest. -->
+        <dependency>
+          <groupId>org.ubipri.prisec</groupId>
+          <artifactId>prisec-spring-boot-starter</artifactId>
+          <version>${project.version}</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.ubipri.prisec</groupId>
+          <artifactId>prisec-test</artifactId>
+          <version>${project.version}</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework</groupId>
+          <artifactId>spring-test</artifactId>
+          <scope>test</scope>
+        </dependency>
       </dependencies>
     </profile>
     <profile>

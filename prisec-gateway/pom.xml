@@ -26,20 +26,20 @@
       <dependency>
         <groupId>com.h2database</groupId>
         <artifactId>h2</artifactId>
-        <version>2.6.260</version>
+        <version>${h2.version}</version>
       </dependency>
       <!-- Spring Boot's choice, 2.57.0, leaks memory for each QoS 1 delivery to a clean session. -->
       <dependency>
         <groupId>org.apache.artemis</groupId>
         <artifactId>artemis-bom</artifactId>
-        <version>2.58.0</version>
+        <version>${artemis.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
       <dependency>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-dependencies</artifactId>
-        <version>4.2.0</version>
+        <version>${spring-boot.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>

@@ -10,6 +10,11 @@
       <source>../prisec</source>
       <fileMode>0755</fileMode>
     </file>
+    <file>
+      <source>../examples/spring-boot/pom.xml</source>
+      <outputDirectory>examples/spring-boot</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
   </files>
   <!-- Modes are given, so that the builder's umask cannot keep a service's user out. -->
   <fileSets>
@@ -42,6 +47,7 @@
         <include>examples/mosquitto.acl</include>
         <include>examples/zigbee2mqtt/**</include>
         <include>examples/src/**</include>
+        <include>examples/spring-boot/src/**</include>
         <include>device-profiles/**</include>
         <include>prisec-c/**</include>
         <include>prisec-python/**</include>

@@ -27,8 +27,9 @@ import org.ubipri.prisec.spi.ModuleApi;
 /** Holds the rules in docs/architecture.md. */
 class ArchitectureTest {
     private static final String ROOT = "org.ubipri.prisec";
-    private static final Set<String> LIBRARIES = Set.of("core", "mqtt", "coap", "keys");
-    private static final Set<String> BESIDE_CORE = Set.of("mqtt", "coap", "keys", "gateway", "cli", "examples");
+    private static final Set<String> LIBRARIES = Set.of("core", "mqtt", "coap", "keys", "spring", "test");
+    private static final Set<String> BESIDE_CORE =
+            Set.of("mqtt", "coap", "keys", "spring", "test", "gateway", "cli", "examples");
     private static final JavaClasses ALL = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
             .withImportOption(place -> !place.contains("-tests.jar") && !place.contains("/test-classes/"))
@@ -98,14 +99,25 @@ class ArchitectureTest {
     void eachLibraryStandsOnlyOnWhatItMust() {
         Map.of(
                         "core",
-                                List.of(
-                                        "org.bouncycastle..",
-                                        "com.google.gson..",
-                                        "org.yaml.snakeyaml.reader",
-                                        "com.sun.management.."),
-                        "mqtt", List.of("org.bouncycastle..", "org.eclipse.paho.."),
-                        "coap", List.of("org.bouncycastle.util..", "org.eclipse.californium.."),
-                        "keys", List.of("org.bouncycastle..", "org.eclipse.californium.."))
+                        List.of(
+                                "org.bouncycastle..",
+                                "com.google.gson..",
+                                "org.yaml.snakeyaml.reader",
+                                "com.sun.management.."),
+                        "mqtt",
+                        List.of("org.bouncycastle..", "org.eclipse.paho.."),
+                        "coap",
+                        List.of("org.bouncycastle.util..", "org.eclipse.californium.."),
+                        "keys",
+                        List.of("org.bouncycastle..", "org.eclipse.californium.."),
+                        "spring",
+                        List.of(
+                                "org.springframework..",
+                                "org.apache.commons.logging",
+                                "io.micrometer.core..",
+                                "tools.jackson.databind.."),
+                        "test",
+                        List.of("org.springframework.."))
                 .forEach((module, libraries) -> classes()
                         .that(DescribedPredicate.describe(
                                 "are in " + module, type -> moduleOf(type).equals(module)))
@@ -113,6 +125,28 @@ class ArchitectureTest {
                         .onlyDependOnClassesThat(resideInAnyPackage(ROOT + "..", "java..", "javax..", "org.jspecify..")
                                 .or(resideInAnyPackage(libraries.toArray(String[]::new))))
                         .check(ALL));
+    }
+
+    @Test
+    void anApplicationsClassPathNeedsNoServer() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(ROOT + ".spring..", ROOT + ".test..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(ROOT + ".keys..", ROOT + ".gateway..", ROOT + ".cli..")
+                .check(ALL);
+    }
+
+    @Test
+    void onlyTheStartersConfigurationKnowsItsOptionalLibraries() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(ROOT + ".spring", ROOT + ".spring.internal..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(ROOT + ".coap..", "io.micrometer..", "org.springframework.boot..")
+                .check(ALL);
     }
 
     @Test

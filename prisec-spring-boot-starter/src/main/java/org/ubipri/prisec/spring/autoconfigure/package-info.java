@@ -1,0 +1,2 @@
+/** Makes the starter's beans from the properties under {@code prisec}. */
+package org.ubipri.prisec.spring.autoconfigure;

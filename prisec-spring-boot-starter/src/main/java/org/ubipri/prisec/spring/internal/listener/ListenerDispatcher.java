@@ -1,0 +1,110 @@
+package org.ubipri.prisec.spring.internal.listener;
+
+import java.lang.ref.WeakReference;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.context.ApplicationEventPublisher;
+import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.client.Message;
+import org.ubipri.prisec.client.Rejection;
+import org.ubipri.prisec.client.spi.MessageValidity;
+import org.ubipri.prisec.spi.text.Text;
+import org.ubipri.prisec.spring.PrisecListener;
+import org.ubipri.prisec.spring.internal.Measurements;
+import org.ubipri.prisec.spring.internal.RejectionPublisher;
+
+/**
+ * The handler of every filter. It calls all the listeners that a message is for, because a retained value or a session's
+ * backlog arrives with the first subscription, before an overlapping filter has its own.
+ */
+final class ListenerDispatcher implements Consumer<Message> {
+    private static final Log LOG = LogFactory.getLog(PrisecListener.class);
+
+    private final List<ListenerMethod> listeners;
+    private final DeliveryGate gate;
+    private final ApplicationEventPublisher events;
+    private final Measurements measurements;
+    private final RejectionPublisher rejections;
+
+    /** The client passes one message to the handler of each matching filter in turn. */
+    private WeakReference<Message> last = new WeakReference<>(null);
+
+    private record Outdated(String topic, Reason reason) implements Rejection {
+        @Override
+        public boolean isOfSubscription() {
+            return false;
+        }
+
+        @Override
+        public OptionalLong count() {
+            return OptionalLong.of(1);
+        }
+
+        @Override
+        public String toString() {
+            return reason + " on " + Text.quote(topic) + ": " + reason.explanation();
+        }
+    }
+
+    ListenerDispatcher(
+            List<ListenerMethod> listeners,
+            DeliveryGate gate,
+            ApplicationEventPublisher events,
+            Measurements measurements) {
+        this.listeners = listeners;
+        this.gate = gate;
+        this.events = events;
+        this.measurements = measurements;
+        this.rejections = new RejectionPublisher(events, measurements);
+    }
+
+    @Override
+    public void accept(Message message) {
+        if (last.refersTo(message)) {
+            return;
+        }
+        last = new WeakReference<>(message);
+        boolean delayed = gate.enter();
+        try {
+            for (ListenerMethod listener : listeners) {
+                if (listener.takes(message.topic())) {
+                    if (delayed && rejectIfOutdated(message)) {
+                        return;
+                    }
+                    call(listener, message);
+                    delayed = true;
+                }
+            }
+        } finally {
+            gate.leave();
+        }
+    }
+
+    /** While a message waited, its key may have been revoked, or its command may have expired. */
+    private boolean rejectIfOutdated(Message message) {
+        Optional<Reason> refusal = MessageValidity.of(message).refusal();
+        refusal.ifPresent(reason -> rejections.accept(new Outdated(message.topic(), reason)));
+        return refusal.isPresent();
+    }
+
+    private void call(ListenerMethod listener, Message message) {
+        long start = System.nanoTime();
+        Optional<FailedCall> failure = listener.call(message);
+        String outcome = failure.map(FailedCall::outcome).orElse(Measurements.SUCCESS);
+        measurements.handled(listener.name, outcome, System.nanoTime() - start);
+        failure.ifPresent(this::report);
+    }
+
+    private void report(FailedCall failure) {
+        LOG.warn(failure.withStackTrace());
+        try {
+            events.publishEvent(failure);
+        } catch (RuntimeException e) {
+            LOG.warn(new FailedCall("an event listener", failure.message(), e, true).withStackTrace());
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** Finds listener methods, keeps them subscribed, and calls them. */
+package org.ubipri.prisec.spring.internal.listener;
