@@ -93,7 +93,8 @@ class Client(ClientBase):
 
     def _connected_driver(self) -> Driver:
         driver = self._driver_here()
-        driver.connected.result()
+        if not driver.has_connected:
+            driver.connected.result()
         return driver
 
     def _start(self, settings: Settings) -> Driver:

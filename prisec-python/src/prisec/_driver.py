@@ -39,6 +39,7 @@ class Driver:
         self.process = this_process()
         self.handlers = handlers
         self.connected: Future[None] = running_future()
+        self.has_connected = False
         self.ended: Future[None] = running_future()
         self.transport = _transport_for(settings, self)
         self.session = Session(
@@ -133,6 +134,7 @@ class Driver:
         except Exception as fault:
             failure = fault
         else:
+            self.has_connected = True
             self.connected.set_result(None)
             await self._closing.wait()
             await self._let_work_finish()

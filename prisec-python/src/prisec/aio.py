@@ -16,6 +16,7 @@ from prisec._driver import Driver
 from prisec._events import Message
 from prisec._fork import this_process
 from prisec._handler_queue import HandlerQueue
+from prisec._outcomes import Outcomes
 from prisec._settings import Options, Payload, Settings
 
 __all__ = ["Client", "Connecting", "connect"]
@@ -42,7 +43,7 @@ class Client(ClientBase):
         async with self._turn:
             while room := driver.try_publish(message):
                 await asyncio.wrap_future(room)
-        return asyncio.wrap_future(message.outcome)
+        return self._outcomes.follow(message.outcome)
 
     async def subscribe(self, topic_filter: str, handler: Callable[[Message], object]) -> Subscription:
         """As `prisec.Client.subscribe`. Each call of a handler is awaited before the next begins."""
@@ -71,15 +72,15 @@ class Client(ClientBase):
 
     async def _connected_driver(self) -> Driver:
         driver = self._driver_here()
-        if not driver.connected.done():
+        if not driver.has_connected:
             await asyncio.wrap_future(driver.connected)
-        driver.connected.result()
         return driver
 
     def _start(self, settings: Settings) -> Driver:
         loop, woken = asyncio.get_running_loop(), asyncio.Event()
         driver = Driver(settings, HandlerQueue(partial(_wake, loop, woken)))
         self._turn = asyncio.Lock()
+        self._outcomes = Outcomes(loop)
         self._handler_task = loop.create_task(_run(Dispatcher(driver, settings).steps(), woken), name="prisec-handlers")
         self._handler_task.add_done_callback(lambda _: _close_without_handlers(driver))
         driver.start()

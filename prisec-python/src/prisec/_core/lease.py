@@ -178,8 +178,10 @@ class LeaseFactory:
     def on_hint(self, key_id: int) -> None:
         self._hinted_at.put(key_id, self._link.now)
 
-    def accept(self, grant: Grant, sent_at: float) -> Lease:
+    def accept(self, grant: Grant, sent_at: float, earlier: Lease | None = None) -> Lease:
         lease = Lease(grant, sent_at, self._link, self.battery)
+        if earlier and earlier.fingerprint == lease.fingerprint:
+            lease.follow_on(earlier)
         # A hint can overtake the grant of the key that it is about.
         hinted_at = self._hinted_at.get(lease.key_id)
         if hinted_at is not None and hinted_at >= sent_at:

@@ -153,9 +153,10 @@ class ReadKeys:
                 return
             self._refusals.add(key_id, reply, last_arrival)
         elif isinstance(reply, Grant) and not (held and held.lease.fingerprint == reply.fingerprint):
-            lease = self._leases.accept(reply, sent_at)
+            before = self._keys.get(key_id)
+            lease = self._leases.accept(reply, sent_at, before.lease if before else None)
             opener = Opener(reply.key_id, reply.suite, reply.key, reply.proof)
-            self._keys.put(key_id, ReadKey(lease, opener, self._window_for(lease), last_arrival))
+            self._keys.put(key_id, ReadKey(lease, opener, self._window_for(lease, before), last_arrival))
             self._budget.give_back()
             return
         if held:
@@ -170,11 +171,10 @@ class ReadKeys:
             _log.warning("messages wait, because the gateway cannot read this client's requests; upgrade the gateway")
         self._ask_at(self._link.now + _UPGRADE_PAUSE, key_id)
 
-    def _window_for(self, lease: Lease) -> ReplayWindow:
+    def _window_for(self, lease: Lease, before: ReadKey | None) -> ReplayWindow:
         """Counters belong to the key itself, and not to its id."""
-        if before := self._keys.get(lease.key_id):
+        if before:
             if before.lease.fingerprint == lease.fingerprint:
-                lease.follow_on(before.lease)
                 return before.window
             before.lease.supersede()
             self._forgotten.add(before.lease, before.window)

@@ -14,6 +14,7 @@ from prisec._connect_errors import explain
 from prisec._core.transport import Outcome, Published
 from prisec._errors import PrisecError, Reason
 from prisec._mqtt import refusals
+from prisec._mqtt.buffered_paho import BufferedPaho
 from prisec._mqtt.login import BrokerSession, dial, expiry_property
 from prisec._mqtt.paho_socket import PahoSocket
 from prisec._network import in_thread
@@ -27,7 +28,7 @@ _UNUSED_FILTER = "prisec/none"
 class Connection:
     """One connection to a broker, from its CONNECT to its end. Every callback is called exactly once."""
 
-    def __init__(self, paho: Client, settings: Settings) -> None:
+    def __init__(self, paho: BufferedPaho, settings: Settings) -> None:
         self._loop = asyncio.get_running_loop()
         self.resumed = False
         self.capabilities = refusals.Capabilities()
@@ -143,14 +144,12 @@ class Connection:
     def _on_answer(
         self, _paho: Client, _data: None, packet_id: int, codes: ReasonCode | list[ReasonCode], _properties: object
     ) -> None:
-        self._socket.packets_read += 1
         code = (codes[0] if codes else None) if isinstance(codes, list) else codes
         if done := self._in_flight.pop(packet_id, None):
             done(refusals.of_packet(code) if code is not None and code.is_failure else Outcome.DELIVERED)
             self._send_unsent()
 
     def _on_message(self, _paho: Client, _data: None, message: MQTTMessage) -> None:
-        self._socket.packets_read += 1
         self.receive(message)
 
     def _on_disconnect(

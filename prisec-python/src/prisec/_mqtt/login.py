@@ -5,11 +5,11 @@ import ssl
 from dataclasses import dataclass
 from typing import Self
 
-from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
 from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 
+from prisec._mqtt.buffered_paho import BufferedPaho
 from prisec._settings import Settings
 
 _ID_LENGTH = 23  # The most that every broker must take.
@@ -40,10 +40,10 @@ class BrokerSession:
         return cls(f"prisec:{device}:{name}", 0xFFFF_FFFF)
 
 
-def dial(settings: Settings, session: BrokerSession, will: tuple[str, bytes] | None) -> Client:
+def dial(settings: Settings, session: BrokerSession, will: tuple[str, bytes] | None) -> BufferedPaho:
     """Blocks until the CONNECT has been sent. Each Paho client serves one connection, so it never resends anything."""
     address, clean = settings.address, session.expiry_seconds == 0
-    paho = Client(
+    paho = BufferedPaho(
         CallbackAPIVersion.VERSION2,
         session.client_id,
         clean_session=None if settings.mqtt5 else clean,

@@ -3,23 +3,20 @@ import socket
 from collections.abc import Callable
 from contextlib import suppress
 
-from paho.mqtt.client import Client
-
 from prisec._fork import this_process
+from prisec._mqtt.buffered_paho import BufferedPaho
 
-_PACKETS_PER_TURN = 128
+_READS_PER_TURN = 128
 _LINGER_SECONDS = 1
 
 
 class PahoSocket:
     """Moves the bytes of a connected Paho client on the running event loop."""
 
-    def __init__(self, paho: Client, broken: Callable[[], None]) -> None:
+    def __init__(self, paho: BufferedPaho, broken: Callable[[], None]) -> None:
         stream = paho.socket()
         if stream is None:
             raise ConnectionResetError("the connection was closed")
-        self.packets_read = 0
-        """The owner counts them, since Paho does not say whether a read found any."""
         self.reading = False
         self._paho = paho
         self._stream = stream
@@ -66,18 +63,16 @@ class PahoSocket:
             this_process().sockets.discard(handle)
 
     def _read(self) -> None:
-        start = self.packets_read
-        while self.reading and self.packets_read < start + _PACKETS_PER_TURN:
-            before = self.packets_read
+        for _ in range(_READS_PER_TURN):
+            if not self.reading:
+                return
             try:
                 self._paho.loop_read()
             except Exception:  # Paho raises whatever a malformed packet happens to cause.
                 self._broken()
-            if self.packets_read == before:
-                break
-        # What TLS has already decrypted does not make the socket readable.
-        if self.reading and getattr(self._stream, "pending", int)():
-            self._loop.call_soon(self._read)
+            if not self._paho.has_unread_bytes():
+                return
+        self._loop.call_soon(self._read)
 
     def _write_soon(self, *_: object) -> None:
         self._loop.call_soon(self._write)

@@ -1,4 +1,4 @@
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 from prisec._errors import PrisecError, Reason
 from prisec._protocol.wire import MAX_COUNTER, Cursor, require, var
@@ -9,7 +9,7 @@ MAX_OVERHEAD_BYTES = 357
 _SHORTEST_TAG_BYTES = 8
 
 
-class MessageType(Enum):
+class MessageType(IntEnum):
     LIVE = auto()
     RETAINED = auto()
     WILL = auto()

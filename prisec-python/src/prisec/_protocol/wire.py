@@ -1,5 +1,7 @@
 """The protocol's field types. Each value has exactly one encoding."""
 
+from functools import lru_cache
+
 from prisec._errors import PrisecError, Reason
 
 MAX_COUNTER = 0xFFFF_FFFF
@@ -8,6 +10,8 @@ _MAX_TEXT_BYTES = 1024
 
 
 def var(value: int) -> bytes:
+    if value <= 0x7F:
+        return value.to_bytes()
     encoded = bytearray()
     while value > 0x7F:
         encoded.append(value & 0x7F | 0x80)
@@ -20,6 +24,7 @@ def sized(data: bytes) -> bytes:
     return var(len(data)) + data
 
 
+@lru_cache(maxsize=256)
 def text(value: str) -> bytes:
     return sized(value.encode())
 
