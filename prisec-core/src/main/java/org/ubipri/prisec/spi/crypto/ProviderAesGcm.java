@@ -60,7 +60,15 @@ final class ProviderAesGcm extends Aead {
             byte[] nonce, byte[] aad, int aadBytes, byte[] in, int inOffset, int length, byte[] out, int outOffset) {
         try {
             start(Cipher.DECRYPT_MODE, nonce, aad, aadBytes);
-            cipher.doFinal(in, inOffset, length + TAG_BYTES, out, outOffset);
+            if (outOffset + length == out.length
+                    || cipher.getProvider().getName().equals("SunJCE")) {
+                cipher.doFinal(in, inOffset, length + TAG_BYTES, out, outOffset);
+            } else {
+                // On a wrong tag, Android's provider wipes its output to the end of the array.
+                byte[] plaintext = new byte[length];
+                cipher.doFinal(in, inOffset, length + TAG_BYTES, plaintext, 0);
+                System.arraycopy(plaintext, 0, out, outOffset, length);
+            }
             return true;
         } catch (BadPaddingException e) {
             return false;
