@@ -60,6 +60,11 @@ public final class Enrolment {
         return new Enrolment(new Invitation(Fields.at("url", () -> Invitation.checkUrl(url)), null, code));
     }
 
+    /** The gateway's REST address, in ASCII. Show it to the user before enrolling with an invitation from a link. */
+    public String url() {
+        return call.invitation().url();
+    }
+
     /** Reports this in place of {@link DeviceProfile#detect()}. It counts only for a device whose profile is auto. */
     public Enrolment withProfile(DeviceProfile reported) {
         return new Enrolment(call, reported, calibration);
@@ -79,9 +84,8 @@ public final class Enrolment {
 
     /** Trusts the authorities in this PEM text in place of the platform's. A fingerprint outranks them. */
     public Enrolment withCertificateAuthority(String pem) {
-        String url = call.invitation().url();
-        if (!url.startsWith("https:")) {
-            throw new InvalidInputException("a CA is given, but " + url + " is not TLS; write https:// for it");
+        if (!url().startsWith("https:")) {
+            throw new InvalidInputException("a CA is given, but " + url() + " is not TLS; write https:// for it");
         }
         return new Enrolment(
                 new EnrolCall(call.invitation(), Tls.PLATFORM.trusting(pem), call.timeout()), profile, calibration);
@@ -116,6 +120,6 @@ public final class Enrolment {
 
     @Override
     public String toString() {
-        return "enrolment at " + call.invitation().url();
+        return "enrolment at " + url();
     }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.mqtt.enrolment.Enrolment;
 
 class InvitationTest {
     private static final String CODE = "7K2M-9QXD-4HTB-W0RN-5CJE-8VZA-3GPF";
@@ -25,6 +26,13 @@ class InvitationTest {
                             text.replaceAll(".{20}", "$0\n  ")))
                     .allSatisfy(copied -> assertThat(Invitation.parse(copied)).isEqualTo(invitation));
         }
+    }
+
+    @Test
+    void itsAddressIsShownInAsciiAndWithoutTheCode() {
+        assertThat(Enrolment.of("prisec+HTTPS://g\u0430teway.example:8443/enrol/" + CODE)
+                        .url())
+                .isEqualTo("https://xn--gteway-3nf.example:8443");
     }
 
     @Test
