@@ -32,6 +32,32 @@
 
   <build>
     <finalName>examples</finalName>
+    <!-- Gradle builds the app in android/, but its sources are held to the same rules. -->
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <groupId>com.diffplug.spotless</groupId>
+          <artifactId>spotless-maven-plugin</artifactId>
+          <configuration>
+            <java>
+              <includes>
+                <include>src/**/*.java</include>
+                <include>android/src/**/*.java</include>
+              </includes>
+            </java>
+          </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-checkstyle-plugin</artifactId>
+          <configuration>
+            <sourceDirectories>
+              <directory>src/main/java</directory>
+              <directory>android/src</directory>
+            </sourceDirectories>
+          </configuration>
+        </plugin>
+      </plugins>
+    </pluginManagement>
     <plugins>
       <!-- The application in spring-boot is a project of its own, and gets its linters from here. -->
       <plugin>

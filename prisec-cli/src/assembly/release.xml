@@ -48,6 +48,7 @@
         <include>examples/zigbee2mqtt/**</include>
         <include>examples/src/**</include>
         <include>examples/spring-boot/src/**</include>
+        <include>examples/android/**</include>
         <include>device-profiles/**</include>
         <include>prisec-c/**</include>
         <include>prisec-python/**</include>
@@ -62,6 +63,9 @@
         <exclude>prisec-python/benchmarks/**</exclude>
         <exclude>prisec-python/check</exclude>
         <exclude>prisec-python/requirements-dev.txt</exclude>
+        <exclude>examples/android/build/**</exclude>
+        <exclude>examples/android/.*/**</exclude>
+        <exclude>examples/android/local.properties</exclude>
         <exclude>prisec-c/build/**</exclude>
         <exclude>prisec-c/test/**</exclude>
         <exclude>prisec-c/tools/**</exclude>
