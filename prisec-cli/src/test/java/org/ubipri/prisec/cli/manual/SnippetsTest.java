@@ -41,7 +41,8 @@ class SnippetsTest {
     void isTrue(Snippet snippet) throws Exception {
         String text = snippet.text();
         switch (snippet.kind()) {
-            case "java" -> assertExcerpt(text, "examples/src/main/java", "examples/spring-boot/src");
+            case "java" -> assertExcerpt(text, "examples/src/main/java", "examples/android/src/main/java", "examples/spring-boot/src");
+            case "groovy" -> assertExcerpt(text, "examples/android/build.gradle", "examples/android/settings.gradle");
             case "c" -> assertExcerpt(text, "prisec-c/examples");
             case "sh not-run" -> assertCommandsNameRealThings(text);
             case "yaml" -> assertAgreesWithTheExampleSite(Documents.tree(text));
@@ -69,17 +70,17 @@ class SnippetsTest {
     }
 
     /** The build compiles those programs, and the tests run them. */
-    private static void assertExcerpt(String excerpt, String... folders) throws IOException {
+    private static void assertExcerpt(String excerpt, String... places) throws IOException {
         List<String> programs = new ArrayList<>();
-        for (String folder : folders) {
-            try (Stream<Path> files = Files.walk(ROOT.resolve(folder))) {
+        for (String place : places) {
+            try (Stream<Path> files = Files.walk(ROOT.resolve(place))) {
                 for (Path file : files.filter(Files::isRegularFile).toList()) {
                     programs.add(unindented(Files.readString(file)));
                 }
             }
         }
         assertThat(programs.stream().anyMatch(program -> program.contains(unindented(excerpt))))
-                .as("a program in %s has%n%s", List.of(folders), excerpt)
+                .as("a program in %s has%n%s", List.of(places), excerpt)
                 .isTrue();
     }
 
