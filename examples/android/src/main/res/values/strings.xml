@@ -3,9 +3,9 @@
   <string name="app_name">PRISEC example</string>
 
   <string name="invitation">Invitation, which starts with prisec+https</string>
-  <string name="confirm">This phone will describe its hardware to %1$s and become one of its devices. Go on only if that is your gateway.</string>
+  <string name="confirm">%1$s\nThis phone will describe its hardware to that address, and become a device there. Go on only if it is your gateway.</string>
   <string name="enrol">Enrol</string>
-  <string name="broker">Broker, such as mqtts://gateway.example:8883</string>
+  <string name="broker">Broker, as mqtts://host:8883</string>
   <string name="authority">Certificate of its CA in PEM, unless the CA is public</string>
   <string name="connect">Connect</string>
   <string name="temperature">Temperature</string>
