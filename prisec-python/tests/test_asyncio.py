@@ -81,6 +81,23 @@ def test_a_cancelled_publish_is_never_sent(home):
     assert inbox.payloads(2) == [b"first", b"lock"]
 
 
+def test_a_handler_may_close_the_client_through_another_task(home):
+    async def main():
+        client = await asyncio.create_task(prisec.aio.connect(home.gateway.mqtt, home.credentials("both"), timeout=100))
+        finished = asyncio.Event()
+
+        async def handle(_message):
+            await asyncio.gather(client.close())
+            finished.set()
+
+        await client.subscribe(f"{home.events}/#", handle)
+        await client.publish(f"{home.events}/a", "x")
+        await asyncio.wait_for(finished.wait(), 30)
+        await client.close()
+
+    asyncio.run(main())
+
+
 def test_a_client_that_is_left_open_ends_with_its_loop(home):
     async def main():
         return await prisec.aio.connect(home.gateway.mqtt, home.credentials("device"))

@@ -37,7 +37,7 @@ def test_a_failure_before_the_exchange_leaves_the_code_unused(secure_home, trust
         prisec.enrol(code, url=f"http://127.0.0.1:{free_port()}")
     with pytest.raises(InvalidInputError, match="The code is unused"):
         prisec.enrol(code, url=url, tls=trust, profile={"architecture": "abacus"})
-    with pytest.raises(FileNotFoundError):
+    with pytest.raises(InvalidInputError, match=r"such/folder\.json: expected"):
         prisec.enrol(code, url=url, tls=trust, save_to=tmp_path / "no/such/folder.json")
 
     assert prisec.enrol(code.lower(), url=url + "/api/v1/", tls=trust).device == secure_home.id("tablet")

@@ -11,6 +11,7 @@ import pytest
 import prisec
 from prisec import Credentials, InvalidInputError, PrisecError, Reason, Will
 from prisec._address import Address
+from prisec._settings import Settings
 from prisec._topics import TopicFilter, check_topic
 
 FIELDS = {
@@ -71,13 +72,14 @@ def test_bad_credentials_name_the_file_and_the_fault(tmp_path, text, fault):
     assert "5ec2e7" not in "".join(traceback.format_exception(caught.value))
 
 
-def test_saved_credentials_are_private(tmp_path):
+def test_saved_credentials_are_private_and_keep_the_earlier_file(tmp_path):
     (path := tmp_path / "phone.json").write_text("older")
 
     Credentials(TEXT).save(path)
 
     assert (json.loads(path.read_text()), stat.S_IMODE(path.stat().st_mode)) == (FIELDS, 0o600)
-    assert list(tmp_path.iterdir()) == [path]
+    assert sorted(tmp_path.iterdir()) == [path, tmp_path / "phone.json.old1"]
+    assert (tmp_path / "phone.json.old1").read_text() == "older"
 
 
 @pytest.mark.parametrize(
@@ -88,12 +90,10 @@ def test_saved_credentials_are_private(tmp_path):
         ("mqtt://::1:1883", {}, "url: its host or port"),
         ("mqtt://me:5ec2e7@127.0.0.1", {}, "url: it can have neither a login"),
         ("mqtt://127.0.0.1", {"tls": ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)}, "tls: mqtt://127.0.0.1:1883 is not TLS"),
-        ("mqtts://127.0.0.1", {"tls": "ca.crt"}, "tls: expected an SSLContext"),
         ("coap://127.0.0.1", {"session": "main"}, "session: CoAP has no such thing"),
         ("mqtt://127.0.0.1", {"session": "a b"}, "session: use 1 to 64"),
         ("mqtt://127.0.0.1", {"timeout": 0}, "timeout: expected"),
         ("mqtt://127.0.0.1", {"password": "5ec2e7"}, "password: it needs a username"),
-        ("mqtt://127.0.0.1", {"will": ("a", "b")}, "will: expected prisec.Will"),
         ("coap://127.0.0.1", {"block_size": 1000}, "block_size: expected"),
     ],
 )
@@ -111,6 +111,24 @@ def test_arguments_of_the_wrong_type_are_named():
         prisec.connect("mqtt://127.0.0.1", "phone.json")
     with pytest.raises(TypeError, match="bytes or a str, not int"):
         Will("a", 21)
+
+
+@pytest.mark.parametrize("name", prisec.Options.__annotations__)
+def test_every_option_checks_its_type_and_takes_none_for_its_default(name):
+    with pytest.raises(TypeError, match=f"{name}: expected .*, not list"):
+        prisec.connect("mqtt://127.0.0.1", Credentials(TEXT), **{name: []})
+
+    credentials = Credentials(TEXT)
+    assert Settings.of("mqtt://127.0.0.1", credentials, {name: None}) == Settings.of(
+        "mqtt://127.0.0.1", credentials, {}
+    )
+
+
+def test_text_that_cannot_be_encoded_stays_out_of_the_error():
+    with pytest.raises(InvalidInputError, match="lone surrogate") as caught:
+        Will("a", "5ec2e7\udc80")
+
+    assert caught.value.__context__ is None
 
 
 def test_an_address_prints_without_its_query():

@@ -186,6 +186,15 @@ def test_rejections_are_logged_without_a_listener(home, caplog):
     )
 
 
+def test_a_failure_that_nobody_asks_about_is_logged(home, caplog):
+    with home.connect("writer") as writer:
+        writer.enqueue("no/such/channel", "x")
+        assert writer.enqueue("seen/by/the/caller", "x").exception()
+
+    until(lambda: "cannot publish on 'no/such/channel'" in caplog.text)
+    assert "seen/by" not in caplog.text
+
+
 def test_closing_lets_queued_messages_leave(home, url):
     inbox = subscribe(home.connect("reader"), f"{home.events}/#")
 

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from contextlib import closing
 
 import pytest
@@ -10,7 +11,7 @@ from support.network import TcpProxy
 from support.servers import until
 
 import prisec
-from prisec import PrisecError, Reason, Will
+from prisec import PrisecError, Reason, Will, _backlog
 
 both_versions = pytest.mark.parametrize("mqtt5", [False, True], ids=["3.1.1", "5"])
 
@@ -55,6 +56,51 @@ def test_a_message_that_cannot_leave_fails_or_can_be_withdrawn(proxy, home):
     until(lambda: writer.enqueue(f"{home.events}/a", "sent").exception() is None)
 
     assert inbox.next().payload == b"sent"
+
+
+def test_a_message_that_was_given_up_on_its_way_is_not_sent_again(proxy, home):
+    inbox = subscribe(home.connect("reader"), f"{home.events}/#")
+    writer = home.connect("writer", proxy.url)
+    writer.publish(f"{home.events}/a", "first")
+    proxy.swallowing = True
+
+    with pytest.raises(PrisecError) as caught:
+        writer.publish(f"{home.events}/a", "unlock", timeout=1)
+    proxy.cut()
+    proxy.swallowing = False
+    writer.publish(f"{home.events}/a", "lock")
+
+    assert caught.value.reason is Reason.OUTCOME_UNKNOWN
+    assert inbox.payloads(2) == [b"first", b"lock"]
+
+
+def test_a_fault_is_told_when_it_begins_and_ends(proxy, home):
+    faults = Inbox()
+    client = home.connect("device", proxy.url, on_fault=faults)
+    subscribe(client, f"{home.events}/#")
+    until(lambda: client.fault is None)
+    proxy.refusing = True
+    proxy.cut()
+
+    assert until(faults.next).reason is until(lambda: client.fault).reason is Reason.UNREACHABLE
+    proxy.refusing = False
+    until(lambda: faults.next() is None and client.fault is None)
+    home.gateway.call("DELETE", f"devices/{home.id('device')}/credentials")
+    until(lambda: (fault := faults.next()) and fault.reason is Reason.LOGIN_REFUSED)
+    client.close()
+    assert client.fault.reason is Reason.CLOSED
+
+
+def test_subscribing_waits_while_a_slow_handler_works_through_a_backlog(home, monkeypatch):
+    monkeypatch.setattr(_backlog, "MAX_BYTES", 1 << 20)
+    release = threading.Event()
+    reader, writer = home.connect("reader", timeout=2), home.connect("writer")
+    reader.subscribe(f"{home.events}/#", lambda _: (release.wait(60), time.sleep(0.2)))
+    for _ in range(30):
+        writer.publish(f"{home.events}/a", bytes(100_000))
+    release.set()
+
+    assert reader.subscribe(f"{home.state}/#", print).refusal is None
 
 
 @both_versions
@@ -128,7 +174,7 @@ def test_a_will_follows_its_key_and_fires_only_without_close(proxy, home, mqtt5)
     first = subscribe(home.connect("first"), f"{home.state}/#")
     home.connect("tidy", will=Will(f"{home.state}/tidy", "no"), mqtt5=mqtt5).close()
     device = home.connect("device", proxy.url, will=will, mqtt5=mqtt5)
-    wills = device._driver.transport._opened_at_start[1]
+    wills = device._driver.transport._will
     device.publish(will.topic, "yes", retain=True)
     assert first.next().payload == b"yes"
     registered = wills.current

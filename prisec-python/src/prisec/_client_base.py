@@ -49,6 +49,13 @@ class ClientBase(ABC):
         self._driver = self._start(settings)
         self._first_process = self._driver.process
 
+    @property
+    def fault(self) -> PrisecError | None:
+        """What keeps this client from its broker or its gateway at present, as far as it knows. It sends no request."""
+        if self._closed or self._driver.ended.done():
+            return PrisecError(Reason.CLOSED)
+        return self._driver.fault
+
     @abstractmethod
     def _start(self, settings: Settings) -> Driver:
         """Starts a driver, and whatever runs its handlers."""
@@ -65,12 +72,12 @@ class ClientBase(ABC):
                     self._driver = self._start(replace(self._settings, will=None, session=None))
         return self._driver
 
-    def _begin_closing(self) -> Driver | None:
-        """Returns the driver to wait for, if this process has one."""
+    def _begin_closing(self, failure: BaseException | None = None) -> Driver | None:
+        """Returns the driver to wait for, if this process has one. A program that has crashed sends its will."""
         self._closed = True
         if self._driver.process is not this_process():
             return None
-        self._driver.close()
+        self._driver.close(send_will=isinstance(failure, Exception))
         return self._driver
 
     def _outgoing(self, topic: str, payload: Payload, retain: bool) -> Outgoing:
@@ -81,7 +88,8 @@ class ClientBase(ABC):
             raise PrisecError(
                 Reason.TOO_LARGE, f"cannot publish on {topic!r}: it has {len(data)} bytes, and the limit is 16 MiB"
             )
-        return Outgoing(topic, data, MessageType.RETAINED if retain else MessageType.LIVE)
+        message_type = MessageType.RETAINED if retain else MessageType.LIVE
+        return Outgoing(topic, data, message_type, device=self._driver.device)
 
     def __repr__(self) -> str:
         return f"<PRISEC client of {self._settings.credentials.device} at {self._settings.address}>"

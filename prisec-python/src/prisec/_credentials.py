@@ -1,13 +1,11 @@
 import json
 import os
 import re
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from prisec._errors import InvalidInputError
+from prisec._private_file import private_file
 from prisec._protocol.link_cipher import LinkCipher
 from prisec._protocol.suites import SUITES
 
@@ -44,7 +42,7 @@ class Credentials:
             raise InvalidInputError(f"{os.fspath(path)}: {fault}") from None
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes a file that only this user can read. It replaces an earlier one whole or not at all."""
+        """Writes a file that only this user can read. An earlier one is kept beside it, as NAME.old1 or so."""
         with private_file(path) as file:
             file.write(self.expose_json())
 
@@ -81,23 +79,6 @@ class Credentials:
         if not re.fullmatch(f"[0-9A-Fa-f]{{{length}}}", digits):
             raise InvalidInputError(f"{name}: expected {length} hex digits; use the file as the gateway issued it")
         return bytes.fromhex(digits)
-
-
-@contextmanager
-def private_file(path: str | os.PathLike[str]) -> Iterator[IO[str]]:
-    """A new file that takes the place of `path` once it is whole and on disk."""
-    target = Path(path)
-    if target.is_dir():
-        raise InvalidInputError(f"{target} is a folder; name a file in it")
-    handle, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
-    try:
-        with os.fdopen(handle, "w", encoding="utf-8") as file:
-            yield file
-            file.flush()
-            os.fsync(handle)
-        Path(name).replace(target)
-    finally:
-        Path(name).unlink(missing_ok=True)
 
 
 def _parse(text: str | bytes) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from prisec._driver import Driver
 from prisec._errors import PrisecError, Reason
 from prisec._events import Message, Rejection
 from prisec._fork import this_process
+from prisec._handler_queue import FaultChange
 from prisec._logging import RejectionLog, log_failure
 from prisec._settings import Settings
 
@@ -27,15 +28,20 @@ class Dispatcher:
         self._driver = driver
         self._queue = driver.handlers
         self._on_rejection = settings.on_rejection or RejectionLog()
+        self._on_fault = settings.on_fault
         self._on_handler_error = settings.on_handler_error
 
     def steps(self) -> Steps:
         while not self._queue.stopping:
-            item = self._queue.take()
-            if item is None:
-                yield None
-            else:
-                yield from self._deliver(item) if isinstance(item, Delivery) else self._notify(item)
+            match item := self._queue.take():
+                case Delivery():
+                    yield from self._deliver(item)
+                case Notice():
+                    yield from self._notify(item)
+                case FaultChange() if self._on_fault:
+                    yield from _call("on_fault", partial(self._on_fault, item.fault))
+                case None:
+                    yield None
             if self._driver.process is not this_process():
                 return  # A handler has forked, and this is the child.
         self._queue.stopped.set_result(None)
@@ -75,10 +81,14 @@ class Dispatcher:
             self._driver.post(notice.incoming.receipt.acknowledge)
 
     def _report(self, rejection: Rejection) -> Steps:
-        if failure := (yield partial(self._on_rejection, rejection)):
-            log_failure(failure, "in on_rejection")
+        yield from _call("on_rejection", partial(self._on_rejection, rejection))
 
     def _on_failure(self, message: Message, failure: BaseException) -> Steps:
         log_failure(failure, f"in the handler of a message from {message.writer} on {message.topic!r}")
-        if self._on_handler_error and (again := (yield partial(self._on_handler_error, message, failure))):
-            log_failure(again, "in on_handler_error")
+        if self._on_handler_error:
+            yield from _call("on_handler_error", partial(self._on_handler_error, message, failure))
+
+
+def _call(name: str, listener: Callable[[], object]) -> Steps:
+    if failure := (yield listener):
+        log_failure(failure, f"in {name}")

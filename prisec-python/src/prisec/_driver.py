@@ -1,4 +1,5 @@
 import asyncio
+import atexit
 import selectors
 import threading
 from collections import deque
@@ -16,7 +17,7 @@ from prisec._core.session import Session
 from prisec._core.unclaimed import losses
 from prisec._errors import PrisecError, Reason
 from prisec._fork import this_process
-from prisec._handler_queue import HandlerQueue
+from prisec._handler_queue import FaultChange, HandlerQueue
 from prisec._logging import log_failure
 from prisec._mqtt.transport import MqttTransport
 from prisec._network import Host, NetworkTransport
@@ -24,6 +25,7 @@ from prisec._protocol.requests import UNKNOWN_BATTERY
 from prisec._settings import Settings
 
 _P = ParamSpec("_P")
+_DISCONNECT_SECONDS = 5
 
 # Not epoll or kqueue, whose state a forked child would share.
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
@@ -37,7 +39,9 @@ class Driver:
 
     def __init__(self, settings: Settings, handlers: HandlerQueue) -> None:
         self.process = this_process()
+        self.device = settings.credentials.device
         self.handlers = handlers
+        self.fault: PrisecError | None = None
         self.connected: Future[None] = running_future()
         self.has_connected = False
         self.ended: Future[None] = running_future()
@@ -52,10 +56,10 @@ class Driver:
         )
         self._settings = settings
         self._loop = asyncio.SelectorEventLoop(_Selector())
-        self._loop.set_exception_handler(self._on_fault)
+        self._loop.set_exception_handler(self._on_own_error)
         self._thread = threading.Thread(target=self._run, name="prisec-network", daemon=True)
         self._posted: deque[tuple[Callable[..., object], tuple[Any, ...], dict[str, Any]]] = deque()
-        self._step_is_scheduled = self._halted = False
+        self._step_is_scheduled = self._halted = self._sends_will = False
         self._timer: asyncio.TimerHandle | None = None
         self._timer_due_at = 0.0
         self._tasks: set[asyncio.Task[None]] = set()
@@ -73,9 +77,12 @@ class Driver:
 
     def post(self, action: Callable[_P, object], /, *args: _P.args, **kwargs: _P.kwargs) -> None:
         self._posted.append((action, args, kwargs))
+        self.wake()
+
+    def wake(self) -> None:
         if not self._step_is_scheduled:
             self._step_is_scheduled = True
-            if threading.current_thread() is self._thread:
+            if self.is_own_thread():
                 self._loop.call_soon(self._step)
             else:
                 with suppress(RuntimeError):  # The loop has closed, and a handler acknowledges too late.
@@ -106,18 +113,25 @@ class Driver:
             self.post(self.session.writer.add, message)
         return None
 
+    def is_own_thread(self) -> bool:
+        return threading.current_thread() is self._thread
+
     def check_may_block(self) -> None:
-        if threading.current_thread() is self._thread:
+        if self.is_own_thread():
             raise RuntimeError("this would wait on the thread that it waits for; do not call it in a done callback")
 
-    def close(self) -> None:
+    def close(self, *, send_will: bool = False) -> None:
         """Returns at once, and `ended` follows."""
         with self._lock:
             if self._accepting:
-                self._accepting = False
+                self._accepting, self._sends_will = False, send_will
                 self.handlers.stop()
                 self._on_room()
                 self.post(self._closing.set)
+
+    def await_end(self) -> None:
+        """It gives up in the end, since a signal handler may hold a lock that the network thread needs."""
+        self._thread.join(self._settings.timeout + _DISCONNECT_SECONDS)
 
     def _run(self) -> None:
         try:
@@ -142,7 +156,7 @@ class Driver:
         try:
             self._step()
             await self._cancel_tasks()
-            await self.transport.close()
+            await self.transport.close(send_will=self._sends_will)
             await self._cancel_tasks()
             self._step()
         finally:
@@ -153,7 +167,7 @@ class Driver:
     def _halt(self) -> None:
         """From now on nothing is sealed, opened or asked for."""
         self._halted = True
-        self.close()
+        self.close(send_will=self.has_connected)
         self._closing.set()
         self._drained.set()
 
@@ -186,12 +200,21 @@ class Driver:
         if self._halted:
             return
         due_at = self.session.advance()
+        self._follow_fault()
         if self._closing.is_set() and self.session.writer.is_idle():
             self._drained.set()
         if not self._timer or due_at < self._timer_due_at:
             if self._timer:
                 self._timer.cancel()
             self._timer, self._timer_due_at = self._loop.call_later((due_at - now) / 1000, self._on_timer), due_at
+
+    def _follow_fault(self) -> None:
+        fault = None
+        if not self.transport.is_connected() or self.session.link.is_unanswered():
+            fault = self.transport.last_refusal() or PrisecError(Reason.UNREACHABLE)
+        if (fault and fault.reason) != (self.fault and self.fault.reason):
+            self.handlers.add(FaultChange(fault))
+        self.fault = fault
 
     def _on_timer(self) -> None:
         self._timer = None
@@ -202,7 +225,7 @@ class Driver:
         if not task.cancelled():
             task.result()
 
-    def _on_fault(self, _loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    def _on_own_error(self, _loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
         """After a fault of its own the client's state is unknown, so it seals nothing more."""
         if failure := context.get("exception"):
             log_failure(failure, "in PRISEC's client, which now closes; please report this")
@@ -228,6 +251,16 @@ class Driver:
         except Exception as failure:
             log_failure(failure, "in the battery function")
             return UNKNOWN_BATTERY
+
+
+@atexit.register
+def _close_at_exit() -> None:
+    """Messages that are on their way still leave. A client that was never closed has vanished, so its will is sent."""
+    drivers = [driver for driver in this_process().drivers.copy() if isinstance(driver, Driver)]
+    for driver in drivers:
+        driver.close(send_will=True)
+    for driver in drivers:
+        driver.await_end()
 
 
 def _transport_for(settings: Settings, host: Host) -> NetworkTransport:

@@ -11,9 +11,10 @@ from http.client import HTTPConnection, HTTPException, HTTPSConnection
 
 from prisec._address import Address
 from prisec._connect_errors import explain
-from prisec._credentials import Credentials, private_file
+from prisec._credentials import Credentials
 from prisec._errors import InvalidInputError, PrisecError, Reason
 from prisec._hardware import detect_profile
+from prisec._private_file import private_file
 from prisec._protocol.suites import SUITES
 
 _INVITATION = re.compile(r"[\W_]*prisec\+(.+)/enrol/([^/]+?)(?:/([0-9a-f]+))?[^\w/]*", re.IGNORECASE)

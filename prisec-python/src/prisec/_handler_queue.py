@@ -1,10 +1,19 @@
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
+from typing import NamedTuple
 
 from prisec._core.futures import running_future
 from prisec._core.incoming import Incoming
 from prisec._core.reader import Delivery, Notice
+from prisec._errors import PrisecError
+
+
+class FaultChange(NamedTuple):
+    fault: PrisecError | None
+
+
+Item = Delivery | Notice | FaultChange
 
 
 class HandlerQueue:
@@ -14,17 +23,17 @@ class HandlerQueue:
         self.stopping = False
         self.stopped: Future[None] = running_future()
         """Done once the consumer runs no handler and will start none."""
-        self._items: deque[Delivery | Notice] = deque()
+        self._items: deque[Item] = deque()
         self._wake = wake
         self._consumer_waits = False
 
-    def add(self, item: Delivery | Notice) -> None:
+    def add(self, item: Item) -> None:
         self._items.append(item)
         if self._consumer_waits:
             self._consumer_waits = False
             self._wake()
 
-    def take(self) -> Delivery | Notice | None:
+    def take(self) -> Item | None:
         """After None, the next item causes a call of `wake`."""
         if not self._items:
             self._consumer_waits = True

@@ -18,10 +18,14 @@ _T = TypeVar("_T")
 class Host(Protocol):
     """The network thread, as a transport sees it."""
 
+    device: str
     session: Session
 
     def post(self, action: Callable[_P, object], /, *args: _P.args, **kwargs: _P.kwargs) -> None:
         """Runs an action in the session's next step. Only such actions may touch the session."""
+
+    def wake(self) -> None:
+        """Causes a step, after a change that the session need not be told of."""
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Runs work until it is done or the client closes."""
@@ -31,12 +35,15 @@ class NetworkTransport(Transport):
     def check_topic(self, topic: str) -> None:
         """Raises InvalidInputError if this transport cannot carry a valid topic. Any thread may ask."""
 
+    def is_connected(self) -> bool:
+        return True
+
     @abstractmethod
     async def connect(self) -> None:
         """Returns once requests can be answered. From then on the transport reconnects by itself."""
 
     @abstractmethod
-    async def close(self) -> None:
+    async def close(self, *, send_will: bool) -> None:
         """Also follows a `connect` that failed."""
 
 

@@ -1,13 +1,14 @@
 import re
 import ssl
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from math import inf
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from prisec._address import Address
 from prisec._credentials import Credentials
-from prisec._errors import InvalidInputError
+from prisec._errors import InvalidInputError, PrisecError
 from prisec._events import Message, Rejection
 from prisec._protocol.envelope import MAX_OVERHEAD_BYTES
 from prisec._topics import check_topic
@@ -22,7 +23,10 @@ def to_bytes(payload: Payload) -> bytes:
     if isinstance(payload, bytes | bytearray | memoryview):
         return bytes(payload)
     if isinstance(payload, str):
-        return payload.encode()
+        # The exception would hold the whole payload.
+        with suppress(UnicodeEncodeError):
+            return payload.encode()
+        raise InvalidInputError("payload: it has a lone surrogate, which UTF-8 cannot encode; pass bytes")
     raise TypeError(f"a payload is bytes or a str, not {type(payload).__name__}; encode it first, as with json.dumps")
 
 
@@ -48,6 +52,8 @@ class Options(TypedDict, total=False):
     """Is told of each rejected message, gap and refused subscription, in turn with the handlers. None logs them."""
     on_handler_error: Callable[[Message, BaseException], object] | None
     """Is given what a handler raises. The log never has the exception's text, which may quote the payload."""
+    on_fault: Callable[[PrisecError | None], object] | None
+    """Is given the client's `fault` whenever its reason changes, and None when all is well again."""
     battery: Callable[[], int | None] | None
     """Returns the battery's charge from 0 to 100, without blocking. A low one selects suites for energy."""
     will: Will | None
@@ -67,6 +73,17 @@ class Options(TypedDict, total=False):
     """CoAP's message bytes in each datagram: a power of two from 16 to 1,024, which is the default."""
 
 
+_TYPES: dict[str, tuple[Any, str]] = {
+    "credentials": (Credentials, "what prisec.Credentials.load(path) returns"),
+    "timeout": (int | float, "a number of seconds"),
+    "will": (Will, "prisec.Will(topic, payload)"),
+    "tls": (ssl.SSLContext, 'an SSLContext, such as ssl.create_default_context(cafile="ca.crt")'),
+    "mqtt5": (bool, "True or False"),
+    **dict.fromkeys(["url", "session", "username", "password", "topic_prefix"], (str, "a str")),
+    **dict.fromkeys(["keep_alive", "block_size"], (int, "a whole number")),
+}
+
+
 @dataclass(frozen=True, repr=False)
 class Settings:
     """The arguments of `connect`, checked and with their defaults."""
@@ -76,6 +93,7 @@ class Settings:
     timeout: float = 8
     on_rejection: Callable[[Rejection], object] | None = None
     on_handler_error: Callable[[Message, BaseException], object] | None = None
+    on_fault: Callable[[PrisecError | None], object] | None = None
     battery: Callable[[], int | None] | None = None
     will: Will | None = None
     session: str | None = None
@@ -91,15 +109,17 @@ class Settings:
     def of(cls, url: str, credentials: Credentials, options: Options) -> "Settings":
         if unknown := options.keys() - Options.__optional_keys__:
             raise TypeError(f"connect() has no option {min(unknown)!r}; it has {', '.join(Options.__annotations__)}")
-        if not isinstance(credentials, Credentials):
-            raise TypeError("credentials: expected what prisec.Credentials.load(path) returns")
-        return cls(Address.parse(url, "mqtt", "mqtts", "ws", "wss", "coap"), credentials, **options)
+        given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+        for name, value in ({"url": url, "credentials": credentials} | given).items():
+            kind, expected = _TYPES.get(name, (Callable, "a function"))
+            if not isinstance(value, kind):
+                raise TypeError(f"{name}: expected {expected}, not {type(value).__name__}")
+        return cls(Address.parse(url, "mqtt", "mqtts", "ws", "wss", "coap"), credentials, **given)
 
     def __post_init__(self) -> None:
         _require(0 < self.timeout < inf, "timeout: expected a number of seconds above 0")
         _require(self.keep_alive in range(1, 65_536), "keep_alive: expected whole seconds from 1 to 65,535")
         _require(self.block_size in [16 << n for n in range(7)], "block_size: expected a power of two from 16 to 1,024")
-        _require(self.will is None or isinstance(self.will, Will), "will: expected prisec.Will(topic, payload)")
         _require(self.password is None or self.username is not None, "password: it needs a username")
         _require(
             self.session is None or re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}", self.session) is not None,
@@ -111,10 +131,6 @@ class Settings:
             for name in _ONLY_FOR_MQTT:
                 _require(not getattr(self, name), f"{name}: CoAP has no such thing; leave it out, or use MQTT")
         _require(not self.tls or self.address.is_tls, f"tls: {self.address} is not TLS; write mqtts:// or wss://")
-        _require(
-            self.tls is None or isinstance(self.tls, ssl.SSLContext),
-            'tls: expected an SSLContext, such as ssl.create_default_context(cafile="ca.crt")',
-        )
 
 
 def _require(condition: bool, fault: str) -> None:

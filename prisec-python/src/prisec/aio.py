@@ -2,9 +2,10 @@
 
 import asyncio
 import inspect
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Coroutine, Generator
 from concurrent.futures import Future
 from contextlib import suppress
+from contextvars import ContextVar, copy_context
 from functools import partial
 from itertools import count
 from typing import Any, Self, Unpack
@@ -23,6 +24,9 @@ __all__ = ["Client", "Connecting", "connect"]
 
 _STEPS_BETWEEN_YIELDS = 64
 
+# The tasks that a handler starts inherit it, so they too can close the client without waiting for that handler.
+_handling_for: ContextVar[Driver] = ContextVar("prisec_handling_for")
+
 
 def connect(url: str, credentials: Credentials, **options: Unpack[Options]) -> "Connecting":
     """As `prisec.connect`. Use the result in `async with`, or await it."""
@@ -33,7 +37,7 @@ class Client(ClientBase):
     """As `prisec.Client`, for one event loop. Handlers and listeners may be coroutine functions."""
 
     async def publish(self, topic: str, payload: Payload, *, retain: bool = False) -> None:
-        """Seals a payload, and returns once the broker has it. Cancelling withdraws it unless it has been sealed."""
+        """Seals a payload, and returns once the broker has it. Once cancelled, it is sent no more."""
         await (await self.enqueue(topic, payload, retain=retain))
 
     async def enqueue(self, topic: str, payload: Payload, *, retain: bool = False) -> asyncio.Future[None]:
@@ -56,9 +60,12 @@ class Client(ClientBase):
         return subscription
 
     async def close(self) -> None:
-        """As `prisec.Client.close`."""
-        driver = self._begin_closing()
-        if driver and asyncio.current_task() is not self._handler_task:
+        """As `prisec.Client.close`. A handler that is still running after the timeout is cancelled."""
+        await self._close(None)
+
+    async def _close(self, failure: BaseException | None) -> None:
+        driver = self._begin_closing(failure)
+        if driver and _handling_for.get(None) is not driver:
             await asyncio.wrap_future(driver.ended)
             if driver.handlers.stopped.done():
                 await asyncio.wait([self._handler_task], timeout=self._settings.timeout)
@@ -67,8 +74,8 @@ class Client(ClientBase):
     async def __aenter__(self) -> Self:
         return self
 
-    async def __aexit__(self, *_: object) -> None:
-        await self.close()
+    async def __aexit__(self, _type: object, failure: BaseException | None, _traceback: object) -> None:
+        await self._close(failure)
 
     async def _connected_driver(self) -> Driver:
         driver = self._driver_here()
@@ -81,32 +88,48 @@ class Client(ClientBase):
         driver = Driver(settings, HandlerQueue(partial(_wake, loop, woken)))
         self._turn = asyncio.Lock()
         self._outcomes = Outcomes(loop)
-        self._handler_task = loop.create_task(_run(Dispatcher(driver, settings).steps(), woken), name="prisec-handlers")
+        steps, context = Dispatcher(driver, settings).steps(), copy_context()
+        context.run(_handling_for.set, driver)
+        self._handler_task = loop.create_task(_run(steps, woken), name="prisec-handlers", context=context)
         self._handler_task.add_done_callback(lambda _: _close_without_handlers(driver))
         driver.start()
         return driver
 
 
-class Connecting:
-    """What `connect` returns."""
+class Connecting(Coroutine[Any, Any, Client]):
+    """What `connect` returns: a coroutine that is also a context manager."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self._connecting = _connect(settings)
 
     def __await__(self) -> Generator[Any, None, Client]:
-        return self.__aenter__().__await__()
+        return self._connecting.__await__()
+
+    def send(self, value: Any) -> Any:
+        return self._connecting.send(value)
+
+    def throw(self, *exception: Any) -> Any:
+        return self._connecting.throw(*exception)
+
+    def close(self) -> None:
+        self._connecting.close()
 
     async def __aenter__(self) -> Client:
-        self._client = Client(self._settings)
-        try:
-            await self._client._connected_driver()
-        except BaseException:
-            self._client._begin_closing()
-            raise
+        self._client = await self._connecting
         return self._client
 
-    async def __aexit__(self, *_: object) -> None:
-        await self._client.close()
+    async def __aexit__(self, _type: object, failure: BaseException | None, _traceback: object) -> None:
+        await self._client._close(failure)
+
+
+async def _connect(settings: Settings) -> Client:
+    client = Client(settings)
+    try:
+        await client._connected_driver()
+    except BaseException:
+        client._begin_closing()
+        raise
+    return client
 
 
 async def _run(steps: Steps, woken: asyncio.Event) -> None:
@@ -146,5 +169,5 @@ def _wake(loop: asyncio.AbstractEventLoop, woken: asyncio.Event) -> None:
 def _close_without_handlers(driver: Driver) -> None:
     """For a loop that ends with the client still open."""
     if driver.process is this_process() and not driver.handlers.stopped.done():
-        driver.close()
+        driver.close(send_will=True)
         driver.handlers.stopped.set_result(None)

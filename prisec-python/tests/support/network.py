@@ -15,6 +15,7 @@ from paho.mqtt.enums import CallbackAPIVersion
 class TcpProxy:
     def __init__(self, url):
         self.refusing = False
+        self.swallowing = False
         self._target = ("127.0.0.1", urlsplit(url).port)
         self._listener = socket.create_server(("127.0.0.1", 0))
         self._sockets = []
@@ -39,15 +40,15 @@ class TcpProxy:
                 far = socket.create_connection(self._target)
                 self._sockets += [near, far]
                 for pair in (near, far), (far, near):
-                    threading.Thread(target=_copy, args=pair, daemon=True).start()
+                    threading.Thread(target=self._copy, args=pair, daemon=True).start()
 
-
-def _copy(source, target):
-    with suppress(OSError):
-        target.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-        while data := source.recv(1 << 16):
-            target.sendall(data)
-        target.shutdown(socket.SHUT_WR)
+    def _copy(self, source, target):
+        with suppress(OSError):
+            target.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+            while data := source.recv(1 << 16):
+                if not self.swallowing:
+                    target.sendall(data)
+            target.shutdown(socket.SHUT_WR)
 
 
 def _end(sock):

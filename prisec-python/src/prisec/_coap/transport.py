@@ -35,7 +35,7 @@ class CoapTransport(NetworkTransport):
         self._is_open = True
         self._host.spawn(self._refresh())
 
-    async def close(self) -> None:
+    async def close(self, *, send_will: bool) -> None:
         if self._is_open:
             self._is_open = False
             self._observations.end_all()

@@ -45,7 +45,9 @@ class AgeRules:
             too_old = self._is_outdated(topic, _mark_of(lease, envelope, arrived_at), lease.tolerance)
         else:
             too_old = latest < min(expected_since, arrived_at) or delay > lease.channel_lease
-        if lease.age.is_in_doubt() if too_old else delay > SHORTEST_LEASE and lease.channel_lease == inf:
+        needs_channel_lease = delay > SHORTEST_LEASE and lease.channel_lease == inf
+        undecided = lease.age.is_in_doubt() if too_old else needs_channel_lease
+        if undecided:
             lease.renew_soon()
             return False
         if too_old:

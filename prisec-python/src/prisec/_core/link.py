@@ -82,6 +82,10 @@ class Link:
     def is_silent(self) -> bool:
         return self.now >= self.silent_from
 
+    def is_unanswered(self) -> bool:
+        """Whether the gateway is silent to a request that is still being repeated."""
+        return bool(self._attempts) and self.is_silent()
+
     def next_due_at(self) -> float:
         return min((call.due_at for call in self._calls), default=inf)
 

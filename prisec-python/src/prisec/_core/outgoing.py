@@ -1,11 +1,10 @@
-from concurrent.futures import Future
 from dataclasses import dataclass, field
+from urllib.parse import quote
 
+from prisec._core.futures import Publication
 from prisec._core.write_keys import WriteKey
 from prisec._errors import PrisecError, Reason
 from prisec._protocol.envelope import MessageType
-
-_WHERE_TO_LOOK = ". The gateway has the details, at GET /api/v1/devices/{id}/access?topic={topic}"
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -15,8 +14,9 @@ class Outgoing:
     topic: str
     payload: bytes
     type: MessageType
-    outcome: Future[None] = field(default_factory=Future)
+    outcome: Publication = field(default_factory=Publication)
     """It can be cancelled until the message is first handed to the transport."""
+    device: str = "ID"
     is_repeat: bool = False
     """A retained value that the client repeats by itself, which it does only under a proven key."""
     serial: int = 0
@@ -50,8 +50,9 @@ class Outgoing:
         return PrisecError(Reason.OUTCOME_UNKNOWN, Reason.OUTCOME_UNKNOWN.explanation + cause)
 
     def _advice(self, reason: Reason) -> str:
+        where = f". The gateway has the details, at GET /api/v1/devices/{self.device}/access?topic={quote(self.topic)}"
         return {
-            Reason.NO_SUITE: f", with a payload of {len(self.payload)} bytes{_WHERE_TO_LOOK}",
-            Reason.DENIED: _WHERE_TO_LOOK,
+            Reason.NO_SUITE: f", with a payload of {len(self.payload)} bytes{where}",
+            Reason.DENIED: where,
             Reason.MALFORMED: ". A gateway that is older than this client says so; upgrade the gateway first",
         }.get(reason, "")

@@ -33,6 +33,7 @@ class Subscriber:
         self.has_had_message = False
         self.awaits_broker = False
         self.times_out_at = inf
+        self.backlog_progress = 0
 
 
 @dataclass(eq=False)
@@ -58,8 +59,7 @@ class Subscriptions:
     def add(self, subscriber: Subscriber) -> None:
         entry = self._filters.setdefault(subscriber.filter.text, _Filter(subscriber.filter, self._link.now))
         entry.subscribers.append(subscriber)
-        subscriber.times_out_at = self._link.now + self._timeout
-        self._unsettled.append(subscriber)
+        self._start_timeout(subscriber)
         self._listen_at(self._link.now, entry)
 
     def remove(self, subscriber: Subscriber) -> None:
@@ -104,8 +104,13 @@ class Subscriptions:
                 self._fail(subscriber, failure)
 
     def fail_overdue(self) -> None:
-        while self._unsettled and self._link.now >= self._unsettled[0].times_out_at:
-            self._fail(self._unsettled[0], self._transport.last_refusal() or PrisecError(Reason.UNREACHABLE))
+        while self._unsettled and self._link.now >= (first := self._unsettled[0]).times_out_at:
+            if first.awaits_broker and first.backlog_progress != self._transport.backlog_progress():
+                self._start_timeout(self._unsettled.pop(0))
+            else:
+                text = "the broker did not answer; check that it runs, and that no handler is stuck"
+                silence = PrisecError(Reason.UNREACHABLE, text if first.awaits_broker else None)
+                self._fail(first, self._transport.last_refusal() or silence)
 
     def next_due_at(self) -> float:
         return self._unsettled[0].times_out_at if self._unsettled else inf
@@ -113,6 +118,11 @@ class Subscriptions:
     def close(self) -> None:
         while self._unsettled:
             self._fail(self._unsettled[0], PrisecError(Reason.CLOSED))
+
+    def _start_timeout(self, subscriber: Subscriber) -> None:
+        subscriber.times_out_at = self._link.now + self._timeout
+        subscriber.backlog_progress = self._transport.backlog_progress()
+        self._unsettled.append(subscriber)
 
     def _listen_at(self, at: float, entry: _Filter) -> None:
         self._link.cancel(entry.listen)

@@ -53,6 +53,10 @@ class Transport(ABC):
         """The broker's latest refusal of this client, if it still applies. It explains a timeout."""
         return None
 
+    def backlog_progress(self) -> int:
+        """Grows while the broker's answers wait behind a full backlog that the handlers are working through."""
+        return 0
+
     @abstractmethod
     def request(self, frame: bytes, listen_filter: str | None) -> None:
         """Sends a request, or drops it while disconnected: the session repeats what stays unanswered."""

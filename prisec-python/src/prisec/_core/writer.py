@@ -107,6 +107,9 @@ class Writer:
 
     def _advance(self, message: Outgoing) -> bool:
         """Returns whether the message has left the queue."""
+        if message.outcome.given_up:
+            self._fail(message, Reason.OUTCOME_UNKNOWN)
+            return True
         if not message.key:
             return self._seal_and_send(message)
         if message.unauthorized:

@@ -162,7 +162,9 @@ class Connection:
     def _end(self, cause: PrisecError | None) -> None:
         if self.is_open():
             self.ended.set_result(cause)
-            self._answer(PrisecError(Reason.UNREACHABLE, "it does not answer in MQTT; check the URL's scheme and port"))
+            self._answer(
+                PrisecError(Reason.UNREACHABLE, "it does not answer in MQTT; check that the broker is up, and the URL")
+            )
             self._timer.cancel()
             self._socket.detach()
             for packet_id in list(self._in_flight):

@@ -22,7 +22,7 @@ class GatewayLink:
         self.reply_topic = f"{self.prefix}prisec/{settings.credentials.device}/down"
         self.is_embedded = False
         """Whether the broker is the gateway's own."""
-        self.connections = Reconnecting(self._open)
+        self.connections = Reconnecting(host, self._open)
         self._request_topic = f"{self.prefix}prisec/{settings.credentials.device}/up"
         self._rewrites_dots = False
         self._connected_before = False

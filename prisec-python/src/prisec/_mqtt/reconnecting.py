@@ -7,6 +7,7 @@ from prisec._errors import PrisecError, Reason
 from prisec._logging import log
 from prisec._mqtt import refusals
 from prisec._mqtt.connection import Connection
+from prisec._network import Host
 
 _SHORTEST_PAUSE, _LONGEST_PAUSE, _PAUSE_AFTER_REFUSAL = 0.05, 2, 10
 _SHORT_LIFE_SECONDS = 5
@@ -17,9 +18,13 @@ class Reconnecting:
     """Keeps one connection after another."""
 
     def __init__(
-        self, open_connection: Callable[[], Awaitable[Connection]], on_takeover: Callable[[], None] | None = None
+        self,
+        host: Host,
+        open_connection: Callable[[], Awaitable[Connection]],
+        on_takeover: Callable[[], None] | None = None,
     ) -> None:
         self.last_refusal: PrisecError | None = None
+        self._host = host
         self._open_connection = open_connection
         self._on_takeover = on_takeover
         self._connection: Connection | None = None
@@ -31,11 +36,18 @@ class Reconnecting:
     def current(self) -> Connection | None:
         return self._connection if self._connection and self._connection.is_open() else None
 
+    def is_down(self) -> bool:
+        """Whether it has been connected, and is not now."""
+        return self._connection is not None and not self._connection.is_open()
+
     async def open(self) -> None:
         """Makes one attempt. An earlier connection is closed only once the new one is there."""
         self._wanted.clear()
         earlier, self._connection = self._connection, await self._open_connection()
+        if self.last_refusal:
+            log.info("%s is connected again", self._host.device)
         self._opened_at, self.last_refusal = monotonic(), None
+        self._host.wake()
         self._connection.ended.add_done_callback(self._on_ended)
         if earlier:
             await earlier.close()
@@ -75,9 +87,11 @@ class Reconnecting:
             self._note(cause)
             if self._on_takeover and cause.reason is Reason.TAKEN_OVER:
                 self._on_takeover()
+        self._host.wake()
         self._wanted.set()
 
     def _note(self, failure: PrisecError) -> None:
         if str(failure) != str(self.last_refusal):
-            log.warning("%s; the client keeps trying", failure)
+            log.warning("%s keeps trying: %s", self._host.device, failure)
         self.last_refusal = failure
+        self._host.wake()

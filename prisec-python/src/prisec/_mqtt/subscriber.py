@@ -23,12 +23,12 @@ class SubscriberConnection:
     def __init__(self, link: GatewayLink) -> None:
         settings = link.settings
         self.subscriptions = BrokerSubscriptions(link)
-        self.connections = Reconnecting(self._open, lambda: self.subscriptions.report_all(Reason.TAKEN_OVER))
+        self.connections = Reconnecting(link.host, self._open, lambda: self.subscriptions.report_all(Reason.TAKEN_OVER))
         self._link = link
         self._host = link.host
         self._named = BrokerSession.named(settings.credentials.device, settings.session) if settings.session else None
         self._of_this_run = BrokerSession.of_this_run()
-        self._backlog = Backlog(self._on_room)
+        self.backlog = Backlog(self._on_room)
         self._drops = DropDetector(link.host, self.subscriptions, persistent=bool(self._named), mqtt5=settings.mqtt5)
         self._started = self._connected_before = False
 
@@ -60,11 +60,11 @@ class SubscriberConnection:
                 self.subscriptions.refuse_all(failure)
             raise
         self._connected_before = True
-        receipts = Receipts(connection, self._backlog, EMBEDDED_WINDOW if self._link.is_embedded else 0)
+        receipts = Receipts(connection, self.backlog, EMBEDDED_WINDOW if self._link.is_embedded else 0)
         self._drops.on_connected(connection, receipts)
         self.subscriptions.on_connected(connection)
         connection.receive = lambda message: self._receive(receipts, message)
-        connection.set_reading(not self._backlog.is_full)
+        connection.set_reading(not self.backlog.is_full)
         return connection
 
     def _session(self) -> BrokerSession:
@@ -97,7 +97,7 @@ class SubscriberConnection:
             self._host.post(self._host.session.reader.add, topic, payload, receipt)
         else:
             receipt.acknowledge()
-        if self._backlog.is_full:
+        if self.backlog.is_full:
             receipts.connection.set_reading(False)
 
     def _on_room(self) -> None:

@@ -21,18 +21,28 @@ class MqttTransport(NetworkTransport):
         self._link = GatewayLink(settings, host)
         self._subscriber = SubscriberConnection(self._link)
         self._hang_ups = HangUps()
-        self._opened_at_start = [self._link.connections]
-        if settings.will:
-            self._opened_at_start.append(WillConnection(self._link, settings.will).connections)
+        self._will = WillConnection(self._link, settings.will).connections if settings.will else None
 
     async def connect(self) -> None:
-        for connections in self._opened_at_start:
+        for connections in filter(None, [self._link.connections, self._will]):
             await connections.open()
             self._host.spawn(connections.keep())
 
-    async def close(self) -> None:
-        still_open = [connections.current for connections in self._opened_at_start]
-        await asyncio.gather(self._subscriber.close(), *(connection.close() for connection in still_open if connection))
+    async def close(self, *, send_will: bool) -> None:
+        will = self._will.current if self._will else None
+        await asyncio.gather(
+            self._subscriber.close(),
+            *(each.close() for each in (self._link.connections.current, None if send_will else will) if each),
+        )
+        # Last, so that no message of this client's can follow its will.
+        if will:
+            will.abort()
+
+    def is_connected(self) -> bool:
+        return not (self._link.connections.is_down() or self._subscriber.connections.is_down())
+
+    def backlog_progress(self) -> int:
+        return self._subscriber.backlog.progress_while_full
 
     def last_refusal(self) -> PrisecError | None:
         return self._link.connections.last_refusal or self._subscriber.connections.last_refusal

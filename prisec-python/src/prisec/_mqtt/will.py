@@ -13,14 +13,14 @@ class WillConnection:
     """Keeps a will at the broker that its readers can open. Only a CONNECT can change it, so it has its own."""
 
     def __init__(self, link: GatewayLink, will: Will) -> None:
-        self.connections = Reconnecting(self._open)
+        self.connections = Reconnecting(link.host, self._open)
         self._link = link
         self._topic, self._payload = will.topic, to_bytes(will.payload)
         self._session = BrokerSession.clean()
 
     async def _open(self) -> Connection:
         link = self._link
-        will = Outgoing(self._topic, self._payload, MessageType.WILL)
+        will = Outgoing(self._topic, self._payload, MessageType.WILL, device=link.host.device)
         link.host.post(link.host.session.seal_will, will, self.connections.replace)
         await asyncio.wrap_future(will.outcome)
         if refusal := link.refusal_to_carry(self._topic):

@@ -18,7 +18,7 @@ public enum Reason {
     NO_SUITE("no suite is both strong enough and possible for the devices on the channel"),
     UNKNOWN_KEY("its key was never issued or has been destroyed"),
     REVOKED("its key was revoked because the writer lost the right to write, or the channel changed"),
-    BEFORE_JOIN("its key was made before this reader joined or restarted"),
+    BEFORE_JOIN("its key was made before this reader joined or restarted, or another program of this device took it"),
     BUSY("too many requests were made; try again shortly"),
     UNREACHABLE("there was no answer; check the address, that the gateway runs, and that the credentials are current"),
     LOGIN_REFUSED("the login was refused; check that the credentials are current"),

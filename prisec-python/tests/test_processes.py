@@ -1,4 +1,4 @@
-"""Each test forks in a program of its own, which has no threads but the client's."""
+"""Forks, signals and exits. Each test runs a program of its own, which has no threads but the client's."""
 
 import os
 import signal
@@ -99,3 +99,35 @@ def test_a_living_child_does_not_hold_back_its_parents_will(home):
 
 def test_a_program_that_never_closes_ends_quietly(home, url):
     assert run(home, url, "prisec.connect(url, credentials).subscribe(events + '/#', print)") == ""
+
+
+@pytest.mark.parametrize("ending", ["pass", "with contextlib.suppress(ZeroDivisionError), client: 1 / 0"])
+def test_a_program_that_crashes_or_never_closes_sends_its_messages_and_then_its_will(home, ending):
+    inbox = subscribe(home.connect("reader"), f"{home.state}/#")
+    program = f"""
+        import contextlib
+        client = prisec.connect(url, credentials, will=prisec.Will(state + "/a", "gone"))
+        for number in range(5):
+            client.enqueue(state + "/a", str(number))
+        {ending}
+    """
+
+    run(home, home.gateway.mqtt, program)
+
+    assert inbox.payloads(6) == [b"0", b"1", b"2", b"3", b"4", b"gone"]
+
+
+def test_a_signal_handler_may_close_in_the_middle_of_a_call(home):
+    inbox = subscribe(home.connect("reader"), f"{home.events}/#")
+    program = """
+        import signal
+        client = prisec.connect(url, credentials, timeout=200)
+        signal.signal(signal.SIGTERM, lambda *_: (client.close(), sys.exit()))
+        client.enqueue(events + "/a", "before")
+        client._driver._backlog.enter = lambda _: signal.raise_signal(signal.SIGTERM)
+        client.publish(events + "/a", "interrupted")
+    """
+
+    run(home, home.gateway.mqtt, program)
+
+    assert inbox.next().payload == b"before"
