@@ -41,7 +41,9 @@ class SnippetsTest {
     void isTrue(Snippet snippet) throws Exception {
         String text = snippet.text();
         switch (snippet.kind()) {
-            case "java" -> assertExcerpt(text, "examples/src/main/java", "examples/android/src/main/java", "examples/spring-boot/src");
+            case "java" ->
+                assertExcerpt(
+                        text, "examples/src/main/java", "examples/android/src/main/java", "examples/spring-boot/src");
             case "groovy" -> assertExcerpt(text, "examples/android/build.gradle", "examples/android/settings.gradle");
             case "c" -> assertExcerpt(text, "prisec-c/examples");
             case "sh not-run" -> assertCommandsNameRealThings(text);
