@@ -154,6 +154,34 @@ class DeclaredSuitesTest {
     }
 
     @Test
+    void aServedListenerThatGainsASuiteStaysAheadOfOneThatWasRefused() {
+        start("small", CHACHA20_POLY1305).listen("all/#");
+        assertThat(suiteOfNextMessage()).isEqualTo(CHACHA20_POLY1305);
+        home.enter("later", BASIC);
+        assertThat(start("later", ACORN_128).listen("all/#")).isEqualTo(NO_SUITE);
+        home.pass(1000);
+
+        assertThat(start("small", CHACHA20_POLY1305, AES_256_GCM).listen("all/#")).isEqualTo(OK);
+
+        assertThat(suiteOfNextMessage()).isIn(CHACHA20_POLY1305, AES_256_GCM);
+    }
+
+    @Test
+    void aRefusedListenerThatGainsASuiteCannotCrowdOutALaterOne() {
+        start("witness", CHACHA20_POLY1305, ASCON_AEAD128).listen("all/#");
+        suiteOfNextMessage();
+        assertThat(start("small", ACORN_128).listen("all/#")).isEqualTo(NO_SUITE);
+        home.pass(1000);
+        home.enter("later", BASIC);
+        start("later", ASCON_AEAD128).listen("all/#");
+        assertThat(suiteOfNextMessage()).isEqualTo(ASCON_AEAD128);
+
+        assertThat(start("small", ACORN_128, CHACHA20_POLY1305).listen("all/#")).isEqualTo(NO_SUITE);
+
+        assertThat(suiteOfNextMessage()).isEqualTo(ASCON_AEAD128);
+    }
+
+    @Test
     void aKeyAddressedToAClientFollowsItsDeclaration() {
         home.channel("to", "to/{reader}", "events", "");
         writer.send("to/small", "before");

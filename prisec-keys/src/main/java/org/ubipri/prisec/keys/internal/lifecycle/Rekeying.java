@@ -21,6 +21,7 @@ import org.ubipri.prisec.keys.spi.store.Key.Cause;
 import org.ubipri.prisec.keys.spi.store.ListenerType;
 import org.ubipri.prisec.keys.spi.store.Readership;
 import org.ubipri.prisec.keys.spi.store.Store;
+import org.ubipri.prisec.suite.Suite;
 
 /**
  * Makes keys and readerships follow changes of access, in the transaction that made them. It notes how things were before
@@ -199,7 +200,7 @@ public final class Rekeying {
             Readership readership =
                     records.readership(channel.id(), is.id()).orElseThrow().withSuites(is.suites(), is.slowSuites());
             if (read && is.declaredSuites().isPresent() && !is.declaredSuites().equals(was.declaredSuites())) {
-                return followDeclaration(channel, readership) || framesChanged;
+                return followDeclaration(channel, readership, was.suites()) || framesChanged;
             }
             records.putReadership(readership);
             tx.notices().rightsChanged(is.id());
@@ -208,10 +209,21 @@ public final class Rekeying {
         return framesChanged || (read != reads && was.narrowsSuites());
     }
 
-    /** A listener that declares other suites counts as the newest, so that it cannot crowd out those who came after it. */
-    private boolean followDeclaration(Channel channel, Readership readership) {
-        records.putReadership(readership.isListening() ? readership.listeningFrom(tx.now()) : readership);
+    /**
+     * A listener that declares other suites counts as the newest, so that it cannot crowd out those who came after it. One
+     * that is served and only gains suites keeps its place, or a listener that was refused would crowd it out.
+     */
+    private boolean followDeclaration(Channel channel, Readership readership, Set<Suite> before) {
+        boolean losesPlace =
+                readership.isListening() && !(readership.suites().containsAll(before) && isServed(channel, before));
+        records.putReadership(losesPlace ? readership.listeningFrom(tx.now()) : readership);
         return readership.isListening() || channel.topic().isAddressed();
+    }
+
+    /** Whether the channel has active keys, and a listener with these suites can have them all. */
+    private boolean isServed(Channel channel, Set<Suite> listener) {
+        List<Key> keys = records.activeKeysOn(channel.id());
+        return !keys.isEmpty() && keys.stream().map(Key::suite).allMatch(listener::contains);
     }
 
     /** Returns whether the room that a reader has for proofs may have changed. */
