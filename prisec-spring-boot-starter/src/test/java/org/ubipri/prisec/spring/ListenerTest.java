@@ -40,6 +40,7 @@ import org.springframework.messaging.converter.StringMessageConverter;
 import org.springframework.messaging.handler.annotation.Header;
 import org.springframework.messaging.handler.annotation.Headers;
 import org.springframework.messaging.handler.annotation.Payload;
+import org.springframework.validation.annotation.Validated;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.PrisecClient;
@@ -191,6 +192,31 @@ class ListenerTest {
         assertThat(log)
                 .contains("app.onReading did not handle a message from phone", "Caused by: java.io.IOException")
                 .doesNotContain(SECRET, "attic");
+    }
+
+    @Validated
+    static class Batches {
+        private final Mailbox got;
+
+        Batches(Mailbox got) {
+            this.got = got;
+        }
+
+        @PrisecListener(ExampleHome.PHONE)
+        void onReadings(List<@Valid Reading> readings) {
+            got.add(readings.get(0).room());
+        }
+    }
+
+    @Test
+    void aValidatedBeanGetsOnlyListsOfValidElements() {
+        with(new Batches(got))
+                .withConfiguration(AutoConfigurations.of(ValidationAutoConfiguration.class))
+                .run(context -> {
+                    phone.publish(ExampleHome.PHONE, bytes("[{\"degreesCelsius\":1,\"room\":\"too long\"}]"));
+                    phone.publish(ExampleHome.PHONE, bytes("[{\"degreesCelsius\":1,\"room\":\"attic\"}]"));
+                    assertThat(got.next()).isEqualTo("attic");
+                });
     }
 
     @Test

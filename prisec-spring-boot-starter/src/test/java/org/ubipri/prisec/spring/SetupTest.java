@@ -5,11 +5,13 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import static org.ubipri.prisec.gateway.testing.Mailbox.bytes;
 
 import jakarta.validation.Valid;
+import jakarta.validation.constraints.Max;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -19,6 +21,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
@@ -26,7 +29,9 @@ import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.boot.validation.autoconfigure.ValidationAutoConfiguration;
 import org.springframework.core.NestedExceptionUtils;
+import org.springframework.messaging.Message;
 import org.springframework.messaging.converter.StringMessageConverter;
 import org.springframework.messaging.handler.annotation.Header;
 import org.springframework.messaging.handler.annotation.Payload;
@@ -35,6 +40,7 @@ import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.coap.PrisecCoap;
 import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spring.ListenerTest.Reading;
 
 /** Which beans an application gets, and what it is told of a mistake. No gateway runs. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -146,6 +152,36 @@ class SetupTest {
     @MethodSource("badListeners")
     void aBadListenerStopsTheStart(String error, Object bean) {
         assertRefused(hub.withBean("app", Object.class, () -> bean), "@PrisecListener app.on: " + error);
+    }
+
+    static Stream<Arguments> skippedValidations() {
+        String needsProxy = "nothing would check the constraints of parameter 1";
+        return Stream.of(
+                arguments("the payload of a Message is never validated", new Object() {
+                    @PrisecListener("a")
+                    void on(@Valid Message<Reading> message) {}
+                }),
+                arguments(needsProxy, new Object() {
+                    @PrisecListener("a")
+                    void on(@Max(5) int seconds) {}
+                }),
+                arguments(needsProxy, new Object() {
+                    @PrisecListener("a")
+                    void on(@Valid List<Reading> readings) {}
+                }),
+                arguments(needsProxy, new Object() {
+                    @PrisecListener("a")
+                    void on(List<@Valid Reading> readings) {}
+                }));
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("skippedValidations")
+    void aValidationThatWouldBeSkippedStopsTheStart(String error, Object bean) {
+        assertRefused(
+                hub.withConfiguration(AutoConfigurations.of(ValidationAutoConfiguration.class))
+                        .withBean("app", Object.class, () -> bean),
+                "@PrisecListener app.on: " + error);
     }
 
     @Test

@@ -1,7 +1,6 @@
 package org.ubipri.prisec.spring.internal.listener;
 
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.MethodParameter;
 import org.springframework.core.NestedExceptionUtils;
@@ -18,7 +17,6 @@ import org.springframework.messaging.handler.invocation.HandlerMethodArgumentRes
 import org.springframework.messaging.handler.invocation.HandlerMethodArgumentResolverComposite;
 import org.springframework.messaging.support.GenericMessage;
 import org.springframework.validation.Validator;
-import org.springframework.validation.annotation.ValidationAnnotationUtils;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.spi.text.Names;
@@ -55,16 +53,17 @@ public final class ListenerArguments {
         };
     }
 
-    /** Refuses parameters that no message could fill. */
-    void check(List<MethodParameter> parameters) {
+    /** Refuses parameters that no message could fill, or whose constraints would not be checked. */
+    void check(List<MethodParameter> parameters, Class<?> beanClass) {
         List<MethodParameter> payloads =
                 parameters.stream().filter(this::isPayload).toList();
         if (payloads.size() > 1) {
             throw new InvalidInputException(payloads.size() + " of its parameters would get the payload; keep one, and"
                     + " mark the others as in @Header(PrisecHeaders.TOPIC)");
         }
-        payloads.forEach(this::checkPayload);
+        payloads.forEach(ListenerArguments::checkPayload);
         parameters.forEach(ListenerArguments::checkHeader);
+        parameters.forEach(each -> ValidationCheck.check(each, beanClass, validates));
     }
 
     /** @throws MessageConversionException with neither the text nor the causes of the resolver's, which quote payloads */
@@ -105,16 +104,10 @@ public final class ListenerArguments {
         return parameter.getParameterType() == Message.class;
     }
 
-    private void checkPayload(MethodParameter parameter) {
+    private static void checkPayload(MethodParameter parameter) {
         Payload payload = parameter.getParameterAnnotation(Payload.class);
         if (payload != null && !payload.expression().isEmpty()) {
             throw new InvalidInputException("its @Payload has an expression; take the whole payload");
-        }
-        boolean toValidate = Stream.of(parameter.getParameterAnnotations())
-                .anyMatch(annotation -> ValidationAnnotationUtils.determineValidationHints(annotation) != null);
-        if (toValidate && !validates) {
-            throw new InvalidInputException("its payload is to be validated, and the application has no single"
-                    + " Validator; add the dependency spring-boot-starter-validation");
         }
     }
 

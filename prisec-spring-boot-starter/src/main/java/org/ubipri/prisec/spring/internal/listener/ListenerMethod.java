@@ -43,7 +43,7 @@ final class ListenerMethod {
         this.parameters = List.of(new HandlerMethod(bean, method).getMethodParameters());
         this.arguments = arguments;
         parameters.forEach(each -> each.initParameterNameDiscovery(DefaultParameterNameDiscoverer.getSharedInstance()));
-        arguments.check(parameters);
+        arguments.check(parameters, AopUtils.getTargetClass(bean));
     }
 
     boolean takes(String topic) {
