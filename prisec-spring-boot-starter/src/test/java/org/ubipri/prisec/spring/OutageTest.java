@@ -14,11 +14,13 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.boot.health.contributor.Status;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.client.PrisecClient;
 import org.ubipri.prisec.gateway.testing.CloseStack;
 import org.ubipri.prisec.gateway.testing.Mosquitto;
 import org.ubipri.prisec.spi.text.Fields;
@@ -118,6 +120,36 @@ class OutageTest {
                             () -> withoutListeners.getBean(PrisecTemplate.class).publish(ExampleHome.HUB, "20"));
             ExampleHome.awaitDown(withoutListeners, Reason.LOGIN_REFUSED);
         });
+    }
+
+    @Test
+    void isNotUpWhileStoppedNorBehindAProxyInAnOutage() throws IOException {
+        ExampleHome home = open.push(new ExampleHome());
+        recording(home)
+                .withBean(PrisecClient.class, () -> (PrisecClient) new ProxyFactory(home.connect("hub")).getProxy())
+                .run(context -> {
+                    context.stop();
+                    ExampleHome.awaitDown(context, Reason.CLOSED);
+                    assertThat(upGaugeOf(context)).isZero();
+                    context.start();
+                    ExampleHome.awaitUp(context);
+
+                    home.gateway.stop();
+                    ExampleHome.awaitDown(context, Reason.UNREACHABLE);
+                });
+    }
+
+    @Test
+    void isUnknownForAClientWhoseConnectionCannotBeSeen() throws IOException {
+        ExampleHome home = open.push(new ExampleHome());
+        ProxyFactory wrapper = new ProxyFactory(home.connect("hub"));
+        wrapper.setOpaque(true);
+        recording(home)
+                .withBean(PrisecClient.class, () -> (PrisecClient) wrapper.getProxy())
+                .run(context -> {
+                    assertThat(ExampleHome.healthOf(context).getStatus()).isEqualTo(Status.UNKNOWN);
+                    assertThat(upGaugeOf(context)).isZero();
+                });
     }
 
     private ApplicationContextRunner recording(ExampleHome home) {

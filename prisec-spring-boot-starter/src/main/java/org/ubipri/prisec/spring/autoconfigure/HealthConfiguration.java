@@ -27,7 +27,7 @@ class HealthConfiguration {
     }
 
     private static Health healthOf(ClientStatus status) {
-        Health.Builder health = Health.up();
+        Health.Builder health = status.isUp() ? Health.up() : Health.unknown();
         status.problem()
                 .ifPresent(problem -> health.down()
                         .withDetail("reason", problem.reason().name())

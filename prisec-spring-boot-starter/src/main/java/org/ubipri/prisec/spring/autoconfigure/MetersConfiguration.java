@@ -25,7 +25,7 @@ class MetersConfiguration {
     SmartInitializingSingleton prisecGauge(MeterRegistry registry, PrisecClient client, ListenerContainer listeners) {
         return () -> Gauge.builder(
                         "prisec.client.up",
-                        () -> ClientStatus.of(client, listeners).problem().isEmpty() ? 1 : 0)
+                        () -> ClientStatus.of(client, listeners).isUp() ? 1 : 0)
                 .description("Whether the client is connected, with every listener subscribed")
                 .register(registry);
     }

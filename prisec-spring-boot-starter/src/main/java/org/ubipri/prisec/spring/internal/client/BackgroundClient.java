@@ -38,6 +38,11 @@ public final class BackgroundClient implements PrisecClient {
         return client;
     }
 
+    /** Whether {@link #faultOf} can know anything of this client. */
+    public static boolean tellsFaults(PrisecClient client) {
+        return client instanceof BackgroundClient || client instanceof ThreadedClient;
+    }
+
     /** What is known to keep a client from the gateway. It may be one that the application has made. */
     public static Optional<PrisecException> faultOf(PrisecClient client) {
         if (client instanceof BackgroundClient background) {
