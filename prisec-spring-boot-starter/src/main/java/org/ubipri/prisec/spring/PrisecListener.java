@@ -13,7 +13,8 @@ import java.lang.annotation.Target;
  * <p>The method may take the payload as {@code byte[]}, {@code String} or a type that is read from JSON; parameters with
  * {@code @Header} ({@link PrisecHeaders}) or {@code @Headers}; Spring's {@code Message<T>}; and PRISEC's {@link
  * org.ubipri.prisec.client.Message}. If it throws, or the payload cannot be converted, the message is acknowledged and
- * the application gets a {@link PrisecListenerFailure}.
+ * the application gets a {@link PrisecListenerFailure}. If it throws during a shutdown, a persistent session keeps the
+ * message for the next run.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

@@ -93,6 +93,33 @@ class LifecycleTest {
     }
 
     @Test
+    void aMessageWhoseListenerFailsDuringAShutdownComesAgainInTheNextRun() {
+        CountDownLatch release = new CountDownLatch(1);
+        Recorder failing = new Recorder() {
+            @Override
+            void onText(String text) throws InterruptedException {
+                super.onText(text);
+                release.await();
+                throw new IllegalStateException("its database has closed");
+            }
+        };
+        inSession("failing", failing).run(context -> {
+            SmartLifecycle listeners = context.getBean("prisecListenerContainer", SmartLifecycle.class);
+            phone.publish(ExampleHome.PHONE, bytes("1"));
+            assertThat(failing.messages.next()).isEqualTo("1");
+
+            CompletableFuture<Void> closed = CompletableFuture.runAsync(context::close);
+            eventually().until(() -> !listeners.isRunning());
+            release.countDown();
+            closed.get(1, MINUTES);
+        });
+        phone.publish(ExampleHome.PHONE, bytes("2"));
+
+        Recorder next = new Recorder();
+        inSession("failing", next).run(context -> assertThat(next.messages.next()).isEqualTo("1"));
+    }
+
+    @Test
     void aStoppedContextHoldsMessagesBackAndRejectsOneWhoseKeyIsRevokedMeanwhile() {
         Recorder recorder = new Recorder();
         home.hub().withBean(Recorder.class, () -> recorder).run(context -> {

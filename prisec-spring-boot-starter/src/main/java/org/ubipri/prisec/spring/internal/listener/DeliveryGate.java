@@ -47,6 +47,13 @@ final class DeliveryGate {
     /** Returns whether it had to wait. */
     synchronized boolean enter() {
         boolean waited = !open;
+        awaitOpen();
+        delivering = Thread.currentThread();
+        return waited;
+    }
+
+    /** If the gate ends instead, this throws what leaves the caller's message unacknowledged. */
+    synchronized void awaitOpen() {
         while (!open) {
             if (ended) {
                 throw MessageValidity.unacknowledged(new PrisecException(Reason.CLOSED, Reason.CLOSED.explanation()));
@@ -57,8 +64,6 @@ final class DeliveryGate {
                 // The client never interrupts its handlers, so an earlier listener has left the flag set.
             }
         }
-        delivering = Thread.currentThread();
-        return waited;
     }
 
     synchronized void leave() {

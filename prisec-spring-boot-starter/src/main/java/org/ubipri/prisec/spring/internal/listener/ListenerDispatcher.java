@@ -69,19 +69,32 @@ final class ListenerDispatcher implements Consumer<Message> {
         }
         last = new WeakReference<>(message);
         boolean delayed = gate.enter();
+        boolean threw;
         try {
-            for (ListenerMethod listener : listeners) {
-                if (listener.takes(message.topic())) {
-                    if (delayed && rejectIfOutdated(message)) {
-                        return;
-                    }
-                    call(listener, message);
-                    delayed = true;
-                }
-            }
+            threw = callAll(message, delayed);
         } finally {
             gate.leave();
         }
+        if (threw) {
+            // A shutdown may have taken away what the listener needed, and then the message is left for the next run.
+            gate.awaitOpen();
+        }
+    }
+
+    /** Returns whether any listener threw. */
+    private boolean callAll(Message message, boolean delayed) {
+        boolean mayBeOutdated = delayed;
+        boolean threw = false;
+        for (ListenerMethod listener : listeners) {
+            if (listener.takes(message.topic())) {
+                if (mayBeOutdated && rejectIfOutdated(message)) {
+                    break;
+                }
+                threw |= call(listener, message).filter(FailedCall::converted).isPresent();
+                mayBeOutdated = true;
+            }
+        }
+        return threw;
     }
 
     /** While a message waited, its key may have been revoked, or its command may have expired. */
@@ -91,12 +104,13 @@ final class ListenerDispatcher implements Consumer<Message> {
         return refusal.isPresent();
     }
 
-    private void call(ListenerMethod listener, Message message) {
+    private Optional<FailedCall> call(ListenerMethod listener, Message message) {
         long start = System.nanoTime();
         Optional<FailedCall> failure = listener.call(message);
         String outcome = failure.map(FailedCall::outcome).orElse(Measurements.SUCCESS);
         measurements.handled(listener.name, outcome, System.nanoTime() - start);
         failure.ifPresent(this::report);
+        return failure;
     }
 
     private void report(FailedCall failure) {
