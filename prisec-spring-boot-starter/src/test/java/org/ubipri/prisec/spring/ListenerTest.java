@@ -274,6 +274,15 @@ class ListenerTest {
     }
 
     @Test
+    void refusesALazyBeanWhoseDeclaredTypeHidesItsListener() {
+        home.hub()
+                .withBean("app", Display.class, Screen::new, definition -> definition.setLazyInit(true))
+                .run(context -> assertThatThrownBy(() -> context.getBean(Display.class))
+                        .rootCause()
+                        .hasMessageStartingWith("@PrisecListener app.show: it would never be called"));
+    }
+
+    @Test
     void usesTheApplicationsOwnClientAndConverter() {
         Recorder recorder = new Recorder();
         MessageConverter latin = new StringMessageConverter(StandardCharsets.ISO_8859_1);

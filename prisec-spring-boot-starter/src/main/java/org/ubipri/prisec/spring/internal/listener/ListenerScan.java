@@ -11,6 +11,7 @@ import org.springframework.aop.SpringProxy;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
 import org.springframework.aop.scope.ScopedProxyUtils;
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.MethodIntrospector;
 import org.springframework.core.MethodIntrospector.MetadataLookup;
@@ -49,7 +50,9 @@ public final class ListenerScan {
     }
 
     List<ListenerMethod> listeners(ListenerArguments arguments) {
-        return find().stream().map(found -> prepare(found, arguments)).toList();
+        List<Found> found = find();
+        beans.addBeanPostProcessor(new HiddenListenerCheck(found));
+        return found.stream().map(each -> prepare(each, arguments)).toList();
     }
 
     private ListenerMethod prepare(Found found, ListenerArguments arguments) {
@@ -96,6 +99,31 @@ public final class ListenerScan {
                 return Map.of();
             }
             throw e;
+        }
+    }
+
+    /** Until a lazy bean is made, only its declared type is known, and that may lack the listeners of its class. */
+    private final class HiddenListenerCheck implements BeanPostProcessor {
+        private final List<Found> found;
+
+        HiddenListenerCheck(List<Found> found) {
+            this.found = found;
+        }
+
+        @Override
+        public Object postProcessBeforeInitialization(Object bean, String name) {
+            if (beans.containsBeanDefinition(name) && beans.getMergedBeanDefinition(name).isSingleton()) {
+                listenersIn(bean.getClass()).forEach((method, annotation) -> requireFound(new Found(name, method, annotation)));
+            }
+            return bean;
+        }
+
+        private void requireFound(Found listener) {
+            if (found.stream().noneMatch(each -> each.name().equals(listener.name()))) {
+                throw new InvalidInputException(
+                        PLACE + listener.name(),
+                        "it would never be called, as its bean is lazy and declared as another type; have the @Bean method return its class");
+            }
         }
     }
 }
