@@ -194,6 +194,25 @@ class ListenerTest {
                 .doesNotContain(SECRET, "attic");
     }
 
+    @Test
+    void oneListenersInterruptDoesNotReachTheNext() {
+        Object listeners = new Object() {
+            @PrisecListener(ExampleHome.PHONE)
+            void a() {
+                Thread.currentThread().interrupt();
+            }
+
+            @PrisecListener(ExampleHome.PHONE)
+            void b() {
+                got.add("interrupted: " + Thread.currentThread().isInterrupted());
+            }
+        };
+        with(listeners).run(context -> {
+            phone.publish(ExampleHome.PHONE, bytes("21"));
+            assertThat(got.next()).isEqualTo("interrupted: false");
+        });
+    }
+
     @Validated
     static class Batches {
         private final Mailbox got;

@@ -107,6 +107,8 @@ final class ListenerDispatcher implements Consumer<Message> {
     private Optional<FailedCall> call(ListenerMethod listener, Message message) {
         long start = System.nanoTime();
         Optional<FailedCall> failure = listener.call(message);
+        // An interrupt that one listener leaves behind would fail the next one's calls.
+        Thread.interrupted();
         String outcome = failure.map(FailedCall::outcome).orElse(Measurements.SUCCESS);
         measurements.handled(listener.name, outcome, System.nanoTime() - start);
         failure.ifPresent(this::report);
