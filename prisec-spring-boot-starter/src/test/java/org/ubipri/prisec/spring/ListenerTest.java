@@ -195,6 +195,26 @@ class ListenerTest {
     }
 
     @Test
+    void aFailureNamesTheReasonOfARefusedPublication() {
+        PrisecClient camera = home.connect("camera");
+        Object listeners = new Object() {
+            @PrisecListener(ExampleHome.PHONE)
+            void on(byte[] payload) {
+                camera.publish(ExampleHome.HUB, payload);
+            }
+
+            @EventListener
+            void onFailure(PrisecListenerFailure failure) {
+                got.add(failure.toString());
+            }
+        };
+        with(listeners).run(context -> {
+            phone.publish(ExampleHome.PHONE, bytes("21"));
+            assertThat(got.next()).endsWith("PrisecException (DENIED)");
+        });
+    }
+
+    @Test
     void oneListenersInterruptDoesNotReachTheNext() {
         Object listeners = new Object() {
             @PrisecListener(ExampleHome.PHONE)

@@ -3,6 +3,7 @@ package org.ubipri.prisec.spring.internal.listener;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Set;
+import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.spring.PrisecListenerFailure;
@@ -20,7 +21,7 @@ record FailedCall(String listener, Message message, Throwable cause, boolean con
         Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
         for (Throwable each = cause; converted && each != null && seen.add(each); each = each.getCause()) {
             if (seen.size() > 1) {
-                trace.append("\nCaused by: ").append(each.getClass().getName());
+                trace.append("\nCaused by: ").append(nameOf(each));
             }
             for (StackTraceElement frame : each.getStackTrace()) {
                 trace.append("\n\tat ").append(frame);
@@ -36,6 +37,11 @@ record FailedCall(String listener, Message message, Throwable cause, boolean con
                         listener,
                         message.writer(),
                         Text.quote(message.topic()),
-                        converted ? cause.getClass().getName() : cause.getMessage());
+                        converted ? nameOf(cause) : cause.getMessage());
+    }
+
+    private static String nameOf(Throwable failure) {
+        String name = failure.getClass().getName();
+        return failure instanceof PrisecException known ? name + " (" + known.reason() + ")" : name;
     }
 }
