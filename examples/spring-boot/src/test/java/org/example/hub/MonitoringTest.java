@@ -18,6 +18,11 @@ import org.ubipri.prisec.test.InProcessGateway;
 @SpringBootTest(
         webEnvironment = WebEnvironment.RANDOM_PORT,
         properties = {
+            // The test gateway overrides what is set for the real broker.
+            "prisec.ssl.bundle=production",
+            "prisec.mqtt.username=production",
+            "prisec.mqtt.password=production",
+            "prisec.mqtt.topic-prefix=production",
             "server.address=127.0.0.1",
             "management.endpoint.health.show-details=always",
             "management.endpoints.web.exposure.include=health,metrics"

@@ -2,6 +2,7 @@ package org.ubipri.prisec.test;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,9 @@ import org.springframework.test.context.TestContextAnnotationUtils;
 final class GatewayCustomizerFactory implements ContextCustomizerFactory {
     private static final String BEAN = "prisecGateway";
 
+    /** These go with the URL that is being replaced. The starter takes an empty setting for an absent one. */
+    private static final List<String> OF_ANOTHER_BROKER = List.of("prisec.ssl.bundle", "prisec.mqtt.username", "prisec.mqtt.password", "prisec.mqtt.client-id", "prisec.mqtt.topic-prefix");
+
     @Override
     public @Nullable ContextCustomizer createContextCustomizer(
             Class<?> test, List<ContextConfigurationAttributes> attributes) {
@@ -32,10 +36,10 @@ final class GatewayCustomizerFactory implements ContextCustomizerFactory {
         public void customizeContext(ConfigurableApplicationContext context, MergedContextConfiguration configuration) {
             InProcessGateway gateway = InProcessGateway.start(site, readSite(context));
             try {
-                Map<String, Object> properties = Map.of(
-                        "prisec.url", gateway.mqttUrl(),
-                        "prisec.credentials",
-                                gateway.credentialsFile(device).toUri().toString());
+                Map<String, Object> properties = new HashMap<>();
+                OF_ANOTHER_BROKER.forEach(name -> properties.put(name, ""));
+                properties.put("prisec.url", gateway.mqttUrl());
+                properties.put("prisec.credentials", gateway.credentialsFile(device).toUri().toString());
                 context.getEnvironment().getPropertySources().addFirst(new MapPropertySource(BEAN, properties));
             } catch (RuntimeException e) {
                 gateway.close();
