@@ -116,7 +116,8 @@ class LifecycleTest {
         phone.publish(ExampleHome.PHONE, bytes("2"));
 
         Recorder next = new Recorder();
-        inSession("failing", next).run(context -> assertThat(next.messages.next()).isEqualTo("1"));
+        inSession("failing", next)
+                .run(context -> assertThat(next.messages.next()).isEqualTo("1"));
     }
 
     @Test

@@ -20,7 +20,12 @@ final class GatewayCustomizerFactory implements ContextCustomizerFactory {
     private static final String BEAN = "prisecGateway";
 
     /** These go with the URL that is being replaced. The starter takes an empty setting for an absent one. */
-    private static final List<String> OF_ANOTHER_BROKER = List.of("prisec.ssl.bundle", "prisec.mqtt.username", "prisec.mqtt.password", "prisec.mqtt.client-id", "prisec.mqtt.topic-prefix");
+    private static final List<String> OF_ANOTHER_BROKER = List.of(
+            "prisec.ssl.bundle",
+            "prisec.mqtt.username",
+            "prisec.mqtt.password",
+            "prisec.mqtt.client-id",
+            "prisec.mqtt.topic-prefix");
 
     @Override
     public @Nullable ContextCustomizer createContextCustomizer(
@@ -39,7 +44,9 @@ final class GatewayCustomizerFactory implements ContextCustomizerFactory {
                 Map<String, Object> properties = new HashMap<>();
                 OF_ANOTHER_BROKER.forEach(name -> properties.put(name, ""));
                 properties.put("prisec.url", gateway.mqttUrl());
-                properties.put("prisec.credentials", gateway.credentialsFile(device).toUri().toString());
+                properties.put(
+                        "prisec.credentials",
+                        gateway.credentialsFile(device).toUri().toString());
                 context.getEnvironment().getPropertySources().addFirst(new MapPropertySource(BEAN, properties));
             } catch (RuntimeException e) {
                 gateway.close();

@@ -161,7 +161,8 @@ class DeclaredSuitesTest {
         assertThat(start("later", ACORN_128).listen("all/#")).isEqualTo(NO_SUITE);
         home.pass(1000);
 
-        assertThat(start("small", CHACHA20_POLY1305, AES_256_GCM).listen("all/#")).isEqualTo(OK);
+        assertThat(start("small", CHACHA20_POLY1305, AES_256_GCM).listen("all/#"))
+                .isEqualTo(OK);
 
         assertThat(suiteOfNextMessage()).isIn(CHACHA20_POLY1305, AES_256_GCM);
     }

@@ -112,8 +112,10 @@ public final class ListenerScan {
 
         @Override
         public Object postProcessBeforeInitialization(Object bean, String name) {
-            if (beans.containsBeanDefinition(name) && beans.getMergedBeanDefinition(name).isSingleton()) {
-                listenersIn(bean.getClass()).forEach((method, annotation) -> requireFound(new Found(name, method, annotation)));
+            if (beans.containsBeanDefinition(name)
+                    && beans.getMergedBeanDefinition(name).isSingleton()) {
+                listenersIn(bean.getClass())
+                        .forEach((method, annotation) -> requireFound(new Found(name, method, annotation)));
             }
             return bean;
         }

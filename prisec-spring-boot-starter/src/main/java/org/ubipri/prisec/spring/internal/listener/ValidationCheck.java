@@ -38,8 +38,9 @@ final class ValidationCheck {
                     + " Validator; add the dependency spring-boot-starter-validation");
         }
         if (needsProxy && !AnnotatedElementUtils.hasAnnotation(beanClass, Validated.class)) {
-            throw new InvalidInputException("nothing would check the constraints of parameter %d; put @Validated on its class"
-                    .formatted(parameter.getParameterIndex() + 1));
+            throw new InvalidInputException(
+                    "nothing would check the constraints of parameter %d; put @Validated on its class"
+                            .formatted(parameter.getParameterIndex() + 1));
         }
     }
 
@@ -52,7 +53,8 @@ final class ValidationCheck {
     }
 
     private static boolean asksForValid(Annotation[] annotations) {
-        return Stream.of(annotations).anyMatch(each -> ValidationAnnotationUtils.determineValidationHints(each) != null);
+        return Stream.of(annotations)
+                .anyMatch(each -> ValidationAnnotationUtils.determineValidationHints(each) != null);
     }
 
     private static boolean hasConstraint(Annotation[] annotations) {
