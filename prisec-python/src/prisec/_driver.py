@@ -69,6 +69,7 @@ class Driver:
         self._lock = threading.RLock()
         self._accepting = True
         self._backlog = Backlog(self._on_room)
+        self._sizes: dict[Future[None], int] = {}
         self._room: Future[None] | None = None
 
     def start(self) -> None:
@@ -109,7 +110,8 @@ class Driver:
                 self._room = self._room or running_future()
                 return self._room
             self._backlog.enter(size)
-            message.outcome.add_done_callback(lambda _: self._leave_backlog(size))
+            self._sizes[message.outcome] = size
+            message.outcome.add_done_callback(self._leave_backlog)
             self.post(self.session.writer.add, message)
         return None
 
@@ -235,9 +237,9 @@ class Driver:
         if not self._accepting:
             raise PrisecError(Reason.CLOSED)
 
-    def _leave_backlog(self, size: int) -> None:
+    def _leave_backlog(self, outcome: Future[None]) -> None:
         with self._lock:
-            self._backlog.leave(size)
+            self._backlog.leave(self._sizes.pop(outcome))
 
     def _on_room(self) -> None:
         room, self._room = self._room, None

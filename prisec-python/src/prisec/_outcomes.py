@@ -2,7 +2,6 @@ import asyncio
 from collections import deque
 from concurrent.futures import Future
 from contextlib import suppress
-from functools import partial
 
 
 class Outcomes:
@@ -10,17 +9,19 @@ class Outcomes:
 
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self._loop = loop
-        self._finished: deque[tuple[Future[None], asyncio.Future[None]]] = deque()
+        # Not in the callbacks, where they would make a cycle for every message and keep the garbage collector busy.
+        self._followers: dict[Future[None], _Follower] = {}
+        self._finished: deque[Future[None]] = deque()
         self._is_scheduled = False
 
     def follow(self, source: Future[None]) -> asyncio.Future[None]:
-        follower = _Follower(loop=self._loop)
+        follower = self._followers[source] = _Follower(loop=self._loop)
         follower.source = source
-        source.add_done_callback(partial(self._on_done, follower))
+        source.add_done_callback(self._on_done)
         return follower
 
-    def _on_done(self, follower: asyncio.Future[None], source: Future[None]) -> None:
-        self._finished.append((source, follower))
+    def _on_done(self, source: Future[None]) -> None:
+        self._finished.append(source)
         if not self._is_scheduled:
             self._is_scheduled = True
             with suppress(RuntimeError):  # The loop has closed.
@@ -29,7 +30,8 @@ class Outcomes:
     def _pass_on(self) -> None:
         self._is_scheduled = False
         while self._finished:
-            source, follower = self._finished.popleft()
+            source = self._finished.popleft()
+            follower = self._followers.pop(source)
             if follower.cancelled():
                 continue
             if failure := source.exception():
@@ -39,6 +41,7 @@ class Outcomes:
 
 
 class _Follower(asyncio.Future[None]):
+    __slots__ = ("source",)
     source: Future[None]
 
     def cancel(self, msg: object = None) -> bool:
