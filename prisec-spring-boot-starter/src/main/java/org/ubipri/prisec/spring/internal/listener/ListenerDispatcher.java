@@ -3,16 +3,13 @@ package org.ubipri.prisec.spring.internal.listener;
 import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.context.ApplicationEventPublisher;
-import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.Rejection;
 import org.ubipri.prisec.client.spi.MessageValidity;
-import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.spring.PrisecListener;
 import org.ubipri.prisec.spring.internal.Measurements;
 import org.ubipri.prisec.spring.internal.RejectionPublisher;
@@ -32,23 +29,6 @@ final class ListenerDispatcher implements Consumer<Message> {
 
     /** The client passes one message to the handler of each matching filter in turn. */
     private WeakReference<Message> last = new WeakReference<>(null);
-
-    private record Outdated(String topic, Reason reason) implements Rejection {
-        @Override
-        public boolean isOfSubscription() {
-            return false;
-        }
-
-        @Override
-        public OptionalLong count() {
-            return OptionalLong.of(1);
-        }
-
-        @Override
-        public String toString() {
-            return reason + " on " + Text.quote(topic) + ": " + reason.explanation();
-        }
-    }
 
     ListenerDispatcher(
             List<ListenerMethod> listeners,
@@ -99,9 +79,9 @@ final class ListenerDispatcher implements Consumer<Message> {
 
     /** While a message waited, its key may have been revoked, or its command may have expired. */
     private boolean rejectIfOutdated(Message message) {
-        Optional<Reason> refusal = MessageValidity.of(message).refusal();
-        refusal.ifPresent(reason -> rejections.accept(new Outdated(message.topic(), reason)));
-        return refusal.isPresent();
+        Optional<Rejection> rejection = MessageValidity.rejectionOf(message);
+        rejection.ifPresent(rejections);
+        return rejection.isPresent();
     }
 
     private Optional<FailedCall> call(ListenerMethod listener, Message message) {
