@@ -85,11 +85,7 @@ class DeclaringClientTest {
         try (Mosquitto broker = Mosquitto.start();
                 TestGateway one =
                         TestGateway.start(Map.of("prisec.database", database, "prisec.broker", broker.url()));
-                TestGateway two = TestGateway.start(Map.of(
-                        "prisec.database", database,
-                        "prisec.broker", broker.url(),
-                        "prisec.master-key",
-                                one.directory().resolve("master-key").toString()))) {
+                TestGateway two = one.startReplica()) {
             furnish(one);
             listen(two, 0);
             assertThat(suiteOfNextKey(two)).isEqualTo(Suite.SPECK128_128_GCM);

@@ -46,11 +46,7 @@ class StoredEnrolmentTest {
         try (Mosquitto broker = Mosquitto.start();
                 TestGateway one =
                         TestGateway.start(Map.of("prisec.database", database, "prisec.broker", broker.url()));
-                TestGateway two = TestGateway.start(Map.of(
-                        "prisec.database", database,
-                        "prisec.broker", broker.url(),
-                        "prisec.master-key",
-                                one.directory().resolve("master-key").toString()))) {
+                TestGateway two = one.startReplica()) {
             furnish(one);
             one.put("devices/lamp", "{'profile': 'auto'}");
             one.setLevel("home", "lamp", "GUEST");

@@ -43,6 +43,14 @@ public final class TestGateway extends Rest implements AutoCloseable {
         }
     }
 
+    /** Another gateway on this one's database and outside broker, with its master key. */
+    public TestGateway startReplica() {
+        return start(Map.of(
+                "prisec.database", properties.get("prisec.database"),
+                "prisec.broker", properties.get("prisec.broker"),
+                "prisec.master-key", directory.resolve("master-key").toString()));
+    }
+
     public static Map<String, String> onFreePorts(Path data) {
         return Map.of(
                 "prisec.data", data.toString(),

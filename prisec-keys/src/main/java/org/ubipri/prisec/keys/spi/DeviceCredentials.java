@@ -65,12 +65,12 @@ public final class DeviceCredentials {
 
     /** The current credentials work until these are first used. Those of an earlier, unfinished rotation end now. */
     public DeviceSecrets rotate(String device) {
-        if (records.linkOf(device).isEmpty()) {
+        Optional<LinkState> current = records.linkOf(device);
+        if (current.isEmpty()) {
             return issue(device);
         }
         // A routine must not bring a suite that the client lacks, unless the policy leaves no other.
-        Suite suite = records.linkOf(device)
-                .map(LinkState::declaredSuites)
+        Suite suite = current.map(LinkState::declaredSuites)
                 .flatMap(declared -> suiteAmong(device, declared))
                 .orElseGet(() -> suiteFor(device));
         next(device).ifPresent(this::withdraw);

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Key;
@@ -297,21 +298,22 @@ public final class MemoryStore implements Store {
 
         @Override
         public List<Set<Suite>> listenerSuites(String channel) {
-            List<Readership> listeners = readerships.where(
-                    reader -> reader.isListening() && reader.channel().equals(channel),
-                    comparing(Readership::listeningSince));
-            return listeners.stream().map(Readership::suites).distinct().collect(Collectors.toList());
+            return listenersOf(channel).map(Readership::suites).distinct().collect(Collectors.toList());
         }
 
         @Override
         public Set<Suite> slowForListeners(String channel) {
+            return listenersOf(channel)
+                    .flatMap(listener -> listener.slowSuites().stream())
+                    .collect(Collectors.toSet());
+        }
+
+        private Stream<Readership> listenersOf(String channel) {
             return readerships
                     .where(
                             reader -> reader.isListening() && reader.channel().equals(channel),
                             comparing(Readership::listeningSince))
-                    .stream()
-                    .flatMap(listener -> listener.slowSuites().stream())
-                    .collect(Collectors.toSet());
+                    .stream();
         }
 
         private List<Key> keysWhere(Predicate<Key> wanted) {
