@@ -8,6 +8,7 @@ from prisec._errors import InvalidInputError
 from prisec._private_file import private_file
 from prisec._protocol.link_cipher import LinkCipher
 from prisec._protocol.suites import SUITES
+from prisec._topics import is_id
 
 _T = TypeVar("_T")
 
@@ -23,7 +24,7 @@ class Credentials:
         if _field(fields, "version", int) != 1:
             raise InvalidInputError("version: a later release issued these credentials; upgrade this client")
         self.device = _field(fields, "device", str).strip()
-        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}", self.device):
+        if not is_id(self.device):
             raise InvalidInputError("device: it is not a device's id; use the file as the gateway issued it")
         self._number = _field(fields, "number", int)
         if not 0 <= self._number < 1 << 63:

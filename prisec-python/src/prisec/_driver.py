@@ -20,7 +20,7 @@ from prisec._fork import this_process
 from prisec._handler_queue import FaultChange, HandlerQueue
 from prisec._logging import log_failure
 from prisec._mqtt.transport import MqttTransport
-from prisec._network import Host, NetworkTransport
+from prisec._network import Host, NetworkTransport, call_on
 from prisec._protocol.requests import UNKNOWN_BATTERY
 from prisec._settings import Settings
 
@@ -86,8 +86,7 @@ class Driver:
             if self.is_own_thread():
                 self._loop.call_soon(self._step)
             else:
-                with suppress(RuntimeError):  # The loop has closed, and a handler acknowledges too late.
-                    self._loop.call_soon_threadsafe(self._step)
+                call_on(self._loop, self._step)
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = self._loop.create_task(work)

@@ -5,6 +5,7 @@ import threading
 from abc import abstractmethod
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import Any, ParamSpec, Protocol, TypeVar
 
 from prisec._core.futures import running_future
@@ -45,6 +46,12 @@ class NetworkTransport(Transport):
     @abstractmethod
     async def close(self, *, send_will: bool) -> None:
         """Also follows a `connect` that failed."""
+
+
+def call_on(loop: asyncio.AbstractEventLoop, callback: Callable[[], object]) -> None:
+    """For any thread. A loop that has closed has nobody left to wake."""
+    with suppress(RuntimeError):
+        loop.call_soon_threadsafe(callback)
 
 
 async def in_thread(blocking_call: Callable[[], _T]) -> _T:

@@ -1,7 +1,8 @@
 import asyncio
 from collections import deque
 from concurrent.futures import Future
-from contextlib import suppress
+
+from prisec._network import call_on
 
 
 class Outcomes:
@@ -24,8 +25,7 @@ class Outcomes:
         self._finished.append(source)
         if not self._is_scheduled:
             self._is_scheduled = True
-            with suppress(RuntimeError):  # The loop has closed.
-                self._loop.call_soon_threadsafe(self._pass_on)
+            call_on(self._loop, self._pass_on)
 
     def _pass_on(self) -> None:
         self._is_scheduled = False

@@ -1,4 +1,3 @@
-import re
 import ssl
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,7 +10,7 @@ from prisec._credentials import Credentials
 from prisec._errors import InvalidInputError, PrisecError
 from prisec._events import Message, Rejection
 from prisec._protocol.envelope import MAX_OVERHEAD_BYTES
-from prisec._topics import check_topic
+from prisec._topics import check_topic, is_id
 
 Payload = bytes | bytearray | memoryview | str
 
@@ -122,7 +121,7 @@ class Settings:
         _require(self.block_size in [16 << n for n in range(7)], "block_size: expected a power of two from 16 to 1,024")
         _require(self.password is None or self.username is not None, "password: it needs a username")
         _require(
-            self.session is None or re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}", self.session) is not None,
+            self.session is None or is_id(self.session),
             "session: use 1 to 64 letters, digits, dots, dashes and underscores, starting with a letter or digit",
         )
         if self.topic_prefix:

@@ -54,6 +54,11 @@ def is_topic(text: str) -> bool:
     return _fault_of(text) is None and not _has_wildcard(text)
 
 
+def is_id(text: str) -> bool:
+    """Whether it can name a device or a session. Such a name is safe as a segment of a topic."""
+    return re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}", text) is not None
+
+
 def _has_wildcard(text: str) -> bool:
     return "+" in text or "#" in text
 

@@ -17,6 +17,7 @@ from prisec._driver import Driver
 from prisec._events import Message
 from prisec._fork import this_process
 from prisec._handler_queue import HandlerQueue
+from prisec._network import call_on
 from prisec._outcomes import Outcomes
 from prisec._settings import Options, Payload, Settings
 
@@ -85,7 +86,7 @@ class Client(ClientBase):
 
     def _start(self, settings: Settings) -> Driver:
         loop, woken = asyncio.get_running_loop(), asyncio.Event()
-        driver = Driver(settings, HandlerQueue(partial(_wake, loop, woken)))
+        driver = Driver(settings, HandlerQueue(partial(call_on, loop, woken.set)))
         self._turn = asyncio.Lock()
         self._outcomes = Outcomes(loop)
         steps, context = Dispatcher(driver, settings).steps(), copy_context()
@@ -159,11 +160,6 @@ async def _call(function: Callable[[], object]) -> BaseException | None:
             raise
         return failure
     return None
-
-
-def _wake(loop: asyncio.AbstractEventLoop, woken: asyncio.Event) -> None:
-    with suppress(RuntimeError):  # The loop has closed.
-        loop.call_soon_threadsafe(woken.set)
 
 
 def _close_without_handlers(driver: Driver) -> None:

@@ -1,6 +1,7 @@
-import logging
 from concurrent.futures import Future
 from typing import Any
+
+from prisec._logging import log
 
 
 def running_future() -> Future[Any]:
@@ -36,4 +37,4 @@ class Publication(Future[None]):
 
     def __del__(self) -> None:
         if self._unseen_failure and not self.given_up:
-            logging.getLogger("prisec").warning("%s", self._unseen_failure)
+            log.warning("%s", self._unseen_failure)

@@ -1,4 +1,3 @@
-import logging
 from dataclasses import dataclass, field
 from functools import partial
 from math import inf
@@ -11,6 +10,7 @@ from prisec._core.proof_check import ProofCheck
 from prisec._core.refused_keys import RefusedKeys
 from prisec._core.replay import ForgottenKeys, ReplayWindow
 from prisec._errors import PrisecError, Reason
+from prisec._logging import log
 from prisec._protocol import requests
 from prisec._protocol.envelope import Envelope
 from prisec._protocol.message_cipher import Opener
@@ -23,8 +23,6 @@ _ASKED_AT_ONCE = 32
 _REFETCH_SPACING = 1000
 _UPGRADE_PAUSE = 5000
 _COMMAND_KEY_MARGIN = 60_000
-
-_log = logging.getLogger("prisec")
 
 
 @dataclass(eq=False, repr=False)
@@ -168,7 +166,7 @@ class ReadKeys:
         """A gateway that cannot read the request is older than this client. Rejecting the message would lose it."""
         if not self._warned_of_old_gateway:
             self._warned_of_old_gateway = True
-            _log.warning("messages wait, because the gateway cannot read this client's requests; upgrade the gateway")
+            log.warning("messages wait, because the gateway cannot read this client's requests; upgrade the gateway")
         self._ask_at(self._link.now + _UPGRADE_PAUSE, key_id)
 
     def _window_for(self, lease: Lease, before: ReadKey | None) -> ReplayWindow:
