@@ -56,7 +56,8 @@ typedef PRISEC_ENUM{
     PRISEC_STORAGE_FAILED,   /* the boot counter is damaged, or could not be read or written */
     PRISEC_TOO_LARGE,        /* for the frame's capacity or the state's room for a CHECK, or over PRISEC_MAX_PAYLOAD */
     PRISEC_BAD_TOPIC,        /* it is empty, or has a wildcard where none may be */
-    PRISEC_NAME_TOO_LONG     /* raise PRISEC_NAME_BYTES */
+    PRISEC_NAME_TOO_LONG,    /* raise PRISEC_NAME_BYTES */
+    PRISEC_ENGINE_FAILED     /* the AES engine reported a fault, or gave a wrong answer */
 } prisec_status;
 
 /* The status's name, such as "BAD_TAG". On AVR the names take some 400 bytes of RAM once this is used. */
@@ -71,6 +72,24 @@ extern const prisec_suite prisec_aes_128_ccm_8, prisec_aes_192_ccm_8, prisec_aes
 extern const prisec_suite prisec_speck128_128_gcm, prisec_speck128_192_gcm, prisec_speck128_256_gcm;
 extern const prisec_suite prisec_speck128_128_ccm_8, prisec_speck128_192_ccm_8, prisec_speck128_256_ccm_8;
 extern const prisec_suite prisec_chacha20_poly1305, prisec_ascon_aead128, prisec_acorn_128;
+
+/* ---- A chip's AES engine ---- */
+
+/* Define PRISEC_AES_ENGINE for the whole build, and provide these three. The AES suites then use them, and the
+ * library's own AES is left out. If one returns false, the library's call returns PRISEC_ENGINE_FAILED and gives out
+ * nothing. */
+#ifdef PRISEC_AES_ENGINE
+
+/* Takes the engine, and loads a key of 16, 24 or 32 bytes, which may lie at any address. */
+bool prisec_aes_engine_begin(const uint8_t *key, size_t key_bytes);
+
+/* Encrypts one block under that key. The two are apart, in RAM, and aligned as a uint32_t is. */
+bool prisec_aes_engine_encrypt(uint8_t out[16], const uint8_t in[16]);
+
+/* Clears the key, and frees the engine. It follows each `begin` that returned true, before the library returns. */
+void prisec_aes_engine_end(void);
+
+#endif
 
 /* ---- Sizes ---- */
 
@@ -189,11 +208,19 @@ typedef struct {
         prisec_key keys[key_count];                                                                                    \
     }
 
+typedef struct {
+    uint32_t has_hash_key, hash_key[4], round_keys[120];
+} prisec_expanded_key;
+
 /* Keeps the last key of AES or SPECK expanded. It starts as zeros, and need not survive sleep. */
 typedef struct {
     const uint8_t *key;
+#ifdef __AVR__
     bool has_hash_key;
     uint8_t hash_key[16], round_keys[272];
+#else
+    prisec_expanded_key expanded;
+#endif
 } prisec_cache;
 
 /* ---- The device ---- */

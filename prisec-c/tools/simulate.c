@@ -1,6 +1,6 @@
 /* Runs firmware on a simulated ATmega328P at 16 MHz.
  *
- *   simulate FIRMWARE.elf [--seconds N] [--eeprom FILE] [--time FUNCTION]...
+ *   simulate FIRMWARE.elf [--seconds N] [--ram BYTES] [--eeprom FILE] [--time FUNCTION]...
  *
  * The serial port goes to standard output. So does GPIOR2, and GPIOR1 reads standard input, with GPIOR0 set at its
  * end. Standard error gets these lines:
@@ -8,6 +8,8 @@
  *   call FUNCTION CYCLES RESULT   for each call of a timed function, from its call to its return
  *   serial SECONDS                when the serial port starts after a pause
  *   memory FLASH STATIC STACK     at the end, in bytes
+ *
+ * --ram gives the chip more than its 2,048 bytes. The firmware must be linked with __stack at their end.
  *
  * It ends with the status that main returns, or with 0 after N simulated seconds. */
 #include <simavr/avr_eeprom.h>
@@ -140,13 +142,16 @@ int main(int argc, char **argv) {
     static elf_firmware_t firmware;
     const char *eeprom = NULL;
     double seconds = 0;
+    int ram = 2048;
     avr_global_logger_set(log_errors);
     if (argc % 2 || elf_read_firmware(argv[1], &firmware) != 0) {
-        fail("usage:", "simulate FIRMWARE.elf [--seconds N] [--eeprom FILE] [--time FUNCTION]...");
+        fail("usage:", "simulate FIRMWARE.elf [--seconds N] [--ram BYTES] [--eeprom FILE] [--time FUNCTION]...");
     }
     for (int i = 2; i < argc; i += 2) {
         if (strcmp(argv[i], "--seconds") == 0) {
             seconds = strtod(argv[i + 1], NULL);
+        } else if (strcmp(argv[i], "--ram") == 0) {
+            ram = atoi(argv[i + 1]);
         } else if (strcmp(argv[i], "--eeprom") == 0) {
             eeprom = argv[i + 1];
         } else if (strcmp(argv[i], "--time") == 0 && timer_count < MOST_TIMERS) {
@@ -157,6 +162,7 @@ int main(int argc, char **argv) {
     }
 
     avr_t *avr = avr_make_mcu_by_name("atmega328p");
+    avr->ramend = (uint16_t)(RAM_START + ram - 1);
     avr_init(avr);
     firmware.frequency = HERTZ;
     avr_load_firmware(avr, &firmware);

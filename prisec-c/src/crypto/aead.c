@@ -1,4 +1,4 @@
-#include "aead.h"
+#include "words.h"
 
 #if PRISEC_AVR
 
@@ -10,6 +10,22 @@ typedef char the_assembly_knows_the_job
              AT(untagged, UNTAGGED) && AT(nonce, NONCE) && AT(secret.tag, TAG) && AT(secret.pad, PAD) && AT(head, HEAD)
          ? 1
          : -1];
+
+static void run_suite(prisec_job *job, const prisec_suite *suite) {
+    prisec_cache *cache = job->cache;
+    job->rounds = suite->rounds;
+    job->encrypt = suite->encrypt_uncached;
+    if (cache && job->rounds) {
+        job->encrypt = suite->encrypt;
+        job->round_keys = cache->round_keys;
+        if (cache->key != job->key) {
+            cache->key = job->key;
+            cache->has_hash_key = false;
+            suite->expand(job);
+        }
+    }
+    suite->run(job);
+}
 
 #else
 
@@ -34,26 +50,49 @@ uint8_t prisec_differ(const uint8_t *a, const uint8_t *b, uint_fast8_t count) {
     return difference;
 }
 
+static PRISEC_NOINLINE void run_uncached(prisec_job *job, const prisec_suite *suite) {
+    prisec_expanded_key expanded;
+    expanded.has_hash_key = false;
+    job->expanded = &expanded;
+    suite->expand(job);
+    suite->run(job);
+    job->expanded = NULL;
+    prisec_wipe_words((uint32_t *)&expanded, sizeof expanded);
+}
+
+static void run_suite(prisec_job *job, const prisec_suite *suite) {
+    job->engine_failed = false;
+    if (!suite->expand) {
+        suite->run(job);
+        return;
+    }
+    /* An AVR's cache has room only for the round keys of its own code. */
+#ifndef __AVR__
+    prisec_cache *cache = job->cache;
+    if (cache) {
+        job->expanded = &cache->expanded;
+        if (cache->key != job->key) {
+            cache->key = job->key;
+            cache->expanded.has_hash_key = false;
+            suite->expand(job);
+        }
+        suite->run(job);
+        return;
+    }
+#endif
+    run_uncached(job, suite);
+}
+
 #endif
 
 bool prisec_run(prisec_job *job) {
     const prisec_suite *suite = job->suite;
-    prisec_cache *cache = job->cache;
-    job->rounds = suite->rounds;
-    job->encrypt = suite->encrypt_uncached;
-    if (cache && job->rounds) {
-        job->encrypt = suite->encrypt;
-        job->round_keys = cache->round_keys;
-        if (cache->key != job->key) {
-            cache->key = job->key;
-            cache->has_hash_key = false;
-            suite->expand(job);
-        }
-    }
-    suite->run(job);
+    run_suite(job, suite);
 
     uint8_t wrong = 0, *tag = job->data + job->length;
-    if (job->opening) {
+    if (PRISEC_ENGINE_FAILED_IN(job)) {
+        wrong = 1;
+    } else if (job->opening) {
         wrong = prisec_differ(tag, job->secret.tag, suite->tag_bytes);
     } else if (!job->untagged) {
         memcpy(tag, job->secret.tag, suite->tag_bytes);

@@ -14,14 +14,24 @@
 
 typedef struct prisec_job prisec_job;
 
+#if PRISEC_AVR
 typedef void prisec_block_cipher(uint8_t *out, const uint8_t *in, prisec_job *job);
+#else
+/* Encrypts one or two blocks of little-endian words, in place. With one, it may spoil the other. */
+typedef void prisec_block_cipher(uint32_t pair[8], unsigned count, prisec_job *job);
+#endif
 
 /* The assembly knows where these fields lie, through target.h. */
 struct prisec_job {
-    /* prisec_run sets these three. */
+    /* prisec_run sets these. */
+#if PRISEC_AVR
     const uint8_t *round_keys;
     uint8_t rounds;
     prisec_block_cipher *encrypt;
+#else
+    prisec_expanded_key *expanded;
+    bool engine_failed;
+#endif
 
     bool opening;
     uint8_t *data;
@@ -37,10 +47,13 @@ struct prisec_job {
     uint8_t trailer_length;
     /* Only for sealing with no associated data: the tag is neither worked out nor written. */
     bool untagged;
-    /* The nonce ends at byte 16. The modes build their counter blocks around it, where it lies. */
+    /* The nonce ends at byte 16. The AVR's modes build their counter blocks around it, where it lies. */
     uint8_t nonce[20];
     struct {
-        uint8_t tag[PRISEC_BLOCK], pad[PRISEC_BLOCK], spare[3];
+        uint8_t tag[PRISEC_BLOCK];
+#if PRISEC_AVR
+        uint8_t pad[PRISEC_BLOCK], spare[3];
+#endif
     } secret; /* wiped when the job is done; `expand` may borrow all of it */
     uint8_t head[PRISEC_MAX_HEAD];
 };
@@ -49,13 +62,24 @@ struct prisec_suite {
     uint8_t id, key_bytes, tag_bytes, rounds;
     /* Turns the data over, and leaves the right tag in job->secret.tag. */
     void (*run)(prisec_job *job);
-    /* Only the block ciphers have these: to fill the cache, to use it, and to work out round keys on the way. */
+    /* Only the block ciphers have these: to work out the round keys, to use them, and on the AVR to do without. */
     void (*expand)(prisec_job *job);
     prisec_block_cipher *encrypt, *encrypt_uncached;
 };
 
-/* Seals, and puts the tag after the data; or opens, and checks the tag there. A wrong tag wipes the data. */
+/* Seals, and puts the tag after the data; or opens, and checks the tag there. A wrong tag wipes the data, and
+ * so does a failure of the AES engine. */
 bool prisec_run(prisec_job *job);
+
+/* Whether the job's last run failed for that reason. */
+#ifdef PRISEC_AES_ENGINE
+#define PRISEC_ENGINE_FAILED_IN(job) ((job)->engine_failed)
+#else
+#define PRISEC_ENGINE_FAILED_IN(job) false
+#endif
+
+/* Whether the engine gives the known answer for this suite's size of key. True for a suite that has no use for it. */
+bool prisec_engine_serves(const prisec_suite *suite);
 
 void prisec_ccm(prisec_job *job);
 void prisec_gcm(prisec_job *job);
@@ -86,7 +110,7 @@ static inline uint_fast8_t prisec_up_to(uint_fast8_t most, size_t left) {
 }
 
 /* Little-endian. Older compilers make far less code of a copy than of shifts. */
-static inline uint32_t prisec_load32(const uint8_t *bytes) {
+PRISEC_INLINE uint32_t prisec_load32(const uint8_t *bytes) {
 #if PRISEC_AVR
     uint32_t value;
     memcpy(&value, bytes, sizeof value);
@@ -96,7 +120,7 @@ static inline uint32_t prisec_load32(const uint8_t *bytes) {
 #endif
 }
 
-static inline void prisec_store32(uint8_t *bytes, uint32_t value) {
+PRISEC_INLINE void prisec_store32(uint8_t *bytes, uint32_t value) {
     bytes[0] = (uint8_t)value;
     bytes[1] = (uint8_t)(value >> 8);
     bytes[2] = (uint8_t)(value >> 16);

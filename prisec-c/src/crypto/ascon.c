@@ -13,16 +13,15 @@ void prisec_ascon_permute(uint8_t *state, uint8_t constant);
 
 #else
 
-static uint64_t diffuse(uint64_t word, int near, int far) {
+PRISEC_INLINE uint64_t diffuse(uint64_t word, int near, int far) {
     return word ^ (word >> near | word << (64 - near)) ^ (word >> far | word << (64 - far));
 }
 
 static void prisec_ascon_permute(uint8_t *state, uint8_t constant) {
-    uint64_t x[5], t[5];
-    for (size_t i = 0; i < 5; i++) {
-        x[i] = prisec_load64(state + 8 * i);
-    }
+    uint64_t x[5] = {prisec_load64(state), prisec_load64(state + 8), prisec_load64(state + 16),
+                     prisec_load64(state + 24), prisec_load64(state + 32)};
     for (; constant >= 0x4B; constant = (uint8_t)(constant - 15)) {
+        uint64_t t[5];
         x[2] ^= x[1] ^ constant;
         x[0] ^= x[4];
         x[4] ^= x[3];
@@ -37,11 +36,11 @@ static void prisec_ascon_permute(uint8_t *state, uint8_t constant) {
         x[3] = diffuse(t[3] ^ t[2], 10, 17);
         x[4] = diffuse(t[4], 7, 41);
     }
-    for (size_t i = 0; i < 5; i++) {
-        prisec_store64(state + 8 * i, x[i]);
-    }
-    prisec_wipe(x, sizeof x);
-    prisec_wipe(t, sizeof t);
+    prisec_store64(state, x[0]);
+    prisec_store64(state + 8, x[1]);
+    prisec_store64(state + 16, x[2]);
+    prisec_store64(state + 24, x[3]);
+    prisec_store64(state + 32, x[4]);
 }
 
 #endif

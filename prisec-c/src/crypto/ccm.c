@@ -1,71 +1,72 @@
 /* CCM (RFC 3610) with a nonce of 13 bytes and a tag of 8. */
-#include "aead.h"
+#include "words.h"
 
 #if !PRISEC_AVR
 
 enum { COUNTER_FLAGS = 0x01, MAC_FLAGS = 0x19, HAS_ASSOCIATED_DATA = 0x40 };
 
-static void encrypt_mac(prisec_job *job) {
-    if (!job->untagged) {
-        job->encrypt(job->secret.tag, job->secret.tag, job);
+/* The pair's first block is the MAC, which is encrypted only when the next block comes. That block's keystream can
+ * then share the pass. */
+typedef struct {
+    prisec_job *job;
+    uint32_t pair[8];
+} ccm;
+
+static void add_to_mac(ccm *state, const uint32_t block[4]) {
+    for (size_t i = 0; i < 4; i++) {
+        state->pair[i] ^= block[i];
     }
 }
 
-/* Adds bytes to the MAC's block, of which `filled` are taken. Returns how many are taken then. */
-static uint_fast8_t absorb(prisec_job *job, uint_fast8_t filled, const uint8_t *bytes, size_t length) {
-    while (length) {
-        if (filled == PRISEC_BLOCK) {
-            encrypt_mac(job);
-            filled = 0;
-        }
-        uint_fast8_t count = prisec_up_to((uint_fast8_t)(PRISEC_BLOCK - filled), length);
-        prisec_xor(job->secret.tag + filled, bytes, count);
-        filled = (uint_fast8_t)(filled + count);
-        bytes += count;
-        length -= count;
-    }
-    return filled;
+static void absorb(void *mac, const uint32_t block[4]) {
+    ccm *state = mac;
+    state->job->suite->encrypt(state->pair, 1, state->job);
+    add_to_mac(state, block);
 }
 
-/* Encrypts the block of the flags, the nonce and the number. */
-static void encrypt_nonce(uint8_t *out, uint8_t flags, size_t number, prisec_job *job) {
-    job->nonce[2] = flags;
-    job->nonce[16] = (uint8_t)(number >> 8);
-    job->nonce[17] = (uint8_t)number;
-    job->encrypt(out, job->nonce + 2, job);
+static void add_plaintext(ccm *state, const uint8_t *bytes, size_t count) {
+    uint32_t block[4];
+    prisec_load_block(block, bytes, count);
+    add_to_mac(state, block);
+    prisec_wipe_words(block, sizeof block);
 }
 
 void prisec_ccm(prisec_job *job) {
-    size_t associated = prisec_associated_length(job);
-    if (!job->untagged) {
-        encrypt_nonce(job->secret.tag, associated ? MAC_FLAGS | HAS_ASSOCIATED_DATA : MAC_FLAGS, job->length, job);
+    uint32_t start[4];
+    job->nonce[2] = COUNTER_FLAGS;
+    prisec_load_block(start, job->nonce + 2, 14);
+    if (job->untagged) {
+        prisec_add_keystream(job, 0, start, 1);
+        return;
     }
-    if (associated) {
-        job->secret.tag[0] ^= (uint8_t)(associated >> 8);
-        job->secret.tag[1] ^= (uint8_t)associated;
-        uint_fast8_t filled = absorb(job, absorb(job, 2, job->head, job->head_length), job->tail, job->tail_length);
-        absorb(job, filled, job->trailer, job->trailer_length);
-        encrypt_mac(job);
-    }
+    ccm state;
+    uint32_t *keystream = state.pair + 4;
+    state.job = job;
+    prisec_number_block(state.pair, start, job->length);
+    prisec_number_block(keystream, start, 0);
+    state.pair[0] |= prisec_associated_length(job) ? MAC_FLAGS | HAS_ASSOCIATED_DATA : MAC_FLAGS;
+    prisec_absorb_associated(job, true, absorb, &state);
+
     uint8_t *data = job->data;
-    for (size_t left = job->length, block = 1; left; block++) {
-        uint_fast8_t count = prisec_up_to(PRISEC_BLOCK, left);
-        encrypt_nonce(job->secret.pad, COUNTER_FLAGS, block, job);
+    for (size_t left = job->length, number = 1; left; number++) {
+        size_t count = prisec_up_to(PRISEC_BLOCK, left);
+        prisec_number_block(keystream, start, number);
+        job->suite->encrypt(state.pair, 2, job);
         if (!job->opening) {
-            prisec_xor(job->secret.tag, data, count);
+            add_plaintext(&state, data, count);
         }
-        prisec_xor(data, job->secret.pad, count);
+        prisec_xor_words(data, keystream, count);
         if (job->opening) {
-            prisec_xor(job->secret.tag, data, count);
+            add_plaintext(&state, data, count);
         }
-        encrypt_mac(job);
         data += count;
         left -= count;
     }
-    if (!job->untagged) {
-        encrypt_nonce(job->secret.pad, COUNTER_FLAGS, 0, job);
-        prisec_xor(job->secret.tag, job->secret.pad, 8);
-    }
+    prisec_number_block(keystream, start, 0);
+    job->suite->encrypt(state.pair, 2, job);
+    add_to_mac(&state, keystream);
+    prisec_store_block(job->secret.tag, state.pair);
+    prisec_wipe_words(state.pair, sizeof state.pair);
 }
 
 #endif

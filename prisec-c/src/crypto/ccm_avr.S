@@ -1,4 +1,5 @@
-/* CCM, step for step as in ccm.c. Y is the job, and r16 and r17 count the bytes that are left. */
+/* CCM (RFC 3610) with a nonce of 13 bytes and a tag of 8.
+ * Y is the job, and r16 and r17 count the bytes that are left. */
 #include "target.h"
 #if PRISEC_AVR
 

@@ -1,195 +1,75 @@
 /* ChaCha20-Poly1305 (RFC 8439). */
-#include "aead.h"
+#include "poly1305.h"
 
-/* Limbs so narrow that their products need no helper routine, whose time could depend on them. */
-#ifdef __AVR__
-typedef uint8_t limb;
-typedef uint16_t wide;
-#else
-typedef uint16_t limb;
-typedef uint32_t wide;
-#endif
-#define LIMB_BITS (8 * sizeof(limb))
-#define LIMBS (PRISEC_BLOCK / sizeof(limb))
+#if !PRISEC_AVR
 
-typedef struct {
-    limb sum[LIMBS + 1], r[LIMBS], product[2 * LIMBS + 1];
-} poly1305;
+#define COUNTER 12
 
-#if PRISEC_AVR
-
-/* The words lie in memory as little-endian bytes. */
-void prisec_chacha_rounds(uint8_t *block);
-/* Adds factor * r to 16 limbs, and puts the carry in the 17th. */
-void prisec_poly1305_row(limb *product, const limb *r, limb factor);
-
-#else
-
-static uint32_t rotate(uint32_t word, int bits) {
-    return word << bits | word >> (32 - bits);
+PRISEC_INLINE void quarter_round(uint32_t *a, uint32_t *b, uint32_t *c, uint32_t *d) {
+    *d = prisec_rotate_right(*d ^ (*a += *b), 16);
+    *b = prisec_rotate_right(*b ^ (*c += *d), 20);
+    *d = prisec_rotate_right(*d ^ (*a += *b), 24);
+    *b = prisec_rotate_right(*b ^ (*c += *d), 25);
 }
 
-static void quarter_round(uint32_t *x, unsigned a, unsigned b, unsigned c, unsigned d) {
-    x[d] = rotate(x[d] ^ (x[a] += x[b]), 16);
-    x[b] = rotate(x[b] ^ (x[c] += x[d]), 12);
-    x[d] = rotate(x[d] ^ (x[a] += x[b]), 8);
-    x[b] = rotate(x[b] ^ (x[c] += x[d]), 7);
-}
-
-static void prisec_chacha_rounds(uint8_t *block) {
-    uint32_t x[16];
+/* Writes the next block of keystream, and counts it. */
+static void next_block(uint32_t out[16], uint32_t in[16]) {
+    uint32_t a0 = in[0], a1 = in[1], a2 = in[2], a3 = in[3], b0 = in[4], b1 = in[5], b2 = in[6], b3 = in[7];
+    uint32_t c0 = in[8], c1 = in[9], c2 = in[10], c3 = in[11], d0 = in[12], d1 = in[13], d2 = in[14], d3 = in[15];
+    for (unsigned left = 10; left; left--) {
+        quarter_round(&a0, &b0, &c0, &d0);
+        quarter_round(&a1, &b1, &c1, &d1);
+        quarter_round(&a2, &b2, &c2, &d2);
+        quarter_round(&a3, &b3, &c3, &d3);
+        quarter_round(&a0, &b1, &c2, &d3);
+        quarter_round(&a1, &b2, &c3, &d0);
+        quarter_round(&a2, &b3, &c0, &d1);
+        quarter_round(&a3, &b0, &c1, &d2);
+    }
+    out[0] = a0, out[1] = a1, out[2] = a2, out[3] = a3, out[4] = b0, out[5] = b1, out[6] = b2, out[7] = b3;
+    out[8] = c0, out[9] = c1, out[10] = c2, out[11] = c3, out[12] = d0, out[13] = d1, out[14] = d2, out[15] = d3;
     for (size_t i = 0; i < 16; i++) {
-        x[i] = prisec_load32(block + 4 * i);
+        out[i] += in[i];
     }
-    for (unsigned round = 0; round < 20; round++) {
-        unsigned slant = round % 2;
-        for (unsigned i = 0; i < 4; i++) {
-            quarter_round(x, i, 4 + (i + slant) % 4, 8 + (i + 2 * slant) % 4, 12 + (i + 3 * slant) % 4);
-        }
-    }
-    for (size_t i = 0; i < 16; i++) {
-        prisec_store32(block + 4 * i, x[i]);
-    }
-    prisec_wipe(x, sizeof x);
+    in[COUNTER]++;
 }
 
-static void prisec_poly1305_row(limb *product, const limb *r, limb factor) {
-    wide carry = 0;
-    for (size_t i = 0; i < LIMBS; i++) {
-        carry += (wide)factor * r[i] + product[i];
-        product[i] = (limb)carry;
-        carry >>= LIMB_BITS;
-    }
-    product[LIMBS] = (limb)carry;
-}
-
-#endif
-
-/* Adds little-endian words of 32 bits. */
-static void add_words(uint8_t *into, const uint8_t *from, uint_fast8_t words) {
-    for (; words; words--, into += 4, from += 4) {
-        prisec_store32(into, prisec_load32(into) + prisec_load32(from));
-    }
-}
-
-static void keystream(uint8_t block[64], const prisec_job *job, size_t number) {
-    static const uint8_t constant[] = "expand 32-byte k";
-    uint8_t position[16] = {(uint8_t)number, (uint8_t)(number >> 8)};
-    memcpy(position + 4, job->nonce + 4, 12);
-    memcpy(block, constant, 16);
-    memcpy(block + 16, job->key, 32);
-    memcpy(block + 48, position, 16);
-    prisec_chacha_rounds(block);
-    add_words(block, constant, 4);
-    add_words(block + 16, job->key, 8);
-    add_words(block + 48, position, 4);
-}
-
-static limb limb_of(const uint8_t *bytes, size_t index) {
-    return sizeof(limb) == 1 ? bytes[index] : (limb)(bytes[2 * index] | (wide)bytes[2 * index + 1] << 8);
-}
-
-/* Adds 16 bytes to the sum, and `top` above them. */
-static void add(poly1305 *mac, const uint8_t *bytes, limb top) {
-    wide carry = 0;
-    for (uint_fast8_t i = 0; i < LIMBS; i++) {
-        carry += (wide)mac->sum[i] + limb_of(bytes, i);
-        mac->sum[i] = (limb)carry;
-        carry >>= LIMB_BITS;
-    }
-    mac->sum[LIMBS] = (limb)(mac->sum[LIMBS] + carry + top);
-}
-
-/* sum = (sum + block + 2^128) * r, reduced until it is below twice 2^130 - 5. Clears the block. */
-static void absorb_block(poly1305 *mac, uint8_t *block) {
-    add(mac, block, 1);
-    memset(block, 0, PRISEC_BLOCK);
-    memset(mac->product, 0, sizeof mac->product);
-    for (uint_fast8_t i = 0; i <= LIMBS; i++) {
-        prisec_poly1305_row(mac->product + i, mac->r, mac->sum[i]);
-    }
-    /* What lies above 2^130 comes back five times: once where it lies, which is four times, and once shifted. */
-    limb *high = mac->product + LIMBS;
-    limb top = high[0] & 3;
-    high[0] ^= top;
-    wide carry = 0;
-    for (uint_fast8_t i = 0; i < LIMBS; i++) {
-        limb quarter = (limb)((limb)(high[i] >> 2) | (limb)(high[i + 1] << (LIMB_BITS - 2)));
-        carry += (wide)mac->product[i] + high[i] + quarter;
-        mac->sum[i] = (limb)carry;
-        carry >>= LIMB_BITS;
-    }
-    mac->sum[LIMBS] = (limb)(top + carry);
-}
-
-static uint_fast8_t absorb(poly1305 *mac, uint8_t *block, uint_fast8_t filled, const uint8_t *bytes, size_t length) {
-    while (length--) {
-        block[filled++] = *bytes++;
-        if (filled == PRISEC_BLOCK) {
-            absorb_block(mac, block);
-            filled = 0;
-        }
-    }
-    return filled;
-}
-
-static void finish(poly1305 *mac, uint8_t *tag, const uint8_t *mask) {
-    /* The sum is at least 2^130 - 5 if adding 5 reaches 2^130. Then adding 5 is, below 2^128, the reduction. */
-    wide carry = 5;
-    for (uint_fast8_t i = 0; i < LIMBS; i++) {
-        carry = (carry + mac->sum[i]) >> LIMB_BITS;
-    }
-    tag[0] = (uint8_t)(5U & (0U - ((carry + mac->sum[LIMBS]) >> 2)));
-    add(mac, tag, 0);
-    add(mac, mask, 0);
-    for (uint_fast8_t at = 0; at < PRISEC_BLOCK; at++) {
-        tag[at] = (uint8_t)(mac->sum[at / sizeof(limb)] >> (at & (sizeof(limb) - 1)) * 8);
-    }
-}
-
-static void authenticate(prisec_job *job, uint8_t key[64]) {
-    poly1305 mac;
-    uint8_t *block = job->secret.tag;
-    keystream(key, job, 0);
-    for (uint_fast8_t at = 3; at < PRISEC_BLOCK; at += 4) {
-        key[at] &= 0x0F;
-        key[at + 1] &= at < 15 ? 0xFC : 0xFF;
-    }
-    for (uint_fast8_t i = 0; i < LIMBS; i++) {
-        mac.r[i] = limb_of(key, i);
-    }
-    memset(mac.sum, 0, sizeof mac.sum);
-    memset(block, 0, PRISEC_BLOCK);
-    uint_fast8_t filled = absorb(&mac, block, 0, job->head, job->head_length);
-    filled = absorb(&mac, block, filled, job->tail, job->tail_length);
-    if (absorb(&mac, block, filled, job->trailer, job->trailer_length)) {
-        absorb_block(&mac, block);
-    }
-    if (absorb(&mac, block, 0, job->data, job->length)) {
-        absorb_block(&mac, block);
-    }
-    prisec_store32(block, (uint32_t)prisec_associated_length(job));
-    prisec_store32(block + 8, (uint32_t)job->length);
-    absorb_block(&mac, block);
-    finish(&mac, block, key + 16);
-    prisec_wipe(&mac, sizeof mac);
+static void authenticate(prisec_job *job, prisec_poly1305 *mac) {
+    const uint32_t lengths[4] = {(uint32_t)prisec_associated_length(job), 0, (uint32_t)job->length, 0};
+    prisec_absorb_associated(job, false, prisec_poly1305_absorb, mac);
+    prisec_absorb_ciphertext(job, prisec_poly1305_absorb, mac);
+    prisec_poly1305_absorb(mac, lengths);
+    prisec_poly1305_end(job->secret.tag, mac);
 }
 
 static void run(prisec_job *job) {
-    uint8_t block[64];
-    if (job->opening) {
-        authenticate(job, block);
+    uint32_t input[16], block[16];
+    prisec_poly1305 mac;
+    prisec_load_block(input, (const uint8_t *)"expand 32-byte k", PRISEC_BLOCK);
+    prisec_load_block(input + 4, job->key, PRISEC_BLOCK);
+    prisec_load_block(input + 8, job->key + PRISEC_BLOCK, PRISEC_BLOCK);
+    prisec_load_block(input + COUNTER, job->nonce, PRISEC_BLOCK);
+    input[COUNTER] = job->untagged ? 1 : 0;
+    if (!job->untagged) {
+        next_block(block, input);
+        prisec_poly1305_begin(&mac, block);
     }
-    for (size_t done = 0, number = 1; done < job->length; number++) {
-        uint_fast8_t count = prisec_up_to(sizeof block, job->length - done);
-        keystream(block, job, number);
-        prisec_xor(job->data + done, block, count);
+    if (job->opening) {
+        authenticate(job, &mac);
+    }
+    for (size_t done = 0; done < job->length;) {
+        size_t count = prisec_up_to(sizeof block, job->length - done);
+        next_block(block, input);
+        prisec_xor_words(job->data + done, block, count);
         done += count;
     }
     if (!job->opening && !job->untagged) {
-        authenticate(job, block);
+        authenticate(job, &mac);
     }
-    prisec_wipe(block, sizeof block);
+    prisec_wipe_words(input + 4, 32);
+    prisec_wipe_words(block, sizeof block);
 }
 
 const prisec_suite prisec_chacha20_poly1305 = {16, 32, 16, 0, run, NULL, NULL, NULL};
+
+#endif

@@ -1,118 +1,47 @@
 /* GCM (NIST SP 800-38D) with a nonce of 12 bytes and a tag of 16. */
-#include "aead.h"
+#include "ghash.h"
 
-#if PRISEC_AVR
+#if !PRISEC_AVR
 
-/* The hash key's multiples by each nibble. */
-typedef uint8_t hash_key[16 * PRISEC_BLOCK];
-
-void prisec_ghash_prepare(hash_key prepared, const uint8_t *key);
-void prisec_ghash_multiply(uint8_t *hash, const hash_key key);
-
-#else
-
-typedef uint32_t hash_key[4];
-
-static void prisec_ghash_prepare(hash_key prepared, const uint8_t *key) {
-    for (int word = 0; word < 4; word++, key += 4) {
-        prepared[word] = (uint32_t)key[0] << 24 | (uint32_t)key[1] << 16 | (uint32_t)key[2] << 8 | key[3];
-    }
-}
-
-/* Horner's rule, a bit at a time, with masks in place of branches and tables. */
-static void prisec_ghash_multiply(uint8_t *hash, const hash_key key) {
-    uint32_t z[4] = {0};
-    for (int at = PRISEC_BLOCK - 1; at >= 0; at--) {
-        for (int bit = 0; bit < 8; bit++) {
-            uint32_t add = 0U - (uint32_t)(hash[at] >> bit & 1);
-            uint32_t reduce = (0U - (z[3] & 1)) & 0xE1000000U;
-            z[3] = (z[3] >> 1 | z[2] << 31) ^ (key[3] & add);
-            z[2] = (z[2] >> 1 | z[1] << 31) ^ (key[2] & add);
-            z[1] = (z[1] >> 1 | z[0] << 31) ^ (key[1] & add);
-            z[0] = (z[0] >> 1 ^ reduce) ^ (key[0] & add);
-        }
-    }
-    for (int at = 0; at < PRISEC_BLOCK; at++) {
-        hash[at] = (uint8_t)(z[at / 4] >> (24 - at % 4 * 8));
-    }
-    prisec_wipe(z, sizeof z);
-}
-
-#endif
-
-/* Adds bytes to the hash's block, of which `filled` are taken. Returns how many are taken then. */
-static uint_fast8_t absorb(uint8_t *hash, const hash_key key, uint_fast8_t filled, const uint8_t *bytes,
-                           size_t length) {
-    while (length) {
-        uint_fast8_t count = prisec_up_to((uint_fast8_t)(PRISEC_BLOCK - filled), length);
-        prisec_xor(hash + filled, bytes, count);
-        filled = (uint_fast8_t)((filled + count) % PRISEC_BLOCK);
-        if (!filled) {
-            prisec_ghash_multiply(hash, key);
-        }
-        bytes += count;
-        length -= count;
-    }
-    return filled;
-}
-
-/* Adds a length below 2^16 bytes, as a big-endian count of bits in 8 bytes. */
-static void add_length(uint8_t *half, size_t bytes) {
-    half[5] ^= (uint8_t)(bytes >> 13);
-    half[6] ^= (uint8_t)(bytes >> 5);
-    half[7] ^= (uint8_t)(bytes << 3);
-}
-
-static void authenticate(prisec_job *job) {
-    hash_key key;
-    uint8_t *hash = job->secret.tag;
-    memset(hash, 0, PRISEC_BLOCK);
-    prisec_cache *cache = job->cache;
-    uint8_t *plain_key = cache ? cache->hash_key : job->secret.pad;
-    if (!cache || !cache->has_hash_key) {
-        job->encrypt(plain_key, hash, job);
-    }
-    if (cache) {
-        cache->has_hash_key = true;
-    }
-    prisec_ghash_prepare(key, plain_key);
-    uint_fast8_t filled = absorb(hash, key, 0, job->head, job->head_length);
-    filled = absorb(hash, key, filled, job->tail, job->tail_length);
-    if (absorb(hash, key, filled, job->trailer, job->trailer_length)) {
-        prisec_ghash_multiply(hash, key);
-    }
-    if (absorb(hash, key, 0, job->data, job->length)) {
-        prisec_ghash_multiply(hash, key);
-    }
-    add_length(hash, prisec_associated_length(job));
-    add_length(hash + 8, job->length);
-    prisec_ghash_multiply(hash, key);
-    prisec_wipe(key, sizeof key);
-}
-
-static void add_keystream(prisec_job *job, size_t block, uint8_t *data, size_t left) {
-    for (; left; block++) {
-        uint_fast8_t count = prisec_up_to(PRISEC_BLOCK, left);
-        job->nonce[16] = job->nonce[17] = 0;
-        job->nonce[18] = (uint8_t)(block >> 8);
-        job->nonce[19] = (uint8_t)block;
-        job->encrypt(job->secret.pad, job->nonce + 4, job);
-        prisec_xor(data, job->secret.pad, count);
-        data += count;
-        left -= count;
-    }
+static void authenticate(prisec_job *job, const uint32_t mask[4]) {
+    prisec_ghash hash;
+    prisec_ghash_begin(&hash, job->expanded->hash_key);
+    prisec_absorb_associated(job, false, prisec_ghash_absorb, &hash);
+    prisec_absorb_ciphertext(job, prisec_ghash_absorb, &hash);
+    prisec_ghash_end(job->secret.tag, &hash, prisec_associated_length(job), job->length);
+    prisec_xor_words(job->secret.tag, mask, PRISEC_BLOCK);
 }
 
 void prisec_gcm(prisec_job *job) {
-    if (job->opening) {
-        authenticate(job);
-    }
-    add_keystream(job, 2, job->data, job->length);
+    const uint32_t start[4] = {prisec_load32(job->nonce + 4), prisec_load32(job->nonce + 8),
+                               prisec_load32(job->nonce + 12), 0};
     if (job->untagged) {
+        prisec_add_keystream(job, 0, start, 2);
         return;
     }
-    if (!job->opening) {
-        authenticate(job);
+    /* The tag's mask shares its pass with the hash key if that is missing, or else with the first keystream. */
+    uint32_t pair[8];
+    size_t early = 0;
+    prisec_number_block(pair, start, 1);
+    if (job->expanded->has_hash_key) {
+        early = prisec_up_to(PRISEC_BLOCK, job->length);
+        prisec_number_block(pair + 4, start, 2);
+        job->suite->encrypt(pair, early ? 2 : 1, job);
+    } else {
+        pair[4] = pair[5] = pair[6] = pair[7] = 0;
+        job->suite->encrypt(pair, 2, job);
+        prisec_ghash_prepare(job->expanded->hash_key, pair + 4);
+        job->expanded->has_hash_key = !job->engine_failed;
     }
-    add_keystream(job, 1, job->secret.tag, PRISEC_BLOCK);
+    if (job->opening) {
+        authenticate(job, pair);
+    }
+    prisec_xor_words(job->data, pair + 4, early);
+    prisec_add_keystream(job, early, start, early ? 3 : 2);
+    if (!job->opening) {
+        authenticate(job, pair);
+    }
+    prisec_wipe_words(pair, sizeof pair);
 }
+
+#endif

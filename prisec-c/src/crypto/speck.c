@@ -1,81 +1,56 @@
 /* SPECK128 (Beaulieu et al., ePrint 2013/404), in the byte order of its designers' implementation guide. */
-#include "aead.h"
+#include "words.h"
 
-/* Without a cache, so many round keys are worked out at a time. */
-#define BATCH 8
+#if !PRISEC_AVR
 
-/* The key schedule, part of the way through. The assembly knows this layout. */
-typedef struct {
-    uint8_t words[32]; /* the next round key, then a ring of one to three words */
-    uint8_t round, next, end;
-} schedule;
+PRISEC_INLINE uint64_t join(const uint32_t words[2]) {
+    return words[0] | (uint64_t)words[1] << 32;
+}
 
-#if PRISEC_AVR
+PRISEC_INLINE void split(uint32_t words[2], uint64_t value) {
+    words[0] = (uint32_t)value;
+    words[1] = (uint32_t)(value >> 32);
+}
 
-prisec_block_cipher prisec_speck_rounds;
-void prisec_speck_keys(uint8_t *round_keys, schedule *from, uint8_t count);
+PRISEC_INLINE void one_round(uint64_t *x, uint64_t *y, uint64_t key) {
+    *x = ((*x >> 8 | *x << 56) + *y) ^ key;
+    *y = (*y << 3 | *y >> 61) ^ *x;
+}
 
-#else
-
-static void prisec_speck_rounds(uint8_t *out, const uint8_t *in, prisec_job *job) {
-    uint64_t y = prisec_load64(in), x = prisec_load64(in + 8);
-    for (size_t round = 0; round < job->rounds; round++) {
-        x = ((x >> 8 | x << 56) + y) ^ prisec_load64(job->round_keys + 8 * round);
-        y = (y << 3 | y >> 61) ^ x;
+static void encrypt(uint32_t pair[8], unsigned count, prisec_job *job) {
+    const uint32_t *keys = job->expanded->round_keys, *end = keys + 2 * job->suite->rounds;
+    for (uint32_t *block = pair; count; count--, block += 4) {
+        uint64_t y = join(block), x = join(block + 2);
+        const uint32_t *key = keys;
+        do {
+            one_round(&x, &y, join(key));
+        } while ((key += 2) != end);
+        split(block, y);
+        split(block + 2, x);
     }
-    prisec_store64(out, y);
-    prisec_store64(out + 8, x);
 }
 
-static void prisec_speck_keys(uint8_t *round_keys, schedule *from, uint8_t count) {
-    uint64_t key = prisec_load64(from->words);
-    for (; count; count--, round_keys += 8) {
-        prisec_store64(round_keys, key);
-        uint64_t word = prisec_load64(from->words + from->next);
-        word = ((word >> 8 | word << 56) + key) ^ from->round++;
-        key = (key << 3 | key >> 61) ^ word;
-        prisec_store64(from->words + from->next, word);
-        from->next = (uint8_t)(from->next + 8 == from->end ? 8 : from->next + 8);
-    }
-    prisec_store64(from->words, key);
-}
-
-#endif
-
-static void begin(schedule *keys, const prisec_job *job) {
-    keys->round = 0;
-    keys->next = 8;
-    keys->end = job->suite->key_bytes;
-    memcpy(keys->words, job->key, keys->end);
-}
-
-typedef char a_job_has_room_for_a_schedule[sizeof(schedule) <= sizeof((prisec_job *)0)->secret ? 1 : -1];
-
+/* A step is a round of the cipher: y is the round key, x one of the key's other words in turn, and the key the round's
+ * number. */
 static void expand(prisec_job *job) {
-    schedule *keys = (schedule *)&job->secret;
-    begin(keys, job);
-    prisec_speck_keys(job->cache->round_keys, keys, job->rounds);
-}
-
-static void encrypt_uncached(uint8_t *out, const uint8_t *in, prisec_job *job) {
-    struct {
-        schedule keys;
-        uint8_t batch[8 * BATCH];
-    } secret;
-    begin(&secret.keys, job);
-    job->round_keys = secret.batch;
-    for (uint8_t left = job->suite->rounds; left; in = out) {
-        job->rounds = left < BATCH ? left : BATCH;
-        left = (uint8_t)(left - job->rounds);
-        prisec_speck_keys(secret.batch, &secret.keys, job->rounds);
-        prisec_speck_rounds(out, in, job);
+    uint32_t ring[6];
+    size_t ring_words = job->suite->key_bytes / 4U - 2, at = 0;
+    for (size_t i = 0; i < ring_words; i++) {
+        ring[i] = prisec_load32(job->key + 8 + 4 * i);
     }
-    job->round_keys = NULL;
-    prisec_wipe(&secret, sizeof secret);
+    uint64_t y = prisec_load64(job->key);
+    for (size_t round = 0; round < job->suite->rounds; round++) {
+        uint64_t x = join(ring + at);
+        split(job->expanded->round_keys + 2 * round, y);
+        one_round(&x, &y, round);
+        split(ring + at, x);
+        at = at + 2 == ring_words ? 0 : at + 2;
+    }
+    prisec_wipe_words(ring, sizeof ring);
 }
 
 #define SUITE(id, key_bytes, tag_bytes, mode)                                                                          \
-    { id, key_bytes, tag_bytes, 30 + (key_bytes) / 8, mode, expand, prisec_speck_rounds, encrypt_uncached }
+    { id, key_bytes, tag_bytes, 30 + (key_bytes) / 8, mode, expand, encrypt, NULL }
 
 const prisec_suite prisec_speck128_128_gcm = SUITE(10, 16, 16, prisec_gcm);
 const prisec_suite prisec_speck128_192_gcm = SUITE(11, 24, 16, prisec_gcm);
@@ -83,3 +58,5 @@ const prisec_suite prisec_speck128_256_gcm = SUITE(12, 32, 16, prisec_gcm);
 const prisec_suite prisec_speck128_128_ccm_8 = SUITE(20, 16, 8, prisec_ccm);
 const prisec_suite prisec_speck128_192_ccm_8 = SUITE(21, 24, 8, prisec_ccm);
 const prisec_suite prisec_speck128_256_ccm_8 = SUITE(22, 32, 8, prisec_ccm);
+
+#endif

@@ -3,10 +3,27 @@
 #define PRISEC_TARGET_H
 
 /* An AVR has no cache, so only there may a secret be the index into a table. */
-#if defined(__AVR_HAVE_MUL__) && defined(__AVR_HAVE_LPMX__) && !defined(PRISEC_PORTABLE)
+#if defined(__AVR_HAVE_MUL__) && defined(__AVR_HAVE_LPMX__) && !defined(PRISEC_PORTABLE) && !defined(PRISEC_AES_ENGINE)
 #define PRISEC_AVR 1
 #else
 #define PRISEC_AVR 0
+#endif
+
+/* The widest product, in bits, that the chip works out in the same time for all factors: 64, 32 or 0. A Cortex-M0 has
+ * no long multiplication, and a Cortex-M3's ends early for small factors. On a chip that is not known here, nothing
+ * secret is multiplied. */
+#ifndef PRISEC_PRODUCT_BITS
+#if defined(__ARM_ARCH_7EM__) || (defined(__ARM_ARCH_8M_MAIN__) && defined(__ARM_FEATURE_DSP)) ||                      \
+    defined(__aarch64__) || defined(__x86_64__) || defined(__i386__) || defined(_M_X64) || defined(__riscv_mul)
+#define PRISEC_PRODUCT_BITS 64
+#elif defined(__ARM_ARCH_PROFILE) || defined(__XTENSA__)
+#define PRISEC_PRODUCT_BITS 32
+#else
+#define PRISEC_PRODUCT_BITS 0
+#endif
+#endif
+#if PRISEC_PRODUCT_BITS != 64 && PRISEC_PRODUCT_BITS != 32 && PRISEC_PRODUCT_BITS != 0
+#error "PRISEC_PRODUCT_BITS must be 64, 32 or 0"
 #endif
 
 /* Where the fields of a prisec_job lie on an AVR. aead.c checks them. */
@@ -32,6 +49,13 @@
 #define PRISEC_NOINLINE __attribute__((noinline))
 #else
 #define PRISEC_NOINLINE
+#endif
+
+/* For the steps of a cipher's inner loop, which a build for size would leave as calls. */
+#if defined(__GNUC__) && !defined(__AVR__)
+#define PRISEC_INLINE static inline __attribute__((always_inline))
+#else
+#define PRISEC_INLINE static inline
 #endif
 
 /* Spares the flash of a test that cannot fail. */

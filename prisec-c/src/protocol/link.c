@@ -15,6 +15,14 @@ prisec_status prisec_start(const prisec_device *device) {
         return PRISEC_NOT_STARTED;
     }
     prisec_stop(device);
+#ifdef PRISEC_AES_ENGINE
+    const prisec_suite *const *next = device->suites;
+    for (const prisec_suite *suite = device->credentials->suite; suite; suite = next ? *next++ : NULL) {
+        if (!prisec_engine_serves(suite)) {
+            return PRISEC_ENGINE_FAILED;
+        }
+    }
+#endif
     return prisec_next_run(device);
 }
 

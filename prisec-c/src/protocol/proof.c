@@ -76,7 +76,12 @@ static void write_tags(prisec_envelope *envelope) {
     uint8_t slot_key[sizeof envelope->key->proof_key];
     for (uint8_t slot = 0; slot < envelope->key->slots; slot++) {
         derive(slot_key, envelope, slot);
-        run_slot(&envelope->job, slot_key, slot);
+        if (!PRISEC_ENGINE_FAILED_IN(&envelope->job)) {
+            run_slot(&envelope->job, slot_key, slot);
+        }
+        if (PRISEC_ENGINE_FAILED_IN(&envelope->job)) {
+            break;
+        }
     }
     prisec_wipe(slot_key, sizeof slot_key);
     envelope->job.key = NULL;
@@ -90,12 +95,15 @@ prisec_status prisec_prove(prisec_envelope *envelope) {
         return PRISEC_TOO_LARGE;
     }
     write_tags(envelope);
-    return PRISEC_OK;
+    return PRISEC_ENGINE_FAILED_IN(&envelope->job) ? PRISEC_ENGINE_FAILED : PRISEC_OK;
 }
 
 prisec_status prisec_verify_slot(prisec_envelope *envelope) {
     if (!prisec_make_subject(&envelope->job)) {
         return PRISEC_TOO_LARGE;
     }
-    return run_slot(&envelope->job, envelope->key->proof_key, envelope->key->slot) ? PRISEC_OK : PRISEC_BAD_PROOF;
+    if (run_slot(&envelope->job, envelope->key->proof_key, envelope->key->slot)) {
+        return PRISEC_OK;
+    }
+    return PRISEC_ENGINE_FAILED_IN(&envelope->job) ? PRISEC_ENGINE_FAILED : PRISEC_BAD_PROOF;
 }

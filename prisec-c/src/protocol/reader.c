@@ -86,7 +86,10 @@ static bool turn_over(prisec_envelope *envelope, bool opening) {
 }
 
 static prisec_status decrypt_and_admit(prisec_envelope *envelope, bool record) {
-    return turn_over(envelope, true) ? prisec_admit(envelope, record) : suspect(envelope->key, PRISEC_BAD_TAG);
+    if (turn_over(envelope, true)) {
+        return prisec_admit(envelope, record);
+    }
+    return PRISEC_ENGINE_FAILED_IN(&envelope->job) ? PRISEC_ENGINE_FAILED : suspect(envelope->key, PRISEC_BAD_TAG);
 }
 
 static prisec_status verify_proof(prisec_envelope *envelope) {
@@ -102,7 +105,7 @@ static prisec_status verify_proof(prisec_envelope *envelope) {
         /* The gateway is asked only about a message that would otherwise pass. Sealing it again restores its bytes. */
         if ((status = decrypt_and_admit(envelope, false)) == PRISEC_OK) {
             turn_over(envelope, false);
-            status = prisec_check(envelope);
+            status = PRISEC_ENGINE_FAILED_IN(&envelope->job) ? PRISEC_ENGINE_FAILED : prisec_check(envelope);
         }
     }
     return status;

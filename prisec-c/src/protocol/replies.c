@@ -50,7 +50,10 @@ static PRISEC_NOINLINE prisec_status unseal(const prisec_device *device, const u
     }
     prisec_status status = prisec_take_rest(&job, in);
     in->left = job.length;
-    return status != PRISEC_OK || prisec_run(&job) ? status : PRISEC_BAD_TAG;
+    if (status != PRISEC_OK || prisec_run(&job)) {
+        return status;
+    }
+    return PRISEC_ENGINE_FAILED_IN(&job) ? PRISEC_ENGINE_FAILED : PRISEC_BAD_TAG;
 }
 
 static PRISEC_NOINLINE prisec_status take_status(prisec_reader *in) {

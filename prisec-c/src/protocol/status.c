@@ -34,6 +34,7 @@ const char *prisec_status_name(prisec_status status) {
         NAME(TOO_LARGE);
         NAME(BAD_TOPIC);
         NAME(NAME_TOO_LONG);
+        NAME(ENGINE_FAILED);
     }
     return "?";
 }

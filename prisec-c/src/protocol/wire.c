@@ -110,6 +110,10 @@ prisec_status prisec_seal_into(prisec_job *job, prisec_frame *frame, const uint8
     }
     memcpy(frame->bytes, job->head, copied);
     prisec_run(job);
+    if (PRISEC_ENGINE_FAILED_IN(job)) {
+        frame->length = 0;
+        return PRISEC_ENGINE_FAILED;
+    }
     return PRISEC_OK;
 }
 

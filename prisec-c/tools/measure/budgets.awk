@@ -14,7 +14,7 @@ $1 == "suite=SPECK128-128-CCM-8" {
 END {
     within("block", 2597, "cycles for a block of SPECK128")
     within("cipher16", 15999, "cycles for the suite alone to seal 16 bytes")
-    within("provenSeal", 80000, "cycles to seal 16 bytes for one reader, with two proof tags")
+    within("provenSeal16", 80000, "cycles to seal 16 bytes for one reader, with two proof tags")
     within("nodeFlash", 3072, "bytes of flash for a node that only sends")
     within("nodeRam", 400, "bytes of RAM for it, with the stack")
     within("clientFlash", 12288, "bytes of flash for a writer and reader")

@@ -31,11 +31,14 @@ function plain(    count, size, at, i) {
     }
 }
 
+# These runs end with 16 bytes and then 64, but for the long one.
 function proven(    at) {
     if (status[3] != 0) fail("the message that needs a CHECK did not open")
-    at = calls_before(1)
-    add(run "Open", cycles[at + 2])
-    add(run "Seal", cycles[at + 4])
+    if (run == "long") return add("longSeal", cycles[calls_before(1) + 4])
+    at = calls_before(2)
+    add(run "Open16", cycles[at + 2])
+    add(run "Seal16", cycles[at + 4])
+    add(run "Seal64", cycles[calls_before(1) + 4])
 }
 
 FNR == 1 { run = FILENAME; gsub(/^.*-|\.log$/, "", run); calls = 0 }
