@@ -3,9 +3,10 @@
 #if !PRISEC_AVR
 
 void prisec_wipe_words(uint32_t *secret, size_t bytes) {
-    for (volatile uint32_t *word = secret; word != secret + bytes / 4; word++) {
-        *word = 0;
-    }
+    volatile uint32_t *word = secret + bytes / 4;
+    do {
+        *--word = 0;
+    } while (word != secret);
 }
 
 void prisec_load_block(uint32_t block[4], const uint8_t *bytes, size_t length) {
@@ -29,10 +30,11 @@ void prisec_store_block(uint8_t *bytes, const uint32_t block[4]) {
 }
 
 void prisec_xor_words(uint8_t *into, const uint32_t *words, size_t length) {
-    for (; length >= 4; length -= 4, into += 4) {
+    const uint32_t *end = words + length / 4;
+    for (; words != end; into += 4) {
         prisec_store32(into, prisec_load32(into) ^ *words++);
     }
-    while (length--) {
+    for (length %= 4; length--;) {
         into[length] ^= (uint8_t)(*words >> 8 * length);
     }
 }
@@ -46,9 +48,13 @@ void prisec_absorb_associated(const prisec_job *job, bool counted, prisec_absorb
     bytes[0] = (uint8_t)(total >> 8);
     bytes[1] = (uint8_t)total;
     for (size_t part = 0; part < 3; part++) {
-        for (size_t at = 0; at < lengths[part]; at++) {
-            bytes[filled++] = parts[part][at];
-            if (filled == PRISEC_BLOCK) {
+        const uint8_t *from = parts[part];
+        for (size_t left = lengths[part]; left;) {
+            size_t count = prisec_up_to((uint_fast8_t)(PRISEC_BLOCK - filled), left);
+            memcpy(bytes + filled, from, count);
+            from += count;
+            left -= count;
+            if ((filled += count) == PRISEC_BLOCK) {
                 prisec_load_block(block, bytes, filled);
                 absorb(mac, block);
                 filled = 0;

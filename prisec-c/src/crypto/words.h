@@ -10,7 +10,7 @@ PRISEC_INLINE uint32_t prisec_rotate_right(uint32_t word, unsigned bits) {
     return word >> bits | word << (32 - bits);
 }
 
-/* Its stores are never optimised away. */
+/* Its stores are never optimised away. `bytes` is not 0. */
 void prisec_wipe_words(uint32_t *secret, size_t bytes);
 
 /* Reads up to 16 bytes, and fills the block with zeros. */

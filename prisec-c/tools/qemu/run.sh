@@ -6,9 +6,10 @@ set -euo pipefail
 platform=$1 firmware=$2 plugin=${3:-}
 
 case $platform in
-cortex-m0*) qemu=(qemu-system-arm -machine microbit) ;;
-cortex-m4*) qemu=(qemu-system-arm -machine mps2-an386) ;;
-rv32*) qemu=(qemu-system-riscv32 -machine virt -bios none -cpu "rv32,a=off,f=off,d=off") ;;
+cortex-m0) qemu=(qemu-system-arm -machine microbit) ;;
+cortex-m3) qemu=(qemu-system-arm -machine mps2-an385) ;;
+cortex-m4) qemu=(qemu-system-arm -machine mps2-an386) ;;
+rv32 | rv32i) qemu=(qemu-system-riscv32 -machine virt -bios none -cpu "rv32,a=off,f=off,d=off") ;;
 *) echo "run.sh: no board for $platform" >&2 && exit 2 ;;
 esac
 qemu=(timeout 300 "${qemu[@]}" -display none -serial none -monitor none -nic none -semihosting -kernel "$firmware")
