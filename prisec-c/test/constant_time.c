@@ -3,6 +3,7 @@
  * Under QEMU, lines with the same label must have the same count and the same addresses; same_traces.awk checks that.
  * Under Valgrind, the secrets count as undefined, so that any branch or address that comes from one is an error.
  * Each tool must also catch the two leaks that are made here on purpose. */
+#include "../src/crypto/words.h"
 #include "support.h"
 
 #ifdef WITH_VALGRIND

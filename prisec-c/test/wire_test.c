@@ -56,10 +56,81 @@ static void filters_match_as_in_mqtt(void) {
     CHECK(prisec_match("#", memset(longest, 'a', PRISEC_MAX_TOPIC + 1)) == 0);
 }
 
+/* A level at a time, for a filter that is well formed and a topic with no wildcard. */
+static bool levels_match(const char *filter, const char *topic) {
+    size_t wanted = strcspn(filter, "/"), found = strcspn(topic, "/");
+    if (*filter == '#') {
+        return true;
+    }
+    if (*filter != '+' && (wanted != found || memcmp(filter, topic, found) != 0)) {
+        return false;
+    }
+    if (!topic[found]) {
+        return !filter[wanted] || filter[wanted + 1] == '#';
+    }
+    return filter[wanted] && levels_match(filter + wanted + 1, topic + found + 1);
+}
+
+static bool is_well_formed(const char *filter) {
+    for (const char *at = filter; *at; at++) {
+        bool starts_level = at == filter || at[-1] == '/';
+        if ((*at == '+' || *at == '#') && (!starts_level || (at[1] && (*at == '#' || at[1] != '/')))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A space comes before the wildcards in ASCII, and a letter after them. */
+static const char *spell(char *text, unsigned number) {
+    char *end = text;
+    for (; number; number = (number - 1) / 5) {
+        *end++ = "a /+#"[(number - 1) % 5];
+    }
+    *end = 0;
+    return text;
+}
+
+static void all_names_of_up_to_four_characters_match_by_levels(void) {
+    enum { NAMES = 5 + 25 + 125 + 625 };
+    char filter[5], topic[5];
+    for (unsigned i = 1; i <= NAMES; i++) {
+        for (unsigned j = 1; j <= NAMES && is_well_formed(spell(filter, i)); j++) {
+            bool matches = !strpbrk(spell(topic, j), "+#") && levels_match(filter, topic);
+            CHECK(prisec_match(filter, topic) == (matches ? strlen(topic) : 0));
+        }
+    }
+}
+
+/* Sealing gives the same bytes wherever the payload lies, and only in a frame that has room. */
+static void a_payload_may_lie_anywhere_in_its_frame(void) {
+    static const uint8_t key[16];
+    enum { COPIED = 4, TAG = 8 };
+    uint8_t bytes[40], expected[40];
+    for (uint8_t length = 0; length <= 5; length++) {
+        for (uint8_t start = 0; start <= 12; start++) {
+            prisec_job job = {.suite = &prisec_speck128_128_ccm_8, .key = key, .length = length, .head = "head"};
+            size_t total = (size_t)(COPIED + length + TAG);
+            prisec_frame frame = {bytes, total + TAG - 1, 0};
+            memcpy((uint8_t *)memset(bytes, start, sizeof bytes) + start, "hello", length);
+            prisec_job refused = job;
+            CHECK(prisec_seal_into(&refused, &frame, bytes + start, COPIED, 3, 1) == PRISEC_TOO_LARGE && !frame.length);
+            frame.capacity++;
+            CHECK(prisec_seal_into(&job, &frame, bytes + start, COPIED, 3, 1) == PRISEC_OK);
+            CHECK(frame.length == total + TAG && bytes[frame.length] == start);
+            CHECK(memcmp(start ? expected : memcpy(expected, bytes, total), bytes, total) == 0);
+            job.opening = true;
+            CHECK(prisec_run(&job) && memcmp(bytes, "headhello", (size_t)(COPIED + length)) == 0);
+        }
+    }
+}
+
 int main(void) {
     only_the_shortest_form_of_64_bits_is_a_number();
     lengths_are_not_cut_to_fit_a_small_chip();
     filters_match_as_in_mqtt();
+    all_names_of_up_to_four_characters_match_by_levels();
+    a_payload_may_lie_anywhere_in_its_frame();
     puts("passed");
     return 0;
 }

@@ -2,30 +2,23 @@
 
 #if PRISEC_AVR
 
-#define AT(field, offset) (offsetof(prisec_job, field) == JOB_##offset)
+#define AT(type, field, offset) (offsetof(prisec_##type, field) == offset)
+#define JOB(field, offset) AT(job, field, JOB_##offset)
 typedef char the_assembly_knows_the_job
-    [AT(round_keys, ROUND_KEYS) && AT(rounds, ROUNDS) && AT(encrypt, ENCRYPT) && AT(opening, OPENING) &&
-             AT(data, DATA) && AT(length, LENGTH) && AT(tail, TAIL) && AT(tail_length, TAIL_LENGTH) &&
-             AT(head_length, HEAD_LENGTH) && AT(trailer, TRAILER) && AT(trailer_length, TRAILER_LENGTH) &&
-             AT(untagged, UNTAGGED) && AT(nonce, NONCE) && AT(secret.tag, TAG) && AT(secret.pad, PAD) && AT(head, HEAD)
+    [JOB(round_keys, ROUND_KEYS) && JOB(rounds, ROUNDS) && JOB(encrypt, ENCRYPT) && JOB(opening, OPENING) &&
+             JOB(data, DATA) && JOB(length, LENGTH) && JOB(tail, TAIL) && JOB(tail_length, TAIL_LENGTH) &&
+             JOB(head_length, HEAD_LENGTH) && JOB(suite, SUITE) && JOB(key, KEY) && JOB(cache, CACHE) &&
+             JOB(trailer, TRAILER) && JOB(trailer_length, TRAILER_LENGTH) && JOB(untagged, UNTAGGED) &&
+             JOB(nonce, NONCE) && JOB(secret.tag, TAG) && JOB(secret.pad, PAD) && JOB(head, HEAD)
          ? 1
          : -1];
-
-static void run_suite(prisec_job *job, const prisec_suite *suite) {
-    prisec_cache *cache = job->cache;
-    job->rounds = suite->rounds;
-    job->encrypt = suite->encrypt_uncached;
-    if (cache && job->rounds) {
-        job->encrypt = suite->encrypt;
-        job->round_keys = cache->round_keys;
-        if (cache->key != job->key) {
-            cache->key = job->key;
-            cache->has_hash_key = false;
-            suite->expand(job);
-        }
-    }
-    suite->run(job);
-}
+typedef char the_assembly_knows_the_suite_and_the_cache
+    [AT(suite, tag_bytes, SUITE_TAG_BYTES) && AT(suite, rounds, SUITE_ROUNDS) && AT(suite, run, SUITE_RUN) &&
+             AT(suite, expand, SUITE_EXPAND) && AT(suite, encrypt, SUITE_ENCRYPT) &&
+             AT(suite, encrypt_uncached, SUITE_ENCRYPT_UNCACHED) && AT(cache, key, 0) &&
+             AT(cache, has_hash_key, CACHE_HAS_HASH_KEY) && AT(cache, round_keys, CACHE_ROUND_KEYS)
+         ? 1
+         : -1];
 
 #else
 
@@ -83,8 +76,6 @@ static void run_suite(prisec_job *job, const prisec_suite *suite) {
     run_uncached(job, suite);
 }
 
-#endif
-
 bool prisec_run(prisec_job *job) {
     const prisec_suite *suite = job->suite;
     run_suite(job, suite);
@@ -103,3 +94,5 @@ bool prisec_run(prisec_job *job) {
     }
     return !wrong;
 }
+
+#endif

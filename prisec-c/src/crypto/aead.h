@@ -54,7 +54,7 @@ struct prisec_job {
 #if PRISEC_AVR
         uint8_t pad[PRISEC_BLOCK], spare[3];
 #endif
-    } secret; /* wiped when the job is done; `expand` may borrow all of it */
+    } secret; /* the tag and the pad are wiped when the job is done; `expand` may borrow all of it */
     uint8_t head[PRISEC_MAX_HEAD];
 };
 
@@ -89,9 +89,6 @@ void prisec_wipe(void *secret, size_t length);
 
 /* `count` is from 1 to 255. */
 void prisec_xor(uint8_t *into, const uint8_t *from, uint_fast8_t count);
-
-/* Zero if they are equal, in the same time wherever they differ. `count` is from 1 to 255. */
-uint8_t prisec_differ(const uint8_t *a, const uint8_t *b, uint_fast8_t count);
 
 static inline size_t prisec_associated_length(const prisec_job *job) {
     return job->head_length + job->tail_length + job->trailer_length;

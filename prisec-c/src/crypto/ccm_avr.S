@@ -1,15 +1,10 @@
 /* CCM (RFC 3610) with a nonce of 13 bytes and a tag of 8.
- * Y is the job, and r16 and r17 count the bytes that are left. */
+ * Y is the job, and r16 and r17 count the bytes that are left. It leaves r2 to r13 and T to SPECK. */
 #include "target.h"
 #if PRISEC_AVR
 
 #define FLAGS JOB_NONCE+2
 #define NUMBER JOB_NONCE+16
-
-.macro load_field low, high, offset
-    ldd \low, Y+\offset
-    ldd \high, Y+\offset+1
-.endm
 
 .macro point_z_at_tag
     movw r30, r28
@@ -22,10 +17,55 @@
     \instruction
 .endm
 
-/* void prisec_ccm(prisec_job *job) */
+/* Goes on to the block cipher, whose first two arguments are set. */
+.macro encrypt
+    movw r20, r28
+    load_field r30, r31, JOB_ENCRYPT
+    through_z jmp
+.endm
+
+/* r23 = as many bytes as are left, up to its own value. They are counted off. */
+.macro take_up_to_r23
+    cp r16, r23
+    cpc r17, r1
+    brsh .+2
+    mov r23, r16
+    sub r16, r23
+    sbc r17, r1
+.endm
+
+.macro absorb_byte
+    ld r0, X+
+    ld r24, Z
+    eor r24, r0
+    st Z+, r24
+.endm
+
+/* Adds the pad to the byte at X, and the plaintext, which is r24 before or r25 after that, to the MAC at Z. */
+.macro turn_over plaintext
+    ld r24, X
+    ldd r25, Z+JOB_PAD-JOB_TAG
+    eor r25, r24
+    st X+, r25
+    ld r0, Z
+    eor r0, \plaintext
+    st Z+, r0
+.endm
+
+/* Repeats a step r23 times, which is not 0, with two steps to a turn of the loop. */
+.macro in_pairs step:vararg
+    inc r23
+    lsr r23
+    brcc 6f
+5:  \step
+6:  \step
+    dec r23
+    brne 5b
+.endm
+
+/* void prisec_ccm(prisec_job *job), which only prisec_run may call: that has put the job in Y. */
 function prisec_ccm
-    each push, r14, r15, r16, r17, r28, r29
-    movw r28, r24
+    each push, r14, r15, r16, r17
     load_field r16, r17, JOB_TAIL_LENGTH
     .irp length, JOB_HEAD_LENGTH, JOB_TRAILER_LENGTH
         ldd r0, Y+\length
@@ -67,7 +107,7 @@ function prisec_ccm
     rcall absorb
     load_field r26, r27, JOB_TRAILER
     ldd r16, Y+JOB_TRAILER_LENGTH
-    clr r17
+    cpse r16, r1
     rcall absorb
     rcall encrypt_mac
 
@@ -79,27 +119,15 @@ data:
     subi r20, lo8(-1)
     sbci r21, hi8(-1)
     rcall make_pad
-    ldi r23, 16                 /* r23 = the bytes in this block */
-    cp r16, r23
-    cpc r17, r1
-    brsh 2f
-    mov r23, r16
-2:  sub r16, r23
-    sbc r17, r1
-    ldd r22, Y+JOB_OPENING
+    ldi r23, 16
+    take_up_to_r23
     movw r26, r14
     point_z_at_tag
-3:  ld r24, X
-    ldd r25, Z+JOB_PAD-JOB_TAG
-    eor r25, r24
-    st X+, r25
-    sbrc r22, 0                 /* the MAC takes the plaintext */
-    mov r24, r25
-    ld r0, Z
-    eor r0, r24
-    st Z+, r0
-    dec r23
-    brne 3b
+    ldd r0, Y+JOB_OPENING
+    sbrc r0, 0
+    rjmp open_block
+    in_pairs turn_over r24
+block_done:
     movw r14, r26
     if_tagged rcall encrypt_mac
 4:  cp r16, r1
@@ -108,33 +136,40 @@ data:
 
     movw r20, r16
     if_tagged rcall make_pad
-    movw r24, r28
-    adiw r24, JOB_PAD
-    movw r22, r24
-    sbiw r24, JOB_PAD-JOB_TAG
-    ldi r20, 8
-    each pop, r29, r28, r17, r16, r15, r14
-#ifdef __AVR_HAVE_JMP_CALL__
-    jmp prisec_xor
-#else
-    rjmp prisec_xor
-#endif
+    point_z_at_tag
+    ldi r23, 2
+1:  .rept 4
+        ld r24, Z
+        ldd r25, Z+JOB_PAD-JOB_TAG
+        eor r24, r25
+        st Z+, r24
+    .endr
+    dec r23
+    brne 1b
+    each pop, r17, r16, r15, r14
+    ret
+
+open_block:
+    turn_over r25
+    dec r23
+    brne open_block
+    rjmp block_done
 
 /* Adds the bytes at X to the MAC at Z, whose block has room for r25 more. */
-1:  rcall encrypt_mac
+1:  tst r25
+    brne 2f
+    rcall encrypt_mac
     movw r26, r14
     point_z_at_tag
     ldi r25, 16
-2:  dec r25
-    brmi 1b
-    ld r0, X+
-    ld r24, Z
-    eor r24, r0
-    st Z+, r24
+2:  mov r23, r25
+    take_up_to_r23
+    sub r25, r23
+    in_pairs absorb_byte
 absorb:
-    subi r16, 1
-    sbci r17, 0
-    brcc 2b
+    cp r16, r1
+    cpc r17, r1
+    brne 1b
     ret
 
 /* Keeps X in r14 and r15. */
@@ -143,7 +178,7 @@ encrypt_mac:
     movw r24, r28
     adiw r24, JOB_TAG
     movw r22, r24
-    rjmp 1f
+    encrypt
 
 /* Both encrypt the block of the flags, the nonce and the number in r20 and r21: to the pad, or to r24 and r25. */
 make_pad:
@@ -155,12 +190,6 @@ encrypt_nonce:
     movw r22, r28
     subi r22, lo8(-(FLAGS))
     sbci r23, hi8(-(FLAGS))
-1:  movw r20, r28
-    load_field r30, r31, JOB_ENCRYPT
-#ifdef __AVR_HAVE_EIJMP_EICALL__
-    eijmp
-#else
-    ijmp
-#endif
+    encrypt
 
 #endif

@@ -26,7 +26,7 @@
 #error "PRISEC_PRODUCT_BITS must be 64, 32 or 0"
 #endif
 
-/* Where the fields of a prisec_job lie on an AVR. aead.c checks them. */
+/* Where the fields of a job, a suite and a cache lie on an AVR. aead.c checks them. */
 #define JOB_ROUND_KEYS 0
 #define JOB_ROUNDS 2
 #define JOB_ENCRYPT 3
@@ -36,6 +36,9 @@
 #define JOB_TAIL 10
 #define JOB_TAIL_LENGTH 12
 #define JOB_HEAD_LENGTH 14
+#define JOB_SUITE 15
+#define JOB_KEY 17
+#define JOB_CACHE 19
 #define JOB_TRAILER 21
 #define JOB_TRAILER_LENGTH 23
 #define JOB_UNTAGGED 24
@@ -43,6 +46,18 @@
 #define JOB_TAG 45
 #define JOB_PAD 61
 #define JOB_HEAD 80
+#define SUITE_TAG_BYTES 2
+#define SUITE_ROUNDS 3
+#define SUITE_RUN 4
+#define SUITE_EXPAND 6
+#define SUITE_ENCRYPT 8
+#define SUITE_ENCRYPT_UNCACHED 10
+#define CACHE_HAS_HASH_KEY 2
+#define CACHE_ROUND_KEYS 19
+
+/* And two of the protocol's values, which wire.c checks. */
+#define STATUS_TOO_LARGE 98
+#define LONGEST_TOPIC 1024
 
 /* Keeps a rare path's registers and stack out of its caller. */
 #ifdef __GNUC__
@@ -91,6 +106,29 @@
     .irp register, \registers
         st \pointer+, \register
     .endr
+.endm
+
+/* Reads a field of 16 bits. */
+.macro load_field low, high, offset, base=Y
+    ldd \low, \base+\offset
+    ldd \high, \base+\offset+1
+.endm
+
+/* A `call` or a `jmp`, to a name or to the address in Z, in the form that the chip has. */
+.macro far instruction, name
+#ifdef __AVR_HAVE_JMP_CALL__
+    \instruction \name
+#else
+    r\instruction \name
+#endif
+.endm
+
+.macro through_z instruction
+#ifdef __AVR_HAVE_EIJMP_EICALL__
+    ei\instruction
+#else
+    i\instruction
+#endif
 .endm
 /* clang-format on */
 #endif

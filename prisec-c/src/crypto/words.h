@@ -13,6 +13,9 @@ PRISEC_INLINE uint32_t prisec_rotate_right(uint32_t word, unsigned bits) {
 /* Its stores are never optimised away. `bytes` is not 0. */
 void prisec_wipe_words(uint32_t *secret, size_t bytes);
 
+/* Zero if they are equal, in the same time wherever they differ. */
+uint8_t prisec_differ(const uint8_t *a, const uint8_t *b, uint_fast8_t count);
+
 /* Reads up to 16 bytes, and fills the block with zeros. */
 void prisec_load_block(uint32_t block[4], const uint8_t *bytes, size_t length);
 

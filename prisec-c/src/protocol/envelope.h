@@ -12,7 +12,7 @@ typedef struct {
     const char *topic;
     size_t topic_length;
     uint32_t counter;
-    uint32_t seconds; /* not set for a plain message that is read */
+    uint32_t seconds; /* not set for a plain message */
     prisec_delivery delivery;
     /* Whatever is being sealed or opened for it. Its suite stays. */
     prisec_job job;

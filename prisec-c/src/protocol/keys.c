@@ -7,6 +7,10 @@
 
 #define TRACES (sizeof((prisec_session *)0)->traces / sizeof(prisec_trace))
 
+/* A macro, since a call would make prisec_enter save its registers. */
+#define HAS_SESSION(device)                                                                                            \
+    ((device)->state_bytes >= sizeof(prisec_smallest_state) && ((const prisec_link *)(device)->state)->run)
+
 prisec_key *prisec_key_after(const prisec_device *device, prisec_call *call) {
     prisec_session *session = device->state;
     prisec_key *next = call == &session->fetch ? prisec_first_key(device) : (prisec_key *)call + 1;
@@ -14,7 +18,7 @@ prisec_key *prisec_key_after(const prisec_device *device, prisec_call *call) {
 }
 
 PRISEC_NOINLINE bool prisec_has_session(const prisec_device *device) {
-    return device->state_bytes >= sizeof(prisec_smallest_state) && ((const prisec_link *)device->state)->run;
+    return HAS_SESSION(device);
 }
 
 static uint8_t older(uint8_t age, uint8_t seconds) {
@@ -28,20 +32,28 @@ void prisec_let_pass(const prisec_device *device, uint16_t seconds) {
     prisec_advance_clock(session, seconds);
     session->fetch.age = older(session->fetch.age, few);
     prisec_key *key = prisec_first_key(device);
-    for (size_t room = device->state_bytes - sizeof *session; room >= sizeof *key; room -= sizeof *key, key++) {
+    size_t room = device->state_bytes - sizeof(prisec_smallest_state);
+    for (;; room -= sizeof *key, key++) {
         key->call.age = older(key->call.age, few);
         key->idle = older(key->idle, few);
-        key->lease = (uint16_t)(key->lease > seconds ? key->lease - seconds : 0);
-        if (seconds == UINT16_MAX) {
-            /* The clock no longer tells the key's age. */
-            key->slow_answers = 0;
+        uint16_t left = (uint16_t)(key->lease - seconds);
+        if (key->lease <= seconds) {
+            left = 0;
+            if (seconds == UINT16_MAX) {
+                /* The clock no longer tells the key's age. */
+                key->slow_answers = 0;
+            }
+        }
+        key->lease = left;
+        if (room < sizeof *key) {
+            return;
         }
     }
 }
 
 bool prisec_enter(const prisec_device *device, uint32_t now) {
     prisec_session *session = device->state;
-    if (!prisec_has_session(device)) {
+    if (!HAS_SESSION(device)) {
         return false;
     }
     /* A step back looks like a very long time, which is the safe mistake. */
@@ -52,8 +64,8 @@ bool prisec_enter(const prisec_device *device, uint32_t now) {
 }
 
 const prisec_suite *prisec_suite_of(const prisec_device *device, uint8_t id) {
-    const prisec_suite *suite = device->credentials->suite;
-    for (const prisec_suite *const *next = device->suites; suite && suite->id != id;) {
+    const prisec_suite *const *next = device->suites, *suite = device->credentials->suite;
+    while (suite && suite->id != id) {
         suite = next ? *next++ : NULL;
     }
     return suite;

@@ -62,7 +62,7 @@ static PRISEC_NOINLINE prisec_status take_status(prisec_reader *in) {
 }
 
 /* Longer leases are cut to 18 hours, which only brings the renewal forward. */
-static PRISEC_NOINLINE uint16_t take_seconds(prisec_reader *in) {
+static uint16_t take_seconds(prisec_reader *in) {
     return prisec_clamp(prisec_get_var(in));
 }
 

@@ -1,5 +1,7 @@
 #include "wire.h"
 
+#if !PRISEC_AVR
+
 size_t prisec_match(const char *filter, const char *topic) {
     const uint8_t *f = (const uint8_t *)filter, *t = (const uint8_t *)topic;
     for (;;) {
@@ -25,3 +27,5 @@ size_t prisec_match(const char *filter, const char *topic) {
         }
     }
 }
+
+#endif

@@ -62,19 +62,6 @@ char *prisec_get_text(prisec_reader *in, char *out) {
     return out + 1;
 }
 
-/* An 8-bit chip would shift by one bit seven times. */
-static uint32_t drop_seven_bits(uint32_t value) {
-    return (value >> 8) << 1 | (uint8_t)((uint8_t)value >> 7);
-}
-
-uint8_t *prisec_put_var(uint8_t *out, uint32_t value) {
-    for (; value > 0x7F; value = drop_seven_bits(value)) {
-        *out++ = (uint8_t)value | 0x80;
-    }
-    *out++ = (uint8_t)value;
-    return out;
-}
-
 uint8_t *prisec_copy_id(uint8_t *out, const uint8_t *id) {
     while ((*out++ = *id++) & 0x80) {
     }
@@ -93,6 +80,24 @@ bool prisec_same_id(const uint8_t *a, const uint8_t *b) {
 /* Never, where a size_t has 16 bits. */
 static bool is_too_long(size_t payload) {
     return payload >> 8 >> 8 != 0;
+}
+
+#if PRISEC_AVR
+
+typedef char
+    the_assembly_knows_the_protocol[offsetof(prisec_frame, capacity) == 2 && offsetof(prisec_frame, length) == 4 &&
+                                            PRISEC_TOO_LARGE == STATUS_TOO_LARGE && PRISEC_MAX_TOPIC == LONGEST_TOPIC
+                                        ? 1
+                                        : -1];
+
+#else
+
+uint8_t *prisec_put_var(uint8_t *out, uint32_t value) {
+    for (; value > 0x7F; value >>= 7) {
+        *out++ = (uint8_t)value | 0x80;
+    }
+    *out++ = (uint8_t)value;
+    return out;
 }
 
 prisec_status prisec_seal_into(prisec_job *job, prisec_frame *frame, const uint8_t *payload, uint8_t copied,
@@ -116,6 +121,8 @@ prisec_status prisec_seal_into(prisec_job *job, prisec_frame *frame, const uint8
     }
     return PRISEC_OK;
 }
+
+#endif
 
 PRISEC_NOINLINE prisec_status prisec_take_rest(prisec_job *job, const prisec_reader *in) {
     job->data = in->at;

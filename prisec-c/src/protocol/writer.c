@@ -40,7 +40,9 @@ static prisec_status seal_under_key(prisec_envelope *envelope, prisec_frame *fra
     }
     envelope->topic = message->topic;
     envelope->counter = key->trace.counter++;
-    envelope->seconds = ((const prisec_session *)envelope->device->state)->clock - key->born;
+    if (key->form != PRISEC_PLAIN) {
+        envelope->seconds = ((const prisec_session *)envelope->device->state)->clock - key->born;
+    }
     envelope->job.length = message->length;
     uint8_t header = prisec_describe(envelope);
     prisec_status status = prisec_seal_into(&envelope->job, frame, message->payload, header, header, key->slots);

@@ -11,9 +11,13 @@ $1 == "suite=SPECK128-128-CCM-8" {
     }
 }
 
+# Only GCM calls the rounds as C would.
+$1 == "suite=SPECK128-128-GCM" && $NF ~ /^block=/ { block = substr($NF, 7) + 0 }
+
 END {
+    figure["block"] = block
     within("block", 2597, "cycles for a block of SPECK128")
-    within("cipher16", 15999, "cycles for the suite alone to seal 16 bytes")
+    within("seal16", 16000, "cycles for a whole prisec_seal of 16 plain bytes")
     within("provenSeal16", 80000, "cycles to seal 16 bytes for one reader, with two proof tags")
     within("nodeFlash", 3072, "bytes of flash for a node that only sends")
     within("nodeRam", 400, "bytes of RAM for it, with the stack")

@@ -36,7 +36,7 @@ measure() {
   symbol=prisec_$(tr 'A-Z-' 'a-z_' <<<"$suite")
   read -ra compile <<<"$AVR -Itools/measure -DMEASURED=$symbol -DKEY_BYTES=$(($(key_bits "$suite") / 8))"
   [[ $suite != AES* && $suite != SPECK* ]] || cached=1
-  [[ $suite != SPECK* ]] || timed+=(--time prisec_speck_rounds)
+  [[ $suite != SPECK*GCM ]] || timed+=(--time prisec_speck_rounds)
 
   # -u keeps a function whole, so that it can be timed.
   "${compile[@]}" -Wl,-u,prisec_run examples/uno_node/node.c "$build/avr/libprisec.a" -o "$out/$suite-node.elf"
