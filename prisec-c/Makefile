@@ -149,9 +149,15 @@ without-software-aes: $(BUILD)/cortex-m0/test/suites_test.elf $(BUILD)/cortex-m0
 fuzz: $(BUILD)/checked/test/fuzz.run
 	@$< $(FUZZ_STEPS)
 
+# Once for each way to build the ciphers.
+LINTED := -DPRISEC_PRODUCT_BITS=64 '-DPRISEC_PRODUCT_BITS=32 -DPRISEC_AES_ENGINE' \
+	'-DPRISEC_PRODUCT_BITS=0 -DPRISEC_NO_SHA256' '-D__AVR__ -D__AVR_HAVE_MUL__ -D__AVR_HAVE_LPMX__ --platform=avr8'
+
 lint:
-	@cppcheck --quiet --error-exitcode=1 --std=c99 --enable=warning,style,performance,portability --inline-suppr \
-		-Isrc -UPRISEC_NAME_BYTES -U__ASSEMBLER__ -U__cplusplus src
+	@for build in $(LINTED); do \
+		cppcheck --quiet --error-exitcode=1 --std=c99 --enable=warning,style,performance,portability --inline-suppr \
+			-Isrc $$build src || exit; \
+	done
 
 # ---- Constant time ----
 

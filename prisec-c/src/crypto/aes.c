@@ -30,11 +30,10 @@ static void transpose(uint32_t words[8]) {
         exchange(&b, &d, 0x33333333, 2);
         half[0] = a, half[1] = b, half[2] = c, half[3] = d;
     }
-    for (uint32_t *word = words; word != words + 4; word++) {
-        uint32_t high = word[0], low = word[4];
-        exchange(&high, &low, 0x0F0F0F0F, 4);
-        word[0] = high, word[4] = low;
-    }
+    exchange(words, words + 4, 0x0F0F0F0F, 4);
+    exchange(words + 1, words + 5, 0x0F0F0F0F, 4);
+    exchange(words + 2, words + 6, 0x0F0F0F0F, 4);
+    exchange(words + 3, words + 7, 0x0F0F0F0F, 4);
 }
 
 /* Brings to each place the bit from so many rows below it. With a slant, it also comes from as many columns later. */
@@ -116,16 +115,14 @@ static void encrypt(uint32_t pair[8], unsigned count, prisec_job *job) {
     deinterleave(pair);
 }
 
-static uint32_t substitute_word(uint32_t word, uint32_t scratch[8]) {
-    for (size_t bit = 0; bit < 8; bit++) {
-        scratch[bit] = word >> bit;
-    }
-    substitute(scratch);
-    word = 0;
-    for (size_t bit = 0; bit < 8; bit++) {
-        word |= (scratch[bit] & LOW_BITS) << bit;
-    }
-    return word;
+/* Only the lowest bit of each byte of `bits` matters. */
+static uint32_t substitute_word(uint32_t word, uint32_t bits[8]) {
+    bits[0] = word, bits[1] = word >> 1, bits[2] = word >> 2, bits[3] = word >> 3;
+    bits[4] = word >> 4, bits[5] = word >> 5, bits[6] = word >> 6, bits[7] = word >> 7;
+    substitute(bits);
+    return (bits[0] & LOW_BITS) | (bits[1] & LOW_BITS) << 1 | (bits[2] & LOW_BITS) << 2 | (bits[3] & LOW_BITS) << 3 |
+           (bits[4] & LOW_BITS) << 4 | (bits[5] & LOW_BITS) << 5 | (bits[6] & LOW_BITS) << 6 |
+           (bits[7] & LOW_BITS) << 7;
 }
 
 /* Leaves the schedule's columns in the first half of the round keys' room. */

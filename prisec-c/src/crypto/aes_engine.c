@@ -3,18 +3,28 @@
 
 #ifdef PRISEC_AES_ENGINE
 
+/* Between a word's value and its bytes in memory, either way. On most chips there is nothing to do. */
+PRISEC_INLINE uint32_t little_endian(uint32_t word) {
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+    return word;
+#else
+    return prisec_load32((const uint8_t *)&word);
+#endif
+}
+
 /* An engine that has lost its clock may report success, and yet write nothing, zeros or its input. Taking that for
  * keystream would send the plaintext. A true answer is one of those once in 2^127. */
 static bool encrypt_block(uint32_t block[4]) {
-    uint32_t in[4], out[4] = {0}, any = 0, changed = 0;
-    prisec_store_block((uint8_t *)in, block);
-    bool done = prisec_aes_engine_encrypt((uint8_t *)out, (const uint8_t *)in);
+    uint32_t out[4], any = 0, changed = 0;
     for (size_t i = 0; i < 4; i++) {
-        uint32_t word = prisec_load32((const uint8_t *)(out + i));
-        any |= word;
-        changed |= word ^ block[i];
-        block[i] = word;
-        ((volatile uint32_t *)in)[i] = 0;
+        block[i] = little_endian(block[i]);
+        out[i] = 0;
+    }
+    bool done = prisec_aes_engine_encrypt((uint8_t *)out, (const uint8_t *)block);
+    for (size_t i = 0; i < 4; i++) {
+        any |= out[i];
+        changed |= out[i] ^ block[i];
+        block[i] = little_endian(out[i]);
         ((volatile uint32_t *)out)[i] = 0;
     }
     return done && any && changed;

@@ -52,8 +52,8 @@ static void prisec_sha256_compress(prisec_sha256 *hash, const uint32_t *constant
         sum += (rotate(v[E], 6) ^ rotate(v[E], 11) ^ rotate(v[E], 25)) + (v[G] ^ (v[E] & (v[F] ^ v[G])));
         v[D] += sum;
         sum += (rotate(v[A], 2) ^ rotate(v[A], 13) ^ rotate(v[A], 22)) + (v[B] ^ ((v[A] ^ v[B]) & (v[B] ^ v[C])));
-        memmove(v, v + 1, 7 * sizeof *v);
-        v[A] = sum;
+        v[H] = v[G], v[G] = v[F], v[F] = v[E], v[E] = v[D];
+        v[D] = v[C], v[C] = v[B], v[B] = v[A], v[A] = sum;
     }
     for (unsigned i = 0; i < 8; i++) {
         hash->state[i] += v[i];
