@@ -116,6 +116,9 @@ $(foreach chip,$(UNSAFE_MULTIPLIERS),$(eval $(call on_qemu,$(chip),$(chip))))
 
 # ---- Tests ----
 
+$(BUILD)/calibrate: tools/calibrate.c $(BUILD)/host/libprisec.a
+	@$(CC) $(STRICT) $(CFLAGS) $^ -o $@
+
 $(BUILD)/simulate: tools/simulate.c
 	@mkdir -p $(@D)
 	@$(CC) -std=gnu99 -O2 -Werror -Wall $< -lsimavr -o $@
@@ -153,7 +156,7 @@ fuzz: $(BUILD)/checked/test/fuzz.run
 LINTED := -DPRISEC_PRODUCT_BITS=64 '-DPRISEC_PRODUCT_BITS=32 -DPRISEC_AES_ENGINE' \
 	'-DPRISEC_PRODUCT_BITS=0 -DPRISEC_NO_SHA256' '-D__AVR__ -D__AVR_HAVE_MUL__ -D__AVR_HAVE_LPMX__ --platform=avr8'
 
-lint:
+lint: $(BUILD)/calibrate
 	@for build in $(LINTED); do \
 		cppcheck --quiet --error-exitcode=1 --std=c99 --enable=warning,style,performance,portability --inline-suppr \
 			-Isrc $$build src || exit; \

@@ -99,7 +99,7 @@ void prisec_aes_engine_end(void);
 #define PRISEC_PLAIN_OVERHEAD 40U
 
 /* The most that WRITE or LISTEN adds to its topic. It also holds any READ or RENEW. */
-#define PRISEC_REQUEST_OVERHEAD 44U
+#define PRISEC_REQUEST_OVERHEAD 45U
 
 /* The most that any frame adds to its payload or its topic, with 16 proof tags and a signature. It also holds any
  * CHECK. A smaller buffer will do for messages if the device's profile gives its size as maxFrameBytes. */

@@ -14,8 +14,8 @@ static prisec_device having(const prisec_suite *const *suites) {
 }
 
 static bool listens_with(const prisec_device *other, const char *set) {
-    return prisec_listen(other, &frame, "a") == PRISEC_OK && open_request(bytes, frame.length, &longest, &asked) == 8 &&
-           memcmp(bytes + 4, set, 4) == 0;
+    return prisec_listen(other, &frame, "a") == PRISEC_OK && open_request(bytes, frame.length, &longest, &asked) == 9 &&
+           memcmp(bytes + 4, set, 4) == 0 && bytes[8] == 1;
 }
 
 static void the_links_suite_and_each_listed_one_count_once(void) {

@@ -15,8 +15,8 @@
 static const uint8_t up_key[16] = {1}, down_key[16] = {2};
 static const prisec_credentials credentials = {&prisec_speck128_128_ccm_8, 7, up_key, down_key};
 static const prisec_suite *const more_suites[] = {&prisec_aes_128_ccm_8, NULL};
-/* How a request declares those two, whose ids are 17 and 20. */
-#define BOTH_SUITES "\200\200\44"
+/* How a request declares those two, whose ids are 17 and 20, and then the C library. */
+#define DECLARATION "\200\200\44\1"
 static PRISEC_STATE(KEYS) state;
 static prisec_cache cache;
 static const prisec_device device = {&credentials, load_slot, store_slot, &state, sizeof state, &cache, more_suites};

@@ -130,8 +130,8 @@ static void forgetting_a_key_lets_no_message_in_twice(uint8_t kind) {
 
 static prisec_status listen(uint8_t status) {
     CHECK(prisec_listen(&device, &frame, "a/#") == PRISEC_OK);
-    CHECK(open_request(bytes, frame.length, &credentials, &asked) == 9);
-    CHECK(memcmp(bytes, "\4\3a/#\1" BOTH_SUITES, 9) == 0);
+    CHECK(open_request(bytes, frame.length, &credentials, &asked) == 10);
+    CHECK(memcmp(bytes, "\4\3a/#\1" DECLARATION, 10) == 0);
     bytes[0] = status;
     return answer(1);
 }

@@ -37,8 +37,8 @@ static void a_will_needs_a_state_channel_and_may_be_plain(void) {
 
 static void a_reader_learns_what_is_proven_and_when_it_was_sealed(void) {
     restart_proven(PRISEC_STATE_KIND);
-    CHECK(read(0) == PRISEC_WAIT && next_request() == PRISEC_READ && asked_length == 7);
-    CHECK(memcmp(bytes + 3, "\1" BOTH_SUITES, 4) == 0);
+    CHECK(read(0) == PRISEC_WAIT && next_request() == PRISEC_READ && asked_length == 8);
+    CHECK(memcmp(bytes + 3, "\1" DECLARATION, 5) == 0);
     CHECK(answer(agreement()) == PRISEC_OK && read(0) == PRISEC_OK && !got.retained);
     prisec_details details = prisec_last_opened(&device);
     CHECK(details.writer_proven && details.sealed_at == MADE + 1000 && !details.will);

@@ -29,8 +29,8 @@ static bool is_wiped(const void *memory, size_t length) {
 static void one_key_serves_its_scope_and_counts_up(void) {
     start_writing(PRISEC_EVENTS);
     CHECK(writes_counter(1) && write_to("a/c") == PRISEC_OK && writes_counter(3) && !next_request());
-    CHECK(write_to("b") == PRISEC_WAIT && next_request() == PRISEC_WRITE && asked_length == 9);
-    CHECK(memcmp(bytes, "\1\1b\4\120\1" BOTH_SUITES, 9) == 0);
+    CHECK(write_to("b") == PRISEC_WAIT && next_request() == PRISEC_WRITE && asked_length == 10);
+    CHECK(memcmp(bytes, "\1\1b\4\120\1" DECLARATION, 10) == 0);
 }
 
 static void a_reply_counts_once_and_only_for_its_own_request(void) {

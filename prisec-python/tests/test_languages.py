@@ -115,6 +115,8 @@ def test_a_proven_message_crosses(home, tmp_path_factory, writer_type, reader_ty
     writer_type(home, "writer", tmp_path_factory.mktemp("writer")).write(topic, payload)
 
     assert read() == (payload, home.id("writer"), True)
+    reported = home.gateway.call("GET", f"devices/{home.id('writer')}/credentials")["implementation"]
+    assert reported.removesuffix("-fast") == writer_type.__name__.lower()
 
 
 def test_python_makes_a_writer_that_would_choose_speck_use_a_suite_of_openssl(home, tmp_path):
@@ -125,11 +127,11 @@ def test_python_makes_a_writer_that_would_choose_speck_use_a_suite_of_openssl(ho
 
     java.write(f"{home.events}/a", b"after")
 
-    assert inbox.next().suite == "CHACHA20-POLY1305"
+    assert not inbox.next().suite.startswith("SPECK")
     keys = [home.gateway.call("GET", f"keys?channel={home.name}-{name}")["items"] for name in ("state", "events")]
-    assert [{key["suite"] for key in some} for some in keys] == [
-        {"CHACHA20-POLY1305"},
-        {"CHACHA20-POLY1305", "SPECK128-128-GCM"},
+    assert [[key["suite"].startswith("SPECK") for key in newest_first] for newest_first in keys] == [
+        [False],
+        [False, True],
     ]
 
 

@@ -3,8 +3,10 @@
 
 #define MOST_DOUBLINGS 5U
 
-/* The abilities, and a set of suites whose ids are at most 28. */
-#define MOST_ABOUT_CLIENT 5U
+/* The abilities, a set of suites whose ids are at most 28, and the implementation. */
+#define MOST_ABOUT_CLIENT 6U
+
+#define IMPLEMENTATION_C 1U
 
 /* A text's length, and then a size, the battery level and the rest. */
 #define MOST_AROUND_TEXT (8U + MOST_ABOUT_CLIENT)
@@ -46,6 +48,7 @@ static prisec_status finish(const prisec_device *device, prisec_frame *frame, ui
     if (type != PRISEC_RENEW && type != PRISEC_CHECK) {
         *end++ = PRISEC_ABILITIES;
         end = prisec_put_var(end, suites_of(device));
+        *end++ = IMPLEMENTATION_C;
     }
     prisec_status status = prisec_request(device, frame, type, frame->bytes, (size_t)(end - frame->bytes));
     if (status == PRISEC_OK) {

@@ -52,7 +52,7 @@ def enrol(
     if not code:
         raise InvalidInputError("code: it is empty; give the code that the gateway issued")
     # The link carries every key, so its suite must be one that runs in constant time here.
-    suites = [suite.name for suite in SUITES.values() if not suite.is_slow]
+    suites = [suite.name for suite in SUITES.values() if suite.is_constant_time]
     body = json.dumps({"code": code, "profile": profile or detect_profile(), "suites": suites}, default=dict)
 
     with ExitStack() as stack:

@@ -8,16 +8,17 @@ UNKNOWN_BATTERY = 255
 MAX_BATCH_PARTS = 256
 
 _SUITES = sum(1 << suite.id - 1 for suite in SUITES.values())
-_SLOW_SUITES = sum(1 << suite.id - 1 for suite in SUITES.values() if suite.is_slow)
-_ABILITIES = b"\x03" + var(_SUITES) + var(_SLOW_SUITES)  # It has proofs and Ed25519.
+_PROOFS_AND_ED25519 = b"\x03"
+_IMPLEMENTATION = b"\x05"
+_DECLARATION = _PROOFS_AND_ED25519 + var(_SUITES) + _IMPLEMENTATION
 
 
 def write(topic: str, usual_bytes: int, battery: int) -> bytes:
-    return bytes([WRITE]) + text(topic) + var(usual_bytes) + bytes([battery]) + _ABILITIES
+    return bytes([WRITE]) + text(topic) + var(usual_bytes) + bytes([battery]) + _DECLARATION
 
 
 def read(key_id: int) -> bytes:
-    return bytes([READ]) + var(key_id) + _ABILITIES
+    return bytes([READ]) + var(key_id) + _DECLARATION
 
 
 def renew(key_id: int, battery: int) -> bytes:
@@ -25,7 +26,7 @@ def renew(key_id: int, battery: int) -> bytes:
 
 
 def listen(topic_filter: str) -> bytes:
-    return bytes([LISTEN]) + text(topic_filter) + _ABILITIES
+    return bytes([LISTEN]) + text(topic_filter) + _DECLARATION
 
 
 def check(key_id: int, counter: int, subject: bytes, proof: bytes) -> bytes:

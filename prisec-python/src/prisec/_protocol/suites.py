@@ -30,9 +30,9 @@ class Suite:
     max_payload_bytes: int = MAX_PAYLOAD_BYTES
 
     @property
-    def is_slow(self) -> bool:
-        """Whether it runs in Python, and not in OpenSSL."""
-        return self.aead in (SpeckGcm, SpeckCcm8)
+    def is_constant_time(self) -> bool:
+        """Whether it runs in OpenSSL, and not in Python."""
+        return self.aead not in (SpeckGcm, SpeckCcm8)
 
 
 def _sizes(first_id: int, name: str, aead: Callable[[bytes], _Aead], *limits: int) -> list[Suite]:

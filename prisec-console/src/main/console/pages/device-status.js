@@ -68,6 +68,7 @@ export function credentialsCard(id) {
           Number: link.number,
           "Suite of its link": suiteBadge(link.suite),
           "Suites of its client": link.declaredSuites ? declared(link.declaredSuites) : undefined,
+          Implementation: link.implementation ?? undefined,
         }),
       link?.next && pendingRotation(link.next),
       isCurrent && enrolmentNotice(enrolment),

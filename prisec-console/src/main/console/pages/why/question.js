@@ -15,6 +15,7 @@ const options = Object.entries;
 
 const ARCHITECTURES = options({
   "cortex-m": "Cortex-M",
+  rv32: "32-bit RISC-V",
   avr: "AVR",
   xtensa: "Xtensa",
   armv7: "ARMv7",

@@ -7,6 +7,7 @@ import org.ubipri.prisec.selection.internal.device.Hardware;
 import org.ubipri.prisec.selection.internal.device.SuiteSet;
 import org.ubipri.prisec.selection.internal.profile.HardwareDetection;
 import org.ubipri.prisec.selection.internal.profile.ProfileDocuments;
+import org.ubipri.prisec.spi.protocol.Implementation;
 import org.ubipri.prisec.spi.text.Json;
 import org.ubipri.prisec.suite.Suite;
 
@@ -25,9 +26,9 @@ public final class DeviceProfile {
         return new DeviceProfile(ProfileDocuments.builtIn(id));
     }
 
-    /** This machine: its architecture, AES instructions, memory and battery. Keep the result, as finding it reads files. */
+    /** This machine: its architecture, AES instructions, memory and battery, and whether Java is on the fast path. Keep the result, as finding it reads files. */
     public static DeviceProfile detect() {
-        return new DeviceProfile(HardwareDetection.detect());
+        return new DeviceProfile(HardwareDetection.detect().running(Implementation.ofThisProcess()));
     }
 
     /** Reads a profile; {@code {"architecture": "armv8", "aesInstructions": true}} is enough. */

@@ -19,10 +19,10 @@ import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
-import org.ubipri.prisec.selection.internal.evidence.DataFiles;
 import org.ubipri.prisec.selection.spi.LinkSuite;
 import org.ubipri.prisec.selection.spi.PolicyTable;
 import org.ubipri.prisec.selection.spi.SelectionFormat;
+import org.ubipri.prisec.selection.spi.evidence.DataFiles;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.suite.Strength;
 import org.ubipri.prisec.suite.Suite;
@@ -58,7 +58,7 @@ class SelectorTest {
         "arm64,false,CHACHA20_POLY1305",
         "armv7l,false,CHACHA20_POLY1305",
         "ARMv7,true,AES_128_GCM",
-        "Cortex-M4,false,ASCON_AEAD128",
+        "Cortex-M3,false,ASCON_AEAD128",
         "xtensa,true,CHACHA20_POLY1305",
         "avr,false,SPECK128_128_CCM_8",
         "riscv64,false,CHACHA20_POLY1305"

@@ -4,7 +4,6 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.ObjIntConsumer;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
@@ -102,7 +101,6 @@ final class Seeder {
                 1,
                 device,
                 SeededSite.PROFILE.suites(),
-                Set.of(),
                 site.isCrowd() ? new ListenerType(true, ProofBudget.UNLIMITED) : null));
     }
 

@@ -3,7 +3,6 @@ package org.ubipri.prisec.cli.selection;
 import java.io.PrintWriter;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.cli.options.Columns;
-import org.ubipri.prisec.selection.spi.CipherReport;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;

@@ -16,6 +16,7 @@ import org.ubipri.prisec.selection.Selection;
 import org.ubipri.prisec.selection.SelectionRequest;
 import org.ubipri.prisec.selection.spi.ProfileFormat;
 import org.ubipri.prisec.selection.spi.SelectionFormat;
+import org.ubipri.prisec.spi.protocol.Implementation;
 import org.ubipri.prisec.spi.text.Fields;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -45,6 +46,12 @@ public final class SelectCommand implements Runnable {
             paramLabel = "TYPE",
             description = "PRIVATE, PUBLIC or RESTRICTED.")
     private EnvironmentType environmentType;
+
+    @Option(
+            names = "--implementation",
+            paramLabel = "NAME",
+            description = "The library that the device runs: c, java, java-fast, android or python.")
+    private @Nullable String implementation;
 
     @Option(
             names = "--bytes",
@@ -111,8 +118,11 @@ public final class SelectCommand implements Runnable {
     }
 
     private DeviceProfile profile() {
-        return profile.equalsIgnoreCase("this")
+        DeviceProfile described = profile.equalsIgnoreCase("this")
                 ? DeviceProfile.detect()
                 : NameOrFile.read(profile, DeviceProfile::builtIn, text -> ProfileFormat.read(Documents.tree(text)));
+        return implementation == null
+                ? described
+                : ProfileFormat.running(described, Implementation.parse(implementation));
     }
 }

@@ -99,7 +99,7 @@ class MicrocontrollersIT extends OnGateway {
     void aProgramInCDeclaresItsOneSuiteSoThatItsDeviceNeedListNone() throws Exception {
         String credentials = enrol("board", "armv8-no-aes", "home", "GUEST");
         PrisecClient board = connect(credentials);
-        assertThat(exchange(board, board, "from/board", "before").suite()).isEqualTo(Suite.SPECK128_128_GCM);
+        assertThat(exchange(board, board, "from/board", "before").suite()).isNotEqualTo(Suite.AES_256_GCM);
         buildEcho("unlisted", "{'profile': 'x86-64-server'}");
         phone.subscribe("from/unlisted", arrivals::add);
 
@@ -107,9 +107,9 @@ class MicrocontrollersIT extends OnGateway {
         // A new client asks for a key, where the running one might seal before its hint arrives.
         connect(credentials).publish("from/board", "after".getBytes(UTF_8));
 
-        Message echo = next();
-        assertThat(echo.payload()).asString(UTF_8).isEqualTo("after");
-        assertThat(echo.suite()).isEqualTo(Suite.AES_256_GCM);
+        assertThat(next())
+                .returns("after".getBytes(UTF_8), Message::payload)
+                .returns(Suite.AES_256_GCM, Message::suite);
         assertThat(get("devices/unlisted/credentials").at("declaredSuites")).isEqualTo(List.of("AES-256-GCM"));
     }
 

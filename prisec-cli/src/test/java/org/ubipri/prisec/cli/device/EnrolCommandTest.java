@@ -35,6 +35,8 @@ import org.ubipri.prisec.mqtt.PrisecMqtt;
 import org.ubipri.prisec.mqtt.enrolment.Enrolment;
 import org.ubipri.prisec.mqtt.spi.tls.Tls;
 import org.ubipri.prisec.selection.DeviceProfile;
+import org.ubipri.prisec.selection.spi.ProfileFormat;
+import org.ubipri.prisec.spi.protocol.Implementation;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Json;
 
@@ -69,7 +71,7 @@ class EnrolCommandTest {
         assertThat(done.out()).as(done.err()).startsWith("Enrolled as pi.");
         assertThat(Files.getPosixFilePermissions(file)).isEqualTo(PosixFilePermissions.fromString("rw-------"));
         assertThat(DeviceProfile.parse(Json.write(admin().get("devices/pi").get("profile"))))
-                .isEqualTo(DeviceProfile.detect());
+                .isEqualTo(ProfileFormat.running(DeviceProfile.detect(), Implementation.UNKNOWN));
         assertThat(admin().get("evidence").toString()).contains("id=pi");
         PrisecMqtt.connect(
                         gateway.mqttUrl(),

@@ -166,7 +166,8 @@ public final class Subscriptions {
         if (notBefore <= link.now()) {
             filter.nextListenAt = link.now() + LISTEN_SPACING_MILLIS;
         }
-        LinkRequest request = new LinkRequest.Listen(filter.topics.toString(), LinkClient.ABILITIES);
+        LinkRequest request =
+                new LinkRequest.Listen(filter.topics.toString(), LinkClient.ABILITIES, LinkClient.DECLARATION);
         filter.listen = link.askAt(notBefore, request, (reply, sentAt) -> onReply(filter, reply));
     }
 

@@ -17,12 +17,12 @@ import org.ubipri.prisec.selection.Selector;
 import org.ubipri.prisec.selection.internal.cost.Quantity;
 import org.ubipri.prisec.selection.internal.cost.Study;
 import org.ubipri.prisec.selection.internal.decision.Decision;
-import org.ubipri.prisec.selection.internal.evidence.Citation;
-import org.ubipri.prisec.selection.internal.evidence.Evidence;
-import org.ubipri.prisec.selection.internal.evidence.Grade;
-import org.ubipri.prisec.selection.internal.evidence.MeasuredPlatform;
 import org.ubipri.prisec.selection.internal.ranking.CostComparison;
 import org.ubipri.prisec.selection.internal.request.SelectionContext;
+import org.ubipri.prisec.selection.spi.evidence.Citation;
+import org.ubipri.prisec.selection.spi.evidence.Evidence;
+import org.ubipri.prisec.selection.spi.evidence.Grade;
+import org.ubipri.prisec.selection.spi.evidence.MeasuredPlatform;
 import org.ubipri.prisec.suite.Suite;
 
 /**

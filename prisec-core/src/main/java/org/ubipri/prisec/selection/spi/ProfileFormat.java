@@ -6,6 +6,7 @@ import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.SelectionModel;
 import org.ubipri.prisec.selection.internal.device.Hardware;
 import org.ubipri.prisec.selection.internal.profile.ProfileDocuments;
+import org.ubipri.prisec.spi.protocol.Implementation;
 
 /** A profile inside another document: a built-in id, or an object. */
 public final class ProfileFormat {
@@ -17,6 +18,19 @@ public final class ProfileFormat {
 
     public static DeviceProfile read(Object idOrTree) {
         return SelectionModel.profile(ProfileDocuments.read(idOrTree));
+    }
+
+    public static DeviceProfile running(DeviceProfile profile, Implementation implementation) {
+        return SelectionModel.profile(SelectionModel.device(profile).running(implementation));
+    }
+
+    /** Without its name and its suites, so that devices which pay alike for every suite have equal profiles. */
+    public static DeviceProfile costsOnly(DeviceProfile profile) {
+        return SelectionModel.profile(SelectionModel.device(profile).costsOnly());
+    }
+
+    public static boolean isOnBattery(DeviceProfile profile) {
+        return SelectionModel.device(profile).power().onBattery();
     }
 
     /** An adjusted built-in profile is written as its differences, so that it follows corrections to its base. */

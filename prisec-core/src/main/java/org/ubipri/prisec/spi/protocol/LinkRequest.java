@@ -30,10 +30,10 @@ public sealed interface LinkRequest {
                         in.amount(Envelope.MAX_PAYLOAD_BYTES),
                         in.u8(),
                         Abilities.read(in),
-                        SuiteBits.read(in));
-            case 2 -> new Read(in.var(), Abilities.read(in), SuiteBits.read(in));
+                        Declaration.read(in));
+            case 2 -> new Read(in.var(), Abilities.read(in), Declaration.read(in));
             case 3 -> new Renew(in.var(), in.u8());
-            case 4 -> new Listen(in.str(), Abilities.read(in), SuiteBits.read(in));
+            case 4 -> new Listen(in.str(), Abilities.read(in), Declaration.read(in));
             case 6 -> Check.read(in);
             case 7 -> Batch.read(in);
             case 8 -> Fresh.read(in);
@@ -47,33 +47,33 @@ public sealed interface LinkRequest {
         return parse(body);
     }
 
-    private static byte[] finish(WireWriter out, Abilities abilities, SuiteBits suites) {
-        suites.write(out.u8(abilities.bits()));
+    private static byte[] finish(WireWriter out, Abilities abilities, Declaration declaration) {
+        declaration.write(out.u8(abilities.bits()));
         return out.toBytes();
     }
 
     /** A new key for a topic; {@code usualBytes} is 0 when unknown. */
-    record Write(String topic, int usualBytes, int batteryPercent, Abilities abilities, SuiteBits suites)
+    record Write(String topic, int usualBytes, int batteryPercent, Abilities abilities, Declaration declaration)
             implements LinkRequest {
         public Write(String topic, int usualBytes, int batteryPercent, Abilities abilities) {
-            this(topic, usualBytes, batteryPercent, abilities, SuiteBits.NOT_DECLARED);
+            this(topic, usualBytes, batteryPercent, abilities, Declaration.NONE);
         }
 
         @Override
         public byte[] encode() {
-            return finish(new WireWriter().u8(1).str(topic).var(usualBytes).u8(batteryPercent), abilities, suites);
+            return finish(new WireWriter().u8(1).str(topic).var(usualBytes).u8(batteryPercent), abilities, declaration);
         }
     }
 
     /** The key of a message that arrived. */
-    record Read(long keyId, Abilities abilities, SuiteBits suites) implements LinkRequest {
+    record Read(long keyId, Abilities abilities, Declaration declaration) implements LinkRequest {
         public Read(long keyId, Abilities abilities) {
-            this(keyId, abilities, SuiteBits.NOT_DECLARED);
+            this(keyId, abilities, Declaration.NONE);
         }
 
         @Override
         public byte[] encode() {
-            return finish(new WireWriter().u8(2).var(keyId), abilities, suites);
+            return finish(new WireWriter().u8(2).var(keyId), abilities, declaration);
         }
     }
 
@@ -86,14 +86,14 @@ public sealed interface LinkRequest {
     }
 
     /** Sent before subscribing, so that writers move to keys that this device may have and can use. */
-    record Listen(String filter, Abilities abilities, SuiteBits suites) implements LinkRequest {
+    record Listen(String filter, Abilities abilities, Declaration declaration) implements LinkRequest {
         public Listen(String filter, Abilities abilities) {
-            this(filter, abilities, SuiteBits.NOT_DECLARED);
+            this(filter, abilities, Declaration.NONE);
         }
 
         @Override
         public byte[] encode() {
-            return finish(new WireWriter().u8(4).str(filter), abilities, suites);
+            return finish(new WireWriter().u8(4).str(filter), abilities, declaration);
         }
     }
 

@@ -75,7 +75,8 @@ class FramesFuzzTest {
                 new LinkRequest.Write(TOPIC, 64, 80, Abilities.TAGS).encode(),
                 new LinkRequest.Renew(300, 255).encode(),
                 new LinkRequest.Listen("home/#", Abilities.TAGS).encode(),
-                new LinkRequest.Listen("home/#", Abilities.TAGS, new SuiteBits(0x8007, 4)).encode(),
+                new LinkRequest.Listen("home/#", Abilities.TAGS, new Declaration(0x8007, Implementation.PYTHON))
+                        .encode(),
                 BATCH.encode(),
                 FreshKey.generate().wrap(BATCH).encode(),
                 new LinkReply.Answers(List.of(

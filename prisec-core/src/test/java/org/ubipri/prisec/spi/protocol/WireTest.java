@@ -57,19 +57,35 @@ class WireTest {
 
     @Test
     void suitesFollowTheAbilitiesAndMayBeMissing() throws BadFrameException {
-        SuiteBits aesGcmAndChaCha = new SuiteBits(0x8007, 0);
+        Declaration aesGcmAndChaCha = new Declaration(0x8007, Implementation.UNKNOWN);
         Map<String, LinkRequest> known = Map.of(
-                "010161045001878002", new LinkRequest.Write("a", 4, 80, Abilities.TAGS, aesGcmAndChaCha),
-                "02ac0201878002", new LinkRequest.Read(300, Abilities.TAGS, aesGcmAndChaCha),
-                "04012301878002", new LinkRequest.Listen("#", Abilities.TAGS, aesGcmAndChaCha),
-                "0401230187800204", new LinkRequest.Listen("#", Abilities.TAGS, new SuiteBits(0x8007, 4)),
-                "04012301", new LinkRequest.Listen("#", Abilities.TAGS));
+                "010161045001878002",
+                new LinkRequest.Write("a", 4, 80, Abilities.TAGS, aesGcmAndChaCha),
+                "02ac0201878002",
+                new LinkRequest.Read(300, Abilities.TAGS, aesGcmAndChaCha),
+                "04012301878002",
+                new LinkRequest.Listen("#", Abilities.TAGS, aesGcmAndChaCha),
+                "0401230187800205",
+                new LinkRequest.Listen("#", Abilities.TAGS, new Declaration(0x8007, Implementation.PYTHON)),
+                "040123010001",
+                new LinkRequest.Listen("#", Abilities.TAGS, new Declaration(0, Implementation.C)),
+                "040123010002",
+                new LinkRequest.Listen("#", Abilities.TAGS, new Declaration(0, Implementation.JAVA)),
+                "040123010003",
+                new LinkRequest.Listen("#", Abilities.TAGS, new Declaration(0, Implementation.JAVA_FAST)),
+                "040123010004",
+                new LinkRequest.Listen("#", Abilities.TAGS, new Declaration(0, Implementation.ANDROID)),
+                "04012301",
+                new LinkRequest.Listen("#", Abilities.TAGS));
 
         for (Map.Entry<String, LinkRequest> request : known.entrySet()) {
             byte[] bytes = HexFormat.of().parseHex(request.getKey());
             assertThat(request.getValue().encode()).isEqualTo(bytes);
             assertThat(LinkRequest.parse(bytes)).isEqualTo(request.getValue());
         }
+        assertThat(LinkRequest.parse(HexFormat.of().parseHex("0401230100ff")))
+                .as("an implementation of a later version")
+                .isEqualTo(new LinkRequest.Listen("#", Abilities.TAGS));
         assertThat(LinkRequest.parse(HexFormat.of().parseHex("040123010000ffff")))
                 .isEqualTo(known.get("04012301"));
     }

@@ -18,10 +18,10 @@ import org.ubipri.prisec.gateway.web.security.AllowedScopes;
 import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.access.AccessReport;
+import org.ubipri.prisec.keys.spi.access.SuitePlan;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Obstacle;
 import org.ubipri.prisec.keys.spi.site.ProofPlan;
-import org.ubipri.prisec.selection.Selection;
 import org.ubipri.prisec.spi.text.Fields;
 
 /** Answers "why can't this device read?". */
@@ -47,7 +47,7 @@ final class AccessController {
         Explanation explanation = call.administer(site -> explain(site, id, topic, at));
         AccessReport report = explanation.report();
         Optional<String> channel = Optional.ofNullable(report.channel()).map(Channel::id);
-        Selection selection = report.selection();
+        SuitePlan selection = report.selection();
         ProofPlan proof = report.proof();
         return Responses.ok(new Resource()
                 .with("channel", channel.orElse(null))
@@ -87,7 +87,7 @@ final class AccessController {
     private static String why(AccessReport report) {
         Obstacle toWrite = report.writeObstacle();
         Obstacle toRead = report.readObstacle();
-        Selection selection = report.selection();
+        SuitePlan selection = report.selection();
         String rights = Objects.equals(toWrite, toRead)
                 ? sentence(toWrite == null ? "write and read" : "write or read", toWrite)
                 : sentence("write", toWrite) + " " + sentence("read", toRead);

@@ -25,6 +25,7 @@ import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.site.Saved;
+import org.ubipri.prisec.spi.protocol.Implementation;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.topics.Ids;
 
@@ -109,6 +110,11 @@ final class DevicesController {
                     .with("number", link.number())
                     .with("suite", link.suite())
                     .with("declaredSuites", link.declaredSuites())
+                    .with(
+                            "implementation",
+                            link.implementation() == Implementation.UNKNOWN
+                                    ? null
+                                    : link.implementation().toString())
                     .with("lowBattery", link.lowBattery())
                     .with("next", next.orElse(null));
         }));

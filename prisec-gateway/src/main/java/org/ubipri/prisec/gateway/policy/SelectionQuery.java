@@ -6,7 +6,6 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.web.request.Call;
 import org.ubipri.prisec.keys.spi.Site;
-import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
 import org.ubipri.prisec.selection.Calibration;
 import org.ubipri.prisec.selection.DeviceProfile;
@@ -45,10 +44,7 @@ record SelectionQuery(
 
     private static DeviceProfile profileOf(Site site, String device) {
         DeviceProfile described = site.requireDevice(device).knownProfile();
-        return site.linkOf(device)
-                .map(LinkState::declaredSuites)
-                .map(described::withSuites)
-                .orElse(described);
+        return site.linkOf(device).map(link -> link.narrow(described)).orElse(described);
     }
 
     private static SelectionQuery withEvidence(Site site, SelectionRequest request, List<Calibrated> layers) {

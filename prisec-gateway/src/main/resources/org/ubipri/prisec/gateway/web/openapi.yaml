@@ -1652,7 +1652,7 @@ components:
         masterSalt: *hex
     Link:
       type: object
-      required: [device, number, suite, declaredSuites, lowBattery, next]
+      required: [device, number, suite, declaredSuites, implementation, lowBattery, next]
       properties:
         device: *id
         number: {type: integer}
@@ -1661,6 +1661,10 @@ components:
           type: [array, "null"]
           items: *suite
           description: The suites that the device's client says it has, which narrow the device's. Null if it has not said
+        implementation:
+          type: [string, "null"]
+          enum: [c, java, java-fast, android, python, null]
+          description: The library that the device's client says it runs, which decides what each suite costs. Null if it has not said
         lowBattery: {type: boolean}
         next:
           type: [object, "null"]

@@ -15,9 +15,10 @@ import org.ubipri.prisec.gateway.testing.PostgresServer;
 import org.ubipri.prisec.gateway.testing.RawLink;
 import org.ubipri.prisec.gateway.testing.TestGateway;
 import org.ubipri.prisec.spi.protocol.Abilities;
+import org.ubipri.prisec.spi.protocol.Declaration;
+import org.ubipri.prisec.spi.protocol.Implementation;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
-import org.ubipri.prisec.spi.protocol.SuiteBits;
 import org.ubipri.prisec.suite.Suite;
 
 /** What a client declares shows over REST, and holds across restarts, restores and replicas. */
@@ -107,7 +108,8 @@ class DeclaringClientTest {
 
     private LinkReply listen(TestGateway gateway, long suites) {
         try (RawLink link = new RawLink(gateway.coapUrl(), reader)) {
-            return link.ask(new LinkRequest.Listen("home/writer", Abilities.TAGS, new SuiteBits(suites, 0)));
+            return link.ask(new LinkRequest.Listen(
+                    "home/writer", Abilities.TAGS, new Declaration(suites, Implementation.UNKNOWN)));
         }
     }
 

@@ -72,7 +72,9 @@ class DevicesTest extends OnGateway {
         put("environments/home/users/ana", "{'level': 'ADVANCED'}");
         Answer mended = get("devices/phone/access?topic=door/phone");
         assertThat(mended.json()).containsEntry("read", true).containsEntry("write", true);
-        assertThat(exchange(phone, phone, "door/phone", "open").suite()).hasToString(mended.text("suite"));
+        assertThat(mended.text("why")).contains("at 1 KiB");
+        assertThat(exchange(phone, phone, "door/phone", "x".repeat(1024)).suite())
+                .hasToString(mended.text("suite"));
     }
 
     @Test

@@ -94,7 +94,7 @@ class HighWaterMarkTest {
         List<String> refusals = new ArrayList<>();
 
         for (int length = whole.length; length > whole.length - 24 * 4096 && length >= 0; length -= 4096) {
-            Files.write(database, Arrays.copyOf(whole, length));
+            replaceDatabase(Arrays.copyOf(whole, length));
             Files.write(mark, marked);
             try {
                 assertThat(environments()).hasSize(rooms);
@@ -102,9 +102,15 @@ class HighWaterMarkTest {
                 refusals.add(refused.getMessage());
             }
         }
-        Files.write(database, whole);
+        replaceDatabase(whole);
         Files.write(mark, marked);
         return refusals;
+    }
+
+    /** With a new file, since H2 keeps its lock on some damaged ones until the process ends. */
+    private void replaceDatabase(byte[] content) throws IOException {
+        Files.delete(database);
+        Files.write(database, content);
     }
 
     @ParameterizedTest

@@ -139,7 +139,8 @@ abstract class Scenarios {
         Member reader = place.reader(wire);
         Member writer = place.enter(wire);
         Supplier<Suite> suiteInUse = () -> {
-            writer.send(place.events, "reading");
+            // At this size AES-GCM is the cheapest, on the fast path or off it.
+            writer.send(place.events, "x".repeat(1024));
             return reader.nextMessage().suite();
         };
         assertThat(suiteInUse.get()).isEqualTo(Suite.AES_128_GCM);

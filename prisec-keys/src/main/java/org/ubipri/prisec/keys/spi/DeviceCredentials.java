@@ -176,7 +176,7 @@ public final class DeviceCredentials {
     }
 
     private DeviceSecrets add(String device, Suite suite, Stage stage) {
-        LinkState link = new LinkState(device, records.takeDeviceNumber(), suite, false, null, null, stage);
+        LinkState link = new LinkState(device, records.takeDeviceNumber(), suite, false, null).at(stage);
         KeyMaterial upKey = KeyMaterial.random(suite.keyBits());
         KeyMaterial downKey = KeyMaterial.random(suite.keyBits());
         String password = Passwords.random();

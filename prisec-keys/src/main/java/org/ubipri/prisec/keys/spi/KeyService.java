@@ -10,6 +10,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.keys.internal.access.RightsCache;
 import org.ubipri.prisec.keys.internal.custody.GatewayWriteKeys;
+import org.ubipri.prisec.keys.internal.lifecycle.CountedListeners;
 import org.ubipri.prisec.keys.internal.lifecycle.HoursSweep;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyIssuer;
 import org.ubipri.prisec.keys.internal.lifecycle.PendingNotices;
@@ -88,6 +89,7 @@ public final class KeyService implements LinkService {
                 tx.ages().synchronise(tx.records());
                 List<Key> due = tx.records().keysDue(tx.now(), KEYS_PER_SWEEP);
                 due.forEach(tx::age);
+                CountedListeners.expire(tx, KEYS_PER_SWEEP);
                 tx.throttle().takeDue(tx.now()).forEach(tx.records()::record);
                 return due.size();
             });

@@ -7,6 +7,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.keys.internal.access.SiteView;
+import org.ubipri.prisec.keys.internal.lifecycle.CountedListeners;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.internal.lifecycle.Rekeying;
 import org.ubipri.prisec.keys.spi.access.AccessReport;
@@ -333,6 +334,7 @@ public final class Site {
         } else {
             audit(code, subject.id(), null, "device " + subject.id());
             tx.reviewSuites(records.activeKeysOf(subject.id()));
+            tx.site().accessOf(subject.id()).ifPresent(device -> CountedListeners.followCalibration(tx, device));
         }
     }
 

@@ -3,7 +3,6 @@ package org.ubipri.prisec.client.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.ubipri.prisec.access.AccessLevel.ADMIN;
 import static org.ubipri.prisec.access.AccessLevel.BASIC;
-import static org.ubipri.prisec.access.AccessLevel.BLOCKED;
 import static org.ubipri.prisec.client.internal.RawClient.bitsOf;
 import static org.ubipri.prisec.suite.Suite.ACORN_128;
 import static org.ubipri.prisec.suite.Suite.AES_128_GCM;
@@ -20,8 +19,9 @@ import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.keys.spi.access.AccessReport;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.spi.protocol.Abilities;
+import org.ubipri.prisec.spi.protocol.Declaration;
+import org.ubipri.prisec.spi.protocol.Implementation;
 import org.ubipri.prisec.spi.protocol.LinkReply;
-import org.ubipri.prisec.spi.protocol.SuiteBits;
 import org.ubipri.prisec.suite.Suite;
 
 /** Clients that say which suites they have, beside a writer that would choose SPECK. */
@@ -40,7 +40,9 @@ class DeclaredSuitesTest {
     void furnish() {
         home.channel("all", "all/{writer}", "state", "");
         writer = home.enter("writer", BASIC, NO_AES);
-        witness = home.enter("witness", BASIC).listening("all/#");
+        witness = home.enter("witness", BASIC, NO_AES);
+        writer.declares = witness.declares = Declaration.NONE;
+        witness.listening("all/#");
         home.enter("small", BASIC, NO_AES);
     }
 
@@ -64,45 +66,6 @@ class DeclaredSuitesTest {
 
         assertThat(suiteOf(small.write("all/small"))).isEqualTo(AES_256_GCM);
         assertThat(explain("small", "all/small").selection().suite()).isEqualTo(AES_256_GCM);
-    }
-
-    @Test
-    void aSuiteThatIsSlowForAListenerIsAvoidedWhileItListens() {
-        start("witness", SPECK128_128_GCM, CHACHA20_POLY1305).listen("all/#");
-        start("small", SPECK128_128_GCM, CHACHA20_POLY1305).listen("all/#");
-        assertThat(suiteOfNextMessage()).isEqualTo(SPECK128_128_GCM);
-
-        startWithSlowSpeck("small").listen("all/#");
-        assertThat(suiteOfNextMessage()).isEqualTo(CHACHA20_POLY1305);
-        assertThat(explain("writer", "all/writer").selection().suite()).isEqualTo(CHACHA20_POLY1305);
-
-        home.level("small", BLOCKED);
-        assertThat(suiteOfNextMessage()).isEqualTo(SPECK128_128_GCM);
-
-        home.level("small", BASIC);
-        startWithSlowSpeck("small").listen("all/#");
-        assertThat(suiteOfNextMessage()).isEqualTo(CHACHA20_POLY1305);
-    }
-
-    @Test
-    void aSlowSuiteIsAvoidedForItsWriterAndForAnAddressee() {
-        home.channel("to", "to/{reader}", "events", "");
-
-        assertThat(suiteOf(startWithSlowSpeck("small").write("all/small"))).isEqualTo(CHACHA20_POLY1305);
-        assertThat(suiteOf(start("writer", Suite.values()).write("to/small"))).isEqualTo(CHACHA20_POLY1305);
-        assertThat(suiteOf(start("writer", Suite.values()).write("to/witness"))).isEqualTo(SPECK128_128_GCM);
-    }
-
-    @Test
-    void aSlowSuiteServesAMicrocontrollerAndADeviceThatHasNoOther() {
-        home.enter("uno", BASIC, "{'profile': 'arduino-uno'}");
-        home.enter("speck", BASIC, "{'profile': 'armv8-no-aes', 'suites': ['SPECK128-128-GCM']}");
-        RawClient small = startWithSlowSpeck("small");
-        small.listen("all/#");
-
-        assertThat(suiteOf(start("uno", Suite.values()).write("all/uno"))).isEqualTo(SPECK128_128_GCM);
-        assertThat(start("speck", Suite.values()).listen("all/#")).isEqualTo(OK);
-        assertThat(suiteOf(small.write("all/small"))).isEqualTo(SPECK128_128_GCM);
     }
 
     @Test
@@ -302,13 +265,7 @@ class DeclaredSuitesTest {
     }
 
     private RawClient start(String device, long suites) {
-        return new RawClient(home, device, Abilities.TAGS, new SuiteBits(suites, 0), ++runs);
-    }
-
-    private RawClient startWithSlowSpeck(String device) {
-        long speck = bitsOf(List.of(SPECK128_128_GCM));
-        return new RawClient(
-                home, device, Abilities.TAGS, new SuiteBits(speck | bitsOf(List.of(CHACHA20_POLY1305)), speck), ++runs);
+        return new RawClient(home, device, Abilities.TAGS, new Declaration(suites, Implementation.UNKNOWN), ++runs);
     }
 
     private void rotate(String device) {

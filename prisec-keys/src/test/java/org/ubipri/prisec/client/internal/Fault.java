@@ -87,13 +87,7 @@ enum Fault {
         return ((Optional<?>) found)
                 .map(Readership.class::cast)
                 .map(it -> new Readership(
-                        it.channel(),
-                        it.device(),
-                        0,
-                        it.listeningSince(),
-                        it.suites(),
-                        it.slowSuites(),
-                        it.listenerType()));
+                        it.channel(), it.device(), 0, it.listeningSince(), it.suites(), it.listenerType()));
     }
 
     private static Object forgettingRuns(Object records) {

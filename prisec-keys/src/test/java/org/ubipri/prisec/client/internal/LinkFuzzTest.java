@@ -19,10 +19,12 @@ import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.Binding;
 import org.ubipri.prisec.spi.protocol.ChannelKind;
+import org.ubipri.prisec.spi.protocol.Declaration;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.protocol.FreshKey;
 import org.ubipri.prisec.spi.protocol.Hint;
+import org.ubipri.prisec.spi.protocol.Implementation;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
 import org.ubipri.prisec.spi.protocol.MessageCipher;
@@ -30,7 +32,6 @@ import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.protocol.Proof;
 import org.ubipri.prisec.spi.protocol.ProofKeys;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
-import org.ubipri.prisec.spi.protocol.SuiteBits;
 import org.ubipri.prisec.suite.Suite;
 
 /**
@@ -62,8 +63,16 @@ class LinkFuzzTest {
                         step(2, FRESH.wrap(read).encode())),
                 steps(step(0, new LinkRequest.Read(1, Abilities.PLAIN_ONLY).encode())),
                 steps(
-                        step(0, new LinkRequest.Listen("#", Abilities.TAGS, new SuiteBits(0x8004, 4)).encode()),
-                        step(0, new LinkRequest.Read(1, Abilities.TAGS, new SuiteBits(1L << 63, 4)).encode())),
+                        step(
+                                0,
+                                new LinkRequest.Listen(
+                                                "#", Abilities.TAGS, new Declaration(0x8004, Implementation.PYTHON))
+                                        .encode()),
+                        step(
+                                0,
+                                new LinkRequest.Read(
+                                                1, Abilities.TAGS, new Declaration(1L << 63, Implementation.PYTHON))
+                                        .encode())),
                 steps(
                         step(0, write),
                         step(1, new LinkRequest.Read(2, Abilities.TAGS).encode()),

@@ -16,11 +16,11 @@ import org.ubipri.prisec.client.Message;
 import org.ubipri.prisec.client.Rejection;
 import org.ubipri.prisec.client.internal.Simulation.Sent;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.Declaration;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
 import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
-import org.ubipri.prisec.spi.protocol.SuiteBits;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.spi.transport.Transport;
 import org.ubipri.prisec.spi.transport.Transport.Outcome;
@@ -43,7 +43,8 @@ final class Peer implements Transport {
     boolean bridged;
 
     /** The suites that its requests declare, as a client in another language would. */
-    SuiteBits declares = SuiteBits.NOT_DECLARED;
+    /** If set, it takes the place of what the client declares. */
+    Declaration declares;
 
     int battery = -1;
     long clockError;
@@ -158,7 +159,7 @@ final class Peer implements Transport {
 
     @Override
     public void request(byte[] frame) {
-        byte[] sent = declares.equals(SuiteBits.NOT_DECLARED) ? frame : declaring(frame);
+        byte[] sent = declares == null ? frame : declaring(frame);
         simulation.requests.add(sent);
         simulation.up(sent);
     }

@@ -31,10 +31,11 @@ import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.keys.spi.store.OscoreRecords;
 import org.ubipri.prisec.selection.Policy;
+import org.ubipri.prisec.spi.protocol.Declaration;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
+import org.ubipri.prisec.spi.protocol.Implementation;
 import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
-import org.ubipri.prisec.spi.protocol.SuiteBits;
 import org.ubipri.prisec.suite.Suite;
 
 /** Previews and explanations, held against what real clients, reports and OSCORE requests then meet. */
@@ -48,6 +49,7 @@ class PreviewsAgreeTest {
             Suite.CHACHA20_POLY1305,
             Suite.ASCON_AEAD128);
 
+    private String payload = "x".repeat(1024);
     private final Simulation home = new Simulation();
     private final Map<String, Peer> clients = new HashMap<>();
     private final Set<String> nodes = new HashSet<>();
@@ -160,6 +162,11 @@ class PreviewsAgreeTest {
             }
         }
         clients.values().forEach(client -> client.listening("c/#"));
+        if (random.nextBoolean()) {
+            // An explanation goes by the size of the last key, and before the first by the profile's usual size.
+            payload = "x";
+            clients.keySet().forEach(this::write);
+        }
         Traffic before = trafficAsExplained();
         Policy policy = random.nextInt(3) == 0 ? STANDARDS : denying(someSuites(random, 3));
 
@@ -229,7 +236,7 @@ class PreviewsAgreeTest {
     private Reason write(String device) {
         String topic = "c/" + device;
         if (clients.containsKey(device)) {
-            return clients.get(device).send(topic, "x");
+            return clients.get(device).send(topic, payload);
         }
         return refusalOf(() -> {
             byte[] envelope = nodes.contains(device)
@@ -264,12 +271,10 @@ class PreviewsAgreeTest {
         devices.add(id);
     }
 
-    /** The device lists no suites, and its client's every request declares these, and calls the first slow. */
+    /** The device lists no suites, and its client's every request declares these, and says that it is Python. */
     private void declaring(String id, AccessLevel level, List<Suite> suites) {
         client(id, level, "'profile': 'redmi-note-3'");
-        clients.get(id).declares = new SuiteBits(
-                RawClient.bitsOf(suites),
-                RawClient.bitsOf(suites.stream().limit(1).toList()));
+        clients.get(id).declares = new Declaration(RawClient.bitsOf(suites), Implementation.PYTHON);
     }
 
     private void node(String id, AccessLevel level, String fields) {

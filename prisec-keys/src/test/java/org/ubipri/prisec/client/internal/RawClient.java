@@ -4,6 +4,7 @@ import java.util.List;
 import org.ubipri.prisec.keys.spi.link.LinkService;
 import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.Declaration;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
@@ -11,7 +12,6 @@ import org.ubipri.prisec.spi.protocol.MessageCipher;
 import org.ubipri.prisec.spi.protocol.MessageType;
 import org.ubipri.prisec.spi.protocol.ProofKeys;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
-import org.ubipri.prisec.spi.protocol.SuiteBits;
 import org.ubipri.prisec.suite.Suite;
 
 /** A device that speaks the link by hand, so that it can be old, small or dishonest. */
@@ -19,19 +19,19 @@ final class RawClient {
     private final Simulation simulation;
     private final DeviceSecrets secrets;
     private final Abilities abilities;
-    private final SuiteBits suites;
+    private final Declaration declaration;
     private final long run;
     private long sequence;
 
     RawClient(Simulation simulation, String device, Abilities abilities) {
-        this(simulation, device, abilities, SuiteBits.NOT_DECLARED, 7);
+        this(simulation, device, abilities, Declaration.NONE, 7);
     }
 
-    RawClient(Simulation simulation, String device, Abilities abilities, SuiteBits suites, long run) {
+    RawClient(Simulation simulation, String device, Abilities abilities, Declaration declaration, long run) {
         this.simulation = simulation;
         this.secrets = simulation.secrets.get(device);
         this.abilities = abilities;
-        this.suites = suites;
+        this.declaration = declaration;
         this.run = run;
     }
 
@@ -53,15 +53,15 @@ final class RawClient {
     }
 
     LinkReply write(String topic) {
-        return ask(new LinkRequest.Write(topic, 4, LinkRequest.UNKNOWN_BATTERY, abilities, suites));
+        return ask(new LinkRequest.Write(topic, 4, LinkRequest.UNKNOWN_BATTERY, abilities, declaration));
     }
 
     LinkReply listen(String filter) {
-        return ask(new LinkRequest.Listen(filter, abilities, suites));
+        return ask(new LinkRequest.Listen(filter, abilities, declaration));
     }
 
     LinkReply read(long keyId) {
-        return ask(new LinkRequest.Read(keyId, abilities, suites));
+        return ask(new LinkRequest.Read(keyId, abilities, declaration));
     }
 
     ProofKeys proofKeysOf(long keyId) {

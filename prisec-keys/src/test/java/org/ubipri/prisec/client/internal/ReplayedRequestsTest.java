@@ -9,6 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.spi.protocol.Abilities;
+import org.ubipri.prisec.spi.protocol.Declaration;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
@@ -34,6 +35,7 @@ class ReplayedRequestsTest {
         home.channel(
                 "all", "all/#", "events", "'leaseSeconds': 10, 'suites': ['SPECK128-256-GCM', 'CHACHA20-POLY1305']");
         Peer writer = home.enter("writer", ADMIN, "{'profile': {'base': 'armv8-no-aes', 'onBattery': false}}");
+        writer.declares = Declaration.NONE;
         writer.battery = 90;
         writer.send("all/x", "x".repeat(10 << 20));
         for (int percent : new int[] {90, 90, 80, 80}) {
@@ -43,6 +45,7 @@ class ReplayedRequestsTest {
         }
         List<byte[]> recorded = List.copyOf(home.requests);
         writer = home.restart(writer);
+        writer.declares = Declaration.NONE;
         writer.battery = 10;
         writer.send("all/x", "x".repeat(10 << 20));
         assertThat(home.eventCodes(Event.Type.RETIREMENT)).containsExactly("SELECTION_CHANGED");

@@ -19,6 +19,7 @@ import org.ubipri.prisec.keys.spi.site.Environment;
 import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.selection.Policy;
+import org.ubipri.prisec.spi.protocol.Declaration;
 import org.ubipri.prisec.suite.Suite;
 
 class SuitesOnChannelsTest {
@@ -147,19 +148,23 @@ class SuitesOnChannelsTest {
     @Test
     void aWaveringBatteryChangesTheKeyOnce() {
         home.channel(
-                "all", "all/#", "events", "'leaseSeconds': 10, 'suites': ['SPECK128-256-GCM', 'CHACHA20-POLY1305']");
+                "big",
+                "big/#",
+                "events",
+                "'leaseSeconds': 10, 'readers': ['writer'], 'suites': ['SPECK128-256-GCM', 'CHACHA20-POLY1305']");
         Peer writer = home.enter("writer", ADMIN, "{'profile': {'base': 'armv8-no-aes', 'onBattery': false}}");
-        writer.send("all/x", "x".repeat(10 << 20));
+        writer.declares = Declaration.NONE;
+        writer.listening("big/#").send("big/x", "x".repeat(10 << 20));
 
         for (int percent : new int[] {21, 20, 21, 19, 25, 20, 30}) {
             writer.battery = percent;
             home.pass(11_000);
-            writer.send("all/x", "reading");
+            writer.send("big/x", "reading");
         }
 
         assertThat(home.eventCodes(Event.Type.RETIREMENT)).containsExactly("SELECTION_CHANGED");
-        assertThat(reader.messages.get(0).suite()).isEqualTo(Suite.CHACHA20_POLY1305);
-        assertThat(reader.lastMessage().suite()).isEqualTo(Suite.SPECK128_256_GCM);
+        assertThat(writer.messages.get(0).suite()).isEqualTo(Suite.CHACHA20_POLY1305);
+        assertThat(writer.lastMessage().suite()).isEqualTo(Suite.SPECK128_256_GCM);
     }
 
     @Test

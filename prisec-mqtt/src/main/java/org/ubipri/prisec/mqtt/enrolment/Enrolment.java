@@ -13,6 +13,7 @@ import org.ubipri.prisec.mqtt.spi.tls.Tls;
 import org.ubipri.prisec.selection.Calibration;
 import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.spi.ProfileFormat;
+import org.ubipri.prisec.spi.protocol.Implementation;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Text;
 
@@ -111,7 +112,10 @@ public final class Enrolment {
     public String enrol() {
         Map<String, Object> body = new LinkedHashMap<>();
         body.put("code", call.invitation().code());
-        body.put("profile", ProfileFormat.write(profile == null ? DeviceProfile.detect() : profile));
+        // Another program may use the credentials, and each reports its own implementation.
+        DeviceProfile described =
+                profile == null ? ProfileFormat.running(DeviceProfile.detect(), Implementation.UNKNOWN) : profile;
+        body.put("profile", ProfileFormat.write(described));
         if (calibration != null) {
             body.put("calibration", calibration.toCsv());
         }

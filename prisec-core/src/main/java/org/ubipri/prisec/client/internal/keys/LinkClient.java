@@ -18,8 +18,10 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.Declaration;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.protocol.FreshKey;
+import org.ubipri.prisec.spi.protocol.Implementation;
 import org.ubipri.prisec.spi.protocol.LinkCipher;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
@@ -32,6 +34,9 @@ import org.ubipri.prisec.spi.transport.Transport;
  */
 public final class LinkClient {
     public static final Abilities ABILITIES = Abilities.TAGS_AND_SIGNATURES;
+
+    /** It has every suite, so it declares none. */
+    public static final Declaration DECLARATION = new Declaration(0, Implementation.ofThisProcess());
 
     /** After this long without a reply the service counts as down, and what can go on without it does. */
     static final long SILENCE_MILLIS = 1500;

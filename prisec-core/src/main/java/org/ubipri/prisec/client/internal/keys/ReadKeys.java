@@ -177,7 +177,7 @@ public final class ReadKeys {
         asked.add(keyId);
         link.askAt(
                 notBefore,
-                new LinkRequest.Read(keyId, LinkClient.ABILITIES),
+                new LinkRequest.Read(keyId, LinkClient.ABILITIES, LinkClient.DECLARATION),
                 (reply, sentAt) -> onReply(keyId, lastArrival, reply, sentAt));
     }
 

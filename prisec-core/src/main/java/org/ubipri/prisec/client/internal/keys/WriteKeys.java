@@ -42,7 +42,8 @@ public final class WriteKeys {
         if (!askedByTopic.containsKey(topic)) {
             askAt(
                     link.now(),
-                    new LinkRequest.Write(topic, payloadBytes, leases.batteryPercent(), LinkClient.ABILITIES),
+                    new LinkRequest.Write(
+                            topic, payloadBytes, leases.batteryPercent(), LinkClient.ABILITIES, LinkClient.DECLARATION),
                     refused);
         }
     }

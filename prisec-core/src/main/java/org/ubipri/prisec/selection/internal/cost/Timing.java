@@ -50,6 +50,27 @@ public record Timing(
         return List.copyOf(timings);
     }
 
+    /** A shorter key never takes more work, so a suite that was timed as slower than its longer twin counts as equal. They must be in the order that {@link #readCsv} gives. */
+    public static List<Timing> withoutNoise(List<Timing> timings) {
+        Map<String, Timing> longerKeys = new HashMap<>();
+        List<Timing> evened = new ArrayList<>();
+        for (int i = timings.size() - 1; i >= 0; i--) {
+            Timing timing = timings.get(i);
+            String twins = timing.suite.toString().replace("-" + timing.suite.keyBits() + "-", "") + timing.bytes;
+            evened.add(longerKeys.merge(
+                    twins,
+                    timing,
+                    (longer, own) -> new Timing(
+                            own.suite,
+                            own.bytes,
+                            Math.min(own.sealNanos, longer.sealNanos),
+                            Math.min(own.openNanos, longer.openNanos),
+                            Math.min(own.setupNanos, longer.setupNanos),
+                            own.implementation)));
+        }
+        return evened;
+    }
+
     public static String writeCsv(List<Timing> timings) {
         List<String> heading = new ArrayList<>(REQUIRED);
         heading.addAll(OPTIONAL);

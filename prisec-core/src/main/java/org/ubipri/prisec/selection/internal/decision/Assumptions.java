@@ -5,12 +5,12 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.ubipri.prisec.selection.internal.cost.Quantity;
-import org.ubipri.prisec.selection.internal.evidence.MeasuredPlatform;
 import org.ubipri.prisec.selection.internal.ranking.Comparison;
 import org.ubipri.prisec.selection.internal.ranking.CostComparison;
 import org.ubipri.prisec.selection.internal.ranking.OrderingComparison;
 import org.ubipri.prisec.selection.internal.request.CostObjective;
 import org.ubipri.prisec.selection.internal.request.SelectionContext;
+import org.ubipri.prisec.selection.spi.evidence.MeasuredPlatform;
 import org.ubipri.prisec.spi.text.Amounts;
 import org.ubipri.prisec.suite.Suite;
 

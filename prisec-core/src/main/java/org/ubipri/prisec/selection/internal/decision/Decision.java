@@ -8,13 +8,14 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.selection.internal.device.SuiteSet;
-import org.ubipri.prisec.selection.internal.evidence.Citation;
-import org.ubipri.prisec.selection.internal.evidence.Grade;
 import org.ubipri.prisec.selection.internal.policy.PolicyRules;
 import org.ubipri.prisec.selection.internal.ranking.Ranking;
 import org.ubipri.prisec.selection.internal.request.SelectionContext;
 import org.ubipri.prisec.selection.internal.request.SelectionInput;
 import org.ubipri.prisec.selection.internal.screening.Screening;
+import org.ubipri.prisec.selection.spi.evidence.Citation;
+import org.ubipri.prisec.selection.spi.evidence.Grade;
+import org.ubipri.prisec.spi.protocol.Implementation;
 import org.ubipri.prisec.spi.text.Amounts;
 import org.ubipri.prisec.suite.Strength;
 import org.ubipri.prisec.suite.Suite;
@@ -54,6 +55,10 @@ public final class Decision {
         return context.input;
     }
 
+    public boolean isPinned() {
+        return suite == pin;
+    }
+
     public boolean isPossible(Suite candidate) {
         return order.contains(candidate);
     }
@@ -69,7 +74,10 @@ public final class Decision {
     public String why() {
         String unusedPin =
                 pin == null || pin == suite ? "" : "; the pin on " + pin + " is set aside, as " + reason(pin);
-        return need() + ", and on " + context.device.label() + " " + suite + " " + whyChosen() + unusedPin + ".";
+        Implementation code = context.device.implementation();
+        String running =
+                code == Implementation.UNKNOWN || context.ofImplementation == null ? " " : " running " + code + ", ";
+        return need() + ", and on " + context.device.label() + running + suite + " " + whyChosen() + unusedPin + ".";
     }
 
     public String reason(Suite candidate) {

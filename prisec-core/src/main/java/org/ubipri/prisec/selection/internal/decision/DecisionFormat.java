@@ -8,10 +8,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
-import org.ubipri.prisec.selection.internal.evidence.Citation;
-import org.ubipri.prisec.selection.internal.evidence.Source;
 import org.ubipri.prisec.selection.internal.policy.Minimums;
 import org.ubipri.prisec.selection.internal.request.SelectionContext;
+import org.ubipri.prisec.selection.spi.evidence.Citation;
+import org.ubipri.prisec.selection.spi.evidence.Source;
 import org.ubipri.prisec.suite.Suite;
 
 /** A decision as a document: what {@code prisec select --json} prints. */

@@ -26,7 +26,8 @@ public enum Architecture {
             "armv8-m"),
     XTENSA("xtensa", "xtensa-lx106", "xtensa-lx6", "xtensa-lx7", "esp32", "esp8266"),
     AVR("avr", "avr8", "atmega", "atmega328p", "atmega2560"),
-    OTHER("other", "riscv", "riscv32", "riscv64", "mips", "ppc64le", "s390x");
+    RV32("rv32", "rv32imc", "rv32imac", "riscv32"),
+    OTHER("other", "riscv", "riscv64", "mips", "ppc64le", "s390x");
 
     private final List<String> spellings;
 
@@ -47,7 +48,7 @@ public enum Architecture {
     }
 
     public boolean isMicrocontroller() {
-        return this == CORTEX_M || this == XTENSA || this == AVR;
+        return this == CORTEX_M || this == XTENSA || this == AVR || this == RV32;
     }
 
     public static Optional<Architecture> find(String name) {

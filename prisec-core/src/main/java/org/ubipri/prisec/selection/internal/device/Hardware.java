@@ -1,9 +1,12 @@
 package org.ubipri.prisec.selection.internal.device;
 
+import org.ubipri.prisec.spi.protocol.Implementation;
+
 /**
  * What a profile says about a device. An empty text or a zero means that it is not stated.
  *
  * @param base the built-in profile that this is, or that it adjusts
+ * @param aesEngine whether its firmware gives the C library an AES peripheral
  * @param platform the hardware in the evidence that this is
  */
 public record Hardware(
@@ -11,6 +14,8 @@ public record Hardware(
         String name,
         Architecture architecture,
         boolean aesInstructions,
+        boolean aesEngine,
+        Implementation implementation,
         String platform,
         long clockMhz,
         long ramBytes,
@@ -21,11 +26,26 @@ public record Hardware(
         SuiteSet suites) {
 
     public Hardware narrowedTo(SuiteSet allowed) {
+        return with(name, implementation, suites.and(allowed));
+    }
+
+    public Hardware running(Implementation code) {
+        return with(name, code, suites);
+    }
+
+    /** Without what has no bearing on costs, so that devices which fare alike are equal. */
+    public Hardware costsOnly() {
+        return with("", implementation, SuiteSet.ALL);
+    }
+
+    private Hardware with(String newName, Implementation newImplementation, SuiteSet newSuites) {
         return new Hardware(
                 base,
-                name,
+                newName,
                 architecture,
                 aesInstructions,
+                aesEngine,
+                newImplementation,
                 platform,
                 clockMhz,
                 ramBytes,
@@ -33,7 +53,7 @@ public record Hardware(
                 power,
                 radio,
                 maxFrameBytes,
-                suites.and(allowed));
+                newSuites);
     }
 
     /** What to call it in a sentence. */

@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.ubipri.prisec.selection.internal.device.Architecture;
 import org.ubipri.prisec.selection.internal.device.Hardware;
-import org.ubipri.prisec.selection.internal.evidence.MeasuredPlatform;
+import org.ubipri.prisec.selection.spi.evidence.MeasuredPlatform;
 
 /** Describes the computer that it runs on. */
 public final class HardwareDetection {

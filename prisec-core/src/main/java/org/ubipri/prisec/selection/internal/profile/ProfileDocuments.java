@@ -12,8 +12,9 @@ import org.ubipri.prisec.selection.internal.device.Hardware;
 import org.ubipri.prisec.selection.internal.device.Power;
 import org.ubipri.prisec.selection.internal.device.Radio;
 import org.ubipri.prisec.selection.internal.device.SuiteSet;
-import org.ubipri.prisec.selection.internal.evidence.DataFiles;
-import org.ubipri.prisec.selection.internal.evidence.MeasuredPlatform;
+import org.ubipri.prisec.selection.spi.evidence.DataFiles;
+import org.ubipri.prisec.selection.spi.evidence.MeasuredPlatform;
+import org.ubipri.prisec.spi.protocol.Implementation;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Names;
 import org.ubipri.prisec.suite.Suite;
@@ -26,6 +27,8 @@ public final class ProfileDocuments {
         "name",
         "architecture",
         "aesInstructions",
+        "aesEngine",
+        "implementation",
         "platform",
         "clockMhz",
         "ramBytes",
@@ -70,6 +73,12 @@ public final class ProfileDocuments {
         document.put("name", device.name());
         document.put("architecture", device.architecture().toString());
         document.put("aesInstructions", device.aesInstructions());
+        if (device.aesEngine()) {
+            document.put("aesEngine", true);
+        }
+        if (device.implementation() != Implementation.UNKNOWN) {
+            document.put("implementation", device.implementation().toString());
+        }
         document.put("platform", device.platform());
         document.put("clockMhz", device.clockMhz());
         document.put("ramBytes", device.ramBytes());
@@ -95,13 +104,15 @@ public final class ProfileDocuments {
 
     private static Hardware describe(String id, Fields fields) {
         Architecture architecture = fields.parsed("architecture", Architecture::parse);
-        String platform = platform(fields).orElse("");
+        String platform = platform(fields).orElse(coreNamedBy(fields.text("architecture")));
         return adjust(
                 new Hardware(
                         id,
                         "",
                         architecture,
                         fields.flag("aesInstructions"),
+                        false,
+                        Implementation.UNKNOWN,
                         platform,
                         0,
                         0,
@@ -123,6 +134,8 @@ public final class ProfileDocuments {
                 fields.optionalParsed("name", ProfileDocuments::shortName).orElse(base.name()),
                 base.architecture(),
                 base.aesInstructions(),
+                fields.optional("aesEngine", fields::flag).orElse(base.aesEngine()),
+                fields.optionalParsed("implementation", Implementation::parse).orElse(base.implementation()),
                 base.platform(),
                 fields.optionalNumber("clockMhz", 1, 100_000).orElse(base.clockMhz()),
                 fields.optionalNumber("ramBytes", 1, MOST_BYTES).orElse(base.ramBytes()),
@@ -137,6 +150,15 @@ public final class ProfileDocuments {
 
     private static Optional<String> platform(Fields fields) {
         return fields.optionalParsed("platform", MeasuredPlatform::byId).map(MeasuredPlatform::id);
+    }
+
+    /** Some names of an architecture also tell which of the simulated cores it is. */
+    private static String coreNamedBy(String architecture) {
+        return switch (Names.fold(architecture)) {
+            case "cortexm0", "cortexm0+", "armv6m" -> "cortex-m0";
+            case "cortexm4", "cortexm4f", "armv7em" -> "cortex-m4";
+            default -> "";
+        };
     }
 
     private static <T> void requireUnchanged(String field, Optional<T> given, T inherited) {

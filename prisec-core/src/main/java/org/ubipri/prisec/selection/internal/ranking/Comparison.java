@@ -3,8 +3,8 @@ package org.ubipri.prisec.selection.internal.ranking;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
-import org.ubipri.prisec.selection.internal.evidence.Citation;
-import org.ubipri.prisec.selection.internal.evidence.MeasuredPlatform;
+import org.ubipri.prisec.selection.spi.evidence.Citation;
+import org.ubipri.prisec.selection.spi.evidence.MeasuredPlatform;
 import org.ubipri.prisec.suite.Suite;
 
 /** What one study says about which suites are cheaper than which. It never looks at another study. */

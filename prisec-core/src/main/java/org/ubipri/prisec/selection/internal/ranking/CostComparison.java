@@ -13,11 +13,11 @@ import org.ubipri.prisec.selection.internal.cost.Cost;
 import org.ubipri.prisec.selection.internal.cost.Quantity;
 import org.ubipri.prisec.selection.internal.cost.Study;
 import org.ubipri.prisec.selection.internal.device.SuiteSet;
-import org.ubipri.prisec.selection.internal.evidence.Citation;
-import org.ubipri.prisec.selection.internal.evidence.Grade;
-import org.ubipri.prisec.selection.internal.evidence.MeasuredPlatform;
 import org.ubipri.prisec.selection.internal.request.CostObjective;
 import org.ubipri.prisec.selection.internal.request.SelectionContext;
+import org.ubipri.prisec.selection.spi.evidence.Citation;
+import org.ubipri.prisec.selection.spi.evidence.Grade;
+import org.ubipri.prisec.selection.spi.evidence.MeasuredPlatform;
 import org.ubipri.prisec.spi.text.Amounts;
 import org.ubipri.prisec.suite.Suite;
 
@@ -103,8 +103,12 @@ public final class CostComparison implements Comparison {
         return Optional.ofNullable(platform);
     }
 
-    Comparator<Suite> cheapestFirst() {
+    public Comparator<Suite> cheapestFirst() {
         return Comparator.comparingDouble(suite -> totals[suite.ordinal()]);
+    }
+
+    public Suite dearest() {
+        return Collections.max(costs.keySet(), cheapestFirst());
     }
 
     /** Far from the sizes that were measured, the lead must be as large as the distance, since fixed costs can hide. */
@@ -141,12 +145,26 @@ public final class CostComparison implements Comparison {
     public double cipherCost(Suite suite) {
         Cost cost = Objects.requireNonNull(costs.get(suite));
         // A ratio says nothing about sizes that were not measured.
-        int bytes = quantity == Quantity.RELATIVE_TIME ? nearestMeasuredBytes(suite) : context.bytes;
+        int bytes =
+                quantity == Quantity.RELATIVE_TIME ? nearestMeasuredBytes(suite) : atLeastOneBlock(cost, context.bytes);
         return (cost.curve().at(bytes) + cost.perKey() / context.messagesPerKey) * clockRatio;
+    }
+
+    /** Below a block, a slope that was found for longer messages would only add noise. */
+    private static int atLeastOneBlock(Cost cost, int bytes) {
+        return Math.max(bytes, Math.min(BLOCK_BYTES, cost.curve().withinRange(0)));
     }
 
     public double cipherMicrojoules(Suite suite) {
         return cipherCost(suite) * (quantity == Quantity.NANOS ? context.activeMilliwatts / 1e6 : 1);
+    }
+
+    /** What one step takes at another size. A study that did not time that step gives its cost of a message. */
+    public double microjoules(Quantity step, Suite suite, int bytes) {
+        Cost timed = quantity == Quantity.NANOS ? study.costsIn(step).get(suite) : null;
+        Cost known = Objects.requireNonNull(timed == null ? costs.get(suite) : timed);
+        double cost = known.curve().at(atLeastOneBlock(known, bytes)) * clockRatio;
+        return quantity == Quantity.NANOS ? cost * context.activeMilliwatts / 1e6 : cost;
     }
 
     /** The grade and source of {@link #cipherMicrojoules}, to end a sentence. */
@@ -234,7 +252,8 @@ public final class CostComparison implements Comparison {
             case RAM_BYTES, FLASH_BYTES -> Amounts.size((long) cost) + " of state" + where;
             case RELATIVE_TIME -> "a relative time of " + Amounts.number(cost) + message;
             case MICROJOULES -> Amounts.energy(cost) + message;
-            case NANOS -> Amounts.time(cost) + message + (assumesActivePower() ? atActivePower(suite) : "");
+            case NANOS, OPEN_NANOS, PROOF_TAG_NANOS ->
+                Amounts.time(cost) + message + (assumesActivePower() ? atActivePower(suite) : "");
         };
     }
 

@@ -8,10 +8,10 @@ import java.util.function.BiConsumer;
 import org.ubipri.prisec.selection.internal.cost.Quantity;
 import org.ubipri.prisec.selection.internal.cost.Study;
 import org.ubipri.prisec.selection.internal.device.SuiteSet;
-import org.ubipri.prisec.selection.internal.evidence.Citation;
-import org.ubipri.prisec.selection.internal.evidence.Evidence;
 import org.ubipri.prisec.selection.internal.request.CostObjective;
 import org.ubipri.prisec.selection.internal.request.SelectionContext;
+import org.ubipri.prisec.selection.spi.evidence.Citation;
+import org.ubipri.prisec.selection.spi.evidence.Evidence;
 import org.ubipri.prisec.suite.Suite;
 
 /** Gathers the published comparisons that bear on a request, most trusted first. */
@@ -22,6 +22,10 @@ final class PublishedComparisons {
         List<Comparison> comparisons = new ArrayList<>();
         if (context.objective == CostObjective.MEMORY) {
             addMemory(context, comparisons);
+        }
+        if (context.ofImplementation != null) {
+            Study own = context.ofImplementation.studies().get(0);
+            comparisons.add(new MeasuredFirst(own.costsIn(Quantity.NANOS).keySet(), "is not in the device's library"));
         }
         for (Evidence evidence : context.evidence) {
             for (Study study : evidence.studies()) {
@@ -41,7 +45,7 @@ final class PublishedComparisons {
                 Set<Suite> measured = study.costsIn(Quantity.RAM_BYTES).keySet();
                 if (!measured.isEmpty()) {
                     comparisons.add(new CostComparison(context, study, Quantity.RAM_BYTES, evidence.platform()));
-                    comparisons.add(new MeasuredFirst(measured));
+                    comparisons.add(new MeasuredFirst(measured, "has no figure for its memory"));
                     return;
                 }
             }
@@ -57,8 +61,8 @@ final class PublishedComparisons {
         return study.costsIn(time).isEmpty() ? Optional.empty() : Optional.of(time);
     }
 
-    /** Puts the suites that have a figure for their memory ahead of all those that lack one. */
-    private record MeasuredFirst(Set<Suite> ahead) implements Comparison {
+    /** Puts the suites that have a figure ahead of all those that lack one. */
+    private record MeasuredFirst(Set<Suite> ahead, String lack) implements Comparison {
         @Override
         public void forEachPair(BiConsumer<Suite, Suite> pair) {
             for (Suite behind : SuiteSet.IN_ORDER) {
@@ -75,7 +79,7 @@ final class PublishedComparisons {
 
         @Override
         public String explain(Suite cheaper, Suite dearer) {
-            return "unlike " + cheaper + ", it has no figure for its memory";
+            return "unlike " + cheaper + ", it " + lack;
         }
 
         @Override

@@ -1,14 +1,16 @@
 package org.ubipri.prisec.selection.internal.request;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.selection.internal.device.Hardware;
 import org.ubipri.prisec.selection.internal.device.Radio;
-import org.ubipri.prisec.selection.internal.evidence.ArchitectureDefaults;
-import org.ubipri.prisec.selection.internal.evidence.Evidence;
-import org.ubipri.prisec.selection.internal.evidence.MeasuredPlatform;
-import org.ubipri.prisec.selection.internal.evidence.RadioCost;
+import org.ubipri.prisec.selection.spi.evidence.ArchitectureDefaults;
+import org.ubipri.prisec.selection.spi.evidence.Evidence;
+import org.ubipri.prisec.selection.spi.evidence.MeasuredImplementation;
+import org.ubipri.prisec.selection.spi.evidence.MeasuredPlatform;
+import org.ubipri.prisec.selection.spi.evidence.RadioCost;
 import org.ubipri.prisec.spi.text.Amounts;
 import org.ubipri.prisec.suite.Suite;
 
@@ -32,7 +34,10 @@ public final class SelectionContext {
     public final double activeMilliwatts;
     public final double messagesPerKey;
 
-    /** The device's own platform if it names one, then the platforms like it. */
+    /** The figures of the implementation that the device runs, if there are any. */
+    public final @Nullable Evidence ofImplementation;
+
+    /** Those figures, then the device's own platform if it names one, then the platforms like it. */
     public final List<Evidence> evidence;
 
     public SelectionContext(SelectionInput input) {
@@ -49,7 +54,11 @@ public final class SelectionContext {
         Duration interval = input.interval() == null ? USUAL_INTERVAL : input.interval();
         messagesPerKey = Math.max(1, (double) KEY_LIFE.toMillis() / interval.toMillis());
         MeasuredPlatform similar = device.aesInstructions() ? defaults.similarWithAes() : defaults.similarWithoutAes();
-        evidence = Evidence.nearest(device.platform().isEmpty() ? similar.id() : device.platform());
+        evidence = new ArrayList<>(Evidence.nearest(device.platform().isEmpty() ? similar.id() : device.platform()));
+        ofImplementation = MeasuredImplementation.of(device);
+        if (ofImplementation != null && !evidence.get(0).studies().containsAll(ofImplementation.studies())) {
+            evidence.add(0, ofImplementation);
+        }
     }
 
     public long envelopeBytes(Suite suite) {
@@ -65,7 +74,11 @@ public final class SelectionContext {
     }
 
     public double radioNanos(Suite suite) {
-        return radio == null ? 0 : radio.nanos().at((double) envelopeBytes(suite));
+        return radioNanos(envelopeBytes(suite));
+    }
+
+    public double radioNanos(long frameBytes) {
+        return radio == null ? 0 : radio.nanos().at((double) frameBytes);
     }
 
     /** Whether a suite whose cipher is cheaper is still cheaper once sent, however small its lead. */

@@ -13,8 +13,8 @@ import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.internal.device.Architecture;
 import org.ubipri.prisec.selection.internal.device.Radio;
-import org.ubipri.prisec.selection.internal.evidence.DataFiles;
 import org.ubipri.prisec.selection.spi.ProfileFormat;
+import org.ubipri.prisec.selection.spi.evidence.DataFiles;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.suite.Suite;
 

@@ -200,6 +200,21 @@ abstract class JdbcKeyRecords extends JdbcSiteRecords implements KeyRecords {
     }
 
     @Override
+    public int lastUsualBytes(String writer, String channel) {
+        long newest = 0;
+        for (Key.State state : List.of(Key.State.ACTIVE, Key.State.RETIRED)) {
+            newest = Math.max(
+                    newest,
+                    sql.number(
+                            "SELECT MAX(id) FROM message_keys WHERE writer = ? AND state = ? AND channel = ?",
+                            writer,
+                            state,
+                            channel));
+        }
+        return key(newest).map(Key::usualBytes).orElse(0);
+    }
+
+    @Override
     public List<Key> activeKeysOn(String channel) {
         return where("channel = ? AND state = 'ACTIVE'", channel);
     }

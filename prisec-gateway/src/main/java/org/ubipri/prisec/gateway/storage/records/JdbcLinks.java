@@ -14,6 +14,7 @@ import org.ubipri.prisec.keys.spi.site.DeclaredSuites;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.LinkSecrets;
 import org.ubipri.prisec.spi.protocol.Abilities;
+import org.ubipri.prisec.spi.protocol.Implementation;
 import org.ubipri.prisec.spi.util.LruMap;
 
 /** The part of {@link JdbcRecords} that holds links. Every request needs one, so the recent ones stay unwrapped. */
@@ -43,10 +44,8 @@ final class JdbcLinks {
                     row.orNull(
                             "declared_suites",
                             column -> new DeclaredSuites(
-                                    row.suites(column),
-                                    row.suites("slow_suites"),
-                                    row.number("declared_run"),
-                                    row.flag("declared_shared"))),
+                                    row.suites(column), row.number("declared_run"), row.flag("declared_shared"))),
+                    Implementation.ofByte((int) row.number("implementation")),
                     LinkState.Stage.valueOf(row.text("stage")));
             upKey = row.bytes("up_key");
             downKey = row.bytes("down_key");
@@ -106,12 +105,12 @@ final class JdbcLinks {
         Abilities abilities = link.abilities();
         DeclaredSuites declared = link.declared();
         sql.update(
-                "UPDATE links SET low_battery = ?, abilities = ?, declared_suites = ?, slow_suites = ?,"
+                "UPDATE links SET low_battery = ?, abilities = ?, declared_suites = ?, implementation = ?,"
                         + " declared_run = ?, declared_shared = ?, stage = ? WHERE number = ?",
                 link.lowBattery(),
                 abilities == null ? null : abilities.bits(),
                 declared == null ? null : Sql.numbersOf(declared.suites()),
-                declared == null ? "" : Sql.numbersOf(declared.slow()),
+                link.implementation().ordinal(),
                 declared == null ? 0 : declared.run(),
                 declared != null && declared.shared(),
                 link.stage(),

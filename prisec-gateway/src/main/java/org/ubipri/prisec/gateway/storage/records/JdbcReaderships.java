@@ -6,10 +6,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.ubipri.prisec.gateway.storage.masterkey.MasterKey;
 import org.ubipri.prisec.gateway.storage.sql.Row;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
+import org.ubipri.prisec.keys.spi.store.CountedListenerRecords;
 import org.ubipri.prisec.keys.spi.store.ListenerType;
 import org.ubipri.prisec.keys.spi.store.Readership;
 import org.ubipri.prisec.suite.Suite;
@@ -24,8 +24,10 @@ abstract class JdbcReaderships extends JdbcKeyRecords {
 
     private final Map<String, Map<ListenerType, Integer>> typesByChannel = new HashMap<>();
 
+    private final JdbcCountedListeners countedListeners = new JdbcCountedListeners(sql);
+
     /** The listeners that have the same suites, and when the first of them began. */
-    private record Group(Set<Suite> suites, Set<Suite> slowSuites, long since) {}
+    private record Group(Set<Suite> suites, long since) {}
 
     JdbcReaderships(Sql sql, MasterKey masterKey) {
         super(sql, masterKey);
@@ -35,6 +37,7 @@ abstract class JdbcReaderships extends JdbcKeyRecords {
     public void deleteChannel(String id) {
         channels.delete(id);
         sql.update("DELETE FROM readerships WHERE channel = ?", id);
+        countedListeners.forgetChannel(id);
         groupsByChannel.remove(id);
         firstKeysForAll.remove(id);
         typesByChannel.remove(id);
@@ -50,7 +53,6 @@ abstract class JdbcReaderships extends JdbcKeyRecords {
                         row.number("first_key_id"),
                         row.number("listening_since"),
                         row.suites("suites"),
-                        row.suites("slow_suites"),
                         row.orNull("frame_bytes", column -> typeIn(row))),
                 channel,
                 device);
@@ -61,14 +63,13 @@ abstract class JdbcReaderships extends JdbcKeyRecords {
         ListenerType type = readership.listenerType();
         beforeChangingReadership(readership.channel(), readership.device());
         sql.upsert(
-                "UPDATE readerships SET first_key_id = ?, listening_since = ?, suites = ?, slow_suites = ?,"
+                "UPDATE readerships SET first_key_id = ?, listening_since = ?, suites = ?,"
                         + " frame_bytes = ?, verifies_signatures = ? WHERE channel = ? AND device = ?",
-                "INSERT INTO readerships (first_key_id, listening_since, suites, slow_suites, frame_bytes,"
-                        + " verifies_signatures, channel, device) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO readerships (first_key_id, listening_since, suites, frame_bytes,"
+                        + " verifies_signatures, channel, device) VALUES (?, ?, ?, ?, ?, ?, ?)",
                 readership.firstKeyId(),
                 readership.listeningSince(),
                 Sql.numbersOf(readership.suites()),
-                Sql.numbersOf(readership.slowSuites()),
                 type == null ? null : type.frameBytes(),
                 type != null && type.verifiesSignatures(),
                 readership.channel(),
@@ -101,14 +102,23 @@ abstract class JdbcReaderships extends JdbcKeyRecords {
 
     @Override
     public List<Set<Suite>> listenerSuites(String channel) {
-        return groupsOf(channel).stream().map(Group::suites).distinct().toList();
+        return groupsOf(channel).stream().map(Group::suites).toList();
     }
 
     @Override
-    public Set<Suite> slowForListeners(String channel) {
-        return groupsOf(channel).stream()
-                .flatMap(group -> group.slowSuites().stream())
-                .collect(Collectors.toSet());
+    public Optional<String> firstListenerWith(String channel, Set<Suite> suites) {
+        return sql.one(
+                "SELECT device FROM readerships WHERE channel = ? AND suites = ? AND listening_since <> ?"
+                        + " ORDER BY listening_since, device LIMIT 1",
+                row -> row.text("device"),
+                channel,
+                Sql.numbersOf(suites),
+                Readership.NOT_LISTENING);
+    }
+
+    @Override
+    public CountedListenerRecords countedListeners() {
+        return countedListeners;
     }
 
     @Override
@@ -127,9 +137,9 @@ abstract class JdbcReaderships extends JdbcKeyRecords {
         return groupsByChannel.computeIfAbsent(
                 channel,
                 absent -> sql.list(
-                        "SELECT suites, slow_suites, MIN(listening_since) AS since FROM readerships WHERE channel = ?"
-                                + " AND listening_since <> ? GROUP BY suites, slow_suites ORDER BY since, suites",
-                        row -> new Group(row.suites("suites"), row.suites("slow_suites"), row.number("since")),
+                        "SELECT suites, MIN(listening_since) AS since FROM readerships WHERE channel = ?"
+                                + " AND listening_since <> ? GROUP BY suites ORDER BY since, suites",
+                        row -> new Group(row.suites("suites"), row.number("since")),
                         channel,
                         Readership.NOT_LISTENING));
     }
@@ -157,9 +167,8 @@ abstract class JdbcReaderships extends JdbcKeyRecords {
     private void forgetGroupsIfLedBy(Readership reader) {
         boolean leads = reader.isListening()
                 && groupsByChannel.getOrDefault(reader.channel(), List.of()).stream()
-                        .noneMatch(group -> group.suites().equals(reader.suites())
-                                && group.slowSuites().equals(reader.slowSuites())
-                                && group.since() < reader.listeningSince());
+                        .noneMatch(group ->
+                                group.suites().equals(reader.suites()) && group.since() < reader.listeningSince());
         if (leads) {
             groupsByChannel.remove(reader.channel());
         }

@@ -30,6 +30,8 @@ import org.ubipri.prisec.keys.spi.site.Environment;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.store.CostProfile;
+import org.ubipri.prisec.keys.spi.store.CountedListenerRecords.CountedListener;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.KeySecrets;
 import org.ubipri.prisec.keys.spi.store.ListenerType;
@@ -38,6 +40,7 @@ import org.ubipri.prisec.keys.spi.store.SealedBy;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.LinkSecrets;
 import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.keys.spi.store.Store.Transaction;
+import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.spi.crypto.KeyMaterial;
 import org.ubipri.prisec.spi.protocol.Proof;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
@@ -167,6 +170,12 @@ class CachesTest {
     /** No two devices begin to listen at the same moment, which would leave their order open. */
     private static void changeReadership(Transaction records, String id, Random random) {
         long since = random.nextInt(4) == 0 ? Readership.NOT_LISTENING : random.nextInt(9) * 3L + IDS.indexOf(id);
+        CostProfile costs = new CostProfile(DeviceProfile.builtIn("esp32"), random.nextBoolean(), null);
+        records.countedListeners()
+                .put(
+                        "news",
+                        id,
+                        random.nextInt(4) == 0 ? List.of() : List.of(new CountedListener("news", id, costs, 9)));
         if (random.nextInt(4) == 0) {
             records.deleteReadership("news", id);
         } else {
@@ -176,7 +185,6 @@ class CachesTest {
                     IDS.indexOf(id) + 1,
                     since,
                     Set.of(SUITES.get(random.nextInt(2))),
-                    Set.copyOf(SUITES.subList(0, random.nextInt(3))),
                     random.nextInt(3) == 0 ? null : new ListenerType(random.nextBoolean(), 100 + random.nextInt(2))));
         }
     }
@@ -188,7 +196,7 @@ class CachesTest {
                 records.savedTime(),
                 records.presencesEndedBy(30),
                 records.listenerSuites("news"),
-                records.slowForListeners("news"),
+                Map.copyOf(records.countedListeners().countsOn("news")),
                 Map.copyOf(records.listenerTypes("news")),
                 records.firstKeyForAllReaders("news")));
         for (String id : IDS) {

@@ -27,6 +27,9 @@ import org.ubipri.prisec.keys.spi.site.Hours;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.store.CostProfile;
+import org.ubipri.prisec.keys.spi.store.CountedListenerRecords;
+import org.ubipri.prisec.keys.spi.store.CountedListenerRecords.CountedListener;
 import org.ubipri.prisec.keys.spi.store.HoursRecords;
 import org.ubipri.prisec.keys.spi.store.HoursRecords.Review;
 import org.ubipri.prisec.keys.spi.store.Key;
@@ -46,6 +49,7 @@ import org.ubipri.prisec.selection.Calibration;
 import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.spi.crypto.KeyMaterial;
+import org.ubipri.prisec.spi.protocol.Implementation;
 import org.ubipri.prisec.spi.protocol.LinkReply.UnusedIds;
 import org.ubipri.prisec.spi.protocol.Proof;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
@@ -142,7 +146,7 @@ abstract class StoreContract {
                     records.putChannel(channel("news", "ADMIN"));
                     records.putDevice(device("a"));
                     records.putPresence(new Presence("home", Subject.device("a"), AccessLevel.GUEST, 50));
-                    records.putReadership(new Readership("news", "a", 1, 5, AES, Set.of(), null));
+                    records.putReadership(new Readership("news", "a", 1, 5, AES, null));
                     records.listenerSuites("news");
                     createKey(records, "a");
                     throw failure;
@@ -216,7 +220,8 @@ abstract class StoreContract {
     @Test
     void deletesALinkWithItsRunsAndAChannelWithItsReaders() {
         LinkState link = new LinkState("a", 1, Suite.AES_128_GCM, true, null)
-                .declaring(new DeclaredSuites(Set.of(), AES, -1, true));
+                .declaring(new DeclaredSuites(Set.of(), -1, true))
+                .running(Implementation.PYTHON);
         Run run = new Run(SeenNumbers.NONE.adding(1L << 31).orElseThrow(), 15);
         Set<Suite> all = EnumSet.allOf(Suite.class);
         write(records -> {
@@ -226,17 +231,18 @@ abstract class StoreContract {
             records.updateLink(link);
             records.replays().putRun(1, -1, run);
             records.putChannel(NEWS);
-            records.putReadership(new Readership("news", "a", 1, 30, AES, Set.of(), null));
-            records.putReadership(new Readership("news", "b", 1, 20, all, Set.of(), null));
-            records.putReadership(new Readership("news", "c", 1, 40, all, AES, null));
-            records.putReadership(new Readership("news", "d", 1, Readership.NOT_LISTENING, Set.of(), all, null));
+            records.putReadership(new Readership("news", "a", 1, 30, AES, null));
+            records.putReadership(new Readership("news", "b", 1, 20, all, null));
+            records.putReadership(new Readership("news", "c", 1, 40, all, null));
+            records.putReadership(new Readership("news", "d", 1, Readership.NOT_LISTENING, Set.of(), null));
         });
         check(records -> {
             assertThat(records.linkOf("a")).contains(link).isEqualTo(records.linkNumbered(1));
             assertThat(records.secretsOf(link).upKey()).isEqualTo(MATERIAL);
             assertThat(records.replays().run(1, -1)).contains(run);
             assertThat(records.listenerSuites("news")).containsExactly(all, AES);
-            assertThat(records.slowForListeners("news")).isEqualTo(AES);
+            assertThat(records.firstListenerWith("news", all)).contains("b");
+            assertThat(records.firstListenerWith("news", Set.of())).isEmpty();
             assertThat(records.readerSuites("news")).containsExactlyInAnyOrder(all, AES, Set.of());
         });
 
@@ -252,6 +258,35 @@ abstract class StoreContract {
             assertThat(records.readership("news", "a")).isEmpty();
             assertThat(records.listenerSuites("news")).isEmpty();
         });
+    }
+
+    @Test
+    void countsAChannelsListenersByWhatSuitesCostThem() {
+        CostProfile uno = new CostProfile(DeviceProfile.builtIn("arduino-uno"), false, null);
+        CostProfile calibrated = new CostProfile(
+                DeviceProfile.parse("{\"base\": \"esp32\", \"name\": \"b\", \"implementation\": \"c\"}"), true, "b");
+        CountedListener left = new CountedListener("news", "a", uno, 50);
+        CountedListener stays = new CountedListener("news", "b", uno, CountedListener.STILL_LISTENING);
+        CountedListener former = new CountedListener("news", "b", calibrated, 60);
+        write(records -> {
+            records.putChannel(NEWS);
+            records.countedListeners().put("news", "a", List.of(new CountedListener("news", "a", calibrated, 1)));
+            records.countedListeners().put("news", "a", List.of(left));
+            records.countedListeners().put("news", "b", List.of(stays, former));
+        });
+        check(records -> {
+            CountedListenerRecords counted = records.countedListeners();
+            assertThat(counted.of("news", "b")).containsExactlyInAnyOrder(stays, former);
+            assertThat(counted.countsOn("news")).isEqualTo(Map.of(uno, 2, calibrated, 1));
+            assertThat(counted.firstWith("news", uno)).contains(stays);
+            assertThat(counted.firstWith("news", calibrated)).contains(former);
+            assertThat(counted.endedBy(59, 5)).containsExactly(left);
+            assertThat(counted.endedBy(60, 1)).hasSize(1);
+        });
+
+        write(records -> records.deleteChannel("news"));
+
+        check(records -> assertThat(records.countedListeners().countsOn("news")).isEmpty());
     }
 
     @Test

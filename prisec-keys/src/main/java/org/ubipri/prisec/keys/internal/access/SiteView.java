@@ -18,11 +18,15 @@ import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.keys.spi.site.TopicRights;
 import org.ubipri.prisec.keys.spi.site.TopicSet;
+import org.ubipri.prisec.keys.spi.store.CostProfile;
 import org.ubipri.prisec.keys.spi.store.Key;
+import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
 import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.selection.Policy;
+import org.ubipri.prisec.selection.SelectionRequest;
 import org.ubipri.prisec.selection.Selector;
 import org.ubipri.prisec.spi.topics.TopicFilter;
+import org.ubipri.prisec.spi.util.BatteryThresholds;
 
 /** The site as one transaction sees it, with the lookups that access decisions need. It writes nothing. */
 public final class SiteView {
@@ -95,6 +99,22 @@ public final class SiteView {
                 link != null || records.oscore().of(device.id()).isPresent(),
                 owner == null ? List.of() : records.groups().groupsOf(owner),
                 levels.counting(Subject.device(device.id())));
+    }
+
+    public CostProfile costsOf(DeviceAccess device) {
+        boolean isCalibrated =
+                records.calibration(new Calibrated(false, device.id())).isPresent();
+        return new CostProfile(device.declaredProfile(), device.hasLowBattery(), isCalibrated ? device.id() : null);
+    }
+
+    /** A request for such a device, with its battery and the calibrations that count for it. */
+    SelectionRequest describe(SelectionRequest request, CostProfile costs) {
+        SelectionRequest described = costs.lowBattery() ? request.withBattery(BatteryThresholds.LOW_PERCENT) : request;
+        for (Calibrated layer : Calibrated.layersOf(costs.profile(), Optional.ofNullable(costs.calibratedDevice()))) {
+            described =
+                    records.calibration(layer).map(described::withCalibration).orElse(described);
+        }
+        return described;
     }
 
     public List<String> devicesOf(Subject subject) {

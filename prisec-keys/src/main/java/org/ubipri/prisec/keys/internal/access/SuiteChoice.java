@@ -8,33 +8,35 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
-import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.keys.spi.store.Key;
-import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
 import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.selection.Selection;
-import org.ubipri.prisec.selection.SelectionModel;
 import org.ubipri.prisec.selection.SelectionRequest;
 import org.ubipri.prisec.selection.spi.ProofBudget;
+import org.ubipri.prisec.spi.protocol.ChannelKind;
 import org.ubipri.prisec.spi.topics.TopicFilter;
-import org.ubipri.prisec.spi.util.BatteryThresholds;
 import org.ubipri.prisec.suite.Strength;
 import org.ubipri.prisec.suite.Suite;
 
 /** Selection on a channel, where the writer's suite must also suit those who read it. Make one after each change. */
 public final class SuiteChoice {
+    private static final Set<Suite> IN_EVERY_LIBRARY = Stream.of(Suite.values())
+            .filter(suite -> suite.name().matches("(AES|SPECK128|CHACHA20)_.*"))
+            .collect(Collectors.toSet());
+
     private final SiteView site;
     private final Map<String, Set<Suite>> supposed;
     private final Map<String, List<Set<Suite>>> listenersByChannel = new HashMap<>();
-    private final Map<String, Set<Suite>> slowByChannel = new HashMap<>();
 
     public SuiteChoice(SiteView site) {
         this(site, Map.of());
@@ -51,16 +53,46 @@ public final class SuiteChoice {
      *
      * @throws PrisecException with NO_SUITE, saying what would help
      */
-    public Selection select(Channel channel, DeviceAccess writer, TopicFilter scope, int usualBytes) {
-        return select(channel, writer, scope, usualBytes, EnumSet.allOf(Suite.class));
+    public Suite select(KeyRequest key) {
+        return choose(key, narrowed(key)).cheapest();
     }
 
-    public Optional<Suite> suiteFor(Channel channel, DeviceAccess writer, TopicFilter scope, int usualBytes) {
-        try {
-            return Optional.of(select(channel, writer, scope, usualBytes).suite());
-        } catch (PrisecException noSuite) {
-            return Optional.empty();
+    /** Why {@link #select} chooses as it does, in whole sentences. */
+    public String why(KeyRequest key) {
+        Narrowing narrowing = narrowed(key);
+        String lacking = whoLacksTheBest(key, narrowing);
+        Set<Suite> possible = narrowing.possible;
+        ChannelCosts costs = choose(key, narrowing);
+        String kept = narrowing.possible.equals(possible)
+                ? ""
+                : " Messages here can wait for a reader that has yet to connect, so only suites that every library has count.";
+        return narrowing.selection.why() + lacking + kept + costs.why();
+    }
+
+    /** It narrows further where a message could otherwise be lost to a reader whose suites are not known yet. */
+    private ChannelCosts choose(KeyRequest key, Narrowing narrowing) {
+        ChannelCosts costs = new ChannelCosts(site, key, narrowing.selection);
+        if (IN_EVERY_LIBRARY.contains(costs.cheapest()) || !mayWaitForUnknownReader(key)) {
+            return costs;
         }
+        // What the writer's profile alone would choose is what its operator was shown, and has provided for.
+        SelectionRequest described =
+                request(key.channel(), key.writer().unreported()).withBytes(key.usualBytes());
+        if (site.selector().select(described.among(narrowing.possible)).suite() == costs.cheapest()) {
+            return costs;
+        }
+        narrowing.serveIfPossible(IN_EVERY_LIBRARY);
+        return new ChannelCosts(site, key, narrowing.selection);
+    }
+
+    private boolean mayWaitForUnknownReader(KeyRequest key) {
+        return key.addressee(site)
+                .map(reader -> reader.link() == null || reader.link().abilities() == null)
+                .orElse(key.channel().kind() == ChannelKind.STATE);
+    }
+
+    public boolean hasSuite(Channel channel, DeviceAccess writer, TopicFilter scope, int usualBytes) {
+        return couldServe(channel, writer, scope, usualBytes, EnumSet.allOf(Suite.class));
     }
 
     /**
@@ -70,7 +102,7 @@ public final class SuiteChoice {
     public DeviceAccess asking(
             Channel channel, DeviceAccess writer, @Nullable Set<Suite> own, TopicFilter scope, int usualBytes) {
         boolean hasMore = !writer.declaredSuites().equals(Optional.ofNullable(own));
-        return hasMore && suiteFor(channel, writer, scope, usualBytes).isEmpty() ? writer.declaring(own) : writer;
+        return hasMore && !hasSuite(channel, writer, scope, usualBytes) ? writer.declaring(own) : writer;
     }
 
     /** Those of these active keys whose writers would now be given another suite, or a better proof. */
@@ -80,12 +112,21 @@ public final class SuiteChoice {
         for (Key key : keys) {
             // A changed channel retires its keys, so that of an active key is the current one.
             Optional<Suite> suite = writers.computeIfAbsent(key.writer(), site::accessOf)
-                    .flatMap(writer -> suiteFor(key.channel(), programOf(key, writer), key.scope(), key.usualBytes()));
+                    .flatMap(writer -> suiteAfter(key, programOf(key, writer)));
             if (!suite.equals(Optional.of(key.suite())) || hasOutdatedProof(key)) {
                 outdated.add(key);
             }
         }
         return outdated;
+    }
+
+    private Optional<Suite> suiteAfter(Key key, DeviceAccess writer) {
+        try {
+            return Optional.of(
+                    select(new KeyRequest(key.channel(), writer, key.scope(), key.usualBytes(), key.sealedBy())));
+        } catch (PrisecException noSuite) {
+            return Optional.empty();
+        }
     }
 
     /** For an active key. */
@@ -160,40 +201,48 @@ public final class SuiteChoice {
     private boolean couldServe(
             Channel channel, DeviceAccess writer, TopicFilter scope, int usualBytes, Set<Suite> reader) {
         try {
-            Selection next = select(channel, writer, scope, usualBytes, reader);
-            return reader.contains(next.suite());
+            Narrowing narrowing = narrowed(channel, writer, scope, usualBytes);
+            narrowing.serveIfPossible(reader);
+            return reader.contains(narrowing.selection.suite());
         } catch (PrisecException noSuite) {
             return false;
         }
     }
 
-    private Selection select(
-            Channel channel, DeviceAccess writer, TopicFilter scope, int usualBytes, Set<Suite> newcomer) {
+    private Narrowing narrowed(KeyRequest key) {
+        return narrowed(key.channel(), key.writer(), key.scope(), key.usualBytes());
+    }
+
+    private Narrowing narrowed(Channel channel, DeviceAccess writer, TopicFilter scope, int usualBytes) {
         SelectionRequest request = request(channel, writer).withBytes(usualBytes);
         Set<Suite> possible = both(suitesOf(channel), suitesOf(writer));
-        Optional<DeviceAccess> addressee = channel.topic().addressee(scope).flatMap(site::accessOf);
-        addressee.ifPresent(to -> possible.retainAll(suitesOf(to)));
+        channel.topic().addressee(scope).flatMap(site::accessOf).ifPresent(to -> possible.retainAll(suitesOf(to)));
         Narrowing narrowing = new Narrowing(request, possible);
         if (channel.proveWriter()) {
             narrowing.serveIfPossible(withRoomForProof(channel, writer, usualBytes));
         }
         listenersOf(channel).forEach(narrowing::serveIfPossible);
-        narrowing.serveIfPossible(newcomer);
-        // A microcontroller has less to spare than any client that calls a suite slow.
-        if (!SelectionModel.isMicrocontroller(writer.device().profile())) {
-            narrowing.serveIfPossible(slowForNobody(channel, writer, addressee));
-        }
-        return narrowing.selection;
+        return narrowing;
     }
 
-    private Set<Suite> slowForNobody(Channel channel, DeviceAccess writer, Optional<DeviceAccess> addressee) {
-        Set<Suite> suites = EnumSet.allOf(Suite.class);
-        suites.removeAll(writer.slowSuites());
-        suites.removeAll(
-                channel.topic().isAddressed()
-                        ? addressee.map(DeviceAccess::slowSuites).orElse(Set.of())
-                        : slowByChannel.computeIfAbsent(channel.id(), site.records()::slowForListeners));
-        return suites;
+    /** Names the reader that rules out the suite which the writer would take without readers, if one does. */
+    private String whoLacksTheBest(KeyRequest key, Narrowing narrowing) {
+        Channel channel = key.channel();
+        Suite best = site.selector()
+                .select(narrowing.request.among(both(suitesOf(channel), suitesOf(key.writer()))))
+                .suite();
+        if (narrowing.possible.contains(best)) {
+            return "";
+        }
+        return key.addressee(site)
+                .filter(reader -> !suitesOf(reader).contains(best))
+                .map(DeviceAccess::id)
+                .or(() -> listenersOf(channel).stream()
+                        .filter(suites -> !suites.contains(best) && suites.containsAll(narrowing.possible))
+                        .findFirst()
+                        .flatMap(suites -> site.records().firstListenerWith(channel.id(), suites)))
+                .map(reader -> " " + best + " is not possible, because the reader " + reader + " lacks it.")
+                .orElse("");
     }
 
     /** Where frames are tight, a suite with a shorter tag may be the only one that leaves room. */
@@ -208,16 +257,10 @@ public final class SuiteChoice {
     private SelectionRequest request(Channel channel, DeviceAccess writer) {
         DeviceProfile profile =
                 supposed.containsKey(writer.id()) ? writer.device().narrowedProfile() : writer.declaredProfile();
-        SelectionRequest measured = SelectionRequest.of(
-                profile, channel.protection(writer.levelIn(channel.environment())), typeOf(channel));
-        for (Calibrated layer : Calibrated.layersOf(profile, Optional.of(writer.id()))) {
-            measured = site.records()
-                    .calibration(layer)
-                    .map(measured::withCalibration)
-                    .orElse(measured);
-        }
-        LinkState link = writer.link();
-        return link != null && link.lowBattery() ? measured.withBattery(BatteryThresholds.LOW_PERCENT) : measured;
+        return site.describe(
+                SelectionRequest.of(
+                        profile, channel.protection(writer.levelIn(channel.environment())), typeOf(channel)),
+                site.costsOf(writer));
     }
 
     /** On an addressed channel each key has one reader, so the others have no say. */

@@ -12,6 +12,8 @@ import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.store.CountedListenerRecords;
+import org.ubipri.prisec.keys.spi.store.CountedListenerRecords.CountedListener;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.Key.Cause;
@@ -83,19 +85,21 @@ public record KeyTransaction(
 
     Readership beginReadership(Channel channel, DeviceAccess reader) {
         Readership readership = new Readership(
-                channel.id(),
-                reader.id(),
-                records().nextKeyId(),
-                Readership.NOT_LISTENING,
-                reader.suites(),
-                reader.slowSuites(),
-                null);
+                channel.id(), reader.id(), records().nextKeyId(), Readership.NOT_LISTENING, reader.suites(), null);
         records().putReadership(readership);
         return readership;
     }
 
     void endReadership(Channel channel, DeviceAccess reader) {
         records().deleteReadership(channel.id(), reader.id());
+        CountedListenerRecords counted = records().countedListeners();
+        List<CountedListener> entries = counted.of(channel.id(), reader.id());
+        if (!entries.isEmpty()) {
+            counted.put(
+                    channel.id(),
+                    reader.id(),
+                    entries.stream().map(entry -> entry.leavingAt(now)).toList());
+        }
         apply(Cause.READER_LEFT, records().activeKeysHeldBy(reader.id(), channel.id()));
     }
 

@@ -38,6 +38,9 @@ public final class Rekeying {
     /** The ids of channels whose selection may have changed. */
     private final Set<String> toReselect = new HashSet<>();
 
+    /** Devices whose costs have changed, each with a channel on which keys are addressed to it. */
+    private final Set<Map.Entry<String, String>> readersToReselect = new LinkedHashSet<>();
+
     private boolean batching;
 
     /** Whether a channel was saved while its readerships may have lagged behind their hours. */
@@ -125,7 +128,8 @@ public final class Rekeying {
             }
             for (AccessChange change : changes) {
                 followRoles(channel, change.was(), change.is());
-                if (followSuites(channel, change.was(), change.is())) {
+                boolean costsChanged = followCosts(channel, change.was(), change.is());
+                if (followSuites(channel, change.was(), change.is()) || costsChanged) {
                     reselected.add(channel);
                 }
             }
@@ -140,6 +144,12 @@ public final class Rekeying {
         for (Channel channel : reselected) {
             tx.apply(Cause.SELECTION_CHANGED, choice.outdated(records.activeKeysOn(channel.id())));
         }
+        for (Map.Entry<String, String> reader : readersToReselect) {
+            tx.apply(
+                    Cause.SELECTION_CHANGED,
+                    choice.outdated(records.activeKeysHeldBy(reader.getKey(), reader.getValue())));
+        }
+        readersToReselect.clear();
         accessBefore.clear();
         credentialsRevoked.clear();
         channelsBefore.clear();
@@ -171,6 +181,7 @@ public final class Rekeying {
             if (reviewWasDue) {
                 new Reconciliation(tx, toReselect).ofReader(is, after);
             }
+            followCosts(after, was, is);
             followSuites(after, was, is);
             if (hasRole(is, after) || (before != null && hasRole(was, before))) {
                 tx.notices().rightsChanged(is.id());
@@ -191,14 +202,26 @@ public final class Rekeying {
         }
     }
 
+    /** Returns whether what a reader pays for each suite may have changed, in a way that counts for all writers. */
+    private boolean followCosts(Channel channel, DeviceAccess was, DeviceAccess is) {
+        if (!is.is(Role.READER, channel) || is.hasCostsOf(was)) {
+            return false;
+        }
+        if (channel.topic().isAddressed()) {
+            readersToReselect.add(Map.entry(is.id(), channel.id()));
+            return false;
+        }
+        return CountedListeners.recount(tx, channel.id(), is);
+    }
+
     /** Returns whether the device's say in the suites of the channel's writers may have changed. */
     private boolean followSuites(Channel channel, DeviceAccess was, DeviceAccess is) {
         boolean read = was.is(Role.READER, channel);
         boolean reads = is.is(Role.READER, channel);
         boolean framesChanged = reads && !is.device().equals(was.device()) && followFrames(channel, is);
-        if (reads && !(is.suites().equals(was.suites()) && is.slowSuites().equals(was.slowSuites()))) {
+        if (reads && !is.suites().equals(was.suites())) {
             Readership readership =
-                    records.readership(channel.id(), is.id()).orElseThrow().withSuites(is.suites(), is.slowSuites());
+                    records.readership(channel.id(), is.id()).orElseThrow().withSuites(is.suites());
             if (read && is.declaredSuites().isPresent() && !is.declaredSuites().equals(was.declaredSuites())) {
                 return followDeclaration(channel, readership, was.suites()) || framesChanged;
             }

@@ -50,7 +50,8 @@ public final class FirstUse {
         // Which programs share the new credentials remains to be seen.
         DeclaredSuites declared = old.declared();
         LinkState current = new LinkState(device, next.number(), next.suite(), old.lowBattery(), old.abilities())
-                .declaring(declared == null ? null : new DeclaredSuites(declared.suites(), declared.slow(), 0, false));
+                .declaring(declared == null ? null : new DeclaredSuites(declared.suites(), 0))
+                .running(old.implementation());
         records.updateLink(current);
         retireKnownKeys(tx, device);
         rekeying.apply();

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.keys.internal.access.ProofChoice;
 import org.ubipri.prisec.keys.internal.access.SuiteChoice;
+import org.ubipri.prisec.keys.internal.lifecycle.CountedListeners;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyRules;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.spi.access.Rights;
@@ -50,6 +51,10 @@ final class Listeners {
         retireEarlierKeys(tx, channel, filter, reader, run);
         countForSuites(tx, channel.id(), reader);
         countForProofs(tx, channel, reader, abilities);
+        // On an addressed channel each key has one reader, whose costs count whether or not it listens.
+        if (!channel.topic().isAddressed() && CountedListeners.count(tx, channel.id(), reader)) {
+            tx.reviewSuites(tx.records().activeKeysOn(channel.id()));
+        }
         return Optional.empty();
     }
 
@@ -74,8 +79,7 @@ final class Listeners {
                 .ifPresent(readership -> {
                     // Writers already allow for a listener that has the suites of an earlier one.
                     boolean narrows = reader.narrowsSuites()
-                            && !(records.listenerSuites(channel).contains(readership.suites())
-                                    && records.slowForListeners(channel).containsAll(readership.slowSuites()));
+                            && !records.listenerSuites(channel).contains(readership.suites());
                     records.putReadership(readership.listeningFrom(tx.now()));
                     if (narrows) {
                         tx.reviewSuites(records.activeKeysOn(channel));

@@ -28,11 +28,11 @@ import org.ubipri.prisec.keys.spi.store.SealedBy;
 import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.Declaration;
 import org.ubipri.prisec.spi.protocol.FreshKey;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
-import org.ubipri.prisec.spi.protocol.SuiteBits;
 import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.spi.topics.LinkTopics;
 import org.ubipri.prisec.spi.topics.TopicFilter;
@@ -103,13 +103,13 @@ final class RequestHandler {
             if (request instanceof LinkRequest.Write write) {
                 return write(write);
             } else if (request instanceof LinkRequest.Read read) {
-                return read(read.keyId(), read.abilities(), read.suites());
+                return read(read.keyId(), read.abilities(), read.declaration());
             } else if (request instanceof LinkRequest.Renew renew) {
                 return renew(renew);
             } else if (request instanceof LinkRequest.Check check) {
                 return check(check);
             } else if (request instanceof LinkRequest.Listen listen) {
-                return listen(TopicFilter.parse(listen.filter()), listen.abilities(), listen.suites());
+                return listen(TopicFilter.parse(listen.filter()), listen.abilities(), listen.declaration());
             }
             return batch(request.parts());
         } catch (InvalidInputException e) {
@@ -134,7 +134,7 @@ final class RequestHandler {
 
     private LinkReply write(LinkRequest.Write request) {
         Abilities abilities = request.abilities();
-        Set<Suite> suites = noteClient(abilities, request.suites());
+        Set<Suite> suites = noteClient(abilities, request.declaration());
         TopicFilter topic = TopicFilter.parse(TopicFilter.checkTopic(request.topic()));
         String what = "WRITE " + Text.quote(request.topic());
         Channel channel = tx.site().channelOf(request.topic()).orElse(null);
@@ -164,8 +164,8 @@ final class RequestHandler {
         }
     }
 
-    private LinkReply read(long keyId, Abilities abilities, SuiteBits bits) {
-        Set<Suite> suites = noteClient(abilities, bits);
+    private LinkReply read(long keyId, Abilities abilities, Declaration declaration) {
+        Set<Suite> suites = noteClient(abilities, declaration);
         Key key = tx.key(keyId).orElse(null);
         if (key == null) {
             tx.recordRefusal(Reason.UNKNOWN_KEY, link.device(), null, keyId, "READ");
@@ -232,8 +232,8 @@ final class RequestHandler {
                 .orElseGet(LinkReply.Ok::new);
     }
 
-    private LinkReply listen(TopicFilter filter, Abilities abilities, SuiteBits bits) {
-        Set<Suite> suites = noteClient(abilities, bits);
+    private LinkReply listen(TopicFilter filter, Abilities abilities, Declaration declaration) {
+        Set<Suite> suites = noteClient(abilities, declaration);
         if (filter.toString().equals(LinkTopics.UNUSED)) {
             // A relay tests its link with this, so the audit trail must not show it as a refusal.
             return new LinkReply.Refused(Reason.NO_CHANNEL);
@@ -281,19 +281,18 @@ final class RequestHandler {
         LinkState reported = link.afterReporting(percent);
         if (!reported.equals(link)) {
             link = reported;
-            records.updateLink(link);
-            tx.reviewSuites(records.activeKeysOf(link.device()));
+            Declarations.save(tx, link);
         }
     }
 
     /** Returns the suites of the program that asks, or null if it declares none. */
-    private @Nullable Set<Suite> noteClient(Abilities abilities, SuiteBits bits) {
+    private @Nullable Set<Suite> noteClient(Abilities abilities, Declaration declaration) {
         if (abilities != link.abilities()) {
             link = link.with(abilities);
             records.updateLink(link);
         }
-        link = declarations.note(tx, link, bits, header.run(), isNewRun);
-        return Declarations.suitesIn(bits);
+        link = declarations.note(tx, link, declaration, header.run(), isNewRun);
+        return Declarations.suitesIn(declaration);
     }
 
     private static String declaredInWords(@Nullable Set<Suite> suites) {

@@ -13,6 +13,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.ubipri.prisec.keys.spi.site.LinkState;
+import org.ubipri.prisec.keys.spi.store.CountedListenerRecords;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.KeySecrets;
@@ -55,6 +56,7 @@ public final class MemoryStore implements Store {
         private final MemoryTable<RequestHeader, Long> keyIdsByRequest = new MemoryTable<>(undo);
         private final MemoryTable<Holding, Long> holdingRuns = new MemoryTable<>(undo);
         private final MemoryTable<ReadershipId, Readership> readerships = new MemoryTable<>(undo);
+        private final MemoryCountedListeners countedListeners = new MemoryCountedListeners(undo);
         private final MemoryReportRecords reports = new MemoryReportRecords(undo);
         private final MemoryOscoreRecords oscore = new MemoryOscoreRecords(undo);
         private final MemoryReplayRecords replays = new MemoryReplayRecords(undo, createdFor);
@@ -106,6 +108,7 @@ public final class MemoryStore implements Store {
         @Override
         public void deleteChannel(String id) {
             super.deleteChannel(id);
+            countedListeners.forgetChannel(id);
             readerships.removeKeys(reader -> reader.channel().equals(id));
         }
 
@@ -195,6 +198,13 @@ public final class MemoryStore implements Store {
         public List<Key> unrevokedKeysOf(String writer, String channel) {
             return keysWhere(
                     key -> key.state() != Key.State.REVOKED && key.writer().equals(writer) && isOn(channel, key));
+        }
+
+        @Override
+        public int lastUsualBytes(String writer, String channel) {
+            return unrevokedKeysOf(writer, channel).stream()
+                    .map(Key::usualBytes)
+                    .reduce(0, (older, newer) -> newer);
         }
 
         @Override
@@ -302,10 +312,16 @@ public final class MemoryStore implements Store {
         }
 
         @Override
-        public Set<Suite> slowForListeners(String channel) {
+        public Optional<String> firstListenerWith(String channel, Set<Suite> suites) {
             return listenersOf(channel)
-                    .flatMap(listener -> listener.slowSuites().stream())
-                    .collect(Collectors.toSet());
+                    .filter(listener -> listener.suites().equals(suites))
+                    .map(Readership::device)
+                    .findFirst();
+        }
+
+        @Override
+        public CountedListenerRecords countedListeners() {
+            return countedListeners;
         }
 
         private Stream<Readership> listenersOf(String channel) {

@@ -9,7 +9,6 @@ import org.ubipri.prisec.keys.spi.site.DeviceAccess;
 import org.ubipri.prisec.keys.spi.site.Obstacle;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.ProofPlan;
-import org.ubipri.prisec.selection.Selection;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 
@@ -27,7 +26,7 @@ public record AccessReport(
         @Nullable Channel channel,
         AccessLevel level,
         @Nullable Presence source,
-        @Nullable Selection selection,
+        @Nullable SuitePlan selection,
         @Nullable ProofPlan proof,
         @Nullable Obstacle writeObstacle,
         @Nullable Obstacle readObstacle,
@@ -56,7 +55,7 @@ public record AccessReport(
                 channel,
                 device.levelIn(place),
                 device.presences().get(place),
-                writing.selection(),
+                rights.explain(writing),
                 writing.proof(),
                 writing.obstacle(),
                 toRead,

@@ -18,7 +18,7 @@ import org.ubipri.prisec.suite.Suite;
  * What another policy would do to one device on one channel. A reader is listed when it would be locked out of the
  * channel, or of what one of its writers seals.
  *
- * @param before a writer's suite now, for a payload of the usual size; null if it has none, and for a reader
+ * @param before a writer's suite now, for a payload like its last; null if it has none, and for a reader
  * @param after likewise under the other policy
  */
 public record PolicyEffect(

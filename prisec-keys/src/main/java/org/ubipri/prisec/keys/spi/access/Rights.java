@@ -13,6 +13,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.keys.internal.access.KeyRequest;
 import org.ubipri.prisec.keys.internal.access.ObstacleMessages;
 import org.ubipri.prisec.keys.internal.access.ProofChoice;
 import org.ubipri.prisec.keys.internal.access.SiteView;
@@ -27,7 +28,6 @@ import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.SealedBy;
 import org.ubipri.prisec.selection.Policy;
-import org.ubipri.prisec.selection.Selection;
 import org.ubipri.prisec.selection.spi.ProofBudget;
 import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.topics.TopicFilter;
@@ -41,15 +41,12 @@ import org.ubipri.prisec.suite.Suite;
 public final class Rights {
     /** What a device's next key would be, or else what is in its way. */
     public record Writing(
-            @Nullable Selection selection,
+            @Nullable KeyRequest key,
+            Optional<Suite> suite,
             @Nullable ProofPlan proof,
             @Nullable Obstacle obstacle) {
         Writing(Obstacle obstacle) {
-            this(null, null, obstacle);
-        }
-
-        public Optional<Suite> suite() {
-            return Optional.ofNullable(selection).map(Selection::suite);
+            this(null, Optional.empty(), null, obstacle);
         }
     }
 
@@ -118,19 +115,18 @@ public final class Rights {
     /** For a writer that has the right. */
     public Writing nextKey(Channel channel, DeviceAccess writer, TopicFilter scope, int usualBytes, SealedBy sealedBy) {
         try {
-            Selection selection = choice.select(channel, writer, scope, usualBytes);
-            Suite suite = selection.suite();
+            KeyRequest key = new KeyRequest(channel, writer, scope, usualBytes, sealedBy);
+            Suite suite = choice.select(key);
             return new ProofChoice(site, channel, writer, scope, suite, usualBytes, sealedBy)
                     .best()
-                    .map(proof -> new Writing(selection, proof, null))
+                    .map(proof -> new Writing(key, Optional.of(suite), proof, null))
                     .orElseGet(() -> new Writing(ObstacleMessages.noRoomForProof(
                             channel,
                             suite,
                             ProofChoice.leastFrameBytes(channel, suite, usualBytes),
                             ProofBudget.frameBytes(writer.device().profile(), suite))));
         } catch (PrisecException noSuite) {
-            Predicate<SuiteChoice> works =
-                    other -> other.suiteFor(channel, writer, scope, usualBytes).isPresent();
+            Predicate<SuiteChoice> works = other -> other.hasSuite(channel, writer, scope, usualBytes);
             Obstacle obstacle = obstacleInClient(writer, works)
                     .or(() -> channel.topic()
                             .addressee(scope)
@@ -139,6 +135,13 @@ public final class Rights {
                     .orElseGet(() -> ObstacleMessages.noSuite(String.valueOf(noSuite.getMessage())));
             return new Writing(obstacle);
         }
+    }
+
+    /** Null if the device cannot write. */
+    @Nullable
+    SuitePlan explain(Writing writing) {
+        KeyRequest key = writing.key();
+        return key == null ? null : new SuitePlan(writing.suite().orElseThrow(), choice.why(key));
     }
 
     /** On any of the channel's topics. */
@@ -166,7 +169,19 @@ public final class Rights {
                         .of(device.id())
                         .flatMap(context -> obstacleToArriving("OSCORE", context.suite(), channel, device)))
                 .map(Writing::new)
-                .orElseGet(() -> nextKey(channel, device, channel.topic().scope(device.id(), topics), 0, sealedBy));
+                .orElseGet(() -> nextKey(
+                        channel,
+                        device,
+                        channel.topic().scope(device.id(), topics),
+                        likelyBytes(channel, device, sealedBy),
+                        sealedBy));
+    }
+
+    /** A client's next message is taken to be as long as the one for which it last asked for a key. */
+    private int likelyBytes(Channel channel, DeviceAccess device, SealedBy sealedBy) {
+        LinkState link = device.link();
+        boolean hasAsked = sealedBy != SealedBy.GATEWAY && link != null && link.abilities() != null;
+        return hasAsked ? site.records().lastUsualBytes(device.id(), channel.id()) : 0;
     }
 
     /** Whether a reader that has the right may subscribe. It need not be able to read every writer. */

@@ -10,19 +10,12 @@ import org.ubipri.prisec.suite.Suite;
  * The suites that a device's client has said it has. A new run is taken for a restart, and replaces them. If an earlier
  * run then speaks again with others, two programs share the credentials, and from then on only what both have counts.
  *
- * @param slow all that any run has called slow. They only grow, so that no client can retire keys by changing its mind
  * @param run the newest run that declared other suites than these were
  * @param shared whether programs with different suites have been seen side by side
  */
-public record DeclaredSuites(Set<Suite> suites, Set<Suite> slow, long run, boolean shared) {
+public record DeclaredSuites(Set<Suite> suites, long run, boolean shared) {
     public DeclaredSuites(Set<Suite> suites, long run) {
-        this(suites, Set.of(), run, false);
-    }
-
-    public DeclaredSuites withSlow(Set<Suite> more) {
-        Set<Suite> all = EnumSet.noneOf(Suite.class);
-        all.addAll(slow);
-        return all.addAll(more) ? new DeclaredSuites(suites, Collections.unmodifiableSet(all), run, shared) : this;
+        this(suites, run, false);
     }
 
     /**
@@ -37,9 +30,9 @@ public record DeclaredSuites(Set<Suite> suites, Set<Suite> slow, long run, boole
         Set<Suite> common = EnumSet.noneOf(Suite.class);
         stated.stream().filter(suites::contains).forEach(common::add);
         if (shared || (!isNewRun && statingRun != run)) {
-            return new DeclaredSuites(Collections.unmodifiableSet(common), slow, run, true);
+            return new DeclaredSuites(Collections.unmodifiableSet(common), run, true);
         }
         boolean replaces = common.equals(stated) || mayWiden.getAsBoolean();
-        return new DeclaredSuites(replaces ? stated : Collections.unmodifiableSet(common), slow, statingRun, false);
+        return new DeclaredSuites(replaces ? stated : Collections.unmodifiableSet(common), statingRun, false);
     }
 }

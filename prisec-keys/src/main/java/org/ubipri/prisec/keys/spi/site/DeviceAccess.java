@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.spi.protocol.Abilities;
+import org.ubipri.prisec.spi.protocol.Implementation;
 import org.ubipri.prisec.spi.topics.TopicFilter;
 import org.ubipri.prisec.suite.Suite;
 
@@ -86,28 +87,34 @@ public record DeviceAccess(
         return suites;
     }
 
-    /** Its profile with only those of the device's suites that its client has. */
+    /** Its profile with its client's implementation, and only those of the device's suites that its client has. */
     public DeviceProfile declaredProfile() {
-        DeviceProfile described = device.narrowedProfile();
-        return declaredSuites().map(described::withSuites).orElse(described);
+        return link == null ? device.narrowedProfile() : link.narrow(device.narrowedProfile());
+    }
+
+    /** Whether each suite costs it the same in both states. */
+    public boolean hasCostsOf(DeviceAccess other) {
+        return hasLowBattery() == other.hasLowBattery() && declaredProfile().equals(other.declaredProfile());
+    }
+
+    public boolean hasLowBattery() {
+        return link != null && link.lowBattery();
     }
 
     public Optional<Set<Suite>> declaredSuites() {
         return Optional.ofNullable(link).map(LinkState::declaredSuites);
     }
 
-    /** Those that its client has only for devices with no better. */
-    public Set<Suite> slowSuites() {
-        return Optional.ofNullable(link)
-                .map(LinkState::declared)
-                .map(DeclaredSuites::slow)
-                .orElse(Set.of());
-    }
-
     /** The device as one of its programs sees it, which has these suites, or for null all. */
     public DeviceAccess declaring(@Nullable Set<Suite> suites) {
-        DeclaredSuites own = suites == null ? null : new DeclaredSuites(suites, slowSuites(), 0, false);
+        DeclaredSuites own = suites == null ? null : new DeclaredSuites(suites, 0);
         return new DeviceAccess(device, link == null ? null : link.declaring(own), hasCredentials, groups, presences);
+    }
+
+    /** As if its client had not said which implementation it is. */
+    public DeviceAccess unreported() {
+        return new DeviceAccess(
+                device, link == null ? null : link.running(Implementation.UNKNOWN), hasCredentials, groups, presences);
     }
 
     /** Whether its client's last request showed that this channel will answer it with NEEDS_PROOF. */
@@ -115,9 +122,9 @@ public record DeviceAccess(
         return channel.proveWriter() && link != null && link.abilities() == Abilities.PLAIN_ONLY;
     }
 
-    /** Only such a reader can change what writers are given. */
+    /** Only such a reader can rule out a suite for writers. */
     public boolean narrowsSuites() {
-        return suites().size() < Suite.values().length || !slowSuites().isEmpty();
+        return suites().size() < Suite.values().length;
     }
 
     private @Nullable Check failedCheck(Role role, Channel channel) {

@@ -2,7 +2,10 @@ package org.ubipri.prisec.keys.spi.site;
 
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.selection.DeviceProfile;
+import org.ubipri.prisec.selection.spi.ProfileFormat;
 import org.ubipri.prisec.spi.protocol.Abilities;
+import org.ubipri.prisec.spi.protocol.Implementation;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
 import org.ubipri.prisec.spi.util.BatteryThresholds;
 import org.ubipri.prisec.suite.Suite;
@@ -13,6 +16,7 @@ import org.ubipri.prisec.suite.Suite;
  * @param lowBattery what the device's reports on this link add up to
  * @param abilities what its last WRITE, READ or LISTEN said; null before the first
  * @param declared null until a request has declared suites
+ * @param implementation what the client's newest run has reported
  */
 public record LinkState(
         String device,
@@ -21,6 +25,7 @@ public record LinkState(
         boolean lowBattery,
         @Nullable Abilities abilities,
         @Nullable DeclaredSuites declared,
+        Implementation implementation,
         Stage stage) {
 
     /** A device with any link has exactly one that is current, and at most one that is next. The names are stored. */
@@ -35,7 +40,7 @@ public record LinkState(
     }
 
     public LinkState(String device, long number, Suite suite, boolean lowBattery, @Nullable Abilities abilities) {
-        this(device, number, suite, lowBattery, abilities, null, Stage.CURRENT);
+        this(device, number, suite, lowBattery, abilities, null, Implementation.UNKNOWN, Stage.CURRENT);
     }
 
     public boolean isCurrent() {
@@ -43,7 +48,7 @@ public record LinkState(
     }
 
     public LinkState at(Stage next) {
-        return new LinkState(device, number, suite, lowBattery, abilities, declared, next);
+        return new LinkState(device, number, suite, lowBattery, abilities, declared, implementation, next);
     }
 
     public LinkState afterReporting(int batteryPercent) {
@@ -51,15 +56,25 @@ public record LinkState(
             return this;
         }
         boolean low = BatteryThresholds.isLow(batteryPercent, lowBattery);
-        return new LinkState(device, number, suite, low, abilities, declared, stage);
+        return new LinkState(device, number, suite, low, abilities, declared, implementation, stage);
     }
 
     public LinkState with(Abilities stated) {
-        return new LinkState(device, number, suite, lowBattery, stated, declared, stage);
+        return new LinkState(device, number, suite, lowBattery, stated, declared, implementation, stage);
     }
 
     public LinkState declaring(@Nullable DeclaredSuites stated) {
-        return new LinkState(device, number, suite, lowBattery, abilities, stated, stage);
+        return new LinkState(device, number, suite, lowBattery, abilities, stated, implementation, stage);
+    }
+
+    public LinkState running(Implementation reported) {
+        return new LinkState(device, number, suite, lowBattery, abilities, declared, reported, stage);
+    }
+
+    /** The described device as its client has narrowed it. What the client reports outranks the profile. */
+    public DeviceProfile narrow(DeviceProfile described) {
+        DeviceProfile profile = declared == null ? described : described.withSuites(declared.suites());
+        return implementation == Implementation.UNKNOWN ? profile : ProfileFormat.running(profile, implementation);
     }
 
     /** Null if its client has said nothing, and is taken to have all that the device has. */

@@ -44,6 +44,9 @@ public interface KeyRecords {
 
     List<Key> unrevokedKeysOf(String writer, String channel);
 
+    /** That of the newest of {@link #unrevokedKeysOf}, or 0. */
+    int lastUsualBytes(String writer, String channel);
+
     List<Key> activeKeysOn(String channel);
 
     List<Key> activeKeysOf(String writer);
@@ -85,8 +88,10 @@ public interface KeyRecords {
     /** The distinct sets of suites among a channel's listeners, that of the earliest listener first. */
     List<Set<Suite>> listenerSuites(String channel);
 
-    /** The suites that are slow for any of a channel's listeners. */
-    Set<Suite> slowForListeners(String channel);
+    /** The earliest of a channel's listeners that has just these suites. */
+    Optional<String> firstListenerWith(String channel, Set<Suite> suites);
+
+    CountedListenerRecords countedListeners();
 
     /** How many of a channel's readers are listeners of each type. */
     Map<ListenerType, Integer> listenerTypes(String channel);

@@ -10,7 +10,6 @@ import org.ubipri.prisec.suite.Suite;
  * @param firstKeyId the first key created after the right began. An id and not a time, so that no clock can move it
  * @param listeningSince when it first asked for the channel's messages, or {@link #NOT_LISTENING}
  * @param suites those that it can be given keys of
- * @param slowSuites those that its writers should avoid if they can
  * @param listenerType null until it has asked for the channel's messages as a client that has proofs
  */
 public record Readership(
@@ -19,7 +18,6 @@ public record Readership(
         long firstKeyId,
         long listeningSince,
         Set<Suite> suites,
-        Set<Suite> slowSuites,
         @Nullable ListenerType listenerType) {
     public static final long NOT_LISTENING = -1;
 
@@ -28,14 +26,14 @@ public record Readership(
     }
 
     public Readership listeningFrom(long now) {
-        return new Readership(channel, device, firstKeyId, now, suites, slowSuites, listenerType);
+        return new Readership(channel, device, firstKeyId, now, suites, listenerType);
     }
 
-    public Readership withSuites(Set<Suite> newSuites, Set<Suite> newSlowSuites) {
-        return new Readership(channel, device, firstKeyId, listeningSince, newSuites, newSlowSuites, listenerType);
+    public Readership withSuites(Set<Suite> newSuites) {
+        return new Readership(channel, device, firstKeyId, listeningSince, newSuites, listenerType);
     }
 
     public Readership with(ListenerType newType) {
-        return new Readership(channel, device, firstKeyId, listeningSince, suites, slowSuites, newType);
+        return new Readership(channel, device, firstKeyId, listeningSince, suites, newType);
     }
 }

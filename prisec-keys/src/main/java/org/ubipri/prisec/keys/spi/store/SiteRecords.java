@@ -60,7 +60,7 @@ public interface SiteRecords {
 
     void putChannel(Channel channel);
 
-    /** With its readerships. */
+    /** With its readerships and its counted listeners. */
     void deleteChannel(String id);
 
     Optional<Device> device(String id);
@@ -113,7 +113,7 @@ public interface SiteRecords {
 
     void addLink(LinkState link, LinkSecrets secrets);
 
-    /** Saves its battery state, its abilities, its declared suites and its stage. */
+    /** Saves its battery state, its abilities, what its client has declared, and its stage. */
     void updateLink(LinkState link);
 
     /** With its secrets, its runs and what is kept of its reports. */
