@@ -8,7 +8,10 @@ import org.ubipri.prisec.suite.Suite;
 
 /** One thing to time. */
 record Cell(Library library, Suite suite, int bytes, Work work) {
-    static final List<Integer> SIZES = List.of(16, 1 << 10, 1 << 20);
+    static final List<Integer> SIZES = List.of(16, 1 << 10, 1 << 16, 1 << 20);
+
+    /** ChaCha20's code changes with the length. Crypto++ is at its best against ours at 512 bytes. */
+    private static final List<Integer> CHACHA20_SIZES = List.of(16, 128, 512, 1 << 10, 1 << 12, 1 << 16, 1 << 20);
 
     enum Work {
         SEAL,
@@ -26,7 +29,7 @@ record Cell(Library library, Suite suite, int bytes, Work work) {
     static List<Cell> of(List<Library> libraries) {
         List<Cell> cells = new ArrayList<>();
         for (Suite suite : Suite.values()) {
-            for (int bytes : SIZES) {
+            for (int bytes : suite == Suite.CHACHA20_POLY1305 ? CHACHA20_SIZES : SIZES) {
                 for (Work work : Work.values()) {
                     libraries.forEach(library -> cells.add(new Cell(library, suite, bytes, work)));
                 }

@@ -2,6 +2,8 @@ package org.ubipri.prisec.bench.ciphers;
 
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,11 +35,11 @@ public class CipherBenchmark {
     public String libraries = "";
 
     @Param("none")
-    public String cryptoppProgram = "";
+    public String nativePrograms = "";
 
     private final Map<Cell, Operation> operations = new HashMap<>();
+    private final Map<Library, NativeLibrary> natives = new EnumMap<>(Library.class);
     private List<Cell> cells = List.of();
-    private @Nullable CryptoPp cryptopp;
     private Cell cell = SpeedTargets.MESSAGE;
     private int iterations;
     private double leastNanos;
@@ -56,9 +58,13 @@ public class CipherBenchmark {
         List<Library> chosen =
                 Stream.of(libraries.split(" ")).map(Library::valueOf).toList();
         cells = Cell.of(chosen);
-        cryptopp = chosen.contains(Library.CRYPTOPP) ? new CryptoPp(cryptoppProgram) : null;
+        for (Library library : chosen) {
+            if (library.isNative()) {
+                natives.put(library, new NativeLibrary(library, Path.of(nativePrograms)));
+            }
+        }
         for (Cell each : cells) {
-            if (each.library() != Library.CRYPTOPP) {
+            if (!each.library().isNative()) {
                 operations.put(each, Operation.of(each));
             }
         }
@@ -80,8 +86,10 @@ public class CipherBenchmark {
     @Benchmark
     public byte[] batch(Best best) throws Exception {
         byte[] result = NOTHING;
-        if (cell.library() == Library.CRYPTOPP) {
-            leastNanos = Math.min(leastNanos, Objects.requireNonNull(cryptopp).nanos(cell));
+        if (cell.library().isNative()) {
+            leastNanos = Math.min(
+                    leastNanos,
+                    Objects.requireNonNull(natives.get(cell.library())).nanos(cell));
         } else {
             Operation operation = operations.get(cell);
             int calls = (int) Math.max(1, BATCH_NANOS / leastNanos);
@@ -100,9 +108,7 @@ public class CipherBenchmark {
 
     @TearDown(Level.Trial)
     public void stop() {
-        if (cryptopp != null) {
-            cryptopp.close();
-        }
+        natives.values().forEach(NativeLibrary::close);
     }
 
     private static byte[] repeat(@Nullable Operation operation, int calls) throws Exception {

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,18 +24,31 @@ import org.ubipri.prisec.bench.Percentiles;
 /** Times every suite beside its peers, prints how the targets stand, and can write the docs' tables and chart. */
 public final class CipherSpeed {
     private static final String USAGE = "usage: CipherSpeed LAUNCHES ROUNDS [PAGE], such as 7 12 docs/performance.md";
+    private static final String NEWEST_JDK = "JAVA_HOME_25";
     private static final String OPEN_PACKAGE = "--add-opens=java.base/com.sun.crypto.provider=ALL-UNNAMED";
 
     private final Figures figures = new Figures();
     private final int rounds;
-    private final Optional<Path> cryptopp;
+    private final Optional<Path> newestJava;
+    private final Path nativePrograms = Files.createTempDirectory("prisec-ciphers");
+
+    /** Those that share a launch. */
+    private final List<Library> rivals = new ArrayList<>();
 
     /** The worst launch's, since the compiler may remove an allocation in one launch and not in the next. */
     private double bytesPerMessage;
 
-    private CipherSpeed(int rounds, Optional<Path> cryptopp) {
+    private CipherSpeed(int rounds, Optional<Path> newestJava) throws IOException, InterruptedException {
         this.rounds = rounds;
-        this.cryptopp = cryptopp;
+        this.newestJava = newestJava;
+        nativePrograms.toFile().deleteOnExit();
+        for (Library library : EnumSet.complementOf(EnumSet.of(Library.NEWEST, Library.PORTABLE))) {
+            if (!library.isNative() || NativeLibrary.compile(library, nativePrograms)) {
+                rivals.add(library);
+            } else {
+                System.err.println("Going on without " + library + ". Install g++, libcrypto++-dev and libssl-dev.");
+            }
+        }
     }
 
     public static void main(String[] arguments) throws Exception {
@@ -48,14 +62,11 @@ public final class CipherSpeed {
         // Checked first, so that minutes of measuring are not lost to a mistyped path.
         Optional<ResultsPage> page =
                 arguments.length == 3 ? Optional.of(new ResultsPage(Path.of(arguments[2]))) : Optional.empty();
+        CipherSpeed run = new CipherSpeed(Integer.parseInt(arguments[1]), newestJava());
         double selectNanos = selectNanos();
-        CipherSpeed run = new CipherSpeed(Integer.parseInt(arguments[1]), CryptoPp.compile());
-        if (run.cryptopp.isEmpty()) {
-            System.err.println("Going on without Crypto++. It needs g++ and libcrypto++-dev.");
-        }
         for (int launch = 1; launch <= launches; launch++) {
             System.err.println("Launch " + launch + " of " + launches);
-            run.launchBothPaths();
+            run.launchEachPath();
         }
         String report = ResultsPage.text(
                 run.figures, SpeedTargets.table(run.figures, run.bytesPerMessage, selectNanos), launches, run.rounds);
@@ -65,21 +76,34 @@ public final class CipherSpeed {
         }
     }
 
-    private void launchBothPaths() throws RunnerException {
-        List<Library> libraries = new ArrayList<>(List.of(Library.values()));
-        libraries.removeIf(
-                library -> library == Library.PORTABLE || (library == Library.CRYPTOPP && cryptopp.isEmpty()));
-        launch(libraries, OPEN_PACKAGE);
-        launch(List.of(Library.PORTABLE), "-Dprisec.portable=true");
+    private static Optional<Path> newestJava() {
+        Optional<Path> java = Optional.ofNullable(System.getenv(NEWEST_JDK)).map(home -> Path.of(home, "bin", "java"));
+        if (java.isEmpty()) {
+            System.err.println("Going on without the newest JDK. Set " + NEWEST_JDK + " to the folder of a JDK 25.");
+        } else if (!Files.isExecutable(java.get())) {
+            System.err.println("There is no " + java.get() + ". Set " + NEWEST_JDK + " to the folder of a JDK 25.");
+            System.exit(2);
+        }
+        return java;
     }
 
-    private void launch(List<Library> libraries, String option) throws RunnerException {
+    private void launchEachPath() throws RunnerException {
+        Path java = Path.of(System.getProperty("java.home"), "bin", "java");
+        launch(rivals, java, OPEN_PACKAGE);
+        if (newestJava.isPresent()) {
+            launch(List.of(Library.NEWEST), newestJava.get(), OPEN_PACKAGE);
+        }
+        launch(List.of(Library.PORTABLE), java, "-Dprisec.portable=true");
+    }
+
+    private void launch(List<Library> libraries, Path java, String option) throws RunnerException {
         List<Cell> cells = Cell.of(libraries);
         String names = libraries.stream().map(Library::name).collect(joining(" "));
         RunResult result = new Runner(new OptionsBuilder()
                         .include(CipherBenchmark.class.getName())
                         .param("libraries", names)
-                        .param("cryptoppProgram", cryptopp.map(Path::toString).orElse("none"))
+                        .param("nativePrograms", nativePrograms.toString())
+                        .jvm(java.toString())
                         .jvmArgsAppend(option, "-Xms1g", "-Xmx1g")
                         .forks(1)
                         .warmupIterations(0)

@@ -35,11 +35,11 @@ interface Contender {
     static Contender of(Library library, Suite suite) throws GeneralSecurityException {
         KeyMaterial key = KeyMaterial.random(suite.keyBits());
         return switch (library) {
-            case PRISEC, PORTABLE -> prisec(suite, key);
+            case PRISEC, NEWEST, PORTABLE -> prisec(suite, key);
             case BOUNCY_CASTLE -> new BouncyCastle(suite, key);
             case JDK -> jdk(suite, key);
             case TINK -> tink(suite);
-            case CRYPTOPP -> throw new IllegalArgumentException("Crypto++ runs in a process of its own");
+            case CRYPTOPP, OPENSSL -> throw new IllegalArgumentException(library + " runs in a process of its own");
         };
     }
 

@@ -15,9 +15,9 @@ final class PeerChart {
     private static final int ROW = 15;
     private static final int GAP = 12;
     private static final int TOP = 88;
-    private static final int WIDTH = LEFT + 3 * PANEL + 10;
+    private static final int WIDTH = LEFT + Cell.SIZES.size() * PANEL + 10;
     private static final Map<Library, String> OUR_COLOURS =
-            Map.of(Library.PRISEC, "#12805c", Library.PORTABLE, "#7cc4a9");
+            Map.of(Library.PRISEC, "#12805c", Library.NEWEST, "#0b5c42", Library.PORTABLE, "#7cc4a9");
 
     private final Figures figures;
     private final StringBuilder body = new StringBuilder();
@@ -44,7 +44,7 @@ final class PeerChart {
         return String.format(Locale.ROOT, """
                 <svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %1$d %2$d' role='img' \
                 font-family='sans-serif' font-size='11' fill='#1f2933'>
-                <title>Sealing speed of PRISEC, Crypto++, the JDK, Tink and Bouncy Castle</title>
+                <title>Sealing speed of PRISEC, Crypto++, OpenSSL, the JDK, Tink and Bouncy Castle</title>
                 <rect width='%1$d' height='%2$d' fill='#ffffff'/>
                 %3$s</svg>
                 """, WIDTH, top + 6, body);

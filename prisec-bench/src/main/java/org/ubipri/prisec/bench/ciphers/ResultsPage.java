@@ -45,7 +45,7 @@ final class ResultsPage {
         return "Measured on " + processor() + " with " + Runtime.getRuntime().availableProcessors() + " cores and Java "
                 + System.getProperty("java.version") + ", in " + launches + " launches of " + rounds
                 + " rounds. A ratio above 1 means that PRISEC is faster.\n\n" + targets
-                + "\n| seal / open | 16 bytes | 1 KiB | 1 MiB | a whole 16-byte message |\n|---|---|---|---|---|\n"
+                + "\n| seal / open | 16 bytes | 1 KiB | 64 KiB | 1 MiB | a whole 16-byte message |\n|---|---|---|---|---|---|\n"
                 + Stream.of(Suite.values()).map(suite -> row(figures, suite)).collect(joining());
     }
 

@@ -28,6 +28,7 @@ final class SpeedTargets {
     static String table(Figures figures, double bytesPerMessage, double selectNanos) {
         SpeedTargets targets = new SpeedTargets(figures);
         targets.againstCryptoPp();
+        targets.standardSuites();
         targets.againstBouncyCastle(Library.PRISEC, "", 5);
         targets.againstBouncyCastle(Library.PORTABLE, ", portable path", 2);
         targets.wholeMessage(bytesPerMessage);
@@ -54,6 +55,24 @@ final class SpeedTargets {
             row(work, Amounts.number(least) + "×", mean, times(mean), mean >= least);
         }
         worst("the worst of those suites and sizes", papers, Library.CRYPTOPP, 0.8);
+    }
+
+    private void standardSuites() {
+        Predicate<Cell> chaCha = cell -> cell.suite() == Suite.CHACHA20_POLY1305;
+        Predicate<Cell> aes = cell -> Library.cipherOf(cell.suite()).equals("AES-GCM");
+        Predicate<Cell> large = cell -> cell.bytes() >= 1 << 16;
+        worst("ChaCha20-Poly1305 against Crypto++, at worst", cells(Library.PRISEC, chaCha), Library.CRYPTOPP, 1);
+        worst("the same on the newest JDK", cells(Library.NEWEST, chaCha), Library.CRYPTOPP, 1);
+        worst(
+                "ChaCha20-Poly1305 on the newest JDK against OpenSSL from 64 KiB, at worst",
+                cells(Library.NEWEST, chaCha.and(large)),
+                Library.OPENSSL,
+                0.8);
+        worst(
+                "AES-GCM against OpenSSL from 64 KiB, at worst",
+                cells(Library.PRISEC, aes.and(large)),
+                Library.OPENSSL,
+                0.9);
     }
 
     private void againstBouncyCastle(Library ours, String path, double least) {

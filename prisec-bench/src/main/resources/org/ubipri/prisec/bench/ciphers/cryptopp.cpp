@@ -1,5 +1,4 @@
-// Times Crypto++ on request. Each line in, such as "LEA-GCM 16 1024 open" (cipher, key bytes, payload bytes, work),
-// is answered with the nanoseconds that one message took. The work is the same as the Java libraries are given.
+// Times Crypto++ on request. The work is the same as the Java libraries are given.
 
 #include <cryptopp/aes.h>
 #include <cryptopp/ccm.h>
@@ -10,44 +9,15 @@
 #include <cryptopp/speck.h>
 #include <cryptopp/twofish.h>
 
-#include <algorithm>
-#include <cmath>
 #include <cstring>
-#include <ctime>
-#include <iostream>
 #include <map>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "timing.h"
+
 using namespace CryptoPP;
-
-struct Request {
-    std::string cipher;
-    size_t keyBytes = 0;
-    size_t bytes = 0;
-    std::string work;
-};
-
-double threadNanos() {
-    timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return now.tv_sec * 1e9 + now.tv_nsec;
-}
-
-// The best batch of half a millisecond within three, as CipherBenchmark times the others.
-template <class Work>
-double nanosEach(Work work) {
-    double least = HUGE_VAL;
-    for (const double end = threadNanos() + 3e6; threadNanos() < end;) {
-        const long calls = std::max(1.0, 5e5 / least);
-        const double start = threadNanos();
-        for (long i = 0; i < calls; i++) work();
-        const double took = threadNanos() - start;
-        if (took > 0) least = std::min(least, took / calls);
-    }
-    return least;
-}
 
 template <class Mode, int nonceBytes = 12, size_t tagBytes = 16>
 double measure(const Request& request) {
@@ -87,7 +57,5 @@ int main() {
         {"AES-CCM-8", measure<CCM<AES, 8>, 13, 8>},
         {"SPECK128-CCM-8", measure<CCM<SPECK128, 8>, 13, 8>},
     };
-    for (Request request; std::cin >> request.cipher >> request.keyBytes >> request.bytes >> request.work;) {
-        std::cout << ciphers.at(request.cipher)(request) << std::endl;
-    }
+    answerRequests([&](const Request& request) { return ciphers.at(request.cipher)(request); });
 }

@@ -28,6 +28,10 @@ class SpeedTargetsTest {
                 .contains("geometric mean at 16 bytes | 1.8× | 4.00× | yes |")
                 .contains("geometric mean at 1 KiB | 1× | 2.83× | yes |")
                 .contains("| 0.8× | 0.50× (CHACHA20-POLY1305, seal, 1 KiB) | **no** |")
+                .contains("against Crypto++, at worst | 1× | 0.50× (CHACHA20-POLY1305, seal, 1 KiB) | **no** |")
+                .contains("the same on the newest JDK | 1× | 1.00× (CHACHA20-POLY1305, seal, 16 bytes) | yes |")
+                .contains("OpenSSL from 64 KiB, at worst | 0.8× | 1.00× (CHACHA20-POLY1305, seal, 64 KiB) | yes |")
+                .contains("OpenSSL from 64 KiB, at worst | 0.9× | 4.00× (AES-128-GCM, seal, 64 KiB) | yes |")
                 .contains("encrypt and decrypt | 1× | 8.00× | yes |")
                 .contains("| nothing | 24 bytes | **no** |");
     }
@@ -36,8 +40,8 @@ class SpeedTargetsTest {
     void whatWasNotMeasuredIsNeverMet() {
         String table = SpeedTargets.table(madeUp(List.of(Library.PRISEC)), 0, Double.NaN);
 
-        assertThat(table.lines().filter(row -> row.matches(".*(Crypto|Bouncy|Tink|worst|select).*")))
-                .hasSize(10)
+        assertThat(table.lines().filter(row -> row.matches(".*(Crypto|Bouncy|Tink|worst|newest|select).*")))
+                .hasSize(15)
                 .allMatch(row -> row.contains("not measured"));
     }
 
