@@ -1,8 +1,8 @@
 package org.ubipri.prisec.spi.crypto;
 
 /** The AEAD of RFC 8439. It decrypts only after the tag. */
-final class ChaCha20Poly1305 extends Aead {
-    private final ChaCha20 cipher;
+class ChaCha20Poly1305 extends Aead {
+    final ChaCha20 cipher;
     private final Poly1305 mac = new Poly1305();
     private final byte[] tag = new byte[16];
 
@@ -14,7 +14,7 @@ final class ChaCha20Poly1305 extends Aead {
     @Override
     void encrypt(
             byte[] nonce, byte[] aad, int aadBytes, byte[] in, int inOffset, int length, byte[] out, int outOffset) {
-        mac.start(cipher.start(nonce));
+        mac.start(cipher.start(nonce, length));
         cipher.crypt(in, inOffset, length, out, outOffset);
         authenticate(aad, aadBytes, out, outOffset, length);
         mac.finish(out, outOffset + length);
@@ -23,7 +23,7 @@ final class ChaCha20Poly1305 extends Aead {
     @Override
     boolean decrypt(
             byte[] nonce, byte[] aad, int aadBytes, byte[] in, int inOffset, int length, byte[] out, int outOffset) {
-        mac.start(cipher.start(nonce));
+        mac.start(cipher.start(nonce, length));
         authenticate(aad, aadBytes, in, inOffset, length);
         mac.finish(tag, 0);
         if (!Words.isTag(in, inOffset + length, Words.longAt(tag, 0), Words.longAt(tag, 8))) {

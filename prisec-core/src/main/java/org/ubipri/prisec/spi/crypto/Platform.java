@@ -1,6 +1,6 @@
 package org.ubipri.prisec.spi.crypto;
 
-/** Makes the portable AES and GHASH. {@code JdkPlatform} overrides it where it can be loaded. */
+/** Makes the portable AES, GHASH and ChaCha20-Poly1305. {@code JdkPlatform} overrides it where it can be loaded. */
 class Platform {
 
     static final Platform CURRENT = FastPath.load("JdkPlatform", Platform.class, new Platform());
@@ -11,6 +11,10 @@ class Platform {
 
     BlockCipher aes(byte[] key) {
         return new PortableAes(key);
+    }
+
+    Aead chaCha20Poly1305(byte[] key) {
+        return new ChaCha20Poly1305(key);
     }
 
     /** Whether the provider's AES-GCM is likely to beat {@link Gcm} over {@link #aes} and {@link #ghash}. */

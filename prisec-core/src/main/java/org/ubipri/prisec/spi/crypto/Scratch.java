@@ -26,6 +26,7 @@ final class Scratch {
     private long[][] longs = {};
     private int[][] ints = {};
     private long[] message = {};
+    private byte[] keystream = {};
 
     private Scratch() {}
 
@@ -64,6 +65,14 @@ final class Scratch {
             ints = new int[7][LANES + 12];
         }
         return ints;
+    }
+
+    /** Room for the 16 blocks that the JDK's ChaCha20 makes at most. Its instructions check no bounds. */
+    byte[] keystream() {
+        if (keystream.length == 0) {
+            keystream = new byte[1024];
+        }
+        return keystream;
     }
 
     /** Room for a batch of 16-byte blocks as words. */

@@ -72,6 +72,21 @@ class DifferentialTest {
         }
     }
 
+    /** The JDK's ChaCha20 and Poly1305 are other code once they are compiled, and ours makes other batches. */
+    @Test
+    void chaCha20StaysRightOnceItIsCompiled() throws Exception {
+        Random random = new Random(SEED);
+        Suite suite = Suite.CHACHA20_POLY1305;
+        byte[] key = bytes(random, 32);
+        Aead aead = Ciphers.create(suite, KeyMaterial.copyOf(key));
+        for (int turn = 0; turn < 8000; turn++) {
+            compare(suite, key, aead, bytes(random, turn % 40), bytes(random, turn % 2200), random);
+        }
+        for (int length : lengths(suite, random)) {
+            compare(suite, key, aead, bytes(random, random.nextInt(600)), bytes(random, length), random);
+        }
+    }
+
     /** Random input almost never brings Poly1305 to its largest limbs, or its sum to the edge of the modulus. */
     @Test
     void poly1305CarriesAtItsExtremes() {

@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.management.HotSpotDiagnosticMXBean;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -12,7 +15,7 @@ import org.junit.jupiter.api.Test;
 @Tag("ciphers")
 class PlatformTest {
     @Test
-    void takesThePathThatThisJvmAllows() {
+    void takesThePathThatThisJvmAllows() throws IOException {
         boolean portable = Boolean.getBoolean("prisec.portable");
         boolean open = Object.class
                 .getModule()
@@ -29,5 +32,12 @@ class PlatformTest {
         assertThat(Platform.CURRENT.ghash(new byte[16]) instanceof PortableGhash)
                 .isEqualTo(!fast);
         assertThat(Ciphers.isOnFastPath()).isEqualTo(fast);
+        assertThat(Platform.CURRENT.chaCha20Poly1305(new byte[32]).getClass() != ChaCha20Poly1305.class)
+                .isEqualTo(fast && Runtime.version().feature() >= 25 && hasWideMultiplication());
+    }
+
+    private static boolean hasWideMultiplication() throws IOException {
+        Path processor = Path.of("/proc/cpuinfo");
+        return Files.exists(processor) && Files.readString(processor).contains("avx512ifma");
     }
 }
