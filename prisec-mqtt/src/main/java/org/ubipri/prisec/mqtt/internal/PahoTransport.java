@@ -182,6 +182,7 @@ public final class PahoTransport implements Transport {
         }
         // Paho could otherwise put it into the application's offline buffer, and send it under a key that has gone.
         if (linked && paho.isConnected()) {
+            buffer.onPublication();
             paho.publish(prefix + topic, envelope, retained, once(done));
         } else {
             done.accept(Outcome.NOT_SENT);
