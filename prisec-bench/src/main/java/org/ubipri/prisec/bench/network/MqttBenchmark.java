@@ -1,6 +1,7 @@
 package org.ubipri.prisec.bench.network;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import org.eclipse.paho.client.mqttv3.IMqttToken;
@@ -17,27 +18,33 @@ import org.ubipri.prisec.mqtt.PrisecPaho3;
 import org.ubipri.prisec.mqtt.spi.options.SendWindows;
 
 /** Sealed messages from a publisher to a subscriber through Mosquitto, against Paho clients that send clear text. */
-final class MqttBenchmark {
+final class MqttBenchmark implements AutoCloseable {
     private static final byte[] PAYLOAD = Pipeline.PAYLOAD;
 
     private final Deployment deployment;
+    private final List<PrisecClient> sealedClients = new ArrayList<>();
+    private final List<MqttAsyncClient> pahoClients = new ArrayList<>();
     private int devices;
 
-    private MqttBenchmark(Deployment deployment) {
+    private MqttBenchmark(Deployment deployment) throws Exception {
         this.deployment = deployment;
+        new SeededSite(2, 1).plantIn(deployment.data());
+        deployment.start();
     }
 
+    /** Each row has a site of its own, since an earlier row's subscriber would add its tag to every later message. */
     static void run(Schedule schedule, ResultsTable table) throws Exception {
-        try (Deployment deployment = new Deployment()) {
-            new SeededSite(6, 1).plantIn(deployment.data());
-            deployment.start();
-            MqttBenchmark benchmark = new MqttBenchmark(deployment);
-            for (int qos = 0; qos <= 1; qos++) {
+        for (int qos = 0; qos <= 1; qos++) {
+            try (Deployment deployment = new Deployment();
+                    MqttBenchmark benchmark = new MqttBenchmark(deployment)) {
                 Competitor sealed = benchmark.sealed(qos);
                 Competitor clear = benchmark.clear(qos);
                 schedule.run(List.of(sealed, clear));
                 table.rateAgainst("Sealed MQTT, QoS " + qos, sealed, "Paho in clear text", clear, 0.9);
             }
+        }
+        try (Deployment deployment = new Deployment();
+                MqttBenchmark benchmark = new MqttBenchmark(deployment)) {
             Competitor attached = benchmark.attached();
             Competitor clear = benchmark.clearWithFewInFlight();
             schedule.run(List.of(attached, clear));
@@ -47,6 +54,15 @@ final class MqttBenchmark {
                     "Paho in clear text, four in flight",
                     clear,
                     0.9);
+        }
+    }
+
+    @Override
+    public void close() throws MqttException {
+        sealedClients.forEach(PrisecClient::close);
+        for (MqttAsyncClient paho : pahoClients) {
+            paho.disconnect().waitForCompletion();
+            paho.close();
         }
     }
 
@@ -64,9 +80,10 @@ final class MqttBenchmark {
                 "sealed on Paho", PrisecPaho3.attach(paho(), nextDevice()), PrisecPaho3.attach(paho(), nextDevice()));
     }
 
-    /** The publisher is the device before the last. */
+    /** The publisher is the first device. */
     private Competitor between(String name, PrisecClient publisher, PrisecClient subscriber) {
-        String topic = SeededSite.topicOf(devices - 2);
+        String topic = SeededSite.topicOf(0);
+        sealedClients.addAll(List.of(publisher, subscriber));
         Pipeline pipeline = new Pipeline();
         subscriber.subscribe(topic, message -> pipeline.receive(message.payload()));
         return pipeline.fedBy(name, () -> publisher.publishAsync(topic, PAYLOAD));
@@ -102,7 +119,9 @@ final class MqttBenchmark {
     }
 
     private MqttAsyncClient paho() throws MqttException {
-        return paho(deployment, new MqttConnectOptions());
+        MqttAsyncClient client = paho(deployment, new MqttConnectOptions());
+        pahoClients.add(client);
+        return client;
     }
 
     /** Paho's defaults would write each message to a file, allow ten in flight, and have TCP hold small packets back. */
