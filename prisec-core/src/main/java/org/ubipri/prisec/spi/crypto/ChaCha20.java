@@ -83,8 +83,12 @@ final class ChaCha20 {
         int[] x = mixed;
         if (used < blocks) {
             int[][] rows = Scratch.ofThread().ints();
-            for (int word = 0; word < 16; word++) {
-                x[word] = rows[word / 4][word % 4 * blocks + used];
+            for (int row = 0; row < 4; row++) {
+                int[] lanes = rows[row];
+                x[4 * row] = lanes[used];
+                x[4 * row + 1] = lanes[blocks + used];
+                x[4 * row + 2] = lanes[2 * blocks + used];
+                x[4 * row + 3] = lanes[3 * blocks + used];
             }
             used++;
         } else {
