@@ -4,7 +4,7 @@ import org.ubipri.prisec.suite.Suite;
 
 enum Library {
     PRISEC("PRISEC"),
-    NEWEST("PRISEC, newest JDK"),
+    NEWEST("PRISEC newest JDK"),
     PORTABLE("PRISEC portable"),
     CRYPTOPP("Crypto++"),
     OPENSSL("OpenSSL"),

@@ -56,6 +56,7 @@ class SpeedTargetsTest {
         assertThat(file).content().startsWith("# Performance").contains("second run", "## Method");
         assertThat(file).content().doesNotContain("first run");
         assertThat(folder.resolve("cipher-speed.svg")).content().contains(">400 ns<");
+        assertThat(Files.readAllLines(folder.resolve("cipher-speed.csv"))).allMatch(row -> row.split(",").length == 7);
     }
 
     /** PRISEC takes 100 ns and its rivals 400, but for ChaCha20 at 1 KiB, where it takes 800. */
