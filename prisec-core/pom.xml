@@ -106,6 +106,7 @@
             <exclude>org/**/crypto/Jdk*.class</exclude>
           </excludes>
           <archive>
+            <addMavenDescriptor>false</addMavenDescriptor>
             <manifestEntries>
               <Multi-Release>true</Multi-Release>
             </manifestEntries>
