@@ -10,6 +10,7 @@ import org.ubipri.prisec.gateway.storage.sql.Counters;
 import org.ubipri.prisec.gateway.storage.sql.Row;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.ChannelIndex;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Json;
 import org.ubipri.prisec.spi.util.LruMap;
@@ -22,6 +23,7 @@ final class ChannelVersions {
     private final Map<Long, Channel> parsed = new LruMap<>(CACHED_VERSIONS);
     private @Nullable Map<String, Version> current;
     private @Nullable List<Channel> listed;
+    private @Nullable ChannelIndex index;
 
     private record Version(long number, Channel channel) {}
 
@@ -40,7 +42,15 @@ final class ChannelVersions {
         return listed;
     }
 
+    ChannelIndex index() {
+        if (index == null) {
+            index = ChannelIndex.of(all());
+        }
+        return index;
+    }
+
     void put(Channel channel) {
+        index().put(channel);
         long number = add(channel);
         sql.upsert(
                 "UPDATE channels SET version = ? WHERE id = ?",
@@ -52,6 +62,11 @@ final class ChannelVersions {
     }
 
     void delete(String id) {
+        long last = lastNumber();
+        if (last > Counters.CHANNEL_VERSION.get(sql)) {
+            Counters.CHANNEL_VERSION.set(sql, last);
+        }
+        index().remove(id);
         sql.update("DELETE FROM channels WHERE id = ?", id);
         current().remove(id);
         new SiteEntries(sql).forget(SiteEntries.Ref.of(SiteEntries.Kind.CHANNEL, id));
@@ -71,13 +86,24 @@ final class ChannelVersions {
     }
 
     private long add(Channel channel) {
-        long number = Counters.CHANNEL_VERSION.next(sql);
+        long number = lastNumber() + 1;
         sql.update(
                 "INSERT INTO channel_versions (version, channel, document) VALUES (?, ?, ?)",
                 number,
                 channel.id(),
                 Json.write(channel.toDocument()));
         return number;
+    }
+
+    /**
+     * The counter is written only before the newest version may be deleted. PostgreSQL takes longer for each further
+     * update of one row in a transaction.
+     */
+    private long lastNumber() {
+        long stored = sql.optionalNumber(
+                        "SELECT version FROM channel_versions ORDER BY version DESC FETCH FIRST ROW ONLY")
+                .orElse(0L);
+        return Math.max(stored, Counters.CHANNEL_VERSION.get(sql));
     }
 
     /** Also drops the versions that are older than every key of the channel. */

@@ -149,6 +149,14 @@ abstract class JdbcKeyRecords extends JdbcSiteRecords implements KeyRecords {
                 .toList();
     }
 
+    @Override
+    public List<Key> activeKeysHeldBy(String reader) {
+        return list(
+                "SELECT k.* FROM holders h LEFT JOIN message_keys k ON k.id = h.key_id"
+                        + " WHERE h.reader = ? AND k.state = 'ACTIVE'",
+                reader);
+    }
+
     /** An outer join, since H2 would otherwise begin with every key of the channel. */
     @Override
     public List<Key> activeKeysHeldBy(String reader, String channel) {
@@ -188,6 +196,11 @@ abstract class JdbcKeyRecords extends JdbcSiteRecords implements KeyRecords {
     @Override
     public List<Key> unrevokedKeysOn(String channel) {
         return where("channel = ? AND state <> 'REVOKED'", channel);
+    }
+
+    @Override
+    public List<Key> unrevokedKeysOf(String writer) {
+        return where("writer = ? AND state <> 'REVOKED'", writer);
     }
 
     @Override

@@ -89,6 +89,11 @@ abstract class JdbcReaderships extends JdbcKeyRecords {
     }
 
     @Override
+    public List<String> readersOf(String channel) {
+        return sql.texts("SELECT device FROM readerships WHERE channel = ?", channel);
+    }
+
+    @Override
     public long firstKeyForAllReaders(String channel) {
         return firstKeysForAll.computeIfAbsent(
                 channel, absent -> sql.number("SELECT MAX(first_key_id) FROM readerships WHERE channel = ?", channel));

@@ -21,6 +21,7 @@ import org.ubipri.prisec.gateway.storage.sql.Row;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.keys.spi.link.HeapPlan;
 import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.ChannelIndex;
 import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.keys.spi.site.Environment;
 import org.ubipri.prisec.keys.spi.site.LinkState;
@@ -164,6 +165,11 @@ abstract class JdbcSiteRecords implements SiteRecords {
     }
 
     @Override
+    public ChannelIndex channelIndex() {
+        return channels.index();
+    }
+
+    @Override
     public void putChannel(Channel channel) {
         channels.put(channel);
     }
@@ -262,8 +268,10 @@ abstract class JdbcSiteRecords implements SiteRecords {
     }
 
     @Override
-    public long takeDeviceNumber() {
-        return Counters.DEVICE_NUMBER.next(sql);
+    public long takeDeviceNumbers(int count) {
+        long last = lastDeviceNumber();
+        Counters.DEVICE_NUMBER.set(sql, last + count);
+        return last + 1;
     }
 
     @Override

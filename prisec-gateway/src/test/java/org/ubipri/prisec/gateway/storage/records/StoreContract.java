@@ -156,6 +156,7 @@ abstract class StoreContract {
         check(records -> {
             assertThat(records.policy().version()).isZero();
             assertThat(records.channels()).containsExactly(NEWS);
+            assertThat(records.channelIndex().in(NEWS.environment())).containsExactly(NEWS);
             assertThat(records.device("a")).isEmpty();
             assertThat(records.presencesEndedBy(50)).isEmpty();
             assertThat(records.listenerSuites("news")).isEmpty();
@@ -176,6 +177,8 @@ abstract class StoreContract {
             assertThat(records.nextKeyId()).isEqualTo(2);
             assertThat(records.lastDeviceNumber()).isEqualTo(1);
             assertThat(records.takeDeviceNumber()).isEqualTo(2);
+            assertThat(records.takeDeviceNumbers(5)).isEqualTo(3);
+            assertThat(records.takeDeviceNumber()).isEqualTo(8);
         });
     }
 
@@ -199,6 +202,8 @@ abstract class StoreContract {
                     .isInstanceOf(NoSuchElementException.class);
             assertThat(ids(records.unrevokedKeysOn("news"))).containsExactly(1L, 3L, 4L, 5L);
             assertThat(ids(records.unrevokedKeysOf("a", "news"))).containsExactly(1L, 3L, 4L);
+            assertThat(ids(records.unrevokedKeysOf("a"))).containsExactly(1L, 3L, 4L);
+            assertThat(ids(records.activeKeysHeldBy("r"))).containsExactly(3L);
             assertThat(ids(records.activeKeysOn("news"))).containsExactly(3L, 4L, 5L);
             assertThat(ids(records.activeKeysOf("a"))).containsExactly(3L, 4L);
             assertThat(ids(records.excessKeysOf("a", 1))).containsExactly(3L);

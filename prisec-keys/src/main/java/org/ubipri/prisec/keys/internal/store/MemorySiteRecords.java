@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.ChannelIndex;
 import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.keys.spi.site.Environment;
 import org.ubipri.prisec.keys.spi.site.LinkState;
@@ -34,6 +35,7 @@ abstract class MemorySiteRecords implements SiteRecords {
     private final MemoryTable<Calibrated, Calibration> calibrations = new MemoryTable<>(undo);
     private final MemoryTable<String, Environment> environments = new MemoryTable<>(undo);
     private final MemoryTable<String, Channel> channels = new MemoryTable<>(undo);
+    private final ChannelIndex channelIndex = new ChannelIndex();
     private final MemoryTable<String, Device> devices = new MemoryTable<>(undo);
     private final MemoryTable<String, Long> deletions = new MemoryTable<>(undo);
     private final MemoryTable<PresenceId, Presence> presences = new MemoryTable<>(undo);
@@ -105,13 +107,27 @@ abstract class MemorySiteRecords implements SiteRecords {
     }
 
     @Override
+    public ChannelIndex channelIndex() {
+        return channelIndex;
+    }
+
+    @Override
     public void putChannel(Channel channel) {
+        restoreIndexOnUndo(channel.id());
+        channelIndex.put(channel);
         channels.put(channel.id(), channel);
     }
 
     @Override
     public void deleteChannel(String id) {
+        restoreIndexOnUndo(id);
+        channelIndex.remove(id);
         channels.remove(id);
+    }
+
+    private void restoreIndexOnUndo(String id) {
+        Optional<Channel> before = channels.get(id);
+        undo.push(() -> before.ifPresentOrElse(channelIndex::put, () -> channelIndex.remove(id)));
     }
 
     @Override
@@ -190,8 +206,9 @@ abstract class MemorySiteRecords implements SiteRecords {
     }
 
     @Override
-    public long takeDeviceNumber() {
-        return ++lastDeviceNumber;
+    public long takeDeviceNumbers(int count) {
+        lastDeviceNumber += count;
+        return lastDeviceNumber - count + 1;
     }
 
     @Override

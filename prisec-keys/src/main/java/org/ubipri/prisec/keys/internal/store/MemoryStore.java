@@ -195,6 +195,12 @@ public final class MemoryStore implements Store {
         }
 
         @Override
+        public List<Key> unrevokedKeysOf(String writer) {
+            return keysWhere(
+                    key -> key.state() != Key.State.REVOKED && key.writer().equals(writer));
+        }
+
+        @Override
         public List<Key> unrevokedKeysOf(String writer, String channel) {
             return keysWhere(
                     key -> key.state() != Key.State.REVOKED && key.writer().equals(writer) && isOn(channel, key));
@@ -221,6 +227,12 @@ public final class MemoryStore implements Store {
         public List<Key> excessKeysOf(String writer, int allowed) {
             List<Key> active = activeKeysOf(writer);
             return active.subList(0, Math.max(0, active.size() - allowed));
+        }
+
+        @Override
+        public List<Key> activeKeysHeldBy(String reader) {
+            return keysWhere(
+                    key -> key.isActive() && holdingRun(key.id(), reader).isPresent());
         }
 
         @Override
@@ -297,6 +309,13 @@ public final class MemoryStore implements Store {
             List<Readership> readers =
                     readerships.where(reader -> reader.channel().equals(channel), comparing(Readership::firstKeyId));
             return readers.isEmpty() ? 0 : readers.get(readers.size() - 1).firstKeyId();
+        }
+
+        @Override
+        public List<String> readersOf(String channel) {
+            return readerships.where(reader -> reader.channel().equals(channel), comparing(Readership::device)).stream()
+                    .map(Readership::device)
+                    .collect(Collectors.toList());
         }
 
         @Override

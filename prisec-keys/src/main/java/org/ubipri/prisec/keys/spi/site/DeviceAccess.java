@@ -1,5 +1,6 @@
 package org.ubipri.prisec.keys.spi.site;
 
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -69,6 +70,17 @@ public record DeviceAccess(
     /** Whether the channel has no list for the role, or one that admits the device. */
     public boolean passesList(Role role, Channel channel) {
         return channel.listed(role) == null || channel.lists(role, id()) || isListedByOwner(role, channel);
+    }
+
+    /** The entries by which a channel's list admits it. */
+    List<String> listEntries() {
+        List<String> entries = new ArrayList<>(List.of(id()));
+        String owner = device.owner();
+        if (owner != null) {
+            entries.add(owner);
+            groups.forEach(group -> entries.add(Group.listEntry(group)));
+        }
+        return entries;
     }
 
     /** Whether the list for the role names its owner, or one of the owner's groups. */

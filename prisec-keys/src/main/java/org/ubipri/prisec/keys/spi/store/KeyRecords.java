@@ -42,6 +42,8 @@ public interface KeyRecords {
 
     List<Key> unrevokedKeysOn(String channel);
 
+    List<Key> unrevokedKeysOf(String writer);
+
     List<Key> unrevokedKeysOf(String writer, String channel);
 
     /** That of the newest of {@link #unrevokedKeysOf}, or 0. */
@@ -53,6 +55,8 @@ public interface KeyRecords {
 
     /** What is left of {@link #activeKeysOf} without the newest {@code allowed}. */
     List<Key> excessKeysOf(String writer, int allowed);
+
+    List<Key> activeKeysHeldBy(String reader);
 
     List<Key> activeKeysHeldBy(String reader, String channel);
 
@@ -78,6 +82,9 @@ public interface KeyRecords {
     void putReadership(Readership readership);
 
     void deleteReadership(String channel, String device);
+
+    /** The devices that have a readership on the channel, in no order. */
+    List<String> readersOf(String channel);
 
     /** The first key that every one of a channel's readers may have; 0 if it has none. */
     long firstKeyForAllReaders(String channel);

@@ -5,6 +5,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.ChannelIndex;
 import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.keys.spi.site.Environment;
 import org.ubipri.prisec.keys.spi.site.LinkState;
@@ -58,6 +59,9 @@ public interface SiteRecords {
     /** Asked for on most requests, so a store should keep them in memory. Later writes leave the result as it is. */
     Collection<Channel> channels();
 
+    /** The same channels. It follows later writes, and only the store may change it. */
+    ChannelIndex channelIndex();
+
     void putChannel(Channel channel);
 
     /** With its readerships and its counted listeners. */
@@ -95,7 +99,12 @@ public interface SiteRecords {
     void deletePresence(String environment, Subject subject);
 
     /** A number from 1 that this store has never given before. */
-    long takeDeviceNumber();
+    default long takeDeviceNumber() {
+        return takeDeviceNumbers(1);
+    }
+
+    /** The first of this many such numbers in a row. */
+    long takeDeviceNumbers(int count);
 
     /** The highest that it has given, or 0. */
     long lastDeviceNumber();
