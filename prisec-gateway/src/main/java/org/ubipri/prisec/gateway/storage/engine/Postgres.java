@@ -194,6 +194,10 @@ final class Postgres implements Engine {
                     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
                     -- A gateway that freezes or vanishes in a batch must not stop the others for long.
                     SET idle_in_transaction_session_timeout = '20s';
+                    -- A plan made for a small table would scan it for each row of a large site file, however far it grows.
+                    SET enable_seqscan = off;
+                    -- Or the cost that this adds to a scan which cannot be avoided would have each one compiled.
+                    SET jit = off;
                     %s
                     SELECT pg_advisory_lock_shared(%s)""".formatted(PostgresLocks.DETECT_DEAD_PEERS, PostgresLocks.WRITER));
         }
