@@ -113,13 +113,13 @@ public final class OpeningKeys {
         DeviceAccess reader = delegated.device();
         Channel refused = null;
         boolean allowed = false;
-        for (Channel channel : tx.records().channels()) {
+        for (Channel channel : tx.records().channelIndex().overlapping(filter)) {
             if (channel.kind() != ChannelKind.COMMANDS
                     && reader.is(Role.READER, channel)
                     && channel.topic().allOf(Role.READER, reader.id()).overlaps(filter)) {
                 allowed = true;
                 tx.keysToCheckOnListening(reader, channel, filter).forEach(key -> tx.refusalToRead(key, reader, false));
-            } else if (channel.topic().all().overlaps(filter)) {
+            } else {
                 refused = channel;
             }
         }

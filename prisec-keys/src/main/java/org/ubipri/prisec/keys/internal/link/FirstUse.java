@@ -2,7 +2,6 @@ package org.ubipri.prisec.keys.internal.link;
 
 import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.internal.lifecycle.Rekeying;
-import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeclaredSuites;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.site.LinkState.Stage;
@@ -75,8 +74,6 @@ public final class FirstUse {
     private static void retireKnownKeys(KeyTransaction tx, String device) {
         Store.Transaction records = tx.records();
         tx.apply(Key.Cause.CREDENTIALS_ROTATED, records.activeKeysOf(device));
-        for (Channel channel : records.channels()) {
-            tx.apply(Key.Cause.CREDENTIALS_ROTATED, records.activeKeysHeldBy(device, channel.id()));
-        }
+        tx.apply(Key.Cause.CREDENTIALS_ROTATED, records.activeKeysHeldBy(device));
     }
 }

@@ -242,13 +242,10 @@ final class RequestHandler {
         String what = "LISTEN " + Text.quote(filter.toString());
         Map<Reason, String> refusingChannels = new EnumMap<>(Reason.class);
         boolean allowed = false;
-        for (Channel channel : records.channels()) {
-            if (channel.topic().all().overlaps(filter)) {
-                Optional<Reason> refusal =
-                        Listeners.admit(tx, channel, filter, reader, abilities, suites, header.run());
-                refusal.ifPresent(reason -> refusingChannels.putIfAbsent(reason, channel.id()));
-                allowed |= refusal.isEmpty();
-            }
+        for (Channel channel : records.channelIndex().overlapping(filter)) {
+            Optional<Reason> refusal = Listeners.admit(tx, channel, filter, reader, abilities, suites, header.run());
+            refusal.ifPresent(reason -> refusingChannels.putIfAbsent(reason, channel.id()));
+            allowed |= refusal.isEmpty();
         }
         if (refusingChannels.containsKey(Reason.NEEDS_PROOF)) {
             // The trail tells of it even if a plain channel makes the answer OK.
