@@ -104,7 +104,11 @@ final class Settings implements OidcSettings.Source {
                 size("limits.payload", DeviceLimits.DEFAULT.payloadBytes(), DeviceLimits.DEFAULT.payloadBytes()));
         webLimits = new WebLimits(
                 size("limits.rest-body", 1024 * MIB, 24 * MIB),
-                size("limits.imported-file", 16 * MIB, 16 * MIB),
+                size(
+                        "limits.imported-file",
+                        InputFiles.LARGEST_SITE_BYTES,
+                        Math.min(
+                                WebLimits.defaultFileBytes(), size("limits.rest-body", 1024 * MIB, Integer.MAX_VALUE))),
                 number("limits.nesting", 1, Json.MAX_NESTING, Json.MAX_NESTING),
                 positive("limits.failed-logins", 10),
                 number("limits.rest-connections", 8, 10_000, WebLimits.defaultConnections()));

@@ -77,7 +77,7 @@ public final class ApplyCommand implements Runnable {
         }
         String route = "site?" + query();
         RemoteGateway gateway = target.gateway();
-        String site = InputFiles.parse(file, text -> text);
+        String site = InputFiles.parse(file, InputFiles.LARGEST_SITE_BYTES, text -> text);
         CredentialFiles files =
                 credentialsDirectory == null || dryRun ? null : CredentialFiles.prepare(credentialsDirectory, cHeaders);
         if (files != null && files.finished() > 0) {
@@ -85,10 +85,14 @@ public final class ApplyCommand implements Runnable {
                     .getOut()
                     .println("Wrote " + files.finished() + " credentials that an interrupted run had left.");
         }
-        Fields report = send(gateway, route, site);
-        if (files != null) {
-            files.write(report.value("credentials", issued -> (List<?>) issued), gateway);
+        Fields report;
+        try (ProgressLine progress = ProgressLine.on(spec.commandLine().getErr())) {
+            report = send(gateway, route, site, progress);
+            if (files != null) {
+                files.write(report.value("credentials", issued -> (List<?>) issued), gateway, progress);
+            }
         }
+
         print(report, spec.commandLine().getOut());
         warn(report, files, spec.commandLine().getErr());
         if (!report.objects("missing", entry -> entry).isEmpty()) {
@@ -111,10 +115,11 @@ public final class ApplyCommand implements Runnable {
                 + (name == null ? "" : "&name=" + URLEncoder.encode(name, UTF_8));
     }
 
-    private Fields send(RemoteGateway gateway, String route, String site) {
+    private Fields send(RemoteGateway gateway, String route, String site, ProgressLine progress) {
         try {
-            return Fields.of(gateway.post(route, site));
+            return Fields.of(gateway.post(route, site, progress));
         } catch (RemoteGateway.MissingEntriesException e) {
+            progress.close();
             throw refuseMissing(e.problem);
         } catch (InvalidInputException e) {
             throw new InvalidInputException(Text.printable(file.toString()), e.getMessage() + " (nothing was changed)");

@@ -1,27 +1,41 @@
 package org.ubipri.prisec.cli.rest;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.cli.options.OldFiles;
 import org.ubipri.prisec.gateway.devices.CHeader;
 import org.ubipri.prisec.gateway.files.InputFiles;
 import org.ubipri.prisec.gateway.files.PrivateFiles;
+import org.ubipri.prisec.keys.spi.site.ProgressListener;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Json;
 import org.ubipri.prisec.spi.text.Text;
 import org.ubipri.prisec.spi.topics.Ids;
+import org.ubipri.prisec.spi.util.DaemonThreads;
 
 /** Keeps credentials that the gateway shows only once. */
 final class CredentialFiles {
     /** Thousands of files take seconds to sync, so all wait in this one first, where the next run finds them. */
     private static final String UNWRITTEN = ".unwritten";
+
+    /** Files that are synced at the same time share the wait for the disk. */
+    private static final int FILES_AT_ONCE = 16;
+
+    private static final int LARGEST_LIST_BYTES = 1 << 30;
 
     private final Path directory;
     private final boolean cHeaders;
@@ -52,27 +66,46 @@ final class CredentialFiles {
     }
 
     /** Those that cannot be written are revoked, so that the next run issues them again. */
-    void write(List<?> issued, RemoteGateway gateway) {
+    void write(List<?> issued, RemoteGateway gateway, ProgressListener progress) {
         if (issued.isEmpty()) {
             return;
         }
-        int written = 0;
+        Map<String, Throwable> failures = new LinkedHashMap<>();
         try {
             PrivateFiles.writeSecret(
                     directory.resolve(UNWRITTEN), Json.write(Map.of("cHeaders", cHeaders, "credentials", issued)));
-            for (; written < issued.size(); written++) {
-                write(issued.get(written), cHeaders);
-            }
-        } catch (IOException | UncheckedIOException e) {
-            List<?> unwritten = issued.subList(written, issued.size());
-            unwritten.forEach(document -> gateway.delete("devices/" + deviceOf(document) + "/credentials"));
-            forgetUnwritten();
-            throw new IllegalStateException(
-                    "the site was applied, but " + unwritten.size() + " credentials could not be written ("
-                            + e.getMessage() + ") and are revoked; fix that and run this again",
-                    e);
+            failures.putAll(writeAll(issued, progress));
+        } catch (UncheckedIOException e) {
+            issued.forEach(document -> failures.put(deviceOf(document), e));
         }
+        failures.keySet().forEach(device -> gateway.delete("devices/" + device + "/credentials"));
         forgetUnwritten();
+        if (!failures.isEmpty()) {
+            Throwable first = failures.values().iterator().next();
+            throw new IllegalStateException(
+                    "the site was applied, but " + failures.size() + " credentials could not be written ("
+                            + first.getMessage() + ") and are revoked; fix that and run this again",
+                    first);
+        }
+    }
+
+    /** Returns why some failed, by device. */
+    private Map<String, Throwable> writeAll(List<?> issued, ProgressListener progress) {
+        ExecutorService threads = Executors.newFixedThreadPool(FILES_AT_ONCE, DaemonThreads.named("prisec-files"));
+        Map<String, CompletableFuture<Void>> writes = new LinkedHashMap<>();
+        for (Object document : issued) {
+            writes.put(deviceOf(document), CompletableFuture.runAsync(() -> write(document, cHeaders), threads));
+        }
+        threads.shutdown();
+        Map<String, Throwable> failures = new LinkedHashMap<>();
+        progress.forEach("writing credentials", writes.entrySet(), write -> {
+            try {
+                write.getValue().join();
+            } catch (CompletionException e) {
+                failures.put(write.getKey(), requireNonNull(e.getCause()));
+            }
+        });
+        return failures;
     }
 
     List<String> missingOf(List<String> devices) {
@@ -92,7 +125,7 @@ final class CredentialFiles {
             return;
         }
         FileTime listed = Files.getLastModifiedTime(list);
-        Fields earlier = InputFiles.parse(list, Fields::parse);
+        Fields earlier = InputFiles.parse(list, LARGEST_LIST_BYTES, Fields::parse);
         for (Object document : earlier.value("credentials", issued -> (List<?>) issued)) {
             // A later file is that run's own, or has been put there since and may hold newer credentials.
             Path file = fileOf(directory, deviceOf(document));
@@ -116,7 +149,7 @@ final class CredentialFiles {
     }
 
     /** The JSON comes last, since it marks the device as done. */
-    private void write(Object document, boolean withHeader) throws IOException {
+    private void write(Object document, boolean withHeader) {
         String device = deviceOf(document);
         if (withHeader) {
             put(directory.resolve(device + ".h"), CHeader.expose(DeviceSecrets.read(Fields.of(document))));
@@ -125,8 +158,12 @@ final class CredentialFiles {
     }
 
     /** A file of that name may be another gateway's, and cannot be had again. */
-    private static void put(Path file, String text) throws IOException {
-        OldFiles.setAside(file);
+    private static void put(Path file, String text) {
+        try {
+            OldFiles.setAside(file);
+        } catch (IOException e) {
+            throw PrivateFiles.unwritable(file, e);
+        }
         PrivateFiles.writeSecret(file, text);
     }
 

@@ -2,7 +2,10 @@ package org.ubipri.prisec.cli.rest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.BufferedReader;
+import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
@@ -27,6 +30,7 @@ import org.apache.hc.core5.util.Timeout;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
+import org.ubipri.prisec.keys.spi.site.ProgressListener;
 import org.ubipri.prisec.mqtt.spi.tls.Tls;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Json;
@@ -36,6 +40,8 @@ import org.ubipri.prisec.spi.text.Text;
 public final class RemoteGateway {
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(8);
     private static final Duration ANSWER_TIMEOUT = Duration.ofMinutes(10);
+
+    private static final String JSON_LINES = "application/x-ndjson";
 
     private final RestUrl base;
     private final String token;
@@ -77,6 +83,21 @@ public final class RemoteGateway {
 
     public Map<?, ?> post(String path, String body) {
         return call("POST", path, body);
+    }
+
+    /** As {@link #post}, for a route that can report its progress. It may take any time while it does. */
+    Map<?, ?> post(String path, String body, ProgressListener progress) {
+        ClassicHttpRequest request = request("POST", path, body);
+        request.setHeader("Accept", JSON_LINES + ", application/json");
+        Answer answer = send(request, ANSWER_TIMEOUT, response -> readLines(response, progress));
+        if (answer.status() / 100 != 2) {
+            throw problemOf(answer);
+        }
+        Map<?, ?> last = documentOf(answer);
+        if (last.get("problem") instanceof Map<?, ?> problem) {
+            throw problemOf((int) Fields.of(problem).number("status", 400, 599), problem);
+        }
+        return last.get("result") instanceof Map<?, ?> result ? result : last;
     }
 
     public void put(String path, String body) {
@@ -123,15 +144,18 @@ public final class RemoteGateway {
     }
 
     private RuntimeException problemOf(Answer answer) {
-        Map<?, ?> document = documentOf(answer);
+        return problemOf(answer.status(), documentOf(answer));
+    }
+
+    private RuntimeException problemOf(int status, Map<?, ?> document) {
         String detail = Text.printable(String.valueOf(document.get("detail")));
         return switch (String.valueOf(document.get("code"))) {
             case "INVALID_INPUT", "TOO_LARGE" -> new InvalidInputException(detail);
             case "NO_SUITE" -> new PrisecException(Reason.NO_SUITE, detail);
             case "UNAUTHORIZED", "FORBIDDEN" -> new PrisecException(Reason.LOGIN_REFUSED, detail);
             case "MISSING_ENTRIES" -> new MissingEntriesException(detail, Fields.of(document));
-            case "null" -> notAGateway(answer);
-            default -> new IllegalStateException("the gateway answered " + answer.status() + ": " + detail);
+            case "null" -> notAGateway(status);
+            default -> new IllegalStateException("the gateway answered " + status + ": " + detail);
         };
     }
 
@@ -187,16 +211,33 @@ public final class RemoteGateway {
                         new String(body.getContent().readAllBytes(), UTF_8));
     }
 
+    /** The answer's body is the first line that is no progress. */
+    private static Answer readLines(ClassicHttpResponse response, ProgressListener progress) throws IOException {
+        HttpEntity body = response.getEntity();
+        if (body == null || !String.valueOf(body.getContentType()).startsWith(JSON_LINES)) {
+            return read(response);
+        }
+        BufferedReader lines = new BufferedReader(new InputStreamReader(body.getContent(), UTF_8));
+        for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+            if (!line.startsWith("{\"progress\"")) {
+                return new Answer(response.getCode(), true, line);
+            }
+            Fields reached = Fields.parse(line).value("progress", Fields::of);
+            progress.reached(reached.text("step"), (int) reached.number("done", 0, Integer.MAX_VALUE), (int)
+                    reached.number("total", 0, Integer.MAX_VALUE));
+        }
+        throw new EOFException("the answer ended before its result");
+    }
+
     private Map<?, ?> documentOf(Answer answer) {
         if (answer.json() && answer.body().startsWith("{") && Json.parse(answer.body()) instanceof Map<?, ?> document) {
             return document;
         }
-        throw notAGateway(answer);
+        throw notAGateway(answer.status());
     }
 
-    private PrisecException notAGateway(Answer answer) {
+    private PrisecException notAGateway(int status) {
         return new PrisecException(
-                Reason.UNREACHABLE,
-                base + " answered " + answer.status() + ", but not as a PRISEC gateway does; check the URL");
+                Reason.UNREACHABLE, base + " answered " + status + ", but not as a PRISEC gateway does; check the URL");
     }
 }

@@ -17,6 +17,11 @@ class ApplyIT extends OnGateway {
     @TempDir
     Path directory;
 
+    @Override
+    protected Map<String, String> properties() {
+        return Map.of("prisec.limits.imported-file", "32MB");
+    }
+
     @Test
     void aUserWhoIsTakenOutOfTheFileStopsTheCommandUntilItIsPruned() throws Exception {
         String site = "environments: {flat: {type: private, users: {%s}}}";
@@ -44,6 +49,18 @@ class ApplyIT extends OnGateway {
 
         assertThat(june.exits(0).out()).containsPattern("released +device +old");
         assertThat(get("devices").each("id")).containsExactly("new", "old");
+    }
+
+    @Test
+    void takesAFileAndAListOfUnwrittenCredentialsOfMoreThan16MiB() throws Exception {
+        String padding = ("#" + " ".repeat(998) + "\n").repeat(17_000);
+        Files.writeString(directory.resolve("long.yaml"), padding + "devices: {}");
+        Path unwritten = Files.createDirectory(directory.resolve("out")).resolve(".unwritten");
+        Files.writeString(unwritten, padding.replace('#', ' ') + "{\"cHeaders\": false, \"credentials\": []}");
+
+        assertThat(apply("long.yaml", "--credentials-dir", "out").exits(0).out())
+                .startsWith("0 changed");
+        assertThat(unwritten).doesNotExist();
     }
 
     @Test

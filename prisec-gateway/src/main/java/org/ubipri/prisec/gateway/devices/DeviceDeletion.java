@@ -2,7 +2,9 @@ package org.ubipri.prisec.gateway.devices;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import org.ubipri.prisec.gateway.tokens.Token;
 import org.ubipri.prisec.gateway.tokens.TokenService;
 import org.ubipri.prisec.gateway.web.Resource;
@@ -25,22 +27,38 @@ import org.ubipri.prisec.spi.text.Text;
 public record DeviceDeletion(List<Resource> removals, List<String> warnings) {
     /** Takes it out of every token too, so that a later device of that id is not theirs to act for. */
     public static boolean delete(Site site, String id) {
-        boolean existed = site.deleteDevice(id);
+        return delete(site, List.of(id));
+    }
+
+    /** Returns whether any of them existed. */
+    public static boolean delete(Site site, List<String> ids) {
+        boolean existed = site.deleteDevices(ids);
         if (existed) {
-            TokenService.withdrawDevice(site, id);
+            TokenService.withdrawDevices(site, Set.copyOf(ids));
         }
         return existed;
     }
 
     /** It changes nothing. */
     public static DeviceDeletion preview(Site site, String id) {
+        return previews(site).apply(id);
+    }
+
+    /** For many devices. The function is valid until the site changes. */
+    public static Function<String, DeviceDeletion> previews(Site site) {
+        Map<String, List<Token>> tokens = TokenService.byDevice(site);
+        return id -> preview(site, id, tokens.getOrDefault(id, List.of()));
+    }
+
+    private static DeviceDeletion preview(Site site, String id, List<Token> tokens) {
         DeviceDeletion deletion = new DeviceDeletion(new ArrayList<>(), new ArrayList<>());
+
         deletion.noteItsOwn(site.records(), id);
         if (site.credentials().hasOpenCode(id)) {
             deletion.note("CREDENTIALS", id, "its enrolment code");
         }
         deletion.noteLists(site.records(), id);
-        for (Token token : TokenService.actingAs(site, id)) {
+        for (Token token : tokens) {
             String name = "the token " + Text.quote(token.name());
             if (token.scopes().size() == 1) {
                 deletion.note("TOKEN", token.id(), name);
@@ -62,7 +80,7 @@ public record DeviceDeletion(List<Resource> removals, List<String> warnings) {
 
     private void noteLists(Store.Transaction records, String id) {
         boolean isUser = DeviceRemoval.isUser(id, records);
-        for (Channel channel : DeviceRemoval.channelsListing(id, records)) {
+        for (Channel channel : records.channelIndex().listing(id)) {
             for (Role role : Role.values()) {
                 String list = (role == Role.READER ? "the readers" : "the writers") + " of channel " + channel.id();
                 if (channel.lists(role, id) && isUser) {

@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.gateway.files.InputFiles;
 import org.ubipri.prisec.spi.text.Json;
 import org.ubipri.prisec.spi.text.Names;
 import org.ubipri.prisec.spi.text.Text;
@@ -40,7 +41,6 @@ import org.yaml.snakeyaml.resolver.Resolver;
  * number or a boolean becomes one, so ids such as {@code 007}, {@code no} and {@code 2026-01-01} stay as written.
  */
 final class YamlTree {
-    private static final int MAX_CHARACTERS = 16 << 20;
     private static final int MAX_ALIASES = 10_000;
 
     /** The parser's time grows with the square of a word's length. */
@@ -76,7 +76,7 @@ final class YamlTree {
                 ? file
                 : LAYOUT.matcher(file).replaceAll(layout -> layout.group().replace('\u00a0', ' '));
         LoaderOptions limits = new LoaderOptions();
-        limits.setCodePointLimit(MAX_CHARACTERS);
+        limits.setCodePointLimit(InputFiles.LARGEST_SITE_BYTES);
         limits.setMaxAliasesForCollections(MAX_ALIASES);
         limits.setNestingDepthLimit(Json.MAX_NESTING);
         try {

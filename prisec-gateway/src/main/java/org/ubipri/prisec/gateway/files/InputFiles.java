@@ -11,16 +11,23 @@ import org.ubipri.prisec.spi.text.Text;
 
 /** Reads the files that options and settings name, so that every error names its file. */
 public final class InputFiles {
+    /** Several times a site of 100,000 devices. */
+    public static final int LARGEST_SITE_BYTES = 64 << 20;
+
     private static final int MAX_BYTES = 16 << 20;
     private static final int LONGEST_SECRET = 4096;
 
     private InputFiles() {}
 
     public static byte[] bytes(Path file) {
+        return bytes(file, MAX_BYTES);
+    }
+
+    private static byte[] bytes(Path file, int maxBytes) {
         try (InputStream in = Files.newInputStream(file)) {
-            byte[] bytes = in.readNBytes(MAX_BYTES + 1);
-            if (bytes.length > MAX_BYTES) {
-                throw problem(file, "it is larger than the limit of 16 MiB");
+            byte[] bytes = in.readNBytes(maxBytes + 1);
+            if (bytes.length > maxBytes) {
+                throw problem(file, "it is larger than the limit of " + (maxBytes >> 20) + " MiB");
             }
             return bytes;
         } catch (IOException e) {
@@ -29,11 +36,19 @@ public final class InputFiles {
     }
 
     public static <T> T parse(Path file, Function<String, T> parser) {
-        return parseBytes(file, bytes -> parser.apply(Text.decode(bytes)));
+        return parse(file, MAX_BYTES, parser);
+    }
+
+    public static <T> T parse(Path file, int maxBytes, Function<String, T> parser) {
+        return parseBytes(file, maxBytes, bytes -> parser.apply(Text.decode(bytes)));
     }
 
     public static <T> T parseBytes(Path file, Function<byte[], T> parser) {
-        byte[] bytes = bytes(file);
+        return parseBytes(file, MAX_BYTES, parser);
+    }
+
+    private static <T> T parseBytes(Path file, int maxBytes, Function<byte[], T> parser) {
+        byte[] bytes = bytes(file, maxBytes);
         try {
             return parser.apply(bytes);
         } catch (InvalidInputException e) {

@@ -101,7 +101,7 @@ final class LostRestrictions {
         Channel kept = channel;
         for (String group : channel.groups()) {
             if (!site.records().groups().exists(group)) {
-                kept = kept.without(Group.listEntry(group));
+                kept = kept.without(Set.of(Group.listEntry(group)));
             }
         }
         return kept;

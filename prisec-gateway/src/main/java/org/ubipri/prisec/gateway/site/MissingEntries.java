@@ -6,8 +6,10 @@ import static java.util.stream.Collectors.joining;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.ubipri.prisec.gateway.devices.DeviceDeletion;
 import org.ubipri.prisec.gateway.storage.records.SiteEntries;
@@ -19,8 +21,10 @@ import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.keys.spi.DeviceRemoval;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.Group;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.site.ProgressListener;
 import org.ubipri.prisec.selection.Policy;
 
 /** The entries that a file had when it was last applied and has no longer, and what becomes of them. */
@@ -46,6 +50,7 @@ final class MissingEntries {
     private final Set<Ref> present;
     private final Optional<SiteFileId> fileId;
     private final Choice choice;
+    private final ProgressListener progress;
 
     private final List<Missing> all = new ArrayList<>();
     private final List<String> warnings = new ArrayList<>();
@@ -56,19 +61,22 @@ final class MissingEntries {
         this.present = fileId.isPresent() ? file.refs() : Set.of();
         this.fileId = fileId;
         this.choice = choice;
+        this.progress = site.progress();
 
         fileId.ifPresent(this::findMissing);
     }
 
     private void findMissing(SiteFileId known) {
         SiteEntries entries = entries();
-        known.entriesIn(entries).forEach((ref, latest) -> {
+        Function<String, DeviceDeletion> deletions = DeviceDeletion.previews(site);
+        Map<Ref, Boolean> latest = known.entriesIn(entries);
+        progress.forEach("looking for missing entries", latest.keySet(), ref -> {
             if (!present.contains(ref) && !isDefaultPolicy(ref)) {
                 List<String> others = known.otherFilesWith(ref, entries);
                 String detail = others.isEmpty()
-                        ? effectOfRemoving(ref)
+                        ? effectOfRemoving(ref, deletions)
                         : "it stays, since it is also in " + String.join(" and ", others);
-                all.add(new Missing(ref, others, latest || others.isEmpty(), detail));
+                all.add(new Missing(ref, others, latest.getOrDefault(ref, false) || others.isEmpty(), detail));
             }
         });
         all.sort(comparing((Missing missing) -> missing.ref().kind()).thenComparing(missing -> idOf(missing.ref())));
@@ -99,7 +107,7 @@ final class MissingEntries {
 
     /** Prunes what may be in the way of the file's entries. */
     void beforeSaving() {
-        pruned(Kind.CHANNEL).forEach(ref -> site.deleteChannel(ref.id()));
+        site.deleteChannels(pruned(Kind.CHANNEL).map(Ref::id).toList());
     }
 
     /** Keys follow these removals and the file's entries as one change. */
@@ -107,17 +115,22 @@ final class MissingEntries {
         pruned(Kind.POLICY).forEach(ref -> site.putPolicy(Policy.defaults()));
         pruned(Kind.GROUP).forEach(ref -> deleteGroup(ref.id()));
         // In this order, since a timed level is judged against those that it hides.
-        Stream.of(Kind.GROUP_LEVEL, Kind.USER_LEVEL, Kind.DEVICE_LEVEL)
+        List<Ref> levels = Stream.of(Kind.GROUP_LEVEL, Kind.USER_LEVEL, Kind.DEVICE_LEVEL)
                 .flatMap(this::pruned)
-                .flatMap(ref -> site.presence(ref.environment(), ref.subject()).stream())
-                .forEach(site.levels()::deleteStanding);
+                .toList();
+        progress.forEach(
+                "removing levels",
+                levels,
+                ref -> site.presence(ref.environment(), ref.subject()).ifPresent(site.levels()::deleteStanding));
     }
 
     /** Prunes what the file's entries may have used until now. */
     void afterSaving() {
-        pruned(Kind.DEVICE).forEach(ref -> deleteDevice(ref.id()));
+        List<String> devices = pruned(Kind.DEVICE).map(Ref::id).toList();
+        devices.forEach(this::checkRemovalOfDevice);
+        DeviceDeletion.delete(site, devices);
         pruned(Kind.ENVIRONMENT).forEach(ref -> deleteEnvironment(ref.id()));
-        fileId.ifPresent(known -> known.remember(present, entries()));
+        fileId.ifPresent(known -> known.remember(present, entries(), progress));
     }
 
     List<Resource> changes() {
@@ -138,21 +151,20 @@ final class MissingEntries {
         return new SiteEntries(Sql.of(site.records()));
     }
 
-    private void deleteDevice(String id) {
+    private void checkRemovalOfDevice(String id) {
         requireNoLevelInFile(Subject.device(id));
         if (!DeviceRemoval.isUser(id, site.records())) {
-            DeviceRemoval.channelsListing(id, site.records()).stream()
+            site.records().channelIndex().listing(id).stream()
                     .filter(channel -> present.contains(Ref.of(Kind.CHANNEL, channel.id())))
                     .forEach(channel -> warnings.add("channels." + channel.id() + " still lists the removed device "
                             + id + "; take it out of the file, or the next run lists it again"));
         }
-        DeviceDeletion.delete(site, id);
     }
 
     private void deleteGroup(String id) {
         requireNoLevelInFile(Subject.group(id));
-        for (Channel channel : site.channels()) {
-            if (channel.groups().contains(id) && present.contains(Ref.of(Kind.CHANNEL, channel.id()))) {
+        for (Channel channel : site.records().channelIndex().listing(Group.listEntry(id))) {
+            if (present.contains(Ref.of(Kind.CHANNEL, channel.id()))) {
                 throw inUse("group " + id, "the file still lists it in channel " + channel.id());
             }
         }
@@ -170,8 +182,7 @@ final class MissingEntries {
     /** What is still in it by now is not the file's to remove. */
     private void deleteEnvironment(String id) {
         Stream.concat(
-                        site.records().channels().stream()
-                                .filter(channel -> channel.environment().equals(id))
+                        site.records().channelIndex().in(id).stream()
                                 .map(channel -> "channel " + channel.id() + " is still in it"),
                         site.records().presencesIn(id).stream()
                                 .map(level -> level.subject() + " has a level there that is not from this file"))
@@ -200,12 +211,12 @@ final class MissingEntries {
         return ref.kind() == Kind.POLICY && site.records().policy().policy().equals(Policy.defaults());
     }
 
-    private String effectOfRemoving(Ref ref) {
+    private String effectOfRemoving(Ref ref, Function<String, DeviceDeletion> deletions) {
         return switch (ref.kind()) {
             case POLICY -> "the default policy takes its place";
             case CHANNEL -> "its keys are revoked with it";
             case ENVIRONMENT -> "";
-            case DEVICE -> goingWith(DeviceDeletion.preview(site, ref.id()));
+            case DEVICE -> goingWith(deletions.apply(ref.id()));
             case GROUP -> "its levels and its places on channels' lists go with it";
             case GROUP_LEVEL, USER_LEVEL, DEVICE_LEVEL ->
                 site.presence(ref.environment(), ref.subject())

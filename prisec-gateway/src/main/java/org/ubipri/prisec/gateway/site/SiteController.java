@@ -4,7 +4,9 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
+import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -19,6 +21,7 @@ import org.ubipri.prisec.gateway.web.request.Call;
 import org.ubipri.prisec.gateway.web.security.AllowedScopes;
 import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.site.ProgressListener;
 import org.ubipri.prisec.spi.text.Fields;
 
 /** Exports the whole site, and applies a site file. */
@@ -28,8 +31,8 @@ final class SiteController {
     /** What an entry takes while it is saved, with its events and its line in the report. */
     private static final int BYTES_PER_ENTRY = 1024;
 
-    /** A device's credentials are in the report too. */
-    private static final int BYTES_PER_ENTRY_WITH_CREDENTIALS = 3072;
+    /** What a device's credentials add to that. */
+    private static final int BYTES_PER_CREDENTIALS = 2048;
 
     @AllowedScopes(Scope.READ)
     @GetMapping
@@ -37,8 +40,19 @@ final class SiteController {
         call.largeResponse().send(() -> call.administer(site -> SiteDocument.write(site)), response);
     }
 
+    /** Returns null if it has answered with progress. */
     @PostMapping
-    ResponseEntity<byte[]> apply(Call call) {
+    @Nullable
+    ResponseEntity<byte[]> apply(Call call, HttpServletResponse response) throws IOException {
+        Function<ProgressListener, Resource> work = readRequest(call);
+        if (!call.header(HttpHeaders.ACCEPT).orElse("").contains(MediaType.APPLICATION_NDJSON_VALUE)) {
+            return Responses.ok(work.apply(ProgressListener.UNHEARD));
+        }
+        new ProgressResponse(response, call.largeResponse()).follow(work);
+        return null;
+    }
+
+    private static Function<ProgressListener, Resource> readRequest(Call call) {
         Fields query = call.query("dryRun", "credentials", "format", "name", "path", "prune", "keep");
         boolean dryRun = isSet(query, "dryRun");
         boolean credentials = isSet(query, "credentials");
@@ -53,12 +67,19 @@ final class SiteController {
             throw new InvalidInputException(
                     "name", "only a file that is known has entries to prune or keep; give it a name");
         }
-        body.requireRoomFor(file.size(), credentials ? BYTES_PER_ENTRY_WITH_CREDENTIALS : BYTES_PER_ENTRY);
-        Function<Site, Resource> apply = site ->
-                SiteUpdate.apply(site, file, new MissingEntries(site, file, fileId, choice), credentials, dryRun);
-        // A dry run is the real run, undone. So it meets every fault that the real one would.
-        Resource report = dryRun ? call.dryRun(apply) : call.administer(apply);
-        return Responses.ok(report.with("name", fileId.map(SiteFileId::name).orElse(null)));
+        long credentialBytes = credentials ? (long) file.devices.size() * BYTES_PER_CREDENTIALS : 0;
+        body.requireRoomFor(file.size(), BYTES_PER_ENTRY + (int) (credentialBytes / Math.max(1, file.size())));
+        return progress -> {
+            Function<Site, Resource> apply = site -> {
+                site.reportTo(progress);
+                MissingEntries missing = new MissingEntries(site, file, fileId, choice);
+                Resource report = SiteUpdate.apply(site, file, missing, credentials, dryRun);
+                progress.reached(dryRun ? "undoing the dry run" : "committing", 0, 0);
+                return report.with("name", fileId.map(SiteFileId::name).orElse(null));
+            };
+            // A dry run is the real run, undone. So it meets every fault that the real one would.
+            return dryRun ? call.dryRun(apply) : call.administer(apply);
+        };
     }
 
     private static Optional<SiteFileId> idOf(SiteFile file, Fields query) {

@@ -1,7 +1,7 @@
 package org.ubipri.prisec.gateway.site;
 
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -53,7 +53,7 @@ final class SiteFile {
     }
 
     Set<Ref> refs() {
-        Set<Ref> refs = new HashSet<>();
+        Set<Ref> refs = new LinkedHashSet<>();
         if (policy != null) {
             refs.add(Ref.of(Kind.POLICY, "policy"));
         }

@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.storage.records.SiteEntries;
 import org.ubipri.prisec.gateway.storage.records.SiteEntries.Ref;
+import org.ubipri.prisec.keys.spi.site.ProgressListener;
 
 /**
  * What a file is known by.
@@ -16,6 +17,8 @@ import org.ubipri.prisec.gateway.storage.records.SiteEntries.Ref;
  * @param path where it lies. What it had under its path alone stays its own when it gains a name
  */
 record SiteFileId(String name, @Nullable String path) {
+    private static final int ENTRIES_AT_ONCE = 1000;
+
     /** The entries that it had when it was last applied, each with whether no other file has applied it since. */
     Map<Ref, Boolean> entriesIn(SiteEntries entries) {
         Map<Ref, Boolean> had = new HashMap<>();
@@ -30,14 +33,21 @@ record SiteFileId(String name, @Nullable String path) {
     }
 
     /** From now on the file has just these. */
-    void remember(Set<Ref> refs, SiteEntries entries) {
+    void remember(Set<Ref> refs, SiteEntries entries, ProgressListener progress) {
         Map<Ref, Boolean> had = entries.of(name);
-        for (String file : names()) {
-            entries.of(file).keySet().stream()
-                    .filter(ref -> !file.equals(name) || !refs.contains(ref))
-                    .forEach(ref -> entries.release(ref, file));
+        if (path != null && !path.equals(name)) {
+            entries.release(List.copyOf(entries.of(path).keySet()), path);
         }
-        refs.stream().filter(ref -> !had.getOrDefault(ref, false)).forEach(ref -> entries.put(ref, name));
+        entries.release(had.keySet().stream().filter(ref -> !refs.contains(ref)).toList(), name);
+
+        List<Ref> taken =
+                refs.stream().filter(ref -> !had.getOrDefault(ref, false)).toList();
+        for (int from = 0; from < taken.size(); from += ENTRIES_AT_ONCE) {
+            progress.reached("noting the file's entries", from, taken.size());
+            List<Ref> some = taken.subList(from, Math.min(from + ENTRIES_AT_ONCE, taken.size()));
+            entries.add(some.stream().filter(ref -> !had.containsKey(ref)).toList(), name);
+            entries.markLatest(some, name);
+        }
     }
 
     private List<String> names() {

@@ -1,14 +1,19 @@
 package org.ubipri.prisec.gateway.site;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.gateway.access.ProofChange;
@@ -20,18 +25,21 @@ import org.ubipri.prisec.keys.spi.site.Device;
 import org.ubipri.prisec.keys.spi.site.Environment;
 import org.ubipri.prisec.keys.spi.site.Group;
 import org.ubipri.prisec.keys.spi.site.Presence;
+import org.ubipri.prisec.keys.spi.site.ProgressListener;
 import org.ubipri.prisec.keys.spi.site.Saved;
 import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.selection.spi.PolicyFormat;
+import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.text.Fields;
 
 /** Saves what a file holds, within one transaction, and notes what that changed. */
 final class SiteUpdate {
     private final Site site;
     private final Store.Transaction records;
+    private final ProgressListener progress;
     private final List<Resource> changes = new ArrayList<>();
     private final List<Map<String, Object>> credentials = new ArrayList<>();
     private final List<String> withoutCredentials = new ArrayList<>();
@@ -42,6 +50,7 @@ final class SiteUpdate {
 
     private SiteUpdate(Site site, SiteFile file, boolean issueCredentials, MissingEntries missing) {
         this.site = site;
+        this.progress = site.progress();
         this.records = site.records();
         List<ProofChange> proofChanges = file.channels.stream()
                 .flatMap(entry -> ProofChange.ofSaving(entry.value(), site).stream())
@@ -57,14 +66,13 @@ final class SiteUpdate {
         warnings.addAll(MistakenNames.in(file, records));
         warnings.addAll(unsetTimeZones(file));
         proofChanges.forEach(change -> warnings.addAll(change.warnings()));
-        for (Entry<Device> entry : file.devices) {
-            String id = entry.value().id();
-            if (records.linkOf(id).isPresent()) {
-                hadCredentials.add(id);
-            } else if (records.oscore().of(id).isEmpty()) {
-                provideFor(entry, issueCredentials);
-            }
+        List<Entry<Device>> lacking = lackingCredentials(file);
+        if (!issueCredentials) {
+            lacking.forEach(entry -> withoutCredentials.add(entry.value().id()));
+        } else if (!lacking.isEmpty()) {
+            issueCredentials(lacking);
         }
+
         if (issueCredentials && !enrolling.isEmpty()) {
             warnings.add("devices that wait for their enrolment, such as " + enrolling.get(0)
                     + ", get their credentials with a code, and got none now");
@@ -101,11 +109,11 @@ final class SiteUpdate {
     }
 
     private List<String> unsetTimeZones(SiteFile file) {
-        List<String> given = file.environments.stream()
+        Set<String> given = file.environments.stream()
                 .map(Entry::value)
                 .filter(place -> place.givenTimeZone() != null)
                 .map(Environment::id)
-                .toList();
+                .collect(Collectors.toSet());
         return file.levels.stream()
                 .map(Entry::value)
                 .filter(Presence::hasHours)
@@ -116,16 +124,30 @@ final class SiteUpdate {
                 .toList();
     }
 
-    private void provideFor(Entry<Device> entry, boolean issueCredentials) {
-        String id = entry.value().id();
-        if (site.credentials().awaitEnrolment(id)) {
-            enrolling.add(id);
-        } else if (issueCredentials) {
-            credentials.add(at(entry, device -> site.credentials().issue(id)).exposeAsDocument());
-            changes.add(change(Saved.CREATED, "credentials", id));
-        } else {
-            withoutCredentials.add(id);
-        }
+    /** Those that have none, and do not wait for their enrolment. */
+    private List<Entry<Device>> lackingCredentials(SiteFile file) {
+        List<Entry<Device>> lacking = new ArrayList<>();
+        progress.forEach("checking credentials", file.devices, entry -> {
+            String id = entry.value().id();
+            if (records.linkOf(id).isPresent()) {
+                hadCredentials.add(id);
+            } else if (records.oscore().of(id).isEmpty()) {
+                if (site.credentials().awaitEnrolment(id)) {
+                    enrolling.add(id);
+                } else {
+                    lacking.add(entry);
+                }
+            }
+        });
+        return lacking;
+    }
+
+    private void issueCredentials(List<Entry<Device>> devices) {
+        Function<String, DeviceSecrets> issuer = site.credentials().firstIssuer(devices.size());
+        site.batch(() -> progress.forEach("issuing credentials", devices, entry -> {
+            credentials.add(at(entry, device -> issuer.apply(device.id())).exposeAsDocument());
+            changes.add(change(Saved.CREATED, "credentials", entry.value().id()));
+        }));
     }
 
     private void save(SiteFile file) {
@@ -137,10 +159,10 @@ final class SiteUpdate {
                     () -> Optional.of(PolicyFormat.write(records.policy().policy())),
                     () -> site.putPolicy(policy));
         }
-        file.environments.forEach(this::putEnvironment);
-        file.devices.forEach(this::putDevice);
-        file.groups.forEach(this::putGroup);
-        file.levels.forEach(this::putLevel);
+        progress.forEach("saving environments", file.environments, this::putEnvironment);
+        progress.forEach("saving devices", file.devices, this::putDevice);
+        progress.forEach("saving groups", file.groups, this::putGroup);
+        progress.forEach("saving levels", file.levels, this::putLevel);
         putChannels(file.channels);
     }
 
@@ -185,29 +207,32 @@ final class SiteUpdate {
                                 : null);
     }
 
-    /** One channel may take topics that another, further down the file, gives up. So overlaps are retried. */
+    /** One channel may take topics that another, further down the file, gives up. So it waits until that is saved. */
     private void putChannels(List<Entry<Channel>> channels) {
-        Deque<Entry<Channel>> waiting = new ArrayDeque<>(channels);
-        int deferredInARow = 0;
-        while (!waiting.isEmpty()) {
-            Entry<Channel> entry = waiting.remove();
-            if (deferredInARow <= waiting.size() && overlapsAnother(entry.value())) {
-                waiting.add(entry);
-                deferredInARow++;
-            } else {
-                String id = entry.value().id();
-                note(
-                        "channel",
-                        id,
-                        () -> records.channel(id).map(Channel::toDocument),
-                        () -> at(entry, site::putChannel));
-                deferredInARow = 0;
+        Map<String, List<Entry<Channel>>> waitingFor = new LinkedHashMap<>();
+        progress.forEach("saving channels", channels, next -> {
+            Deque<Entry<Channel>> ready = new ArrayDeque<>(List.of(next));
+            while (!ready.isEmpty()) {
+                Entry<Channel> entry = ready.remove();
+                Optional<Channel> other = records.channelIndex().inTheWayOf(entry.value());
+                if (other.isPresent()) {
+                    waitingFor
+                            .computeIfAbsent(other.get().id(), first -> new ArrayList<>())
+                            .add(entry);
+                } else {
+                    putChannel(entry);
+                    ready.addAll(
+                            requireNonNullElse(waitingFor.remove(entry.value().id()), List.of()));
+                }
             }
-        }
+        });
+        // The site refuses the first of these, and says what is in its way.
+        waitingFor.values().forEach(entries -> entries.forEach(this::putChannel));
     }
 
-    private boolean overlapsAnother(Channel channel) {
-        return records.channels().stream().anyMatch(channel::overlaps);
+    private void putChannel(Entry<Channel> entry) {
+        String id = entry.value().id();
+        note("channel", id, () -> records.channel(id).map(Channel::toDocument), () -> at(entry, site::putChannel));
     }
 
     private void note(String kind, String id, Supplier<Optional<Map<String, ?>>> stored, Supplier<Saved> save) {

@@ -3,9 +3,12 @@ package org.ubipri.prisec.gateway.tokens;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.storage.records.Enrolments;
 import org.ubipri.prisec.gateway.storage.rollback.ChangeLog;
@@ -101,21 +104,36 @@ public final class TokenService {
         site.audit(ChangeLog.TOKEN_REVOKED, null, null, token.id() + " " + Text.quote(token.name()));
     }
 
-    public static List<Token> actingAs(Site site, String device) {
-        return TokenStore.withScope(site, DEVICE_SCOPE + device);
+    /** The tokens that have a device's scope, by device, from one pass over all tokens. */
+    public static Map<String, List<Token>> byDevice(Site site) {
+        Map<String, List<Token>> tokens = new HashMap<>();
+        for (Token token : TokenStore.withScopeStarting(site, DEVICE_SCOPE)) {
+            devicesOf(token)
+                    .forEach(device -> tokens.computeIfAbsent(device, first -> new ArrayList<>())
+                            .add(token));
+        }
+        return tokens;
     }
 
-    /** Takes the device out of every token's scopes, and revokes the tokens that have no other. */
-    public static void withdrawDevice(Site site, String device) {
-        for (Token token : actingAs(site, device)) {
+    /** Takes the devices out of every token's scopes, and revokes the tokens that have no other. */
+    public static void withdrawDevices(Site site, Set<String> devices) {
+        for (Token token : TokenStore.withScopeStarting(site, DEVICE_SCOPE)) {
             List<String> left = new ArrayList<>(token.scopes());
-            left.remove(DEVICE_SCOPE + device);
-            if (left.isEmpty()) {
-                revoke(site, token.id());
-            } else {
-                TokenStore.setScopes(site, token.id(), left);
-                site.audit("TOKEN_NARROWED", device, null, token.id() + " has lost " + DEVICE_SCOPE + device);
+            for (String device : devicesOf(token).filter(devices::contains).toList()) {
+                left.remove(DEVICE_SCOPE + device);
+                if (left.isEmpty()) {
+                    revoke(site, token.id());
+                } else {
+                    TokenStore.setScopes(site, token.id(), left);
+                    site.audit("TOKEN_NARROWED", device, null, token.id() + " has lost " + DEVICE_SCOPE + device);
+                }
             }
         }
+    }
+
+    private static Stream<String> devicesOf(Token token) {
+        return token.scopes().stream()
+                .filter(scope -> scope.startsWith(DEVICE_SCOPE))
+                .map(scope -> scope.substring(DEVICE_SCOPE.length()));
     }
 }

@@ -57,12 +57,12 @@ final class TokenStore {
                 .update("DELETE FROM tokens WHERE person IS NOT NULL AND expires_at <= ?", site.now());
     }
 
-    static List<Token> withScope(Site site, String scope) {
+    static List<Token> withScopeStarting(Site site, String prefix) {
         return Sql.of(site.records())
                 .list(
-                        ALL + " WHERE POSITION(? IN CONCAT(' ', scopes, ' ')) > 0 ORDER BY id",
+                        ALL + " WHERE POSITION(? IN CONCAT(' ', scopes)) > 0 ORDER BY id",
                         TokenStore::read,
-                        " " + scope + " ");
+                        " " + prefix);
     }
 
     static Optional<Token> find(Site site, String id) {

@@ -1332,7 +1332,14 @@ paths:
       responses:
         "200":
           description: What changed
-          content: {application/json: {schema: {$ref: "#/components/schemas/Applied"}}}
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Applied"}}
+            application/x-ndjson:
+              schema:
+                type: string
+                description: >-
+                  If the Accept header asks for it. Each line is a JSON object with one field. Those before the last have
+                  `progress`, with `step`, `done` and `total`. The last has `result`, which is an Applied, or `problem`.
         default: *problem
 
   /actuator/health:

@@ -1,8 +1,11 @@
 package org.ubipri.prisec.keys.spi;
 
+import java.util.Iterator;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.LongStream;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.keys.internal.access.ObstacleMessages;
@@ -53,6 +56,26 @@ public final class DeviceCredentials {
     }
 
     /**
+     * Returns a function that does what {@link #issue} does, for this many devices that have no link. It takes their
+     * numbers at once, and within {@link Site#batch} keys follow once for them all.
+     */
+    public Function<String, DeviceSecrets> firstIssuer(int devices) {
+        long first = records.takeDeviceNumbers(devices);
+        Iterator<Long> numbers =
+                LongStream.range(first, first + devices).boxed().iterator();
+        return device -> {
+            if (records.linkOf(device).isPresent()) {
+                throw new IllegalStateException(device + " has credentials already");
+            }
+            cancelEnrolment(device);
+            rekeying.beforeChanging(Subject.device(device));
+            DeviceSecrets secrets = add(device, numbers.next(), suiteFor(device), Stage.CURRENT);
+            rekeying.applyUnlessBatching();
+            return secrets;
+        };
+    }
+
+    /**
      * As {@link #issue}, for credentials that may not reach the device. Their first use goes into the audit trail.
      *
      * @param offered the suites that its client has, if it has said
@@ -74,7 +97,7 @@ public final class DeviceCredentials {
                 .flatMap(declared -> suiteAmong(device, declared))
                 .orElseGet(() -> suiteFor(device));
         next(device).ifPresent(this::withdraw);
-        return add(device, suite, Stage.NEXT);
+        return add(device, records.takeDeviceNumber(), suite, Stage.NEXT);
     }
 
     /** Shuts the device out: ends its links, its OSCORE context and its enrolment code. */
@@ -130,6 +153,7 @@ public final class DeviceCredentials {
             cancelEnrolment(device);
         }
         revokeOscore(device);
+        rekeying.apply();
         OscoreRecords.Keyed keyed = OscoreRecords.Keyed.random(device, records.takeDeviceNumber(), suite);
         tx.audit("OSCORE_ISSUED", device, null, FirstUse.label(keyed.context().number()) + " in " + suite);
         rekeying.beforeChanging(Subject.device(device));
@@ -148,8 +172,9 @@ public final class DeviceCredentials {
     private DeviceSecrets replace(String device, Suite suite, Stage stage) {
         cancelEnrolment(device);
         revokeLinks(device);
+        rekeying.apply();
         rekeying.beforeChanging(Subject.device(device));
-        DeviceSecrets secrets = add(device, suite, stage);
+        DeviceSecrets secrets = add(device, records.takeDeviceNumber(), suite, stage);
         rekeying.apply();
         return secrets;
     }
@@ -175,8 +200,8 @@ public final class DeviceCredentials {
                         + suiteFor(device) + ", or change them");
     }
 
-    private DeviceSecrets add(String device, Suite suite, Stage stage) {
-        LinkState link = new LinkState(device, records.takeDeviceNumber(), suite, false, null).at(stage);
+    private DeviceSecrets add(String device, long number, Suite suite, Stage stage) {
+        LinkState link = new LinkState(device, number, suite, false, null).at(stage);
         KeyMaterial upKey = KeyMaterial.random(suite.keyBits());
         KeyMaterial downKey = KeyMaterial.random(suite.keyBits());
         String password = Passwords.random();
@@ -210,6 +235,6 @@ public final class DeviceCredentials {
         tx.audit(code, device, null, FirstUse.label(number));
         rekeying.beforeRevoking(device);
         delete.run();
-        rekeying.apply();
+        rekeying.applyUnlessBatching();
     }
 }

@@ -67,10 +67,8 @@ public final class Groups {
         rekeying.batch(() -> {
             records.membersOf(id).forEach(user -> remove(id, user));
             levelsOf(id).forEach(levels::remove);
-            for (Channel channel : tx.records().channels()) {
-                if (channel.groups().contains(id)) {
-                    saveChannel.accept(channel.without(Group.listEntry(id)));
-                }
+            for (Channel channel : tx.records().channelIndex().listing(Group.listEntry(id))) {
+                saveChannel.accept(channel.without(Set.of(Group.listEntry(id))));
             }
         });
         records.delete(id);

@@ -1,8 +1,10 @@
 package org.ubipri.prisec.keys.spi;
 
 import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
@@ -20,6 +22,7 @@ import org.ubipri.prisec.keys.spi.site.Environment;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.site.ProgressListener;
 import org.ubipri.prisec.keys.spi.site.Saved;
 import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.keys.spi.store.Event;
@@ -48,6 +51,7 @@ public final class Site {
     private final Levels levels;
     private final Groups groups;
     private final DeviceCredentials credentials;
+    private ProgressListener progress = ProgressListener.UNHEARD;
 
     Site(KeyTransaction tx) {
         this.tx = tx;
@@ -94,6 +98,17 @@ public final class Site {
      */
     public void batch(Runnable work) {
         rekeying.batch(work);
+    }
+
+    /** Has {@code listener} hear how far the long steps of later calls have come. */
+    public void reportTo(ProgressListener listener) {
+        progress = listener;
+        rekeying.reportTo(listener);
+    }
+
+    /** For a caller's own steps. */
+    public ProgressListener progress() {
+        return progress;
     }
 
     /** How many events of this type the transaction has caused so far. */
@@ -159,7 +174,7 @@ public final class Site {
         if (saved != Saved.UNCHANGED) {
             audit("ENVIRONMENT_SAVED", null, null, environment.inWords());
             levels.moveHours(environment.id(), () -> records.putEnvironment(environment));
-            rekeying.reselect(channelsIn(environment.id()));
+            rekeying.reselect(records.channelIndex().in(environment.id()));
             rekeying.applyUnlessBatching();
         }
         return saved;
@@ -170,7 +185,7 @@ public final class Site {
         if (records.environment(id).isEmpty()) {
             return false;
         }
-        List<Channel> channels = channelsIn(id);
+        List<Channel> channels = records.channelIndex().in(id);
         if (!channels.isEmpty()) {
             throw new SiteException(
                     SiteException.Code.IN_USE,
@@ -223,21 +238,31 @@ public final class Site {
      * it, so that a later device of that id inherits none. An entry that also names a user stays on its list.
      */
     public boolean deleteDevice(String id) {
-        if (records.device(id).isEmpty()) {
+        return deleteDevices(List.of(id));
+    }
+
+    /** As {@link #deleteDevice} for each, with one pass over the channels and their keys. */
+    public boolean deleteDevices(Collection<String> given) {
+        Set<String> ids = new LinkedHashSet<>(given);
+        ids.removeIf(id -> records.device(id).isEmpty());
+        if (ids.isEmpty()) {
             return false;
         }
-        credentials.revoke(id);
-        records.presencesOf(Subject.device(id)).forEach(levels::remove);
-        tx.apply(Key.Cause.READER_DELETED, DeviceRemoval.keysAddressedTo(id, records));
-        if (!DeviceRemoval.isUser(id, records)) {
-            DeviceRemoval.channelsListing(id, records).forEach(channel -> putChannel(channel.without(id)));
-        }
+        rekeying.batch(() -> progress.forEach("revoking devices", ids, id -> {
+            credentials.revoke(id);
+            records.presencesOf(Subject.device(id)).forEach(levels::remove);
+        }));
         rekeying.apply();
-        records.noteDeletion(id, records.nextKeyId());
-        records.deleteCalibration(new Calibrated(false, id));
-        records.deleteDevice(id);
-        tx.notices().deleted(Orphans.ofDevice(id, records.channels()));
-        audit("DEVICE_DELETED", id, null, id);
+        tx.apply(Key.Cause.READER_DELETED, DeviceRemoval.keysAddressedTo(ids, records));
+        rekeying.batch(() -> DeviceRemoval.channelsWithout(ids, records).forEach(this::putChannel));
+        rekeying.apply();
+        progress.forEach("deleting devices", ids, id -> {
+            records.noteDeletion(id, records.nextKeyId());
+            records.deleteCalibration(new Calibrated(false, id));
+            records.deleteDevice(id);
+            audit("DEVICE_DELETED", id, null, id);
+        });
+        tx.notices().deleted(Orphans.ofDevices(ids, records.channels()));
         return true;
     }
 
@@ -281,10 +306,12 @@ public final class Site {
         groups.requireThoseListedBy(channel);
         Saved saved = Saved.of(before, channel);
         if (saved != Saved.UNCHANGED) {
-            records.channels().forEach(other -> refuseOverlap(channel, other));
+            records.channelIndex().inTheWayOf(channel).ifPresent(other -> {
+                throw overlap(channel, other);
+            });
             records.putChannel(channel);
             audit("CHANNEL_SAVED", null, channel.id(), Json.write(channel.toDocument()));
-            rekeying.channelSaved(channel.id(), before);
+            rekeying.channelSaved(channel, before);
             before.filter(old -> !old.topic().equals(channel.topic()))
                     .ifPresent(old -> tx.notices().deleted(Orphans.ofChange(old, channel)));
             rekeying.applyUnlessBatching();
@@ -293,14 +320,22 @@ public final class Site {
     }
 
     public boolean deleteChannel(String id) {
-        Optional<Channel> channel = records.channel(id);
-        if (channel.isPresent()) {
-            audit("CHANNEL_DELETED", null, id, channel.get().topic().toString());
-            rekeying.beforeDeleting(channel.get());
-            records.deleteChannel(id);
-            tx.notices().deleted(Orphans.of(channel.get()));
+        return deleteChannels(List.of(id));
+    }
+
+    /** With one pass over the devices of their environments. */
+    public boolean deleteChannels(Collection<String> ids) {
+        List<Channel> channels =
+                ids.stream().flatMap(id -> channel(id).stream()).collect(Collectors.toList());
+        if (channels.isEmpty()) {
+            return false;
         }
-        return channel.isPresent();
+        channels.forEach(channel ->
+                audit("CHANNEL_DELETED", null, channel.id(), channel.topic().toString()));
+        rekeying.beforeDeleting(channels);
+        channels.forEach(channel -> records.deleteChannel(channel.id()));
+        tx.notices().deleted(Orphans.of(channels));
+        return true;
     }
 
     /** Returns the key as it then is. */
@@ -338,18 +373,10 @@ public final class Site {
         }
     }
 
-    private static void refuseOverlap(Channel channel, Channel other) {
-        if (channel.overlaps(other)) {
-            throw new SiteException(
-                    SiteException.Code.OVERLAP,
-                    "topic: " + channel.topic() + " overlaps " + other.topic() + " of channel " + other.id()
-                            + "; a topic can be in one channel only, so narrow one of them, or list the shared topics in its except");
-        }
-    }
-
-    private List<Channel> channelsIn(String environment) {
-        return records.channels().stream()
-                .filter(channel -> channel.environment().equals(environment))
-                .collect(Collectors.toList());
+    private static SiteException overlap(Channel channel, Channel other) {
+        return new SiteException(
+                SiteException.Code.OVERLAP,
+                "topic: " + channel.topic() + " overlaps " + other.topic() + " of channel " + other.id()
+                        + "; a topic can be in one channel only, so narrow one of them, or list the shared topics in its except");
     }
 }

@@ -8,7 +8,7 @@ import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 
 /** Remembers which entries of the site came from which file. Several files can have the same entry. */
 public record SiteEntries(Sql sql) {
-    private static final String IS_ENTRY = " WHERE kind = ? AND id = ? AND environment = ?";
+    private static final String IS_ENTRY = "kind = ? AND id = ? AND environment = ?";
 
     public enum Kind {
         POLICY,
@@ -60,35 +60,39 @@ public record SiteEntries(Sql sql) {
     }
 
     public List<String> filesWith(Ref entry) {
-        List<String> files =
-                sql.texts("SELECT file FROM site_entries" + IS_ENTRY, entry.kind(), entry.id(), entry.environment());
+        List<String> files = sql.texts(
+                "SELECT file FROM site_entries WHERE " + IS_ENTRY, entry.kind(), entry.id(), entry.environment());
         Collections.sort(files);
         return files;
     }
 
-    /** Notes that this file has applied the entry last. */
-    public void put(Ref entry, String file) {
-        sql.update("UPDATE site_entries SET latest = FALSE" + IS_ENTRY, entry.kind(), entry.id(), entry.environment());
-        sql.upsert(
-                "UPDATE site_entries SET latest = TRUE" + IS_ENTRY + " AND file = ?",
-                "INSERT INTO site_entries (kind, id, environment, file, latest) VALUES (?, ?, ?, ?, TRUE)",
-                entry.kind(),
-                entry.id(),
-                entry.environment(),
-                file);
+    /** For entries that the file has not had. Call {@link #markLatest} next. */
+    public void add(List<Ref> entries, String file) {
+        sql.updateEach(
+                "INSERT INTO site_entries (file, kind, id, environment, latest) VALUES (?, ?, ?, ?, TRUE)",
+                rowsOf(entries, file));
     }
 
-    public void release(Ref entry, String file) {
-        sql.update(
-                "DELETE FROM site_entries" + IS_ENTRY + " AND file = ?",
-                entry.kind(),
-                entry.id(),
-                entry.environment(),
-                file);
+    /** Notes that this file has applied the entries last. */
+    public void markLatest(List<Ref> entries, String file) {
+        sql.updateEach(
+                "UPDATE site_entries SET latest = NOT latest WHERE latest <> (file = ?) AND " + IS_ENTRY,
+                rowsOf(entries, file));
+    }
+
+    /** The CONCAT keeps PostgreSQL from searching all of the file's entries for each one. */
+    public void release(List<Ref> entries, String file) {
+        sql.updateEach("DELETE FROM site_entries WHERE CONCAT(file, '') = ? AND " + IS_ENTRY, rowsOf(entries, file));
     }
 
     /** For an entry that is deleted, since whoever makes it again is its new source. */
     void forget(Ref entry) {
-        sql.update("DELETE FROM site_entries" + IS_ENTRY, entry.kind(), entry.id(), entry.environment());
+        sql.update("DELETE FROM site_entries WHERE " + IS_ENTRY, entry.kind(), entry.id(), entry.environment());
+    }
+
+    private static List<Object[]> rowsOf(List<Ref> entries, String file) {
+        return entries.stream()
+                .map(entry -> new Object[] {file, entry.kind(), entry.id(), entry.environment()})
+                .toList();
     }
 }

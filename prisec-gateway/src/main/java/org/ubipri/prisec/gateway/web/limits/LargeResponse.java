@@ -20,6 +20,11 @@ public record LargeResponse(BodyMemory.Reservation memory, LongSupplier clock) {
         byte[] bytes = memory.forExport(() -> (json.get() + "\n").getBytes(UTF_8));
         response.setContentType(MediaType.APPLICATION_JSON_VALUE);
         response.setContentLength(bytes.length);
+        write(bytes, response);
+    }
+
+    /** For the end of a response whose memory the call holds already. */
+    public void write(byte[] bytes, HttpServletResponse response) throws IOException {
         OutputStream out = paced(response.getOutputStream());
         for (int at = 0; at < bytes.length; at += SLICE_BYTES) {
             out.write(bytes, at, Math.min(SLICE_BYTES, bytes.length - at));

@@ -98,8 +98,7 @@ public final class RequestContent {
     }
 
     private String file() {
-        Blocks blocks =
-                limits.fileBytes() < limits.bodyBytes() ? receive(limits.fileBytes(), "imported-file") : whole();
+        Blocks blocks = receive(limits.fileBytes(), "imported-file");
         // With a YAML alias, even a short file can unfold to the largest tree.
         memory.forFile(blocks.contains((byte) '*') ? Integer.MAX_VALUE : blocks.length());
         return Text.decode(blocks.drainToArray());

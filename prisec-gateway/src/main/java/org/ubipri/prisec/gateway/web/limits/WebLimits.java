@@ -4,6 +4,7 @@ import java.util.Collection;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.gateway.files.InputFiles;
 import org.ubipri.prisec.keys.spi.link.HeapPlan;
 
 /**
@@ -19,6 +20,12 @@ public record WebLimits(int bodyBytes, int fileBytes, int nesting, int failedLog
         return (int) Math.max(128, Math.min(1024, HeapPlan.OF_THIS_PROCESS.heapBytes() >> 20));
     }
 
+    /** 16 MiB for a heap of up to 512 MiB, and more in step with it. */
+    public static int defaultFileBytes() {
+        return (int)
+                Math.max(16 << 20, Math.min(InputFiles.LARGEST_SITE_BYTES, HeapPlan.OF_THIS_PROCESS.heapBytes() / 32));
+    }
+
     /** Tomcat's share in the limits, as Spring Boot's properties. */
     public Map<String, Object> forTomcat() {
         // The rest is for connections that have been cut, until Tomcat has closed them.
@@ -29,7 +36,8 @@ public record WebLimits(int bodyBytes, int fileBytes, int nesting, int failedLog
                 // With a worker for every connection, none that stalls can keep another waiting.
                 "server.tomcat.threads.max", sockets,
                 // A client that is still sending when the connection closes would never read why it was refused.
-                "server.tomcat.max-swallow-size", Math.min(Integer.MAX_VALUE, 2L * bodyBytes + (2 << 20)) + "B");
+                "server.tomcat.max-swallow-size",
+                        Math.min(Integer.MAX_VALUE, 2L * Math.max(bodyBytes, fileBytes) + (2 << 20)) + "B");
     }
 
     /** The parsers stop at 64 levels. This is for an operator who wants fewer. */

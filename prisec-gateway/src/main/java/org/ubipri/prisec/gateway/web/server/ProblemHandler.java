@@ -1,14 +1,17 @@
 package org.ubipri.prisec.gateway.web.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.ErrorResponse;
 import org.springframework.web.HttpRequestMethodNotSupportedException;
@@ -36,7 +39,13 @@ final class ProblemHandler {
     }
 
     @ExceptionHandler
+    @Nullable
     ResponseEntity<byte[]> answer(Exception failure, HttpServletResponse response) throws Exception {
+        if (response.isCommitted() && MediaType.APPLICATION_NDJSON_VALUE.equals(response.getContentType())) {
+            String problem = problemOf(failure).countedIn(meters).toJson().strip();
+            response.getOutputStream().write(("{\"problem\":" + problem + "}\n").getBytes(UTF_8));
+            return null;
+        }
         if (response.isCommitted()) {
             // The server then cuts the connection, so that half an export cannot pass for a whole one.
             throw failure;

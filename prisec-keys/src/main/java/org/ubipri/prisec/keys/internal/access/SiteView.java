@@ -127,11 +127,16 @@ public final class SiteView {
 
     /** Those that a level there can apply to, within its hours or not. */
     public Set<String> devicesIn(String environment) {
-        Set<String> devices = new LinkedHashSet<>();
-        for (Presence presence : records.presencesIn(environment)) {
-            devices.addAll(devicesOf(presence.subject()));
-        }
-        return devices;
+        return devicesIn(Set.of(environment));
+    }
+
+    public Set<String> devicesIn(Set<String> environments) {
+        return environments.stream()
+                .flatMap(environment -> records.presencesIn(environment).stream())
+                .map(Presence::subject)
+                .distinct()
+                .flatMap(subject -> devicesOf(subject).stream())
+                .collect(Collectors.toCollection(LinkedHashSet::new));
     }
 
     public TopicRights topicRightsOf(String id) {
@@ -141,17 +146,13 @@ public final class SiteView {
     }
 
     private List<TopicSet> topicsOf(DeviceAccess device, Role role) {
-        return records.channels().stream()
-                .filter(channel -> device.is(role, channel))
+        return records.channelIndex().withRole(role, device).stream()
                 .map(channel -> channel.topic().allOf(role, device.id()))
                 .collect(Collectors.toList());
     }
 
-    /** Channels never overlap, so a topic has at most one. */
     public Optional<Channel> channelOf(String topic) {
-        return records.channels().stream()
-                .filter(channel -> channel.topic().all().matches(topic))
-                .findFirst();
+        return records.channelIndex().ofTopic(topic);
     }
 
     /** The keys that a reader of these topics is going to meet. */

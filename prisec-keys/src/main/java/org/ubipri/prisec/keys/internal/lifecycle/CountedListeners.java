@@ -47,11 +47,9 @@ public final class CountedListeners {
     /** Has the keys that a device reads follow a change of its own calibration. */
     public static void followCalibration(KeyTransaction tx, DeviceAccess device) {
         KeyRecords records = tx.records();
-        for (Channel channel : tx.records().channels()) {
-            if (device.is(Role.READER, channel)) {
-                recount(tx, channel.id(), device);
-                tx.reviewSuites(records.activeKeysOn(channel.id()));
-            }
+        for (Channel channel : tx.records().channelIndex().withRole(Role.READER, device)) {
+            recount(tx, channel.id(), device);
+            tx.reviewSuites(records.activeKeysOn(channel.id()));
         }
     }
 

@@ -1,7 +1,10 @@
 package org.ubipri.prisec.keys.internal.lifecycle;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.keys.internal.access.SiteView;
@@ -88,6 +91,17 @@ public record KeyTransaction(
                 channel.id(), reader.id(), records().nextKeyId(), Readership.NOT_LISTENING, reader.suites(), null);
         records().putReadership(readership);
         return readership;
+    }
+
+    void endReaderships(List<Channel> channels, DeviceAccess reader) {
+        if (channels.isEmpty()) {
+            return;
+        }
+        Set<String> ids = channels.stream().map(Channel::id).collect(Collectors.toSet());
+        ids.forEach(id -> records().deleteReadership(id, reader.id()));
+        List<Key> held = new ArrayList<>(records().activeKeysHeldBy(reader.id()));
+        held.removeIf(key -> !ids.contains(key.channel().id()));
+        apply(Cause.READER_LEFT, held);
     }
 
     void endReadership(Channel channel, DeviceAccess reader) {

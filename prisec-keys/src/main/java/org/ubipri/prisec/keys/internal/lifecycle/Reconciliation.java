@@ -1,8 +1,9 @@
 package org.ubipri.prisec.keys.internal.lifecycle;
 
-import java.util.Collection;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
@@ -30,29 +31,32 @@ final class Reconciliation {
     }
 
     void ofDevice(String id) {
-        tx.site().accessOf(id).ifPresent(device -> ofDevice(device, records.channels()));
+        tx.site().accessOf(id).ifPresent(device -> ofDevice(device, any -> true));
     }
 
-    void ofDevice(DeviceAccess device, Collection<Channel> channels) {
+    void ofDevice(DeviceAccess device, Predicate<Channel> wanted) {
         Set<String> placesWithHours = tx.site().levels().entriesFor(Subject.device(device.id())).stream()
                 .filter(Presence::hasHours)
                 .map(Presence::environment)
-                .collect(Collectors.toSet());
+                .collect(Collectors.toCollection(TreeSet::new));
         if (placesWithHours.isEmpty() || !device.hasCredentials()) {
             return;
         }
-        for (Channel channel : channels) {
-            if (placesWithHours.contains(channel.environment())) {
-                if (device.passesList(Role.WRITER, channel) && !device.is(Role.WRITER, channel)) {
-                    tx.apply(Cause.WRITER_LEFT, records.unrevokedKeysOf(device.id(), channel.id()));
-                }
-                if (device.passesList(Role.READER, channel)) {
-                    ofReader(device, channel);
-                }
-            }
+        for (String environment : placesWithHours) {
+            records.channelIndex().in(environment).stream().filter(wanted).forEach(channel -> ofRoles(device, channel));
         }
+
         tx.reviewSuites(records.activeKeysOf(device.id()));
         tx.notices().rightsChanged(device.id());
+    }
+
+    private void ofRoles(DeviceAccess device, Channel channel) {
+        if (device.passesList(Role.WRITER, channel) && !device.is(Role.WRITER, channel)) {
+            tx.apply(Cause.WRITER_LEFT, records.unrevokedKeysOf(device.id(), channel.id()));
+        }
+        if (device.passesList(Role.READER, channel)) {
+            ofReader(device, channel);
+        }
     }
 
     void ofReader(DeviceAccess device, Channel channel) {

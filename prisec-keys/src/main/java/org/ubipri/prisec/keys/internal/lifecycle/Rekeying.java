@@ -1,20 +1,25 @@
 package org.ubipri.prisec.keys.internal.lifecycle;
 
+import java.util.LinkedHashSet;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.ubipri.prisec.keys.internal.access.SuiteChoice;
 import org.ubipri.prisec.keys.spi.site.Channel;
+import org.ubipri.prisec.keys.spi.site.ChannelIndex;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
+import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.site.ProgressListener;
 import org.ubipri.prisec.keys.spi.site.Role;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.Key.Cause;
@@ -25,7 +30,8 @@ import org.ubipri.prisec.suite.Suite;
 
 /**
  * Makes keys and readerships follow changes of access, in the transaction that made them. It notes how things were before
- * the changes and compares that with how they are after, so the states in between do not count.
+ * the changes and compares that with how they are after, so the states in between do not count. The work goes device by
+ * device, and grows with the channels that each one reads, never with all channels.
  */
 public final class Rekeying {
     private final KeyTransaction tx;
@@ -33,10 +39,14 @@ public final class Rekeying {
     private final Map<String, DeviceAccess> accessBefore = new LinkedHashMap<>();
     /** These devices count as losing every right, and regaining it if they still have credentials. */
     private final Set<String> credentialsRevoked = new HashSet<>();
-    /** Empty for a channel that is new. */
-    private final Map<String, Optional<Channel>> channelsBefore = new HashMap<>();
+    /** Whose devices have been noted. One that comes to them later is noted by that change. */
+    private final Set<Subject> notedSubjects = new HashSet<>();
+
+    private SavedChannels savedChannels = new SavedChannels();
     /** The ids of channels whose selection may have changed. */
-    private final Set<String> toReselect = new HashSet<>();
+    private final Set<String> toReselect = new TreeSet<>();
+
+    private ProgressListener progress = ProgressListener.UNHEARD;
 
     /** Devices whose costs have changed, each with a channel on which keys are addressed to it. */
     private final Set<Map.Entry<String, String>> readersToReselect = new LinkedHashSet<>();
@@ -46,15 +56,20 @@ public final class Rekeying {
     /** Whether a channel was saved while its readerships may have lagged behind their hours. */
     private boolean reviewWasDue;
 
-    private record AccessChange(DeviceAccess was, DeviceAccess is) {}
-
     public Rekeying(KeyTransaction tx) {
         this.tx = tx;
         this.records = tx.records();
     }
 
+    public void reportTo(ProgressListener listener) {
+        progress = listener;
+    }
+
     /** Comes before a change to the level, description or credentials of a subject's devices. */
     public void beforeChanging(Subject subject) {
+        if (subject.kind() != Presence.Kind.DEVICE && !notedSubjects.add(subject)) {
+            return;
+        }
         for (String device : tx.site().devicesOf(subject)) {
             if (!accessBefore.containsKey(device)) {
                 tx.site().accessOf(device).ifPresent(this::noteBefore);
@@ -65,9 +80,7 @@ public final class Rekeying {
     /** The change may take the device out of the sweep's reach, so keys follow its hours first. */
     private void noteBefore(DeviceAccess device) {
         if (HoursClock.isReviewDue(records)) {
-            List<Channel> unchanged = new ArrayList<>(records.channels());
-            unchanged.removeIf(channel -> channelsBefore.containsKey(channel.id()));
-            new Reconciliation(tx, toReselect).ofDevice(device, unchanged);
+            new Reconciliation(tx, toReselect).ofDevice(device, this::isUnchanged);
         }
         accessBefore.put(device.id(), device);
     }
@@ -77,8 +90,8 @@ public final class Rekeying {
         credentialsRevoked.add(device);
     }
 
-    public void channelSaved(String id, Optional<Channel> before) {
-        channelsBefore.putIfAbsent(id, before);
+    public void channelSaved(Channel channel, Optional<Channel> before) {
+        savedChannels.add(channel, before);
         reviewWasDue |= HoursClock.isReviewDue(records);
     }
 
@@ -106,105 +119,149 @@ public final class Rekeying {
 
     /** Has keys follow all that has been noted since the last call. */
     public void apply() {
-        List<AccessChange> changes = new ArrayList<>();
-        for (DeviceAccess was : accessBefore.values()) {
+        Map<String, DeviceAccess> accessNow = new HashMap<>();
+        List<String> writers = new ArrayList<>();
+        progress.forEach("updating devices' rights", accessBefore.values(), was -> {
             DeviceAccess is = tx.site().accessOf(was.id()).orElseThrow();
-            if (credentialsRevoked.contains(is.id()) && is.hasCredentials()) {
-                changes.add(new AccessChange(was, is.withoutCredentials()));
-                changes.add(new AccessChange(is.withoutCredentials(), is));
-            } else if (!is.equals(was)) {
-                changes.add(new AccessChange(was, is));
+            accessNow.put(is.id(), is);
+            if (followDevice(was, is) && was.hasCredentials()) {
+                writers.add(is.id());
             }
-        }
-        Set<Channel> reselected = new LinkedHashSet<>();
-        for (Channel channel : records.channels()) {
-            Optional<Channel> before = channelsBefore.get(channel.id());
-            if (before != null) {
-                followChannel(before.orElse(null), channel);
-                continue;
-            }
-            if (toReselect.contains(channel.id())) {
-                reselected.add(channel);
-            }
-            for (AccessChange change : changes) {
-                followRoles(channel, change.was(), change.is());
-                boolean costsChanged = followCosts(channel, change.was(), change.is());
-                if (followSuites(channel, change.was(), change.is()) || costsChanged) {
-                    reselected.add(channel);
-                }
-            }
-        }
+        });
+        followSavedChannels(accessNow);
+
         // Suites are reviewed last, so that a key which must be revoked is not first retired for its suite.
         SuiteChoice choice = new SuiteChoice(tx.site());
-        for (AccessChange change : changes) {
-            tx.apply(
-                    Cause.SELECTION_CHANGED,
-                    choice.outdated(records.activeKeysOf(change.is().id())));
-        }
-        for (Channel channel : reselected) {
-            tx.apply(Cause.SELECTION_CHANGED, choice.outdated(records.activeKeysOn(channel.id())));
-        }
+        toReselect.removeIf(savedChannels::has);
+        progress.forEach(
+                "reviewing writers' suites",
+                writers,
+                id -> tx.apply(Cause.SELECTION_CHANGED, choice.outdated(records.activeKeysOf(id))));
+        progress.forEach(
+                "reviewing channels' suites",
+                toReselect,
+                id -> tx.apply(Cause.SELECTION_CHANGED, choice.outdated(records.activeKeysOn(id))));
         for (Map.Entry<String, String> reader : readersToReselect) {
-            tx.apply(
-                    Cause.SELECTION_CHANGED,
-                    choice.outdated(records.activeKeysHeldBy(reader.getKey(), reader.getValue())));
+            tx.apply(Cause.SELECTION_CHANGED, choice.outdated(records.activeKeysHeldBy(reader.getKey(), reader.getValue())));
         }
         readersToReselect.clear();
         accessBefore.clear();
+        notedSubjects.clear();
         credentialsRevoked.clear();
-        channelsBefore.clear();
+        savedChannels = new SavedChannels();
         toReselect.clear();
     }
 
-    public void beforeDeleting(Channel channel) {
+    public void beforeDeleting(List<Channel> channels) {
         apply();
-        tx.apply(Cause.CHANNEL_DELETED, records.unrevokedKeysOn(channel.id()));
-        for (DeviceAccess device : accessOf(tx.site().devicesIn(channel.environment()))) {
-            if (hasRole(device, channel)) {
-                tx.notices().rightsChanged(device.id());
+        progress.forEach(
+                "revoking channels' keys",
+                channels,
+                channel -> tx.apply(Cause.CHANNEL_DELETED, records.unrevokedKeysOn(channel.id())));
+        ChannelIndex deleted = ChannelIndex.of(channels);
+        Set<String> environments = channels.stream().map(Channel::environment).collect(Collectors.toSet());
+        progress.forEach("updating devices' rights", tx.site().devicesIn(environments), id -> {
+            if (tx.site().accessOf(id).filter(deleted::admits).isPresent()) {
+                tx.notices().rightsChanged(id);
             }
-        }
+        });
     }
 
-    private void followChannel(@Nullable Channel before, Channel after) {
-        Set<String> devices = tx.site().devicesIn(after.environment());
+    /** {@code accessNow} has the devices that were noted. */
+    private void followSavedChannels(Map<String, DeviceAccess> accessNow) {
+        progress.forEach("checking channels' keys", savedChannels.changed(), this::followChannel);
+        Set<String> environments = savedChannels.environments();
+        if (environments.isEmpty()) {
+            return;
+        }
+        Set<String> devices = tx.site().devicesIn(environments);
         devices.addAll(accessBefore.keySet());
-        if (before != null) {
-            devices.addAll(tx.site().devicesIn(before.environment()));
-            for (Key key : records.unrevokedKeysOn(after.id())) {
-                tx.apply(KeyRules.afterChannelChange(key, after, tx.site().accessOf(key.writer())), key);
-            }
-        }
-        for (DeviceAccess is : accessOf(devices)) {
-            DeviceAccess was = accessBefore.getOrDefault(is.id(), is);
-            followReadership(after, is, before != null && was.is(Role.READER, before));
-            if (reviewWasDue) {
-                new Reconciliation(tx, toReselect).ofReader(is, after);
-            }
-            followCosts(after, was, is);
-            followSuites(after, was, is);
-            if (hasRole(is, after) || (before != null && hasRole(was, before))) {
-                tx.notices().rightsChanged(is.id());
-            }
+        progress.forEach(
+                "finding channels' readers",
+                devices,
+                id -> Optional.ofNullable(accessNow.get(id))
+                        .or(() -> tx.site().accessOf(id))
+                        .ifPresent(is -> followSavedChannels(accessBefore.getOrDefault(id, is), is)));
+        if (reviewWasDue) {
+            savedChannels.changed().forEach(this::reconcileReaders);
         }
     }
 
-    private void followRoles(Channel channel, DeviceAccess was, DeviceAccess is) {
-        boolean wrote = was.is(Role.WRITER, channel);
-        boolean read = was.is(Role.READER, channel);
-        boolean writes = is.is(Role.WRITER, channel);
-        if (wrote && !writes) {
-            tx.apply(Cause.WRITER_LEFT, records.unrevokedKeysOf(is.id(), channel.id()));
+    private void followChannel(Channel channel) {
+        for (Key key : records.unrevokedKeysOn(channel.id())) {
+            tx.apply(KeyRules.afterChannelChange(key, channel, tx.site().accessOf(key.writer())), key);
         }
-        followReadership(channel, is, read);
-        if (wrote != writes || read != is.is(Role.READER, channel)) {
+    }
+
+    private void followSavedChannels(DeviceAccess was, DeviceAccess is) {
+        if (!savedChannels.concern(was, is)) {
+            return;
+        }
+        List<Channel> reads = savedChannels.readNow(is);
+        followReaderships(is, savedChannels.readBefore(was), reads);
+        for (Channel channel : reads) {
+            if (reviewWasDue) {
+                tx.readershipOf(channel, is);
+            }
+            followCosts(channel, was, is);
+            followSuites(channel, was, is);
+        }
+        tx.notices().rightsChanged(is.id());
+    }
+
+    /** Ends the readerships that hours had ended before the channel was saved. */
+    private void reconcileReaders(Channel channel) {
+        Reconciliation reconciliation = new Reconciliation(tx, toReselect);
+        for (String id : records.readersOf(channel.id())) {
+            tx.site().accessOf(id).ifPresent(reader -> reconciliation.ofReader(reader, channel));
+        }
+    }
+
+    /** On the channels that have not been saved. Returns whether anything about the device has changed. */
+    private boolean followDevice(DeviceAccess was, DeviceAccess is) {
+        if (credentialsRevoked.contains(is.id()) && is.hasCredentials()) {
+            followRoles(was, is.withoutCredentials());
+            followRoles(is.withoutCredentials(), is);
+        } else if (is.equals(was)) {
+            return false;
+        } else {
+            followRoles(was, is);
+        }
+        return true;
+    }
+
+    private void followRoles(DeviceAccess was, DeviceAccess is) {
+        ChannelIndex channels = records.channelIndex();
+        if (channels.givesMore(Role.WRITER, was, is)) {
+            List<Key> keys = new ArrayList<>(records.unrevokedKeysOf(is.id()));
+            keys.removeIf(key -> records.channel(key.channel().id())
+                    .filter(channel ->
+                            isUnchanged(channel) && was.is(Role.WRITER, channel) && !is.is(Role.WRITER, channel))
+                    .isEmpty());
+            tx.apply(Cause.WRITER_LEFT, keys);
+        }
+
+        List<Channel> read = unchangedAmong(channels.withRole(Role.READER, was));
+        List<Channel> reads = unchangedAmong(channels.withRole(Role.READER, is));
+        followReaderships(is, read, reads);
+        List<Channel> either = new ArrayList<>(reads);
+        either.addAll(without(read, reads));
+        for (Channel channel : either) {
+            boolean costsChanged = followCosts(channel, was, is);
+            if (followSuites(channel, was, is) || costsChanged) {
+                toReselect.add(channel.id());
+            }
+        }
+
+        if (Stream.of(Role.values())
+                .anyMatch(role -> channels.givesMore(role, was, is) || channels.givesMore(role, is, was))) {
             tx.notices().rightsChanged(is.id());
         }
     }
 
     /** Returns whether what a reader pays for each suite may have changed, in a way that counts for all writers. */
     private boolean followCosts(Channel channel, DeviceAccess was, DeviceAccess is) {
-        if (!is.is(Role.READER, channel) || is.hasCostsOf(was)) {
+        if (!was.is(Role.READER, channel) || !is.is(Role.READER, channel) || is.hasCostsOf(was)) {
             return false;
         }
         if (channel.topic().isAddressed()) {
@@ -261,24 +318,21 @@ public final class Rekeying {
         return !is.equals(was);
     }
 
-    private void followReadership(Channel channel, DeviceAccess device, boolean readBefore) {
-        boolean reads = device.is(Role.READER, channel);
-        if (reads && !readBefore) {
-            tx.beginReadership(channel, device);
-        } else if (readBefore && !reads) {
-            tx.endReadership(channel, device);
-        }
+    private void followReaderships(DeviceAccess device, List<Channel> read, List<Channel> reads) {
+        without(reads, read).forEach(channel -> tx.beginReadership(channel, device));
+        tx.endReaderships(without(read, reads), device);
     }
 
-    private static boolean hasRole(DeviceAccess device, Channel channel) {
-        return device.is(Role.WRITER, channel) || device.is(Role.READER, channel);
+    private boolean isUnchanged(Channel channel) {
+        return !savedChannels.has(channel.id());
     }
 
-    private List<DeviceAccess> accessOf(Collection<String> devices) {
-        List<DeviceAccess> known = new ArrayList<>();
-        for (String device : devices) {
-            tx.site().accessOf(device).ifPresent(known::add);
-        }
-        return known;
+    private List<Channel> unchangedAmong(List<Channel> channels) {
+        return channels.stream().filter(this::isUnchanged).collect(Collectors.toList());
+    }
+
+    private static List<Channel> without(List<Channel> channels, List<Channel> others) {
+        Set<String> ids = others.stream().map(Channel::id).collect(Collectors.toSet());
+        return channels.stream().filter(channel -> !ids.contains(channel.id())).collect(Collectors.toList());
     }
 }

@@ -133,8 +133,8 @@ public record Channel(
         return groups;
     }
 
-    /** With the id taken off both lists. A list that becomes empty stays, and admits nobody. */
-    public Channel without(String name) {
+    /** With these entries taken off both lists. A list that becomes empty stays, and admits nobody. */
+    public Channel without(Set<String> names) {
         return new Channel(
                 id,
                 environment,
@@ -143,8 +143,8 @@ public record Channel(
                 write,
                 read,
                 protectAs,
-                without(writers, name),
-                without(readers, name),
+                without(writers, names),
+                without(readers, names),
                 suites,
                 givenProveWriter,
                 givenSeconds);
@@ -183,12 +183,12 @@ public record Channel(
         return document;
     }
 
-    private static @Nullable Set<String> without(@Nullable Set<String> listed, String name) {
+    private static @Nullable Set<String> without(@Nullable Set<String> listed, Set<String> names) {
         if (listed == null) {
             return null;
         }
         Set<String> rest = new TreeSet<>(listed);
-        rest.remove(name);
+        rest.removeIf(names::contains);
         return Collections.unmodifiableSet(rest);
     }
 

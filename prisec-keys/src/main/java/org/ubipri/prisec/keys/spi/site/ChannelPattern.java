@@ -10,6 +10,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.spi.text.Fields;
@@ -145,6 +147,13 @@ public final class ChannelPattern {
     /** What stands for {@code {reader}} in one of the channel's topics or scopes. */
     public Optional<String> addressee(TopicFilter topic) {
         return isAddressed() ? Optional.of(topic.segments().get(readerSegment)) : Optional.empty();
+    }
+
+    /** What stands for {@code {writer}} and {@code {reader}} in one of the channel's topics. */
+    public Stream<String> devicesNamedIn(String topic) {
+        return IntStream.of(writerSegment, readerSegment)
+                .filter(segment -> segment >= 0)
+                .mapToObj(TopicFilter.split(topic)::get);
     }
 
     /** The one device that can write the channel's topics under this filter, if the filter names it. */

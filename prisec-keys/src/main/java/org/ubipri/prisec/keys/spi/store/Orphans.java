@@ -1,39 +1,33 @@
 package org.ubipri.prisec.keys.spi.store;
 
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import org.ubipri.prisec.keys.spi.site.Channel;
-import org.ubipri.prisec.keys.spi.site.Role;
-import org.ubipri.prisec.keys.spi.site.TopicSet;
+import org.ubipri.prisec.keys.spi.site.ChannelIndex;
 
 /** Tells which retained values belong to a device or a channel that has been deleted. It needs no transaction. */
 public interface Orphans {
     boolean include(String topic, String writer);
 
-    static Orphans of(Channel channel) {
-        return (topic, writer) -> channel.topic().all().matches(topic);
+    static Orphans of(Collection<Channel> channels) {
+        ChannelIndex deleted = ChannelIndex.of(channels);
+        return (topic, writer) -> deleted.ofTopic(topic).isPresent();
     }
 
     /** What is on the topics that a channel has given up. */
     static Orphans ofChange(Channel before, Channel after) {
         return (topic, writer) ->
-                of(before).include(topic, writer) && !of(after).include(topic, writer);
+                before.topic().all().matches(topic) && !after.topic().all().matches(topic);
     }
 
-    /** What the device wrote, and what is on topics that have its id as their writer or reader. */
-    static Orphans ofDevice(String id, Collection<Channel> channels) {
-        List<TopicSet> own = new ArrayList<>();
-        for (Channel channel : channels) {
-            for (Role role : Role.values()) {
-                if (channel.topic().names(role)) {
-                    own.add(channel.topic().allOf(role, id));
-                }
-            }
-        }
-        return (topic, writer) -> writer.equals(id) || matchesAny(own, topic);
+    /** What the devices wrote, and what is on topics that have one of their ids as their writer or reader. */
+    static Orphans ofDevices(Set<String> ids, Collection<Channel> channels) {
+        ChannelIndex asTheyAre = ChannelIndex.of(channels);
+        return (topic, writer) -> ids.contains(writer)
+                || asTheyAre.ofTopic(topic).stream()
+                        .flatMap(channel -> channel.topic().devicesNamedIn(topic))
+                        .anyMatch(ids::contains);
     }
 
     /** A writer that the records know nothing of keeps its values, so that opening the wrong database loses none. */
@@ -47,13 +41,8 @@ public interface Orphans {
                 deleted.add(writer);
             }
         }
-        List<TopicSet> channels = new ArrayList<>();
-        records.channels().forEach(channel -> channels.add(channel.topic().all()));
-        return (topic, writer) ->
-                deleted.contains(writer) || (present.contains(writer) && !matchesAny(channels, topic));
-    }
-
-    private static boolean matchesAny(List<TopicSet> filters, String topic) {
-        return filters.stream().anyMatch(filter -> filter.matches(topic));
+        ChannelIndex channels = ChannelIndex.of(records.channels());
+        return (topic, writer) -> deleted.contains(writer)
+                || (present.contains(writer) && channels.ofTopic(topic).isEmpty());
     }
 }
