@@ -10,11 +10,14 @@ import org.ubipri.prisec.gateway.storage.StoreException;
 /** Counts the devices that need attention. A scrape reads one gauge after another, so they share one count. */
 @Component
 final class StatusMeters {
-    private static final long KEPT_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long LEAST_KEPT_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    /** A count reads every device. It is kept this many times as long as it took, so that scrapes cannot fill a core. */
+    private static final int KEPT_FACTOR = 20;
 
     private final StatusService statuses;
     private Map<Attention, Long> counts = Map.of();
-    private long countedAt = System.nanoTime() - KEPT_NANOS;
+    private long keptUntil = System.nanoTime();
 
     StatusMeters(StatusService statuses, MeterRegistry registry) {
         this.statuses = statuses;
@@ -28,13 +31,16 @@ final class StatusMeters {
 
     /** While the database is down, the other metrics are what an operator needs. */
     private synchronized double count(Attention reason) {
-        if (System.nanoTime() - countedAt >= KEPT_NANOS) {
+        long began = System.nanoTime();
+        if (began - keptUntil >= 0) {
+            long keptNanos = LEAST_KEPT_NANOS;
             try {
                 counts = statuses.counts();
+                keptNanos = Math.max(keptNanos, KEPT_FACTOR * (System.nanoTime() - began));
             } catch (StoreException e) {
                 counts = Map.of();
             }
-            countedAt = System.nanoTime();
+            keptUntil = System.nanoTime() + keptNanos;
         }
         Long count = counts.get(reason);
         return count == null ? Double.NaN : count;

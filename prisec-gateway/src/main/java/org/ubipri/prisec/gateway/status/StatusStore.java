@@ -24,6 +24,10 @@ final class StatusStore {
                 battery = COALESCE(NULLIF(CAST(? AS SMALLINT), -1), battery)
             WHERE device = ?""";
 
+    private static final String INSERT = """
+            INSERT INTO device_status (device, last_seen, last_failed_login, battery)
+            SELECT id, CAST(? AS BIGINT), CAST(? AS BIGINT), CAST(? AS SMALLINT) FROM devices WHERE id = ?""";
+
     private final Database database;
 
     StatusStore(Database database) {
@@ -36,7 +40,7 @@ final class StatusStore {
         for (int from = 0; from < devices.size(); from += ROWS_AT_ONCE) {
             List<String> some = devices.subList(from, Math.min(from + ROWS_AT_ONCE, devices.size()));
             database.transact(records -> {
-                some.forEach(device -> save(device, requireNonNull(sightings.get(device)), Sql.of(records)));
+                save(some, sightings, Sql.of(records));
                 return true;
             });
         }
@@ -75,18 +79,24 @@ final class StatusStore {
         });
     }
 
-    private static void save(String device, Sighting sighting, Sql sql) {
+    /** In three trips to the database, since every message of a device that sends rarely comes here. */
+    private static void save(List<String> devices, Map<String, Sighting> sightings, Sql sql) {
+        Set<String> known = Set.copyOf(sql.texts(
+                "SELECT device FROM device_status WHERE device = ANY(?)", (Object) devices.toArray(String[]::new)));
         long now = System.currentTimeMillis();
-        long seen = sighting.lastSeen();
-        long failed = sighting.lastFailedLogin();
-        if (sql.update(UPDATE, seen, now, seen, failed, now, failed, sighting.battery(), device) == 0) {
-            sql.update(
-                    "INSERT INTO device_status (device, last_seen, last_failed_login, battery)"
-                            + " SELECT id, CAST(? AS BIGINT), CAST(? AS BIGINT), CAST(? AS SMALLINT) FROM devices WHERE id = ?",
-                    seen,
-                    failed,
-                    sighting.battery(),
-                    device);
+        List<Object[]> updates = new ArrayList<>();
+        List<Object[]> inserts = new ArrayList<>();
+        for (String device : devices) {
+            Sighting sighting = requireNonNull(sightings.get(device));
+            long seen = sighting.lastSeen();
+            long failed = sighting.lastFailedLogin();
+            if (known.contains(device)) {
+                updates.add(new Object[] {seen, now, seen, failed, now, failed, sighting.battery(), device});
+            } else {
+                inserts.add(new Object[] {seen, failed, sighting.battery(), device});
+            }
         }
+        sql.updateEach(UPDATE, updates);
+        sql.updateEach(INSERT, inserts);
     }
 }
