@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -26,6 +27,7 @@ import org.eclipse.californium.core.network.stack.BaseCoapStack;
 import org.eclipse.californium.core.network.stack.ExchangeCleanupLayer;
 import org.eclipse.californium.core.network.stack.Layer;
 import org.eclipse.californium.core.network.stack.ReliabilityLayer;
+import org.eclipse.californium.elements.Connector;
 import org.eclipse.californium.elements.EndpointContext;
 import org.eclipse.californium.elements.UDPConnector;
 import org.eclipse.californium.elements.config.Configuration;
@@ -41,6 +43,7 @@ import org.ubipri.prisec.spi.util.DaemonThreads;
  */
 public final class CoapNode implements Executor, AutoCloseable {
     private static final Logger LOG = Logger.getLogger(CoapNode.class.getName());
+    private static final ThreadFactory THREADS = DaemonThreads.named("prisec-coap");
     private static final int LARGEST_DATAGRAM_BYTES = 8192;
     private static final int RECEIVE_BUFFER_BYTES = 1 << 20;
 
@@ -50,15 +53,18 @@ public final class CoapNode implements Executor, AutoCloseable {
 
     /** A node that only asks, so that the system may choose the address that its datagrams leave from. */
     public static CoapNode client(InetSocketAddress bind, Duration ackTimeout, Deduplicator deduplicator) {
-        return new CoapNode(bind, ackTimeout, deduplicator, false);
+        Configuration config = configuration(ackTimeout);
+        ScheduledThreadPoolExecutor thread =
+                new ScheduledThreadPoolExecutor(1, THREADS, new ThreadPoolExecutor.DiscardPolicy());
+        return new CoapNode(
+                config, thread, new SheddingConnector(bind, config, new Backpressure(thread)), deduplicator);
     }
 
     public static CoapNode server(InetSocketAddress bind, Duration ackTimeout, Deduplicator deduplicator) {
+        Configuration config = configuration(ackTimeout);
+        EventLoop loop = EventLoop.start(THREADS);
         return new CoapNode(
-                bind,
-                ackTimeout,
-                deduplicator,
-                !bind.isUnresolved() && bind.getAddress().isAnyLocalAddress());
+                config, loop, new ServerConnector(bind, config, new Backpressure(loop), loop), deduplicator);
     }
 
     /** Whether two requests are known to have come to different addresses of this machine. */
@@ -69,21 +75,16 @@ public final class CoapNode implements Executor, AutoCloseable {
     }
 
     @SuppressWarnings("deprecation") // The builder takes no other type of stack factory.
-    private CoapNode(InetSocketAddress bind, Duration ackTimeout, Deduplicator deduplicator, boolean socketPerAddress) {
-        Configuration config = configuration(ackTimeout);
-        thread = new ScheduledThreadPoolExecutor(
-                1, DaemonThreads.named("prisec-coap"), new ThreadPoolExecutor.DiscardPolicy());
+    private CoapNode(
+            Configuration config, ScheduledThreadPoolExecutor thread, Connector connector, Deduplicator deduplicator) {
+        this.thread = thread;
         thread.setRemoveOnCancelPolicy(true);
         exchanges = new InMemoryMessageExchangeStore(config);
         exchanges.setDeduplicator(deduplicator);
         exchanges.setMessageIdProvider(new MessageIds(exchanges));
-        Backpressure backpressure = new Backpressure(thread);
         endpoint = new CoapEndpoint.Builder()
                 .setConfiguration(config)
-                .setConnector(
-                        socketPerAddress
-                                ? new WildcardConnector(bind, config, backpressure)
-                                : new SheddingConnector(bind, config, backpressure))
+                .setConnector(connector)
                 .setMessageExchangeStore(exchanges)
                 .setDataSerializerAndParser(new UdpDataSerializer(), new MessageParser())
                 .setCoapStackFactory((protocol, tag, settings, outbox, argument) -> new MessageStack(settings, outbox))

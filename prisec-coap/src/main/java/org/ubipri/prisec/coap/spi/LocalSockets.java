@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One UDP port on every address of this machine: a socket for each address that is known, and a wildcard one that holds
- * the port and gets the rest. A key's attachment is its socket's address as text, or null for the wildcard. Any thread
- * may call {@link #at}, and one the rest.
+ * the port and gets the rest. A key's attachment is its socket's address as text, or null for the wildcard. Until the
+ * first {@link #refresh} there is only that one, which may also be bound to a single address.
  */
 final class LocalSockets implements Closeable {
     private static final Logger LOG = Logger.getLogger(LocalSockets.class.getName());
