@@ -1,5 +1,7 @@
 package org.ubipri.prisec.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
@@ -14,12 +16,15 @@ import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.ubipri.prisec.client.Credentials;
 
@@ -74,6 +79,20 @@ public final class Deployment implements AutoCloseable {
         return servers.getFirst().toHandle();
     }
 
+    /** What is left of the gateway's heap after a full collection. */
+    public double liveMebibytes() throws IOException {
+        Process jcmd = new ProcessBuilder(
+                        jdkProgram("jcmd"), Long.toString(gateway().pid()), "GC.class_histogram")
+                .redirectErrorStream(true)
+                .start();
+        String histogram = new String(jcmd.getInputStream().readAllBytes(), UTF_8);
+        Matcher total = Pattern.compile("(?m)^Total +\\d+ +(\\d+)").matcher(histogram);
+        if (!total.find()) {
+            throw new IllegalStateException("jcmd gave no total: " + histogram);
+        }
+        return Long.parseLong(total.group(1)) / (double) (1 << 20);
+    }
+
     public InetSocketAddress coapAddress() {
         return new InetSocketAddress(InetAddress.getLoopbackAddress(), coapPort);
     }
@@ -86,15 +105,26 @@ public final class Deployment implements AutoCloseable {
         return new InetSocketAddress(InetAddress.getLoopbackAddress(), brokerPort);
     }
 
-    /** Runs {@code ./prisec apply} on this text. */
+    /** Runs {@code ./prisec apply} on this text, and issues credentials. */
     void apply(String site) throws IOException, InterruptedException {
-        Path file = Files.writeString(directory.resolve("site"), site);
-        Path log = directory.resolve("apply.log");
-        List<String> command = List.of(
-                "./prisec", "apply", file.toString(), "--url", httpUrl(), "--credentials-dir", directory.toString());
-        if (launch(log, command, Map.of()).waitFor() != 0) {
+        command("apply", write("site", site).toString(), "--credentials-dir", directory.toString());
+    }
+
+    /** Writes a file in the temporary directory. */
+    public Path write(String name, String text) throws IOException {
+        return Files.writeString(directory.resolve(name), text);
+    }
+
+    /** Runs {@code ./prisec} against the gateway, and returns what it printed. */
+    public String command(String... arguments) throws IOException, InterruptedException {
+        Path log = directory.resolve("command.log");
+        List<String> command = new ArrayList<>(List.of("./prisec"));
+        command.addAll(List.of(arguments));
+        command.addAll(List.of("--url", httpUrl()));
+        if (launch(log, command, Map.of("JAVA_OPTS", "")).waitFor() != 0) {
             throw new IllegalStateException(Files.readString(log));
         }
+        return Files.readString(log);
     }
 
     Credentials credentialsOf(String device) throws IOException {
@@ -105,9 +135,10 @@ public final class Deployment implements AutoCloseable {
         call("PUT", path, body);
     }
 
-    /** Returns the answer's body. */
+    /** Returns the answer's body. A path that starts with no slash is under {@code /api/v1/}. */
     public String call(String method, String path, String body) throws IOException, InterruptedException {
-        HttpRequest request = HttpRequest.newBuilder(URI.create(httpUrl() + "/api/v1/" + path))
+        HttpRequest request = HttpRequest.newBuilder(
+                        URI.create(httpUrl() + (path.startsWith("/") ? "" : "/api/v1/") + path))
                 .header("Authorization", "Bearer " + TOKEN)
                 .method(method, BodyPublishers.ofString(body))
                 .build();
@@ -166,7 +197,7 @@ public final class Deployment implements AutoCloseable {
         }
     }
 
-    private static int freePort() throws IOException {
+    public static int freePort() throws IOException {
         try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             return socket.getLocalPort();
         }

@@ -52,12 +52,17 @@ final class Competitor {
     }
 
     void run(Duration length, boolean counts) throws Exception {
+        Lap lap = lap(length);
+        if (counts) {
+            laps.add(lap);
+        }
+    }
+
+    Lap lap(Duration length) throws Exception {
         long processorBefore = processorNanos();
         long start = System.nanoTime();
         Done done = work.until(start + length.toNanos());
-        if (counts) {
-            laps.add(new Lap(done, System.nanoTime() - start, processorNanos() - processorBefore));
-        }
+        return new Lap(done, System.nanoTime() - start, processorNanos() - processorBefore);
     }
 
     double median(ToDoubleFunction<Lap> figure) {

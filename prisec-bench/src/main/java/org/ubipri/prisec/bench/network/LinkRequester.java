@@ -13,7 +13,7 @@ import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 
-/** One run of a seeded device on its link. It opens every reply, and a refusal ends the benchmark. */
+/** One run of a device on its link. It opens every reply, and a refusal ends the benchmark. */
 final class LinkRequester {
     static final int PAYLOAD_BYTES = 64;
 
@@ -21,15 +21,19 @@ final class LinkRequester {
     private static final FreshKey FRESH = FreshKey.generate();
     private static final int SHORTEST_GRANT_BYTES = 48;
 
-    private final int device;
+    private final String topic;
     private final DeviceSecrets secrets;
     private final LinkCipher cipher;
     private final long run = ThreadLocalRandom.current().nextLong();
     private long sequence;
 
     LinkRequester(int device) {
-        this.device = device;
-        this.secrets = SeededSite.secretsOf(device);
+        this(SeededSite.secretsOf(device), SeededSite.topicOf(device));
+    }
+
+    LinkRequester(DeviceSecrets secrets, String topic) {
+        this.topic = topic;
+        this.secrets = secrets;
         this.cipher = secrets.linkCipher();
     }
 
@@ -58,7 +62,13 @@ final class LinkRequester {
     }
 
     Post renew(long keyId) {
-        return ask(new LinkRequest.Renew(keyId, LinkRequest.UNKNOWN_BATTERY), reply -> {});
+        return renew(keyId, renewal -> {});
+    }
+
+    Post renew(long keyId, Consumer<LinkReply.Renewal> renewed) {
+        return ask(
+                new LinkRequest.Renew(keyId, LinkRequest.UNKNOWN_BATTERY),
+                reply -> renewed.accept((LinkReply.Renewal) reply));
     }
 
     Post read(long keyId) {
@@ -70,8 +80,7 @@ final class LinkRequester {
     }
 
     private LinkRequest.Write writeRequest() {
-        return new LinkRequest.Write(
-                SeededSite.topicOf(device), PAYLOAD_BYTES, LinkRequest.UNKNOWN_BATTERY, Abilities.TAGS_AND_SIGNATURES);
+        return new LinkRequest.Write(topic, PAYLOAD_BYTES, LinkRequest.UNKNOWN_BATTERY, Abilities.TAGS_AND_SIGNATURES);
     }
 
     private Post ask(LinkRequest request, Consumer<LinkReply> allowed) {

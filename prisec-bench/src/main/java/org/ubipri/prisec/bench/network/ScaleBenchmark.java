@@ -1,14 +1,10 @@
 package org.ubipri.prisec.bench.network;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.ubipri.prisec.bench.Deployment;
 import org.ubipri.prisec.bench.network.CoapClients.Post;
@@ -62,7 +58,7 @@ final class ScaleBenchmark {
             for (int i = 0; i < WORK.size(); i++) {
                 table.latency(WORK.get(i) + size, ofLarge.get(i), "a tenth", ofSmall.get(i), 1.5);
             }
-            table.memory("Live heap" + size, large.liveMebibytes(), "a tenth", small.liveMebibytes(), HEAP_MEBIBYTES);
+            table.memory("Live heap" + size, first.liveMebibytes(), "a tenth", second.liveMebibytes(), HEAP_MEBIBYTES);
         }
     }
 
@@ -99,19 +95,5 @@ final class ScaleBenchmark {
             latencies[i] = System.nanoTime() - start;
         }
         return new Done(latencies.length, latencies);
-    }
-
-    /** What is left after a full collection. */
-    private double liveMebibytes() throws IOException {
-        String pid = Long.toString(deployment.gateway().pid());
-        Process jcmd = new ProcessBuilder(Deployment.jdkProgram("jcmd"), pid, "GC.class_histogram")
-                .redirectErrorStream(true)
-                .start();
-        String histogram = new String(jcmd.getInputStream().readAllBytes(), UTF_8);
-        Matcher total = Pattern.compile("(?m)^Total +\\d+ +(\\d+)").matcher(histogram);
-        if (!total.find()) {
-            throw new IllegalStateException("jcmd gave no total: " + histogram);
-        }
-        return Long.parseLong(total.group(1)) / (double) (1 << 20);
     }
 }

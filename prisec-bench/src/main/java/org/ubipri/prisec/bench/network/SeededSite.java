@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.bench.Deployment;
 import org.ubipri.prisec.client.Credentials;
 import org.ubipri.prisec.selection.DeviceProfile;
@@ -80,6 +81,11 @@ record SeededSite(int devices, int keysEach) {
     }
 
     private void seed(Path data) throws IOException, InterruptedException {
+        runSeeder("Seeder", data, System.getenv("PRISEC_DATABASE"));
+    }
+
+    /** Runs a seeder's class in a process that has the gateway's classes. With no URL it fills H2. */
+    void runSeeder(String name, Path data, @Nullable String databaseUrl) throws IOException, InterruptedException {
         long start = System.nanoTime();
         List<String> command = List.of(
                 Deployment.jdkProgram("java"),
@@ -87,19 +93,21 @@ record SeededSite(int devices, int keysEach) {
                 "-Xms1g",
                 "-cp",
                 "prisec-cli/target/prisec.jar" + File.pathSeparator + System.getProperty("java.class.path"),
-                getClass().getPackageName() + ".Seeder",
+                getClass().getPackageName() + "." + name,
                 data.toString(),
                 Integer.toString(devices),
                 Integer.toString(keysEach));
-        Process seeder = new ProcessBuilder(command)
-                .redirectOutput(Redirect.DISCARD)
-                .redirectError(Redirect.INHERIT)
-                .start();
-        if (seeder.waitFor() != 0) {
+        ProcessBuilder seeder =
+                new ProcessBuilder(command).redirectOutput(Redirect.DISCARD).redirectError(Redirect.INHERIT);
+        seeder.environment().compute("PRISEC_DATABASE", (variable, inherited) -> databaseUrl);
+        if (seeder.start().waitFor() != 0) {
             throw new IllegalStateException("seeding " + data + " failed");
         }
-        System.err.println(this + " took " + (System.nanoTime() - start) / 1_000_000_000 + " s to seed, and fills "
-                + (data.resolve("prisec.mv.db").toFile().length() >> 20) + " MiB of H2's file");
+        System.err.println(this + " took " + (System.nanoTime() - start) / 1_000_000_000 + " s to seed"
+                + (databaseUrl == null
+                        ? ", and fills "
+                                + (data.resolve("prisec.mv.db").toFile().length() >> 20) + " MiB of H2's file"
+                        : ""));
     }
 
     private static KeyMaterial linkKey(Random random) {

@@ -4,6 +4,8 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.ObjIntConsumer;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
@@ -55,12 +57,16 @@ final class Seeder {
 
     /** Takes the data directory, the number of devices and the number of keys for each. */
     public static void main(String[] arguments) {
+        withStore(arguments, (site, store) -> new Seeder(site, store).seed());
+    }
+
+    static void withStore(String[] arguments, BiConsumer<SeededSite, Store> seed) {
         SeededSite site = new SeededSite(Integer.parseInt(arguments[1]), Integer.parseInt(arguments[2]));
         // As the gateway will, it takes a PostgreSQL from the environment.
         String url = System.getenv("PRISEC_DATABASE");
         try (DataDirectory data = DataDirectory.claim(Path.of(arguments[0]));
                 Database database = Database.open(data, url, null, new SimpleMeterRegistry())) {
-            new Seeder(site, database).seed();
+            seed.accept(site, database);
         }
     }
 
@@ -68,13 +74,16 @@ final class Seeder {
         store.transact(records -> {
             records.putEnvironment(SITE);
             records.putChannel(READINGS);
-            return true;
+            return records.takeDeviceNumbers(site.devices());
         });
-        repeat(site.devices(), this::addDevice);
-        repeat(site.devices() * site.keysEach(), this::addKey);
+        repeat(store, site.devices(), (records, device) -> {
+            addDevice(records, device);
+            addListener(records, READINGS, device, site.isCrowd());
+        });
+        repeat(store, site.devices() * site.keysEach(), this::addKey);
     }
 
-    private void repeat(int times, ObjIntConsumer<Store.Transaction> add) {
+    static void repeat(Store store, int times, ObjIntConsumer<Store.Transaction> add) {
         for (int start = 0; start < times; start += ROWS_AT_A_TIME) {
             int from = start;
             store.transact(records -> {
@@ -86,22 +95,25 @@ final class Seeder {
         }
     }
 
-    private void addDevice(Store.Transaction records, int device) {
+    private static void addDevice(Store.Transaction records, int device) {
         DeviceSecrets secrets = SeededSite.secretsOf(device);
         String id = secrets.device();
         records.putDevice(Device.read(id, Fields.of(Map.of("profile", SeededSite.PROFILE_ID))));
         records.addLink(
-                new LinkState(id, records.takeDeviceNumber(), secrets.suite(), false, Abilities.TAGS_AND_SIGNATURES),
+                new LinkState(id, secrets.number(), secrets.suite(), false, Abilities.TAGS_AND_SIGNATURES),
                 new LinkSecrets(secrets.upKey(), secrets.downKey(), Passwords.hash(secrets.mqttPassword())));
         records.putPresence(
                 new Presence(SITE.id(), Presence.Subject.device(id), AccessLevel.BASIC, Presence.OPEN_ENDED));
+    }
+
+    static void addListener(Store.Transaction records, Channel channel, int device, boolean countsForProofs) {
         records.putReadership(new Readership(
-                READINGS.id(),
-                id,
+                channel.id(),
+                SeededSite.nameOf(device),
                 1,
                 device,
                 SeededSite.PROFILE.suites(),
-                site.isCrowd() ? new ListenerType(true, ProofBudget.UNLIMITED) : null));
+                countsForProofs ? new ListenerType(true, ProofBudget.UNLIMITED) : null));
     }
 
     private void addKey(Store.Transaction records, int index) {
