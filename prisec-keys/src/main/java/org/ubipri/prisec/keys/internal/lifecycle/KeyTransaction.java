@@ -98,23 +98,27 @@ public record KeyTransaction(
             return;
         }
         Set<String> ids = channels.stream().map(Channel::id).collect(Collectors.toSet());
-        ids.forEach(id -> records().deleteReadership(id, reader.id()));
+        ids.forEach(id -> deleteReadership(id, reader.id()));
         List<Key> held = new ArrayList<>(records().activeKeysHeldBy(reader.id()));
         held.removeIf(key -> !ids.contains(key.channel().id()));
         apply(Cause.READER_LEFT, held);
     }
 
     void endReadership(Channel channel, DeviceAccess reader) {
-        records().deleteReadership(channel.id(), reader.id());
+        deleteReadership(channel.id(), reader.id());
+        apply(Cause.READER_LEFT, records().activeKeysHeldBy(reader.id(), channel.id()));
+    }
+
+    private void deleteReadership(String channel, String device) {
+        records().deleteReadership(channel, device);
         CountedListenerRecords counted = records().countedListeners();
-        List<CountedListener> entries = counted.of(channel.id(), reader.id());
+        List<CountedListener> entries = counted.of(channel, device);
         if (!entries.isEmpty()) {
             counted.put(
-                    channel.id(),
-                    reader.id(),
+                    channel,
+                    device,
                     entries.stream().map(entry -> entry.leavingAt(now)).toList());
         }
-        apply(Cause.READER_LEFT, records().activeKeysHeldBy(reader.id(), channel.id()));
     }
 
     /** The keys that a new listener may have come too late for. On state, only a key with one reader can be such. */

@@ -1,11 +1,11 @@
 package org.ubipri.prisec.keys.internal.lifecycle;
 
-import java.util.LinkedHashSet;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -142,7 +142,9 @@ public final class Rekeying {
                 toReselect,
                 id -> tx.apply(Cause.SELECTION_CHANGED, choice.outdated(records.activeKeysOn(id))));
         for (Map.Entry<String, String> reader : readersToReselect) {
-            tx.apply(Cause.SELECTION_CHANGED, choice.outdated(records.activeKeysHeldBy(reader.getKey(), reader.getValue())));
+            tx.apply(
+                    Cause.SELECTION_CHANGED,
+                    choice.outdated(records.activeKeysHeldBy(reader.getKey(), reader.getValue())));
         }
         readersToReselect.clear();
         accessBefore.clear();
