@@ -24,7 +24,6 @@ import org.ubipri.prisec.cli.options.Units;
 import org.ubipri.prisec.selection.Benchmark;
 import org.ubipri.prisec.selection.Calibration;
 import org.ubipri.prisec.selection.Calibration.Measurement;
-import org.ubipri.prisec.selection.spi.CalibrationFormat;
 import org.ubipri.prisec.spi.crypto.Ciphers;
 import org.ubipri.prisec.spi.text.Amounts;
 import org.ubipri.prisec.spi.text.Json;

@@ -1,8 +1,10 @@
 package org.ubipri.prisec.selection.internal.cost;
 
 import java.util.Map;
+import org.ubipri.prisec.spi.ModuleApi;
 
 /** A cost of {@code perByte * bytes + fixed}. */
+@ModuleApi
 public record LinearFit(double perByte, double fixed) {
     public double at(double bytes) {
         return perByte * bytes + fixed;

@@ -1,4 +1,4 @@
-package org.ubipri.prisec.selection.spi;
+package org.ubipri.prisec.cli.selection;
 
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
@@ -11,18 +11,18 @@ import org.ubipri.prisec.spi.text.Amounts;
 import org.ubipri.prisec.spi.text.Csv;
 
 /** A calibration as {@code prisec bench} prints it. */
-public final class CalibrationFormat {
+final class CalibrationFormat {
     private CalibrationFormat() {}
 
     /** One document for each suite and size. */
-    public static List<Map<String, Object>> write(Calibration calibration) {
+    static List<Map<String, Object>> write(Calibration calibration) {
         return calibration.measurements().stream()
                 .map(CalibrationFormat::document)
                 .collect(Collectors.toList());
     }
 
     /** The time a byte and the fixed time that best fit one suite's measurements, in words. */
-    public static String fittedSealTime(List<Calibration.Measurement> ofSuite) {
+    static String fittedSealTime(List<Calibration.Measurement> ofSuite) {
         LinearFit line = LinearFit.fit(ofSuite.stream()
                 .collect(Collectors.toMap(Calibration.Measurement::bytes, Calibration.Measurement::sealNanos)));
         return Amounts.time(line.perByte()) + " a byte + " + Amounts.time(line.fixed());
