@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Supplier;
@@ -37,6 +38,8 @@ import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.Orphans;
 import org.ubipri.prisec.keys.spi.store.Store;
+import org.ubipri.prisec.keys.spi.store.Store.LockPlan;
+import org.ubipri.prisec.keys.spi.store.StoreLock;
 import org.ubipri.prisec.spi.topics.Ids;
 
 /**
@@ -77,6 +80,12 @@ public final class KeyService implements LinkService {
         return transactions.run(tx -> work.apply(new Site(tx.by(actor))));
     }
 
+    /** As {@link #administer}, for a change of levels in one environment. {@code work} may be run twice. */
+    public <T> T administerIn(String environment, String actor, Function<Site, T> work) {
+        return transactions.run(
+                LockPlan.of(StoreLock.environment(environment)), tx -> work.apply(new Site(tx.by(actor))));
+    }
+
     /**
      * Has keys follow levels' hours, ends the levels and keys whose time has come, and hints their holders. Writes the
      * counts of repeated events.
@@ -85,7 +94,7 @@ public final class KeyService implements LinkService {
         new HoursSweep(transactions).run();
         int swept;
         do {
-            swept = transactions.run(tx -> {
+            swept = transactions.run(LockPlan.POLL, tx -> {
                 tx.ages().synchronise(tx.records());
                 List<Key> due = tx.records().keysDue(tx.now(), KEYS_PER_SWEEP);
                 due.forEach(tx::age);
@@ -125,12 +134,17 @@ public final class KeyService implements LinkService {
 
     @Override
     public void answer(byte[] request, Callback<Optional<Answer>> callback) {
-        responder.answer(request, timedUntil(Watcher::answered, callback));
+        responder.answer(request, false, () -> true, timedUntil(Watcher::answered, callback));
     }
 
     @Override
     public Optional<Answer> answerOverMqtt(byte[] request) {
         return timed(Watcher::answered, () -> responder.answer(request, true));
+    }
+
+    @Override
+    public void answerOverMqtt(byte[] request, BooleanSupplier wanted, Callback<Optional<Answer>> callback) {
+        responder.answer(request, true, wanted, timedUntil(Watcher::answered, callback));
     }
 
     @Override
@@ -155,7 +169,7 @@ public final class KeyService implements LinkService {
 
     @Override
     public void loginFailed(String protocol, @Nullable String user, String address) {
-        transactions.run(tx -> {
+        transactions.run(LockPlan.POLL, tx -> {
             boolean known = user != null
                     && Ids.isValid(user)
                     && tx.records().device(user).isPresent();
@@ -166,7 +180,7 @@ public final class KeyService implements LinkService {
 
     @Override
     public void overQuota(String device, String code, String detail) {
-        transactions.run(tx -> {
+        transactions.run(LockPlan.POLL, tx -> {
             tx.recordRepeatable(new Event(Event.Type.REFUSAL, code, "broker", device, null, null, null, detail));
             return true;
         });
@@ -174,7 +188,7 @@ public final class KeyService implements LinkService {
 
     @Override
     public Optional<String> writerOf(long keyId) {
-        return store.transact(records -> records.key(keyId).map(Key::writer));
+        return store.transact(LockPlan.READ, records -> records.key(keyId).map(Key::writer));
     }
 
     @Override
@@ -184,7 +198,7 @@ public final class KeyService implements LinkService {
 
     @Override
     public TopicRights rightsOf(String device) {
-        return rights.of(device, () -> transactions.run(tx -> tx.site().topicRightsOf(device)));
+        return rights.of(device, () -> transactions.run(LockPlan.READ, tx -> tx.rightsOf(device)));
     }
 
     @Override

@@ -35,7 +35,7 @@ enum Fault {
     A_REQUEST_IS_FORGOTTEN("a replayed request changes nothing", it -> it.falsify("replays", Fault::forgettingRuns)),
     A_TIMED_LEVEL_ENDS_THE_STANDING_ONE(
             "entitled readers get the message", it -> it.falsify("presencesEndedBy", Fault::withNothingBelow)),
-    A_KEY_ID_IS_USED_TWICE("a key is new", it -> it.falsify("nextKeyId", id -> Math.min((Long) id, 20))),
+    A_KEY_ID_IS_USED_TWICE("a key is new", it -> it.falsify("takeKeyId", id -> Math.min((Long) id, 20))),
 
     A_SLOT_IS_NOT_STORED("a slot has one owner", finding("slotOwners", List.of())),
     A_SLOT_PASSES_TO_NEW_CREDENTIALS("a slot has one owner", Fault::takeSlotsToBeTheDevices),

@@ -33,7 +33,9 @@ class ReissuedKeyIdTest {
                         if (method.getName().equals("addKey")) {
                             nextKeyId++;
                         }
-                        return method.getName().equals("nextKeyId") ? nextKeyId : method.invoke(real, arguments);
+                        return method.getName().matches("(next|take)KeyId")
+                                ? nextKeyId
+                                : method.invoke(real, arguments);
                     })));
         }
 

@@ -13,6 +13,7 @@ import java.util.function.Function;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.store.HoursRecords;
 import org.ubipri.prisec.keys.spi.store.HoursRecords.Review;
+import org.ubipri.prisec.keys.spi.store.Store.LockPlan;
 
 /**
  * Has keys follow the hours that have begun or ended. Requests are already judged by the new levels, so the work for a
@@ -48,7 +49,7 @@ public final class HoursSweep {
     }
 
     private Due findDue() {
-        return transactions.run(tx -> {
+        return transactions.run(LockPlan.POLL, tx -> {
             tx.hoursClock().synchronise(tx.records());
             if (!HoursClock.isReviewDue(tx.records())) {
                 return new Due(0, List.of());

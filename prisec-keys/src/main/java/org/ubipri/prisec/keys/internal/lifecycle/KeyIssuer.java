@@ -69,7 +69,7 @@ public final class KeyIssuer {
                         .orElseThrow();
         Proof proof = plan.proof();
         Key key = new Key(
-                records.nextKeyId(),
+                records.takeKeyId(),
                 channel,
                 writer.id(),
                 scope,

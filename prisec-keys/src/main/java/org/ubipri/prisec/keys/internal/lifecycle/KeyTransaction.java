@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.Reason;
@@ -17,6 +18,7 @@ import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.keys.spi.store.CountedListenerRecords;
 import org.ubipri.prisec.keys.spi.store.CountedListenerRecords.CountedListener;
+import org.ubipri.prisec.keys.spi.site.TopicRights;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.Key.Cause;
@@ -69,6 +71,7 @@ public record KeyTransaction(
 
     /** For an event that changed nothing, and so can come at any rate. */
     public void recordRepeatable(Event event) {
+        records().requireWriting();
         if (throttle.admits(event, now)) {
             record(event);
         } else {
@@ -147,7 +150,29 @@ public record KeyTransaction(
 
     /** A key as it is now, whether or not the sweep has reached it. */
     public Optional<Key> key(long id) {
-        return records().key(id).flatMap(this::age);
+        Optional<Key> stored = records().key(id);
+        if (!records().isReadOnly()) {
+            return stored.flatMap(this::age);
+        }
+        stored.ifPresent(key ->
+                requireExpired(level -> level.environment().equals(key.channel().environment())
+                        || records()
+                                .channel(key.channel().id())
+                                .filter(current -> current.environment().equals(level.environment()))
+                                .isPresent()));
+        return stored.flatMap(key -> KeyRules.asOf(key, now));
+    }
+
+    public TopicRights rightsOf(String device) {
+        requireExpired(level -> site.levels().entriesFor(Subject.device(device)).contains(level));
+        return site.topicRightsOf(device);
+    }
+
+    /** A transaction that only reads has expired no level, so it must not answer from one that is over. */
+    private void requireExpired(Predicate<Presence> matters) {
+        if (records().presencesEndedBy(now).stream().anyMatch(matters)) {
+            records().requireWriting();
+        }
     }
 
     public Optional<Key> age(Key key) {

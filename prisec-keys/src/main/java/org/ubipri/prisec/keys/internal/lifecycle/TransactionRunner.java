@@ -1,11 +1,15 @@
 package org.ubipri.prisec.keys.internal.lifecycle;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.keys.internal.access.RightsCache;
 import org.ubipri.prisec.keys.internal.access.SiteView;
 import org.ubipri.prisec.keys.internal.store.AuditThrottle;
@@ -15,6 +19,7 @@ import org.ubipri.prisec.keys.spi.link.LinkService.Watcher;
 import org.ubipri.prisec.keys.spi.store.Callback;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Store;
+import org.ubipri.prisec.keys.spi.store.Store.LockPlan;
 import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.selection.Selector;
 
@@ -34,7 +39,7 @@ public final class TransactionRunner {
     private Selector selector = Selector.standard();
     private long clockCorrection;
 
-    /** Every transaction begins with {@code first}. */
+    /** Every transaction that can write begins with {@code first}. */
     public TransactionRunner(
             Store store, DeviceLimits limits, Clocks clocks, RightsCache rights, Consumer<KeyTransaction> first) {
         this.store = store;
@@ -48,16 +53,23 @@ public final class TransactionRunner {
 
     /** As {@link Store#transact(Function)}. */
     public <T> T run(Function<KeyTransaction, T> work) {
-        PendingNotices notices = new PendingNotices();
-        return finish(notices, () -> store.transact(records -> execute(work, records, notices)));
+        return run(LockPlan.SITE, work);
     }
 
-    /** As {@link Store#transact(Function, Callback)}. */
-    public <T> void run(Function<KeyTransaction, T> work, Callback<T> callback) {
-        PendingNotices notices = new PendingNotices();
-        store.transact(
-                records -> execute(work, records, notices),
-                outcome -> callback.endWith(() -> finish(notices, outcome)));
+    /** As {@link Store#transact(LockPlan, Function)}. */
+    public <T> T run(LockPlan plan, Function<KeyTransaction, T> work) {
+        Execution<T> execution = new Execution<>(work);
+        return execution.finish(() -> store.transact(plan, execution::attempt));
+    }
+
+    /** As {@link Store#transact(LockPlan, Function, Callback)}. */
+    public <T> void run(LockPlan plan, Function<KeyTransaction, T> work, Callback<T> callback) {
+        Execution<T> execution = new Execution<>(work);
+        store.transact(plan, execution::attempt, outcome -> callback.endWith(() -> execution.finish(outcome)));
+    }
+
+    public SiteView viewOf(Store.Transaction records) {
+        return new SiteView(records, selectorFor(records.policy().policy()));
     }
 
     public void watch(Watcher watcher) {
@@ -69,11 +81,12 @@ public final class TransactionRunner {
     }
 
     private <T> T execute(Function<KeyTransaction, T> work, Store.Transaction records, PendingNotices notices) {
-        SiteView site = new SiteView(records, selectorFor(records.policy().policy()));
-        KeyTransaction tx =
-                new KeyTransaction(site, now(records), ages, hoursClock, Event.TIME, notices, limits, throttle);
+        KeyTransaction tx = new KeyTransaction(
+                viewOf(records), now(records), ages, hoursClock, Event.TIME, notices, limits, throttle);
         hoursClock.check(records);
-        first.accept(tx);
+        if (!records.isReadOnly()) {
+            first.accept(tx);
+        }
         T result = work.apply(tx);
         if (notices.isEventful() && tx.now() > records.savedTime()) {
             records.saveTime(tx.now());
@@ -82,18 +95,34 @@ public final class TransactionRunner {
         return result;
     }
 
-    private <T> T finish(PendingNotices notices, Supplier<T> outcome) {
-        T result;
-        try {
-            result = outcome.get();
-        } finally {
-            // A commit that failed may have reached the disk all the same.
-            rights.forget(notices.changedRights());
+    /** The store may repeat a transaction with more locks, and only the notices of the last attempt count. */
+    private final class Execution<T> {
+        private final Function<KeyTransaction, T> work;
+        private @Nullable PendingNotices notices;
+
+        Execution(Function<KeyTransaction, T> work) {
+            this.work = work;
         }
-        notices.committed();
-        watchers.forEach(notices::tell);
-        watchers.forEach(notices::tellDeletions);
-        return result;
+
+        T attempt(Store.Transaction records) {
+            notices = new PendingNotices();
+            return execute(work, records, notices);
+        }
+
+        T finish(Supplier<T> outcome) {
+            T result;
+            try {
+                result = outcome.get();
+            } finally {
+                // A commit that failed may have reached the disk all the same.
+                rights.forget(notices == null ? Set.of() : notices.changedRights());
+            }
+            PendingNotices committed = requireNonNull(notices);
+            committed.committed();
+            watchers.forEach(committed::tell);
+            watchers.forEach(committed::tellDeletions);
+            return result;
+        }
     }
 
     /** If the machine's clock was set back while the service was down, time goes on from where it stopped. */

@@ -7,13 +7,14 @@ import org.ubipri.prisec.keys.spi.link.Passwords;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.site.LinkState.Stage;
 import org.ubipri.prisec.keys.spi.store.Store;
+import org.ubipri.prisec.keys.spi.store.Store.LockPlan;
 
 /** Checks the MQTT passwords of devices. A login counts as a use of the credentials. */
 public final class BrokerLogins {
     private BrokerLogins() {}
 
     public static boolean admit(Store store, TransactionRunner transactions, String device, String password) {
-        Optional<LinkState> found = store.transact(records -> linkWith(records, device, password));
+        Optional<LinkState> found = store.transact(LockPlan.READ, records -> linkWith(records, device, password));
         if (found.isEmpty() || found.get().stage() == Stage.CURRENT) {
             return found.isPresent();
         }

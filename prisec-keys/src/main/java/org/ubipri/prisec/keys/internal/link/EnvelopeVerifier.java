@@ -11,6 +11,7 @@ import org.ubipri.prisec.keys.spi.link.HeapPlan;
 import org.ubipri.prisec.keys.spi.store.Callback;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.Store;
+import org.ubipri.prisec.keys.spi.store.Store.LockPlan;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.topics.TopicFilter;
@@ -44,7 +45,8 @@ public final class EnvelopeVerifier {
         }
         Supplier<Optional<MessageKey>> found = Callback.start(callback -> findKey(envelope.keyId(), callback));
         return found.get()
-                .filter(key -> opens(key, topic, envelope) && transactions.run(tx -> allows(tx, key, topic, envelope)))
+                .filter(key -> opens(key, topic, envelope)
+                        && transactions.run(LockPlan.READ, tx -> allows(tx, key, topic, envelope)))
                 .isPresent();
     }
 
@@ -59,7 +61,7 @@ public final class EnvelopeVerifier {
                 found -> callback.failIfThrown(() -> {
                     MessageKey key = found.get().orElse(null);
                     if (key != null && opens(key, topic, envelope)) {
-                        transactions.run(tx -> allows(tx, key, topic, envelope), callback);
+                        transactions.run(LockPlan.READ, tx -> allows(tx, key, topic, envelope), callback);
                     } else {
                         callback.ended(() -> false);
                     }
@@ -82,7 +84,7 @@ public final class EnvelopeVerifier {
                 id,
                 exists -> callback.failIfThrown(() -> {
                     if (exists.get()) {
-                        transactions.run(tx -> fetchKey(tx, id), callback);
+                        transactions.run(LockPlan.READ, tx -> fetchKey(tx, id), callback);
                     } else {
                         callback.ended(Optional::empty);
                     }
@@ -94,6 +96,10 @@ public final class EnvelopeVerifier {
         if (active.isPresent()) {
             tx.notices().afterCommit(() -> keys.put(id, active.get()));
         } else if (id < tx.records().nextKeyId()) {
+            if (tx.records().key(id).isEmpty()) {
+                // Another service may have taken the id, and not have committed its key yet.
+                tx.records().requireSite();
+            }
             tx.notices().afterCommit(() -> deadIds.put(id, true));
         }
         return active;

@@ -3,9 +3,9 @@ package org.ubipri.prisec.keys.internal.link;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToLongFunction;
-import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.keys.spi.store.Callback;
 import org.ubipri.prisec.keys.spi.store.Store;
+import org.ubipri.prisec.keys.spi.store.Store.LockPlan;
 
 /**
  * Tells whether a device number or a key id has ever been issued. For a number above the highest that it knows it must ask
@@ -16,8 +16,10 @@ final class IssuedNumbers {
     private final Store store;
     private final ToLongFunction<Store.Transaction> lastIssued;
     private volatile long highest;
-    /** Those who wait for a read that has not begun. A read in progress can miss a number issued since it began. */
-    private @Nullable List<Callback<Long>> waiting;
+    /** Those who wait for the next read. One that has been asked for can miss a number issued since. */
+    private List<Callback<Long>> waiting = new ArrayList<>();
+
+    private boolean reading;
 
     IssuedNumbers(Store store, ToLongFunction<Store.Transaction> lastIssued) {
         this.store = store;
@@ -30,37 +32,35 @@ final class IssuedNumbers {
             issued.ended(() -> number > 0);
             return;
         }
-        Callback<Long> waiter = last -> issued.endWith(() -> number <= last.get());
+        synchronized (this) {
+            waiting.add(last -> issued.endWith(() -> number <= last.get()));
+        }
+        readForWaiting();
+    }
+
+    private void readForWaiting() {
         List<Callback<Long>> group;
         synchronized (this) {
-            if (waiting != null) {
-                waiting.add(waiter);
+            if (reading || waiting.isEmpty()) {
                 return;
             }
-            group = new ArrayList<>(List.of(waiter));
-            waiting = group;
+            group = waiting;
+            waiting = new ArrayList<>();
+            reading = true;
         }
         Callback<Long> everyone = last -> {
-            close(group);
+            synchronized (this) {
+                reading = false;
+            }
             group.forEach(each -> each.ended(last));
+            readForWaiting();
         };
         everyone.failIfThrown(() -> store.transact(
-                records -> {
-                    close(group);
-                    return lastIssued.applyAsLong(records);
-                },
-                last -> everyone.endWith(() -> remember(last.get()))));
+                LockPlan.READ, lastIssued::applyAsLong, last -> everyone.endWith(() -> remember(last.get()))));
     }
 
     private long remember(long last) {
         highest = last;
         return last;
-    }
-
-    @SuppressWarnings("ReferenceEquality") // a later group may have the same contents
-    private synchronized void close(List<Callback<Long>> group) {
-        if (waiting == group) {
-            waiting = null;
-        }
     }
 }

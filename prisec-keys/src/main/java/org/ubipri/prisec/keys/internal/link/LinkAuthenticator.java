@@ -55,7 +55,7 @@ public final class LinkAuthenticator {
     }
 
     /** Gives nothing for a frame that is known not to be authentic. It waits for no disk. */
-    void screen(byte[] frame, Callback<Optional<Screened>> callback) {
+    public void screen(byte[] frame, Callback<Optional<Screened>> callback) {
         RequestHeader header = headerOf(frame).orElse(null);
         LinkKeys keys = header == null ? null : links.get(header.deviceNumber());
         if (header == null || (keys == null && deadNumbers.get(header.deviceNumber()) != null)) {
@@ -88,7 +88,7 @@ public final class LinkAuthenticator {
             }
             return Optional.empty();
         }
-        LinkKeys keys = keysOf(tx, link);
+        LinkKeys keys = keysOf(tx.records(), link);
         Opened opened = request.opened();
         Optional<byte[]> body;
         if (opened != null && opened.keys().equals(keys)) {
@@ -100,17 +100,28 @@ public final class LinkAuthenticator {
         return body.map(authentic -> new AuthenticRequest(FirstUse.note(tx, link), keys, header, authentic, ciphers));
     }
 
+    /** As {@link #confirm}, but it changes nothing, and so may give a request that {@code confirm} will not. */
+    public Optional<AuthenticRequest> peek(Store.Transaction records, Screened request) {
+        RequestHeader header = request.header();
+        Opened opened = request.opened();
+        return records.linkNumbered(header.deviceNumber()).flatMap(link -> {
+            LinkKeys keys = keysOf(records, link);
+            return (opened == null ? ciphers.openRequest(keys, header, request.frame()) : Optional.of(opened.body()))
+                    .map(body -> new AuthenticRequest(link, keys, header, body, ciphers));
+        });
+    }
+
     /** Opens a stored report again. Its link may have been rotated since, but not revoked. */
     public Optional<AuthenticRequest> reopen(KeyTransaction tx, RequestHeader header, byte[] frame) {
         return tx.records().linkNumbered(header.deviceNumber()).flatMap(link -> {
-            LinkKeys keys = keysOf(tx, link);
+            LinkKeys keys = keysOf(tx.records(), link);
             return ciphers.openRequest(keys, header, frame)
                     .map(body -> new AuthenticRequest(link, keys, header, body, ciphers));
         });
     }
 
-    private static LinkKeys keysOf(KeyTransaction tx, LinkState link) {
-        LinkSecrets secrets = tx.records().secretsOf(link);
+    private static LinkKeys keysOf(Store.Transaction records, LinkState link) {
+        LinkSecrets secrets = records.secretsOf(link);
         return new LinkKeys(link.number(), link.suite(), secrets.upKey(), secrets.downKey());
     }
 

@@ -49,6 +49,7 @@ final class RequestHandler {
     private final boolean overMqtt;
     private LinkState link;
     private boolean isNewRun;
+    private boolean recordsRefusals = true;
 
     RequestHandler(
             KeyTransaction tx,
@@ -96,6 +97,12 @@ final class RequestHandler {
             return Optional.of(() -> FreshKey.seal(fresh, header, reply.encode()));
         }
         return ready(answer(request));
+    }
+
+    /** For a request that only asks, while its own transaction, which will record it, is held up. Empty for a replay. */
+    Optional<Supplier<LinkReply>> answerUnrecorded(LinkRequest request) {
+        recordsRefusals = false;
+        return RequestHistory.isReplay(tx, link, header, request) ? Optional.empty() : ready(answer(request));
     }
 
     private LinkReply answer(LinkRequest request) {
@@ -309,7 +316,9 @@ final class RequestHandler {
     }
 
     private LinkReply refuse(Reason reason, @Nullable String channel, @Nullable Long keyId, String what) {
-        tx.recordRefusal(reason, link.device(), channel, keyId, what);
+        if (recordsRefusals) {
+            tx.recordRefusal(reason, link.device(), channel, keyId, what);
+        }
         return new LinkReply.Refused(reason);
     }
 }

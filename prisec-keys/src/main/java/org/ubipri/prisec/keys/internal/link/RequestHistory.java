@@ -1,6 +1,5 @@
 package org.ubipri.prisec.keys.internal.link;
 
-import java.util.List;
 import java.util.Optional;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.keys.internal.lifecycle.DeviceRateLimit;
@@ -48,6 +47,7 @@ final class RequestHistory {
         if (repeatable && (!newest || battery == run.batteryPercent())) {
             return Verdict.ANSWER;
         }
+        tx.records().requireWriting();
         if (known.isEmpty() && !newRuns.tryTake(link.device(), tx.now())) {
             tx.recordRefusal(
                     Reason.BUSY,
@@ -69,6 +69,23 @@ final class RequestHistory {
         return newest ? Verdict.NEWEST : Verdict.ANSWER;
     }
 
+    /** Whether {@link #admit} would ignore it as a replay. It uses nothing up. */
+    static boolean isReplay(KeyTransaction tx, LinkState link, RequestHeader header, LinkRequest request) {
+        return !isRepeatable(request)
+                && tx.records()
+                        .replays()
+                        .run(link.number(), header.run())
+                        .filter(run -> run.sequences().adding(header.sequence()).isEmpty())
+                        .isPresent();
+    }
+
+    /** Whether it only asks about keys that its sender has already. */
+    static boolean onlyAsks(LinkRequest request) {
+        return !(request instanceof LinkRequest.Fresh)
+                && request.parts().stream()
+                        .allMatch(part -> part instanceof LinkRequest.Renew || part instanceof LinkRequest.Check);
+    }
+
     /** The last level that it reports. */
     static int batteryOf(LinkRequest request) {
         int battery = LinkRequest.UNKNOWN_BATTERY;
@@ -84,10 +101,6 @@ final class RequestHistory {
 
     /** RENEW and CHECK change nothing but by a battery level, so most are answered without a write to the disk. */
     private static boolean isRepeatable(LinkRequest request) {
-        List<LinkRequest> parts = request.parts();
-        return !(request instanceof LinkRequest.Fresh)
-                && parts.size() <= MOST_PARTS_REPEATED
-                && parts.stream()
-                        .allMatch(part -> part instanceof LinkRequest.Renew || part instanceof LinkRequest.Check);
+        return onlyAsks(request) && request.parts().size() <= MOST_PARTS_REPEATED;
     }
 }

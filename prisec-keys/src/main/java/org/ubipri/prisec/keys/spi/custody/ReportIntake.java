@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -22,10 +23,12 @@ import org.ubipri.prisec.keys.internal.link.LinkAuthenticator;
 import org.ubipri.prisec.keys.internal.link.LinkAuthenticator.Screened;
 import org.ubipri.prisec.keys.spi.link.HeapPlan;
 import org.ubipri.prisec.keys.spi.link.LinkService;
+import org.ubipri.prisec.keys.spi.store.Callback;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Outcome;
 import org.ubipri.prisec.keys.spi.store.ReportRecords;
 import org.ubipri.prisec.keys.spi.store.ReportRecords.Stored;
+import org.ubipri.prisec.keys.spi.store.Store.LockPlan;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.Hint;
 import org.ubipri.prisec.spi.protocol.LinkReply;
@@ -78,6 +81,9 @@ public final class ReportIntake {
     private final GatewayWriteKeys writeKeys;
     private final Map<Long, Boolean> linksWithoutTopic = Collections.synchronizedMap(new LruMap<>(LINKS_REMEMBERED));
 
+    /** How often that has been emptied. */
+    private final AtomicLong forgettings = new AtomicLong();
+
     public ReportIntake(TransactionRunner transactions, LinkAuthenticator authenticator, GatewayWriteKeys writeKeys) {
         this.transactions = transactions;
         this.authenticator = authenticator;
@@ -86,20 +92,20 @@ public final class ReportIntake {
             @Override
             public void happened(Event event) {
                 if (event.code().equals("DEVICE_SAVED")) {
-                    linksWithoutTopic.clear();
+                    forgetLinks();
                 }
             }
 
             @Override
             public void hintFromReplica(String device, byte[] frame) {
                 if (Arrays.equals(frame, RIGHTS_CHANGED)) {
-                    linksWithoutTopic.clear();
+                    forgetLinks();
                 }
             }
 
             @Override
             public void missedReplicaNotices() {
-                linksWithoutTopic.clear();
+                forgetLinks();
             }
         });
     }
@@ -109,6 +115,42 @@ public final class ReportIntake {
         return LinkAuthenticator.headerOf(frame)
                 .filter(header -> linksWithoutTopic.get(header.deviceNumber()) == null)
                 .isPresent();
+    }
+
+    /** Whether it is an authentic report of a device with a reportTopic. It waits for no other transaction. */
+    public void isReport(byte[] frame, Callback<Boolean> callback) {
+        long forgettingsBefore = forgettings.get();
+        authenticator.screen(
+                frame,
+                screened -> callback.failIfThrown(() -> screened.get()
+                        .ifPresentOrElse(
+                                request -> transactions.run(
+                                        LockPlan.READ, tx -> isReport(tx, request, forgettingsBefore), callback),
+                                () -> callback.ended(() -> false))));
+    }
+
+    private boolean isReport(KeyTransaction tx, Screened request, long forgettingsBefore) {
+        long number = request.header().deviceNumber();
+        if (hasNoTopic(tx, number)) {
+            tx.notices().afterCommit(() -> rememberNoTopic(number, forgettingsBefore));
+            return false;
+        }
+        return authenticator
+                .peek(tx.records(), request)
+                .filter(AuthenticRequest::isReport)
+                .isPresent();
+    }
+
+    /** A device that was saved during the read may have a topic now, and no further notice would say so. */
+    private synchronized void rememberNoTopic(long number, long forgettingsBefore) {
+        if (forgettings.get() == forgettingsBefore) {
+            linksWithoutTopic.put(number, true);
+        }
+    }
+
+    private synchronized void forgetLinks() {
+        forgettings.incrementAndGet();
+        linksWithoutTopic.clear();
     }
 
     /**
@@ -142,7 +184,7 @@ public final class ReportIntake {
             });
         } catch (RuntimeException e) {
             // They may have been learnt from changes that were undone.
-            linksWithoutTopic.clear();
+            forgetLinks();
             throw e;
         }
     }

@@ -25,6 +25,7 @@ import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.ReportRecords;
 import org.ubipri.prisec.keys.spi.store.ReportRecords.Stored;
+import org.ubipri.prisec.keys.spi.store.Store.LockPlan;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
 import org.ubipri.prisec.spi.protocol.ChannelKind;
 import org.ubipri.prisec.spi.protocol.Envelope;
@@ -74,18 +75,21 @@ public final class ReportQueue {
 
     /** Whether any report is stored, whoever has claimed it. */
     public boolean hasReports() {
-        return transactions.run(tx -> !tx.records()
-                .reports()
-                .firstUnpublished(self, Long.MAX_VALUE, 1)
-                .isEmpty());
+        return transactions.run(
+                LockPlan.POLL,
+                tx -> !tx.records()
+                        .reports()
+                        .firstUnpublished(self, Long.MAX_VALUE, 1)
+                        .isEmpty());
     }
 
     /** Claims the nodes of the first reports. Call {@link #finish} before the next call. */
     public Batch next(int most) {
-        return transactions.run(tx -> {
+        return transactions.run(LockPlan.POLL, tx -> {
             ReportRecords records = tx.records().reports();
             Map<Long, List<Stored>> byLink = new LinkedHashMap<>();
             for (Stored stored : records.firstUnpublished(self, tx.now(), most)) {
+                tx.records().requireSite();
                 byLink.computeIfAbsent(stored.report().deviceNumber(), link -> new ArrayList<>())
                         .add(stored);
             }

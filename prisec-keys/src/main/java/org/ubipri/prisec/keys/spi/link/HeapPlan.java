@@ -48,6 +48,16 @@ public record HeapPlan(long heapBytes) {
         return (int) Math.min(cacheBytes() * 3 / 7 / BYTES_PER_ROW, 1 << 20);
     }
 
+    /** Most of {@link #rows} go to the connection that answers renewals, since those are most of the requests. */
+    public int readerRows() {
+        return rows() / 8 * 7;
+    }
+
+    /** The rest go to the connection that writes, but no fewer than a change to a large environment goes through. */
+    public int writerRows() {
+        return Math.max(rows() - readerRows(), Math.min(rows(), 10_000));
+    }
+
     /** CoAP bodies that are half sent or being checked: at least two of the largest. */
     public long coapBodyBytes() {
         return grown(33 * MIB, 4);

@@ -3,6 +3,7 @@ package org.ubipri.prisec.keys.spi.link;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.keys.spi.site.TopicRights;
@@ -62,6 +63,11 @@ public interface LinkService {
 
     /** As {@link #answer(byte[])}, for a request that came over MQTT. */
     Optional<Answer> answerOverMqtt(byte[] request);
+
+    /** As {@link #answerOverMqtt(byte[])}, but it waits for no disk. It gives nothing if no longer wanted in its turn. */
+    default void answerOverMqtt(byte[] request, BooleanSupplier wanted, Callback<Optional<Answer>> callback) {
+        callback.endWith(() -> wanted.getAsBoolean() ? answerOverMqtt(request) : Optional.empty());
+    }
 
     /** As {@link #answer}, for a LISTEN that asks for messages to be sent to its sender: a replay of it gets nothing. */
     Optional<Registration> register(byte[] listenRequest);

@@ -2,14 +2,19 @@ package org.ubipri.prisec.keys.spi.serving;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import java.util.Optional;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.ubipri.prisec.keys.spi.link.FairShares;
 import org.ubipri.prisec.keys.spi.link.LinkService;
+import org.ubipri.prisec.keys.spi.link.LinkService.Answer;
+import org.ubipri.prisec.keys.spi.store.Callback;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
 import org.ubipri.prisec.spi.topics.LinkTopics;
 import org.ubipri.prisec.spi.util.DaemonThreads;
@@ -17,7 +22,7 @@ import org.ubipri.prisec.spi.util.SteadyClock;
 
 /** Serves the link over MQTT: answers each device's requests, and passes on hints. Devices repeat what is dropped. */
 public final class MqttLinkServer implements AutoCloseable {
-    /** Requests that wait for the store together share a commit. */
+    /** The threads that check requests and seal replies. */
     public static final int AT_ONCE = 64;
 
     /** One flooding device leaves room for the others. */
@@ -72,12 +77,23 @@ public final class MqttLinkServer implements AutoCloseable {
         }
     }
 
+    /** No thread waits for the store, or requests that are held up there would keep renewals from it. */
     private void answer(String topic, byte[] request, long arrivedAt) {
-        try {
-            if (System.nanoTime() - arrivedAt > STALE_NANOS) {
-                return;
+        BooleanSupplier wanted = () -> !pool.isShutdown() && System.nanoTime() - arrivedAt <= STALE_NANOS;
+        Callback<Optional<Answer>> answered = outcome -> {
+            unanswered.giveBack(topic, request.length);
+            try {
+                pool.execute(() -> reply(outcome));
+            } catch (RejectedExecutionException e) {
+                LOG.log(Level.FINE, "A reply is dropped, and will be asked for again", e);
             }
-            service.answerOverMqtt(request).ifPresent(answer -> {
+        };
+        answered.failIfThrown(() -> service.answerOverMqtt(request, wanted, answered));
+    }
+
+    private void reply(Supplier<Optional<Answer>> outcome) {
+        try {
+            outcome.get().ifPresent(answer -> {
                 failing.set(false);
                 send(answer.device(), answer.reply());
             });
@@ -85,8 +101,6 @@ public final class MqttLinkServer implements AutoCloseable {
             if (!failing.getAndSet(true)) {
                 LOG.log(Level.SEVERE, "Requests over MQTT go unanswered until the key service recovers", e);
             }
-        } finally {
-            unanswered.giveBack(topic, request.length);
         }
     }
 

@@ -1,5 +1,6 @@
 package org.ubipri.prisec.keys.spi.store;
 
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -14,6 +15,36 @@ public interface Store {
     /** As {@link #transact(Function)}, but waits for no disk. It throws, and calls nobody, if the store is closed. */
     default <T> void transact(Function<Transaction, T> work, Callback<T> callback) {
         callback.endWith(() -> transact(work));
+    }
+
+    /** As {@link #transact(Function)}, but transactions that need other parts of the site may run beside it. */
+    default <T> T transact(LockPlan plan, Function<Transaction, T> work) {
+        return transact(work);
+    }
+
+    /** As {@link #transact(LockPlan, Function)}, but waits for no disk. */
+    default <T> void transact(LockPlan plan, Function<Transaction, T> work, Callback<T> callback) {
+        transact(work, callback);
+    }
+
+    /**
+     * What a transaction expects to need. If it writes more than that allows, it is undone and runs again with more: first
+     * with its locks, and then with the whole site. So its work must bear being repeated, unless the plan is {@link #SITE}.
+     *
+     * @param readFirst whether to try it with no lock, on the last committed state, where it waits for no other transaction
+     * @param locks finds the locks. It may read only what none but the whole site's holder can change
+     */
+    record LockPlan(boolean readFirst, Function<Transaction, Set<StoreLock>> locks) {
+        public static final LockPlan SITE = new LockPlan(false, records -> Set.of(StoreLock.SITE));
+
+        public static final LockPlan READ = new LockPlan(true, SITE.locks);
+
+        /** For adding to the audit trail, and for looking whether there is work to do, which mostly there is not. */
+        public static final LockPlan POLL = of();
+
+        public static LockPlan of(StoreLock... locks) {
+            return new LockPlan(false, records -> Set.of(locks));
+        }
     }
 
     /** What the services on one store tell each other. */
@@ -42,6 +73,22 @@ public interface Store {
         long savedTime();
 
         void saveTime(long millis);
+
+        /** The id for a new key. It is above that of every key which this transaction can see. */
+        default long takeKeyId() {
+            return nextKeyId();
+        }
+
+        /** Whether it runs with no lock, on the last committed state. */
+        default boolean isReadOnly() {
+            return false;
+        }
+
+        /** Comes before an effect outside the store that is followed by a write, and must not be repeated. */
+        default void requireWriting() {}
+
+        /** Throws {@link LocksNeededException} unless no other transaction is running. */
+        default void requireSite() {}
 
         /** Where several services share the store, the others are told this too, if the transaction commits. */
         default void tellReplicas(Consumer<Replica> notices) {}

@@ -173,7 +173,9 @@ class LinkAuthenticatorTest {
             store.queue.remove().run();
         }
 
-        assertThat(store.transactions).isEqualTo(2);
+        assertThat(store.transactions)
+                .as("the first number's read, one for all that came after it, and the device's request")
+                .isEqualTo(3);
         assertThat(answers).hasSize(1001).filteredOn(Optional::isPresent).hasSize(1);
     }
 
