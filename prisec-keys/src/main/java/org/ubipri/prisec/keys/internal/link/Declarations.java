@@ -35,6 +35,12 @@ final class Declarations {
         return Collections.unmodifiableSet(suites);
     }
 
+    private boolean mayWiden(KeyTransaction tx, LinkState link) {
+        // A transaction that is repeated for want of this lock must not be counted twice.
+        tx.records().requireSite();
+        return widenings.tryTake(link.device(), tx.now());
+    }
+
     /** Returns the link as it then is. */
     LinkState note(KeyTransaction tx, LinkState link, Declaration declaration, long run, boolean isNewRun) {
         LinkState declaring = link.declaring(suitesAfter(tx, link, suitesIn(declaration), run, isNewRun));
@@ -65,7 +71,7 @@ final class Declarations {
         }
         DeclaredSuites is = was == null
                 ? new DeclaredSuites(stated, run)
-                : was.after(stated, run, isNewRun, () -> widenings.tryTake(link.device(), tx.now()));
+                : was.after(stated, run, isNewRun, () -> mayWiden(tx, link));
         if (was == null || !is.suites().equals(was.suites()) || is.shared() != was.shared()) {
             String whose = is.shared() ? "the programs that share its credentials all have " : "its client has ";
             tx.audit("SUITES_DECLARED", link.device(), null, whose + ObstacleMessages.inWords(is.suites()));
