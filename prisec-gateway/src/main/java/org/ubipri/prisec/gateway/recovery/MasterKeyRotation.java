@@ -23,6 +23,7 @@ import org.ubipri.prisec.gateway.storage.rollback.Mark;
 import org.ubipri.prisec.gateway.storage.rollback.RollbackGuard;
 import org.ubipri.prisec.gateway.storage.sql.Counters;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
+import org.ubipri.prisec.gateway.storage.sql.StaleEntries;
 import org.ubipri.prisec.gateway.storage.trail.TrailWriter;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.spi.ModuleApi;
@@ -94,7 +95,8 @@ public final class MasterKeyRotation {
         Sql sql = new Sql(connection);
         Engine.Commits commits = engine.writeOn(connection);
         try {
-            commits.begin();
+            commits.lockSite();
+            commits.catchUp();
             if (engine.hasOtherWriters(sql)) {
                 throw new StoreException("a gateway is using this database; stop every one first");
             }
@@ -106,7 +108,7 @@ public final class MasterKeyRotation {
             trail.append(Event.change("MASTER_KEY_ROTATED", "rotate-master-key", null, null, ""));
             long count = Rewrapping.run(sql, from, to);
             Mark.LastEvent lastEvent = trail.saveUnder(to);
-            guard.commit(true, Counters.lastKeyId(sql), lastEvent, List.of());
+            guard.commit(true, Counters.lastKeyId(sql), lastEvent, List.of(), StaleEntries.everything());
             return count;
         } finally {
             commits.close();

@@ -13,6 +13,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.function.Supplier;
 import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.gateway.broker.Broker;
@@ -22,6 +23,7 @@ import org.ubipri.prisec.keys.spi.custody.ReportIntake.Arrival;
 import org.ubipri.prisec.keys.spi.custody.ReportIntake.Taken;
 import org.ubipri.prisec.keys.spi.link.FairShares;
 import org.ubipri.prisec.keys.spi.link.LinkService.Answer;
+import org.ubipri.prisec.keys.spi.store.Callback;
 import org.ubipri.prisec.spi.topics.LinkTopics;
 import org.ubipri.prisec.spi.util.DaemonThreads;
 
@@ -60,6 +62,13 @@ public final class ReportService implements AutoCloseable {
     private final ScheduledExecutorService timer =
             Executors.newSingleThreadScheduledExecutor(DaemonThreads.named("prisec-reports-timer"));
     private volatile boolean started;
+
+    /** Begins to tell reports from other requests, so that no network thread does. {@link #fromLinks} bounds its queue. */
+    private final ExecutorService sorter =
+            Executors.newSingleThreadExecutor(DaemonThreads.named("prisec-reports-sorter"));
+
+    /** Completes once every frame that has come from a link is in the queue, or known to be no report. */
+    private CompletableFuture<Void> sorted = CompletableFuture.completedFuture(null);
 
     /** One queued task is enough, since each finds all the work that there is. */
     private final ExecutorService thread = new ThreadPoolExecutor(
@@ -110,9 +119,28 @@ public final class ReportService implements AutoCloseable {
             return CompletableFuture.failedFuture(tooMany());
         }
         CompletableFuture<Taken> taken = new CompletableFuture<>();
-        submit(new Waiting(new Arrival(frame, true), taken));
-        return taken.whenComplete((result, failure) -> fromLinks.giveBack(sender, frame.length))
-                .thenApply(Taken::reply);
+        return isReport(frame, () -> submit(new Waiting(new Arrival(frame, true), taken)))
+                .thenCompose(isReport -> isReport
+                        ? taken.thenApply(Taken::reply)
+                        : CompletableFuture.completedFuture(Optional.<Answer>empty()))
+                .whenComplete((result, failure) -> fromLinks.giveBack(sender, frame.length));
+    }
+
+    /** Other requests stay out of the queue, which waits for long transactions. Reports join it in their order of arrival. */
+    private CompletableFuture<Boolean> isReport(byte[] frame, Runnable enqueue) {
+        CompletableFuture<Supplier<Boolean>> ended = new CompletableFuture<>();
+        CompletableFuture<Boolean> isReport = ended.thenApply(Supplier::get);
+        synchronized (this) {
+            sorted = sorted.thenAcceptBoth(isReport.exceptionally(failure -> false), (earlier, report) -> {
+                if (report) {
+                    enqueue.run();
+                }
+            });
+        }
+        Callback<Boolean> callback = ended::complete;
+        callback.failIfThrown(
+                () -> sorter.execute(() -> callback.failIfThrown(() -> reports.isReport(frame, callback))));
+        return isReport;
     }
 
     /** As {@link #offer}, with the reply on the device's topic. */
@@ -127,6 +155,7 @@ public final class ReportService implements AutoCloseable {
     @Override
     public void close() {
         timer.shutdown();
+        sorter.shutdown();
         thread.shutdown();
         try {
             thread.awaitTermination(CLOSE_SECONDS, SECONDS);

@@ -19,13 +19,14 @@ import org.ubipri.prisec.gateway.storage.engine.Engines;
 import org.ubipri.prisec.gateway.storage.masterkey.MasterKey;
 import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyFile;
 import org.ubipri.prisec.gateway.storage.masterkey.MasterKeySource;
-import org.ubipri.prisec.gateway.storage.records.JdbcRecords;
+import org.ubipri.prisec.gateway.storage.records.WritableRecords;
 import org.ubipri.prisec.gateway.storage.rollback.HighWaterMark;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.gateway.storage.trail.TrailWriter;
 import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.store.Callback;
 import org.ubipri.prisec.keys.spi.store.Store;
+import org.ubipri.prisec.keys.spi.store.Store.LockPlan;
 import org.ubipri.prisec.spi.ModuleApi;
 
 /** The key service's store in H2 or PostgreSQL, which also holds the gateway's own tables. Thread-safe. */
@@ -97,17 +98,27 @@ public final class Database implements Store, AutoCloseable {
 
     @Override
     public <T> T transact(Function<Transaction, T> work) {
-        return committer.submit(work).outcome();
+        return transact(LockPlan.SITE, work);
     }
 
     @Override
     public <T> void transact(Function<Transaction, T> work, Callback<T> callback) {
-        committer.submit(work).whenReleased(callback);
+        transact(LockPlan.SITE, work, callback);
+    }
+
+    @Override
+    public <T> T transact(LockPlan plan, Function<Transaction, T> work) {
+        return committer.submit(plan, work).outcome();
+    }
+
+    @Override
+    public <T> void transact(LockPlan plan, Function<Transaction, T> work, Callback<T> callback) {
+        committer.submit(plan, work).whenReleased(callback);
     }
 
     /** A transaction on the audit trail alone. */
     public <T> T onTrail(Function<TrailWriter, T> work) {
-        return transact(records -> work.apply(((JdbcRecords) records).trail()));
+        return transact(records -> work.apply(((WritableRecords) records).trail()));
     }
 
     /** Reads what is committed on a connection of its own, so that a long search holds up no key request. */
@@ -133,7 +144,7 @@ public final class Database implements Store, AutoCloseable {
     /** After a failed commit only a write shows that it works again. */
     public boolean isUp() {
         try {
-            return transact(records -> {
+            return transact(LockPlan.READ, records -> {
                 long time = records.savedTime();
                 if (committer.isFailing()) {
                     records.saveTime(time);

@@ -5,13 +5,8 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -21,21 +16,20 @@ import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.gateway.storage.StoreException;
 import org.ubipri.prisec.gateway.storage.rollback.OlderDatabaseException;
 import org.ubipri.prisec.keys.spi.store.Store;
-import org.ubipri.prisec.spi.util.DaemonThreads;
+import org.ubipri.prisec.keys.spi.store.Store.LockPlan;
 
 /**
- * The one thread that runs transactions. It takes all that are waiting, runs each, commits and syncs once, and
- * only then lets their callers go. So the busier the gateway, the more transactions share a sync.
+ * Runs the transactions that may write, on one thread. It takes all that are waiting, runs each, commits and syncs once,
+ * and only then lets their callers go. So the busier the gateway, the more transactions share a sync.
  */
 final class GroupCommitter implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(GroupCommitter.class);
-    private static final int LARGEST_BATCH = 256;
 
     private final Supplier<WriterSession> sessions;
     private final Timer commits;
     private final DistributionSummary batches;
-    private final BlockingQueue<PendingTransaction<?>> waiting = new LinkedBlockingQueue<>();
-    private final ExecutorService thread = Executors.newSingleThreadExecutor(DaemonThreads.named("prisec-store"));
+    private final BatchThread thread = new BatchThread("prisec-store", this::run);
+    private final SnapshotReader reader = new SnapshotReader(thread::add);
     private @Nullable WriterSession session;
     private volatile boolean failing;
     private volatile boolean older;
@@ -51,23 +45,20 @@ final class GroupCommitter implements AutoCloseable {
                 .description("Transactions that shared a sync")
                 .register(meters);
 
-        WriterSession first = sessions.get();
         try {
-            first.begin();
-            first.commit();
+            connect();
         } catch (RuntimeException e) {
-            first.close();
+            endSession();
             throw e;
         }
-        session = first;
     }
 
-    <T> PendingTransaction<T> submit(Function<Store.Transaction, T> work) {
-        PendingTransaction<T> transaction = new PendingTransaction<>(work);
-        synchronized (this) {
-            requireOpen();
-            waiting.add(transaction);
-            thread.execute(this::runWaiting);
+    <T> PendingTransaction<T> submit(LockPlan plan, Function<Store.Transaction, T> work) {
+        PendingTransaction<T> transaction = new PendingTransaction<>(plan, work);
+        if (plan.readFirst()) {
+            reader.submit(transaction);
+        } else {
+            thread.add(transaction);
         }
         return transaction;
     }
@@ -78,39 +69,24 @@ final class GroupCommitter implements AutoCloseable {
 
     /** For those who read on a connection of their own. */
     void requireReadable() {
-        requireOpen();
+        thread.requireOpen();
         if (older) {
             throw OlderDatabaseException.forCallers();
         }
     }
 
-    private void requireOpen() {
-        if (thread.isShutdown()) {
-            throw new StoreException("the gateway is stopping");
-        }
-    }
-
     @Override
     public void close() {
-        CompletableFuture<Void> closed;
-        synchronized (this) {
-            if (thread.isShutdown()) {
-                return;
-            }
-            closed = CompletableFuture.runAsync(this::endSession, thread);
-            thread.shutdown();
-        }
-        closed.join();
+        reader.close();
+        thread.close(this::endSession);
     }
 
-    private void runWaiting() {
-        List<PendingTransaction<?>> batch = new ArrayList<>();
-        if (waiting.drainTo(batch, LARGEST_BATCH) == 0) {
-            return;
-        }
+    private void run(List<PendingTransaction<?>> batch) {
         try {
-            commit(batch);
-            batch.forEach(PendingTransaction::release);
+            List<PendingTransaction<?>> ended = commit(batch);
+            batch.removeAll(new HashSet<>(ended));
+            thread.addAgain(batch);
+            ended.forEach(PendingTransaction::release);
         } catch (RuntimeException | Error e) {
             StoreException failure = asStoreException(e);
             boolean isOlder = failure instanceof OlderDatabaseException;
@@ -140,24 +116,38 @@ final class GroupCommitter implements AutoCloseable {
                         failure);
     }
 
-    private void commit(List<PendingTransaction<?>> batch) {
-        WriterSession open = session == null ? sessions.get() : session;
-        session = open;
-        open.begin();
+    /** Returns those that have ended. The others lack their locks as yet. */
+    private List<PendingTransaction<?>> commit(List<PendingTransaction<?>> batch) {
+        WriterSession open = connect();
         older = false;
-        batch.forEach(open::run);
+        List<PendingTransaction<?>> ended = open.run(batch);
         long began = System.nanoTime();
         if (open.commit()) {
             commits.record(System.nanoTime() - began, TimeUnit.NANOSECONDS);
-            batches.record(batch.size());
+            batches.record(ended.size());
             if (failing) {
                 LOG.warn("The database works again");
             }
             failing = false;
         }
+        return ended;
+    }
+
+    /** The reader comes second, once a batch has checked the database. */
+    private WriterSession connect() {
+        WriterSession open = session;
+        if (open == null) {
+            open = sessions.get();
+            session = open;
+            open.begin();
+            open.commit();
+        }
+        reader.connectIfNeeded(open::openReader);
+        return open;
     }
 
     private void endSession() {
+        reader.disconnect();
         WriterSession ending = session;
         session = null;
         if (ending != null) {

@@ -2,6 +2,7 @@ package org.ubipri.prisec.gateway.storage.database;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -9,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.gateway.storage.StoreException;
 import org.ubipri.prisec.keys.spi.store.Callback;
 import org.ubipri.prisec.keys.spi.store.Store;
+import org.ubipri.prisec.keys.spi.store.Store.LockPlan;
+import org.ubipri.prisec.keys.spi.store.StoreLock;
 
 /** One caller's transaction, whose outcome is held back until its batch is durable. */
 final class PendingTransaction<T> {
@@ -16,8 +19,30 @@ final class PendingTransaction<T> {
     private final CompletableFuture<Supplier<T>> released = new CompletableFuture<>();
     private @Nullable Supplier<T> outcome;
 
-    PendingTransaction(Function<Store.Transaction, T> work) {
+    private LockPlan plan;
+    private boolean succeeded;
+
+    PendingTransaction(LockPlan plan, Function<Store.Transaction, T> work) {
+        this.plan = plan;
         this.work = work;
+    }
+
+    boolean needsSite() {
+        return plan.equals(LockPlan.SITE) || plan.equals(LockPlan.READ);
+    }
+
+    /** From now on it runs only with the whole site. */
+    void escalate() {
+        plan = LockPlan.SITE;
+    }
+
+    /** Bad input or a bad row can keep a plan from finding its locks. The work itself then says what is wrong. */
+    Set<StoreLock> locksIn(Store.Transaction records) {
+        try {
+            return plan.locks().apply(records);
+        } catch (RuntimeException e) {
+            return Set.of(StoreLock.SITE);
+        }
     }
 
     /** Returns whether the work ended without throwing. */
@@ -25,13 +50,18 @@ final class PendingTransaction<T> {
         try {
             T result = work.apply(records);
             outcome = () -> result;
-            return true;
+            succeeded = true;
         } catch (RuntimeException | Error e) {
             outcome = () -> {
                 throw e;
             };
-            return false;
+            succeeded = false;
         }
+        return succeeded;
+    }
+
+    boolean hasSucceeded() {
+        return succeeded;
     }
 
     void release() {

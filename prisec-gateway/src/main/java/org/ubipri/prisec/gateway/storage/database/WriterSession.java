@@ -3,27 +3,40 @@ package org.ubipri.prisec.gateway.storage.database;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.gateway.storage.StoreException;
 import org.ubipri.prisec.gateway.storage.engine.Engine;
 import org.ubipri.prisec.gateway.storage.masterkey.MasterKey;
-import org.ubipri.prisec.gateway.storage.records.JdbcRecords;
+import org.ubipri.prisec.gateway.storage.records.Effects;
+import org.ubipri.prisec.gateway.storage.records.Permissions;
+import org.ubipri.prisec.gateway.storage.records.WritableRecords;
 import org.ubipri.prisec.gateway.storage.rollback.HighWaterMark;
 import org.ubipri.prisec.gateway.storage.rollback.Mark;
 import org.ubipri.prisec.gateway.storage.rollback.RollbackGuard;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
+import org.ubipri.prisec.gateway.storage.sql.StaleEntries;
 import org.ubipri.prisec.gateway.storage.trail.TrailHead;
 import org.ubipri.prisec.gateway.storage.trail.TrailWriter;
-import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Store;
+import org.ubipri.prisec.keys.spi.store.Store.LockPlan;
+import org.ubipri.prisec.keys.spi.store.StoreLock;
 
 /** The one connection that writes, with the caches that are only as good as its view of the data. */
 public final class WriterSession implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(WriterSession.class);
+    private static final Set<StoreLock> WHOLE_SITE = Set.of(StoreLock.SITE);
+
+    /** Leases are whole seconds. */
+    private static final long LONG_BATCH_MILLIS = 1000;
 
     private final Engine engine;
     private final MasterKey masterKey;
@@ -33,12 +46,21 @@ public final class WriterSession implements AutoCloseable {
     private final HighWaterMark highWater;
     private final RollbackGuard guard;
     private final TrailWriter trail;
-    /** The changes to the site that are recorded and not yet committed. */
-    private final List<Event> changes = new ArrayList<>();
-
-    private JdbcRecords records;
-    private boolean begun;
+    private final Permissions permissions;
+    private WritableRecords records;
     private long syncedWrites;
+
+    /** False until the database has been checked with the whole site, and again when anything may have changed. */
+    private boolean checked;
+
+    /** Whether the guard and the trail have yet to follow other gateways' commits. */
+    private boolean behind = true;
+
+    // Of the batch in hand.
+    private boolean hasSite;
+    private long beganAt;
+    private Effects ofBatch = new Effects();
+    private Effects ofTransaction = ofBatch;
 
     /** Takes the connection over. */
     public WriterSession(Engine engine, MasterKey masterKey, HighWaterMark highWater, Connection connection)
@@ -52,7 +74,8 @@ public final class WriterSession implements AutoCloseable {
         this.guard = new RollbackGuard(sql, commits, highWater);
         this.highWater = highWater;
         this.trail = new TrailWriter(sql, masterKey);
-        this.records = new JdbcRecords(sql, masterKey, engine, trail, changes);
+        this.permissions = new Permissions(sql);
+        this.records = newRecords();
     }
 
     static WriterSession open(Engine engine, MasterKey masterKey, HighWaterMark highWater) {
@@ -69,11 +92,43 @@ public final class WriterSession implements AutoCloseable {
         }
     }
 
-    /** Throws {@code OlderDatabaseException} unless the database has all that was acknowledged. */
+    /** Call it between batches. */
+    ReaderSession openReader() {
+        try {
+            Connection reader = engine.connect();
+            try {
+                reader.setAutoCommit(false);
+                return new ReaderSession(engine, masterKey, highWater, reader, commits.readOn(reader));
+            } catch (SQLException e) {
+                reader.close();
+                throw e;
+            }
+        } catch (SQLException e) {
+            throw StoreException.of(e);
+        }
+    }
+
+    /** Begins a batch with the whole site. Throws {@code OlderDatabaseException} unless all that was acknowledged is there. */
     void begin() {
-        if (commits.begin() || !begun) {
-            begun = true;
-            records = new JdbcRecords(sql, masterKey, engine, trail, changes);
+        commits.lockSite();
+        beginWithSite();
+    }
+
+    /** Begins a batch, runs those transactions whose locks it gets, and returns those that have ended. */
+    List<PendingTransaction<?>> run(List<PendingTransaction<?>> batch) {
+        boolean wantsSite = !checked || !commits.isShared() || batch.stream().anyMatch(PendingTransaction::needsSite);
+        if (!wantsSite || !commits.tryLockSite()) {
+            return runSharing(batch);
+        }
+        beginWithSite();
+        batch.forEach(transaction -> run(transaction, WHOLE_SITE));
+        return List.copyOf(batch);
+    }
+
+    private void beginWithSite() {
+        hasSite = true;
+        catchUp();
+        if (behind) {
             try {
                 guard.check();
             } catch (SQLException e) {
@@ -81,11 +136,64 @@ public final class WriterSession implements AutoCloseable {
             }
             adoptMasterKeyAndTrail(highWater.file.mark().lastEvent());
         }
+        if (!checked) {
+            commits.continueKeyIdsAfter(records.nextKeyId() - 1);
+        }
+        behind = false;
+        checked = true;
+        beganAt = System.nanoTime();
+    }
+
+    private List<PendingTransaction<?>> runSharing(List<PendingTransaction<?>> batch) {
+        hasSite = false;
+        if (!commits.tryShareSite()) {
+            return List.of();
+        }
+        catchUp();
+        Map<PendingTransaction<?>, Set<StoreLock>> needs = new LinkedHashMap<>();
+        for (PendingTransaction<?> transaction : batch) {
+            Set<StoreLock> locks = transaction.locksIn(records);
+            if (locks.contains(StoreLock.SITE)) {
+                transaction.escalate();
+            } else {
+                needs.put(transaction, locks);
+            }
+        }
+        Set<StoreLock> wanted = needs.values().stream().flatMap(Set::stream).collect(Collectors.toSet());
+        Set<StoreLock> held = wanted.isEmpty() ? wanted : commits.lock(wanted);
+        // What a lock's last holder wrote is committed by now.
+        catchUp();
+        beganAt = System.nanoTime();
+        List<PendingTransaction<?>> ended = new ArrayList<>();
+        needs.forEach((transaction, locks) -> {
+            if (checked && held.containsAll(locks) && run(transaction, held)) {
+                ended.add(transaction);
+            }
+        });
+        return ended;
+    }
+
+    private void catchUp() {
+        commits.catchUp().ifPresent(stale -> {
+            behind = true;
+            checked &= !stale.isEverything();
+            evict(stale);
+        });
+    }
+
+    private void evict(StaleEntries stale) {
+        if (stale.isEverything()) {
+            records = newRecords();
+        }
+        records.evict(stale);
     }
 
     /** Begins a batch on a database that may be older. Only {@link #acceptWith} may commit it. */
     public Sql beginUnchecked() {
-        commits.begin();
+        commits.lockSite();
+        hasSite = true;
+        beganAt = System.nanoTime();
+        catchUp();
         adoptMasterKeyAndTrail(Mark.LastEvent.NONE);
         return sql;
     }
@@ -98,11 +206,12 @@ public final class WriterSession implements AutoCloseable {
     /** Ends a batch that was begun unchecked, and starts a new epoch. {@code work} runs within that batch. */
     public <T> T acceptWith(Function<Store, T> work) {
         guard.accept();
+        ofBatch.stale.addEverything();
         T result = work.apply(new Store() {
             @Override
             public <R> R transact(Function<Transaction, R> transaction) {
-                PendingTransaction<R> pending = new PendingTransaction<>(transaction);
-                run(pending);
+                PendingTransaction<R> pending = new PendingTransaction<>(LockPlan.SITE, transaction);
+                run(pending, WHOLE_SITE);
                 pending.release();
                 return pending.outcome();
             }
@@ -123,34 +232,113 @@ public final class WriterSession implements AutoCloseable {
         }
     }
 
-    /** Runs one transaction of a batch. If it fails, only its own writes are undone. */
-    void run(PendingTransaction<?> transaction) {
+    /** Runs one transaction of a batch, and returns whether it has ended. If not, or if it fails, its writes are undone. */
+    private boolean run(PendingTransaction<?> transaction, Set<StoreLock> held) {
         long writesBefore = sql.writes();
-        int changesBefore = changes.size();
         TrailHead headBefore = trail.head();
+        Effects effects = new Effects();
+        ofTransaction = effects;
         sql.savepointBeforeNext();
-        if (!transaction.run(records)) {
-            sql.update("ROLLBACK TO SAVEPOINT job");
-            trail.rollBackTo(headBefore);
-            changes.subList(changesBefore, changes.size()).clear();
-            if (sql.writes() != writesBefore) {
-                records = new JdbcRecords(sql, masterKey, engine, trail, changes);
-            }
+        boolean ended = permissions.suffice(held, () -> transaction.run(records));
+        ofTransaction = ofBatch;
+        if (ended && transaction.hasSucceeded()) {
+            ofBatch.addAll(effects);
+            return true;
         }
+        sql.update("ROLLBACK TO SAVEPOINT job");
+        trail.rollBackTo(headBefore);
+        // A failure can come between a write and its note in the caches, which the want of a lock does not.
+        evict(ended && sql.writes() != writesBefore ? StaleEntries.everything() : effects.stale);
+        if (!ended) {
+            transaction.escalate();
+        }
+        return ended;
     }
 
     /** Returns whether anything had been written, and so was synced. */
     boolean commit() {
         try {
+            extendHints();
+            if (!hasSite) {
+                joinOrderOfCommits();
+            }
             Mark.LastEvent lastEvent = trail.save();
             boolean wrote = sql.writes() != syncedWrites;
-            guard.commit(wrote, records.nextKeyId() - 1, lastEvent, changes);
-            changes.clear();
+            long lastKeyId = records.nextKeyId() - 1;
+            if (wrote && hasSite) {
+                commits.continueKeyIdsAfter(lastKeyId);
+            }
+            guard.commit(wrote, lastKeyId, lastEvent, ofBatch.changes, ofBatch.stale);
+            if (wrote) {
+                commits.publish(ofBatch.stale);
+            }
+            ofBatch = new Effects();
+            ofTransaction = ofBatch;
             syncedWrites = sql.writes();
             return wrote;
         } catch (SQLException e) {
             throw StoreException.of(e);
         }
+    }
+
+    /** Leases were renewed while a long batch ran, so a hint that gets lost must be repeated for that much longer. */
+    private void extendHints() {
+        long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - beganAt);
+        if (millis >= LONG_BATCH_MILLIS && !ofBatch.changedKeys.isEmpty()) {
+            sql.updateEach(
+                    "UPDATE message_keys SET leases_end_by = leases_end_by + ? WHERE id = ?",
+                    ofBatch.changedKeys.stream()
+                            .distinct()
+                            .map(id -> new Object[] {millis, id})
+                            .toList());
+        }
+    }
+
+    /** Writes what every batch shares, while no other gateway commits. */
+    private void joinOrderOfCommits() {
+        if (!checked && isIdle()) {
+            // The next batch checks the database with the whole site.
+            return;
+        }
+        commits.lockCommits();
+        catchUp();
+        if (behind) {
+            guard.checkBeforeCommit();
+            trail.load(highWater.file.mark().lastEvent());
+            behind = !checked;
+        }
+        trail.appendAll(ofBatch.deferredEvents);
+        if (ofBatch.deferredTime() > records.savedTime()) {
+            records.saveTime(ofBatch.deferredTime());
+        }
+    }
+
+    private boolean isIdle() {
+        return sql.writes() == syncedWrites && ofBatch.deferredEvents.isEmpty();
+    }
+
+    private WritableRecords newRecords() {
+        return new WritableRecords(sql, masterKey, engine, new WritableRecords.Session() {
+            @Override
+            public Permissions permissions() {
+                return permissions;
+            }
+
+            @Override
+            public TrailWriter trail() {
+                return trail;
+            }
+
+            @Override
+            public Effects effects() {
+                return ofTransaction;
+            }
+
+            @Override
+            public long takeSharedKeyId() {
+                return commits.takeKeyId();
+            }
+        });
     }
 
     /** Whatever is not committed is dropped. */

@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
@@ -12,8 +13,10 @@ import org.flywaydb.core.api.FlywayException;
 import org.flywaydb.core.api.MigrationVersion;
 import org.ubipri.prisec.gateway.storage.StoreException;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
+import org.ubipri.prisec.gateway.storage.sql.StaleEntries;
 import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.store.Store;
+import org.ubipri.prisec.keys.spi.store.StoreLock;
 
 /** What differs between the databases. The SQL does not. */
 public interface Engine {
@@ -55,15 +58,73 @@ public interface Engine {
         return false;
     }
 
-    /** How the writing connection begins and ends a batch of transactions. */
+    /** How the writing connection begins and ends a batch of transactions. Its locks last until the batch ends. */
     interface Commits {
-        /** Waits until no other gateway is in a batch, and returns whether one has written since our last. */
-        boolean begin();
+        /** Makes a connection that does not commit by itself the one that reads beside this. Call it between batches. */
+        Snapshots readOn(Connection reader) throws SQLException;
+
+        /** Whether other gateways may write too. If not, every batch has the whole site at once. */
+        default boolean isShared() {
+            return false;
+        }
+
+        /** Waits a moment for the other gateways' batches to end, and returns whether they have. */
+        default boolean tryLockSite() {
+            return true;
+        }
+
+        /** Waits for as long as that takes. */
+        default void lockSite() {}
+
+        /** Waits some seconds for the site's holder, and returns whether there is none. It comes before {@link #lock}. */
+        default boolean tryShareSite() {
+            return true;
+        }
+
+        /** Waits a moment for all of them, and returns those that it has got. */
+        default Set<StoreLock> lock(Set<StoreLock> wanted) {
+            return wanted;
+        }
+
+        /** For a batch that shares the site. Waits until no other is committing. */
+        default void lockCommits() {}
+
+        /** What the other gateways' commits since the last call have outdated. Empty if there were none. */
+        default Optional<StaleEntries> catchUp() {
+            return Optional.empty();
+        }
+
+        /** For a batch that shares the site. */
+        default long takeKeyId() {
+            throw new UnsupportedOperationException();
+        }
+
+        /** For a batch that has the whole site, and so has numbered its keys by itself. */
+        default void continueKeyIdsAfter(long lastKeyId) {}
 
         /** Returns once what the batch wrote and read is durable. */
-        void commit(boolean wrote) throws SQLException;
+        void commit(boolean wrote, StaleEntries stale) throws SQLException;
 
-        void close();
+        /** The last commit is in the high-water mark, so readers may answer from it. */
+        default void publish(StaleEntries stale) throws SQLException {}
+
+        default void close() {}
+    }
+
+    /** How the reading connection gets one committed state, with every commit that has been acknowledged. */
+    interface Snapshots {
+        /** What the commits since the last snapshot have outdated. Empty if there were none. */
+        Optional<StaleEntries> begin();
+
+        /** Follows every {@link #begin}, also one that has failed. */
+        void end() throws SQLException;
+
+        /** Whether other gateways may write too. It can then show commits that the high-water mark lacks. */
+        default boolean isShared() {
+            return true;
+        }
+
+        default void close() {}
     }
 
     static Optional<byte[]> checkValueIn(Sql sql) {

@@ -7,6 +7,7 @@ import org.h2.engine.SessionLocal;
 import org.h2.jdbc.JdbcConnection;
 import org.h2.mvstore.MVStore;
 import org.jspecify.annotations.Nullable;
+import org.ubipri.prisec.gateway.storage.sql.StaleEntries;
 import org.ubipri.prisec.keys.spi.link.HeapPlan;
 
 /**
@@ -24,6 +25,7 @@ final class H2Commits implements Engine.Commits {
     private final Connection connection;
     private final @Nullable MVStore file;
     private MVStore.@Nullable TxCounter synced;
+    private @Nullable H2Snapshots snapshots;
     private int syncs;
 
     /** The space of a database in memory or in another process is left alone. */
@@ -45,18 +47,28 @@ final class H2Commits implements Engine.Commits {
         }
     }
 
-    /** No other gateway can have the file. */
     @Override
-    public boolean begin() {
-        return false;
+    public Engine.Snapshots readOn(Connection reader) throws SQLException {
+        snapshots = new H2Snapshots(reader);
+        return snapshots;
     }
 
     @Override
-    public void commit(boolean wrote) throws SQLException {
+    public void commit(boolean wrote, StaleEntries stale) throws SQLException {
+        if (wrote && snapshots != null) {
+            snapshots.beforeCommit();
+        }
         connection.commit();
         if (wrote) {
             sync();
             afterSync();
+        }
+    }
+
+    @Override
+    public void publish(StaleEntries stale) throws SQLException {
+        if (snapshots != null) {
+            snapshots.afterCommit(stale);
         }
     }
 

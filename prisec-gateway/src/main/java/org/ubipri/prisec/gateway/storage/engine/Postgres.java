@@ -20,15 +20,11 @@ import org.postgresql.PGProperty;
 import org.postgresql.ds.PGSimpleDataSource;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.storage.StoreException;
-import org.ubipri.prisec.gateway.storage.sql.Counters;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.store.Store;
 
-/**
- * All that is particular to PostgreSQL, which several gateways can share. Their batches run under one lock, so that
- * every transaction still runs as if nothing else did.
- */
+/** All that is particular to PostgreSQL, which several gateways can share. */
 final class Postgres implements Engine {
     static final String PREFIX = "jdbc:postgresql:";
 
@@ -51,7 +47,7 @@ final class Postgres implements Engine {
                 EXECUTE format('ALTER TABLE %%s ALTER %%I TYPE %%s COLLATE "C"',
                   text_column.owner, text_column.attname, text_column.type);
               END LOOP;
-            END $$""".formatted(PostgresLocks.BATCH);
+            END $$""".formatted(PostgresLocks.SITE);
 
     /** The driver's warnings quote the URL. Held here, since a logger that nobody holds forgets its level. */
     private static final Logger DRIVER_LOG = Logger.getLogger("org.postgresql");
@@ -202,7 +198,7 @@ final class Postgres implements Engine {
                     SELECT pg_advisory_lock_shared(%s)""".formatted(PostgresLocks.DETECT_DEAD_PEERS, PostgresLocks.WRITER));
         }
         connection.commit();
-        return new LockedCommits(connection);
+        return new PostgresCommits(connection);
     }
 
     @Override
@@ -238,36 +234,5 @@ final class Postgres implements Engine {
 
     private StoreException cannotOpen(SQLException failure) {
         return new PostgresFailures(failure, source.getSslRootCert()).explain();
-    }
-
-    private static final class LockedCommits implements Commits {
-        private final Connection connection;
-        private final Sql sql;
-        private long generation = -1;
-
-        LockedCommits(Connection connection) {
-            this.connection = connection;
-            this.sql = new Sql(connection);
-        }
-
-        @Override
-        public boolean begin() {
-            sql.exists("SELECT pg_advisory_xact_lock(" + PostgresLocks.BATCH + ")");
-            long ours = generation;
-            generation = Counters.GENERATION.get(sql);
-            return generation != ours;
-        }
-
-        @Override
-        public void commit(boolean wrote) throws SQLException {
-            if (wrote) {
-                Counters.GENERATION.set(sql, ++generation);
-            }
-            connection.commit();
-        }
-
-        /** Its locks end with the connection. */
-        @Override
-        public void close() {}
     }
 }

@@ -6,8 +6,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import org.ubipri.prisec.gateway.storage.sql.Row;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
+import org.ubipri.prisec.gateway.storage.sql.StaleEntries.Kind;
 import org.ubipri.prisec.keys.spi.store.CostProfile;
 import org.ubipri.prisec.keys.spi.store.CountedListenerRecords;
 import org.ubipri.prisec.selection.DeviceProfile;
@@ -17,17 +19,22 @@ import org.ubipri.prisec.spi.text.Json;
 /** The part of {@link JdbcRecords} that holds the counted listeners. */
 final class JdbcCountedListeners implements CountedListenerRecords {
     private final Sql sql;
+    private final Caches caches;
+    private final BiConsumer<String, Runnable> underChannelsLock;
 
     /** Counting takes a pass over all of a channel's listeners, so the counts are kept and follow each write. */
-    private final Map<String, Map<CostProfile, Integer>> countsByChannel = new HashMap<>();
+    private final Map<String, Map<CostProfile, Integer>> countsByChannel;
 
-    JdbcCountedListeners(Sql sql) {
+    JdbcCountedListeners(Sql sql, Caches caches, BiConsumer<String, Runnable> underChannelsLock) {
         this.sql = sql;
+        this.caches = caches;
+        this.underChannelsLock = underChannelsLock;
+        countsByChannel = caches.byId(Kind.COUNTED_LISTENERS);
     }
 
     void forgetChannel(String channel) {
         sql.update("DELETE FROM counted_listeners WHERE channel = ?", channel);
-        countsByChannel.remove(channel);
+        caches.invalidate(Kind.COUNTED_LISTENERS, channel);
     }
 
     @Override
@@ -41,6 +48,11 @@ final class JdbcCountedListeners implements CountedListenerRecords {
 
     @Override
     public void put(String channel, String device, List<CountedListener> entries) {
+        underChannelsLock.accept(channel, () -> replace(channel, device, entries));
+    }
+
+    private void replace(String channel, String device, List<CountedListener> entries) {
+        caches.invalidateElsewhere(Kind.COUNTED_LISTENERS, channel);
         of(channel, device).forEach(entry -> count(entry, -1));
         sql.update("DELETE FROM counted_listeners WHERE channel = ? AND device = ?", channel, device);
         for (CountedListener entry : entries) {

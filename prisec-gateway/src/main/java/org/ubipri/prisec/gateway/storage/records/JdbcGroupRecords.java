@@ -4,16 +4,18 @@ import java.util.List;
 import java.util.Map;
 import org.ubipri.prisec.gateway.storage.records.SiteEntries.Ref;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
-import org.ubipri.prisec.keys.spi.link.HeapPlan;
+import org.ubipri.prisec.gateway.storage.sql.StaleEntries.Kind;
 import org.ubipri.prisec.keys.spi.store.GroupRecords;
-import org.ubipri.prisec.spi.util.LruMap;
 
 /** The groups in SQL. */
 final class JdbcGroupRecords implements GroupRecords {
     private final Sql sql;
-    private final Map<String, List<String>> groupsByUser = new LruMap<>(HeapPlan.OF_THIS_PROCESS.rows());
+    private final Map<String, List<String>> groupsByUser;
+    private final Caches caches;
 
-    JdbcGroupRecords(Sql sql) {
+    JdbcGroupRecords(Sql sql, Caches caches) {
+        this.caches = caches;
+        this.groupsByUser = caches.byId(Kind.GROUPS_OF_USER);
         this.sql = sql;
     }
 
@@ -57,13 +59,13 @@ final class JdbcGroupRecords implements GroupRecords {
     @Override
     public void addMember(String group, String user) {
         sql.update("INSERT INTO group_members (group_id, user_id) VALUES (?, ?)", group, user);
-        groupsByUser.remove(user);
+        caches.invalidate(Kind.GROUPS_OF_USER, user);
     }
 
     @Override
     public void removeMember(String group, String user) {
         sql.update("DELETE FROM group_members WHERE group_id = ? AND user_id = ?", group, user);
-        groupsByUser.remove(user);
+        caches.invalidate(Kind.GROUPS_OF_USER, user);
     }
 
     private List<String> sorted(String query, Object... values) {

@@ -14,7 +14,7 @@ import org.ubipri.prisec.gateway.storage.masterkey.WrappedColumn;
 import org.ubipri.prisec.gateway.storage.sql.Counters;
 import org.ubipri.prisec.gateway.storage.sql.Row;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
-import org.ubipri.prisec.keys.spi.link.HeapPlan;
+import org.ubipri.prisec.gateway.storage.sql.StaleEntries.Kind;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.KeyRecords;
 import org.ubipri.prisec.keys.spi.store.KeySecrets;
@@ -31,7 +31,7 @@ abstract class JdbcKeyRecords extends JdbcSiteRecords implements KeyRecords {
 
     private static final long UNKNOWN = -1;
 
-    private final Map<Long, Stored> byId = new LruMap<>(HeapPlan.OF_THIS_PROCESS.rows());
+    private final Map<Long, Stored> byId;
     private final Map<String, SortedSet<Long>> activeIds = new LruMap<>(CACHED_WRITERS);
     private long lastId = UNKNOWN;
     private long lastRestoredId = UNKNOWN;
@@ -57,8 +57,11 @@ abstract class JdbcKeyRecords extends JdbcSiteRecords implements KeyRecords {
         }
     }
 
-    JdbcKeyRecords(Sql sql, MasterKey masterKey) {
-        super(sql, masterKey);
+    JdbcKeyRecords(Sql sql, MasterKey masterKey, Caches caches) {
+        super(sql, masterKey, caches);
+        this.byId = caches.byNumber(Kind.KEY);
+        caches.evictWith(Kind.KEYS_OF_WRITER, activeIds::remove);
+        caches.evictWith(Kind.LAST_KEY_ID, all -> lastId = UNKNOWN);
     }
 
     @Override
@@ -94,6 +97,7 @@ abstract class JdbcKeyRecords extends JdbcSiteRecords implements KeyRecords {
                 key.sealedBy(),
                 key.ageStart() - key.createdAt());
         lastId = Math.max(lastId(), key.id());
+        caches.invalidateElsewhere(Kind.LAST_KEY_ID, "");
         changed(key, key.isActive());
     }
 
@@ -287,7 +291,8 @@ abstract class JdbcKeyRecords extends JdbcSiteRecords implements KeyRecords {
     }
 
     private void changed(Key key, boolean active) {
-        byId.remove(key.id());
+        caches.invalidate(Kind.KEY, key.id());
+        caches.invalidateElsewhere(Kind.KEYS_OF_WRITER, key.writer());
         SortedSet<Long> ids = activeIds.get(key.writer());
         if (ids != null && active) {
             ids.add(key.id());

@@ -9,13 +9,12 @@ import org.ubipri.prisec.gateway.storage.masterkey.MasterKey;
 import org.ubipri.prisec.gateway.storage.masterkey.WrappedColumn;
 import org.ubipri.prisec.gateway.storage.sql.Row;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
-import org.ubipri.prisec.keys.spi.link.HeapPlan;
+import org.ubipri.prisec.gateway.storage.sql.StaleEntries.Kind;
 import org.ubipri.prisec.keys.spi.site.DeclaredSuites;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.LinkSecrets;
 import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.Implementation;
-import org.ubipri.prisec.spi.util.LruMap;
 
 /** The part of {@link JdbcRecords} that holds links. Every request needs one, so the recent ones stay unwrapped. */
 final class JdbcLinks {
@@ -24,8 +23,9 @@ final class JdbcLinks {
 
     private final Sql sql;
     private final MasterKey masterKey;
-    private final Map<Long, Stored> byNumber = new LruMap<>(HeapPlan.OF_THIS_PROCESS.rows());
-    private final Map<String, Long> numbers = new LruMap<>(HeapPlan.OF_THIS_PROCESS.rows());
+    private final Map<Long, Stored> byNumber;
+    private final Map<String, Long> numbers;
+    private final Caches caches;
 
     private final class Stored {
         final LinkState link;
@@ -63,7 +63,10 @@ final class JdbcLinks {
         }
     }
 
-    JdbcLinks(Sql sql, MasterKey masterKey) {
+    JdbcLinks(Sql sql, MasterKey masterKey, Caches caches) {
+        this.caches = caches;
+        this.byNumber = caches.byNumber(Kind.LINK);
+        this.numbers = caches.byId(Kind.LINK_OF_DEVICE);
         this.sql = sql;
         this.masterKey = masterKey;
     }
@@ -115,14 +118,17 @@ final class JdbcLinks {
                 declared != null && declared.shared(),
                 link.stage(),
                 link.number());
-        byNumber.remove(link.number());
-        numbers.remove(link.device());
+        changed(link);
     }
 
     void delete(LinkState link) {
         sql.update("DELETE FROM links WHERE number = ?", link.number());
-        byNumber.remove(link.number());
-        numbers.remove(link.device());
+        changed(link);
+    }
+
+    private void changed(LinkState link) {
+        caches.invalidate(Kind.LINK, link.number());
+        caches.invalidate(Kind.LINK_OF_DEVICE, link.device());
     }
 
     private Optional<Stored> stored(long number) {

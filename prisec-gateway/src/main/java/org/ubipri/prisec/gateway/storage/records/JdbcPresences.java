@@ -4,13 +4,14 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.gateway.storage.records.SiteEntries.Ref;
 import org.ubipri.prisec.gateway.storage.sql.Counters;
 import org.ubipri.prisec.gateway.storage.sql.Row;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
-import org.ubipri.prisec.keys.spi.link.HeapPlan;
+import org.ubipri.prisec.gateway.storage.sql.StaleEntries.Kind;
 import org.ubipri.prisec.keys.spi.site.Hours;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
@@ -25,7 +26,8 @@ final class JdbcPresences implements HoursRecords {
             .thenComparing(presence -> presence.subject().toString());
 
     private final Sql sql;
-    private final Map<Subject, List<Presence>> bySubject = new LruMap<>(HeapPlan.OF_THIS_PROCESS.rows());
+    private final Map<Subject, List<Presence>> bySubject;
+    private final Caches caches;
 
     /** Every transaction asks for the timed levels that have ended, and mostly this is the answer. */
     private long noLevelEndsBefore = Long.MIN_VALUE;
@@ -33,8 +35,19 @@ final class JdbcPresences implements HoursRecords {
     private @Nullable Long firstDueAt;
     private @Nullable Long time;
 
-    JdbcPresences(Sql sql) {
+    JdbcPresences(Sql sql, Caches caches) {
         this.sql = sql;
+        this.caches = caches;
+        this.bySubject = new LruMap<>(caches.rows());
+        caches.evictWith(Kind.LEVELS_OF_SUBJECT, id -> {
+            Stream.of(Presence.Kind.values()).forEach(kind -> bySubject.remove(new Subject(kind, id)));
+            noLevelEndsBefore = Long.MIN_VALUE;
+            firstDueAt = null;
+        });
+        caches.evictWith(Kind.HOURS, all -> {
+            time = null;
+            firstDueAt = null;
+        });
     }
 
     List<Presence> of(Subject subject) {
@@ -96,6 +109,7 @@ final class JdbcPresences implements HoursRecords {
     public void saveTime(long millis) {
         Counters.HOURS_TIME.set(sql, millis);
         time = millis;
+        caches.invalidateElsewhere(Kind.HOURS, "");
     }
 
     @Override
@@ -137,17 +151,18 @@ final class JdbcPresences implements HoursRecords {
                 presence.environment(),
                 presence.subject().kind(),
                 presence.subject().id());
-        firstDueAt = null;
+        caches.invalidate(Kind.HOURS, "");
     }
 
     @Override
     public void makeAllDue() {
         sql.update("UPDATE presences SET review_at = 0 WHERE review_at < ?", NEVER);
-        firstDueAt = null;
+        caches.invalidate(Kind.HOURS, "");
     }
 
     private void changed(Subject subject) {
         bySubject.remove(subject);
+        caches.invalidateElsewhere(Kind.LEVELS_OF_SUBJECT, subject.id());
         if (firstDueAt != null && firstDueAt != NEVER) {
             firstDueAt = null;
         }

@@ -9,6 +9,7 @@ import java.util.Set;
 import org.ubipri.prisec.gateway.storage.masterkey.MasterKey;
 import org.ubipri.prisec.gateway.storage.sql.Row;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
+import org.ubipri.prisec.gateway.storage.sql.StaleEntries.Kind;
 import org.ubipri.prisec.keys.spi.store.CountedListenerRecords;
 import org.ubipri.prisec.keys.spi.store.ListenerType;
 import org.ubipri.prisec.keys.spi.store.Readership;
@@ -24,13 +25,24 @@ abstract class JdbcReaderships extends JdbcKeyRecords {
 
     private final Map<String, Map<ListenerType, Integer>> typesByChannel = new HashMap<>();
 
-    private final JdbcCountedListeners countedListeners = new JdbcCountedListeners(sql);
+    private final JdbcCountedListeners countedListeners;
 
     /** The listeners that have the same suites, and when the first of them began. */
     private record Group(Set<Suite> suites, long since) {}
 
-    JdbcReaderships(Sql sql, MasterKey masterKey) {
-        super(sql, masterKey);
+    JdbcReaderships(Sql sql, MasterKey masterKey, Caches caches) {
+        super(sql, masterKey, caches);
+        countedListeners = new JdbcCountedListeners(sql, caches, this::changeReadersOf);
+        caches.evictWith(Kind.READERS_OF_CHANNEL, channel -> {
+            groupsByChannel.remove(channel);
+            firstKeysForAll.remove(channel);
+            typesByChannel.remove(channel);
+        });
+    }
+
+    /** Runs a write that a lock on the channel's environment is enough for. */
+    void changeReadersOf(String channel, Runnable write) {
+        write.run();
     }
 
     @Override
@@ -38,9 +50,8 @@ abstract class JdbcReaderships extends JdbcKeyRecords {
         channels.delete(id);
         sql.update("DELETE FROM readerships WHERE channel = ?", id);
         countedListeners.forgetChannel(id);
-        groupsByChannel.remove(id);
-        firstKeysForAll.remove(id);
-        typesByChannel.remove(id);
+        caches.invalidateElsewhere(Kind.CHANNELS, "");
+        caches.invalidate(Kind.READERS_OF_CHANNEL, id);
     }
 
     @Override
@@ -154,6 +165,7 @@ abstract class JdbcReaderships extends JdbcKeyRecords {
     }
 
     private void beforeChangingReadership(String channel, String device) {
+        caches.invalidateElsewhere(Kind.READERS_OF_CHANNEL, channel);
         if (groupsByChannel.containsKey(channel) || typesByChannel.containsKey(channel)) {
             readership(channel, device).ifPresent(before -> {
                 forgetGroupsIfLedBy(before);

@@ -9,9 +9,9 @@ import org.ubipri.prisec.gateway.storage.engine.Engine;
 import org.ubipri.prisec.gateway.storage.masterkey.MasterKey;
 import org.ubipri.prisec.gateway.storage.sql.Counters;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
-import org.ubipri.prisec.gateway.storage.trail.TrailWriter;
+import org.ubipri.prisec.gateway.storage.sql.StaleEntries;
+import org.ubipri.prisec.gateway.storage.sql.StaleEntries.Kind;
 import org.ubipri.prisec.keys.spi.site.LinkState;
-import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.OscoreRecords;
 import org.ubipri.prisec.keys.spi.store.ReplayRecords;
 import org.ubipri.prisec.keys.spi.store.ReportRecords;
@@ -19,32 +19,31 @@ import org.ubipri.prisec.keys.spi.store.Store;
 
 /**
  * The records in SQL. Every cache of stored state belongs to this object, which is cheap to make. So it is thrown away
- * whenever the rows may have changed behind it, as when a write is rolled back.
+ * when it is not known which rows have changed behind it, as when a write has failed.
  */
-public final class JdbcRecords extends JdbcReaderships implements Sql.SqlTransaction {
+public abstract class JdbcRecords extends JdbcReaderships implements Sql.SqlTransaction {
     private final JdbcReplayRecords replays = new JdbcReplayRecords(sql);
+    private final Engine engine;
     private @Nullable Long savedTime;
     private @Nullable AgeClockState ageClock;
 
-    private final Engine engine;
-    private final TrailWriter trail;
-    private final List<Event> changes;
-
-    /** The changes to the site that it records are added to {@code changes}. */
-    public JdbcRecords(Sql sql, MasterKey masterKey, Engine engine, TrailWriter trail, List<Event> changes) {
-        super(sql, masterKey);
+    JdbcRecords(Sql sql, MasterKey masterKey, Engine engine, Caches caches) {
+        super(sql, masterKey, caches);
         this.engine = engine;
-        this.trail = trail;
-        this.changes = changes;
+        caches.evictWith(Kind.CLOCKS, all -> {
+            savedTime = null;
+            ageClock = null;
+        });
+    }
+
+    /** For entries that are not {@link StaleEntries#isEverything everything}. */
+    public void evict(StaleEntries stale) {
+        stale.entries().forEach(entry -> caches.evict(entry.kind(), entry.id()));
     }
 
     @Override
     public Sql sql() {
         return sql;
-    }
-
-    public TrailWriter trail() {
-        return trail;
     }
 
     @Override
@@ -68,14 +67,6 @@ public final class JdbcRecords extends JdbcReaderships implements Sql.SqlTransac
     }
 
     @Override
-    public void record(Event event) {
-        trail.append(event);
-        if (event.type() == Event.Type.CHANGE) {
-            changes.add(event);
-        }
-    }
-
-    @Override
     public long savedTime() {
         if (savedTime == null) {
             savedTime = Counters.TIME.get(sql);
@@ -87,6 +78,7 @@ public final class JdbcRecords extends JdbcReaderships implements Sql.SqlTransac
     public void saveTime(long millis) {
         Counters.TIME.set(sql, millis);
         savedTime = millis;
+        caches.invalidateElsewhere(Kind.CLOCKS, "");
     }
 
     @Override
@@ -102,6 +94,7 @@ public final class JdbcRecords extends JdbcReaderships implements Sql.SqlTransac
         Counters.AGE_OFFSET.set(sql, state.offset());
         Counters.AGE_REACHED.set(sql, state.reached());
         ageClock = state;
+        caches.invalidateElsewhere(Kind.CLOCKS, "");
     }
 
     @Override

@@ -13,7 +13,13 @@ import org.ubipri.prisec.keys.spi.store.SeenNumbers;
 import org.ubipri.prisec.spi.protocol.MessageType;
 
 /** The part of {@link JdbcRecords} that holds the numbers already seen, by which replays are detected. */
-record JdbcReplayRecords(Sql sql) implements ReplayRecords {
+class JdbcReplayRecords implements ReplayRecords {
+    private final Sql sql;
+
+    JdbcReplayRecords(Sql sql) {
+        this.sql = sql;
+    }
+
     @Override
     public Optional<Run> run(long deviceNumber, long run) {
         return sql.one(

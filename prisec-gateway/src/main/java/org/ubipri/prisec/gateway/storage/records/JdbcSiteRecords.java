@@ -19,7 +19,7 @@ import org.ubipri.prisec.gateway.storage.records.SiteEntries.Ref;
 import org.ubipri.prisec.gateway.storage.sql.Counters;
 import org.ubipri.prisec.gateway.storage.sql.Row;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
-import org.ubipri.prisec.keys.spi.link.HeapPlan;
+import org.ubipri.prisec.gateway.storage.sql.StaleEntries.Kind;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.ChannelIndex;
 import org.ubipri.prisec.keys.spi.site.Device;
@@ -42,31 +42,35 @@ import org.ubipri.prisec.suite.Suite;
 
 /** The part of {@link JdbcRecords} that holds the site. */
 abstract class JdbcSiteRecords implements SiteRecords {
-    /** How many rows of each kind are kept in memory. */
-    private static final int CACHED_ROWS = HeapPlan.OF_THIS_PROCESS.rows();
-
     private static final int CACHED_DOCUMENTS = 1024;
 
     final Sql sql;
     final MasterKey masterKey;
-    final ChannelVersions channels;
+    final Caches caches;
+    ChannelVersions channels;
 
     private final Map<Calibrated, Optional<Calibration>> calibrations = new LruMap<>(CACHED_DOCUMENTS);
     private final Map<String, DeviceProfile> profiles = new LruMap<>(CACHED_DOCUMENTS);
-    private final Map<String, Optional<Environment>> environments = new LruMap<>(CACHED_ROWS);
-    private final Map<String, Optional<Device>> devices = new LruMap<>(CACHED_ROWS);
+    private final Map<String, Optional<Environment>> environments;
+    private final Map<String, Optional<Device>> devices;
     private final JdbcPresences presences;
     private final JdbcGroupRecords groups;
     private final JdbcLinks links;
     private @Nullable VersionedPolicy policy;
 
-    JdbcSiteRecords(Sql sql, MasterKey masterKey) {
+    JdbcSiteRecords(Sql sql, MasterKey masterKey, Caches caches) {
+        this.caches = caches;
         this.sql = sql;
         this.masterKey = masterKey;
         this.channels = new ChannelVersions(sql);
-        this.presences = new JdbcPresences(sql);
-        this.groups = new JdbcGroupRecords(sql);
-        this.links = new JdbcLinks(sql, masterKey);
+        this.presences = new JdbcPresences(sql, caches);
+        this.groups = new JdbcGroupRecords(sql, caches);
+        this.links = new JdbcLinks(sql, masterKey, caches);
+        this.environments = caches.byId(Kind.ENVIRONMENT);
+        this.devices = caches.byId(Kind.DEVICE);
+        caches.evictWith(Kind.POLICY, all -> policy = null);
+        caches.evictWith(Kind.CALIBRATIONS, all -> calibrations.clear());
+        caches.evictWith(Kind.CHANNELS, all -> channels = new ChannelVersions(sql));
     }
 
     @Override
@@ -90,6 +94,7 @@ abstract class JdbcSiteRecords implements SiteRecords {
                 actor,
                 next.toJson());
         policy = new VersionedPolicy(version, next);
+        caches.invalidateElsewhere(Kind.POLICY, "");
     }
 
     @Override
@@ -111,13 +116,13 @@ abstract class JdbcSiteRecords implements SiteRecords {
                 calibration.toCsv(),
                 kindOf(subject),
                 subject.id());
-        calibrations.remove(subject);
+        caches.invalidate(Kind.CALIBRATIONS, "");
     }
 
     @Override
     public void deleteCalibration(Calibrated subject) {
         sql.update("DELETE FROM calibrations WHERE kind = ? AND subject = ?", kindOf(subject), subject.id());
-        calibrations.remove(subject);
+        caches.invalidate(Kind.CALIBRATIONS, "");
     }
 
     @Override
@@ -144,13 +149,13 @@ abstract class JdbcSiteRecords implements SiteRecords {
                         ? null
                         : holidays.stream().map(LocalDate::toString).collect(Collectors.joining(" ")),
                 environment.id());
-        environments.remove(environment.id());
+        caches.invalidate(Kind.ENVIRONMENT, environment.id());
     }
 
     @Override
     public void deleteEnvironment(String id) {
         sql.update("DELETE FROM environments WHERE id = ?", id);
-        environments.remove(id);
+        caches.invalidate(Kind.ENVIRONMENT, id);
         new SiteEntries(sql).forget(Ref.of(SiteEntries.Kind.ENVIRONMENT, id));
     }
 
@@ -172,6 +177,7 @@ abstract class JdbcSiteRecords implements SiteRecords {
     @Override
     public void putChannel(Channel channel) {
         channels.put(channel);
+        caches.invalidateElsewhere(Kind.CHANNELS, "");
     }
 
     @Override
@@ -206,14 +212,14 @@ abstract class JdbcSiteRecords implements SiteRecords {
                 device.reportTopic(),
                 device.profileSource(),
                 device.id());
-        devices.remove(device.id());
+        caches.invalidate(Kind.DEVICE, device.id());
     }
 
     @Override
     public void deleteDevice(String id) {
         sql.update("DELETE FROM devices WHERE id = ?", id);
         sql.update("DELETE FROM device_status WHERE device = ?", id);
-        devices.remove(id);
+        caches.invalidate(Kind.DEVICE, id);
         new SiteEntries(sql).forget(Ref.of(SiteEntries.Kind.DEVICE, id));
     }
 

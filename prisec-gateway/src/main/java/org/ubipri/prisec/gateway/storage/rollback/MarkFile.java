@@ -13,7 +13,7 @@ import org.ubipri.prisec.gateway.storage.DataDirectory;
 
 /**
  * The high-water mark on disk. It is overwritten in place, which needs no free space and one cheap sync. Two slots in
- * different disk blocks are used alternately, so a write that a power cut tears leaves the mark before it. Not thread-safe.
+ * different disk blocks are used alternately, so a write that a power cut tears leaves the mark before it. Thread-safe.
  */
 public final class MarkFile {
     /**
@@ -26,7 +26,7 @@ public final class MarkFile {
     private static final int SLOT_BYTES = 4096;
 
     private final Path file;
-    private Mark mark = Mark.NONE;
+    private volatile Mark mark = Mark.NONE;
     private long saves;
 
     public MarkFile(Path directory) {
@@ -51,8 +51,13 @@ public final class MarkFile {
         return mark;
     }
 
+    /** As {@link #save}, but nothing goes back, whichever of the gateway's connections comes first. */
+    synchronized void raise(Mark next) {
+        save(mark.raisedTo(next));
+    }
+
     /** Returns once it is durable. */
-    void save(Mark next) {
+    synchronized void save(Mark next) {
         if (next.equals(mark)) {
             return;
         }

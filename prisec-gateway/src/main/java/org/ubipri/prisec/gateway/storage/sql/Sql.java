@@ -26,6 +26,7 @@ public final class Sql {
 
     private long writes;
     private boolean savepointDue;
+    private Runnable beforeWrite = () -> {};
 
     /** A transaction of a store that is kept in SQL. */
     public interface SqlTransaction extends Store.Transaction {
@@ -98,6 +99,7 @@ public final class Sql {
 
     /** Returns how many rows it changed. */
     public int update(String statement, @Nullable Object... values) {
+        beforeWrite.run();
         try {
             int changed = bind(statement, values).executeUpdate();
             writes += changed;
@@ -109,6 +111,7 @@ public final class Sql {
 
     /** Runs one statement for each list of values, without waiting for each. */
     public void updateEach(String statement, List<Object[]> rows) {
+        beforeWrite.run();
         try {
             for (Object[] values : rows) {
                 bind(statement, values).addBatch();
@@ -129,6 +132,11 @@ public final class Sql {
     /** Sets the savepoint {@code job} once a statement comes, so that work that needs only the caches runs none. */
     public void savepointBeforeNext() {
         savepointDue = true;
+    }
+
+    /** Has {@code check} run before each statement that writes, which it prevents by throwing. */
+    public void checkWritesWith(Runnable check) {
+        beforeWrite = check;
     }
 
     /** Rises with every row that is changed. */

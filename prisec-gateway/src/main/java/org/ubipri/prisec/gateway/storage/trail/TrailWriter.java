@@ -14,12 +14,14 @@ import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.keys.spi.store.Event;
 
 /**
- * Adds to the trail and prunes it, on the connection that writes. Batches already run one at a time, even across
+ * Adds to the trail and prunes it, on the connection that writes. Only one batch at a time does so, even across
  * gateways, so the head is kept in memory and stored once for each batch, within its commit.
  */
 public final class TrailWriter {
     private static final Logger LOG = LoggerFactory.getLogger(TrailWriter.class);
     private static final String ACTOR = "gateway";
+    private static final String INSERT =
+            "INSERT INTO events (" + EventRow.COLUMNS + ", chain_tag) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
     private final Sql sql;
     private final MasterKey masterKey;
@@ -81,13 +83,22 @@ public final class TrailWriter {
     }
 
     public void append(Event event) {
+        sql.update(INSERT, chain(event));
+    }
+
+    public void appendAll(List<Event> events) {
+        if (!events.isEmpty()) {
+            sql.updateEach(INSERT, events.stream().map(this::chain).toList());
+        }
+    }
+
+    /** Moves the head on, and returns the event's row. */
+    private Object[] chain(Event event) {
         ChainedEvent chained = keys.chain(EventRow.of(nextId(), System.currentTimeMillis(), event), head);
         List<@Nullable Object> values = new ArrayList<>(chained.row().values());
         values.add(chained.chainTag());
-        sql.update(
-                "INSERT INTO events (" + EventRow.COLUMNS + ", chain_tag) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                values.toArray());
         head = head.appended(chained);
+        return values.toArray();
     }
 
     /** Deletes the oldest events of their categories. Pruning hides no tampering: a gap before one is recorded. */

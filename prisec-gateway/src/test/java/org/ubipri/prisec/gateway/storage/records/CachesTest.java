@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.junit.jupiter.api.AfterEach;
@@ -22,7 +25,9 @@ import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
 import org.ubipri.prisec.gateway.storage.DataDirectory;
 import org.ubipri.prisec.gateway.storage.database.Database;
+import org.ubipri.prisec.gateway.storage.masterkey.MasterKeyFile;
 import org.ubipri.prisec.gateway.storage.sql.Counters;
+import org.ubipri.prisec.gateway.testing.PostgresServer;
 import org.ubipri.prisec.keys.internal.store.MemoryStore;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.Device;
@@ -30,6 +35,7 @@ import org.ubipri.prisec.keys.spi.site.Environment;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.store.ClockRecords;
 import org.ubipri.prisec.keys.spi.store.CostProfile;
 import org.ubipri.prisec.keys.spi.store.CountedListenerRecords.CountedListener;
 import org.ubipri.prisec.keys.spi.store.Key;
@@ -39,8 +45,10 @@ import org.ubipri.prisec.keys.spi.store.Readership;
 import org.ubipri.prisec.keys.spi.store.SealedBy;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.LinkSecrets;
 import org.ubipri.prisec.keys.spi.store.Store;
+import org.ubipri.prisec.keys.spi.store.Store.LockPlan;
 import org.ubipri.prisec.keys.spi.store.Store.Transaction;
 import org.ubipri.prisec.selection.DeviceProfile;
+import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.spi.crypto.KeyMaterial;
 import org.ubipri.prisec.spi.protocol.Proof;
 import org.ubipri.prisec.spi.protocol.RequestHeader;
@@ -95,6 +103,49 @@ class CachesTest {
     }
 
     @Test
+    void theReadersFollowEveryCommit() {
+        followWhileOthersWrite(List.of(database));
+    }
+
+    @Test
+    void everyConnectionFollowsEveryCommitOfEveryGateway(@TempDir Path directory) throws IOException {
+        String url = PostgresServer.shared().newSite();
+        MasterKeyFile key = new MasterKeyFile(Files.writeString(directory.resolve("key"), "5a".repeat(32)));
+        try (DataDirectory first = DataDirectory.claim(directory.resolve("first"));
+                DataDirectory second = DataDirectory.claim(directory.resolve("second"));
+                Database one = Database.open(first, url, key, new SimpleMeterRegistry());
+                Database other = Database.open(second, url, key, new SimpleMeterRegistry())) {
+            followWhileOthersWrite(List.of(one, other));
+        }
+    }
+
+    /** Each commit makes one change, so that no other hides an entry that it fails to evict. */
+    private static void followWhileOthersWrite(List<Database> gateways) {
+        Store memory = new MemoryStore();
+        for (int round = 0; round < 300; round++) {
+            int seed = round;
+            Function<Transaction, Boolean> change = records -> {
+                if (seed == 0) {
+                    records.putChannel(NEWS);
+                }
+                change(records, new Random(new SplittableRandom(seed).nextLong()));
+                return true;
+            };
+            memory.transact(change);
+            gateways.get(round % gateways.size()).transact(change);
+            List<Object> expected = memory.transact(CachesTest::cachedReads);
+            for (Database gateway : gateways) {
+                assertThat(gateway.transact(LockPlan.READ, CachesTest::cachedReads))
+                        .as("reader " + round)
+                        .isEqualTo(expected);
+                assertThat(gateway.transact(LockPlan.POLL, CachesTest::cachedReads))
+                        .as("writer " + round)
+                        .isEqualTo(expected);
+            }
+        }
+    }
+
+    @Test
     void aCallbackHearsOnlyOfWhatIsCommitted() throws Exception {
         CompletableFuture<Long> seenElsewhere = new CompletableFuture<>();
 
@@ -112,16 +163,59 @@ class CachesTest {
             List<Object> seen = new ArrayList<>();
             for (int step = 0; step < 40; step++) {
                 seen.add(cachedReads(records));
-                String id = IDS.get(random.nextInt(IDS.size()));
-                switch (random.nextInt(4)) {
-                    case 0 -> changeSite(records, id, random);
-                    case 1 -> changeLink(records, id, random);
-                    case 2 -> changeKey(records, id, random);
-                    default -> changeReadership(records, id, random);
-                }
+                change(records, random);
             }
             return seen;
         };
+    }
+
+    private static void change(Transaction records, Random random) {
+        String id = IDS.get(random.nextInt(IDS.size()));
+        switch (random.nextInt(5)) {
+            case 0 -> changeSite(records, id, random);
+            case 1 -> changeLink(records, id, random);
+            case 2 -> changeKey(records, id, random);
+            case 3 -> changeSettings(records, id, random);
+            default -> changeReadership(records, id, random);
+        }
+    }
+
+    private static void changeSettings(Transaction records, String id, Random random) {
+        switch (random.nextInt(5)) {
+            case 0 -> records.savePolicy(Policy.defaults(), "test");
+            case 1 -> records.hours().saveTime(random.nextInt(100));
+            case 2 -> records.saveAgeClock(new ClockRecords.AgeClockState(random.nextInt(100), 0));
+            case 3 -> {
+                if (records.channel(id).isPresent()) {
+                    records.deleteChannel(id);
+                } else {
+                    records.putChannel(Channel.read(
+                                    id,
+                                    Fields.of(Map.of(
+                                            "environment",
+                                            "a",
+                                            "topic",
+                                            id + "/#",
+                                            "kind",
+                                            "events",
+                                            "write",
+                                            "GUEST",
+                                            "read",
+                                            "GUEST")))
+                            .orProveWriter(true));
+                }
+            }
+            default -> {
+                if (!records.groups().exists("staff")) {
+                    records.groups().add("staff");
+                }
+                if (records.groups().groupsOf(id).isEmpty()) {
+                    records.groups().addMember("staff", id);
+                } else {
+                    records.groups().removeMember("staff", id);
+                }
+            }
+        }
     }
 
     private static void changeSite(Transaction records, String id, Random random) {
@@ -194,6 +288,9 @@ class CachesTest {
         List<Object> seen = new ArrayList<>(List.of(
                 next,
                 records.savedTime(),
+                records.policy().version(),
+                records.hours().time(),
+                records.ageClock(),
                 records.presencesEndedBy(30),
                 records.listenerSuites("news"),
                 Map.copyOf(records.countedListeners().countsOn("news")),
@@ -201,7 +298,12 @@ class CachesTest {
                 records.firstKeyForAllReaders("news")));
         for (String id : IDS) {
             Optional<LinkState> link = records.linkOf(id);
-            seen.addAll(List.of(records.device(id), records.environment(id), link));
+            seen.addAll(List.of(
+                    records.device(id),
+                    records.environment(id),
+                    records.channel(id),
+                    records.groups().groupsOf(id),
+                    link));
             seen.add(link.map(records::secretsOf).map(LinkSecrets::upKey));
             seen.add(records.presencesOf(Subject.device(id)));
             seen.add(records.excessKeysOf(id, 8));

@@ -35,12 +35,6 @@ final class Declarations {
         return Collections.unmodifiableSet(suites);
     }
 
-    private boolean mayWiden(KeyTransaction tx, LinkState link) {
-        // A transaction that is repeated for want of this lock must not be counted twice.
-        tx.records().requireSite();
-        return widenings.tryTake(link.device(), tx.now());
-    }
-
     /** Returns the link as it then is. */
     LinkState note(KeyTransaction tx, LinkState link, Declaration declaration, long run, boolean isNewRun) {
         LinkState declaring = link.declaring(suitesAfter(tx, link, suitesIn(declaration), run, isNewRun));
@@ -77,5 +71,11 @@ final class Declarations {
             tx.audit("SUITES_DECLARED", link.device(), null, whose + ObstacleMessages.inWords(is.suites()));
         }
         return is;
+    }
+
+    private boolean mayWiden(KeyTransaction tx, LinkState link) {
+        // A transaction that is repeated for want of this lock must not be counted twice.
+        tx.records().requireSite();
+        return widenings.tryTake(link.device(), tx.now());
     }
 }
