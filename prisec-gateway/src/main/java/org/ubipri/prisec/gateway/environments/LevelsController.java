@@ -57,7 +57,8 @@ final class LevelsController {
         Presence level = Presence.read(id, who, body);
         Long ttlSeconds =
                 body.optionalNumber("ttlSeconds", 1, LONGEST_TTL_SECONDS).orElse(null);
-        return call.administer(site -> Responses.saved(site.levels().put(level, ttlSeconds), describe(site, id, who)));
+        return call.administerIn(
+                id, site -> Responses.saved(site.levels().put(level, ttlSeconds), describe(site, id, who)));
     }
 
     /** A misspelt environment is refused, or the caller would believe that someone had lost access. */
@@ -65,8 +66,10 @@ final class LevelsController {
     @DeleteMapping("/{subject}")
     ResponseEntity<byte[]> delete(
             @PathVariable String id, @PathVariable String kind, @PathVariable String subject, Call call) {
-        call.administer(site -> site.levels()
-                .delete(site.requireEnvironment(id).id(), new Subject(Presence.Kind.ofPlural(kind), subject)));
+        call.administerIn(
+                id,
+                site -> site.levels()
+                        .delete(site.requireEnvironment(id).id(), new Subject(Presence.Kind.ofPlural(kind), subject)));
         return Responses.noContent();
     }
 

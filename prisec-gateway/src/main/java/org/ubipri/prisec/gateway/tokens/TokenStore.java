@@ -12,6 +12,7 @@ import org.ubipri.prisec.gateway.storage.sql.Select;
 import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.link.Passwords;
+import org.ubipri.prisec.keys.spi.store.Store.LockPlan;
 
 /** The table of tokens. It holds a hash of each secret, and never the secret. Its static methods run in a site's transaction. */
 @Component
@@ -72,7 +73,8 @@ final class TokenStore {
     /** Nothing is cached, so a revocation counts from the next call. */
     Optional<Token> findBySecret(String secret) {
         Object hash = Passwords.hash(secret);
-        return database.transact(records -> Sql.of(records).one(ALL + " WHERE hash = ?", TokenStore::read, hash));
+        return database.transact(
+                LockPlan.READ, records -> Sql.of(records).one(ALL + " WHERE hash = ?", TokenStore::read, hash));
     }
 
     /** A later time, which another gateway has saved, stays. */

@@ -63,6 +63,12 @@ public final class Call {
         return service.administer(caller.actor(), work);
     }
 
+    /** As {@link #administer}, for a change of levels in one environment. {@code work} may be run twice. */
+    public <T> T administerIn(String environment, Function<Site, T> work) {
+        refuseUnreadInput();
+        return service.administerIn(environment, caller.actor(), work);
+    }
+
     /** Runs {@code work} as {@link #administer} does, and then undoes it. */
     public <T> T dryRun(Function<Site, T> work) {
         CompletableFuture<T> outcome = new CompletableFuture<>();
