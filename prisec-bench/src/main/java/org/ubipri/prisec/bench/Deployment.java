@@ -57,6 +57,12 @@ public final class Deployment implements AutoCloseable {
         startGateway("./prisec", "--broker=" + brokerUrl(), javaOptions);
     }
 
+    /** Another gateway on that one's Mosquitto, with its master key. The options must name its database. */
+    public void startAsReplicaOf(Deployment first, String... javaOptions) throws IOException, InterruptedException {
+        String masterKey = "-Dprisec.master-key=" + first.data().resolve("master-key");
+        startGateway("./prisec", "--broker=" + first.brokerUrl(), masterKey, String.join(" ", javaOptions));
+    }
+
     /** Without Mosquitto. The launcher may be another version's. */
     public void startWithEmbeddedBroker(String launcher) throws IOException, InterruptedException {
         startGateway(launcher, "--mqtt-port=" + brokerPort);

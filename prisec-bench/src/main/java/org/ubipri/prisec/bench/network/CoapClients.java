@@ -70,7 +70,13 @@ final class CoapClients {
     }
 
     CoapClients(InetSocketAddress server, int count) throws IOException {
+        this(List.of(server), count);
+    }
+
+    /** The clients are dealt out among the servers. */
+    CoapClients(List<InetSocketAddress> servers, int count) throws IOException {
         for (int i = 0; i < count; i++) {
+            InetSocketAddress server = servers.get(i % servers.size());
             Client client = new Client(i, DatagramChannel.open().connect(server));
             client.socket.configureBlocking(false).register(selector, SelectionKey.OP_READ, client);
             clients.add(client);

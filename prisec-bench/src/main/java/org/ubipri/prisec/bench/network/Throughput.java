@@ -9,7 +9,7 @@ import java.util.Map;
  * parts to run or with no argument for the usual ones.
  */
 public final class Throughput {
-    private static final List<String> PARTS = List.of("mqtt", "gateway", "scale", "leases");
+    private static final List<String> PARTS = List.of("mqtt", "gateway", "scale", "leases", "replicas");
 
     /** These take long, and print tables of their own, so each runs alone. */
     private static final Map<String, Part> LONG_PARTS =
@@ -54,6 +54,9 @@ public final class Throughput {
         }
         if (parts.contains("leases")) {
             LeaseBenchmark.run(schedule, table);
+        }
+        if (parts.contains("replicas")) {
+            ReplicaBenchmark.run(schedule, table);
         }
         System.exit(0);
     }
