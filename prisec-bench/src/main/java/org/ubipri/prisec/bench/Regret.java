@@ -1,8 +1,11 @@
 package org.ubipri.prisec.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
@@ -16,7 +19,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
-import org.springframework.util.FileSystemUtils;
 import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.access.EnvironmentType;
 import org.ubipri.prisec.selection.Calibration;
@@ -163,37 +165,34 @@ public final class Regret {
         return cases;
     }
 
-    /** Runs another copy of the selector, which finds edited evidence files ahead of the shipped ones. */
+    /** Runs another copy of the selector, which is given edited evidence files in place of the shipped ones. */
     @SuppressWarnings("unchecked")
     private static List<Case> judgeWithheld(Platform platform, Map<Integer, Map<Suite, Double>> costs)
             throws IOException, ReflectiveOperationException {
-        Path edited = Files.createTempDirectory("prisec-regret");
-        URL[] path = {
-            edited.toUri().toURL(),
-            Regret.class.getProtectionDomain().getCodeSource().getLocation()
-        };
-        try (URLClassLoader loader = new URLClassLoader(path, ClassLoader.getPlatformClassLoader())) {
-            withhold(
-                    platform.measurements(),
-                    Files.createDirectories(edited.resolve("org/ubipri/prisec/data/evidence")));
+        Map<String, String> edited = evidenceWithout(platform.measurements().replace(".csv", ""));
+        URL[] jar = {Regret.class.getProtectionDomain().getCodeSource().getLocation()};
+        try (URLClassLoader loader = new URLClassLoader(jar, ClassLoader.getPlatformClassLoader()) {
+            @Override
+            public InputStream getResourceAsStream(String name) {
+                String text = edited.get(name.substring(name.lastIndexOf('/') + 1));
+                return text == null ? super.getResourceAsStream(name) : new ByteArrayInputStream(text.getBytes(UTF_8));
+            }
+        }) {
             Object chooser =
                     loader.loadClass(Chooser.class.getName()).getConstructor().newInstance();
             return judge(platform, costs, (UnaryOperator<String>) chooser);
-        } finally {
-            FileSystemUtils.deleteRecursively(edited);
         }
     }
 
-    private static void withhold(String measurements, Path folder) throws IOException {
-        String name = measurements.replace(".csv", "");
-        edit(folder, "implementations.csv", "(?m)^.*,(" + name + ",|" + name + "\\.csv)\\n", "");
-        edit(folder, "platforms.csv", "," + name + "\\.csv,", ",,");
-        edit(folder, "figures.csv", "(?m)^prisec-\\w+," + name + ",.*\\n", "");
+    private static Map<String, String> evidenceWithout(String name) {
+        return Map.ofEntries(
+                edit("implementations.csv", "(?m)^.*,(" + name + ",|" + name + "\\.csv)\\n", ""),
+                edit("platforms.csv", "," + name + "\\.csv,", ",,"),
+                edit("figures.csv", "(?m)^prisec-\\w+," + name + ",.*\\n", ""));
     }
 
-    private static void edit(Path folder, String file, String pattern, String replacement) throws IOException {
-        Files.writeString(
-                folder.resolve(file), DataFiles.text("evidence/" + file).replaceAll(pattern, replacement));
+    private static Map.Entry<String, String> edit(String file, String pattern, String replacement) {
+        return Map.entry(file, DataFiles.text("evidence/" + file).replaceAll(pattern, replacement));
     }
 
     private static Case worst(List<Case> cases) {

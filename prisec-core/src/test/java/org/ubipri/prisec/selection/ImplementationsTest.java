@@ -3,6 +3,7 @@ package org.ubipri.prisec.selection;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.ubipri.prisec.selection.Requests.guest;
+import static org.ubipri.prisec.selection.Requests.inPrivate;
 import static org.ubipri.prisec.selection.Requests.profile;
 import static org.ubipri.prisec.selection.Requests.reason;
 import static org.ubipri.prisec.selection.Requests.select;
@@ -16,12 +17,15 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.ubipri.prisec.access.AccessLevel;
+import org.ubipri.prisec.access.EnvironmentType;
 import org.ubipri.prisec.selection.internal.cost.Timing;
 import org.ubipri.prisec.selection.internal.device.Architecture;
 import org.ubipri.prisec.selection.spi.MessageCost;
 import org.ubipri.prisec.selection.spi.ProfileFormat;
 import org.ubipri.prisec.selection.spi.evidence.DataFiles;
 import org.ubipri.prisec.spi.protocol.Implementation;
+import org.ubipri.prisec.suite.Strength;
 import org.ubipri.prisec.suite.Suite;
 
 /** A device that names its implementation goes by the figures of that code. */
@@ -39,19 +43,24 @@ class ImplementationsTest {
         "c,true,c"
     })
     void itGetsWhatItsCalibrationFoundQuickest(String implementation, boolean aes, String file) {
-        SelectionRequest request = guest("{'architecture': 'armv8', 'aesInstructions': " + aes + ", 'implementation': '"
-                + implementation + "'}");
+        String device =
+                "{'architecture': 'armv8', 'aesInstructions': " + aes + ", 'implementation': '" + implementation + "'}";
         List<Calibration.Measurement> times = Calibration.parse(
                         DataFiles.text("evidence/calibrations/" + file + ".csv"))
                 .measurements();
 
         for (int bytes : new int[] {16, 1024}) {
-            Map<Suite, Double> costs = times.stream()
-                    .filter(time -> time.bytes() == bytes)
-                    .collect(Collectors.toMap(
-                            Calibration.Measurement::suite, time -> time.sealNanos() + time.openNanos()));
-            assertThat(costs.get(select(request.withBytes(bytes)).suite()))
-                    .isLessThan(1.05 * Collections.min(costs.values()));
+            for (AccessLevel level : List.of(AccessLevel.GUEST, AccessLevel.ADVANCED, AccessLevel.ADMIN)) {
+                Strength minimum = Policy.defaults().minimum(level, EnvironmentType.PRIVATE);
+                Map<Suite, Double> costs = times.stream()
+                        .filter(time ->
+                                time.bytes() == bytes && time.suite().strength().meets(minimum))
+                        .collect(Collectors.toMap(
+                                Calibration.Measurement::suite, time -> time.sealNanos() + time.openNanos()));
+                assertThat(costs.get(select(inPrivate(device, level).withBytes(bytes))
+                                .suite()))
+                        .isLessThan(1.1 * Collections.min(costs.values()));
+            }
         }
     }
 
@@ -59,15 +68,16 @@ class ImplementationsTest {
     void noiseInTheTimesNeverMakesALongerKeyWin() {
         List<Timing> timed = Timing.readCsv("""
                 suite,bytes,sealNanos,openNanos
-                SPECK128-128-GCM,16,9,5
-                SPECK128-256-GCM,16,7,8
+                SPECK128-128-GCM,16,105,50
+                SPECK128-256-GCM,16,100,80
+                SPECK128-128-GCM,64,2,2
                 SPECK128-256-GCM,64,1,1
                 SPECK128-256-CCM-8,16,1,1
                 """);
 
         assertThat(Timing.withoutNoise(timed))
-                .contains(new Timing(Suite.SPECK128_128_GCM, 16, 7, 5, 0, ""))
-                .containsAll(timed.subList(1, 4));
+                .contains(new Timing(Suite.SPECK128_128_GCM, 16, 100, 50, 0, ""))
+                .containsAll(timed.subList(1, 5));
     }
 
     @Test

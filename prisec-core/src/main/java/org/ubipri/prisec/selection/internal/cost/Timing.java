@@ -24,6 +24,7 @@ public record Timing(
     private static final int MOST_ROWS = 2_000;
     private static final int LONGEST_NOTE = 200;
     private static final double MOST_NANOS = 1e13;
+    private static final double MOST_NOISE = 1.1;
 
     /** All of the file's rows by suite and size, or an error for the first bad one. */
     public static List<Timing> readCsv(String csv) {
@@ -50,7 +51,10 @@ public record Timing(
         return List.copyOf(timings);
     }
 
-    /** A shorter key never takes more work, so a suite that was timed as slower than its longer twin counts as equal. They must be in the order that {@link #readCsv} gives. */
+    /**
+     * The same code never takes more work with a shorter key, so a suite that was timed as slightly slower than its longer
+     * twin counts as equal. They must be in the order that {@link #readCsv} gives.
+     */
     public static List<Timing> withoutNoise(List<Timing> timings) {
         Map<String, Timing> longerKeys = new HashMap<>();
         List<Timing> evened = new ArrayList<>();
@@ -63,12 +67,17 @@ public record Timing(
                     (longer, own) -> new Timing(
                             own.suite,
                             own.bytes,
-                            Math.min(own.sealNanos, longer.sealNanos),
-                            Math.min(own.openNanos, longer.openNanos),
+                            evened(own.sealNanos, longer.sealNanos),
+                            evened(own.openNanos, longer.openNanos),
                             Math.min(own.setupNanos, longer.setupNanos),
                             own.implementation)));
         }
         return evened;
+    }
+
+    /** A larger gap means other code, as where Android's provider lacks 192-bit keys. */
+    private static double evened(double own, double longer) {
+        return own < longer * MOST_NOISE ? Math.min(own, longer) : own;
     }
 
     public static String writeCsv(List<Timing> timings) {
