@@ -61,7 +61,9 @@ final class TokenAuthenticationProvider implements AuthenticationProvider {
                 .orElseThrow(() -> new BadCredentialsException("no such token"));
         requireCurrent(token);
         uses.note(token);
-        return token.toCaller().toAuthentication();
+        return token.toCaller()
+                .revokedIf(site -> TokenStore.find(site, token.id()).isEmpty())
+                .toAuthentication();
     }
 
     private void requireCurrent(Token token) {

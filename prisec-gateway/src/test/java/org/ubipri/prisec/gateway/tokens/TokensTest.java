@@ -1,8 +1,12 @@
 package org.ubipri.prisec.gateway.tokens;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import java.io.IOException;
+import java.net.Socket;
+import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -45,6 +49,33 @@ class TokensTest extends OnGateway {
         assertThat(call("DELETE", "environments/home/users/ana", null, secret).status())
                 .isIn(401, 429);
         assertThat(get("environments/home/users/ana").text("level")).isEqualTo("ADMIN");
+    }
+
+    @Test
+    void aCallThatIsUnderWayWhenItsTokenIsRevokedChangesNothing() throws IOException {
+        assertThat(answerOnceRevoked("POST /api/v1/tokens", "{'name': 'successor', 'scopes': ['admin']}"))
+                .startsWith("HTTP/1.1 401");
+        assertThat(answerOnceRevoked("PUT /api/v1/environments/home/users/eve", "{'level': 5}"))
+                .startsWith("HTTP/1.1 401");
+
+        assertThat(get("tokens").body()).doesNotContain("successor");
+        call("GET", "environments/home/users/eve", null).expect(404);
+    }
+
+    /** Sends the body only when the token has been checked, and then revoked. */
+    private String answerOnceRevoked(String methodAndPath, String json) throws IOException {
+        Answer made = post("tokens", "{'name': 'leaked', 'scopes': ['admin']}");
+        String token = "tokens/" + made.text("id");
+        URI url = URI.create(httpUrl());
+        try (Socket socket = new Socket(url.getHost(), url.getPort())) {
+            String head = methodAndPath + " HTTP/1.1\r\nHost: " + url.getAuthority() + "\r\nAuthorization: Bearer "
+                    + made.text("token") + "\r\nContent-Length: " + json.length() + "\r\nConnection: close\r\n\r\n";
+            socket.getOutputStream().write(head.getBytes(UTF_8));
+            await().until(() -> get(token).at("lastUsedAt") != null);
+            delete(token);
+            socket.getOutputStream().write(json.replace('\'', '"').getBytes(UTF_8));
+            return new String(socket.getInputStream().readAllBytes(), UTF_8);
+        }
     }
 
     @Test

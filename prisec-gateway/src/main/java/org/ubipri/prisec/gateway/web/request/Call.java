@@ -60,13 +60,24 @@ public final class Call {
         if (!request.getMethod().equals("GET")) {
             refuseUnreadInput();
         }
-        return service.administer(caller.actor(), work);
+        return service.administer(caller.actor(), unlessRevoked(work));
     }
 
     /** As {@link #administer}, for a change of levels in one environment. {@code work} may be run twice. */
     public <T> T administerIn(String environment, Function<Site, T> work) {
         refuseUnreadInput();
-        return service.administerIn(environment, caller.actor(), work);
+        return service.administerIn(environment, caller.actor(), unlessRevoked(work));
+    }
+
+    /** The token was checked on arrival, and the call may have waited long since, for its body or for its turn. */
+    private <T> Function<Site, T> unlessRevoked(Function<Site, T> work) {
+        return site -> {
+            if (caller.isRevoked().test(site)) {
+                throw Problem.unauthorized(
+                        "the token was revoked during this call; ask an administrator for a new one");
+            }
+            return work.apply(site);
+        };
     }
 
     /** Runs {@code work} as {@link #administer} does, and then undoes it. */

@@ -4,11 +4,13 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.security.core.Authentication;
 import org.springframework.security.core.authority.AuthorityUtils;
 import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.security.web.authentication.preauth.PreAuthenticatedAuthenticationToken;
+import org.ubipri.prisec.keys.spi.Site;
 
 /**
  * The holder of a valid token, which is the principal of Spring Security's {@link Authentication}.
@@ -18,6 +20,7 @@ import org.springframework.security.web.authentication.preauth.PreAuthenticatedA
  * @param owners those that it may name for a device that it enrols, or {@link #ANY_OWNER}
  * @param guessable whether a person chose the token; one that the gateway made is too random to guess
  * @param sessionId the stored token's id, if a person has signed on to the console
+ * @param isRevoked whether its token has been revoked since it was checked, as a transaction sees it
  */
 public record Caller(
         String tokenId,
@@ -26,12 +29,29 @@ public record Caller(
         Set<String> owners,
         boolean guessable,
         @Nullable Instant expiresAt,
-        @Nullable String sessionId) {
+        @Nullable String sessionId,
+        Predicate<Site> isRevoked) {
     public static final Set<String> ANY_OWNER = Set.of("*");
 
     /** One that never expires. */
     public Caller(String tokenId, String actor, Set<String> scopes, Set<String> owners, boolean guessable) {
         this(tokenId, actor, scopes, owners, guessable, null, null);
+    }
+
+    /** One that is not known to be revocable. */
+    public Caller(
+            String tokenId,
+            String actor,
+            Set<String> scopes,
+            Set<String> owners,
+            boolean guessable,
+            @Nullable Instant expiresAt,
+            @Nullable String sessionId) {
+        this(tokenId, actor, scopes, owners, guessable, expiresAt, sessionId, site -> false);
+    }
+
+    public Caller revokedIf(Predicate<Site> check) {
+        return new Caller(tokenId, actor, scopes, owners, guessable, expiresAt, sessionId, check);
     }
 
     /** The caller of the request that this thread serves. Empty on a route that needs no token. */
