@@ -14,7 +14,6 @@ import org.ubipri.prisec.gateway.web.security.Caller;
 import org.ubipri.prisec.gateway.web.security.CallerRefusedException;
 import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.KeyService;
-import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.link.Passwords;
 
 /** Authenticates the gateway's own bearer tokens: the first token and the stored ones. */
@@ -70,7 +69,7 @@ final class TokenAuthenticationProvider implements AuthenticationProvider {
         String actor = token.toCaller().actor();
         Token.Session session = token.session();
         Instant expiresAt = token.expiresAt();
-        if (expiresAt != null && service.administer(actor, Site::now) >= expiresAt.toEpochMilli()) {
+        if (expiresAt != null && service.now() >= expiresAt.toEpochMilli()) {
             throw CallerRefusedException.ended(
                     actor,
                     session == null

@@ -23,7 +23,7 @@ import org.ubipri.prisec.gateway.web.request.Page;
 import org.ubipri.prisec.gateway.web.security.AnyToken;
 import org.ubipri.prisec.gateway.web.security.Caller;
 import org.ubipri.prisec.gateway.web.security.Scope;
-import org.ubipri.prisec.keys.spi.Site;
+import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.site.Saved;
 import org.ubipri.prisec.keys.spi.site.SiteException;
 import org.ubipri.prisec.spi.text.Fields;
@@ -42,10 +42,12 @@ final class TokensController {
 
     private final TokenStore store;
     private final TokenUses uses;
+    private final KeyService service;
 
-    TokensController(TokenStore store, TokenUses uses) {
+    TokensController(TokenStore store, TokenUses uses, KeyService service) {
         this.store = store;
         this.uses = uses;
+        this.service = service;
     }
 
     @PostMapping("/tokens")
@@ -73,7 +75,7 @@ final class TokensController {
     ResponseEntity<byte[]> list(Call call) {
         Page page = call.page();
         Function<Token, @Nullable Instant> lastUse = uses.snapshot();
-        long now = call.administer(Site::now);
+        long now = service.now();
         List<Token> tokens = store.list(page.after(), page.toFetch());
         return Responses.ok(page.of(tokens, Token::id, token -> describe(token, lastUse.apply(token), now)));
     }
@@ -107,7 +109,7 @@ final class TokensController {
         Resource document = new Resource().with("actor", caller.actor()).with("scopes", scopes);
         Instant expiresAt = caller.expiresAt();
         if (expiresAt != null) {
-            addExpiry(document, expiresAt, call.administer(Site::now));
+            addExpiry(document, expiresAt, service.now());
         }
         if (caller.sessionId() != null) {
             document.put("session", true);

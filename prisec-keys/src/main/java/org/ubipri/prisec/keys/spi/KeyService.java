@@ -14,6 +14,7 @@ import org.ubipri.prisec.keys.internal.custody.GatewayWriteKeys;
 import org.ubipri.prisec.keys.internal.lifecycle.CountedListeners;
 import org.ubipri.prisec.keys.internal.lifecycle.HoursSweep;
 import org.ubipri.prisec.keys.internal.lifecycle.KeyIssuer;
+import org.ubipri.prisec.keys.internal.lifecycle.KeyTransaction;
 import org.ubipri.prisec.keys.internal.lifecycle.PendingNotices;
 import org.ubipri.prisec.keys.internal.lifecycle.TransactionRunner;
 import org.ubipri.prisec.keys.internal.link.BrokerLogins;
@@ -84,6 +85,11 @@ public final class KeyService implements LinkService {
     public <T> T administerIn(String environment, String actor, Function<Site, T> work) {
         return transactions.run(
                 LockPlan.of(StoreLock.environment(environment)), tx -> work.apply(new Site(tx.by(actor))));
+    }
+
+    /** As {@link Site#now}, but it waits for no other transaction. */
+    public long now() {
+        return transactions.run(LockPlan.READ, KeyTransaction::now);
     }
 
     /**

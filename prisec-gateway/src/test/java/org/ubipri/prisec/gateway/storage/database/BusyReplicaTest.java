@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.ubipri.prisec.gateway.testing.PostgresServer;
@@ -23,11 +25,7 @@ class BusyReplicaTest {
         String url = PostgresServer.shared().newSite();
         try (TwoWings site = new TwoWings(directory, url)) {
             TwoWings.Replica busy = site.start();
-            try (TestGateway gateway = TestGateway.start(Map.of(
-                    "prisec.database",
-                    url,
-                    "prisec.master-key",
-                    directory.resolve("key").toString()))) {
+            try (TestGateway gateway = startOn(url, directory)) {
                 TwoWings.Node lamp = TwoWings.enrol(busy, "lamp", "north");
                 TwoWings.Node door = TwoWings.enrol(busy, "door", "south");
                 LinkRequest lampsRenewal =
@@ -54,6 +52,33 @@ class BusyReplicaTest {
                 }
             }
         }
+    }
+
+    @Test
+    void aTokenThatExpiresIsCheckedWithoutWaiting(@TempDir Path directory) throws Exception {
+        String url = PostgresServer.shared().newSite();
+        try (TwoWings site = new TwoWings(directory, url)) {
+            TwoWings.Replica busy = site.start();
+            try (TestGateway gateway = startOn(url, directory)) {
+                String secret = gateway.post("tokens", "{'name': 'brief', 'scopes': ['read'], 'ttlSeconds': 600}")
+                        .text("token");
+
+                try (OpenTransaction open = OpenTransaction.onSite(busy.service(), unchanged -> {})) {
+                    assertThat(CompletableFuture.supplyAsync(() ->
+                                    gateway.call("GET", "me", null, secret).status()))
+                            .succeedsWithin(Duration.ofSeconds(30))
+                            .isEqualTo(200);
+                }
+            }
+        }
+    }
+
+    private static TestGateway startOn(String url, Path directory) {
+        return TestGateway.start(Map.of(
+                "prisec.database",
+                url,
+                "prisec.master-key",
+                directory.resolve("key").toString()));
     }
 
     private static void send(StockMqttClient mqtt, TwoWings.Node node, LinkRequest request) throws Exception {
