@@ -21,11 +21,8 @@ import org.ubipri.prisec.keys.spi.store.StoreLock;
 final class PostgresCommits implements Engine.Commits {
     private static final String LOCK_NOT_AVAILABLE = "55P03";
 
-    /** Longer than another gateway's usual batch. Beyond that, the transactions that have their locks go first. */
-    private static final String A_MOMENT = "200ms";
-
     /** Well within the socket's timeout. */
-    private static final String SOME_SECONDS = "5s";
+    private static final int SHARE_SITE_MILLIS = 5000;
 
     private static final String PARTS = """
             SELECT CASE WHEN shared THEN pg_%1$sadvisory_xact_lock_shared(%2$s::int, number)
@@ -41,6 +38,8 @@ final class PostgresCommits implements Engine.Commits {
     private final Connection connection;
     private final Sql sql;
     private final RecentCommits recent;
+    private final LockTimeout forSite = new LockTimeout();
+    private final LockTimeout forParts = new LockTimeout();
 
     PostgresCommits(Connection connection) {
         this.connection = connection;
@@ -76,7 +75,7 @@ final class PostgresCommits implements Engine.Commits {
 
     @Override
     public boolean tryLockSite() {
-        return within(A_MOMENT, "SELECT pg_advisory_xact_lock(" + PostgresLocks.SITE + ")");
+        return forSite.attempt(millis -> within(millis, "SELECT pg_advisory_xact_lock(" + PostgresLocks.SITE + ")"));
     }
 
     @Override
@@ -86,7 +85,7 @@ final class PostgresCommits implements Engine.Commits {
 
     @Override
     public boolean tryShareSite() {
-        return within(SOME_SECONDS, "SELECT pg_advisory_xact_lock_shared(" + PostgresLocks.SITE + ")");
+        return within(SHARE_SITE_MILLIS, "SELECT pg_advisory_xact_lock_shared(" + PostgresLocks.SITE + ")");
     }
 
     /** It waits its turn first, since a lock that was only ever tried could be lost to busier gateways for ever. */
@@ -95,7 +94,7 @@ final class PostgresCommits implements Engine.Commits {
         List<StoreLock> ordered = wanted.stream().sorted(ORDER).toList();
         int[] numbers = ordered.stream().mapToInt(PostgresLocks::numberOf).toArray();
         Boolean[] shared = ordered.stream().map(StoreLock::shared).toArray(Boolean[]::new);
-        if (within(A_MOMENT, LOCK_PARTS, numbers, shared)) {
+        if (forParts.attempt(millis -> within(millis, LOCK_PARTS, numbers, shared))) {
             return wanted;
         }
         List<Boolean> got = sql.list(TRY_PARTS, row -> row.flag("got"), numbers, shared);
@@ -134,9 +133,9 @@ final class PostgresCommits implements Engine.Commits {
     }
 
     /** Returns whether the statement got its locks in time. If not, it holds none of them. */
-    private boolean within(String timeout, String locking, Object... values) {
+    private boolean within(int millis, String locking, Object... values) {
         try (PreparedStatement statement = connection.prepareStatement("SAVEPOINT locking; SET LOCAL lock_timeout = '"
-                + timeout + "'; " + locking + "; SET LOCAL lock_timeout TO DEFAULT; RELEASE locking")) {
+                + millis + "'; " + locking + "; SET LOCAL lock_timeout TO DEFAULT; RELEASE locking")) {
             for (int i = 0; i < values.length; i++) {
                 statement.setObject(i + 1, values[i]);
             }
