@@ -1,6 +1,7 @@
 package org.ubipri.prisec.gateway.storage.database;
 
 import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.ubipri.prisec.gateway.storage.database.TwoWings.NO_BATTERY;
@@ -120,6 +121,22 @@ class LongTransactionTest {
                                 .browse(sql -> sql.number("SELECT COUNT(*) FROM events WHERE code = 'UNKNOWN_KEY'"))
                         == 1);
         assertThat(lamp.send(busy, during, batch).join()).as("a replay").isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aRenewalThatIsCommittedButSlowToEndIsNotTakenForItsOwnReplay(Where where) throws IOException {
+        start(where);
+        asked.service().watch(new LinkService.Watcher() {
+            @Override
+            public void seen(String device, int batteryPercent) {
+                await().pollDelay(1, SECONDS).until(() -> true);
+            }
+        });
+        LinkRequest batch =
+                new LinkRequest.Batch(Collections.nCopies(20, new LinkRequest.Renew(grant.keyId(), NO_BATTERY)));
+
+        assertThat(lamp.send(asked, lamp.nextHeader(), batch).join()).isPresent();
     }
 
     @ParameterizedTest

@@ -127,8 +127,21 @@ public final class LinkResponder {
 
         private void answerMeanwhile() {
             if (reserve()) {
-                transactions.run(LockPlan.READ, this::answerUnrecorded, this::end);
+                transactions.run(LockPlan.READ, this::answerUnrecorded, this::endIfAnswered);
             }
+        }
+
+        /** Its own transaction may have committed a moment ago, which makes it look like a replay. */
+        private void endIfAnswered(Supplier<Optional<Answer>> outcome) {
+            try {
+                if (outcome.get().isEmpty()) {
+                    return;
+                }
+            } catch (RuntimeException e) {
+                // The request's own transaction reports what is wrong.
+                return;
+            }
+            end(outcome);
         }
 
         private synchronized boolean reserve() {

@@ -47,6 +47,10 @@ final class RequestHistory {
         if (repeatable && (!newest || battery == run.batteryPercent())) {
             return Verdict.ANSWER;
         }
+        Optional<SeenNumbers> sequences = run.sequences().adding(header.sequence());
+        if (sequences.isEmpty()) {
+            return Verdict.IGNORE;
+        }
         tx.records().requireWriting();
         if (known.isEmpty() && !newRuns.tryTake(link.device(), tx.now())) {
             tx.recordRefusal(
@@ -55,10 +59,6 @@ final class RequestHistory {
                     null,
                     null,
                     "over the limit of " + NEW_RUNS_PER_SECOND + " new runs a second; keep the client open");
-            return Verdict.IGNORE;
-        }
-        Optional<SeenNumbers> sequences = run.sequences().adding(header.sequence());
-        if (sequences.isEmpty()) {
             return Verdict.IGNORE;
         }
         int reported = newest && battery != LinkRequest.UNKNOWN_BATTERY ? battery : run.batteryPercent();
