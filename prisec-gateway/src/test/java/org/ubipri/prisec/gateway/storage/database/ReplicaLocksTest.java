@@ -26,6 +26,7 @@ import org.ubipri.prisec.gateway.audit.Trails;
 import org.ubipri.prisec.gateway.storage.database.TwoWings.Node;
 import org.ubipri.prisec.gateway.storage.database.TwoWings.Replica;
 import org.ubipri.prisec.gateway.testing.PostgresServer;
+import org.ubipri.prisec.keys.spi.link.DeviceLimits;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.keys.spi.store.Store.LockPlan;
@@ -120,6 +121,17 @@ class ReplicaLocksTest {
         assertThat(sawNorthsChange).containsExactly(false, true);
         assertThat(count("SELECT COUNT(*) FROM events WHERE detail = 'device door is ADMIN in south'"))
                 .isOne();
+    }
+
+    /** Its second key retires the first, in an environment that it has not locked. */
+    @Test
+    void aWriteThatIsRepeatedCountsOnceAgainstTheRateLimit() {
+        Replica strict = site.start(new DeviceLimits(0, 2, 1));
+        Node phone = enrol(strict, "phone", "north", "south");
+        phone.write(strict, "north");
+
+        assertThat(phone.ask(strict, phone.writeIn("south"))).isInstanceOf(LinkReply.Grant.class);
+        assertThat(phone.ask(strict, phone.writeIn("south"))).isEqualTo(new LinkReply.Refused(Reason.BUSY));
     }
 
     /** The rows are changed behind the gateways' backs, so an old value can only have come from a cache. */

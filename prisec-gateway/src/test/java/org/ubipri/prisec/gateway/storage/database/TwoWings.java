@@ -111,12 +111,16 @@ final class TwoWings implements AutoCloseable {
     }
 
     Replica start() {
+        return start(DeviceLimits.DEFAULT);
+    }
+
+    Replica start(DeviceLimits limits) {
         DataDirectory data = opened.push(DataDirectory.claim(directory.resolve("gateway-" + gateways++)));
         Database database = opened.push(Database.open(data, url, masterKey, new SimpleMeterRegistry()));
         Clocks system = Clocks.system();
         Clocks clocks =
                 new Clocks(() -> system.steady().getAsLong() + skippedMillis.get(), system.monotonic(), system.wall());
-        KeyService service = new KeyService(database, DeviceLimits.DEFAULT, clocks);
+        KeyService service = new KeyService(database, limits, clocks);
         service.administer("test", site -> {
             for (String wing : List.of("north", "south")) {
                 site.putEnvironment(new Environment(wing, EnvironmentType.PRIVATE));

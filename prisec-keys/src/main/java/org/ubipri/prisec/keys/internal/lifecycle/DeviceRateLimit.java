@@ -21,4 +21,20 @@ public final class DeviceRateLimit {
         return buckets.computeIfAbsent(device, any -> new TokenBucket(perSecond, burst, now))
                 .tryTake(now);
     }
+
+    /** For a write, which counts once however often the store repeats its transaction. */
+    public boolean tryTakeIn(KeyTransaction tx, String device) {
+        boolean taken = tryTake(device, tx.now());
+        if (taken) {
+            tx.notices().beforeRepeat(() -> giveBack(device));
+        }
+        return taken;
+    }
+
+    private synchronized void giveBack(String device) {
+        TokenBucket bucket = buckets.get(device);
+        if (bucket != null) {
+            bucket.giveBack();
+        }
+    }
 }

@@ -54,7 +54,7 @@ public final class KeyIssuer {
         Suite suite = next.suite()
                 .orElseThrow(() -> new PrisecException(
                         Reason.NO_SUITE, requireNonNull(next.obstacle()).describe()));
-        if (!newKeys.tryTake(writer.id(), tx.now())) {
+        if (!newKeys.tryTakeIn(tx, writer.id())) {
             throw new PrisecException(
                     Reason.BUSY,
                     "over the limit of " + limits.writesPerSecond() + " new keys a second, in bursts of "

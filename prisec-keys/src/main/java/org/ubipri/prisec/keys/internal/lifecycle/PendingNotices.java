@@ -28,6 +28,7 @@ public final class PendingNotices {
     private final List<Map.Entry<String, byte[]>> rotations = new ArrayList<>();
     private final List<Orphans> orphans = new ArrayList<>();
     private final List<Runnable> afterCommit = new ArrayList<>();
+    private final List<Runnable> beforeRepeat = new ArrayList<>();
     private final Map<String, Integer> batteriesOfSeen = new LinkedHashMap<>();
     private boolean eventful;
 
@@ -83,6 +84,15 @@ public final class PendingNotices {
 
     void committed() {
         afterCommit.forEach(Runnable::run);
+    }
+
+    /** For undoing an effect outside the store, if the store runs the transaction again. */
+    void beforeRepeat(Runnable undo) {
+        beforeRepeat.add(undo);
+    }
+
+    void repeating() {
+        beforeRepeat.forEach(Runnable::run);
     }
 
     public long count(Event.Type type) {

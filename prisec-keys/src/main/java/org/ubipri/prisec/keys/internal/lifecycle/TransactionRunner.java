@@ -105,6 +105,9 @@ public final class TransactionRunner {
         }
 
         T attempt(Store.Transaction records) {
+            if (notices != null) {
+                notices.repeating();
+            }
             notices = new PendingNotices();
             return execute(work, records, notices);
         }

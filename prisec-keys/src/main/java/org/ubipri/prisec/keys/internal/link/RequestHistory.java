@@ -52,7 +52,7 @@ final class RequestHistory {
             return Verdict.IGNORE;
         }
         tx.records().requireWriting();
-        if (known.isEmpty() && !newRuns.tryTake(link.device(), tx.now())) {
+        if (known.isEmpty() && !newRuns.tryTakeIn(tx, link.device())) {
             tx.recordRefusal(
                     Reason.BUSY,
                     link.device(),
