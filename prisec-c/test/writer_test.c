@@ -134,7 +134,7 @@ static void the_longest_ids_and_device_numbers_work(void) {
     enrolled_late.credentials = &late;
     state.session.link = (prisec_link){UINT32_MAX, UINT32_MAX - 1};
     CHECK(prisec_listen(&enrolled_late, &frame, "a") == PRISEC_OK);
-    CHECK(open_request(bytes, frame.length, &late, &asked) == 7 && asked.sequence == UINT32_MAX);
+    CHECK(open_request(bytes, frame.length, &late, &asked) == 8 && asked.sequence == UINT32_MAX);
     bytes[0] = PRISEC_OK;
     CHECK(prisec_receive(&enrolled_late, bytes, seal_reply(bytes, 1, &late, asked.run, asked.sequence), now) ==
           PRISEC_LISTENING);

@@ -6,9 +6,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.ubipri.prisec.selection.Calibration;
-import org.ubipri.prisec.selection.internal.cost.LinearFit;
 import org.ubipri.prisec.spi.text.Amounts;
 import org.ubipri.prisec.spi.text.Csv;
+import org.ubipri.prisec.spi.util.LinearFit;
 
 /** A calibration as {@code prisec bench} prints it. */
 final class CalibrationFormat {

@@ -1,4 +1,4 @@
-/** Small helpers for time, threads and caches that Android 5 lacks. */
+/** Small helpers for time, threads, caches and arithmetic that Android 5 lacks. */
 @ModuleApi
 package org.ubipri.prisec.spi.util;
 

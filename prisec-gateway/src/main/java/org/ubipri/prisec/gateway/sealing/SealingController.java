@@ -120,7 +120,9 @@ final class SealingController {
             sightings.seen(id);
         }
         call.query();
-        return call.body().fields("payload", "envelope");
+        Fields body = call.body().fields("payload", "envelope");
+        call.requireUnrevoked();
+        return body;
     }
 
     /** Readers order a will only among wills, since it is sealed before the values that it replaces. */

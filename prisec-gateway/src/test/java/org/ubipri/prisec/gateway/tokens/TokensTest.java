@@ -57,6 +57,8 @@ class TokensTest extends OnGateway {
                 .startsWith("HTTP/1.1 401");
         assertThat(answerOnceRevoked("PUT /api/v1/environments/home/users/eve", "{'level': 5}"))
                 .startsWith("HTTP/1.1 401");
+        assertThat(answerOnceRevoked("POST /api/v1/devices/any/open", "{'topic': 'a', 'envelope': ''}"))
+                .startsWith("HTTP/1.1 401");
 
         assertThat(get("tokens").body()).doesNotContain("successor");
         call("GET", "environments/home/users/eve", null).expect(404);

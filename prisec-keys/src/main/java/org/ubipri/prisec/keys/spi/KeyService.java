@@ -87,6 +87,11 @@ public final class KeyService implements LinkService {
                 LockPlan.of(StoreLock.environment(environment)), tx -> work.apply(new Site(tx.by(actor))));
     }
 
+    /** As {@link #administer}, for work that only reads. It sees the last commit, and waits for no other transaction. */
+    public <T> T read(Function<Site, T> work) {
+        return transactions.run(LockPlan.READ, tx -> work.apply(new Site(tx)));
+    }
+
     /** As {@link Site#now}, but it waits for no other transaction. */
     public long now() {
         return transactions.run(LockPlan.READ, KeyTransaction::now);

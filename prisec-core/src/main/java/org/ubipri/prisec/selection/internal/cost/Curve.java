@@ -2,6 +2,7 @@ package org.ubipri.prisec.selection.internal.cost;
 
 import java.util.Arrays;
 import java.util.SortedMap;
+import org.ubipri.prisec.spi.util.LinearFit;
 
 /** A cost at any payload size: a published line, or straight pieces between measured sizes. */
 public final class Curve {

@@ -2,9 +2,9 @@ package org.ubipri.prisec.selection.spi.evidence;
 
 import java.util.List;
 import java.util.Optional;
-import org.ubipri.prisec.selection.internal.cost.LinearFit;
 import org.ubipri.prisec.selection.internal.device.Radio;
 import org.ubipri.prisec.spi.text.Csv;
+import org.ubipri.prisec.spi.util.LinearFit;
 
 /** What it costs to send an envelope. */
 public record RadioCost(Radio radio, LinearFit microjoules, LinearFit nanos, Citation citation) {

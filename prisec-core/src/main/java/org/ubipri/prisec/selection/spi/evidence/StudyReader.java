@@ -11,9 +11,9 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.ubipri.prisec.selection.internal.cost.Cost;
 import org.ubipri.prisec.selection.internal.cost.Curve;
-import org.ubipri.prisec.selection.internal.cost.LinearFit;
 import org.ubipri.prisec.selection.internal.cost.Quantity;
 import org.ubipri.prisec.selection.internal.cost.Study;
+import org.ubipri.prisec.spi.util.LinearFit;
 import org.ubipri.prisec.suite.Suite;
 
 /** Turns the figures of one study into costs of suites, and estimates those that it has only the parts of. */

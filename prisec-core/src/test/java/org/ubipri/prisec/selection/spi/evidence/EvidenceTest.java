@@ -18,11 +18,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.ubipri.prisec.selection.internal.cost.Cost;
 import org.ubipri.prisec.selection.internal.cost.Curve;
-import org.ubipri.prisec.selection.internal.cost.LinearFit;
 import org.ubipri.prisec.selection.internal.cost.Quantity;
 import org.ubipri.prisec.selection.internal.cost.Study;
 import org.ubipri.prisec.spi.text.Amounts;
 import org.ubipri.prisec.spi.text.Csv;
+import org.ubipri.prisec.spi.util.LinearFit;
 import org.ubipri.prisec.suite.Suite;
 
 class EvidenceTest {

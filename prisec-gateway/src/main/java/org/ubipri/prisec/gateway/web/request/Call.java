@@ -69,6 +69,11 @@ public final class Call {
         return service.administerIn(environment, caller.actor(), unlessRevoked(work));
     }
 
+    /** For a call that does not {@link #administer}, once its body has arrived. */
+    public void requireUnrevoked() {
+        service.read(unlessRevoked(site -> true));
+    }
+
     /** The token was checked on arrival, and the call may have waited long since, for its body or for its turn. */
     private <T> Function<Site, T> unlessRevoked(Function<Site, T> work) {
         return site -> {

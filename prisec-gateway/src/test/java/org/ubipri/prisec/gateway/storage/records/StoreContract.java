@@ -27,9 +27,6 @@ import org.ubipri.prisec.keys.spi.site.Hours;
 import org.ubipri.prisec.keys.spi.site.LinkState;
 import org.ubipri.prisec.keys.spi.site.Presence;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
-import org.ubipri.prisec.keys.spi.store.CostProfile;
-import org.ubipri.prisec.keys.spi.store.CountedListenerRecords;
-import org.ubipri.prisec.keys.spi.store.CountedListenerRecords.CountedListener;
 import org.ubipri.prisec.keys.spi.store.HoursRecords;
 import org.ubipri.prisec.keys.spi.store.HoursRecords.Review;
 import org.ubipri.prisec.keys.spi.store.Key;
@@ -59,7 +56,7 @@ import org.ubipri.prisec.suite.Suite;
 
 /** What the key service relies on, asked of every store. */
 abstract class StoreContract {
-    private static final Channel NEWS = channel("news", "GUEST");
+    static final Channel NEWS = channel("news", "GUEST");
     private static final KeyMaterial MATERIAL = KeyMaterial.random(128);
     private static final Proof PROOF = new Proof(Proof.Form.SIGNED, 3);
     private static final KeySecrets SECRETS = KeySecrets.random(Suite.AES_128_GCM, PROOF);
@@ -203,6 +200,8 @@ abstract class StoreContract {
             assertThat(ids(records.unrevokedKeysOn("news"))).containsExactly(1L, 3L, 4L, 5L);
             assertThat(ids(records.unrevokedKeysOf("a", "news"))).containsExactly(1L, 3L, 4L);
             assertThat(ids(records.unrevokedKeysOf("a"))).containsExactly(1L, 3L, 4L);
+            assertThat(records.lastUsualBytes("a", "news")).isEqualTo(16);
+            assertThat(records.lastUsualBytes("r", "news")).isZero();
             assertThat(ids(records.activeKeysHeldBy("r"))).containsExactly(3L);
             assertThat(ids(records.activeKeysOn("news"))).containsExactly(3L, 4L, 5L);
             assertThat(ids(records.activeKeysOf("a"))).containsExactly(3L, 4L);
@@ -266,35 +265,6 @@ abstract class StoreContract {
     }
 
     @Test
-    void countsAChannelsListenersByWhatSuitesCostThem() {
-        CostProfile uno = new CostProfile(DeviceProfile.builtIn("arduino-uno"), false, null);
-        CostProfile calibrated = new CostProfile(
-                DeviceProfile.parse("{\"base\": \"esp32\", \"name\": \"b\", \"implementation\": \"c\"}"), true, "b");
-        CountedListener left = new CountedListener("news", "a", uno, 50);
-        CountedListener stays = new CountedListener("news", "b", uno, CountedListener.STILL_LISTENING);
-        CountedListener former = new CountedListener("news", "b", calibrated, 60);
-        write(records -> {
-            records.putChannel(NEWS);
-            records.countedListeners().put("news", "a", List.of(new CountedListener("news", "a", calibrated, 1)));
-            records.countedListeners().put("news", "a", List.of(left));
-            records.countedListeners().put("news", "b", List.of(stays, former));
-        });
-        check(records -> {
-            CountedListenerRecords counted = records.countedListeners();
-            assertThat(counted.of("news", "b")).containsExactlyInAnyOrder(stays, former);
-            assertThat(counted.countsOn("news")).isEqualTo(Map.of(uno, 2, calibrated, 1));
-            assertThat(counted.firstWith("news", uno)).contains(stays);
-            assertThat(counted.firstWith("news", calibrated)).contains(former);
-            assertThat(counted.endedBy(59, 5)).containsExactly(left);
-            assertThat(counted.endedBy(60, 1)).hasSize(1);
-        });
-
-        write(records -> records.deleteChannel("news"));
-
-        check(records -> assertThat(records.countedListeners().countsOn("news")).isEmpty());
-    }
-
-    @Test
     void keepsWhatTellsReplaysAsLongAsItsKey() {
         SeenNumbers opened = SeenNumbers.NONE.adding(70).orElseThrow();
         write(records -> {
@@ -342,14 +312,14 @@ abstract class StoreContract {
         check(records -> assertThat(records.devicesOwnedBy("ana")).hasSize(300));
     }
 
-    private void write(Consumer<Transaction> work) {
+    void write(Consumer<Transaction> work) {
         store.transact(records -> {
             work.accept(records);
             return true;
         });
     }
 
-    private void check(Consumer<Transaction> assertions) {
+    void check(Consumer<Transaction> assertions) {
         write(assertions);
         reopen();
         write(assertions);

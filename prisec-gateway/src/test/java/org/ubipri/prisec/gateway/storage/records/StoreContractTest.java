@@ -14,7 +14,7 @@ import org.ubipri.prisec.keys.internal.store.MemoryStore;
 /** Runs the contract on every store. */
 class StoreContractTest {
     @Nested
-    class InMemory extends StoreContract {
+    class InMemory extends ListenersContract {
         @BeforeEach
         void open() {
             store = new MemoryStore();
@@ -31,7 +31,7 @@ class StoreContractTest {
         }
     }
 
-    abstract static class OnDisk extends StoreContract {
+    abstract static class OnDisk extends ListenersContract {
         String url;
         private DataDirectory data;
         private Database database;

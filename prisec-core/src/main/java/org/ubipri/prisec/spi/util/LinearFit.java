@@ -1,10 +1,8 @@
-package org.ubipri.prisec.selection.internal.cost;
+package org.ubipri.prisec.spi.util;
 
 import java.util.Map;
-import org.ubipri.prisec.spi.ModuleApi;
 
 /** A cost of {@code perByte * bytes + fixed}. */
-@ModuleApi
 public record LinearFit(double perByte, double fixed) {
     public double at(double bytes) {
         return perByte * bytes + fixed;
