@@ -126,6 +126,7 @@ public final class Gateway implements AutoCloseable {
     private static Gateway start(SettingSources sources) {
         Logs.captureJavaLogging();
         Logs.keepTrafficOut();
+        Logs.ignoreLeakWarnings();
         Logs.throttlePeers();
         Deque<AutoCloseable> parts = new ConcurrentLinkedDeque<>();
         Origins origins = new Origins();

@@ -42,6 +42,14 @@ final class Logs {
         }
     }
 
+    /** Tomcat takes each thread that a request has started for a leak, since the store's are closed after it stops. */
+    static void ignoreLeakWarnings() {
+        if (LoggerFactory.getLogger("org.apache.catalina.loader") instanceof Logger logger
+                && logger.getLevel() == null) {
+            logger.setLevel(Level.ERROR);
+        }
+    }
+
     /** Whatever the logging set-up, and once for all the gateways of a process. */
     static synchronized void throttlePeers() {
         if (LoggerFactory.getILoggerFactory() instanceof LoggerContext logs

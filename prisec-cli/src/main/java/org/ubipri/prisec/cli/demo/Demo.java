@@ -59,7 +59,7 @@ final class Demo {
         owner.subscribe("apartment/+/note");
         lock.subscribe("apartment/lock/commands");
 
-        output.scene("A private apartment: each device gets the suite that suits it");
+        output.scene("A private apartment: each message gets the suite that suits its devices");
         exchange(thermometer, THERMOMETER, "21.5 C", owner, guest);
         exchange(guest, "apartment/guest-phone/note", "I am at the door", owner);
         exchange(owner, "apartment/lock/commands", "unlock", lock);
@@ -126,7 +126,7 @@ final class Demo {
         }
         Suite suite = opened.get(0).suite();
         output.detail("suite", suite.toString());
-        output.detail("why", site.whyChosen(writer, access, text.length(), suite));
+        output.detail("why", site.whyChosen(writer, topic, suite));
         output.detail("proof", site.whyProven(writer, access));
         output.envelope(envelope);
         for (int i = 0; i < readers.length; i++) {

@@ -71,22 +71,13 @@ final class DemoSite implements AutoCloseable {
         return Fields.of(rest.get("devices/" + device.id + "/access?topic=" + URLEncoder.encode(topic, UTF_8)));
     }
 
-    /** The gateway's reasons for this writer and size, which must lead to the suite that its message came in. */
-    String whyChosen(DemoDevice writer, Fields access, int bytes, Suite used) {
-        String place = access.object("levelSource", source -> source.text("environment"));
-        Map<String, Object> question = Map.of(
-                "profile",
-                writer.profile,
-                "level",
-                access.text("level"),
-                "environment",
-                Fields.of(rest.get("environments/" + place)).text("type"),
-                "bytes",
-                bytes);
-        Fields selection = Fields.of(rest.post("selections", Json.write(question)));
-        DemoChecks.require(
-                selection.parsed("suite", Suite::parse) == used, writer.id + " did not get the selected suite");
-        return selection.text("why");
+    /** The gateway's reasons for a writer that has just published, which must lead to the suite that its message came in. */
+    String whyChosen(DemoDevice writer, String topic, Suite used) {
+        Fields access = access(writer, topic);
+        DemoChecks.require(access.parsed("suite", Suite::parse) == used, writer.id + " did not get the selected suite");
+        // The sentences before these are about its rights.
+        String why = access.text("why");
+        return why.substring(why.indexOf(access.text("level") + " in a "));
     }
 
     /** For a writer that has just published, and whose key is therefore the channel's only active one. */

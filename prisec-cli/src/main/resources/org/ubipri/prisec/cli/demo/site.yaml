@@ -18,7 +18,7 @@ devices:
   visitor-phone: {profile: armv8-no-aes, owner: visitor}
   thermometer: {profile: arduino-uno}
   lock: {profile: esp32}
-  doorbell: {profile: wemos-d1}
+  doorbell: {profile: arduino-uno}
   box-office: {profile: x86-64-server}
 
 channels:

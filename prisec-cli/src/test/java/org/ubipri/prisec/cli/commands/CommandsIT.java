@@ -67,7 +67,7 @@ class CommandsIT {
                         "over CoAP",
                         "CCM-8",
                         "CHACHA20-POLY1305",
-                        "AES-256-GCM",
+                        "the reader lock",
                         "grew from 128 to 192",
                         "refused     DENIED",
                         "rejected    DENIED");
@@ -118,7 +118,7 @@ class CommandsIT {
         assertThat(reader.exits(0).out().replaceAll("\\d{4}-[\\d-]{5}T[\\d:]{8}Z", "DATE"))
                 .isEqualTo("""
                 {"topic":"state/t","writer":"writer","writerProven":true,"sealedAt":"DATE",\
-                "suite":"AES-128-GCM","retained":true,"payload":"MjEuNQ=="}
+                "suite":"SPECK128-128-CCM-8","retained":true,"payload":"MjEuNQ=="}
                 """);
     }
 
