@@ -20,6 +20,7 @@ declare global {
       number: number;
       suite: string;
       declaredSuites: string[] | null;
+      implementation: string | null;
       next: { number: number; suite: string } | null;
     };
     type Enrolment = {
