@@ -152,6 +152,7 @@ class PreviewsAgreeTest {
     void onAnySiteThePreviewAndTheExplanationsTellWhatHappens(long seed) {
         Random random = new Random(seed);
         home.channel("c", "c/{writer}", "events", random.nextInt(4) == 0 ? "'read': 'ADVANCED'" : "");
+        home.declares = new Declaration(0, Implementation.ofByte((int) ((seed + 2) % Implementation.values().length)));
         for (int n = 0; n < 5; n++) {
             AccessLevel level = random.nextBoolean() ? BASIC : AccessLevel.values()[random.nextInt(5)];
             switch (random.nextInt(5)) {

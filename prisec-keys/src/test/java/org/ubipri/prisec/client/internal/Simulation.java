@@ -32,6 +32,7 @@ import org.ubipri.prisec.keys.spi.site.Presence.Subject;
 import org.ubipri.prisec.keys.spi.store.Event;
 import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.spi.protocol.BadFrameException;
+import org.ubipri.prisec.spi.protocol.Declaration;
 import org.ubipri.prisec.spi.protocol.DeviceSecrets;
 import org.ubipri.prisec.spi.protocol.Envelope;
 import org.ubipri.prisec.spi.protocol.FreshKey;
@@ -64,6 +65,10 @@ final class Simulation {
     long gatewayClockError;
     long wallClockError;
     ClientOptions options = ClientOptions.defaults();
+
+    /** What new clients declare in place of this JVM's implementation, if it is set. */
+    Declaration declares;
+
     boolean gatewayUp = true;
     boolean hintsFlow = true;
     boolean sweeps = true;
@@ -161,6 +166,7 @@ final class Simulation {
     /** A new process with the device's current credentials. */
     Peer start(String id) {
         Peer peer = new Peer(this, secrets.get(id));
+        peer.declares = declares;
         linksByNumber.put(peer.secrets.number(), peer.secrets.linkCipher());
         peers.add(peer);
         return peer;

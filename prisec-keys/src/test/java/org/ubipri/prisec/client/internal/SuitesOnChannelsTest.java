@@ -28,6 +28,7 @@ class SuitesOnChannelsTest {
 
     @BeforeEach
     void furnish() {
+        home.declares = Declaration.NONE;
         home.channel("all", "all/#", "events", "");
         home.channel("addressed", "to/{reader}", "events", "");
         reader = home.enter("reader", ADMIN).listening("#");
@@ -153,7 +154,6 @@ class SuitesOnChannelsTest {
                 "events",
                 "'leaseSeconds': 10, 'readers': ['writer'], 'suites': ['SPECK128-256-GCM', 'CHACHA20-POLY1305']");
         Peer writer = home.enter("writer", ADMIN, "{'profile': {'base': 'armv8-no-aes', 'onBattery': false}}");
-        writer.declares = Declaration.NONE;
         writer.listening("big/#").send("big/x", "x".repeat(10 << 20));
 
         for (int percent : new int[] {21, 20, 21, 19, 25, 20, 30}) {

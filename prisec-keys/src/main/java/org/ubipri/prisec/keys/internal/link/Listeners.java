@@ -46,15 +46,13 @@ final class Listeners {
         if (!new Rights(tx.site()).mayListen(channel, reader.declaring(suites), filter)) {
             // It takes its place among the listeners now, so that previews know of it.
             countForSuites(tx, channel.id(), reader);
+            countForCosts(tx, channel, reader);
             return Optional.of(Reason.NO_SUITE);
         }
         retireEarlierKeys(tx, channel, filter, reader, run);
         countForSuites(tx, channel.id(), reader);
         countForProofs(tx, channel, reader, abilities);
-        // On an addressed channel each key has one reader, whose costs count whether or not it listens.
-        if (!channel.topic().isAddressed() && CountedListeners.count(tx, channel.id(), reader)) {
-            tx.reviewSuites(tx.records().activeKeysOn(channel.id()));
-        }
+        countForCosts(tx, channel, reader);
         return Optional.empty();
     }
 
@@ -68,6 +66,13 @@ final class Listeners {
                     .isPresent();
             KeyRules.causeToRekeyFor(key, channel, readership, heldInAnotherRun)
                     .ifPresent(cause -> tx.apply(cause, key));
+        }
+    }
+
+    /** On an addressed channel each key has one reader, whose costs count whether or not it listens. */
+    private static void countForCosts(KeyTransaction tx, Channel channel, DeviceAccess reader) {
+        if (!channel.topic().isAddressed() && CountedListeners.count(tx, channel.id(), reader)) {
+            tx.reviewSuites(tx.records().activeKeysOn(channel.id()));
         }
     }
 
