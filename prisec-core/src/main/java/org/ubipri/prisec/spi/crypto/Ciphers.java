@@ -11,19 +11,21 @@ public final class Ciphers {
             throw new IllegalArgumentException(suite + " needs a " + suite.keyBits() + "-bit key, not " + key);
         }
         byte[] bytes = key.exposeBytes();
-        // A switch over the suites would add a class of a kilobyte to the jar.
-        if (suite == Suite.CHACHA20_POLY1305) {
-            return Platform.CURRENT.chaCha20Poly1305(bytes);
-        } else if (suite == Suite.ASCON_AEAD128) {
-            return new Ascon128(bytes);
-        } else if (suite == Suite.ACORN_128) {
-            return new Acorn128(bytes);
-        } else if (uses(suite, "CCM")) {
-            return new Ccm8(blockCipher(suite, bytes));
-        } else if (uses(suite, "AES") && Platform.CURRENT.prefersProvider() && ProviderAesGcm.supports(key.bits())) {
-            return new ProviderAesGcm(key);
-        }
-        return new Gcm(blockCipher(suite, bytes));
+        return switch (suite) {
+            case AES_128_GCM, AES_192_GCM, AES_256_GCM ->
+                Platform.CURRENT.prefersProvider() && ProviderAesGcm.supports(key.bits())
+                        ? new ProviderAesGcm(key)
+                        : new Gcm(Platform.CURRENT.aes(bytes));
+            case RC6_128_GCM, RC6_192_GCM, RC6_256_GCM -> new Gcm(new Rc6(bytes));
+            case TWOFISH_128_GCM, TWOFISH_192_GCM, TWOFISH_256_GCM -> new Gcm(new Twofish(bytes));
+            case SPECK128_128_GCM, SPECK128_192_GCM, SPECK128_256_GCM -> new Gcm(new Speck128(bytes));
+            case LEA_128_GCM, LEA_192_GCM, LEA_256_GCM -> new Gcm(new Lea(bytes));
+            case CHACHA20_POLY1305 -> Platform.CURRENT.chaCha20Poly1305(bytes);
+            case AES_128_CCM_8, AES_192_CCM_8, AES_256_CCM_8 -> new Ccm8(Platform.CURRENT.aes(bytes));
+            case SPECK128_128_CCM_8, SPECK128_192_CCM_8, SPECK128_256_CCM_8 -> new Ccm8(new Speck128(bytes));
+            case ASCON_AEAD128 -> new Ascon128(bytes);
+            case ACORN_128 -> new Acorn128(bytes);
+        };
     }
 
     /** Whether this JVM's own AES and GHASH are in use. */
@@ -32,24 +34,11 @@ public final class Ciphers {
     }
 
     public static int nonceBytes(Suite suite) {
-        if (suite == Suite.ASCON_AEAD128 || suite == Suite.ACORN_128) {
-            return 16;
-        }
-        return uses(suite, "CCM") ? 13 : 12;
-    }
-
-    private static BlockCipher blockCipher(Suite suite, byte[] key) {
-        if (uses(suite, "RC6")) {
-            return new Rc6(key);
-        } else if (uses(suite, "TWOFISH")) {
-            return new Twofish(key);
-        } else if (uses(suite, "SPECK")) {
-            return new Speck128(key);
-        }
-        return uses(suite, "LEA") ? new Lea(key) : Platform.CURRENT.aes(key);
-    }
-
-    private static boolean uses(Suite suite, String cipherOrMode) {
-        return suite.name().contains(cipherOrMode);
+        return switch (suite) {
+            case ASCON_AEAD128, ACORN_128 -> 16;
+            case AES_128_CCM_8, AES_192_CCM_8, AES_256_CCM_8 -> 13;
+            case SPECK128_128_CCM_8, SPECK128_192_CCM_8, SPECK128_256_CCM_8 -> 13;
+            default -> 12;
+        };
     }
 }
