@@ -25,8 +25,8 @@ public final class CipherCommand implements Runnable {
     public void run() {
         PrintWriter out = spec.commandLine().getOut();
         if (name == null) {
-            out.println("Ciphers: " + String.join(", ", CipherReport.cipherNames()));
-            out.println("Modes: " + String.join(", ", CipherReport.modeNames()));
+            out.println("Ciphers: " + String.join(", ", CipherEvidence.cipherNames()));
+            out.println("Modes: " + String.join(", ", CipherEvidence.modeNames()));
             out.println("'prisec cipher NAME' says whether one is offered, and shows its figures.");
         } else {
             print(out, CipherReport.of(name));

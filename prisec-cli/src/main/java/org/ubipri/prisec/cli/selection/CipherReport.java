@@ -16,14 +16,6 @@ record CipherReport(List<String> verdicts, List<Section> sections) {
     /** The figures, or the orderings, from one source. */
     record Section(String heading, String caveat, List<List<String>> rows) {}
 
-    static List<String> cipherNames() {
-        return CipherEvidence.cipherNames();
-    }
-
-    static List<String> modeNames() {
-        return CipherEvidence.modeNames();
-    }
-
     /** Takes a cipher ({@code 3DES}), a mode ({@code CBC}), or both ({@code AES-128-CBC}, or a suite's name). */
     static CipherReport of(String name) {
         CipherEvidence evidence = CipherEvidence.of(name);

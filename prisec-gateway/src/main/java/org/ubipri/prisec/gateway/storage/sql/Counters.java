@@ -44,10 +44,4 @@ public enum Counters {
                 reached,
                 this);
     }
-
-    public long next(Sql sql) {
-        long next = get(sql) + 1;
-        set(sql, next);
-        return next;
-    }
 }

@@ -65,17 +65,11 @@ final class Declarations {
         }
         DeclaredSuites is = was == null
                 ? new DeclaredSuites(stated, run)
-                : was.after(stated, run, isNewRun, () -> mayWiden(tx, link));
+                : was.after(stated, run, isNewRun, () -> widenings.tryTakeIn(tx, link.device()));
         if (was == null || !is.suites().equals(was.suites()) || is.shared() != was.shared()) {
             String whose = is.shared() ? "the programs that share its credentials all have " : "its client has ";
             tx.audit("SUITES_DECLARED", link.device(), null, whose + ObstacleMessages.inWords(is.suites()));
         }
         return is;
-    }
-
-    private boolean mayWiden(KeyTransaction tx, LinkState link) {
-        // A transaction that is repeated for want of this lock must not be counted twice.
-        tx.records().requireSite();
-        return widenings.tryTake(link.device(), tx.now());
     }
 }
