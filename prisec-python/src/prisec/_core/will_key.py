@@ -26,7 +26,7 @@ class WillKey:
         self.topic, self._lease, self._rights_changed = topic, lease, False
 
     def on_hint(self, key_id: int) -> None:
-        if self._lease and self._lease.key_id == key_id and not self._lease.held:
+        if self._lease and self._lease.key_id == key_id:
             self._lease.on_hint()
 
     def on_rights_changed(self) -> None:

@@ -42,7 +42,6 @@ final class Peer implements Transport {
     /** As over CoAP: no hints, one message at a time, and the gateway checks each. */
     boolean bridged;
 
-    /** The suites that its requests declare, as a client in another language would. */
     /** If set, it takes the place of what the client declares. */
     Declaration declares;
 

@@ -36,7 +36,7 @@ public final class WillKey {
     }
 
     public void onHint(long keyId) {
-        if (key != null && key.lease.id == keyId && !key.lease.isHeld()) {
+        if (key != null && key.lease.id == keyId) {
             key.lease.onHint();
         }
     }
