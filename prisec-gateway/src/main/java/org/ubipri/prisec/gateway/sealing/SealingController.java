@@ -121,7 +121,7 @@ final class SealingController {
         }
         call.query();
         Fields body = call.body().fields("payload", "envelope");
-        call.requireUnrevoked();
+        call.requireStillActingFor(id);
         return body;
     }
 

@@ -43,6 +43,10 @@ public record Token(
         return GENERATED.matcher(secret).matches();
     }
 
+    boolean hasExpiredBy(long millis) {
+        return expiresAt != null && millis >= expiresAt.toEpochMilli();
+    }
+
     /** Names can be shared and used again, so only the id tells the audit trail who it was. */
     Caller toCaller() {
         return session == null

@@ -61,7 +61,9 @@ final class TokenAuthenticationProvider implements AuthenticationProvider {
         requireCurrent(token);
         uses.note(token);
         return token.toCaller()
-                .revokedIf(site -> TokenStore.find(site, token.id()).isEmpty())
+                .recheckedBy(site -> TokenStore.find(site, token.id())
+                        .filter(stored -> !stored.hasExpiredBy(site.now()))
+                        .map(stored -> Set.copyOf(stored.scopes())))
                 .toAuthentication();
     }
 
@@ -69,7 +71,7 @@ final class TokenAuthenticationProvider implements AuthenticationProvider {
         String actor = token.toCaller().actor();
         Token.Session session = token.session();
         Instant expiresAt = token.expiresAt();
-        if (expiresAt != null && service.now() >= expiresAt.toEpochMilli()) {
+        if (token.hasExpiredBy(service.now())) {
             throw CallerRefusedException.ended(
                     actor,
                     session == null

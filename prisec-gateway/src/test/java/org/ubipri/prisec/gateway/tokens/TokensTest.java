@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.gateway.testing.Answer;
 import org.ubipri.prisec.gateway.testing.OnGateway;
@@ -64,9 +65,40 @@ class TokensTest extends OnGateway {
         call("GET", "environments/home/users/eve", null).expect(404);
     }
 
-    /** Sends the body only when the token has been checked, and then revoked. */
+    @Test
+    void aCallThatIsUnderWayWhenItsTokenExpiresChangesNothing() throws IOException {
+        Answer made = post("tokens", "{'name': 'brief', 'scopes': ['admin'], 'ttlSeconds': 4}");
+        Consumer<String> expire = token ->
+                await().until(() -> call("GET", "me", null, made.text("token")).status() == 401);
+
+        assertThat(answerAfter(expire, made, "PUT /api/v1/environments/home/users/eve", "{'level': 5}"))
+                .startsWith("HTTP/1.1 401");
+        call("GET", "environments/home/users/eve", null).expect(404);
+    }
+
+    @Test
+    void aCallThatIsUnderWayCannotActForANewDeviceOfTheSameId() throws IOException {
+        put("devices/lock", "{'profile': 'esp32'}");
+        put("devices/lamp", "{'profile': 'esp32'}");
+        Answer made = post("tokens", "{'name': 'hub', 'scopes': ['device:lock', 'device:lamp']}");
+        Consumer<String> replaceLock = token -> {
+            delete("devices/lock");
+            put("devices/lock", "{'profile': 'esp32'}");
+        };
+
+        assertThat(answerAfter(replaceLock, made, "POST /api/v1/devices/lock/open", "{'topic': 'a', 'envelope': ''}"))
+                .startsWith("HTTP/1.1 403")
+                .contains("the device was deleted during this call");
+    }
+
     private String answerOnceRevoked(String methodAndPath, String json) throws IOException {
-        Answer made = post("tokens", "{'name': 'leaked', 'scopes': ['admin']}");
+        return answerAfter(
+                this::delete, post("tokens", "{'name': 'leaked', 'scopes': ['admin']}"), methodAndPath, json);
+    }
+
+    /** Sends the body only when the token has been checked, and {@code change} has then been given the token's path. */
+    private String answerAfter(Consumer<String> change, Answer made, String methodAndPath, String json)
+            throws IOException {
         String token = "tokens/" + made.text("id");
         URI url = URI.create(httpUrl());
         try (Socket socket = new Socket(url.getHost(), url.getPort())) {
@@ -74,7 +106,7 @@ class TokensTest extends OnGateway {
                     + made.text("token") + "\r\nContent-Length: " + json.length() + "\r\nConnection: close\r\n\r\n";
             socket.getOutputStream().write(head.getBytes(UTF_8));
             await().until(() -> get(token).at("lastUsedAt") != null);
-            delete(token);
+            change.accept(token);
             socket.getOutputStream().write(json.replace('\'', '"').getBytes(UTF_8));
             return new String(socket.getInputStream().readAllBytes(), UTF_8);
         }

@@ -21,6 +21,7 @@ import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.limits.LargeResponse;
 import org.ubipri.prisec.gateway.web.limits.RequestContent;
 import org.ubipri.prisec.gateway.web.security.Caller;
+import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.KeyService;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.site.Saved;
@@ -69,20 +70,29 @@ public final class Call {
         return service.administerIn(environment, caller.actor(), unlessRevoked(work));
     }
 
-    /** For a call that does not {@link #administer}, once its body has arrived. */
-    public void requireUnrevoked() {
-        service.read(unlessRevoked(site -> true));
+    /** For a call as a device, once its body has arrived. The id may have passed to a new device meanwhile. */
+    public void requireStillActingFor(String device) {
+        if (!service.read(this::requireToken).contains(Scope.DEVICE + ":" + device) && !caller.isAdmin()) {
+            throw new Problem(
+                    Problem.Code.FORBIDDEN,
+                    "the device was deleted during this call; ask an administrator for a token for the new one");
+        }
     }
 
     /** The token was checked on arrival, and the call may have waited long since, for its body or for its turn. */
     private <T> Function<Site, T> unlessRevoked(Function<Site, T> work) {
         return site -> {
-            if (caller.isRevoked().test(site)) {
-                throw Problem.unauthorized(
-                        "the token was revoked during this call; ask an administrator for a new one");
-            }
+            requireToken(site);
             return work.apply(site);
         };
+    }
+
+    /** Returns the scopes that it still has. */
+    private Set<String> requireToken(Site site) {
+        return caller.scopesNow()
+                .apply(site)
+                .orElseThrow(() -> Problem.unauthorized(
+                        "the token was revoked or expired during this call; ask an administrator for a new one"));
     }
 
     /** Runs {@code work} as {@link #administer} does, and then undoes it. */

@@ -4,7 +4,7 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.security.core.Authentication;
 import org.springframework.security.core.authority.AuthorityUtils;
@@ -20,7 +20,7 @@ import org.ubipri.prisec.keys.spi.Site;
  * @param owners those that it may name for a device that it enrols, or {@link #ANY_OWNER}
  * @param guessable whether a person chose the token; one that the gateway made is too random to guess
  * @param sessionId the stored token's id, if a person has signed on to the console
- * @param isRevoked whether its token has been revoked since it was checked, as a transaction sees it
+ * @param scopesNow its token's scopes as a transaction sees them. Empty if the token has ended since it was checked
  */
 public record Caller(
         String tokenId,
@@ -30,7 +30,7 @@ public record Caller(
         boolean guessable,
         @Nullable Instant expiresAt,
         @Nullable String sessionId,
-        Predicate<Site> isRevoked) {
+        Function<Site, Optional<Set<String>>> scopesNow) {
     public static final Set<String> ANY_OWNER = Set.of("*");
 
     /** One that never expires. */
@@ -47,10 +47,10 @@ public record Caller(
             boolean guessable,
             @Nullable Instant expiresAt,
             @Nullable String sessionId) {
-        this(tokenId, actor, scopes, owners, guessable, expiresAt, sessionId, site -> false);
+        this(tokenId, actor, scopes, owners, guessable, expiresAt, sessionId, site -> Optional.of(scopes));
     }
 
-    public Caller revokedIf(Predicate<Site> check) {
+    public Caller recheckedBy(Function<Site, Optional<Set<String>>> check) {
         return new Caller(tokenId, actor, scopes, owners, guessable, expiresAt, sessionId, check);
     }
 
