@@ -3,6 +3,7 @@ package org.ubipri.prisec.gateway.storage.database;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +11,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.ubipri.prisec.gateway.storage.StoreException;
@@ -38,6 +38,25 @@ public final class WriterSession implements AutoCloseable {
     /** Leases are whole seconds. */
     private static final long LONG_BATCH_MILLIS = 1000;
 
+    /** PostgreSQL has room for about 6,400 by default, for all gateways together. */
+    private static final int MOST_LOCKS_IN_A_BATCH = 512;
+
+    /** How much of the site a batch has locked. */
+    private enum SiteLock {
+        NONE,
+        SHARED,
+        EXCLUSIVE
+    }
+
+    /** How well the guard and the trail know the database. */
+    private enum State {
+        /** Anything may have changed, so no batch runs until one has checked it with the whole site. */
+        UNCHECKED,
+        /** Other gateways have committed since they last read it. */
+        BEHIND,
+        CURRENT
+    }
+
     private final Engine engine;
     private final MasterKey masterKey;
     private final Connection connection;
@@ -49,15 +68,10 @@ public final class WriterSession implements AutoCloseable {
     private final Permissions permissions;
     private WritableRecords records;
     private long syncedWrites;
-
-    /** False until the database has been checked with the whole site, and again when anything may have changed. */
-    private boolean checked;
-
-    /** Whether the guard and the trail have yet to follow other gateways' commits. */
-    private boolean behind = true;
+    private State state = State.UNCHECKED;
 
     // Of the batch in hand.
-    private boolean hasSite;
+    private SiteLock siteLock = SiteLock.NONE;
     private long beganAt;
     private Effects ofBatch = new Effects();
     private Effects ofTransaction = ofBatch;
@@ -116,7 +130,9 @@ public final class WriterSession implements AutoCloseable {
 
     /** Begins a batch, runs those transactions whose locks it gets, and returns those that have ended. */
     List<PendingTransaction<?>> run(List<PendingTransaction<?>> batch) {
-        boolean wantsSite = !checked || !commits.isShared() || batch.stream().anyMatch(PendingTransaction::needsSite);
+        boolean wantsSite = state == State.UNCHECKED
+                || !commits.isShared()
+                || batch.stream().anyMatch(PendingTransaction::needsSite);
         if (!wantsSite || !commits.tryLockSite()) {
             return runSharing(batch);
         }
@@ -126,9 +142,9 @@ public final class WriterSession implements AutoCloseable {
     }
 
     private void beginWithSite() {
-        hasSite = true;
+        siteLock = SiteLock.EXCLUSIVE;
         catchUp();
-        if (behind) {
+        if (state != State.CURRENT) {
             try {
                 guard.check();
             } catch (SQLException e) {
@@ -136,37 +152,40 @@ public final class WriterSession implements AutoCloseable {
             }
             adoptMasterKeyAndTrail(highWater.file.mark().lastEvent());
         }
-        if (!checked) {
+        if (state == State.UNCHECKED) {
             commits.continueKeyIdsAfter(records.nextKeyId() - 1);
         }
-        behind = false;
-        checked = true;
+        state = State.CURRENT;
         beganAt = System.nanoTime();
     }
 
     private List<PendingTransaction<?>> runSharing(List<PendingTransaction<?>> batch) {
-        hasSite = false;
-        if (!commits.tryShareSite()) {
+        siteLock = commits.tryShareSite() ? SiteLock.SHARED : SiteLock.NONE;
+        if (siteLock == SiteLock.NONE) {
             return List.of();
         }
         catchUp();
         Map<PendingTransaction<?>, Set<StoreLock>> needs = new LinkedHashMap<>();
+        Set<StoreLock> wanted = new HashSet<>();
         for (PendingTransaction<?> transaction : batch) {
+            if (wanted.size() >= MOST_LOCKS_IN_A_BATCH) {
+                break;
+            }
             Set<StoreLock> locks = transaction.locksIn(records);
             if (locks.contains(StoreLock.SITE)) {
                 transaction.escalate();
             } else {
                 needs.put(transaction, locks);
+                wanted.addAll(locks);
             }
         }
-        Set<StoreLock> wanted = needs.values().stream().flatMap(Set::stream).collect(Collectors.toSet());
         Set<StoreLock> held = wanted.isEmpty() ? wanted : commits.lock(wanted);
         // What a lock's last holder wrote is committed by now.
         catchUp();
         beganAt = System.nanoTime();
         List<PendingTransaction<?>> ended = new ArrayList<>();
         needs.forEach((transaction, locks) -> {
-            if (checked && held.containsAll(locks) && run(transaction, held)) {
+            if (state != State.UNCHECKED && held.containsAll(locks) && run(transaction, held)) {
                 ended.add(transaction);
             }
         });
@@ -175,8 +194,7 @@ public final class WriterSession implements AutoCloseable {
 
     private void catchUp() {
         commits.catchUp().ifPresent(stale -> {
-            behind = true;
-            checked &= !stale.isEverything();
+            state = state == State.UNCHECKED || stale.isEverything() ? State.UNCHECKED : State.BEHIND;
             evict(stale);
         });
     }
@@ -191,7 +209,7 @@ public final class WriterSession implements AutoCloseable {
     /** Begins a batch on a database that may be older. Only {@link #acceptWith} may commit it. */
     public Sql beginUnchecked() {
         commits.lockSite();
-        hasSite = true;
+        siteLock = SiteLock.EXCLUSIVE;
         beganAt = System.nanoTime();
         catchUp();
         adoptMasterKeyAndTrail(Mark.LastEvent.NONE);
@@ -258,14 +276,14 @@ public final class WriterSession implements AutoCloseable {
     /** Returns whether anything had been written, and so was synced. */
     boolean commit() {
         try {
-            extendHints();
-            if (!hasSite) {
+            if (siteLock == SiteLock.SHARED) {
                 joinOrderOfCommits();
             }
+            extendHints();
             Mark.LastEvent lastEvent = trail.save();
             boolean wrote = sql.writes() != syncedWrites;
             long lastKeyId = records.nextKeyId() - 1;
-            if (wrote && hasSite) {
+            if (wrote && siteLock == SiteLock.EXCLUSIVE) {
                 commits.continueKeyIdsAfter(lastKeyId);
             }
             guard.commit(wrote, lastKeyId, lastEvent, ofBatch.changes, ofBatch.stale);
@@ -296,16 +314,18 @@ public final class WriterSession implements AutoCloseable {
 
     /** Writes what every batch shares, while no other gateway commits. */
     private void joinOrderOfCommits() {
-        if (!checked && isIdle()) {
+        if (state == State.UNCHECKED && isIdle()) {
             // The next batch checks the database with the whole site.
             return;
         }
         commits.lockCommits();
         catchUp();
-        if (behind) {
+        if (state != State.CURRENT) {
             guard.checkBeforeCommit();
             trail.load(highWater.file.mark().lastEvent());
-            behind = !checked;
+        }
+        if (state == State.BEHIND) {
+            state = State.CURRENT;
         }
         trail.appendAll(ofBatch.deferredEvents);
         if (ofBatch.deferredTime() > records.savedTime()) {

@@ -186,16 +186,14 @@ final class Postgres implements Engine {
         // Each statement must see what the gateway before us committed while we waited for the lock.
         connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
         try (Statement statement = connection.createStatement()) {
-            statement.execute("""
+            statement.execute(
+                    """
                     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
                     -- A gateway that freezes or vanishes in a batch must not stop the others for long.
                     SET idle_in_transaction_session_timeout = '20s';
-                    -- A plan made for a small table would scan it for each row of a large site file, however far it grows.
-                    SET enable_seqscan = off;
-                    -- Or the cost that this adds to a scan which cannot be avoided would have each one compiled.
-                    SET jit = off;
                     %s
-                    SELECT pg_advisory_lock_shared(%s)""".formatted(PostgresLocks.DETECT_DEAD_PEERS, PostgresLocks.WRITER));
+                    %s
+                    SELECT pg_advisory_lock_shared(%s)""".formatted(PostgresCommits.USE_INDEXES, PostgresLocks.DETECT_DEAD_PEERS, PostgresLocks.WRITER));
         }
         connection.commit();
         return new PostgresCommits(connection);

@@ -19,6 +19,12 @@ import org.ubipri.prisec.keys.spi.store.StoreLock;
  * its parts by their numbers, and last that of commits.
  */
 final class PostgresCommits implements Engine.Commits {
+    static final String USE_INDEXES = """
+            -- A plan made for a small table would go on scanning it, however far it grows.
+            SET enable_seqscan = off;
+            -- Or the cost that this adds to a scan which cannot be avoided would have each one compiled.
+            SET jit = off;""";
+
     private static final String LOCK_NOT_AVAILABLE = "55P03";
 
     /** Well within the socket's timeout. */
@@ -51,8 +57,7 @@ final class PostgresCommits implements Engine.Commits {
     public Engine.Snapshots readOn(Connection reader) throws SQLException {
         reader.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
         reader.setReadOnly(true);
-        // As on the writing connection: a plan made for a small table would go on scanning it, however far it grows.
-        new Sql(reader).update("SET enable_seqscan = off; SET jit = off");
+        new Sql(reader).update(USE_INDEXES);
         reader.commit();
         RecentCommits seen = new RecentCommits(new Sql(reader));
         return new Engine.Snapshots() {

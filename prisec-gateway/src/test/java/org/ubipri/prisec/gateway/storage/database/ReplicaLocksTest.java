@@ -8,12 +8,16 @@ import static org.ubipri.prisec.gateway.storage.database.TwoWings.enrol;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -25,11 +29,14 @@ import org.ubipri.prisec.access.AccessLevel;
 import org.ubipri.prisec.gateway.audit.Trails;
 import org.ubipri.prisec.gateway.storage.database.TwoWings.Node;
 import org.ubipri.prisec.gateway.storage.database.TwoWings.Replica;
+import org.ubipri.prisec.gateway.storage.sql.Sql;
 import org.ubipri.prisec.gateway.testing.PostgresServer;
 import org.ubipri.prisec.keys.spi.link.DeviceLimits;
 import org.ubipri.prisec.keys.spi.site.Presence.Subject;
+import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.keys.spi.store.Store.LockPlan;
+import org.ubipri.prisec.keys.spi.store.StoreLock;
 import org.ubipri.prisec.spi.protocol.Abilities;
 import org.ubipri.prisec.spi.protocol.LinkReply;
 import org.ubipri.prisec.spi.protocol.LinkRequest;
@@ -40,6 +47,7 @@ import org.ubipri.prisec.spi.protocol.RequestHeader;
 /** Two gateways' stores on one PostgreSQL. */
 @Timeout(value = 3, unit = MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class ReplicaLocksTest {
+    private String url;
     private TwoWings site;
     private Replica one;
     private Replica other;
@@ -48,7 +56,8 @@ class ReplicaLocksTest {
 
     @BeforeEach
     void start(@TempDir Path directory) throws IOException {
-        site = new TwoWings(directory, PostgresServer.shared().newSite());
+        url = PostgresServer.shared().newSite();
+        site = new TwoWings(directory, url);
         one = site.start();
         other = site.start();
         lamp = enrol(one, "lamp", "north");
@@ -229,6 +238,49 @@ class ReplicaLocksTest {
         }
 
         assertThat(verified.join()).isFalse();
+    }
+
+    @Test
+    void aLostHintIsRepeatedForAsMuchLongerAsItsCommitWaitedForItsTurn() throws Exception {
+        LinkReply.Grant grant = lamp.write(one, "north");
+        CompletableFuture<Void> blocked;
+        long released;
+        try (Connection committing = DriverManager.getConnection(url)) {
+            new Sql(committing).exists("SELECT pg_advisory_lock('counters'::regclass::oid::int, 3)");
+            blocked = CompletableFuture.runAsync(
+                    () -> one.setLevel("north", "lamp", AccessLevel.BLOCKED), task -> new Thread(task).start());
+            Thread.sleep(1800);
+            released = one.service().now();
+        }
+        blocked.join();
+
+        long lastLeaseEnds = released - 100 + grant.lease().seconds() * 1000L;
+        List<Key> toHint = other.database().transact(records -> records.keysChangedUnderLease(lastLeaseEnds));
+        assertThat(toHint).extracting(Key::id).containsExactly(grant.keyId());
+    }
+
+    @Test
+    void aBatchLeavesRoomInPostgresForTheLocksOfOtherGateways() {
+        List<CompletableFuture<Long>> held = new ArrayList<>();
+        try (OpenTransaction gathering = OpenTransaction.in("north", one.service(), unchanged -> {})) {
+            for (int request = 0; request < 256; request++) {
+                String prefix = request + "-";
+                Set<StoreLock> locks = IntStream.range(0, 16)
+                        .mapToObj(n -> StoreLock.environment(prefix + n))
+                        .collect(Collectors.toSet());
+                CompletableFuture<Long> count = new CompletableFuture<>();
+                held.add(count);
+                one.database()
+                        .transact(
+                                new LockPlan(false, records -> locks),
+                                records -> Sql.of(records)
+                                        .number(
+                                                "SELECT COUNT(*) FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()"),
+                                outcome -> count.completeAsync(outcome, Runnable::run));
+            }
+        }
+
+        assertThat(held).extracting(CompletableFuture::join).allMatch(count -> count > 16 && count < 550);
     }
 
     private long count(String query) {
