@@ -17,18 +17,18 @@ public final class DeviceRateLimit {
         this.burst = burst;
     }
 
-    public synchronized boolean tryTake(String device, long now) {
-        return buckets.computeIfAbsent(device, any -> new TokenBucket(perSecond, burst, now))
-                .tryTake(now);
-    }
-
-    /** For a write, which counts once however often the store repeats its transaction. */
+    /** It counts once, however often the store repeats the transaction. */
     public boolean tryTakeIn(KeyTransaction tx, String device) {
         boolean taken = tryTake(device, tx.now());
         if (taken) {
             tx.notices().beforeRepeat(() -> giveBack(device));
         }
         return taken;
+    }
+
+    private synchronized boolean tryTake(String device, long now) {
+        return buckets.computeIfAbsent(device, any -> new TokenBucket(perSecond, burst, now))
+                .tryTake(now);
     }
 
     private synchronized void giveBack(String device) {

@@ -113,11 +113,7 @@ public final class LinkAuthenticator {
 
     /** Opens a stored report again. Its link may have been rotated since, but not revoked. */
     public Optional<AuthenticRequest> reopen(KeyTransaction tx, RequestHeader header, byte[] frame) {
-        return tx.records().linkNumbered(header.deviceNumber()).flatMap(link -> {
-            LinkKeys keys = keysOf(tx.records(), link);
-            return ciphers.openRequest(keys, header, frame)
-                    .map(body -> new AuthenticRequest(link, keys, header, body, ciphers));
-        });
+        return peek(tx.records(), new Screened(header, frame, null));
     }
 
     private static LinkKeys keysOf(Store.Transaction records, LinkState link) {

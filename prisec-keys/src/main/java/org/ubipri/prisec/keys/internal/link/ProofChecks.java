@@ -24,7 +24,7 @@ final class ProofChecks {
 
     /** For a holder of the key that may still read it. */
     Optional<Reason> refusal(KeyTransaction tx, String reader, Key key, LinkRequest.Check check) {
-        if (key.proof().isSigned() && !signatures.tryTake(reader, tx.now())) {
+        if (key.proof().isSigned() && !signatures.tryTakeIn(tx, reader)) {
             return Optional.of(Reason.BUSY);
         }
         return ciphers.confirms(MessageKey.of(key, tx.records()), check)
