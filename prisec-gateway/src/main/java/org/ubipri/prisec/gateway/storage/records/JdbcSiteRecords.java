@@ -49,7 +49,7 @@ abstract class JdbcSiteRecords implements SiteRecords {
     final Caches caches;
     ChannelVersions channels;
 
-    private final Map<Calibrated, Optional<Calibration>> calibrations = new LruMap<>(CACHED_DOCUMENTS);
+    private final Map<String, Optional<Calibration>> calibrations = new LruMap<>(CACHED_DOCUMENTS);
     private final Map<String, DeviceProfile> profiles = new LruMap<>(CACHED_DOCUMENTS);
     private final Map<String, Optional<Environment>> environments;
     private final Map<String, Optional<Device>> devices;
@@ -69,7 +69,7 @@ abstract class JdbcSiteRecords implements SiteRecords {
         this.environments = caches.byId(Kind.ENVIRONMENT);
         this.devices = caches.byId(Kind.DEVICE);
         caches.evictWith(Kind.POLICY, all -> policy = null);
-        caches.evictWith(Kind.CALIBRATIONS, all -> calibrations.clear());
+        caches.evictWith(Kind.CALIBRATIONS, calibrations::remove);
         caches.evictWith(Kind.CHANNELS, all -> channels = new ChannelVersions(sql));
     }
 
@@ -100,7 +100,7 @@ abstract class JdbcSiteRecords implements SiteRecords {
     @Override
     public Optional<Calibration> calibration(Calibrated subject) {
         return calibrations.computeIfAbsent(
-                subject,
+                cacheKeyOf(subject),
                 absent -> sql.one(
                         "SELECT csv FROM calibrations WHERE kind = ? AND subject = ?",
                         row -> Calibration.parse(row.text("csv")),
@@ -116,13 +116,13 @@ abstract class JdbcSiteRecords implements SiteRecords {
                 calibration.toCsv(),
                 kindOf(subject),
                 subject.id());
-        caches.invalidate(Kind.CALIBRATIONS, "");
+        caches.invalidate(Kind.CALIBRATIONS, cacheKeyOf(subject));
     }
 
     @Override
     public void deleteCalibration(Calibrated subject) {
         sql.update("DELETE FROM calibrations WHERE kind = ? AND subject = ?", kindOf(subject), subject.id());
-        caches.invalidate(Kind.CALIBRATIONS, "");
+        caches.invalidate(Kind.CALIBRATIONS, cacheKeyOf(subject));
     }
 
     @Override
@@ -358,6 +358,10 @@ abstract class JdbcSiteRecords implements SiteRecords {
                 .filter(date -> !date.isEmpty())
                 .map(LocalDate::parse)
                 .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    private static String cacheKeyOf(Calibrated subject) {
+        return kindOf(subject) + ":" + subject.id();
     }
 
     private static String kindOf(Calibrated subject) {

@@ -43,10 +43,12 @@ import org.ubipri.prisec.keys.spi.store.KeySecrets;
 import org.ubipri.prisec.keys.spi.store.ListenerType;
 import org.ubipri.prisec.keys.spi.store.Readership;
 import org.ubipri.prisec.keys.spi.store.SealedBy;
+import org.ubipri.prisec.keys.spi.store.SiteRecords.Calibrated;
 import org.ubipri.prisec.keys.spi.store.SiteRecords.LinkSecrets;
 import org.ubipri.prisec.keys.spi.store.Store;
 import org.ubipri.prisec.keys.spi.store.Store.LockPlan;
 import org.ubipri.prisec.keys.spi.store.Store.Transaction;
+import org.ubipri.prisec.selection.Calibration;
 import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.Policy;
 import org.ubipri.prisec.spi.crypto.KeyMaterial;
@@ -59,20 +61,7 @@ import org.ubipri.prisec.suite.Suite;
 class CachesTest {
     private static final List<String> IDS = List.of("a", "b", "c");
     private static final List<Suite> SUITES = List.of(Suite.AES_128_GCM, Suite.ACORN_128);
-    private static final Channel NEWS = Channel.read(
-                    "news",
-                    Fields.of(Map.of(
-                            "environment",
-                            "a",
-                            "topic",
-                            "news/#",
-                            "kind",
-                            "events",
-                            "write",
-                            "GUEST",
-                            "read",
-                            "GUEST")))
-            .orProveWriter(true);
+    private static final Channel NEWS = StoreContract.channel("news", "a", "GUEST");
 
     private DataDirectory data;
     private Database database;
@@ -181,7 +170,7 @@ class CachesTest {
     }
 
     private static void changeSettings(Transaction records, String id, Random random) {
-        switch (random.nextInt(5)) {
+        switch (random.nextInt(7)) {
             case 0 -> records.savePolicy(Policy.defaults(), "test");
             case 1 -> records.hours().saveTime(random.nextInt(100));
             case 2 -> records.saveAgeClock(new ClockRecords.AgeClockState(random.nextInt(100), 0));
@@ -189,22 +178,14 @@ class CachesTest {
                 if (records.channel(id).isPresent()) {
                     records.deleteChannel(id);
                 } else {
-                    records.putChannel(Channel.read(
-                                    id,
-                                    Fields.of(Map.of(
-                                            "environment",
-                                            "a",
-                                            "topic",
-                                            id + "/#",
-                                            "kind",
-                                            "events",
-                                            "write",
-                                            "GUEST",
-                                            "read",
-                                            "GUEST")))
-                            .orProveWriter(true));
+                    records.putChannel(StoreContract.channel(id, "a", "GUEST"));
                 }
             }
+            case 4 ->
+                records.putCalibration(
+                        new Calibrated(random.nextBoolean(), id),
+                        Calibration.parse("suite,bytes,sealNanos,openNanos\nACORN-128,64,1," + random.nextInt(1, 100)));
+            case 5 -> records.deleteCalibration(new Calibrated(random.nextBoolean(), id));
             default -> {
                 if (!records.groups().exists("staff")) {
                     records.groups().add("staff");
@@ -302,6 +283,8 @@ class CachesTest {
                     records.device(id),
                     records.environment(id),
                     records.channel(id),
+                    records.calibration(new Calibrated(true, id)),
+                    records.calibration(new Calibrated(false, id)),
                     records.groups().groupsOf(id),
                     link));
             seen.add(link.map(records::secretsOf).map(LinkSecrets::upKey));

@@ -326,11 +326,15 @@ abstract class StoreContract {
     }
 
     private static Channel channel(String id, String read) {
+        return channel(id, "home", read);
+    }
+
+    static Channel channel(String id, String environment, String read) {
         return Channel.read(
                         id,
                         Fields.of(Map.of(
                                 "environment",
-                                "home",
+                                environment,
                                 "topic",
                                 id + "/#",
                                 "kind",
