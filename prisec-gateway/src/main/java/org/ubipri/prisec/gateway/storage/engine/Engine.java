@@ -53,6 +53,9 @@ public interface Engine {
         return OptionalLong.empty();
     }
 
+    /** For a transaction that has written many rows, and goes on. */
+    default void correctStatistics(Sql sql) {}
+
     /** Whether a gateway besides this one has a writing connection open. */
     default boolean hasOtherWriters(Sql sql) {
         return false;

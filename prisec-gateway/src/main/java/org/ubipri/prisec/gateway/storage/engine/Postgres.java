@@ -225,6 +225,18 @@ final class Postgres implements Engine {
         return OptionalLong.of(sql.number("SELECT CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)"));
     }
 
+    /**
+     * Autovacuum sees none of an open transaction's rows, and may record a table as empty. Every index then looks equally
+     * cheap, and a lookup may read the whole of a wrong one. ANALYZE counts those rows, and its lock keeps autovacuum away.
+     */
+    @Override
+    public void correctStatistics(Sql sql) {
+        sql.texts("""
+                        SELECT oid::regclass::text AS name FROM pg_class
+                        WHERE relnamespace = (SELECT relnamespace FROM pg_class WHERE oid = 'counters'::regclass)
+                          AND relkind = 'r' AND reltuples BETWEEN 0 AND 99 AND pg_stat_get_xact_tuples_inserted(oid) >= 200""").forEach(table -> sql.update("ANALYZE (SKIP_LOCKED) " + table));
+    }
+
     @Override
     public boolean hasOtherWriters(Sql sql) {
         return PostgresLocks.writers(sql).size() > 1;

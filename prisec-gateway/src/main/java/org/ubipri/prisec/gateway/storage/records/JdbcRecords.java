@@ -23,7 +23,7 @@ import org.ubipri.prisec.keys.spi.store.Store;
  */
 public abstract class JdbcRecords extends JdbcReaderships implements Sql.SqlTransaction {
     private final JdbcReplayRecords replays = new JdbcReplayRecords(sql);
-    private final Engine engine;
+    final Engine engine;
     private @Nullable Long savedTime;
     private @Nullable AgeClockState ageClock;
 

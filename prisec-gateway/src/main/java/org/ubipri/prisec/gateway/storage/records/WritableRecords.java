@@ -1,5 +1,6 @@
 package org.ubipri.prisec.gateway.storage.records;
 
+import java.util.List;
 import java.util.function.Function;
 import org.ubipri.prisec.gateway.storage.engine.Engine;
 import org.ubipri.prisec.gateway.storage.masterkey.MasterKey;
@@ -18,6 +19,8 @@ import org.ubipri.prisec.spi.protocol.RequestHeader;
 
 /** The records on the connection that writes. It lists every write that takes less than the whole site, with its lock. */
 public final class WritableRecords extends JdbcRecords {
+    private static final int CHANGES_BETWEEN_STATISTICS = 500;
+
     private final Session session;
     private final Permissions permissions;
 
@@ -58,7 +61,11 @@ public final class WritableRecords extends JdbcRecords {
             session.effects().deferredEvents.add(event);
         }
         if (event.type() == Event.Type.CHANGE) {
-            session.effects().changes.add(event);
+            List<Event> changes = session.effects().changes;
+            changes.add(event);
+            if (changes.size() % CHANGES_BETWEEN_STATISTICS == 0 && permissions.holdsSite()) {
+                engine.correctStatistics(sql);
+            }
         }
     }
 
