@@ -92,9 +92,29 @@ class ImplementationsTest {
 
     @Test
     void anImplementationThatWasNotMeasuredOnSuchHardwareCountsByItsProfile() {
-        assertThat(select(guest("{'base': 'arduino-uno', 'implementation': 'java'}"))
-                        .toJson())
+        String assumption =
+                ",\"The implementation java was not measured on a device like this, so it does not count.\"";
+        String json = select(guest("{'base': 'arduino-uno', 'implementation': 'java'}"))
+                .toJson();
+
+        assertThat(json).contains(assumption);
+        assertThat(json.replace(assumption, ""))
                 .isEqualTo(select(guest("arduino-uno")).toJson());
+    }
+
+    @Test
+    void anAesEngineThatWasNotMeasuredOnSuchHardwareChangesNothing() {
+        Selection server = select(guest("{'base': 'x86-64-server', 'aesEngine': true}"));
+
+        assertThat(server.suite()).isEqualTo(select(guest("x86-64-server")).suite());
+        assertThat(server.toJson()).contains("An AES engine was not measured on a device like this");
+    }
+
+    @Test
+    void withAnEngineNoReasonQuotesAesInSoftware() {
+        Selection engine = select(guest("{'architecture': 'cortex-m0', 'aesInstructions': false, 'aesEngine': true}"));
+
+        assertThat(reason(engine, Suite.AES_192_CCM_8)).contains("the evidence does not separate it");
     }
 
     @ParameterizedTest

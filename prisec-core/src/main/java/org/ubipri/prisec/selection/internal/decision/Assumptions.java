@@ -11,6 +11,7 @@ import org.ubipri.prisec.selection.internal.ranking.OrderingComparison;
 import org.ubipri.prisec.selection.internal.request.CostObjective;
 import org.ubipri.prisec.selection.internal.request.SelectionContext;
 import org.ubipri.prisec.selection.spi.evidence.MeasuredPlatform;
+import org.ubipri.prisec.spi.protocol.Implementation;
 import org.ubipri.prisec.spi.text.Amounts;
 import org.ubipri.prisec.suite.Suite;
 
@@ -29,6 +30,14 @@ final class Assumptions {
         if (!context.isOwn(nearest) && !calibrated) {
             assumptions.add(
                     "The device is assumed to behave like the " + nearest.name() + "; a calibration would tell.");
+        }
+        Implementation code = context.device.implementation();
+        if (code != Implementation.UNKNOWN && context.ofImplementation == null) {
+            assumptions.add(
+                    "The implementation " + code + " was not measured on a device like this, so it does not count.");
+        }
+        if (context.device.aesEngine() && !context.countsEngine) {
+            assumptions.add("An AES engine was not measured on a device like this, so it does not count.");
         }
         List<Comparison> grounds = new ArrayList<>();
         decision.order.forEach(suite -> grounds.addAll(decision.ranking.grounds(suite, decision.order)));

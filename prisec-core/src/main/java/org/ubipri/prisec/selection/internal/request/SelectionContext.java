@@ -37,6 +37,9 @@ public final class SelectionContext {
     /** The figures of the implementation that the device runs, if there are any. */
     public final @Nullable Evidence ofImplementation;
 
+    /** Whether those figures are for the device's AES engine. */
+    public final boolean countsEngine;
+
     /** Those figures, then the device's own platform if it names one, then the platforms like it. */
     public final List<Evidence> evidence;
 
@@ -56,7 +59,14 @@ public final class SelectionContext {
         MeasuredPlatform similar = device.aesInstructions() ? defaults.similarWithAes() : defaults.similarWithoutAes();
         evidence = new ArrayList<>(Evidence.nearest(device.platform().isEmpty() ? similar.id() : device.platform()));
         ofImplementation = MeasuredImplementation.of(device);
-        if (ofImplementation != null && !evidence.get(0).studies().containsAll(ofImplementation.studies())) {
+        countsEngine = ofImplementation != null
+                && ofImplementation.studies().get(0).implementation().endsWith(MeasuredImplementation.WITH_ENGINE);
+        if (countsEngine) {
+            // The other studies ran AES in software, so they must not even break a tie.
+            evidence.clear();
+        }
+        if (ofImplementation != null
+                && (countsEngine || !evidence.get(0).studies().containsAll(ofImplementation.studies()))) {
             evidence.add(0, ofImplementation);
         }
     }

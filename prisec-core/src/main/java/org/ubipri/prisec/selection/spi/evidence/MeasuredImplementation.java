@@ -15,6 +15,9 @@ import org.ubipri.prisec.suite.Suite;
 
 /** One of PRISEC's own implementations as it was measured on one platform, and the devices for which that stands. */
 public final class MeasuredImplementation {
+    /** How the name of a study ends if its AES suites ran on an engine. */
+    public static final String WITH_ENGINE = " with an AES engine";
+
     private static final List<MeasuredImplementation> ALL = DataFiles.table(
             "implementations.csv",
             "implementation,architectures,aesInstructions,platform,calibration",
@@ -37,7 +40,9 @@ public final class MeasuredImplementation {
 
     /** The figures of the code that the device runs; null if that is unknown, or was measured on nothing like it. */
     public static @Nullable Evidence of(Hardware device) {
-        boolean onlyC = device.aesEngine() && device.implementation() == Implementation.UNKNOWN;
+        boolean onlyC = device.aesEngine()
+                && device.architecture().isMicrocontroller()
+                && device.implementation() == Implementation.UNKNOWN;
         return find(onlyC ? Implementation.C : device.implementation(), device.architecture(), device);
     }
 
@@ -76,7 +81,7 @@ public final class MeasuredImplementation {
     private Study withEngine() {
         Study software = study();
         for (Study engine : studiesOfPlatform()) {
-            if (engine.implementation().equals(software.implementation() + " with an AES engine")) {
+            if (engine.implementation().equals(software.implementation() + WITH_ENGINE)) {
                 Map<Quantity, Map<Suite, Cost>> costs = new EnumMap<>(Quantity.class);
                 for (Quantity quantity : Quantity.values()) {
                     Map<Suite, Cost> merged = new EnumMap<>(Suite.class);
