@@ -57,7 +57,8 @@ class ChannelCostsTest {
         assertThat(chosen).isEqualTo(CHACHA20_POLY1305).isEqualTo(plan().suite());
         assertThat(plan().why())
                 .contains("running java-fast, AES-128-GCM ranks first")
-                .contains("The key gets " + chosen + " instead, because of the listener coin. A message with its proof")
+                .contains("Counting the listeners and the proof too, the key gets " + chosen
+                        + ", because of the listener coin. A message with its proof")
                 .endsWith("in AES-128-GCM, and batteries count first.");
     }
 
@@ -77,7 +78,7 @@ class ChannelCostsTest {
 
         assertThat(plan().suite()).isEqualTo(AES_128_GCM);
         assertThat(plan().why())
-                .contains("That stands when the readers are counted too, because of the listener battery.")
+                .contains("but the key keeps it, because of the listener battery.")
                 .endsWith("in CHACHA20-POLY1305, and batteries count first.");
     }
 
@@ -137,7 +138,7 @@ class ChannelCostsTest {
             home.level("coin", BLOCKED);
             home.pass(23 * HOUR);
             assertThat(suiteOf(server.write("all/server"))).isEqualTo(chosen);
-            assertThat(plan().why()).contains("the listener coin, as it was within the last day");
+            assertThat(plan().why()).contains("the listener coin (which counts for a day after it leaves or changes)");
             home.level("coin", BASIC);
             start("coin", C).listen("all/#");
             home.pass(HOUR);
@@ -150,6 +151,43 @@ class ChannelCostsTest {
         home.pass(HOUR);
         assertThat(home.eventCodes(Event.Type.RETIREMENT)).containsOnlyOnce("SELECTION_CHANGED");
         assertThat(plan().suite()).isEqualTo(AES_128_GCM);
+    }
+
+    @Test
+    void aListenerWithOneSuiteThatComesAndGoesChangesItOnceToo() {
+        enter("narrow", "{'profile': 'x86-64-server', 'suites': ['CHACHA20-POLY1305']}", JAVA_FAST)
+                .listen("all/#");
+
+        for (int day = 0; day < 3; day++) {
+            home.level("narrow", BLOCKED);
+            home.pass(23 * HOUR);
+            assertThat(suiteOf(server.write("all/server"))).isEqualTo(CHACHA20_POLY1305);
+            assertThat(plan().why()).endsWith("narrow (which counts for a day after it leaves or changes) lacks it.");
+            home.level("narrow", BASIC);
+            start("narrow", JAVA_FAST).listen("all/#");
+        }
+        assertThat(home.eventCodes(Event.Type.RETIREMENT)).doesNotContain("SELECTION_CHANGED");
+
+        home.level("narrow", BLOCKED);
+        home.pass(23 * HOUR);
+        server.write("all/server");
+        home.pass(HOUR);
+        assertThat(home.eventCodes(Event.Type.RETIREMENT)).containsOnlyOnce("SELECTION_CHANGED");
+        assertThat(plan().suite()).isEqualTo(AES_128_GCM);
+    }
+
+    @Test
+    void aListenerThatHasLeftKeepsOutNoOtherAndHasNoSayInSuitesThatItLacks() {
+        enter("gone", COIN_CELL.replace("}}", "}, 'suites': ['ASCON-AEAD128']}"), C)
+                .listen("all/#");
+        home.level("gone", BLOCKED);
+
+        RawClient next = enter(
+                "next", "{'profile': 'x86-64-server', 'suites': ['AES-128-GCM', 'CHACHA20-POLY1305']}", JAVA_FAST);
+
+        assertThat(next.listen("all/#")).isInstanceOf(LinkReply.Ok.class);
+        assertThat(plan().suite()).isEqualTo(AES_128_GCM);
+        assertThat(plan().why()).doesNotContain("gone");
     }
 
     @Test
@@ -228,7 +266,8 @@ class ChannelCostsTest {
         assertThat(suiteOf(uno.write("plain/uno"))).isEqualTo(AES_128_CCM_8);
         assertThat(suiteOf(uno.write("proven/uno"))).isEqualTo(SPECK128_128_GCM);
         assertThat(plan("uno", "proven/uno").why())
-                .contains("instead, because of the writer uno. A message with its proof");
+                .contains(
+                        "Counting the proof too, the key gets SPECK128-128-GCM, because of the writer uno. A message with its proof");
     }
 
     @Test
@@ -262,7 +301,7 @@ class ChannelCostsTest {
         enter("narrow", "{'profile': 'esp32', 'suites': ['CHACHA20-POLY1305']}", C)
                 .listen("all/#");
 
-        assertThat(plan().why()).endsWith("AES-128-GCM is not possible, because the reader narrow lacks it.");
+        assertThat(plan().why()).endsWith("AES-128-GCM is not possible, because the listener narrow lacks it.");
     }
 
     private RawClient enter(String id, String description, Implementation implementation) {

@@ -119,13 +119,12 @@ final class JdbcCountedListeners implements CountedListenerRecords {
     }
 
     private static CostProfile costsIn(Row row) {
+        DeviceProfile stored = DeviceProfile.parse(row.text("profile"));
         return new CostProfile(
-                DeviceProfile.parse(row.text("profile")),
-                row.flag("low_battery"),
-                row.orNull("calibrated_device", row::text));
+                stored, stored.suites(), row.flag("low_battery"), row.orNull("calibrated_device", row::text));
     }
 
     private static String profileOf(CostProfile costs) {
-        return Json.write(ProfileFormat.write(costs.profile()));
+        return Json.write(ProfileFormat.write(costs.profile().withSuites(costs.suites())));
     }
 }

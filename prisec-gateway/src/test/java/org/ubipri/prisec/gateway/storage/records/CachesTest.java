@@ -245,7 +245,8 @@ class CachesTest {
     /** No two devices begin to listen at the same moment, which would leave their order open. */
     private static void changeReadership(Transaction records, String id, Random random) {
         long since = random.nextInt(4) == 0 ? Readership.NOT_LISTENING : random.nextInt(9) * 3L + IDS.indexOf(id);
-        CostProfile costs = new CostProfile(DeviceProfile.builtIn("esp32"), random.nextBoolean(), null);
+        CostProfile costs =
+                new CostProfile(DeviceProfile.builtIn("esp32"), Set.copyOf(SUITES), random.nextBoolean(), null);
         records.countedListeners()
                 .put(
                         "news",

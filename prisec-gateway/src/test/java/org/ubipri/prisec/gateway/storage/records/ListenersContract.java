@@ -4,19 +4,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.ubipri.prisec.keys.spi.store.CostProfile;
 import org.ubipri.prisec.keys.spi.store.CountedListenerRecords;
 import org.ubipri.prisec.keys.spi.store.CountedListenerRecords.CountedListener;
 import org.ubipri.prisec.selection.DeviceProfile;
+import org.ubipri.prisec.suite.Suite;
 
 /** Adds what the choice of suites relies on. */
 abstract class ListenersContract extends StoreContract {
     @Test
     void countsAChannelsListenersByWhatSuitesCostThem() {
-        CostProfile uno = new CostProfile(DeviceProfile.builtIn("arduino-uno"), false, null);
+        CostProfile uno =
+                new CostProfile(DeviceProfile.builtIn("arduino-uno"), Set.of(Suite.AES_128_CCM_8), false, null);
         CostProfile calibrated = new CostProfile(
-                DeviceProfile.parse("{\"base\": \"esp32\", \"name\": \"b\", \"implementation\": \"c\"}"), true, "b");
+                DeviceProfile.parse("{\"base\": \"esp32\", \"name\": \"b\", \"implementation\": \"c\"}"),
+                Set.of(Suite.values()),
+                true,
+                "b");
         CountedListener left = new CountedListener("news", "a", uno, 50);
         CountedListener stays = new CountedListener("news", "b", uno, CountedListener.STILL_LISTENING);
         CountedListener former = new CountedListener("news", "b", calibrated, 60);

@@ -55,7 +55,12 @@ final class ChannelCosts {
             if (key.sealedBy() != SealedBy.GATEWAY) {
                 parties.add(party(site.costsOf(key.writer()), true, 1, contenders, bytes));
             }
-            listeners.forEach((costs, weight) -> parties.add(party(costs, false, weight, contenders, bytes)));
+            listeners.forEach((costs, weight) -> {
+                // One that has been passed over for its suites opens none of the messages.
+                if (costs.suites().containsAll(contenders)) {
+                    parties.add(party(costs, false, weight, contenders, bytes));
+                }
+            });
         }
         choice = parties.isEmpty() ? null : new CostChoice(contenders, parties);
     }
@@ -70,11 +75,19 @@ final class ChannelCosts {
             return "";
         }
         if (cheapest() != writersOwn) {
-            return " The key gets " + cheapest() + " instead" + because(choice, writersOwn);
+            return " That is for the writer alone, with a plain message. Counting the " + furtherCosts()
+                    + " too, the key gets " + cheapest() + because(choice, writersOwn);
         }
         return choice.rival()
-                .map(rival -> " That stands when the readers are counted too" + because(choice, rival))
-                .orElse(" It is the cheapest for the writer " + key.writer().id() + " and for its readers alike.");
+                .map(rival -> " Not every device finds it cheapest, but the key keeps it" + because(choice, rival))
+                .orElse(" It is the cheapest for the writer " + key.writer().id() + " and for its listeners alike.");
+    }
+
+    private String furtherCosts() {
+        if (listeners.isEmpty()) {
+            return proofTags() > 0 ? "proof" : "time";
+        }
+        return proofTags() > 0 ? "listeners and the proof" : "listeners";
     }
 
     private String because(CostChoice made, Suite loser) {
@@ -94,11 +107,16 @@ final class ChannelCosts {
         }
         return addressee
                 .map(reader -> "the reader " + reader.id())
-                .or(() -> site.records()
-                        .countedListeners()
-                        .firstWith(key.channel().id(), party.profile())
-                        .map(listener -> "the listener " + listener.device()
-                                + (listener.isListening() ? "" : ", as it was within the last day")))
+                .orElseGet(() -> listenerWith(party.profile(), key.channel(), site));
+    }
+
+    /** Names one of the channel's counted listeners that have these costs. */
+    static String listenerWith(CostProfile costs, Channel channel, SiteView site) {
+        return site.records()
+                .countedListeners()
+                .firstWith(channel.id(), costs)
+                .map(listener -> "the listener " + listener.device()
+                        + (listener.isListening() ? "" : " (which counts for a day after it leaves or changes)"))
                 .orElse("a listener");
     }
 

@@ -104,7 +104,8 @@ public final class SiteView {
     public CostProfile costsOf(DeviceAccess device) {
         boolean isCalibrated =
                 records.calibration(new Calibrated(false, device.id())).isPresent();
-        return new CostProfile(device.declaredProfile(), device.hasLowBattery(), isCalibrated ? device.id() : null);
+        return new CostProfile(
+                device.declaredProfile(), device.suites(), device.hasLowBattery(), isCalibrated ? device.id() : null);
     }
 
     /** A request for such a device, with its battery and the calibrations that count for it. */

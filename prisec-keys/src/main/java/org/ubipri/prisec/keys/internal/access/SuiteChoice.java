@@ -2,12 +2,14 @@ package org.ubipri.prisec.keys.internal.access;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +19,7 @@ import org.ubipri.prisec.access.EnvironmentType;
 import org.ubipri.prisec.keys.spi.site.Channel;
 import org.ubipri.prisec.keys.spi.site.DeviceAccess;
 import org.ubipri.prisec.keys.spi.site.Role;
+import org.ubipri.prisec.keys.spi.store.CostProfile;
 import org.ubipri.prisec.keys.spi.store.Key;
 import org.ubipri.prisec.selection.DeviceProfile;
 import org.ubipri.prisec.selection.Policy;
@@ -34,9 +37,13 @@ public final class SuiteChoice {
             .filter(suite -> suite.name().matches("(AES|SPECK128|CHACHA20)_.*"))
             .collect(Collectors.toSet());
 
+    private static final Comparator<Set<Suite>> FEWEST_FIRST =
+            Comparator.<Set<Suite>>comparingInt(Set::size).thenComparing(Set::toString);
+
     private final SiteView site;
     private final Map<String, Set<Suite>> supposed;
     private final Map<String, List<Set<Suite>>> listenersByChannel = new HashMap<>();
+    private final Map<String, List<CostProfile>> countedByChannel = new HashMap<>();
 
     public SuiteChoice(SiteView site) {
         this(site, Map.of());
@@ -210,7 +217,20 @@ public final class SuiteChoice {
     }
 
     private Narrowing narrowed(KeyRequest key) {
-        return narrowed(key.channel(), key.writer(), key.scope(), key.usualBytes());
+        Narrowing narrowing = narrowed(key.channel(), key.writer(), key.scope(), key.usualBytes());
+        // Those who have lately left come last, so that they keep out nobody who listens now.
+        countedOn(key.channel()).forEach(counted -> narrowing.serveIfPossible(counted.suites()));
+        return narrowing;
+    }
+
+    private List<CostProfile> countedOn(Channel channel) {
+        return channel.topic().isAddressed()
+                ? List.of()
+                : countedByChannel.computeIfAbsent(
+                        channel.id(),
+                        id -> ListenerWeights.on(site.records(), id).keySet().stream()
+                                .sorted(Comparator.comparing(CostProfile::suites, FEWEST_FIRST))
+                                .toList());
     }
 
     private Narrowing narrowed(Channel channel, DeviceAccess writer, TopicFilter scope, int usualBytes) {
@@ -234,14 +254,20 @@ public final class SuiteChoice {
         if (narrowing.possible.contains(best)) {
             return "";
         }
+        Predicate<Set<Suite>> rulesItOut = suites -> !suites.contains(best) && suites.containsAll(narrowing.possible);
         return key.addressee(site)
                 .filter(reader -> !suitesOf(reader).contains(best))
-                .map(DeviceAccess::id)
+                .map(reader -> "the reader " + reader.id())
                 .or(() -> listenersOf(channel).stream()
-                        .filter(suites -> !suites.contains(best) && suites.containsAll(narrowing.possible))
+                        .filter(rulesItOut)
                         .findFirst()
-                        .flatMap(suites -> site.records().firstListenerWith(channel.id(), suites)))
-                .map(reader -> " " + best + " is not possible, because the reader " + reader + " lacks it.")
+                        .flatMap(suites -> site.records().firstListenerWith(channel.id(), suites))
+                        .map(id -> "the listener " + id))
+                .or(() -> countedOn(channel).stream()
+                        .filter(counted -> rulesItOut.test(counted.suites()))
+                        .findFirst()
+                        .map(counted -> ChannelCosts.listenerWith(counted, channel, site)))
+                .map(device -> " " + best + " is not possible, because " + device + " lacks it.")
                 .orElse("");
     }
 

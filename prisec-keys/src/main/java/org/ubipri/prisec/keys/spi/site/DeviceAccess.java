@@ -104,9 +104,11 @@ public record DeviceAccess(
         return link == null ? device.narrowedProfile() : link.narrow(device.narrowedProfile());
     }
 
-    /** Whether each suite costs it the same in both states. */
+    /** Whether it has the same suites at the same costs in both states. */
     public boolean hasCostsOf(DeviceAccess other) {
-        return hasLowBattery() == other.hasLowBattery() && declaredProfile().equals(other.declaredProfile());
+        return hasLowBattery() == other.hasLowBattery()
+                && declaredProfile().equals(other.declaredProfile())
+                && suites().equals(other.suites());
     }
 
     public boolean hasLowBattery() {
