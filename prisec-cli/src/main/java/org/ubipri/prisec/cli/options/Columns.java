@@ -19,9 +19,15 @@ public final class Columns {
         }
         for (List<String> row : rows) {
             StringBuilder line = new StringBuilder(indent);
+            // Padding goes only before text. After it, one long cell would cost its length in every row.
+            int padding = 0;
             for (int column = 0; column < row.size(); column++) {
                 String cell = row.get(column);
-                line.append(cell).append(" ".repeat(widths.getOrDefault(column, 0) - cell.length() + 2));
+                if (!cell.isEmpty()) {
+                    line.append(" ".repeat(padding)).append(cell);
+                    padding = 0;
+                }
+                padding += widths.getOrDefault(column, 0) - cell.length() + 2;
             }
             out.println(line.toString().stripTrailing());
         }
