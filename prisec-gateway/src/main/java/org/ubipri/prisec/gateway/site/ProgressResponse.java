@@ -19,15 +19,18 @@ import org.ubipri.prisec.spi.util.DaemonThreads;
 
 /**
  * Answers with a line of JSON for the progress of some work, four times a second, and a last one for its result. The work
- * only notes its progress, so a slow caller never holds up a transaction. A caller that hangs up stops it.
+ * only notes its progress, so a slow caller never holds up a transaction. Until it begins to commit, the work stops if it is
+ * cancelled or the caller hangs up.
  */
 final class ProgressResponse implements ProgressListener {
+    static final String COMMITTING = "committing";
+
     private static final long MILLIS_BETWEEN_LINES = 250;
 
     private final HttpServletResponse response;
     private final LargeResponse large;
     private volatile Reached latest = new Reached("waiting for the database", 0, 0);
-    private volatile boolean hungUp;
+    private volatile boolean cancelled;
 
     private record Reached(String step, int done, int total) {
         Resource toDocument() {
@@ -41,11 +44,23 @@ final class ProgressResponse implements ProgressListener {
     }
 
     @Override
-    public void reached(String step, int done, int total) {
-        if (hungUp) {
-            throw new CancellationException("the caller has hung up");
+    public synchronized void reached(String step, int done, int total) {
+        if (cancelled) {
+            throw new CancellationException("the caller has cancelled the work or hung up");
         }
-        latest = new Reached(step, done, total);
+        // Whatever reports after this, it is too late to cancel.
+        if (!isCommitting()) {
+            latest = new Reached(step, done, total);
+        }
+    }
+
+    /** Either this or the step {@link #COMMITTING} comes first, so cancelled work is never saved. */
+    synchronized void cancel() {
+        cancelled = !isCommitting();
+    }
+
+    private boolean isCommitting() {
+        return latest.step().equals(COMMITTING);
     }
 
     /** Throws what the work does, which {@code ProblemHandler} then makes the last line. */
@@ -58,16 +73,24 @@ final class ProgressResponse implements ProgressListener {
                 () -> work.apply(this),
                 task -> DaemonThreads.named("prisec-apply").newThread(task).start());
         try {
-            while (!hasEnded(result)
-                    .completeOnTimeout(false, MILLIS_BETWEEN_LINES, MILLISECONDS)
-                    .join()) {
+            while (!cancelled
+                    && !hasEnded(result)
+                            .completeOnTimeout(false, MILLIS_BETWEEN_LINES, MILLISECONDS)
+                            .join()) {
                 writeProgress();
             }
+            if (cancelled) {
+                response.getOutputStream().write(lineOf("cancelled", new Resource()));
+                // The caller need not wait for the rollback.
+                response.getOutputStream().close();
+                return;
+            }
         } catch (IOException e) {
-            hungUp = true;
+            cancel();
+            throw e;
+        } finally {
             // The call keeps its memory for as long as the work uses it.
             hasEnded(result).join();
-            throw e;
         }
         large.write(lineOf("result", Futures.outcomeOf(result)), response);
     }

@@ -2,18 +2,23 @@ package org.ubipri.prisec.gateway.site;
 
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.gateway.site.MissingEntries.Choice;
+import org.ubipri.prisec.gateway.web.Problem;
 import org.ubipri.prisec.gateway.web.Resource;
 import org.ubipri.prisec.gateway.web.Responses;
 import org.ubipri.prisec.gateway.web.limits.RequestContent;
@@ -23,6 +28,7 @@ import org.ubipri.prisec.gateway.web.security.Scope;
 import org.ubipri.prisec.keys.spi.Site;
 import org.ubipri.prisec.keys.spi.site.ProgressListener;
 import org.ubipri.prisec.spi.text.Fields;
+import org.ubipri.prisec.spi.topics.Ids;
 
 /** Exports the whole site, and applies a site file. */
 @RestController
@@ -34,6 +40,9 @@ final class SiteController {
     /** What a device's credentials add to that. */
     private static final int BYTES_PER_CREDENTIALS = 2048;
 
+    /** The calls that can be cancelled, by the ids that their callers chose. */
+    private final Map<String, ProgressResponse> runs = new ConcurrentHashMap<>();
+
     @AllowedScopes(Scope.READ)
     @GetMapping
     void export(Call call, HttpServletResponse response) throws IOException {
@@ -44,16 +53,40 @@ final class SiteController {
     @PostMapping
     @Nullable
     ResponseEntity<byte[]> apply(Call call, HttpServletResponse response) throws IOException {
-        Function<ProgressListener, Resource> work = readRequest(call);
+        Fields query = call.query("dryRun", "credentials", "format", "name", "path", "prune", "keep", "run");
+        Optional<String> run = query.optionalParsed("run", Ids::check);
+        Function<ProgressListener, Resource> work = readRequest(call, query);
         if (!call.header(HttpHeaders.ACCEPT).orElse("").contains(MediaType.APPLICATION_NDJSON_VALUE)) {
+            if (run.isPresent()) {
+                throw new InvalidInputException(
+                        "run", "only a call that reports progress can be cancelled; add Accept: application/x-ndjson");
+            }
             return Responses.ok(work.apply(ProgressListener.UNHEARD));
         }
-        new ProgressResponse(response, call.largeResponse()).follow(work);
+        ProgressResponse progress = new ProgressResponse(response, call.largeResponse());
+        if (run.isPresent() && runs.putIfAbsent(run.get(), progress) != null) {
+            throw new Problem(Problem.Code.ALREADY_EXISTS, "run " + run.get() + " is under way; choose another id");
+        }
+        try {
+            progress.follow(work);
+        } finally {
+            run.ifPresent(runs::remove);
+        }
         return null;
     }
 
-    private static Function<ProgressListener, Resource> readRequest(Call call) {
-        Fields query = call.query("dryRun", "credentials", "format", "name", "path", "prune", "keep");
+    /** Takes no transaction, which would wait for the run. The run's own last line tells whether this came in time. */
+    @DeleteMapping("/runs/{run}")
+    ResponseEntity<byte[]> cancel(@PathVariable String run, Call call) {
+        call.query();
+        if (!call.body().isEmptyDocument()) {
+            throw new InvalidInputException("this call takes no body; remove it");
+        }
+        Optional.ofNullable(runs.get(Ids.check(run))).ifPresent(ProgressResponse::cancel);
+        return Responses.noContent();
+    }
+
+    private static Function<ProgressListener, Resource> readRequest(Call call, Fields query) {
         boolean dryRun = isSet(query, "dryRun");
         boolean credentials = isSet(query, "credentials");
         Choice choice = choiceIn(query);
@@ -74,7 +107,7 @@ final class SiteController {
                 site.reportTo(progress);
                 MissingEntries missing = new MissingEntries(site, file, fileId, choice);
                 Resource report = SiteUpdate.apply(site, file, missing, credentials, dryRun);
-                progress.reached(dryRun ? "undoing the dry run" : "committing", 0, 0);
+                progress.reached(dryRun ? "undoing the dry run" : ProgressResponse.COMMITTING, 0, 0);
                 return report.with("name", fileId.map(SiteFileId::name).orElse(null));
             };
             // A dry run is the real run, undone. So it meets every fault that the real one would.

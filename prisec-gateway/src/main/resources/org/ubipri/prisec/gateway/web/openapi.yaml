@@ -1321,6 +1321,7 @@ paths:
         - {name: path, in: query, description: What it is known by if it has no name, schema: *fileName}
         - {name: prune, in: query, description: Remove the missing entries, schema: {type: boolean}}
         - {name: keep, in: query, description: Leave them and release them from the file, schema: {type: boolean}}
+        - {name: run, in: query, description: An id by which to cancel a call that reports progress, schema: {type: string}}
       requestBody:
         required: true
         content:
@@ -1339,8 +1340,17 @@ paths:
                 type: string
                 description: >-
                   If the Accept header asks for it. Each line is a JSON object with one field. Those before the last have
-                  `progress`, with `step`, `done` and `total`. The last has `result`, which is an Applied, or `problem`.
+                  `progress`, with `step`, `done` and `total`. The last has `result`, which is an Applied, `problem`
+                  or `cancelled`.
         default: *problem
+  /api/v1/site/runs/{run}:
+    parameters:
+      - {name: run, in: path, required: true, description: The id that its caller chose, schema: {type: string}, example: monday}
+    delete:
+      operationId: cancelSiteRun
+      tags: [site]
+      summary: Stop applying a file, unless it is being committed. The run's last line tells whether it was stopped
+      responses: *gone
 
   /actuator/health:
     get:

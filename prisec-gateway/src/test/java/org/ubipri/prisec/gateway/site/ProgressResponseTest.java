@@ -1,7 +1,9 @@
 package org.ubipri.prisec.gateway.site;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.WriteListener;
@@ -66,6 +68,26 @@ class ProgressResponseTest extends OnGateway {
                 }));
 
         assertThat(stoppedBy.get()).isInstanceOf(CancellationException.class);
+    }
+
+    @Test
+    void cancellingStopsWorkOnlyUntilItCommits() {
+        ProgressResponse early = new ProgressResponse(null, null);
+        ProgressResponse late = new ProgressResponse(null, null);
+        late.reached(ProgressResponse.COMMITTING, 0, 0);
+        late.reached("updating keys", 0, 1);
+
+        early.cancel();
+        late.cancel();
+
+        assertThatExceptionOfType(CancellationException.class)
+                .isThrownBy(() -> early.reached(ProgressResponse.COMMITTING, 0, 0));
+        assertThatNoException().isThrownBy(() -> late.reached("updating keys", 1, 1));
+    }
+
+    @Test
+    void aRunWithNoProgressToTellOfItsCancellingIsRefused() {
+        call("POST", "site?run=monday", "devices: {}").expect(400);
     }
 
     private List<Fields> apply(String file) {
