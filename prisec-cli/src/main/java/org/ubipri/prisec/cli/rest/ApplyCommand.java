@@ -8,11 +8,17 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.UUID;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.ubipri.prisec.InvalidInputException;
+import org.ubipri.prisec.PrisecException;
+import org.ubipri.prisec.Reason;
 import org.ubipri.prisec.cli.options.Columns;
+import org.ubipri.prisec.cli.options.ExitStatus;
 import org.ubipri.prisec.gateway.files.InputFiles;
 import org.ubipri.prisec.gateway.site.SiteFormat;
+import org.ubipri.prisec.keys.spi.site.ProgressListener;
 import org.ubipri.prisec.spi.text.Fields;
 import org.ubipri.prisec.spi.text.Text;
 import picocli.CommandLine.Command;
@@ -25,7 +31,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "apply",
         description = "Sets up a site from one file, all or nothing. Removed entries need --prune or --keep.")
-public final class ApplyCommand implements Runnable {
+public final class ApplyCommand implements Callable<Integer> {
     @Parameters(paramLabel = "FILE", description = "A site in YAML or JSON, or devices in CSV.")
     private Path file;
 
@@ -40,6 +46,12 @@ public final class ApplyCommand implements Runnable {
 
     @Option(names = "--c-headers", description = "Also writes each device's new credentials to DIR/ID.h, for prisec-c.")
     private boolean cHeaders;
+
+    @Option(
+            names = "--reissue-missing",
+            description =
+                    "Replaces the credentials of the file's devices that have no DIR/ID.json. The old ones stop working.")
+    private boolean reissueMissing;
 
     @Option(names = "--dry-run", description = "Shows what would change, and changes nothing.")
     private boolean dryRun;
@@ -68,14 +80,37 @@ public final class ApplyCommand implements Runnable {
     private CommandSpec spec;
 
     @Override
-    public void run() {
+    public Integer call() {
+        ProgressLine progress = ProgressLine.on(spec.commandLine().getErr());
+        try (InterruptGuard guard = new InterruptGuard(progress, adviceIfUnknown())) {
+            try (progress) {
+                apply(progress, guard);
+                return ExitStatus.SUCCESS;
+            } catch (RuntimeException e) {
+                // An interrupted process ends with the guard, so the failure is printed before that.
+                return ExitStatus.onFailure(
+                        e, spec.commandLine(), spec.commandLine().getParseResult());
+            }
+        }
+    }
+
+    private void checkOptions() {
+        if (reissueMissing && (credentialsDirectory == null || !Files.isDirectory(credentialsDirectory))) {
+            // In a misspelt directory, every device's file would be missing.
+            throw new InvalidInputException(
+                    "--reissue-missing", "give --credentials-dir the existing directory that holds the devices' files");
+        }
         if (cHeaders && credentialsDirectory == null) {
             throw new InvalidInputException("--c-headers", "add --credentials-dir DIR, to say where they go");
         }
         if (prune && keep) {
             throw new InvalidInputException("--keep", "missing entries are either pruned or kept; give one of the two");
         }
-        String route = "site?" + query();
+    }
+
+    private void apply(ProgressLine progress, InterruptGuard guard) {
+        checkOptions();
+        String query = query();
         RemoteGateway gateway = target.gateway();
         String site = InputFiles.parse(file, InputFiles.LARGEST_SITE_BYTES, text -> text);
         CredentialFiles files =
@@ -85,16 +120,26 @@ public final class ApplyCommand implements Runnable {
                     .getOut()
                     .println("Wrote " + files.finished() + " credentials that an interrupted run had left.");
         }
-        Fields report;
-        try (ProgressLine progress = ProgressLine.on(spec.commandLine().getErr())) {
-            report = send(gateway, route, site, progress);
-            if (files != null) {
-                files.write(report.value("credentials", issued -> (List<?>) issued), gateway, progress);
-            }
+        Fields report = send(gateway, query, site, progress, guard);
+        if (files != null) {
+            files.write(report.value("credentials", issued -> (List<?>) issued), gateway, progress);
         }
-
+        progress.close();
         print(report, spec.commandLine().getOut());
-        warn(report, files, spec.commandLine().getErr());
+        warn(report, spec.commandLine().getErr());
+
+        List<String> lost = credentialsDirectory == null
+                ? List.of()
+                : CredentialFiles.missingIn(credentialsDirectory, report.list("hadCredentials", id -> id));
+        if (reissueMissing) {
+            List<String> reissued = files == null ? lost : files.reissue(lost, gateway, progress, guard::isInterrupted);
+            progress.close();
+            printReissued(reissued, lost.size(), spec.commandLine().getOut());
+        } else if (!lost.isEmpty()) {
+            progress.say(lost.size() + " of these devices, such as " + lost.get(0)
+                    + ", had credentials already and have no file in the directory. If they are lost, run this again"
+                    + " with --reissue-missing to revoke them and issue new ones");
+        }
         if (!report.objects("missing", entry -> entry).isEmpty()) {
             throw refuseMissing(report);
         }
@@ -115,15 +160,41 @@ public final class ApplyCommand implements Runnable {
                 + (name == null ? "" : "&name=" + URLEncoder.encode(name, UTF_8));
     }
 
-    private Fields send(RemoteGateway gateway, String route, String site, ProgressLine progress) {
+    private Fields send(RemoteGateway gateway, String query, String site, ProgressLine progress, InterruptGuard guard) {
+        String run = UUID.randomUUID().toString();
+        // A dry run saves nothing, so an interrupt may end it at once.
+        ProgressListener listener = dryRun ? progress : guard.sending(() -> cancel(gateway, run));
         try {
-            return Fields.of(gateway.post(route, site, progress));
+            Fields report = Fields.of(gateway.post("site?" + query + "&run=" + run, site, listener));
+            if (!dryRun) {
+                guard.committing();
+            }
+            return report;
+        } catch (PrisecException e) {
+            throw e.reason() == Reason.OUTCOME_UNKNOWN
+                    ? new PrisecException(e.reason(), e.getMessage() + ". " + adviceIfUnknown(), e)
+                    : e;
         } catch (RemoteGateway.MissingEntriesException e) {
             progress.close();
             throw refuseMissing(e.problem);
         } catch (InvalidInputException e) {
             throw new InvalidInputException(Text.printable(file.toString()), e.getMessage() + " (nothing was changed)");
         }
+    }
+
+    private static void cancel(RemoteGateway gateway, String run) {
+        try {
+            gateway.delete("site/runs/" + run);
+        } catch (PrisecException | IllegalStateException e) {
+            // The run may yet commit, so its answer must still be read. Its next line brings another try.
+        }
+    }
+
+    private String adviceIfUnknown() {
+        return dryRun
+                ? "A dry run saves nothing"
+                : "The file may have been saved; run this again"
+                        + (credentialsDirectory == null ? "" : ", and if credentials were lost, add --reissue-missing");
     }
 
     private InvalidInputException refuseMissing(Fields answer) {
@@ -152,18 +223,18 @@ public final class ApplyCommand implements Runnable {
         }
     }
 
-    private static void warn(Fields report, @Nullable CredentialFiles files, PrintWriter err) {
+    private static void warn(Fields report, PrintWriter err) {
         report.list("warnings", text -> text).forEach(warning -> err.println("prisec: " + Text.printable(warning)));
         if (!report.has("name")) {
             err.println(
                     "prisec: the file has neither a name nor a lasting path, so entries that leave it will go unnoticed; add --name NAME");
         }
-        List<String> missing = files == null ? List.of() : files.missingOf(report.list("hadCredentials", id -> id));
-        if (!missing.isEmpty()) {
-            err.println("prisec: " + missing.size() + " of these devices, such as " + missing.get(0)
-                    + ", had credentials already and have no file in the directory. If they are lost, revoke them with"
-                    + " DELETE /api/v1/devices/ID/credentials, and run this again");
-        }
+    }
+
+    private void printReissued(List<String> devices, int lost, PrintWriter out) {
+        devices.forEach(device -> out.println("reissued  credentials  " + device));
+        out.println(devices.size() + " of " + lost + " missing credentials " + (dryRun ? "would be" : "were")
+                + " reissued.");
     }
 
     private List<String> describe(String verb, Fields change) {

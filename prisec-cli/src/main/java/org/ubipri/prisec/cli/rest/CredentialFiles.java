@@ -7,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.BooleanSupplier;
 import org.ubipri.prisec.InvalidInputException;
 import org.ubipri.prisec.cli.options.OldFiles;
 import org.ubipri.prisec.gateway.devices.CHeader;
@@ -34,6 +36,8 @@ final class CredentialFiles {
 
     /** Files that are synced at the same time share the wait for the disk. */
     private static final int FILES_AT_ONCE = 16;
+
+    private static final int REISSUED_AT_ONCE = 64;
 
     private static final int LARGEST_LIST_BYTES = 1 << 30;
 
@@ -108,7 +112,28 @@ final class CredentialFiles {
         return failures;
     }
 
-    List<String> missingOf(List<String> devices) {
+    /**
+     * Replaces these devices' credentials, and returns the devices that it came to before {@code stop} held. One that
+     * fails still has no file, so the next run takes it up again.
+     */
+    List<String> reissue(List<String> devices, RemoteGateway gateway, ProgressListener progress, BooleanSupplier stop) {
+        int done = 0;
+        while (done < devices.size() && !stop.getAsBoolean()) {
+            progress.reached("reissuing credentials", done, devices.size());
+            List<Map<?, ?>> issued = new ArrayList<>();
+            try {
+                for (String device : devices.subList(done, Math.min(devices.size(), done + REISSUED_AT_ONCE))) {
+                    issued.add(gateway.post("devices/" + Ids.check(device) + "/credentials", ""));
+                }
+            } finally {
+                write(issued, gateway, ProgressListener.UNHEARD);
+            }
+            done += issued.size();
+        }
+        return devices.subList(0, done);
+    }
+
+    static List<String> missingIn(Path directory, List<String> devices) {
         return devices.stream()
                 .filter(device -> !Files.exists(fileOf(directory, device)))
                 .toList();

@@ -34,7 +34,7 @@ final class ProgressLine implements ProgressListener, AutoCloseable {
     }
 
     @Override
-    public void reached(String step, int done, int total) {
+    public synchronized void reached(String step, int done, int total) {
         long now = millis.getAsLong();
         if (now - shownAt < (terminal ? TERMINAL_MILLIS : LOG_MILLIS)) {
             return;
@@ -52,8 +52,15 @@ final class ProgressLine implements ProgressListener, AutoCloseable {
         err.flush();
     }
 
+    /** Prints a line that stays. Any thread may call it. */
+    synchronized void say(String message) {
+        erase();
+        err.println("prisec: " + message);
+        err.flush();
+    }
+
     @Override
-    public void close() {
+    public synchronized void close() {
         erase();
         err.flush();
     }

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
 import javax.net.ssl.SSLException;
 import org.apache.hc.client5.http.ConnectTimeoutException;
 import org.apache.hc.client5.http.config.RequestConfig;
@@ -96,6 +97,9 @@ public final class RemoteGateway {
         Map<?, ?> last = documentOf(answer);
         if (last.get("problem") instanceof Map<?, ?> problem) {
             throw problemOf((int) Fields.of(problem).number("status", 400, 599), problem);
+        }
+        if (last.containsKey("cancelled")) {
+            throw new CancellationException("cancelled; nothing was saved");
         }
         return last.get("result") instanceof Map<?, ?> result ? result : last;
     }

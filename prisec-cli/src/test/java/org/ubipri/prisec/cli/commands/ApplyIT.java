@@ -1,6 +1,7 @@
 package org.ubipri.prisec.cli.commands;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.ubipri.prisec.PrisecException;
 import org.ubipri.prisec.cli.testing.Program;
 import org.ubipri.prisec.gateway.testing.OnGateway;
 
@@ -61,6 +63,33 @@ class ApplyIT extends OnGateway {
         assertThat(apply("long.yaml", "--credentials-dir", "out").exits(0).out())
                 .startsWith("0 changed");
         assertThat(unwritten).doesNotExist();
+    }
+
+    @Test
+    void onlyCredentialsWithNoFileAreReissued() throws Exception {
+        Files.writeString(directory.resolve("pair.csv"), "id,profile\nsafe,esp32\nmislaid,esp32\n");
+        apply("pair.csv", "--credentials-dir", "pair").exits(0);
+        Path mislaid = directory.resolve("pair/mislaid.json");
+        String old = Files.readString(mislaid);
+        String number = get("devices/mislaid/credentials").text("number");
+        Files.delete(mislaid);
+
+        assertThat(apply("pair.csv", "--credentials-dir", "piar", "--reissue-missing")
+                        .exits(2)
+                        .err())
+                .contains("existing directory");
+        assertThat(apply("pair.csv", "--credentials-dir", "pair", "--reissue-missing", "--dry-run")
+                        .exits(0)
+                        .out())
+                .contains("credentials  mislaid", "1 of 1 missing credentials would be reissued");
+        assertThat(get("devices/mislaid/credentials").text("number")).isEqualTo(number);
+        apply("pair.csv", "--credentials-dir", "pair", "--reissue-missing").exits(0);
+
+        connect(Files.readString(mislaid));
+        connect(Files.readString(directory.resolve("pair/safe.json")));
+        assertThatThrownBy(() -> connect(old)).isInstanceOf(PrisecException.class);
+        assertThat(directory.resolve("pair").toFile().list()).containsExactlyInAnyOrder("safe.json", "mislaid.json");
+        List.of("safe", "mislaid").forEach(device -> delete("devices/" + device));
     }
 
     @Test

@@ -214,7 +214,7 @@ class CommandsIT {
         assertThat(cut.resolve("mended.json")).hasContent("newer");
         assertThat(again.out()).startsWith("Wrote 1 credentials");
         assertThat(Json.parse(Files.readString(cut.resolve("waiting.json")))).isEqualTo(Json.parse(issued));
-        assertThat(again.err()).contains("1 of these devices, such as unsent", "revoke them");
+        assertThat(again.err()).contains("1 of these devices, such as unsent", "--reissue-missing");
     }
 
     @Test

@@ -58,6 +58,15 @@ public final class Program implements AutoCloseable {
         return this;
     }
 
+    /** Sends a signal, such as INT. */
+    public Program signal(String name) throws Exception {
+        assertThat(new ProcessBuilder("sh", "-c", "kill -s " + name + " " + process.pid())
+                        .start()
+                        .waitFor())
+                .isZero();
+        return this;
+    }
+
     /** Waits for this text on either output. */
     public Program until(String text) throws IOException {
         Awaitility.await()
