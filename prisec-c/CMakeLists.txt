@@ -5,6 +5,7 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 set(PRISEC_NAME_BYTES "" CACHE STRING "Room in each key for its scope and writer; empty for the default")
+option(PRISEC_AES_ENGINE "Run AES on the chip's engine, through three functions of the firmware" OFF)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*/*.c)
 add_library(prisec STATIC ${sources})
@@ -15,6 +16,9 @@ target_include_directories(prisec PUBLIC
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 if(PRISEC_NAME_BYTES)
   target_compile_definitions(prisec PUBLIC PRISEC_NAME_BYTES=${PRISEC_NAME_BYTES})
+endif()
+if(PRISEC_AES_ENGINE)
+  target_compile_definitions(prisec PUBLIC PRISEC_AES_ENGINE)
 endif()
 
 # With these, linking with --gc-sections leaves out the suites that the firmware does not name.

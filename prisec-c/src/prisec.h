@@ -266,8 +266,12 @@ typedef struct {
     bool retained;
 } prisec_message;
 
-/* Firmware and library that disagree on the size of the state fail to link. */
+/* Firmware and library that disagree on the size of the state, or on PRISEC_AES_ENGINE, fail to link. */
+#ifdef PRISEC_AES_ENGINE
+#define PRISEC_JOIN_(names, marks) prisec_start_with_aes_engine_and_name_bytes_##names##_and_topic_marks_##marks
+#else
 #define PRISEC_JOIN_(names, marks) prisec_start_with_name_bytes_##names##_and_topic_marks_##marks
+#endif
 #define PRISEC_JOIN(names, marks) PRISEC_JOIN_(names, marks)
 #define prisec_start PRISEC_JOIN(PRISEC_NAME_BYTES, PRISEC_TOPIC_MARKS)
 

@@ -27,6 +27,25 @@ step cmake --build "$out/consumer"
 step "$out/consumer/consumer"
 echo "CMake: installed, found and run"
 
+step cmake -S . -B "$out/engine-library" -DCMAKE_INSTALL_PREFIX="$out/engine-installed" -DPRISEC_AES_ENGINE=ON
+step cmake --build "$out/engine-library" --parallel 2 --target install
+step cmake -S test/consumer -B "$out/engine-consumer" -DCMAKE_PREFIX_PATH="$out/engine-installed"
+step cmake --build "$out/engine-consumer"
+step "$out/engine-consumer/consumer"
+
+# Builds the consumer with an option that the library in this folder disagrees with.
+fails_to_link() {
+  if c++ -Isrc "$2" test/consumer/consumer.cpp "$out/$1/libprisec.a" -o "$out/mismatch" 2>"$out/log" ||
+    ! grep -q 'undefined.*prisec_start_with' "$out/log"; then
+    cat "$out/log" && echo "Firmware with $2 did not fail to link with $1 for that reason" && exit 1
+  fi
+}
+
+fails_to_link library -DPRISEC_AES_ENGINE
+fails_to_link engine-library -UPRISEC_AES_ENGINE
+fails_to_link library -DPRISEC_NAME_BYTES=99
+echo "CMake: passes PRISEC_AES_ENGINE on, and a mismatch fails to link"
+
 mkdir -p "$out/libraries/PRISEC"
 cp -r src library.properties "$out/libraries/PRISEC"
 
