@@ -164,7 +164,8 @@ lint: $(BUILD)/calibrate
 
 # ---- Constant time ----
 
-constant-time: $(addprefix same-traces.,$(CHIPS) $(UNSAFE_MULTIPLIERS)) no-long-multiplication undefined-secrets
+constant-time: $(addprefix same-traces.,$(CHIPS) $(CHIPS:=.engine) $(UNSAFE_MULTIPLIERS)) no-long-multiplication \
+	undefined-secrets
 
 same-traces.%: $(BUILD)/%/test/constant_time.counts
 	@awk -v chip=$* -f test/same_traces.awk $<

@@ -18,6 +18,27 @@
 #define report(...) (printf(__VA_ARGS__), report_count())
 #endif
 
+#ifdef PRISEC_AES_ENGINE
+#include "plain_aes.h"
+
+/* The stand-in looks secrets up in a table, so only the library's work around it is traced. */
+bool prisec_aes_engine_begin(const uint8_t *key, size_t key_bytes) {
+    stop_counting();
+    plain_aes_load(key, key_bytes);
+    start_counting();
+    return true;
+}
+
+bool prisec_aes_engine_encrypt(uint8_t out[16], const uint8_t in[16]) {
+    stop_counting();
+    plain_aes_encrypt(out, in);
+    start_counting();
+    return true;
+}
+
+void prisec_aes_engine_end(void) {}
+#endif
+
 enum { TRIALS = 6, LENGTH = 83 };
 
 static uint8_t key[32], associated[23], data[LENGTH + 16];

@@ -1,4 +1,5 @@
 /* Whichever call of the engine fails, the library says so, gives out nothing, and works again afterwards. */
+#include "../src/crypto/aead.h"
 #include "engine.h"
 #include "peer.h"
 
@@ -90,12 +91,13 @@ static bool shows_plaintext(void) {
 }
 
 static void fail_each_step(void (*ready)(void), prisec_status (*call)(void), prisec_status usual) {
-    for (engine_fault fault = REPORTS_FAULT; fault <= WRITES_INPUT; fault++) {
+    for (engine_fault fault = REPORTS_FAULT; fault <= ANSWERS_ONE_LATE; fault++) {
         for (unsigned step = 1;; step++) {
             restart();
             ready();
             memcpy(expected, bytes, sizeof bytes);
             frame.length = 0;
+            engine.misbehaved = false;
             engine.fault = fault;
             engine.fails_in = step;
             prisec_status status = call();
@@ -104,6 +106,10 @@ static void fail_each_step(void (*ready)(void), prisec_status (*call)(void), pri
                 engine.fails_in = 0;
                 CHECK(status == usual && step > 3);
                 break;
+            }
+            if (!engine.misbehaved) {
+                CHECK(status == usual && fault >= REPEATS_ANSWER);
+                continue;
             }
             CHECK(status == PRISEC_ENGINE_FAILED && frame.length == 0 && !shows_plaintext());
 
@@ -118,6 +124,39 @@ static void fail_each_step(void (*ready)(void), prisec_status (*call)(void), pri
     }
 }
 
+/* These answers look sound, and only the first block's shows them up. Steps 1 and 2 are `begin` and that block. */
+static void notices_a_lasting_change(engine_fault fault) {
+    for (unsigned step = 3;; step++) {
+        restart();
+        engine.fault = fault;
+        engine.fails_in = step;
+        prisec_status status = report();
+        if (engine.fails_in) {
+            engine.fails_in = 0;
+            CHECK(status == PRISEC_OK && step > 6);
+            return;
+        }
+        CHECK(status == PRISEC_ENGINE_FAILED && frame.length == 0 && !shows_plaintext());
+        prisec_link header;
+        CHECK(report() == PRISEC_OK && open_request(bytes, frame.length, &credentials, &header) == 1 + sizeof PAYLOAD);
+    }
+}
+
+/* This plaintext makes CCM's last MAC block the same as the counter block that follows it. Their answers cancel. */
+static void accepts_the_same_answer_for_the_same_input(void) {
+    uint32_t mac_block[4], data[6];
+    uint8_t *mac = (uint8_t *)mac_block, *plaintext = (uint8_t *)data;
+    memset(mac, 0, sizeof mac_block);
+    mac[0] = 0x19;
+    mac[15] = 16;
+    memset(data, 0xFF, sizeof data);
+    CHECK(prisec_aes_engine_begin(up_key, 16) && prisec_aes_engine_encrypt(plaintext, mac));
+    prisec_aes_engine_end();
+    plaintext[0] ^= 0x01;
+    prisec_job job = {.suite = &prisec_aes_128_ccm_8, .key = up_key, .data = plaintext, .length = 16};
+    CHECK(prisec_run(&job) && data[4] == 0 && data[5] == 0);
+}
+
 static void does_not_start(void) {
     CHECK(prisec_start(&device) == PRISEC_ENGINE_FAILED && !engine.taken);
     CHECK(report() == PRISEC_NOT_STARTED && seal() == PRISEC_NOT_STARTED);
@@ -125,8 +164,9 @@ static void does_not_start(void) {
 
 static void starts_only_with_the_known_answers(void) {
     credentials.suite = &prisec_aes_128_ccm_8;
-    for (engine.fault = REPORTS_FAULT; engine.fault <= WRITES_WRONG_BIT; engine.fault++) {
+    for (engine.fault = REPORTS_FAULT; engine.fault <= LOSES_KEY; engine.fault++) {
         restart();
+        memset(engine.output, 0, sizeof engine.output);
         engine.fails_in = 2;
         does_not_start();
     }
@@ -142,14 +182,20 @@ static void starts_only_with_the_known_answers(void) {
 
 int main(void) {
     starts_only_with_the_known_answers();
-    for (unsigned way = 0; way < 4; way++) {
+    accepts_the_same_answer_for_the_same_input();
+    for (unsigned way = 0; way < 8; way++) {
         credentials.suite = way % 2 ? &prisec_aes_192_gcm : &prisec_aes_128_ccm_8;
-        device.cache = way / 2 ? &cache : NULL;
+        device.cache = way / 2 % 2 ? &cache : NULL;
+        engine.lasts = way / 4;
         fail_each_step(nothing, report, PRISEC_OK);
         fail_each_step(grant_arrives, receive, PRISEC_OK);
         fail_each_step(key_to_write, seal, PRISEC_OK);
         fail_each_step(message_arrives, open, PRISEC_OK);
         fail_each_step(message_without_a_slot_arrives, open, PRISEC_WAIT);
+        if (engine.lasts) {
+            notices_a_lasting_change(WRITES_WRONG_BIT);
+            notices_a_lasting_change(LOSES_KEY);
+        }
     }
     puts("passed");
     return 0;

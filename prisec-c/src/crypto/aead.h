@@ -30,6 +30,9 @@ struct prisec_job {
     prisec_block_cipher *encrypt;
 #else
     prisec_expanded_key *expanded;
+#ifdef PRISEC_AES_ENGINE
+    struct prisec_engine_history *history;
+#endif
     bool engine_failed;
 #endif
 

@@ -167,13 +167,7 @@ static void expand(prisec_job *job) {
 }
 
 #define SUITE(id, key_bytes, tag_bytes, mode)                                                                          \
-    { id, key_bytes, tag_bytes, 6 + (key_bytes) / 4, mode, expand, encrypt, NULL }
-
-const prisec_suite prisec_aes_128_gcm = SUITE(1, 16, 16, prisec_gcm);
-const prisec_suite prisec_aes_192_gcm = SUITE(2, 24, 16, prisec_gcm);
-const prisec_suite prisec_aes_256_gcm = SUITE(3, 32, 16, prisec_gcm);
-const prisec_suite prisec_aes_128_ccm_8 = SUITE(17, 16, 8, prisec_ccm);
-const prisec_suite prisec_aes_192_ccm_8 = SUITE(18, 24, 8, prisec_ccm);
-const prisec_suite prisec_aes_256_ccm_8 = SUITE(19, 32, 8, prisec_ccm);
+    { id, key_bytes, tag_bytes, 6 + (key_bytes) / 4, prisec_##mode, expand, encrypt, NULL }
+#include "aes_suites.h"
 
 #endif

@@ -31,7 +31,7 @@ void prisec_gcm(prisec_job *job) {
         pair[4] = pair[5] = pair[6] = pair[7] = 0;
         job->suite->encrypt(pair, 2, job);
         prisec_ghash_prepare(job->expanded->hash_key, pair + 4);
-        job->expanded->has_hash_key = !job->engine_failed;
+        job->expanded->has_hash_key = true;
     }
     if (job->opening) {
         authenticate(job, pair);
