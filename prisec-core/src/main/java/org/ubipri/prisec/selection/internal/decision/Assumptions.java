@@ -31,14 +31,7 @@ final class Assumptions {
             assumptions.add(
                     "The device is assumed to behave like the " + nearest.name() + "; a calibration would tell.");
         }
-        Implementation code = context.device.implementation();
-        if (code != Implementation.UNKNOWN && context.ofImplementation == null) {
-            assumptions.add(
-                    "The implementation " + code + " was not measured on a device like this, so it does not count.");
-        }
-        if (context.device.aesEngine() && !context.countsEngine) {
-            assumptions.add("An AES engine was not measured on a device like this, so it does not count.");
-        }
+        addUnmeasured(context, assumptions);
         List<Comparison> grounds = new ArrayList<>();
         decision.order.forEach(suite -> grounds.addAll(decision.ranking.grounds(suite, decision.order)));
         if (context.objective == CostObjective.MEMORY && grounds.stream().noneMatch(Assumptions::isOfMemory)) {
@@ -59,6 +52,17 @@ final class Assumptions {
             }
         }
         return List.copyOf(assumptions);
+    }
+
+    private static void addUnmeasured(SelectionContext context, Set<String> assumptions) {
+        Implementation code = context.device.implementation();
+        if (code != Implementation.UNKNOWN && context.ofImplementation == null) {
+            assumptions.add(
+                    "The implementation " + code + " was not measured on a device like this, so it does not count.");
+        }
+        if (context.device.aesEngine() && !context.countsEngine) {
+            assumptions.add("An AES engine was not measured on a device like this, so it does not count.");
+        }
     }
 
     /** Returns how many possible suites the calibration leaves to the published evidence. */
