@@ -15,7 +15,7 @@ EVIDENCE = "suite,bytes,sealNanos,openNanos\nAES-256-GCM,64,900,950\n"
 TOPIC = "home/phone/temperature"
 # Random names would end most calls at their first check.
 PATH = {"environment": "home", "user": "resident", "device": "phone", "channel": "readings", "profile": "esp32",
-        "group": "staff", "version": 0}
+        "group": "staff", "version": 0, "run": "finished"}
 FIELDS = {"environment": "home", "user": "resident", "device": "phone", "profile": "esp32", "topic": TOPIC,
           "payload": "MjEuNQ=="}
 # These change nothing that the site needs.
