@@ -40,7 +40,7 @@ final class InterruptGuard implements AutoCloseable {
         }
         stage = Stage.SENT;
         return (step, done, total) -> {
-            if (step.equals("committing")) {
+            if (step.equals(ProgressListener.COMMITTING)) {
                 committing();
             } else if (interrupted) {
                 cancel.run();

@@ -23,8 +23,6 @@ import org.ubipri.prisec.spi.util.DaemonThreads;
  * cancelled or the caller hangs up.
  */
 final class ProgressResponse implements ProgressListener {
-    static final String COMMITTING = "committing";
-
     private static final long MILLIS_BETWEEN_LINES = 250;
 
     private final HttpServletResponse response;

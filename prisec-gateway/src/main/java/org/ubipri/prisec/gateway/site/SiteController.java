@@ -78,10 +78,7 @@ final class SiteController {
     /** Takes no transaction, which would wait for the run. The run's own last line tells whether this came in time. */
     @DeleteMapping("/runs/{run}")
     ResponseEntity<byte[]> cancel(@PathVariable String run, Call call) {
-        call.query();
-        if (!call.body().isEmptyDocument()) {
-            throw new InvalidInputException("this call takes no body; remove it");
-        }
+        call.refuseUnreadInput();
         Optional.ofNullable(runs.get(Ids.check(run))).ifPresent(ProgressResponse::cancel);
         return Responses.noContent();
     }
@@ -107,7 +104,7 @@ final class SiteController {
                 site.reportTo(progress);
                 MissingEntries missing = new MissingEntries(site, file, fileId, choice);
                 Resource report = SiteUpdate.apply(site, file, missing, credentials, dryRun);
-                progress.reached(dryRun ? "undoing the dry run" : ProgressResponse.COMMITTING, 0, 0);
+                progress.reached(dryRun ? "undoing the dry run" : ProgressListener.COMMITTING, 0, 0);
                 return report.with("name", fileId.map(SiteFileId::name).orElse(null));
             };
             // A dry run is the real run, undone. So it meets every fault that the real one would.

@@ -145,12 +145,7 @@ class ChannelCostsTest {
         }
         assertThat(home.eventCodes(Event.Type.RETIREMENT)).doesNotContain("SELECTION_CHANGED");
 
-        home.level("coin", BLOCKED);
-        home.pass(23 * HOUR);
-        server.write("all/server");
-        home.pass(HOUR);
-        assertThat(home.eventCodes(Event.Type.RETIREMENT)).containsOnlyOnce("SELECTION_CHANGED");
-        assertThat(plan().suite()).isEqualTo(AES_128_GCM);
+        assertSuiteGoesBackADayAfterBlocking("coin");
     }
 
     @Test
@@ -168,12 +163,7 @@ class ChannelCostsTest {
         }
         assertThat(home.eventCodes(Event.Type.RETIREMENT)).doesNotContain("SELECTION_CHANGED");
 
-        home.level("narrow", BLOCKED);
-        home.pass(23 * HOUR);
-        server.write("all/server");
-        home.pass(HOUR);
-        assertThat(home.eventCodes(Event.Type.RETIREMENT)).containsOnlyOnce("SELECTION_CHANGED");
-        assertThat(plan().suite()).isEqualTo(AES_128_GCM);
+        assertSuiteGoesBackADayAfterBlocking("narrow");
     }
 
     @Test
@@ -302,6 +292,15 @@ class ChannelCostsTest {
                 .listen("all/#");
 
         assertThat(plan().why()).endsWith("AES-128-GCM is not possible, because the listener narrow lacks it.");
+    }
+
+    private void assertSuiteGoesBackADayAfterBlocking(String listener) {
+        home.level(listener, BLOCKED);
+        home.pass(23 * HOUR);
+        server.write("all/server");
+        home.pass(HOUR);
+        assertThat(home.eventCodes(Event.Type.RETIREMENT)).containsOnlyOnce("SELECTION_CHANGED");
+        assertThat(plan().suite()).isEqualTo(AES_128_GCM);
     }
 
     private RawClient enter(String id, String description, Implementation implementation) {

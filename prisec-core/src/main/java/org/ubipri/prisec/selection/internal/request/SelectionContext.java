@@ -64,9 +64,8 @@ public final class SelectionContext {
         if (countsEngine) {
             // The other studies ran AES in software, so they must not even break a tie.
             evidence.clear();
-        }
-        if (ofImplementation != null
-                && (countsEngine || !evidence.get(0).studies().containsAll(ofImplementation.studies()))) {
+            evidence.add(ofImplementation);
+        } else if (ofImplementation != null && !evidence.get(0).studies().containsAll(ofImplementation.studies())) {
             evidence.add(0, ofImplementation);
         }
     }

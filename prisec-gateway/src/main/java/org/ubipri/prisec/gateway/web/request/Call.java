@@ -183,7 +183,7 @@ public final class Call {
     }
 
     /** A caller who gives an option that would be ignored, such as dryRun, must not find the change made without it. */
-    private void refuseUnreadInput() {
+    public void refuseUnreadInput() {
         if (!queryRead) {
             query();
         }

@@ -5,6 +5,9 @@ import java.util.function.Consumer;
 
 /** Hears how far a long change has come, on the transaction's thread. It may throw, which undoes the transaction. */
 public interface ProgressListener {
+    /** The step from which the work can no longer be cancelled. */
+    String COMMITTING = "committing";
+
     ProgressListener UNHEARD = (step, done, total) -> {};
 
     /** {@code step} is a few words for people, such as "updating keys". */
